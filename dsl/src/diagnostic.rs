@@ -1,0 +1,152 @@
+//! Mistakes in the user's files, and where they are.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// The decoded text of one file.
+#[derive(Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    pub text: Arc<str>,
+    pub secrecy: Secrecy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Secrecy {
+    Plain,
+    /// Decrypted from a vault file, so a diagnostic never quotes it.
+    Secret,
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone)]
+pub struct Span {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+impl Span {
+    /// Both count from 1.
+    pub fn line_and_column(&self) -> (usize, usize) {
+        let before = self.source.text.get(..self.range.start).unwrap_or(&self.source.text);
+        let last_line = before.rsplit('\n').next().unwrap_or_default();
+        (before.matches('\n').count() + 1, last_line.chars().count() + 1)
+    }
+}
+
+/// `path:line:column`.
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (line, column) = self.line_and_column();
+        write!(f, "{}:{line}:{column}", self.source.path.display())
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// An error or a warning for the user to read.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub message: String,
+    pub span: Option<Span>,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), span: None, help: None }
+    }
+
+    /// Points at `span`, unless the diagnostic already points somewhere more exact.
+    pub fn at(mut self, span: &Span) -> Self {
+        self.span.get_or_insert_with(|| span.clone());
+        self
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Adds a "did you mean" if one of `known` is close to `typed`.
+    pub fn suggesting<S: AsRef<str>>(
+        self,
+        typed: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
+        match closest(typed, known) {
+            Some(name) => self.with_help(format!("did you mean '{}'?", name.as_ref())),
+            None => self,
+        }
+    }
+
+    /// The message, then the lines it points at, then the help.
+    pub fn render(&self) -> String {
+        let mut text = self.message.clone();
+        match &self.span {
+            Some(span) if span.source.secrecy == Secrecy::Secret => {
+                text += &format!("\n  at {span}")
+            }
+            Some(span) => text += &format!("\n{}", excerpt(span)),
+            None => {}
+        }
+        if let Some(help) = &self.help {
+            text += &format!("\n  help: {help}");
+        }
+        text
+    }
+}
+
+/// One line, for a task's `msg`.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        if let Some(span) = &self.span {
+            write!(f, " ({span})")?;
+        }
+        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// The name within two edits of what was typed, if there is one.
+pub fn closest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let limit = if typed.len() > 3 { 2 } else { 1 };
+    known
+        .into_iter()
+        .map(|name| (strsim::damerau_levenshtein(typed, name.as_ref()), name))
+        .filter(|(edits, _)| (1..=limit).contains(edits))
+        .min_by_key(|(edits, _)| *edits)
+        .map(|(_, name)| name)
+}
+
+/// The first line of the span, underlined, with a line of context on each side.
+fn excerpt(span: &Span) -> String {
+    let text = &span.source.text;
+    let start = text.floor_char_boundary(span.range.start);
+    let end = text.floor_char_boundary(span.range.end).max(start);
+    let length = text[start..end].find('\n').unwrap_or(end - start);
+    let label = LabeledSpan::new_primary_with_span(None, (start, length));
+    let source = NamedSource::new(span.source.path.to_string_lossy(), text.to_string());
+    let report = miette::miette!(labels = vec![label], "").with_source_code(source);
+
+    let mut drawn = String::new();
+    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode_nocolor());
+    if handler.with_links(false).render_report(&mut drawn, report.as_ref()).is_err() {
+        return format!("  at {span}");
+    }
+    // The first lines hold miette's own heading, which the caller words differently.
+    let lines: Vec<&str> = drawn.lines().skip_while(|line| !line.contains("╭─")).collect();
+    lines.join("\n")
+}

@@ -1,0 +1,15 @@
+//! The playbook language: text in, task graph out.
+//!
+//! This crate opens no file and starts no process. Its caller supplies the world through traits.
+
+pub mod diagnostic;
+pub mod graph;
+pub mod inventory;
+pub mod loader;
+pub mod playbook;
+pub mod settings;
+pub mod template;
+pub mod value;
+pub mod variables;
+pub mod vault;
+pub mod yaml;

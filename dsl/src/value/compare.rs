@@ -1,0 +1,51 @@
+//! Equality and hashing as in Python, where `True == 1 == 1.0`.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use indexmap::Equivalent;
+
+use super::Value;
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Null, Self::Null) => true,
+            (Self::Str(a), Self::Str(b)) => a == b,
+            (Self::List(a), Self::List(b)) | (Self::Tuple(a), Self::Tuple(b)) => a == b,
+            (Self::Map(a), Self::Map(b)) => a == b,
+            (Self::Date(a), Self::Date(b)) => a == b,
+            (Self::DateTime(a), Self::DateTime(b)) => a == b,
+            (Self::Missing(a), Self::Missing(b)) => a == b,
+            (Self::Encrypted(a), Self::Encrypted(b)) => a.ciphertext() == b.ciphertext(),
+            (Self::View(a), Self::View(b)) => Arc::ptr_eq(a, b),
+            (Self::Float(a), number) | (number, Self::Float(a)) => number.as_float() == Some(*a),
+            _ => self.as_int().is_some_and(|number| other.as_int() == Some(number)),
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            // No tag is hashed, so that a `&str` finds the same slot of a map.
+            Self::Str(text) => text.hash(state),
+            Self::Bool(_) | Self::Int(_) => self.as_int().hash(state),
+            Self::Float(number) if number.fract() == 0.0 => Some(*number as i128).hash(state),
+            Self::Float(number) => number.to_bits().hash(state),
+            Self::List(items) | Self::Tuple(items) => items.hash(state),
+            Self::Map(map) => map.len().hash(state),
+            Self::Date(date) => date.hash(state),
+            Self::DateTime(time) => time.hash(state),
+            Self::Null | Self::Encrypted(_) | Self::View(_) | Self::Missing(_) => {}
+        }
+    }
+}
+
+impl Equivalent<Value> for str {
+    fn equivalent(&self, key: &Value) -> bool {
+        key.as_str() == Some(self)
+    }
+}

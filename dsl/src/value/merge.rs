@@ -1,0 +1,52 @@
+//! Laying one map over another, for `combine` and `hash_behaviour`.
+
+use std::sync::Arc;
+
+use super::{Map, Value};
+
+/// What happens when both sides hold a map under one key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MapMerge {
+    #[default]
+    Replace,
+    Recursive,
+}
+
+/// What happens when both sides hold a list under one key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ListMerge {
+    #[default]
+    Replace,
+    Keep,
+    Append,
+    Prepend,
+    /// Appends, after dropping the old items that the new list has too.
+    AppendRemovingPresent,
+    PrependRemovingPresent,
+}
+
+pub fn merge(base: &mut Map, over: &Map, maps: MapMerge, lists: ListMerge) {
+    for (key, new) in over {
+        match (base.get_mut(key), new) {
+            (Some(Value::Map(old)), Value::Map(new)) if maps == MapMerge::Recursive => {
+                merge(Arc::make_mut(old), new, maps, lists);
+            }
+            (Some(Value::List(old)), Value::List(new)) => *old = merge_lists(old, new, lists),
+            _ => {
+                base.insert(key.clone(), new.clone());
+            }
+        }
+    }
+}
+
+fn merge_lists(old: &Arc<Vec<Value>>, new: &Arc<Vec<Value>>, how: ListMerge) -> Arc<Vec<Value>> {
+    let absent = old.iter().filter(|item| !new.contains(item));
+    Arc::new(match how {
+        ListMerge::Replace => return new.clone(),
+        ListMerge::Keep => return old.clone(),
+        ListMerge::Append => old.iter().chain(new.iter()).cloned().collect(),
+        ListMerge::Prepend => new.iter().chain(old.iter()).cloned().collect(),
+        ListMerge::AppendRemovingPresent => absent.chain(new.iter()).cloned().collect(),
+        ListMerge::PrependRemovingPresent => new.iter().chain(absent).cloned().collect(),
+    })
+}

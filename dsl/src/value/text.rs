@@ -1,0 +1,132 @@
+//! Strings, and whether they may be rendered as templates.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// Who wrote a string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trust {
+    /// The user, in their own files or on the command line. Only this is ever a template.
+    User,
+    /// Anyone else: a module, a fact, a lookup, a rendered template, or `!unsafe`.
+    Data,
+}
+
+/// An immutable string that is cheap to clone. Trust plays no part in equality or hashing.
+#[derive(Clone)]
+pub struct Text {
+    content: Arc<str>,
+    trust: Trust,
+}
+
+impl Text {
+    /// Marks text as the user's own. Every `From` conversion gives plain data instead.
+    pub fn trusted(content: impl Into<Arc<str>>) -> Self {
+        Self { content: content.into(), trust: Trust::User }
+    }
+
+    pub fn with_trust(self, trust: Trust) -> Self {
+        Self { trust, ..self }
+    }
+
+    pub fn trust(&self) -> Trust {
+        self.trust
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.content
+    }
+
+    pub fn shared(&self) -> &Arc<str> {
+        &self.content
+    }
+
+    /// Whether rendering could change this text.
+    pub fn is_template(&self) -> bool {
+        self.trust == Trust::User
+            && (self.starts_with("#jinja2:")
+                || self
+                    .as_bytes()
+                    .windows(2)
+                    .any(|pair| matches!(pair, [b'{', b'{' | b'%' | b'#'])))
+    }
+}
+
+impl From<Arc<str>> for Text {
+    fn from(content: Arc<str>) -> Self {
+        Self { content, trust: Trust::Data }
+    }
+}
+
+impl From<&str> for Text {
+    fn from(content: &str) -> Self {
+        Arc::<str>::from(content).into()
+    }
+}
+
+impl From<String> for Text {
+    fn from(content: String) -> Self {
+        Arc::<str>::from(content).into()
+    }
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        "".into()
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.content
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.content == other.content
+    }
+}
+
+impl Eq for Text {}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.content.cmp(&other.content)
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}

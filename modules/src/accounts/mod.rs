@@ -1,0 +1,1 @@
+//! Users, groups and host names, without NSS.

@@ -1,0 +1,111 @@
+//! One run of one module: what it was asked, and its line back to whoever asked.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::module::{Object, Result, Stop};
+
+/// A request to run a module. It crosses the wire, and is handed to a job's supervisor.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Invocation {
+    /// The module's short name, such as `copy`.
+    pub module: String,
+    pub arguments: Object,
+    /// The task's `environment`, for every process that the module starts.
+    pub environment: BTreeMap<String, String>,
+    pub check_mode: bool,
+    pub diff: bool,
+    pub no_log: bool,
+    pub verbosity: u8,
+    /// The controller's files that this run may read, and no others.
+    pub attachments: Vec<Attachment>,
+}
+
+/// A file on the controller, described so that a host that has it already need not ask for it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attachment {
+    pub name: String,
+    pub size: u64,
+    pub sha1: String,
+    /// The content of a small file, sent along to save a round trip.
+    pub inline: Option<serde_bytes::ByteBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// Whoever runs the module: the agent on behalf of the controller, or a job's supervisor.
+pub trait Caller: Sync {
+    /// Streams an attachment that was not sent inline.
+    fn pull(&self, attachment: usize) -> io::Result<Box<dyn Read + '_>>;
+    /// Sends the next piece of the file that the controller is fetching.
+    fn push(&self, chunk: &[u8]) -> io::Result<()>;
+    /// Passes on a command's output as it comes.
+    fn output(&self, stream: Stream, chunk: &[u8]);
+}
+
+pub struct Context<'a> {
+    pub invocation: &'a Invocation,
+    pub caller: &'a dyn Caller,
+    cancelled: &'a AtomicBool,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        invocation: &'a Invocation,
+        caller: &'a dyn Caller,
+        cancelled: &'a AtomicBool,
+    ) -> Self {
+        Self { invocation, caller, cancelled, warnings: RefCell::default() }
+    }
+
+    pub fn check_mode(&self) -> bool {
+        self.invocation.check_mode
+    }
+
+    pub fn wants_diff(&self) -> bool {
+        self.invocation.diff
+    }
+
+    pub fn warn(&self, warning: impl Into<String>) {
+        self.warnings.borrow_mut().push(warning.into());
+    }
+
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.warnings.take()
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Sleeps, and fails soon after the task is cancelled.
+    pub fn sleep(&self, duration: Duration) -> Result<()> {
+        const SLICE: Duration = Duration::from_millis(50);
+        let started = Instant::now();
+        while !self.is_cancelled() {
+            match duration.checked_sub(started.elapsed()) {
+                Some(left) => std::thread::sleep(left.min(SLICE)),
+                None => return Ok(()),
+            }
+        }
+        Err(Stop::failed("the task was cancelled"))
+    }
+
+    pub fn open_attachment(&self, index: usize) -> io::Result<Box<dyn Read + 'a>> {
+        match self.invocation.attachments.get(index) {
+            Some(Attachment { inline: Some(content), .. }) => Ok(Box::new(content.as_slice())),
+            Some(_) => self.caller.pull(index),
+            None => Err(io::Error::other("the task brought no such file")),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! All that runs on a host: the protocol, the agent, jobs, the host queue and the native modules.
+
+pub mod accounts;
+pub mod agent;
+pub mod arguments;
+pub mod context;
+pub mod jobs;
+pub mod module;
+pub mod native;
+pub mod process;
+pub mod protocol;
+pub mod queue;
+pub mod support;

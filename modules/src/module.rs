@@ -1,0 +1,76 @@
+//! What a native module is, and how it answers.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+/// A JSON object: a module's arguments, or its result.
+pub type Object = serde_json::Map<String, Json>;
+
+pub type Result<T> = std::result::Result<T, Stop>;
+
+/// The result of a module that did its work.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Outcome {
+    pub changed: bool,
+    pub keys: Object,
+}
+
+impl Outcome {
+    pub fn new(changed: bool) -> Self {
+        Self { changed, keys: Object::new() }
+    }
+
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.set(key, value);
+        self
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Serialize) {
+        self.keys.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
+    }
+}
+
+/// Why a module ended without an [`Outcome`].
+#[derive(Clone, Debug)]
+pub enum Stop {
+    Failed {
+        message: String,
+        keys: Object,
+    },
+    /// The module does not implement these arguments, and has changed nothing.
+    Declined {
+        reason: String,
+    },
+}
+
+impl Stop {
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self::Failed { message: message.into(), keys: Object::new() }
+    }
+
+    pub fn declined(reason: impl Into<String>) -> Self {
+        Self::Declined { reason: reason.into() }
+    }
+
+    /// Adds a key, such as `rc`, to a failure's result.
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        if let Self::Failed { keys, .. } = &mut self {
+            keys.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
+        }
+        self
+    }
+}
+
+/// Turns any error into a failure that says what was being done.
+pub trait OrFail<T> {
+    fn or_fail(self, doing: impl FnOnce() -> String) -> Result<T>;
+}
+
+impl<T, E: Display> OrFail<T> for std::result::Result<T, E> {
+    fn or_fail(self, doing: impl FnOnce() -> String) -> Result<T> {
+        self.map_err(|error| Stop::failed(format!("{}: {error}", doing())))
+    }
+}

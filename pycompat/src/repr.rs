@@ -1,0 +1,37 @@
+//! `repr` of floats and strings.
+
+/// The shortest digits that read back as the same float, with an exponent outside 1e-4..1e16.
+pub fn float(number: f64) -> String {
+    if !number.is_finite() {
+        return number.to_string().to_lowercase();
+    }
+    // Rust's `Debug` switches to an exponent at the same bounds, but spells it differently.
+    let text = format!("{number:?}");
+    match text.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>())) {
+        Some((digits, Ok(exponent))) => format!("{digits}e{exponent:+03}"),
+        _ => text,
+    }
+}
+
+pub fn string(text: &str) -> String {
+    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    let mut out = String::from(quote);
+    for character in text.chars() {
+        match character {
+            '\\' => out += "\\\\",
+            '\n' => out += "\\n",
+            '\r' => out += "\\r",
+            '\t' => out += "\\t",
+            _ if character == quote => out.extend(['\\', quote]),
+            '\0'..='\x1f' | '\x7f'..='\u{a0}' | '\u{ad}' => {
+                out += &format!("\\x{:02x}", character as u32)
+            }
+            _ if character != ' ' && character.is_whitespace() => {
+                out += &format!("\\u{:04x}", character as u32)
+            }
+            _ => out.push(character),
+        }
+    }
+    out.push(quote);
+    out
+}

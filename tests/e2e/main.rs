@@ -1,0 +1,10 @@
+//! Tests of the real binary. They share one executable, which keeps linking short.
+
+mod connection;
+mod files;
+mod inputs;
+mod jobs;
+mod language;
+mod lookups;
+mod support;
+mod system;
