@@ -1,6 +1,15 @@
 //! What playbooks observe of Python's standard library, for the controller and the agent alike.
 
+pub mod fnmatch;
+pub mod regex;
 pub mod repr;
+pub mod shlex;
+pub mod size;
+pub mod text;
+pub mod time;
+
+/// The most bytes that one operation may add to a text.
+pub const GROWTH_LIMIT: usize = 256 << 20;
 
 /// A boolean as Ansible spells it in keywords, options and settings.
 pub fn parse_flag(text: &str) -> Option<bool> {
