@@ -1,4 +1,4 @@
-//! The native modules, by family.
+//! The native modules, by family, and the one way to run them.
 
 pub mod commands;
 pub mod facts;
@@ -6,3 +6,84 @@ pub mod files;
 pub mod network;
 pub mod packages;
 pub mod system;
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::arguments::Checked;
+use crate::context::Context;
+use crate::module::{Module, Object, Outcome, Result, Stop};
+
+const FAMILIES: [&[Module]; 6] = [
+    commands::MODULES,
+    files::MODULES,
+    facts::MODULES,
+    packages::MODULES,
+    system::MODULES,
+    network::MODULES,
+];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// The task's result, be it a success or a failure.
+    Result(Object),
+    /// Why no native module can do this. Nothing has changed.
+    Declined(String),
+}
+
+pub fn all() -> impl Iterator<Item = &'static Module> {
+    FAMILIES.into_iter().flatten()
+}
+
+/// The module that a short or fully qualified name reaches.
+pub fn find(name: &str) -> Option<&'static Module> {
+    all().find(|module| module.answers_to(name))
+}
+
+pub fn run(context: &Context) -> Reply {
+    let invocation = context.invocation;
+    let Some(module) = find(&invocation.module) else {
+        return Reply::Declined(format!("there is no native module '{}'", invocation.module));
+    };
+    let arguments = invocation.arguments.clone();
+    let Checked { values, secrets, mut warnings, verdict } =
+        (module.spec)().check(&invocation.module, arguments, &invocation.environment);
+    let mut result = match verdict.and_then(|()| execute(module, context, values.clone())) {
+        Ok(Outcome { changed, mut keys }) => {
+            keys.insert("changed".into(), changed.into());
+            keys
+        }
+        Err(Stop::Failed { message, mut keys }) => {
+            keys.entry("changed").or_insert(false.into());
+            keys.insert("failed".into(), true.into());
+            keys.insert("msg".into(), message.into());
+            keys
+        }
+        Err(Stop::Declined { reason }) => return Reply::Declined(reason),
+    };
+    warnings.extend(context.take_warnings());
+    if !warnings.is_empty() {
+        result.insert("warnings".into(), warnings.into());
+    }
+    result.insert("invocation".into(), json!({ "module_args": values }));
+    result.values_mut().for_each(|value| secrets.mask(value));
+    Reply::Result(result)
+}
+
+fn execute(module: &Module, context: &Context, values: Object) -> Result<Outcome> {
+    if context.check_mode() && !module.supports_check_mode {
+        let message = format!("remote module ({}) does not support check mode", module.name);
+        return Ok(Outcome::new(false).with("skipped", true).with("msg", message));
+    }
+    catch_unwind(AssertUnwindSafe(|| (module.run)(context, values))).unwrap_or_else(|panic| {
+        Err(Stop::failed(format!("the module {} panicked: {}", module.name, cause(&*panic))))
+    })
+}
+
+fn cause(panic: &dyn Any) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no reason was given")
+}

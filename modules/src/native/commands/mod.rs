@@ -1,1 +1,5 @@
 //! The commands modules.
+
+use crate::module::Module;
+
+pub const MODULES: &[Module] = &[];

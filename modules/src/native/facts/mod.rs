@@ -1,1 +1,5 @@
 //! The facts modules.
+
+use crate::module::Module;
+
+pub const MODULES: &[Module] = &[];

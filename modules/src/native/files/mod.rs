@@ -1,1 +1,5 @@
 //! The files modules.
+
+use crate::module::Module;
+
+pub const MODULES: &[Module] = &[];

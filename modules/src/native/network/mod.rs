@@ -1,1 +1,5 @@
 //! The network modules.
+
+use crate::module::Module;
+
+pub const MODULES: &[Module] = &[];

@@ -1,1 +1,5 @@
 //! The packages modules.
+
+use crate::module::Module;
+
+pub const MODULES: &[Module] = &[];

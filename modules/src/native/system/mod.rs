@@ -1,1 +1,5 @@
 //! The system modules.
+
+use crate::module::Module;
+
+pub const MODULES: &[Module] = &[];

@@ -1,0 +1,58 @@
+//! What must hold between the options of a module.
+
+use super::{Json, python_str};
+use crate::module::Object;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Rule {
+    /// At most one of these is given.
+    Exclusive(&'static [&'static str]),
+    /// At least one of these is given.
+    OneOf(&'static [&'static str]),
+    /// All of these are given, or none.
+    Together(&'static [&'static str]),
+    /// When the option has the value, as Python prints it, all of these are given.
+    RequiredIf(&'static str, &'static str, &'static [&'static str]),
+    /// When the option has the value, one of these is given.
+    AnyRequiredIf(&'static str, &'static str, &'static [&'static str]),
+    /// When the option is given, so are these.
+    RequiredBy(&'static str, &'static [&'static str]),
+}
+
+impl Rule {
+    /// What is wrong with these values, if anything. As in Ansible, a null counts as given.
+    pub(super) fn complaint(self, values: &Object) -> Option<String> {
+        let missing = |names: &[&'static str]| -> Vec<&str> {
+            names.iter().copied().filter(|name| !values.contains_key(*name)).collect()
+        };
+        let given = |names| <[_]>::len(names) - missing(names).len();
+        let equals = |name, wanted| values.get(name).is_some_and(|it| python_str(it) == wanted);
+        let unset = |name: &str| values.get(name).is_none_or(Json::is_null);
+        match self {
+            Self::Exclusive(names) => (given(names) > 1)
+                .then(|| format!("parameters are mutually exclusive: {}", names.join("|"))),
+            Self::OneOf(names) => (given(names) == 0)
+                .then(|| format!("one of the following is required: {}", names.join(", "))),
+            Self::Together(names) => (1..names.len())
+                .contains(&given(names))
+                .then(|| format!("parameters are required together: {}", names.join(", "))),
+            Self::RequiredIf(name, value, names) => {
+                (equals(name, value) && given(names) < names.len()).then(|| {
+                    let missing = missing(names).join(", ");
+                    format!("{name} is {value} but all of the following are missing: {missing}")
+                })
+            }
+            Self::AnyRequiredIf(name, value, names) => (equals(name, value) && given(names) == 0)
+                .then(|| {
+                    let missing = names.join(", ");
+                    format!("{name} is {value} but any of the following are missing: {missing}")
+                }),
+            Self::RequiredBy(name, names) => {
+                let missing: Vec<_> = names.iter().copied().filter(|name| unset(name)).collect();
+                (!unset(name) && !missing.is_empty()).then(|| {
+                    format!("missing parameter(s) required by '{name}': {}", missing.join(", "))
+                })
+            }
+        }
+    }
+}
