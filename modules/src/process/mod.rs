@@ -1,1 +1,13 @@
-//! The process.
+//! Starting programs, collecting what they print, and stopping them.
+
+mod command;
+mod exit;
+mod pump;
+mod search;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tree;
+
+pub use command::{Command, OUTPUT_LIMIT, Output};
+pub(crate) use exit::{ExitNotice, wait_readable};
+pub use search::{require, which};

@@ -1,0 +1,216 @@
+//! The one way in which a module starts a program.
+
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{self, Stdio};
+use std::time::Duration;
+
+use super::pump::{Ending, Pump};
+use super::search;
+use crate::context::Context;
+use crate::module::{Result, Stop};
+
+/// How many bytes of each output stream are kept.
+pub const OUTPUT_LIMIT: usize = 16 << 20;
+
+/// What a program did. Bytes that are not UTF-8 read as U+FFFD.
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    /// The exit code, or minus the number of the signal that ended the program.
+    pub rc: i32,
+    pub stdout: String,
+    pub stderr: String,
+    /// Whether a stream was cut at [`OUTPUT_LIMIT`].
+    pub truncated: bool,
+}
+
+impl Output {
+    pub fn success(&self) -> bool {
+        self.rc == 0
+    }
+
+    /// A failure that carries `rc`, `stdout` and `stderr`.
+    pub fn failure(&self, message: impl Into<String>) -> Stop {
+        Stop::failed(message)
+            .with("rc", self.rc)
+            .with("stdout", &self.stdout)
+            .with("stderr", &self.stderr)
+    }
+}
+
+/// A program to run with the task's environment, in a process group of its own.
+#[must_use]
+pub struct Command<'a> {
+    context: &'a Context<'a>,
+    program: PathBuf,
+    arguments: Vec<Box<OsStr>>,
+    environment: Vec<(Box<OsStr>, Box<OsStr>)>,
+    directory: Option<PathBuf>,
+    input: Option<Vec<u8>>,
+    umask: Option<u32>,
+    timeout: Option<Duration>,
+    streamed: bool,
+}
+
+impl<'a> Command<'a> {
+    pub fn new(context: &'a Context<'a>, program: impl AsRef<OsStr>) -> Self {
+        Self {
+            context,
+            program: program.as_ref().into(),
+            arguments: Vec::new(),
+            environment: Vec::new(),
+            directory: None,
+            input: None,
+            umask: None,
+            timeout: None,
+            streamed: false,
+        }
+    }
+
+    pub fn arg(self, argument: impl AsRef<OsStr>) -> Self {
+        self.args([argument])
+    }
+
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.arguments.extend(arguments.into_iter().map(|argument| argument.as_ref().into()));
+        self
+    }
+
+    /// Sets a variable, over the task's `environment`.
+    pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
+        self.environment.push((name.as_ref().into(), value.as_ref().into()));
+        self
+    }
+
+    pub fn cwd(mut self, directory: impl AsRef<Path>) -> Self {
+        self.directory = Some(directory.as_ref().into());
+        self
+    }
+
+    /// Without this the program reads `/dev/null`.
+    pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = Some(input.into());
+        self
+    }
+
+    pub fn umask(mut self, umask: u32) -> Self {
+        self.umask = Some(umask);
+        self
+    }
+
+    /// Stops the program, and fails, if it has not ended after this long.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Also passes the output to the caller as it comes. That is not the default, because a
+    /// module's own probes, such as `getent shadow`, may print secrets.
+    pub fn streamed(mut self) -> Self {
+        self.streamed = true;
+        self
+    }
+
+    /// Runs the program to its end. An exit code other than 0 is no error.
+    pub fn run(self) -> Result<Output> {
+        self.try_run().map_err(|error| {
+            let failure = Stop::failed(format!("cannot run {}: {error}", self.program.display()));
+            match error.raw_os_error() {
+                Some(code) => failure.with("rc", code),
+                None => failure,
+            }
+        })
+    }
+
+    /// Runs the program, and fails with its own words unless it exits with 0.
+    pub fn run_checked(self) -> Result<Output> {
+        let program = self.program.clone();
+        let output = self.run()?;
+        if output.success() {
+            return Ok(output);
+        }
+        let words = [&output.stderr, &output.stdout].map(|text| text.trim());
+        let words = words.into_iter().find(|text| !text.is_empty()).unwrap_or("no output");
+        Err(output.failure(format!("{} failed (rc {}): {words}", program.display(), output.rc)))
+    }
+
+    /// As [`Self::run`], for a module that words the failure to start itself.
+    pub fn try_run(&self) -> io::Result<Output> {
+        let cancelled = || io::Error::other("the task was cancelled");
+        if self.context.is_cancelled() {
+            return Err(cancelled());
+        }
+        let child = self.spawn()?;
+        let input = self.input.as_deref().unwrap_or_default();
+        let mut pump = Pump::new(self.context, child, input, self.streamed);
+        match pump.run(self.timeout)? {
+            Ending::Exited(status) => {
+                let rc = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(-1);
+                Ok(pump.into_output(rc))
+            }
+            Ending::Cancelled => Err(cancelled()),
+            Ending::TimedOut => Err(io::Error::new(io::ErrorKind::TimedOut, "it took too long")),
+        }
+    }
+
+    fn spawn(&self) -> io::Result<process::Child> {
+        let mut command = process::Command::new(self.locate()?);
+        command
+            .arg0(&self.program)
+            .args(&self.arguments)
+            .envs(&self.context.invocation.environment)
+            .envs(self.environment.iter().map(|(name, value)| (name, value)))
+            .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0);
+        if let Some(directory) = &self.directory {
+            command.current_dir(directory);
+        }
+        if let Some(umask) = self.umask {
+            let set_umask = move || {
+                rustix::process::umask(rustix::fs::Mode::from_raw_mode(umask));
+                Ok(())
+            };
+            // SAFETY: the closure makes one system call, which is safe between fork and exec.
+            unsafe { command.pre_exec(set_umask) };
+        }
+        retry_while_busy(|| command.spawn())
+    }
+
+    /// Given a bare name and a changed `PATH`, std would fork where it can otherwise posix_spawn.
+    fn locate(&self) -> io::Result<PathBuf> {
+        if self.program.as_os_str().as_encoded_bytes().contains(&b'/') {
+            return Ok(self.program.clone());
+        }
+        let own_path = self.environment.iter().rfind(|(name, _)| &**name == "PATH");
+        let path = own_path.map_or_else(|| search::path(self.context), |(_, path)| path.into());
+        let base = self.directory.as_deref().unwrap_or(Path::new("."));
+        let mut error = rustix::io::Errno::NOENT;
+        for folder in std::env::split_paths(&path) {
+            let candidate = Path::new(".").join(folder).join(&self.program);
+            if search::is_executable(&base.join(&candidate)) {
+                return Ok(candidate);
+            } else if base.join(&candidate).is_file() {
+                error = rustix::io::Errno::ACCESS;
+            }
+        }
+        Err(error.into())
+    }
+}
+
+/// A program that was written a moment ago can still be open in a child of another thread, which
+/// has been forked and has not yet reached its exec.
+fn retry_while_busy<T>(mut spawn: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..50 {
+        match spawn() {
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            outcome => return outcome,
+        }
+    }
+    spawn()
+}
