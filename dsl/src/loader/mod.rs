@@ -1,1 +1,236 @@
-//! The one way in for the user's files.
+//! Reads the user's files: decrypts, decodes, parses and remembers them.
+
+mod decode;
+mod files;
+mod warnings;
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::diagnostic::{Diagnostic, Result, Secrecy, Source};
+use crate::settings::{Setting, Settings};
+use crate::value::{Map, Value};
+use crate::vault::Vault;
+use crate::yaml::{self, Node};
+
+pub use decode::{decode_document, decode_password, vault_text};
+pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles, normalize};
+pub use warnings::Warnings;
+
+const DUPLICATE_KEYS: Setting = Setting {
+    env: &["ANSIBLE_DUPLICATE_YAML_DICT_KEY"],
+    ini: &[("defaults", "duplicate_dict_key")],
+};
+const YAML_EXTENSIONS: Setting =
+    Setting { env: &["ANSIBLE_YAML_FILENAME_EXT"], ini: &[("defaults", "yaml_valid_extensions")] };
+
+/// Deeper than this, a folder is a loop of symbolic links.
+pub(crate) const MAX_FOLDER_DEPTH: usize = 32;
+
+pub struct Loader {
+    files: Arc<dyn Files>,
+    settings: Arc<Settings>,
+    vault: Arc<Vault>,
+    cache: Mutex<HashMap<PathBuf, Arc<Cached>>>,
+}
+
+/// One version of a file, and what has been made of it so far.
+struct Cached {
+    /// As on disk. Comparing content, unlike a time stamp, cannot miss a change.
+    raw: Vec<u8>,
+    text: Arc<Source>,
+    node: OnceLock<Result<Node>>,
+    variables: OnceLock<Result<Arc<Map>>>,
+}
+
+/// No files, no settings and no passwords.
+impl Default for Loader {
+    fn default() -> Self {
+        Self::new(Arc::new(MemoryFiles::default()), Arc::default(), Arc::default())
+    }
+}
+
+impl Loader {
+    pub fn new(files: Arc<dyn Files>, settings: Arc<Settings>, vault: Arc<Vault>) -> Self {
+        Self { files, settings, vault, cache: Mutex::default() }
+    }
+
+    pub fn files(&self) -> &dyn Files {
+        &*self.files
+    }
+
+    pub fn settings(&self) -> &Arc<Settings> {
+        &self.settings
+    }
+
+    pub fn vault(&self) -> &Arc<Vault> {
+        &self.vault
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.files.kind(path) == Some(FileKind::File)
+    }
+
+    pub fn is_dir(&self, path: &Path) -> bool {
+        self.files.kind(path) == Some(FileKind::Directory)
+    }
+
+    /// The content of a file, decrypted if it is a vault.
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        let raw = self.read(path)?;
+        Ok(self.decrypt(path, &raw)?.unwrap_or(raw))
+    }
+
+    /// The text of a file with its line ends and byte order mark, which a template passes on.
+    /// While the file does not change, this is the same `Arc`.
+    pub fn text(&self, path: &Path) -> Result<Arc<Source>> {
+        Ok(self.cached(path)?.text.clone())
+    }
+
+    /// The text of a file that is to be parsed: no byte order mark, and `\n` ends each line.
+    pub fn document(&self, path: &Path) -> Result<Arc<Source>> {
+        Ok(decode::without_layout(&self.text(path)?))
+    }
+
+    /// A YAML or JSON file. An empty one is null.
+    pub fn yaml(&self, path: &Path) -> Result<Node> {
+        self.node(&*self.cached(path)?)
+    }
+
+    /// The user's YAML or JSON that is in no file. Messages call it `origin`.
+    pub fn yaml_text(&self, origin: &str, text: &str) -> Result<Node> {
+        self.parse(&decode_document(Path::new(origin), text.as_bytes(), Secrecy::Plain)?)
+    }
+
+    pub fn variables(&self, path: &Path) -> Result<Arc<Map>> {
+        let cached = self.cached(path)?;
+        cached.variables.get_or_init(|| variables_of(&self.node(&cached)?)).clone()
+    }
+
+    /// The variable files that `name` stands for in `folder`: itself, itself with a YAML
+    /// extension, or all that a folder of that name holds.
+    pub fn variable_files(&self, folder: &Path, name: &str) -> Vec<PathBuf> {
+        let extensions = self.yaml_extensions();
+        let endings = std::iter::once("").chain(extensions.iter().map(String::as_str));
+        let mut paths = endings.map(|ending| folder.join(format!("{name}{ending}")));
+        match paths.find_map(|path| Some((self.files.kind(&path)?, path))) {
+            Some((FileKind::File, path)) => vec![path],
+            Some((FileKind::Directory, path)) => self.variable_files_below(&path, &extensions, 0),
+            None => Vec::new(),
+        }
+    }
+
+    pub fn warn(&self, warning: Diagnostic) {
+        self.settings.warnings().push(warning);
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.settings.warnings().take()
+    }
+
+    /// Each with its dot.
+    pub(crate) fn yaml_extensions(&self) -> Vec<String> {
+        let listed = self.settings.list(&YAML_EXTENSIONS);
+        let listed = listed.unwrap_or_else(|| [".yml", ".yaml", ".json"].map(String::from).into());
+        let named = listed.iter().filter(|ending| !ending.is_empty());
+        named.map(|ending| format!(".{}", ending.trim_start_matches('.'))).collect()
+    }
+
+    fn variable_files_below(
+        &self,
+        folder: &Path,
+        extensions: &[String],
+        depth: usize,
+    ) -> Vec<PathBuf> {
+        let entries = self.files.list(folder).unwrap_or_else(|error| {
+            self.warn(unreadable(folder, &error));
+            Vec::new()
+        });
+        let mut found = Vec::new();
+        for path in entries {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if name.starts_with('.') || name.ends_with('~') {
+                continue;
+            }
+            let is_yaml = extensions.iter().any(|ending| name.ends_with(ending));
+            match (self.files.kind(&path), path.extension()) {
+                (Some(FileKind::Directory), None) if depth < MAX_FOLDER_DEPTH => {
+                    found.extend(self.variable_files_below(&path, extensions, depth + 1));
+                }
+                (Some(FileKind::File), extension) if is_yaml || extension.is_none() => {
+                    found.push(path)
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        self.files.read(path).map_err(|error| unreadable(path, &error))
+    }
+
+    fn decrypt(&self, path: &Path, raw: &[u8]) -> Result<Option<Vec<u8>>> {
+        let plaintext = vault_text(raw).map(|text| self.vault.decrypt(&text)).transpose();
+        plaintext
+            .map_err(|cause| Diagnostic::new(format!("Cannot read '{}': {cause}", path.display())))
+    }
+
+    fn cached(&self, path: &Path) -> Result<Arc<Cached>> {
+        let raw = self.read(path)?;
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = cache().get(path).cloned();
+        if let Some(cached) = known.filter(|cached| cached.raw == raw) {
+            return Ok(cached);
+        }
+        let text = match self.decrypt(path, &raw)? {
+            Some(plaintext) => decode::decode(path, &plaintext, Secrecy::Secret)?,
+            None => decode::decode(path, &raw, Secrecy::Plain)?,
+        };
+        let cached =
+            Arc::new(Cached { raw, text, node: OnceLock::new(), variables: OnceLock::new() });
+        cache().insert(path.to_owned(), cached.clone());
+        Ok(cached)
+    }
+
+    fn node(&self, cached: &Cached) -> Result<Node> {
+        cached.node.get_or_init(|| self.parse(&decode::without_layout(&cached.text))).clone()
+    }
+
+    fn parse(&self, source: &Arc<Source>) -> Result<Node> {
+        let parsed = yaml::parse(source, &self.vault)?;
+        for duplicate in parsed.duplicate_keys {
+            match self.settings.text(&DUPLICATE_KEYS).as_deref() {
+                Some("error") => return Err(duplicate),
+                Some("ignore") => {}
+                _ => self.warn(duplicate.with_help("Using last defined value only.")),
+            }
+        }
+        parsed.warnings.into_iter().for_each(|warning| self.warn(warning));
+        Ok(parsed.root)
+    }
+}
+
+fn variables_of(node: &Node) -> Result<Arc<Map>> {
+    match node.to_value() {
+        Value::Map(variables) => Ok(variables),
+        empty if !empty.is_truthy() => Ok(Arc::default()),
+        _ => {
+            let found = node.describe();
+            Err(Diagnostic::new(format!(
+                "A variable file must hold a dictionary, and this one holds {found}."
+            ))
+            .at(&node.span)
+            .with_help("write one 'name: value' on each line"))
+        }
+    }
+}
+
+pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(match error.kind() {
+        io::ErrorKind::NotFound => format!("Could not find or access '{}'.", path.display()),
+        _ => format!("Cannot read '{}': {error}", path.display()),
+    })
+}

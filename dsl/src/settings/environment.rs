@@ -1,0 +1,55 @@
+//! What the controller's process was started with.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::loader::normalize;
+
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub variables: HashMap<String, String>,
+    pub current_dir: PathBuf,
+    /// The home folder of a user, or of the current user for an empty name.
+    pub home_of: fn(&str) -> Option<PathBuf>,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self { variables: HashMap::new(), current_dir: "/".into(), home_of: |_| None }
+    }
+}
+
+impl Environment {
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
+    }
+
+    /// Expands `$NAME`, `${NAME}`, `~` and `~user`. What is not known stays as it is written.
+    pub fn expand_path(&self, path: &str) -> PathBuf {
+        let path = self.expand_variables(path);
+        let Some(rest) = path.strip_prefix('~') else { return path.into() };
+        let (user, below) = rest.split_once('/').unwrap_or((rest, ""));
+        let own_home = self.variable("HOME").filter(|_| user.is_empty()).map(PathBuf::from);
+        match own_home.or_else(|| (self.home_of)(user)) {
+            Some(home) if rest == user => home,
+            Some(home) => home.join(below.trim_start_matches('/')),
+            None => path.into(),
+        }
+    }
+
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        normalize(&self.current_dir.join(path))
+    }
+
+    fn expand_variables(&self, text: &str) -> String {
+        let mut pieces = text.split('$');
+        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let braced = piece.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+            let name_end = piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            let (name, rest) = braced.unwrap_or(piece.split_at(name_end.unwrap_or(piece.len())));
+            expanded.extend(self.variable(name).map_or(["$", piece], |value| [value, rest]));
+        }
+        expanded
+    }
+}
