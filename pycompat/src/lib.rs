@@ -1,8 +1,11 @@
 //! What playbooks observe of Python's standard library, for the controller and the agent alike.
 
+pub mod codec;
 pub mod fnmatch;
+pub mod path;
 pub mod regex;
 pub mod repr;
+pub mod set;
 pub mod shlex;
 pub mod size;
 pub mod text;
