@@ -19,6 +19,7 @@ impl PartialEq for Value {
             (Self::Missing(a), Self::Missing(b)) => a == b,
             (Self::Encrypted(a), Self::Encrypted(b)) => a.ciphertext() == b.ciphertext(),
             (Self::View(a), Self::View(b)) => Arc::ptr_eq(a, b),
+            (Self::Object(a), Self::Object(b)) => Arc::ptr_eq(a, b) || a.equals(&**b),
             (Self::Float(a), number) | (number, Self::Float(a)) => number.as_float() == Some(*a),
             _ => self.as_int().is_some_and(|number| other.as_int() == Some(number)),
         }
@@ -39,6 +40,7 @@ impl Hash for Value {
             Self::Map(map) => map.len().hash(state),
             Self::Date(date) => date.hash(state),
             Self::DateTime(time) => time.hash(state),
+            Self::Object(object) => object.type_name().hash(state),
             Self::Null | Self::Encrypted(_) | Self::View(_) | Self::Missing(_) => {}
         }
     }

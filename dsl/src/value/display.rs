@@ -11,6 +11,7 @@ impl Display for Value {
             Self::Str(text) => f.write_str(text),
             Self::Date(date) => date.fmt(f),
             Self::DateTime(time) => f.write_str(&time.iso_format(' ')),
+            Self::Object(object) => f.write_str(&object.text()),
             _ => self.repr().fmt(f),
         }
     }
@@ -46,14 +47,9 @@ impl Display for Repr<'_> {
             Value::Date(date) => {
                 write!(f, "datetime.date({}, {}, {})", date.year(), date.month(), date.day())
             }
-            Value::DateTime(time) => {
-                write!(
-                    f,
-                    "datetime.datetime({})",
-                    time.civil.strftime("%Y, %-m, %-d, %-H, %-M, %-S")
-                )
-            }
+            Value::DateTime(time) => f.write_str(&time.repr()),
             Value::Encrypted(_) => f.write_str("<encrypted>"),
+            Value::Object(object) => f.write_str(&object.repr()),
             Value::View(_) => f.write_str("{...}"),
             Value::Missing(missing) => match &**missing {
                 Missing::Undefined(why) | Missing::Broken(why) => write!(f, "<< {why} >>"),

@@ -6,6 +6,8 @@ mod date;
 mod display;
 mod json;
 mod merge;
+mod object;
+mod order;
 mod text;
 
 use std::fmt;
@@ -13,8 +15,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use date::DateTime;
+pub use date::{DateTime, TimeDelta};
 pub use merge::{ListMerge, MapMerge, merge};
+pub use object::Object;
 pub use text::{Text, Trust};
 
 /// An ordered map. Look a string key up with a plain `&str`.
@@ -39,6 +42,8 @@ pub enum Value {
     Encrypted(Arc<dyn Encrypted>),
     /// A map whose entries are worked out when they are read, such as `hostvars`.
     View(Arc<dyn View>),
+    /// Any other Python object, such as a macro or a timedelta. Exists only inside a template.
+    Object(Arc<dyn Object>),
     /// Stands where there is no value. It is harmless until something uses it.
     Missing(Arc<Missing>),
 }
@@ -73,6 +78,15 @@ impl Value {
 
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
+    }
+
+    pub fn is_omitted(&self) -> bool {
+        matches!(self, Self::Missing(missing) if **missing == Missing::Omitted)
+    }
+
+    /// Whether `default` would replace this value.
+    pub fn is_undefined(&self) -> bool {
+        matches!(self, Self::Missing(missing) if matches!(**missing, Missing::Undefined(_)))
     }
 
     pub fn as_text(&self) -> Option<&Text> {
@@ -126,7 +140,9 @@ impl Value {
     /// Python's `bool(value)`.
     pub fn is_truthy(&self) -> bool {
         match self {
-            Self::Null | Self::Missing(_) => false,
+            Self::Null => false,
+            Self::Missing(_) => self.is_omitted(),
+            Self::Object(object) => object.is_truthy(),
             Self::Bool(flag) => *flag,
             Self::Int(number) => *number != 0,
             Self::Float(number) => *number != 0.0,
@@ -159,6 +175,8 @@ impl Value {
             Self::Map(_) | Self::View(_) => "dict",
             Self::Date(_) => "date",
             Self::DateTime(_) => "datetime",
+            Self::Object(object) => object.type_name(),
+            Self::Missing(_) if self.is_omitted() => "_OmitType",
             Self::Missing(_) => "UndefinedMarker",
         }
     }
@@ -168,8 +186,11 @@ impl Value {
         match self {
             Self::Str(text) => text.is_template(),
             Self::List(items) => items.iter().any(Self::needs_rendering),
-            Self::Map(map) => map.values().any(Self::needs_rendering),
-            Self::Tuple(_) | Self::Encrypted(_) | Self::View(_) | Self::Missing(_) => true,
+            Self::Map(map) => {
+                map.iter().any(|(key, item)| key.needs_rendering() || item.needs_rendering())
+            }
+            Self::Tuple(_) | Self::Encrypted(_) | Self::View(_) => true,
+            Self::Object(_) | Self::Missing(_) => true,
             _ => false,
         }
     }

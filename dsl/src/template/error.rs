@@ -1,0 +1,92 @@
+//! Why a template has no value.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::value::{Missing, Value};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// Something used a name, key or index that does not exist.
+    Undefined,
+    Syntax,
+    Other,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Other, message: message.into() }
+    }
+
+    /// From a filter, a test or a lookup, this becomes a value that `default` can replace.
+    pub fn undefined(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Undefined, message: message.into() }
+    }
+
+    pub fn syntax(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Syntax, message: message.into() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<String> for Error {
+    fn from(message: String) -> Self {
+        Self::new(message)
+    }
+}
+
+impl From<&str> for Error {
+    fn from(message: &str) -> Self {
+        Self::new(message)
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(diagnostic.to_string())
+    }
+}
+
+impl From<Error> for Diagnostic {
+    fn from(error: Error) -> Self {
+        Self::new(error.message)
+    }
+}
+
+/// Puts the error off until something uses the value.
+impl From<Error> for Value {
+    fn from(error: Error) -> Self {
+        Self::Missing(Arc::new(match error.kind {
+            ErrorKind::Undefined => Missing::Undefined(error.message),
+            ErrorKind::Syntax | ErrorKind::Other => Missing::Broken(error.message),
+        }))
+    }
+}
+
+impl Value {
+    /// The value itself, or the error that it stands for. `omit` is no error.
+    pub fn present(&self) -> Result<&Self> {
+        let Self::Missing(missing) = self else { return Ok(self) };
+        match &**missing {
+            Missing::Undefined(why) => Err(Error::undefined(why)),
+            Missing::Broken(why) => Err(Error::new(why)),
+            Missing::Omitted => Ok(self),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What the caller supplies to templates: variables, lookups and further filters.
+
+use super::{Call, Renderer, Result};
+use crate::value::{Map, Text, Value};
+
+pub trait Variables: Send + Sync {
+    /// The value as it was written. The renderer renders the parts that a template reads.
+    fn get(&self, name: &str) -> Option<Value>;
+    fn names(&self) -> Vec<Text>;
+}
+
+impl Variables for Map {
+    fn get(&self, name: &str) -> Option<Value> {
+        Map::get(self, name).cloned()
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.keys().filter_map(Value::as_text).cloned().collect()
+    }
+}
+
+/// A filter or a test from outside this crate. It is given finished values.
+pub type Plugin<'a> = Box<dyn Fn(&Call) -> Result<Value> + 'a>;
+
+pub trait Plugins: Send + Sync {
+    /// `name` is as the user wrote it. `wantlist` and `errors` are not among the options.
+    /// The terms may be, or hold, missing values only for `first_found`, which skips them.
+    fn lookup(
+        &self,
+        name: &str,
+        terms: &[Value],
+        options: &Map,
+        renderer: &Renderer,
+    ) -> Result<Vec<Value>>;
+
+    /// Asked for a name that is not built in, without any `ansible.builtin.` in front.
+    fn filter(&self, _name: &str) -> Option<Plugin<'_>> {
+        None
+    }
+
+    fn test(&self, _name: &str) -> Option<Plugin<'_>> {
+        None
+    }
+}
+
+/// For templates that may not reach outside their variables.
+pub struct NoPlugins;
+
+impl Plugins for NoPlugins {
+    fn lookup(&self, name: &str, _: &[Value], _: &Map, _: &Renderer) -> Result<Vec<Value>> {
+        Err(format!("The lookup plugin '{name}' was not found.").into())
+    }
+}
