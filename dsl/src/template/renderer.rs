@@ -16,7 +16,11 @@ pub struct Templates {
 }
 
 impl Templates {
-    pub fn new(settings: Arc<Settings>, loader: Arc<Loader>, plugins: Arc<dyn Plugins>) -> Arc<Self> {
+    pub fn new(
+        settings: Arc<Settings>,
+        loader: Arc<Loader>,
+        plugins: Arc<dyn Plugins>,
+    ) -> Arc<Self> {
         Arc::new(Self { settings, loader, plugins })
     }
 }

@@ -186,9 +186,7 @@ impl Value {
         match self {
             Self::Str(text) => text.is_template(),
             Self::List(items) => items.iter().any(Self::needs_rendering),
-            Self::Map(map) => {
-                map.iter().any(|(key, item)| key.needs_rendering() || item.needs_rendering())
-            }
+            Self::Map(map) => map.values().any(Self::needs_rendering),
             Self::Tuple(_) | Self::Encrypted(_) | Self::View(_) => true,
             Self::Object(_) | Self::Missing(_) => true,
             _ => false,
