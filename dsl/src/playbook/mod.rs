@@ -1,1 +1,3 @@
 //! Parses playbooks.
+
+pub mod key_value;
