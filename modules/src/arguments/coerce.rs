@@ -3,6 +3,7 @@
 use pycompat::{parse_flag, repr};
 
 use super::{Environment, Json, Kind};
+use crate::accounts;
 use crate::module::Object;
 
 /// Converts the value of the option `name`, or says why it cannot be.
@@ -219,30 +220,13 @@ fn fields(text: &str) -> Vec<String> {
 /// Expands `$NAME`, `${NAME}` and a leading `~`. What is not known stays as it is written.
 pub fn expand_path(path: &str, environment: &Environment) -> String {
     let variable = |name: &str| environment.get(name).cloned().or_else(|| std::env::var(name).ok());
-    let path = expand_variables(path, variable);
+    let path = pycompat::path::expandvars(path, variable);
     let Some(rest) = path.strip_prefix('~') else { return path };
     let (user, below) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let home = if user.is_empty() { variable("HOME") } else { None };
     match home {
         Some(home) if below.is_empty() => home,
         Some(home) => format!("{}{below}", home.trim_end_matches('/')),
-        None => path,
+        None => accounts::expand_home(&path).to_string_lossy().into_owned(),
     }
-}
-
-fn expand_variables(text: &str, variable: impl Fn(&str) -> Option<String>) -> String {
-    let mut pieces = text.split('$');
-    let mut expanded = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let braced = piece.strip_prefix('{').and_then(|inner| inner.split_once('}'));
-        let (name, rest) = braced.unwrap_or_else(|| {
-            let end = piece.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-            piece.split_at(end.unwrap_or(piece.len()))
-        });
-        match variable(name) {
-            Some(value) => expanded.extend([&value, rest]),
-            None => expanded.extend(["$", piece]),
-        }
-    }
-    expanded
 }

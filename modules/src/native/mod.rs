@@ -16,6 +16,7 @@ use serde_json::json;
 use crate::arguments::Checked;
 use crate::context::Context;
 use crate::module::{Module, Object, Outcome, Result, Stop};
+use crate::support::paths;
 
 const FAMILIES: [&[Module]; 6] = [
     commands::MODULES,
@@ -64,6 +65,7 @@ pub fn run(context: &Context) -> Reply {
         }
         Err(Stop::Declined { reason }) => return Reply::Declined(reason),
     };
+    paths::describe_named_file(&mut result);
     warnings.extend(context.take_warnings());
     if !warnings.is_empty() {
         result.insert("warnings".into(), warnings.into());

@@ -1,0 +1,176 @@
+//! Looking at paths, and the keys that describe one in a result.
+
+use std::fs::{self, Metadata};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Component, Path, PathBuf};
+
+use rustix::fs::{Access, access};
+
+use super::{mode, selinux};
+use crate::accounts;
+use crate::module::{Object, OrFail, Outcome, Result};
+
+/// What is at a path. A symlink is not followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Found {
+    Absent,
+    Directory,
+    Link,
+    /// A file that has more than one name.
+    Hard,
+    File,
+}
+
+impl Found {
+    pub fn at(path: &Path) -> Result<Self> {
+        match fs::symlink_metadata(path) {
+            Ok(metadata) => Ok(Self::of(&metadata)),
+            Err(error) if is_missing(&error) => Ok(Self::Absent),
+            Err(error) => Err(error).or_fail(|| format!("Could not inspect {}", path.display())),
+        }
+    }
+
+    pub fn of(metadata: &Metadata) -> Self {
+        match metadata.file_type() {
+            kind if kind.is_symlink() => Self::Link,
+            kind if kind.is_dir() => Self::Directory,
+            _ if metadata.nlink() > 1 => Self::Hard,
+            _ => Self::File,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Absent => "absent",
+            Self::Directory => "directory",
+            Self::Link => "link",
+            Self::Hard => "hard",
+            Self::File => "file",
+        }
+    }
+}
+
+pub fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// The content of a file, or `None` if there is no such file.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if is_missing(&error) => Ok(None),
+        read => read.map(Some).or_fail(|| format!("Could not read {}", path.display())),
+    }
+}
+
+pub fn may(path: &Path, wanted: Access) -> bool {
+    access(path, wanted).is_ok()
+}
+
+/// The folder that holds a path, which is `.` for a bare name.
+pub fn parent(path: &Path) -> &Path {
+    match path.parent() {
+        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+        Some(parent) => parent,
+        None => path,
+    }
+}
+
+pub fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+pub fn ends_with_slash(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
+/// Resolves the symlinks in a path. Unlike `canonicalize`, it lets the path or a target be missing.
+pub fn real(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        let mut resolved = PathBuf::new();
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        resolve(&mut resolved, &absolute, &mut { MOST_LINKS });
+        resolved
+    })
+}
+
+fn resolve(resolved: &mut PathBuf, rest: &Path, links_left: &mut usize) {
+    for component in rest.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(resolved.pop()),
+            _ => resolved.push(component),
+        }
+        if *links_left > 0
+            && let Ok(target) = fs::read_link(&resolved)
+        {
+            *links_left -= 1;
+            resolved.pop();
+            resolve(resolved, &target, links_left);
+        }
+    }
+}
+
+/// Creates a folder and those above it, and lists the new ones from the top down.
+pub fn create_folders(path: &Path) -> io::Result<Vec<PathBuf>> {
+    let named = path.ancestors().filter(|folder| !folder.as_os_str().is_empty());
+    let missing: Vec<_> = named.take_while(|folder| !folder.exists()).collect();
+    let mut created = Vec::new();
+    for folder in missing.into_iter().rev() {
+        match fs::create_dir(folder) {
+            Ok(()) => created.push(folder.to_owned()),
+            // Another task got there first.
+            Err(_) if folder.is_dir() => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(created)
+}
+
+pub fn user_name(uid: u32) -> Option<String> {
+    accounts::user_by_id(uid).map(|user| user.name)
+}
+
+pub fn group_name(gid: u32) -> Option<String> {
+    accounts::group_by_id(gid).map(|group| group.name)
+}
+
+/// Ansible describes the file that any module's result names as `path` or `dest`.
+pub fn describe_named_file(result: &mut Object) {
+    let named = result.get("path").or_else(|| result.get("dest"));
+    let Some(path) = named.and_then(|path| path.as_str()).map(Path::new) else { return };
+    let Some(metadata) = path.exists().then(|| fs::symlink_metadata(path).ok()).flatten() else {
+        return;
+    };
+    let (uid, gid) = (metadata.uid(), metadata.gid());
+    let mut description = Outcome::default()
+        .with("uid", uid)
+        .with("gid", gid)
+        .with("owner", user_name(uid).unwrap_or_else(|| uid.to_string()))
+        .with("group", group_name(gid).unwrap_or_else(|| gid.to_string()))
+        .with("mode", mode::octal(metadata.mode()))
+        .with("state", Found::of(&metadata).name())
+        .with("size", metadata.len());
+    if let Some(label) = selinux::label(path) {
+        description.set("secontext", label);
+    }
+    result.extend(description.keys);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::{fs, real};
+
+    #[test]
+    fn real_follows_dangling_links_and_survives_loops() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = fs::canonicalize(folder.path()).unwrap();
+        symlink("missing/../target", root.join("dangling")).unwrap();
+        symlink("loop", root.join("loop")).unwrap();
+        assert_eq!(real(&root.join("dangling/below")), root.join("target/below"));
+        assert_eq!(real(&root.join("loop")), root.join("loop"));
+    }
+}

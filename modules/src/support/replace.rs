@@ -1,0 +1,225 @@
+//! Replaces a file all at once, so that a failure at any point leaves the old one whole.
+
+use std::ffi::OsString;
+use std::fs::{self, File, FileTimes, Metadata, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown};
+use std::path::{Path, PathBuf};
+
+use pycompat::{parse_flag, shlex};
+use rustix::fs::{XattrFlags, getxattr, listxattr, setxattr};
+use tempfile::{NamedTempFile, TempPath};
+
+use super::attributes::{Attributes, Changes};
+use super::{mode, paths, selinux};
+use crate::arguments;
+use crate::context::Context;
+use crate::module::{OrFail, Outcome, Result, Stop};
+use crate::process::{Command, Output};
+
+arguments! {
+    /// How a module writes a file. `Writing::default()` is a plain atomic replacement.
+    #[derive(Clone, Debug, Default)]
+    pub struct Writing {
+        backup: bool = false,
+        validate: Option<String>,
+        attributes: Attributes,
+    }
+}
+
+/// What a replacement did beside changing the content.
+#[derive(Debug, Default)]
+pub struct Replaced {
+    pub backup: Option<PathBuf>,
+    pub changes: Changes,
+}
+
+impl Replaced {
+    /// Adds the backup's path, if one was made, under the key that the module uses for it.
+    pub fn report(&self, outcome: &mut Outcome, key: &str) {
+        if let Some(backup) = &self.backup {
+            outcome.set(key, paths::text(backup));
+        }
+    }
+}
+
+/// New content in a private file, which is removed unless it is committed.
+pub struct Staged {
+    path: TempPath,
+    dest: PathBuf,
+    refusal: fn(Output) -> Stop,
+}
+
+impl Staged {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Words a failed validation in the module's own way.
+    pub fn on_refusal(self, refusal: fn(Output) -> Stop) -> Self {
+        Self { refusal, ..self }
+    }
+}
+
+impl Writing {
+    /// Gives `dest` this content, or in check mode only compares its attributes. A symlink at
+    /// `dest` is replaced: pass [`paths::real`] to write through it.
+    pub fn replace(&self, context: &Context, dest: &Path, content: impl Read) -> Result<Replaced> {
+        if context.check_mode() {
+            return Ok(Replaced { backup: None, changes: self.attributes.apply(context, dest)? });
+        }
+        self.commit(context, self.stage(context, dest, content)?)
+    }
+
+    pub fn stage(&self, context: &Context, dest: &Path, mut content: impl Read) -> Result<Staged> {
+        let mut builder = tempfile::Builder::new();
+        let mut suffix = OsString::new();
+        // Some validators go by the extension. Otherwise it would only tempt a daemon's `*.conf`.
+        if let (Some(_), Some(extension)) = (self.validator(), dest.extension()) {
+            suffix.extend([".".as_ref(), extension]);
+        }
+        builder.prefix(".understudy-").suffix(&suffix);
+        let folder = paths::parent(dest);
+        let mut file: NamedTempFile = match builder.tempfile_in(folder) {
+            Err(_) if self.may_write_in_place(context) && dest.exists() => builder.tempfile(),
+            created => created,
+        }
+        .or_fail(|| format!("Destination {} not writable", folder.display()))?;
+        io::copy(&mut content, file.as_file_mut())
+            .or_fail(|| format!("Could not write the new content of {}", dest.display()))?;
+        let refusal = |Output { rc, stderr, .. }| {
+            Stop::failed(format!("failed to validate: rc:{rc} error:{stderr}"))
+        };
+        Ok(Staged { path: file.into_temp_path(), dest: dest.into(), refusal })
+    }
+
+    /// Sets the attributes, validates, backs up, and only then moves the file into place.
+    pub fn commit(&self, context: &Context, staged: Staged) -> Result<Replaced> {
+        let Staged { path, dest, refusal } = staged;
+        let wanted = self.attributes.resolve().map_err(|it| it.with("path", paths::text(&dest)))?;
+        let old = fs::metadata(&dest).ok();
+        match old.as_ref().filter(|_| !dest.is_symlink()) {
+            Some(old) => inherit(&dest, old, &path),
+            None => start_afresh(context, &dest, &path),
+        }
+        .or_fail(|| format!("Could not set the permissions of the new {}", dest.display()))?;
+        let mut changes = wanted.apply_access(context, &path)?;
+        if let Some(validator) = self.validator() {
+            let verdict = validate(context, validator, &path)?;
+            if !verdict.success() {
+                return Err(refusal(verdict));
+            }
+        }
+        let backup = (self.backup && old.is_some()).then(|| backup(&dest)).transpose()?;
+        if let Err(refused) = path.persist(&dest) {
+            let doing = || format!("Could not replace {}", dest.display());
+            if !self.may_write_in_place(context) {
+                return Err(refused.error).or_fail(doing);
+            }
+            overwrite(&refused.path, &dest).or_fail(doing)?;
+            changes = wanted.apply_access(context, &dest)?;
+        }
+        changes.extend(wanted.apply_marks(context, &dest)?);
+        Ok(Replaced { backup, changes })
+    }
+
+    fn validator(&self) -> Option<&str> {
+        self.validate.as_deref().filter(|command| !command.is_empty())
+    }
+
+    fn may_write_in_place(&self, context: &Context) -> bool {
+        const SETTING: &str = "ANSIBLE_UNSAFE_WRITES";
+        let setting = || {
+            let own = context.invocation.environment.get(SETTING).cloned();
+            parse_flag(&own.or_else(|| std::env::var(SETTING).ok())?)
+        };
+        self.attributes.unsafe_writes.or_else(setting).unwrap_or(false)
+    }
+}
+
+fn overwrite(source: &Path, dest: &Path) -> io::Result<u64> {
+    io::copy(&mut File::open(source)?, &mut File::create(dest)?)
+}
+
+/// Gives `new` the owner, mode, ACL and label of `old`, as far as this user may.
+fn inherit(old: &Path, metadata: &Metadata, new: &Path) -> io::Result<()> {
+    let _ = chown(new, Some(metadata.uid()), Some(metadata.gid()))
+        .or_else(|_| chown(new, None, Some(metadata.gid())));
+    copy_extended_attributes(old, new);
+    set_mode(new, metadata.mode())
+}
+
+fn start_afresh(context: &Context, dest: &Path, new: &Path) -> io::Result<()> {
+    if let Some(label) = selinux::label(new).and_then(|_| selinux::default_label(context, dest)) {
+        // Where this is refused, the label that the folder passed on is the next best.
+        let _ = selinux::set_label(new, &label);
+    }
+    set_mode(new, 0o666 & !mode::umask())
+}
+
+/// A file system without modes, such as FAT, refuses them even to the owner.
+fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    match fs::set_permissions(path, Permissions::from_mode(mode & mode::PERMISSIONS)) {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::EPERM | libc::ENOTSUP)) => Ok(()),
+        set => set,
+    }
+}
+
+fn copy_extended_attributes(old: &Path, new: &Path) {
+    const LARGEST: usize = 65536;
+    let mut names = vec![0; LARGEST];
+    let length = listxattr(old, &mut names[..]).unwrap_or(0);
+    names.truncate(length);
+    // Capabilities and signatures vouch for the old content, and must not pass to the new.
+    let portable = |name: &&[u8]| !name.starts_with(b"security.") || *name == b"security.selinux";
+    for name in names.split(|&byte| byte == 0).filter(|name| !name.is_empty()).filter(portable) {
+        let mut value = vec![0; LARGEST];
+        if let Ok(length) = getxattr(old, name, &mut value[..]) {
+            value.truncate(length);
+            let _ = setxattr(new, name, &value, XattrFlags::empty());
+        }
+    }
+}
+
+/// Runs a `validate` command, in which `%s` stands for the file.
+fn validate(context: &Context, command: &str, file: &Path) -> Result<Output> {
+    if !command.contains("%s") {
+        return Err(Stop::failed(format!("validate must contain %s: {command}")));
+    }
+    let file = paths::text(file);
+    let fill = |word: &String| {
+        let word = arguments::expand_path(word, &context.invocation.environment);
+        word.split("%%").map(|part| part.replace("%s", &file)).collect::<Vec<_>>().join("%")
+    };
+    let words = shlex::split(command).or_fail(|| format!("Could not split {command}"))?;
+    let mut words = words.iter().map(fill);
+    Command::new(context, words.next().unwrap_or_default()).args(words).run()
+}
+
+/// Copies a file to `NAME.PID.DATE@TIME~` beside it.
+pub fn backup(path: &Path) -> Result<PathBuf> {
+    let copy = || -> io::Result<PathBuf> {
+        let mut original = File::open(path)?;
+        let metadata = original.metadata()?;
+        let (name, mut copy) = create_backup(path)?;
+        io::copy(&mut original, &mut copy)?;
+        copy.set_times(FileTimes::new().set_modified(metadata.modified()?))?;
+        inherit(path, &metadata, &name)?;
+        Ok(name)
+    };
+    copy().or_fail(|| format!("Could not make backup of {}", path.display()))
+}
+
+/// One agent can back a file up twice in a second, so the number counts on from its process id.
+fn create_backup(path: &Path) -> io::Result<(PathBuf, File)> {
+    let time = pycompat::time::strftime("%Y-%m-%d@%H:%M:%S", &jiff::ZonedDateTime::now());
+    let mut number = u64::from(std::process::id());
+    loop {
+        let mut name = path.as_os_str().to_owned();
+        name.push(format!(".{number}.{time}~"));
+        match File::options().write(true).create_new(true).mode(0o600).open(&name) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            created => return Ok((name.into(), created?)),
+        }
+    }
+}
