@@ -31,9 +31,41 @@ fn addresses(ahosts: &str, port: u16) -> Vec<SocketAddr> {
     found
 }
 
+/// The first dotted name of the address that `host` resolves to, as Python's `getfqdn` finds it.
+pub fn qualified_name(host: &str) -> String {
+    let file = database::local("hosts");
+    let listed = hosts_lines(&file).find(|(_, names)| names.contains(&host));
+    let address = (listed.map(|(address, _)| address))
+        .or_else(|| Some(resolve_host(host, 0).ok()?.first()?.ip()));
+    let name = address.and_then(|address| {
+        best_name(&file, address)
+            .or_else(|| best_name(&database::getent("hosts", &address.to_string())?, address))
+    });
+    name.unwrap_or_else(|| host.into())
+}
+
+fn hosts_lines(text: &str) -> impl Iterator<Item = (IpAddr, Vec<&str>)> {
+    text.lines().filter_map(|line| {
+        let mut words = line.split('#').next()?.split_whitespace();
+        Some((words.next()?.parse().ok()?, words.collect()))
+    })
+}
+
+fn best_name(hosts: &str, address: IpAddr) -> Option<String> {
+    let (_, names) = hosts_lines(hosts).find(|(listed, _)| *listed == address)?;
+    names.iter().find(|name| name.contains('.')).or(names.first()).map(|name| (*name).into())
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{addresses, resolve_host};
+    use super::{addresses, best_name, resolve_host};
+
+    #[test]
+    fn a_dotted_name_is_preferred() {
+        let hosts = "127.0.0.1 localhost # a.b\n127.0.1.1 web web.example.org\n";
+        assert_eq!(best_name(hosts, [127, 0, 1, 1].into()).unwrap(), "web.example.org");
+        assert_eq!(best_name(hosts, [127, 0, 0, 1].into()).unwrap(), "localhost");
+    }
 
     #[test]
     fn each_address_is_listed_once() {

@@ -1,5 +1,20 @@
-//! The facts modules.
+//! Facts about the host. Each is a probe, mostly of `/proc`, `/sys` and `/etc`, and a parser.
+
+mod date_time;
+pub(super) mod distribution;
+mod hardware;
+mod kernel;
+mod local;
+pub(super) mod managers;
+mod network;
+mod platform;
+pub(super) mod probe;
+pub(super) mod python;
+mod security;
+mod setup;
+mod subsets;
+mod virtualization;
 
 use crate::module::Module;
 
-pub const MODULES: &[Module] = &[];
+pub const MODULES: &[Module] = &[Module::new::<setup::Setup>("setup").with_check_mode()];

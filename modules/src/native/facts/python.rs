@@ -1,0 +1,77 @@
+//! The Python that Ansible would run modules with, on a host that has one.
+
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+
+use super::probe;
+use crate::context::Context;
+use crate::process;
+
+const CANDIDATES: &[&str] = &[
+    "python3.13",
+    "python3.12",
+    "python3.11",
+    "python3.10",
+    "python3.9",
+    "python3.8",
+    "/usr/bin/python3",
+    "python3",
+];
+
+pub fn interpreter(context: &Context) -> Option<PathBuf> {
+    CANDIDATES.iter().find_map(|name| process::which(context, name))
+}
+
+pub struct Python {
+    executable: PathBuf,
+    pub version: String,
+}
+
+impl Python {
+    /// `-V` answers before the interpreter sets itself up, in about a millisecond.
+    pub fn find(context: &Context) -> Option<Self> {
+        let executable = interpreter(context)?;
+        let banner = probe::output(context, executable.to_str()?, &["-V"])?;
+        Some(Self { executable, version: banner.split_whitespace().nth(1)?.into() })
+    }
+
+    fn facts(&self) -> Option<Json> {
+        let digits = self.version.split(|character: char| !character.is_ascii_digit());
+        let mut numbers = digits.filter_map(|number| number.parse::<u32>().ok());
+        let (major, minor, micro) = (numbers.next()?, numbers.next()?, numbers.next()?);
+        let serial = numbers.next().unwrap_or(0);
+        let levels = [("rc", "candidate"), ("a", "alpha"), ("b", "beta")];
+        let level = levels.iter().find(|(mark, _)| self.version.contains(mark));
+        let level = level.map_or("final", |(_, level)| level);
+        Some(json!({ "python": {
+            "version": {
+                "major": major, "minor": minor, "micro": micro,
+                "releaselevel": level, "serial": serial,
+            },
+            "version_info": [major, minor, micro, level, serial],
+            "executable": self.executable.to_string_lossy(),
+            "has_sslcontext": true,
+            "type": "cpython",
+        }}))
+    }
+}
+
+pub fn collect(context: &Context) -> Json {
+    Python::find(context).and_then(|python| python.facts()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Python, json};
+
+    #[test]
+    fn a_version_is_taken_apart() {
+        let info = |version: &str| {
+            let python = Python { executable: "python3".into(), version: version.into() };
+            python.facts().unwrap()["python"]["version_info"].clone()
+        };
+        assert_eq!(info("3.11.2"), json!([3, 11, 2, "final", 0]));
+        assert_eq!(info("3.14.0rc2"), json!([3, 14, 0, "candidate", 2]));
+    }
+}
