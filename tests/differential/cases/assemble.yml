@@ -1,0 +1,10 @@
+setup: |
+  mkdir -p /source/folder; cd /source; printf one >1.conf; echo two >2.conf; echo x >3.bak; echo h >.4.conf
+cases:
+  on_the_host:
+    given: echo old >a
+    task: {assemble: {src: /source, dest: /case/a, delimiter: '--\t', mode: "0600", backup: true}, diff: true}
+  from_the_controller:
+    task: {assemble: {src: /source, dest: /case/a, remote_src: false, regexp: conf$, ignore_hidden: true}}
+  missing_source:
+    task: {assemble: {src: /none, dest: /case/a}}

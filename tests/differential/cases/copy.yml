@@ -1,0 +1,64 @@
+setup: |
+  mkdir -p /source/tree/sub /source/tree/empty /source/one; cd /source
+  echo one >file; chmod 750 file; echo a >tree/a; echo b >tree/sub/b; chmod 700 tree/sub/b tree/a
+  ln -s a tree/link; echo only >one/only; seq 300000 >large; printf 'a\0b' >binary
+cases:
+  content:
+    task: {copy: {content: "hé\n", dest: /case/a, mode: "0600", owner: daemon}, diff: true}
+  structured_content:
+    task: {copy: {content: {b: [1, true], a: é}, dest: /case/a}}
+  content_into_a_directory:
+    task: {copy: {content: x, dest: /case}}
+  keeps_the_old_attributes:
+    given: echo old >a; chown daemon:bin a; chmod 640 a
+    task: {copy: {src: /source/file, dest: /case/a, backup: true}, diff: true}
+  only_the_mode_differs:
+    given: echo one >a
+    task: {copy: {src: /source/file, dest: /case/a, mode: preserve}}
+  into_a_new_directory:
+    task: {copy: {src: /source/file, dest: /case/a/b/, directory_mode: "0711", owner: daemon}}
+  into_a_directory:
+    task: {copy: {src: /source/large, dest: /case}, diff: true}
+  binary:
+    given: echo old >a
+    task: {copy: {src: /source/binary, dest: /case/a}, diff: true}
+  missing_parent:
+    task: {copy: {src: /source/file, dest: /case/a/b}}
+  not_forced:
+    given: echo old >a
+    task: {copy: {src: /source/file, dest: /case/a, force: false, mode: "0600"}}
+  replaces_a_link:
+    given: echo one >real; chmod 600 real; ln -s real a
+    task: {copy: {src: /source/file, dest: /case/a}}
+  follows_a_link:
+    given: echo old >real; ln -s real a
+    task: {copy: {src: /source/file, dest: /case/a, follow: true}}
+  failed_validation:
+    given: echo old >a
+    task: {copy: {content: new, dest: /case/a, validate: grep -q old %s}}
+  wrong_checksum:
+    task: {copy: {src: /source/file, dest: /case/a, checksum: abc}}
+  neither_source_nor_content:
+    task: {copy: {dest: /case/a}}
+  tree:
+    task: {copy: {src: /source/tree, dest: /case/a, mode: "0640", directory_mode: "0750", owner: daemon}}
+  tree_contents_over_old_ones:
+    given: mkdir -p a/sub a/empty; echo old >a/sub/b; touch a/extra
+    task: {copy: {src: /source/tree/, dest: /case/a, local_follow: false, directory_mode: "0750", group: bin}}
+  tree_of_one_file:
+    task: {copy: {src: /source/one, dest: /case}}
+  remote_file:
+    task: {copy: {src: /source/file, dest: /case/a, remote_src: true}}
+  remote_file_over_an_old_one:
+    given: echo old >a; chown daemon a; chmod 604 a
+    task: {copy: {src: /source/file, dest: /case/a, remote_src: true}}
+  remote_file_not_forced:
+    given: echo old >a
+    task: {copy: {src: /source/file, dest: /case/a, remote_src: true, force: false}}
+  remote_file_missing:
+    task: {copy: {src: /source/none, dest: /case/a, remote_src: true}}
+  remote_tree:
+    task: {copy: {src: /source/tree, dest: /case/a, remote_src: true, owner: daemon, mode: "0751"}}
+  remote_tree_contents:
+    given: mkdir -p a/sub; echo old >a/sub/b; touch a/extra
+    task: {copy: {src: /source/tree/, dest: /case/a, remote_src: true, local_follow: true}}

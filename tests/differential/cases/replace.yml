@@ -1,0 +1,15 @@
+cases:
+  every_match:
+    given: &text printf 'a1\n[x]\na2\n[y]\na3\n' >f
+    task: {replace: {path: /case/f, regexp: '^a(\d)$', replace: 'b\1', backup: true, mode: "0600"}, diff: true}
+  within_a_section:
+    given: *text
+    task: {replace: {path: /case/f, regexp: a, after: '\[x\]', before: '\[y\]'}}
+  no_such_section:
+    given: *text
+    task: {replace: {path: /case/f, regexp: a, after: nowhere}}
+  latin_1:
+    given: printf 'caf\351\n' >f
+    task: {replace: {path: /case/f, regexp: é, replace: è, encoding: latin-1}}
+  missing_file:
+    task: {replace: {path: /case/f, regexp: a}}
