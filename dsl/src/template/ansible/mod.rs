@@ -1,9 +1,62 @@
-//! The filters and tests that Ansible adds to Jinja's.
+//! The filters and tests that Ansible adds to Jinja's. Those that read the file system are the
+//! caller's, through [`Plugins`](super::Plugins).
 
-use super::Function;
+mod checks;
+mod data;
+mod formats;
+mod query;
+mod random;
+mod secrets;
+mod text;
+
+pub use formats::{JsonStyle, KeyOrder, YamlLayout, YamlStyle, read_json, write_json, write_yaml};
+pub use random::Random;
+pub use secrets::{HashOptions, HashScheme};
+
+use super::{Call, Function};
+use crate::settings::Compat;
 
 /// One table for each family of filters.
-pub(super) const FILTERS: &[&[Function]] = &[];
+pub(super) const FILTERS: &[&[Function]] = &[
+    data::lists::FILTERS,
+    data::logic::FILTERS,
+    data::maps::FILTERS,
+    data::numbers::FILTERS,
+    data::sets::FILTERS,
+    data::time::FILTERS,
+    formats::FILTERS,
+    query::FILTERS,
+    random::FILTERS,
+    secrets::FILTERS,
+    text::comment::FILTERS,
+    text::encodings::FILTERS,
+    text::paths::FILTERS,
+    text::regex::FILTERS,
+    text::urls::FILTERS,
+    text::words::FILTERS,
+];
 
 /// One table for each family of tests.
-pub(super) const TESTS: &[&[Function]] = &[];
+pub(super) const TESTS: &[&[Function]] = &[
+    checks::results::TESTS,
+    checks::version::TESTS,
+    data::logic::TESTS,
+    data::numbers::TESTS,
+    data::sets::TESTS,
+    secrets::TESTS,
+    text::paths::TESTS,
+    text::regex::TESTS,
+    text::urls::TESTS,
+];
+
+fn follows_2_18(call: &Call) -> bool {
+    call.renderer.settings().compat() == Compat::V2_18
+}
+
+/// Checks the named arguments of a function that takes any number of positional ones.
+fn allow_keywords(call: &Call, known: &[&str]) -> super::Result<()> {
+    match call.named.keys().find(|key| !key.as_str().is_some_and(|key| known.contains(&key))) {
+        Some(key) => Err(format!("got an unexpected keyword argument '{key}'").into()),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,36 @@
+//! Times to and from text.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::numbers::to_float;
+use crate::template::{Call, Function, Result};
+use crate::value::{DateTime, Value};
+
+pub const FILTERS: &[Function] =
+    &[Function::new("strftime", strftime), Function::new("to_datetime", to_datetime)];
+
+fn strftime(call: &Call) -> Result<Value> {
+    let [second, utc] = call.arguments(["second", "utc"])?;
+    let moment = match second.given() {
+        None => Timestamp::now(),
+        Some(second) => (to_float(second).filter(|seconds| seconds.is_finite()))
+            .and_then(|seconds| Timestamp::from_second(seconds.floor() as i64).ok())
+            .ok_or_else(|| format!("Invalid value for epoch value ({second})"))?,
+    };
+    // C's `gmtime` calls its zone GMT.
+    let zone = match utc.flag_or(false) {
+        true => TimeZone::posix("GMT0").unwrap_or(TimeZone::UTC),
+        false => TimeZone::system(),
+    };
+    Ok(pycompat::time::strftime(call.subject().str()?, &moment.to_zoned_datetime(zone)).into())
+}
+
+fn to_datetime(call: &Call) -> Result<Value> {
+    let [format] = call.arguments(["format"])?;
+    let format = format.str_or("%Y-%m-%d %H:%M:%S")?;
+    let (civil, offset) = pycompat::time::strptime(call.subject().str()?, format)?;
+    Ok(Value::DateTime(Arc::new(DateTime { civil, offset })))
+}

@@ -1,0 +1,165 @@
+//! JSON and YAML, byte for byte as Python writes them.
+
+mod json_reader;
+mod json_writer;
+mod yaml_writer;
+
+use libyaml_safer::{Break, ScalarStyle};
+
+pub use json_reader::read_json;
+pub use json_writer::{JsonStyle, write_json};
+pub use yaml_writer::{YamlLayout, YamlStyle, write_yaml};
+
+use super::allow_keywords;
+use crate::template::{Argument, Call, Function, Result, limits};
+use crate::value::Value;
+use crate::yaml;
+use json_reader::ControlCharacters;
+
+pub const FILTERS: &[Function] = &[
+    Function::new("from_json", from_json),
+    Function::new("from_yaml", from_yaml),
+    Function::new("from_yaml_all", from_yaml_all),
+    Function::new("to_json", to_json),
+    Function::new("to_nice_json", to_nice_json),
+    Function::new("to_nice_yaml", to_nice_yaml),
+    Function::new("to_yaml", to_yaml),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyOrder {
+    Kept,
+    Sorted,
+}
+
+impl KeyOrder {
+    fn from_argument(sort_keys: Argument, default: Self) -> Self {
+        if sort_keys.flag_or(default == Self::Sorted) { Self::Sorted } else { Self::Kept }
+    }
+}
+
+fn from_json(call: &Call) -> Result<Value> {
+    let [profile, strict] = call.arguments(["profile", "strict"])?;
+    check_profile(profile)?;
+    let controls =
+        if strict.flag_or(true) { ControlCharacters::Refused } else { ControlCharacters::Allowed };
+    json_reader::read(call.subject().str()?, controls)
+}
+
+fn check_profile(profile: Argument) -> Result<()> {
+    match profile.str_or("tagless")? {
+        "tagless" => Ok(()),
+        other => Err(format!("the JSON profile '{other}' is not supported").into()),
+    }
+}
+
+fn to_json(call: &Call) -> Result<Value> {
+    check_profile(call.argument(0, "profile"))?;
+    let mut style = JsonStyle::ONE_LINE;
+    style.keys = KeyOrder::from_argument(call.keyword("sort_keys"), KeyOrder::Kept);
+    let indent = call.keyword("indent").given().map(indentation).transpose()?;
+    if indent.is_some() {
+        style = JsonStyle { indent: indent.as_deref(), keys: style.keys, ..JsonStyle::NICE };
+    }
+    match call.keyword("separators").given().map(Value::as_list) {
+        None => {}
+        Some(Some([Value::Str(item), Value::Str(key)])) => style.separators = (item, key),
+        Some(_) => return Err("separators must be two strings".into()),
+    }
+    json_with_options(call, style)
+}
+
+fn to_nice_json(call: &Call) -> Result<Value> {
+    let width = call.argument(0, "indent").or(4);
+    let indent = (!width.is_null()).then(|| indentation(&width)).transpose()?;
+    let keys = KeyOrder::from_argument(call.argument(1, "sort_keys"), KeyOrder::Sorted);
+    json_with_options(call, JsonStyle { indent: indent.as_deref(), keys, ..JsonStyle::NICE })
+}
+
+/// A number of spaces, or the text itself.
+fn indentation(indent: &Value) -> Result<String> {
+    let Some(spaces) = indent.as_int() else {
+        return Ok(indent.as_str().ok_or("indent must be an integer or a string")?.into());
+    };
+    let spaces = usize::try_from(spaces.max(0)).unwrap_or(usize::MAX);
+    limits::check_text(spaces)?;
+    Ok(" ".repeat(spaces))
+}
+
+fn json_with_options(call: &Call, mut style: JsonStyle) -> Result<Value> {
+    const LAYOUT: [&str; 5] = ["indent", "sort_keys", "separators", "ensure_ascii", "allow_nan"];
+    // Ansible takes these too, and no value of theirs changes its text.
+    const IDLE: [&str; 5] =
+        ["profile", "vault_to_text", "preprocess_unsafe", "skipkeys", "check_circular"];
+    allow_keywords(call, [LAYOUT, IDLE].as_flattened())?;
+    style.ensure_ascii = call.keyword("ensure_ascii").flag_or(true);
+    style.allow_nan = call.keyword("allow_nan").flag_or(true);
+    write_json(call.input, &style).map(Value::from)
+}
+
+fn from_yaml(call: &Call) -> Result<Value> {
+    call.arguments([])?;
+    let Some(text) = call.input.as_str() else { return Ok(call.input.clone()) };
+    let mut documents = yaml::parse_data(text)?;
+    if documents.len() > 1 {
+        return Err("expected a single document in the stream: use from_yaml_all".into());
+    }
+    Ok(documents.pop().into())
+}
+
+fn from_yaml_all(call: &Call) -> Result<Value> {
+    call.arguments([])?;
+    match call.input {
+        Value::Str(text) => Ok(yaml::parse_data(text)?.into()),
+        Value::Null => Ok(Vec::new().into()),
+        other => Ok(other.clone()),
+    }
+}
+
+fn to_yaml(call: &Call) -> Result<Value> {
+    yaml_with_options(call, call.keyword("indent").int_or(2)?, YamlLayout::FlowForLeaves)
+}
+
+fn to_nice_yaml(call: &Call) -> Result<Value> {
+    let indent = call.argument(0, "indent");
+    let spaces = if indent.value.is_some() { indent.int_or(2)? } else { 4 };
+    yaml_with_options(call, spaces, YamlLayout::Block)
+}
+
+fn yaml_with_options(call: &Call, indent: i128, layout: YamlLayout) -> Result<Value> {
+    const LAYOUT: [&str; 5] = ["indent", "width", "sort_keys", "default_flow_style", "line_break"];
+    const FORM: [&str; 5] =
+        ["default_style", "canonical", "explicit_start", "explicit_end", "vault_behavior"];
+    allow_keywords(call, [LAYOUT, FORM].as_flattened())?;
+    if call.keyword("vault_behavior").str_or("keep_encrypted")? != "keep_encrypted" {
+        return Err("vault_behavior is not supported: vault values stay encrypted".into());
+    }
+    let width = call.keyword("width");
+    let style = YamlStyle {
+        indent: i32::try_from(indent).unwrap_or(2),
+        width: width.given().map_or(Ok(0.0), |_| width.float())? as i32,
+        keys: KeyOrder::from_argument(call.keyword("sort_keys"), KeyOrder::Sorted),
+        layout: match call.keyword("default_flow_style").value {
+            None => layout,
+            Some(Value::Null) => YamlLayout::FlowForLeaves,
+            Some(flow) if flow.is_truthy() => YamlLayout::Flow,
+            Some(_) => YamlLayout::Block,
+        },
+        scalars: match call.keyword("default_style").str_or("")? {
+            "'" => ScalarStyle::SingleQuoted,
+            "\"" => ScalarStyle::DoubleQuoted,
+            "|" => ScalarStyle::Literal,
+            ">" => ScalarStyle::Folded,
+            _ => ScalarStyle::Plain,
+        },
+        line_break: match call.keyword("line_break").str_or("\n")? {
+            "\r" => Break::Cr,
+            "\r\n" => Break::CrLn,
+            _ => Break::Ln,
+        },
+        canonical: call.keyword("canonical").flag_or(false),
+        explicit_start: call.keyword("explicit_start").flag_or(false),
+        explicit_end: call.keyword("explicit_end").flag_or(false),
+    };
+    write_yaml(call.input, &style).map(Value::from)
+}

@@ -1,0 +1,172 @@
+//! PyYAML's `dump`. The layout is the work of libyaml's emitter, there as here.
+
+use std::cmp::Ordering;
+
+use libyaml_safer::{Break, Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
+
+use super::KeyOrder;
+use crate::template::ansible::data::maps::entries;
+use crate::template::ansible::secrets::vault_text;
+use crate::template::{Result, limits};
+use crate::value::{Map, Value};
+use crate::yaml::is_plain_string;
+
+/// Which lists and maps are written between brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum YamlLayout {
+    Block,
+    Flow,
+    /// Those that hold only scalars.
+    FlowForLeaves,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct YamlStyle {
+    pub indent: i32,
+    /// Lines are folded after this column. 0 means 80, and -1 never.
+    pub width: i32,
+    pub keys: KeyOrder,
+    pub layout: YamlLayout,
+    pub scalars: ScalarStyle,
+    pub line_break: Break,
+    pub canonical: bool,
+    pub explicit_start: bool,
+    pub explicit_end: bool,
+}
+
+impl YamlStyle {
+    /// That of `to_nice_yaml`.
+    pub const NICE: Self = Self {
+        indent: 4,
+        width: 0,
+        keys: KeyOrder::Sorted,
+        layout: YamlLayout::Block,
+        scalars: ScalarStyle::Plain,
+        line_break: Break::Ln,
+        canonical: false,
+        explicit_start: false,
+        explicit_end: false,
+    };
+}
+
+/// Vault values stay encrypted, and views are read. A missing value is an error.
+pub fn write_yaml(value: &Value, style: &YamlStyle) -> Result<String> {
+    let mut out = Vec::new();
+    let mut emitter = Emitter::new();
+    emitter.set_output_string(&mut out);
+    emitter.set_unicode(true);
+    emitter.set_indent(style.indent);
+    emitter.set_width(style.width);
+    emitter.set_break(style.line_break);
+    emitter.set_canonical(style.canonical);
+
+    let mut writer = Writer { emitter, style, size: 0 };
+    writer.emit(Event::stream_start(Encoding::Utf8))?;
+    writer.emit(Event::document_start(None, &[], !style.explicit_start))?;
+    writer.value(value)?;
+    writer.emit(Event::document_end(!style.explicit_end))?;
+    writer.emit(Event::stream_end())?;
+    drop(writer);
+    String::from_utf8(out).map_err(|error| error.to_string().into())
+}
+
+struct Writer<'a> {
+    emitter: Emitter<'a>,
+    style: &'a YamlStyle,
+    /// A rough count of the bytes written.
+    size: usize,
+}
+
+fn tag(kind: &str) -> String {
+    format!("tag:yaml.org,2002:{kind}")
+}
+
+impl Writer<'_> {
+    fn emit(&mut self, event: Event) -> Result<()> {
+        self.size += 4;
+        limits::check_text(self.size)?;
+        self.emitter.emit(event).map_err(|error| error.to_string().into())
+    }
+
+    fn value(&mut self, value: &Value) -> Result<()> {
+        if let Some(vault_text) = vault_text(value) {
+            self.size += vault_text.len();
+            let style = ScalarStyle::Literal;
+            return self.emit(Event::scalar(None, Some("!vault"), vault_text, false, false, style));
+        }
+        match value.present()? {
+            Value::Null => self.scalar("null", "null"),
+            Value::Bool(flag) => self.scalar("bool", &flag.to_string()),
+            Value::Int(number) => self.scalar("int", &number.to_string()),
+            Value::Float(number) => self.scalar("float", &float_text(*number)),
+            Value::Str(text) => self.scalar("str", text),
+            Value::Date(_) | Value::DateTime(_) => self.scalar("timestamp", &value.to_string()),
+            Value::List(items) | Value::Tuple(items) => self.list(items),
+            other => match entries(other) {
+                Some(map) => self.map(&map),
+                None => Err(format!("cannot represent an object: {}", other.repr()).into()),
+            },
+        }
+    }
+
+    fn scalar(&mut self, kind: &str, text: &str) -> Result<()> {
+        self.size += text.len();
+        // Whether a reader would get the type right, without and with quotes.
+        let (plain, quoted) = (kind != "str" || is_plain_string(text), kind == "str");
+        self.emit(Event::scalar(None, Some(&tag(kind)), text, plain, quoted, self.style.scalars))
+    }
+
+    fn flows<'v>(&self, mut children: impl Iterator<Item = &'v Value>) -> bool {
+        let is_plain = |child: &Value| {
+            self.style.scalars == ScalarStyle::Plain
+                && !matches!(
+                    child,
+                    Value::List(_) | Value::Tuple(_) | Value::Map(_) | Value::View(_)
+                )
+                && vault_text(child).is_none()
+        };
+        match self.style.layout {
+            YamlLayout::Block => false,
+            YamlLayout::Flow => true,
+            YamlLayout::FlowForLeaves => children.all(is_plain),
+        }
+    }
+
+    fn list(&mut self, items: &[Value]) -> Result<()> {
+        let style =
+            if self.flows(items.iter()) { SequenceStyle::Flow } else { SequenceStyle::Block };
+        self.emit(Event::sequence_start(None, Some(&tag("seq")), true, style))?;
+        items.iter().try_for_each(|item| self.value(item))?;
+        self.emit(Event::sequence_end())
+    }
+
+    fn map(&mut self, map: &Map) -> Result<()> {
+        let flows = self.flows(map.keys().chain(map.values()));
+        let style = if flows { MappingStyle::Flow } else { MappingStyle::Block };
+        self.emit(Event::mapping_start(None, Some(&tag("map")), true, style))?;
+        let mut members: Vec<_> = map.iter().collect();
+        if self.style.keys == KeyOrder::Sorted && has_sortable_keys(map) {
+            members.sort_by(|a, b| a.0.order(b.0).unwrap_or(Ordering::Equal));
+        }
+        for (key, item) in members {
+            self.value(key)?;
+            self.value(item)?;
+        }
+        self.emit(Event::mapping_end())
+    }
+}
+
+/// Keys of mixed types are left in the order they have.
+fn has_sortable_keys(map: &Map) -> bool {
+    let comparable = |(a, b): (&Value, &Value)| a.as_list().is_none() && a.order(b).is_ok();
+    map.keys().zip(map.keys().skip(1)).all(comparable)
+}
+
+/// YAML 1.1 wants a point in every float.
+fn float_text(number: f64) -> String {
+    match pycompat::repr::float(number) {
+        text if !number.is_finite() => text.replace("inf", ".inf").replace("nan", ".nan"),
+        text if text.contains('.') => text,
+        text => text.replace('e', ".0e"),
+    }
+}

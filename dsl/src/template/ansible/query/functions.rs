@@ -1,0 +1,141 @@
+//! The built-in functions of JMESPath.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use jmespath::ast::Ast;
+
+use super::{evaluate, is_equal};
+use crate::template::ansible::data::maps::{entries, is_mapping};
+use crate::template::ansible::{JsonStyle, write_json};
+use crate::template::{Result, iterate};
+use crate::value::{Map, Value};
+
+const NAMES: &str = "abs avg ceil contains ends_with floor join keys length map max max_by merge \
+    min min_by not_null reverse sort sort_by starts_with sum to_array to_number to_string type values";
+
+pub fn call(name: &str, arguments: &[Ast], data: &Value) -> Result<Value> {
+    if !NAMES.split(' ').any(|known| known == name) {
+        return Err(format!("Unknown function: {name}()").into());
+    }
+    let result = match (name, arguments) {
+        ("map", [Ast::Expref { ast, .. }, list]) => evaluate(list, data)?
+            .as_list()
+            .map(|items| each(ast, items))
+            .transpose()?
+            .map(Value::from),
+        ("sort_by" | "min_by" | "max_by", [list, Ast::Expref { ast, .. }]) => {
+            match evaluate(list, data)?.as_list() {
+                Some(items) => by_keys(name.trim_end_matches("_by"), items, &each(ast, items)?),
+                None => None,
+            }
+        }
+        _ => {
+            let values: Vec<_> =
+                arguments.iter().map(|query| evaluate(query, data)).try_collect()?;
+            on_values(name, &values)
+        }
+    };
+    Ok(result
+        .ok_or_else(|| format!("In function {name}(), invalid number or type of arguments"))?)
+}
+
+fn each(query: &Ast, items: &[Value]) -> Result<Vec<Value>> {
+    items.iter().map(|item| evaluate(query, item)).collect()
+}
+
+fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Int(_) | Value::Float(_) => "number",
+        Value::List(_) | Value::Tuple(_) => "array",
+        _ if is_mapping(value) => "object",
+        Value::Str(_) => "string",
+        other => other.type_name(),
+    }
+}
+
+/// Whether they are all numbers or all strings.
+pub fn are_sortable<'a>(values: impl IntoIterator<Item = &'a Value>) -> bool {
+    let kinds = values.into_iter().map(type_of).dedup().take(2).collect_vec();
+    matches!(kinds[..], [] | ["number" | "string"])
+}
+
+/// `sort`, `min` or `max`. Of equal items, the first wins.
+fn by_keys(name: &str, items: &[Value], keys: &[Value]) -> Option<Value> {
+    let order = |a: &(&Value, _), b: &(&Value, _)| a.0.order(b.0).unwrap_or(Ordering::Equal);
+    let pairs = keys.iter().zip(items.iter().cloned());
+    are_sortable(keys).then(|| match name {
+        "min" => pairs.min_by(order).map(|(_, item)| item).into(),
+        "max" => pairs.rev().max_by(order).map(|(_, item)| item).into(),
+        _ => pairs.sorted_by(order).map(|(_, item)| item).collect(),
+    })
+}
+
+fn sum(items: &[Value]) -> Option<Value> {
+    items.iter().try_fold(Value::Int(0), |total, item| match (total, item) {
+        (Value::Int(a), Value::Int(b)) => a.checked_add(*b).map(Value::Int),
+        (total, Value::Int(_) | Value::Float(_)) => {
+            Some((total.as_float()? + item.as_float()?).into())
+        }
+        _ => None,
+    })
+}
+
+/// `None` if the arguments do not suit the function.
+fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
+    Some(match (name, arguments) {
+        (_, [only]) if !matches!(name, "merge" | "not_null") => on_one_value(name, only)?,
+        ("contains", [Value::Str(text), Value::Str(part)]) => text.contains(part.as_str()).into(),
+        ("contains", [list, wanted]) => list.as_list()?.iter().any(|x| is_equal(x, wanted)).into(),
+        ("starts_with", [Value::Str(text), Value::Str(part)]) => text.starts_with(&**part).into(),
+        ("ends_with", [Value::Str(text), Value::Str(part)]) => text.ends_with(&**part).into(),
+        ("join", [Value::Str(glue), list]) => {
+            let parts: Option<Vec<_>> = list.as_list()?.iter().map(Value::as_str).collect();
+            parts?.join(glue).into()
+        }
+        ("merge", [_, ..]) => {
+            let maps: Option<Vec<_>> = arguments.iter().map(entries).collect();
+            maps?.into_iter().flat_map(std::sync::Arc::unwrap_or_clone).collect::<Map>().into()
+        }
+        ("not_null", [_, ..]) => arguments.iter().find(|value| !value.is_null()).cloned().into(),
+        _ => return None,
+    })
+}
+
+fn on_one_value(name: &str, value: &Value) -> Option<Value> {
+    const COMPACT: JsonStyle = JsonStyle { separators: (",", ":"), ..JsonStyle::ONE_LINE };
+    Some(match (name, value) {
+        ("abs", Value::Int(number)) => number.checked_abs()?.into(),
+        ("abs", Value::Float(number)) => number.abs().into(),
+        ("ceil" | "floor", Value::Int(_)) | ("to_string", Value::Str(_)) => value.clone(),
+        ("ceil", Value::Float(number)) => (number.ceil() as i128).into(),
+        ("floor", Value::Float(number)) => (number.floor() as i128).into(),
+        ("sum", _) => sum(value.as_list()?)?,
+        ("avg", _) => match value.as_list()? {
+            [] => Value::Null,
+            items => (sum(items)?.as_float()? / items.len() as f64).into(),
+        },
+        ("sort" | "min" | "max", _) => by_keys(name, value.as_list()?, value.as_list()?)?,
+        ("keys", _) => entries(value)?.keys().cloned().collect(),
+        ("values", _) => entries(value)?.values().cloned().collect(),
+        ("length", _) => iterate(value).ok()?.len().into(),
+        ("reverse", Value::Str(text)) => text.chars().rev().collect::<String>().into(),
+        ("reverse", _) => value.as_list()?.iter().rev().cloned().collect(),
+        ("to_array", Value::List(_) | Value::Tuple(_)) => value.clone(),
+        ("to_array", _) => vec![value.clone()].into(),
+        ("to_number", Value::Int(_) | Value::Float(_)) => value.clone(),
+        ("to_number", Value::Str(text)) => text
+            .trim()
+            .parse()
+            .map(Value::Int)
+            .or(text.trim().parse().map(Value::Float))
+            .ok()
+            .into(),
+        ("to_number", _) => Value::Null,
+        ("to_string", _) => write_json(value, &COMPACT).ok()?.into(),
+        ("type", _) => type_of(value).into(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,163 @@
+//! `json_query`.
+//!
+//! The jmespath crate parses the query. It is evaluated here, on our own values, because the
+//! crate's values lose the order of keys and would need a copy of all of `hostvars`.
+
+mod functions;
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use jmespath::ast::{Ast, Comparator};
+
+use super::data::maps::{entries, entry};
+use super::read_json;
+use crate::template::{Accepts, Call, Function, Result, limits};
+use crate::value::{Map, Value};
+
+pub const FILTERS: &[Function] = &[
+    Function::new("community.general.json_query", json_query).accepting(Accepts::Partial),
+    Function::new("json_query", json_query).accepting(Accepts::Partial),
+];
+
+/// The parser and the evaluator recurse at most once or twice for each of these in a query.
+const MAX_OPERATORS: usize = 300;
+
+fn json_query(call: &Call) -> Result<Value> {
+    let [query] = call.arguments(["expr"])?;
+    let result = parse(query.str()?).and_then(|query| evaluate(&query, call.input));
+    result.map_err(|mut error| {
+        error.message.insert_str(0, "JMESPathError in json_query filter plugin: ");
+        error
+    })
+}
+
+fn parse(query: &str) -> Result<Ast> {
+    jmespath::parse(&modernize(query)?).map_err(|error| error.to_string().into())
+}
+
+/// Python's jmespath still reads a literal that is not JSON as a string, as in ``[?state==`up`]``.
+/// This puts the quotes in.
+fn modernize(query: &str) -> Result<String> {
+    let (mut modern, mut operators, mut rest) = (String::new(), 0, query.chars());
+    while let Some(character) = rest.next() {
+        modern.push(character);
+        operators += usize::from("([{.|&!*<>=".contains(character));
+        if !matches!(character, '`' | '\'' | '"') {
+            continue;
+        }
+        let mut inside = String::new();
+        loop {
+            match rest.next().ok_or_else(|| format!("Unclosed {character} delimiter"))? {
+                '\\' => inside.extend(std::iter::once('\\').chain(rest.next())),
+                next if next == character => break,
+                next => inside.push(next),
+            }
+        }
+        if character == '`' && read_json(&inside.replace("\\`", "`")).is_err() {
+            inside = format!("\"{}\"", inside.trim_start());
+        }
+        modern += &inside;
+        modern.push(character);
+    }
+    if operators > MAX_OPERATORS {
+        return Err(format!("the query has more than {MAX_OPERATORS} operators").into());
+    }
+    Ok(modern)
+}
+
+/// Unlike in Python, zero is true.
+fn is_true(value: &Value) -> bool {
+    matches!(value, Value::Int(_) | Value::Float(_)) || value.is_truthy()
+}
+
+fn evaluate(query: &Ast, data: &Value) -> Result<Value> {
+    let of = |query| evaluate(query, data);
+    Ok(match query {
+        Ast::Identity { .. } => data.present()?.clone(),
+        Ast::Literal { value, .. } => read_json(&value.to_string())?,
+        Ast::Field { name, .. } => present(entry(data.present()?, &name.as_str().into()))?,
+        Ast::Index { idx, .. } => present(data.as_list().and_then(|items| index(items, *idx)))?,
+        Ast::Slice { start, stop, step, .. } => {
+            data.as_list().map(|items| slice(items, *start, *stop, *step)).transpose()?.into()
+        }
+        Ast::Subexpr { lhs, rhs, .. } => evaluate(rhs, &of(lhs)?)?,
+        Ast::Projection { lhs, rhs, .. } => {
+            of(lhs)?.as_list().map(|items| project(rhs, items)).transpose()?.into()
+        }
+        Ast::ObjectValues { node, .. } => {
+            entries(&of(node)?).map(|map| map.values().cloned().collect::<Value>()).into()
+        }
+        Ast::Flatten { node, .. } => of(node)?.as_list().map(flatten).transpose()?.into(),
+        Ast::Condition { predicate, then, .. } => {
+            is_true(&of(predicate)?).then(|| of(then)).transpose()?.into()
+        }
+        Ast::Comparison { comparator, lhs, rhs, .. } => compare(comparator, &of(lhs)?, &of(rhs)?),
+        Ast::Not { node, .. } => (!is_true(&of(node)?)).into(),
+        Ast::And { lhs, rhs, .. } => {
+            Some(of(lhs)?).filter(|left| !is_true(left)).map_or_else(|| of(rhs), Ok)?
+        }
+        Ast::Or { lhs, rhs, .. } => Some(of(lhs)?).filter(is_true).map_or_else(|| of(rhs), Ok)?,
+        Ast::MultiList { .. } | Ast::MultiHash { .. } if data.is_null() => Value::Null,
+        Ast::MultiList { elements, .. } => elements.iter().map(of).collect::<Result<_>>()?,
+        Ast::MultiHash { elements, .. } => {
+            let pairs =
+                elements.iter().map(|pair| Ok((pair.key.as_str().into(), of(&pair.value)?)));
+            pairs.collect::<Result<Map>>()?.into()
+        }
+        Ast::Function { name, args, .. } => functions::call(name, args, data)?,
+        Ast::Expref { .. } => return Err("only a function can take an &expression".into()),
+    })
+}
+
+fn present(value: Option<Value>) -> Result<Value> {
+    value.unwrap_or_default().present().cloned()
+}
+
+fn index(items: &[Value], index: i32) -> Option<Value> {
+    let from_end = || items.len().checked_add_signed(index as isize);
+    items.get(usize::try_from(index).ok().or_else(from_end)?).cloned()
+}
+
+fn slice(items: &[Value], start: Option<i32>, stop: Option<i32>, step: i32) -> Result<Value> {
+    if step == 0 {
+        return Err("slice step cannot be zero".into());
+    }
+    let length = items.len() as i64;
+    // Going backwards, a bound lies after the item that it names.
+    let bound = |given: Option<i32>, default: i64| {
+        let place = |at: i32| i64::from(at) + if at < 0 { length } else { 0 } + i64::from(step < 0);
+        given.map_or(default, place).clamp(0, length) as usize
+    };
+    let (low, high) = if step > 0 { (start, stop) } else { (stop, start) };
+    let span = items.get(bound(low, 0)..bound(high, length)).unwrap_or_default().iter().cloned();
+    let stride = step.unsigned_abs() as usize;
+    Ok(if step > 0 { span.step_by(stride).collect() } else { span.rev().step_by(stride).collect() })
+}
+
+fn project(query: &Ast, items: &[Value]) -> Result<Value> {
+    items.iter().map(|item| evaluate(query, item)).filter_ok(|found| !found.is_null()).collect()
+}
+
+fn flatten(items: &[Value]) -> Result<Value> {
+    let inner = items.iter().map(|item| item.as_list().unwrap_or(std::slice::from_ref(item)));
+    limits::check_items(inner.clone().map(<[Value]>::len).sum())?;
+    Ok(inner.flatten().cloned().collect())
+}
+
+fn is_equal(a: &Value, b: &Value) -> bool {
+    a == b && matches!(a, Value::Bool(_)) == matches!(b, Value::Bool(_))
+}
+
+/// Only two numbers or two strings have an order. Anything else gives null.
+fn compare(comparator: &Comparator, a: &Value, b: &Value) -> Value {
+    let holds = match comparator {
+        Comparator::Equal => return is_equal(a, b).into(),
+        Comparator::NotEqual => return (!is_equal(a, b)).into(),
+        Comparator::LessThan => Ordering::is_lt,
+        Comparator::LessThanEqual => Ordering::is_le,
+        Comparator::GreaterThan => Ordering::is_gt,
+        Comparator::GreaterThanEqual => Ordering::is_ge,
+    };
+    functions::are_sortable([a, b]).then(|| a.order(b).ok().map(holds)).into()
+}

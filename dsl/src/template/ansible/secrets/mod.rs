@@ -1,0 +1,94 @@
+//! Password hashes and vault texts.
+
+mod crypt;
+
+use std::sync::Arc;
+
+pub use crypt::{HashOptions, HashScheme};
+
+use super::follows_2_18;
+use crate::template::{Accepts, Argument, Call, Function, Result};
+use crate::value::Value;
+use crate::vault::{self, IdMatch, Secret, Vault};
+
+pub const FILTERS: &[Function] = &[
+    Function::new("password_hash", password_hash),
+    Function::new("unvault", unvault).accepting(Accepts::Missing),
+    Function::new("vault", vault),
+];
+
+pub const TESTS: &[Function] =
+    &[Function::new("vault_encrypted", is_vault_encrypted).accepting(Accepts::Missing)];
+
+/// The vault text behind a `!vault` value, whether or not it has been decrypted.
+pub fn vault_text(value: &Value) -> Option<&str> {
+    match value {
+        Value::Encrypted(secret) => Some(secret.ciphertext()),
+        _ => None,
+    }
+}
+
+fn is_vault_encrypted(call: &Call) -> Result<Value> {
+    call.arguments([])?;
+    Ok(vault_text(call.input.present()?).is_some().into())
+}
+
+fn secret(password: Argument, id: Argument) -> Result<Secret> {
+    Ok(Secret::new(id.str_or("filter_default")?, password.str()?))
+}
+
+fn vault(call: &Call) -> Result<Value> {
+    let [password, salt, id, wrap] =
+        call.arguments(["secret", "salt", "vault_id", "wrap_object"])?;
+    let secret = secret(password, id)?;
+    let salt = salt.given().map(Value::to_string);
+    if salt.as_deref() == Some("") {
+        return Err("the salt is empty".into());
+    }
+    let plaintext = pycompat::codec::to_bytes(call.subject().str()?);
+    let sealed = secret.encrypt(&plaintext, salt.as_deref().map(str::as_bytes));
+    let sealed = sealed.map_err(|cause| format!("Unable to encrypt: {cause}"))?;
+    if wrap.flag_or(false) {
+        return Ok(Arc::new(Vault::new(vec![secret], IdMatch::Prefer)).value(&sealed));
+    }
+    Ok(sealed.into())
+}
+
+fn unvault(call: &Call) -> Result<Value> {
+    let [password, id] = call.arguments(["secret", "vault_id"])?;
+    let keys = Vault::new(vec![secret(password, id)?], IdMatch::Prefer);
+    let text = vault_text(call.input).map_or_else(|| call.subject().str(), Ok)?;
+    if !vault::is_encrypted(text.as_bytes()) {
+        return Ok(call.input.clone());
+    }
+    let bytes =
+        keys.decrypt(text.as_bytes()).map_err(|cause| format!("Unable to decrypt: {cause}"))?;
+    Ok(pycompat::codec::from_bytes(&bytes).into())
+}
+
+/// A count that may be spelled as a string. Zero is "not given".
+fn count(argument: Argument) -> Result<Option<u32>> {
+    let Some(value) = argument.value.filter(|value| value.is_truthy()) else { return Ok(None) };
+    let count = value.to_string().parse();
+    count.map(Some).map_err(|_| format!("{} must be a positive integer", argument.name).into())
+}
+
+fn password_hash(call: &Call) -> Result<Value> {
+    let [name, salt, salt_size, rounds, ident] =
+        call.arguments(["hashtype", "salt", "salt_size", "rounds", "ident"])?;
+    let name = name.str_or("sha512")?;
+    let scheme = HashScheme::named(name).ok_or_else(|| {
+        if follows_2_18(call) && !crypt::is_known_to_passlib(name) {
+            return format!("passlib does not support '{name}' algorithm");
+        }
+        let known = "md5, blowfish, sha256, sha512";
+        format!("{name} is not in the list of supported passlib algorithms: {known}")
+    })?;
+    let salt = match salt.value.filter(|salt| salt.is_truthy()) {
+        Some(salt) => salt.to_string(),
+        None => scheme.random_salt(count(salt_size)?)?,
+    };
+    let ident = ident.given().map(Value::to_string);
+    let options = HashOptions { salt: &salt, rounds: count(rounds)?, ident: ident.as_deref() };
+    Ok(scheme.hash(call.subject().str()?, &options)?.into())
+}

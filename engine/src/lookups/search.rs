@@ -1,0 +1,48 @@
+//! Where Ansible looks for a file that a task names by a relative path.
+
+use std::path::{Path, PathBuf};
+
+use dsl::loader::normalize;
+use dsl::template::Renderer;
+use itertools::Itertools;
+
+/// The first file or folder that `name` stands for, or else every place that was tried.
+/// `subfolder` is `files`, `templates` or `vars`.
+pub fn find_file(
+    renderer: &Renderer,
+    subfolder: &str,
+    name: &str,
+) -> Result<PathBuf, Vec<PathBuf>> {
+    let candidates = if name.is_empty() {
+        Vec::new()
+    } else if name.starts_with(['/', '~']) {
+        let settings = renderer.settings();
+        vec![settings.environment().absolute(&settings.expand_path(name))]
+    } else {
+        let folders = search_path(renderer);
+        folders.iter().flat_map(|folder| places_in(folder, subfolder, name)).unique().collect()
+    };
+    let found = candidates.iter().find(|path| renderer.loader().files().kind(path).is_some());
+    found.cloned().ok_or(candidates)
+}
+
+/// The folders of the roles and the task file, then that of the playbook.
+pub(super) fn search_path(renderer: &Renderer) -> Vec<PathBuf> {
+    let listed = renderer.variable("ansible_search_path").ok().flatten().unwrap_or_default();
+    let listed = listed.as_list().unwrap_or_default().iter().filter_map(|folder| folder.as_str());
+    let folders = listed.map(|folder| normalize(Path::new(folder)));
+    folders.chain([playbook_dir(renderer)]).unique().collect()
+}
+
+/// Without a playbook, it is the current folder.
+pub(super) fn playbook_dir(renderer: &Renderer) -> PathBuf {
+    let folder = renderer.variable("playbook_dir").ok().flatten().unwrap_or_default();
+    renderer.settings().environment().absolute(Path::new(folder.as_str().unwrap_or(".")))
+}
+
+/// The subfolder is not added to a name that starts with it.
+fn places_in(folder: &Path, subfolder: &str, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let inner =
+        (name.split('/').next() != Some(subfolder)).then(|| folder.join(subfolder).join(name));
+    inner.into_iter().chain([folder.join(name)])
+}
