@@ -2,6 +2,7 @@
 
 pub mod codec;
 pub mod fnmatch;
+pub mod glob;
 pub mod path;
 pub mod regex;
 pub mod repr;
