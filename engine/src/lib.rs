@@ -1,6 +1,7 @@
 //! Runs a task graph on hosts, and reports what happens as events.
 
 pub mod actions;
+pub mod bridge;
 pub mod connection;
 pub mod events;
 pub mod jobs;

@@ -1,0 +1,112 @@
+//! Finds the user's ansible-core, from the layout of its files wherever that is enough.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use dsl::settings::{Setting, Settings};
+
+const PYTHON: Setting = Setting { env: &["UNDERSTUDY_PYTHON"], ini: &[("understudy", "python")] };
+const SUPPORTED: [&str; 2] = ["2.18.", "2.19."];
+const INSTALL: &str = "pipx install --include-deps 'ansible>=11,<13'";
+
+#[derive(Debug)]
+pub struct Installation {
+    pub python: PathBuf,
+    /// The `ansible` package.
+    pub core: PathBuf,
+    /// The interpreter's `sys.path`, in which collections may be installed too.
+    pub import_path: Vec<PathBuf>,
+    version: String,
+}
+
+impl Installation {
+    /// The error continues the sentence "... needs ansible-core, but".
+    pub(super) fn find(settings: &Settings) -> Result<Self, String> {
+        let Some(python) = interpreter(settings)? else {
+            return Err(format!("none is installed. Install it with: {INSTALL}"));
+        };
+        let by_layout = Self::within(&python, path_of_virtual_environment(&python, settings));
+        by_layout.or_else(|| Self::within(&python, ask_for_path(&python))).ok_or_else(|| {
+            let python = python.display();
+            format!("{python} has none. Install it with: {python} -m pip install 'ansible>=11,<13'")
+        })
+    }
+
+    pub(super) fn supported(&self) -> Result<&Self, String> {
+        if SUPPORTED.iter().any(|release| self.version.starts_with(release)) {
+            return Ok(self);
+        }
+        Err(format!(
+            "{} has ansible-core {}, and the bridge supports 2.18 and 2.19. Install one of them \
+             with: {INSTALL}, or name another interpreter in UNDERSTUDY_PYTHON",
+            self.python.display(),
+            self.version
+        ))
+    }
+
+    fn within(python: &Path, import_path: Vec<PathBuf>) -> Option<Self> {
+        let (core, release) = import_path.iter().find_map(|folder| {
+            let core = folder.join("ansible");
+            fs::read_to_string(core.join("release.py")).ok().map(|release| (core, release))
+        })?;
+        let version = release.lines().find_map(|line| line.strip_prefix("__version__"))?;
+        let version = version.trim_matches([' ', '=', '\'', '"']).into();
+        Some(Self { python: python.into(), core, import_path, version })
+    }
+}
+
+/// The interpreter that the settings name, or else the one that runs Ansible's commands.
+pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>, String> {
+    let search_path = settings.environment().variable("PATH").unwrap_or_default();
+    let on_path = |name: &str| {
+        let candidates = std::env::split_paths(search_path).map(|folder| folder.join(name));
+        candidates.filter(|path| path.is_file()).collect::<Vec<_>>()
+    };
+    let Some(named) = settings.text(&PYTHON).filter(|named| !named.is_empty()) else {
+        let mut commands = ["ansible-playbook", "ansible-doc"].into_iter().flat_map(on_path);
+        return Ok(commands.find_map(|command| interpreter_of(&command)));
+    };
+    let found = match named.as_str() {
+        "none" => {
+            return Err(format!(
+                "UNDERSTUDY_PYTHON=none turns the bridge off. Unset it, and if need be run: {INSTALL}"
+            ));
+        }
+        path if path.contains('/') => settings.path(&PYTHON).filter(|path| path.is_file()),
+        name => on_path(name).into_iter().next(),
+    };
+    found.map(Some).ok_or_else(|| format!("UNDERSTUDY_PYTHON names '{named}', which is not there"))
+}
+
+/// A binary of that name is a link to Understudy itself. A shell script is a version manager's
+/// shim or pip's wrapper, and either has its interpreter beside it.
+fn interpreter_of(command: &Path) -> Option<PathBuf> {
+    let mut start = Vec::new();
+    fs::File::open(command).ok()?.take(512).read_to_end(&mut start).ok()?;
+    let start = String::from_utf8_lossy(&start);
+    let program = Path::new(start.lines().next()?.strip_prefix("#!")?.split_whitespace().next()?);
+    if program.file_name()?.to_string_lossy().starts_with("python") {
+        return Some(program.into());
+    }
+    Some(fs::canonicalize(command).ok()?.with_file_name("python3")).filter(|path| path.is_file())
+}
+
+fn path_of_virtual_environment(python: &Path, settings: &Settings) -> Vec<PathBuf> {
+    let Some(prefix) = python.parent().and_then(Path::parent) else { return Vec::new() };
+    let configuration = fs::read_to_string(prefix.join("pyvenv.cfg")).unwrap_or_default();
+    if !configuration.contains("include-system-site-packages = false") {
+        return Vec::new();
+    }
+    let own = super::entries(&prefix.join("lib")).into_iter().map(|lib| lib.join("site-packages"));
+    let extra = settings.environment().variable("PYTHONPATH").into_iter();
+    extra.flat_map(std::env::split_paths).chain(own).collect()
+}
+
+fn ask_for_path(python: &Path) -> Vec<PathBuf> {
+    let mut command = Command::new(python);
+    command.args(["-c", r"import sys; print('\n'.join(filter(None, sys.path)))"]);
+    let output = command.stdin(Stdio::null()).output().map(|output| output.stdout);
+    String::from_utf8_lossy(&output.unwrap_or_default()).lines().map(PathBuf::from).collect()
+}

@@ -1,0 +1,169 @@
+//! Which collections and plugin folders exist, and what a name stands for. It imports no Python,
+//! and reads nothing until a name makes it look.
+
+mod installation;
+mod kind;
+mod resolve;
+mod route;
+mod runtime;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use dsl::settings::{Setting, Settings};
+use dsl::value::Text;
+
+use super::lock;
+pub(super) use installation::Installation;
+pub use kind::Kind;
+pub use route::{Bridged, Route};
+use runtime::Runtime;
+
+const COLLECTIONS_PATH: Setting =
+    Setting { env: &["ANSIBLE_COLLECTIONS_PATH"], ini: &[("defaults", "collections_path")] };
+const SCAN_SYS_PATH: Setting = Setting {
+    env: &["ANSIBLE_COLLECTIONS_SCAN_SYS_PATH"],
+    ini: &[("defaults", "collections_scan_sys_path")],
+};
+
+const BUILTIN: &str = "ansible.builtin";
+const LEGACY: &str = "ansible.legacy";
+
+pub struct Collections {
+    settings: Arc<Settings>,
+    installation: OnceLock<Result<Installation, String>>,
+    found: Mutex<Found>,
+    runtimes: Mutex<HashMap<PathBuf, Arc<Runtime>>>,
+}
+
+/// The folders added so far, and what has been worked out from them.
+#[derive(Default)]
+struct Found {
+    folders: Vec<PathBuf>,
+    files: HashMap<Kind, Arc<[PathBuf]>>,
+    routes: HashMap<(String, Vec<Text>), Route>,
+}
+
+impl Collections {
+    pub fn new(settings: Arc<Settings>) -> Self {
+        Self {
+            settings,
+            installation: OnceLock::new(),
+            found: Mutex::default(),
+            runtimes: Mutex::default(),
+        }
+    }
+
+    /// A playbook's or a role's folder, whose `library`, plugins and `collections` now count.
+    pub fn add_plugin_folder(&self, folder: &Path) {
+        let mut found = lock(&self.found);
+        if !found.folders.iter().any(|known| known == folder) {
+            let mut folders = std::mem::take(&mut found.folders);
+            folders.push(folder.into());
+            *found = Found { folders, ..Found::default() };
+        }
+    }
+
+    /// The folder of `namespace.name`.
+    pub fn collection(&self, name: &str) -> Option<PathBuf> {
+        let (namespace, name) = name.split_once('.')?;
+        if !is_identifier(namespace) || !is_identifier(name) {
+            return None;
+        }
+        let within = |root: &PathBuf| {
+            let is_top = root.ends_with("ansible_collections");
+            let top = if is_top { root.clone() } else { root.join("ansible_collections") };
+            Some(top.join(namespace).join(name)).filter(|folder| folder.is_dir())
+        };
+        let mut roots: Vec<_> = self.folders().iter().map(|own| own.join("collections")).collect();
+        let configured = self.settings.paths(&COLLECTIONS_PATH);
+        roots.extend(
+            configured.unwrap_or_else(|| kind::default_folders(&self.settings, "collections")),
+        );
+        roots.iter().find_map(within).or_else(|| {
+            let scans = self.settings.flag(&SCAN_SYS_PATH).ok().flatten().unwrap_or(true);
+            self.installation().ok().filter(|_| scans)?.import_path.iter().find_map(within)
+        })
+    }
+
+    /// The interpreter of the user's Ansible: `ansible_playbook_python`.
+    pub fn python(&self) -> Option<PathBuf> {
+        installation::interpreter(&self.settings).ok().flatten()
+    }
+
+    /// The modules that a short name reaches, to suggest in place of a mistyped one.
+    pub fn module_names(&self) -> Vec<String> {
+        let core = self.installation().map(|found| entries(&found.core.join("modules")));
+        let files =
+            core.unwrap_or_default().into_iter().chain(self.own_files(Kind::Module).to_vec());
+        let names = files.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned()));
+        names.filter(|name| !name.starts_with('_')).collect()
+    }
+
+    /// An installation that the bridge can work with, or why `user` cannot run.
+    pub(super) fn ansible_for(&self, user: &str) -> Result<&Installation, String> {
+        let usable = self.installation().and_then(Installation::supported);
+        usable.map_err(|why| format!("{user} needs ansible-core, but {why}"))
+    }
+
+    pub(super) fn folders(&self) -> Vec<PathBuf> {
+        lock(&self.found).folders.clone()
+    }
+
+    /// The files in the plugin folders of playbooks, roles and settings, best first.
+    pub(super) fn own_files(&self, kind: Kind) -> Arc<[PathBuf]> {
+        let mut found = lock(&self.found);
+        let Found { folders, files, .. } = &mut *found;
+        let list = || {
+            let added = folders.iter().flat_map(|own| files_below(&own.join(kind.folder()), 0));
+            let configured = kind.configured_folders(&self.settings).into_iter();
+            let all = added.chain(configured.flat_map(|folder| files_below(&folder, 2)));
+            all.filter(|file| resolve::can_hold(kind, file)).collect()
+        };
+        files.entry(kind).or_insert_with(list).clone()
+    }
+
+    fn installation(&self) -> Result<&Installation, String> {
+        let found = self.installation.get_or_init(|| Installation::find(&self.settings));
+        found.as_ref().map_err(Clone::clone)
+    }
+
+    /// A collection's `runtime.yml`, if the collection is installed.
+    fn runtime(&self, collection: &str) -> Result<Option<Arc<Runtime>>, String> {
+        let path = if collection == BUILTIN {
+            self.installation().ok().map(|it| it.core.join("config/ansible_builtin_runtime.yml"))
+        } else {
+            self.collection(collection).map(|folder| folder.join("meta/runtime.yml"))
+        };
+        let Some(path) = path else { return Ok(None) };
+        let mut runtimes = lock(&self.runtimes);
+        if !runtimes.contains_key(&path) {
+            runtimes.insert(path.clone(), Arc::new(Runtime::read(&path)?));
+        }
+        Ok(runtimes.get(&path).cloned())
+    }
+}
+
+fn is_identifier(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+/// Sorted. A folder that cannot be read is empty.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let listed = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<PathBuf> = listed.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+fn files_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let (folders, mut files): (Vec<_>, Vec<_>) =
+        entries(folder).into_iter().partition(|path| path.is_dir());
+    if let Some(depth) = depth.checked_sub(1) {
+        files.extend(folders.iter().flat_map(|folder| files_below(folder, depth)));
+    }
+    files
+}

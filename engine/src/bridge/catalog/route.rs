@@ -1,0 +1,168 @@
+//! Decides who runs a task: the engine, or the bridge.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dsl::value::Text;
+
+use super::resolve::{IsNative, Outcome, Plugin, candidates, split};
+use super::{BUILTIN, Collections, Kind, LEGACY, is_identifier};
+use crate::bridge::lock;
+
+#[derive(Clone, Debug)]
+pub enum Route {
+    /// The full name under which the engine has it.
+    Native(String),
+    Bridge(Arc<Bridged>),
+}
+
+#[derive(Debug, Default)]
+pub struct Bridged {
+    /// In full, after every redirect.
+    pub name: String,
+    pub module: Option<PathBuf>,
+    /// The full name of the action plugin that runs in the module's place.
+    pub action: Option<String>,
+    /// What must be installed before it can be told whether the name exists.
+    pub lacks: Option<String>,
+}
+
+impl Route {
+    /// One spelling for all the names that reach the same module.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Bridge(bridged) => bridged.name.clone(),
+            Self::Native(name) => match modules::native::find(name) {
+                Some(module) => format!("{}.{}", module.collection.unwrap_or(BUILTIN), module.name),
+                None => name.clone(),
+            },
+        }
+    }
+}
+
+impl Collections {
+    /// What a task's action stands for. `is_native` is asked about full names, such as
+    /// `ansible.builtin.copy`, and must always answer alike. The error is for the user.
+    pub fn route(
+        &self,
+        name: &str,
+        collections: &[Text],
+        is_native: &dyn Fn(&str) -> bool,
+    ) -> Result<Route, String> {
+        let key = (name.to_owned(), collections.to_vec());
+        if let Some(route) = lock(&self.found).routes.get(&key) {
+            return Ok(route.clone());
+        }
+        let route = self.find_route(name, collections, is_native)?;
+        lock(&self.found).routes.insert(key, route.clone());
+        Ok(route)
+    }
+
+    /// What Ansible itself would run for this name.
+    pub fn bridged(&self, name: &str, collections: &[Text]) -> Result<Arc<Bridged>, String> {
+        match self.find_route(name, collections, &|_| false)? {
+            Route::Bridge(bridged) => Ok(bridged),
+            Route::Native(_) => Err(unresolved(name)),
+        }
+    }
+
+    /// The [`Route::name`] of each member of a `group/...` in `module_defaults`. With no Ansible
+    /// installed, a group that cannot be read is empty.
+    pub fn action_group(
+        &self,
+        group: &str,
+        collections: &[Text],
+        is_native: &dyn Fn(&str) -> bool,
+    ) -> Result<HashSet<String>, String> {
+        let in_core = |name: String| name.replacen(LEGACY, BUILTIN, 1);
+        let mut waiting: Vec<_> = candidates(group, collections).into_iter().map(in_core).collect();
+        let (mut seen, mut members) = (HashSet::new(), HashSet::new());
+        while let Some(name) = waiting.pop() {
+            let Some((collection, short)) = split(&name) else { continue };
+            let found = self.runtime(collection)?.and_then(|runtime| runtime.group(short));
+            let Some(found) = found.filter(|_| seen.insert(name.clone())) else { continue };
+            let in_full = |name: &String| candidates(name, &[collection.into()]).swap_remove(0);
+            waiting.extend(found.extends.iter().map(in_full));
+            let routes =
+                found.members.iter().map(|name| self.route(&in_full(name), &[], is_native));
+            members.extend(routes.flatten().map(|route| route.name()));
+        }
+        if seen.is_empty() && self.installation().is_ok() {
+            return Err(format!("could not resolve the module_defaults group {group}"));
+        }
+        Ok(members)
+    }
+
+    fn find_route(
+        &self,
+        name: &str,
+        collections: &[Text],
+        is_native: IsNative,
+    ) -> Result<Route, String> {
+        let mut not_installed = None;
+        for candidate in candidates(name, collections) {
+            let module = self.follow(Kind::Module, &candidate, is_native)?;
+            let action = self.follow(Kind::Action, &candidate, is_native)?;
+            let bridged = match (module, action) {
+                (Outcome::File(module), action) => self.with_action(module, action),
+                (Outcome::Native(name), Outcome::File(action)) if !is_own(&action) => {
+                    return Ok(Route::Native(name));
+                }
+                (_, Outcome::File(action)) => Bridged {
+                    name: action.name.clone(),
+                    action: Some(action.name),
+                    ..Bridged::default()
+                },
+                (Outcome::Native(name), _) | (_, Outcome::Native(name)) => {
+                    return Ok(Route::Native(name));
+                }
+                (Outcome::NotInstalled(collection), _) => {
+                    not_installed.get_or_insert(collection);
+                    continue;
+                }
+                (Outcome::Absent, _) => continue,
+            };
+            return Ok(Route::Bridge(bridged.into()));
+        }
+        self.unchecked(name, not_installed)
+    }
+
+    fn with_action(&self, module: Plugin, action: Outcome) -> Bridged {
+        let of_same_name = |name: &str| match self.follow(Kind::Action, name, &|_| false) {
+            Ok(Outcome::File(action)) => Some(action.name),
+            _ => None,
+        };
+        let action = module.action.or_else(|| match action {
+            Outcome::File(action) => Some(action.name),
+            _ => of_same_name(&module.name),
+        });
+        Bridged { name: module.name, module: Some(module.path), action, lacks: None }
+    }
+
+    /// Without Ansible nothing tells a mistyped name from one that it would have brought, so the
+    /// task is let through: it may well be skipped.
+    fn unchecked(&self, name: &str, not_installed: Option<String>) -> Result<Route, String> {
+        let Some(collection) = not_installed.filter(|_| name.split('.').all(is_identifier)) else {
+            return Err(unresolved(name));
+        };
+        let Err(why) = self.installation() else {
+            return Err(format!("{}. {}", unresolved(name), how_to_install(&collection)));
+        };
+        let lacks = Some(format!("'{name}' is not native, so it needs ansible-core, but {why}"));
+        Ok(Route::Bridge(Bridged { name: name.into(), lacks, ..Bridged::default() }.into()))
+    }
+}
+
+/// From the user's `action_plugins`, where it takes the place of Ansible's.
+fn is_own(plugin: &Plugin) -> bool {
+    plugin.name.starts_with(LEGACY)
+}
+
+fn unresolved(name: &str) -> String {
+    format!("couldn't resolve module/action '{name}'")
+}
+
+pub(in crate::bridge) fn how_to_install(collection: &str) -> String {
+    format!("Install its collection with: ansible-galaxy collection install {collection}")
+}
