@@ -1,6 +1,7 @@
 //! What playbooks observe of Python's standard library, for the controller and the agent alike.
 
 pub mod codec;
+pub mod configparser;
 pub mod fnmatch;
 pub mod glob;
 pub mod path;

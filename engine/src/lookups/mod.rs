@@ -1,15 +1,66 @@
 //! Ansible's built-in lookups, and the filters and tests that read the controller's files.
 
+mod commands;
+mod config;
+mod csvfile;
+mod files;
+mod first_found;
+mod ini;
+mod lists;
+mod loops;
+mod password;
+mod paths;
+mod request;
 mod search;
+mod sequence;
+mod subelements;
 mod template;
+mod url;
+mod variables;
 
 use std::sync::Arc;
 
-use dsl::template::{Plugin, Plugins, Renderer, Result};
+use dsl::template::{Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
+use tokio::runtime::{Handle, RuntimeFlavor};
 
+pub use loops::loop_items;
+use request::Request;
 pub use search::find_file;
 pub use template::TemplateFile;
+
+type Lookup = fn(&Request) -> Result<Vec<Value>>;
+
+const LOOKUPS: &[(&str, Lookup)] = &[
+    ("cartesian", lists::cartesian),
+    ("community.general.cartesian", lists::cartesian),
+    ("community.general.flattened", lists::flattened),
+    ("config", config::config),
+    ("csvfile", csvfile::csvfile),
+    ("dict", lists::dict),
+    ("env", variables::env),
+    ("file", files::file),
+    ("fileglob", files::fileglob),
+    ("first_found", first_found::first_found),
+    ("flattened", lists::flattened),
+    ("indexed_items", lists::indexed_items),
+    ("ini", ini::ini),
+    ("items", lists::items),
+    ("lines", commands::lines),
+    ("list", lists::list),
+    ("nested", lists::nested),
+    ("password", password::password),
+    ("pipe", commands::pipe),
+    ("random_choice", lists::random_choice),
+    ("sequence", sequence::sequence),
+    ("subelements", subelements::subelements),
+    ("template", template::template),
+    ("together", lists::together),
+    ("unvault", files::unvault),
+    ("url", url::url),
+    ("varnames", variables::varnames),
+    ("vars", variables::vars),
+];
 
 pub struct Builtin {
     /// Asked for every name that is not built in.
@@ -19,6 +70,10 @@ pub struct Builtin {
 impl Builtin {
     pub fn new(others: Arc<dyn Plugins>) -> Self {
         Self { others }
+    }
+
+    pub fn has_lookup(name: &str) -> bool {
+        find_lookup(name).is_some()
     }
 }
 
@@ -30,17 +85,39 @@ impl Plugins for Builtin {
         options: &Map,
         renderer: &Renderer,
     ) -> Result<Vec<Value>> {
-        match name {
-            "list" => Ok(terms.to_vec()),
-            _ => self.others.lookup(name, terms, options, renderer),
+        let others = &*self.others;
+        match find_lookup(name) {
+            Some(lookup) => lookup(&Request { name, terms, options, renderer, others }),
+            None => others.lookup(name, terms, options, renderer),
         }
     }
 
     fn filter(&self, name: &str) -> Option<Plugin<'_>> {
-        self.others.filter(name)
+        find_function(paths::FILTERS, name).or_else(|| self.others.filter(name))
     }
 
     fn test(&self, name: &str) -> Option<Plugin<'_>> {
-        self.others.test(name)
+        find_function(paths::TESTS, name).or_else(|| self.others.test(name))
+    }
+}
+
+fn short_name(name: &str) -> &str {
+    let inside = |collection| name.strip_prefix(collection);
+    inside("ansible.builtin.").or_else(|| inside("ansible.legacy.")).unwrap_or(name)
+}
+
+fn find_lookup(name: &str) -> Option<Lookup> {
+    LOOKUPS.iter().find(|(known, _)| *known == short_name(name)).map(|(_, lookup)| *lookup)
+}
+
+fn find_function(table: &[Function], name: &str) -> Option<Plugin<'static>> {
+    Some(Box::new(table.iter().find(|function| function.name == name)?.run))
+}
+
+/// Runs work that may take long, while the other hosts of this thread move to another.
+fn blocking<T>(work: impl FnOnce() -> T) -> T {
+    match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
+        Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),
+        _ => work(),
     }
 }

@@ -7,7 +7,7 @@ use dsl::template::Renderer;
 use itertools::Itertools;
 
 /// The first file or folder that `name` stands for, or else every place that was tried.
-/// `subfolder` is `files`, `templates` or `vars`.
+/// `subfolder` is `files`, `templates` or `vars`, or empty for none.
 pub fn find_file(
     renderer: &Renderer,
     subfolder: &str,
@@ -40,9 +40,9 @@ pub(super) fn playbook_dir(renderer: &Renderer) -> PathBuf {
     renderer.settings().environment().absolute(Path::new(folder.as_str().unwrap_or(".")))
 }
 
-/// The subfolder is not added to a name that starts with it.
+/// A file in a subfolder of a role's `tasks` also sees what lies in `tasks` itself.
 fn places_in(folder: &Path, subfolder: &str, name: &str) -> impl Iterator<Item = PathBuf> + use<> {
-    let inner =
-        (name.split('/').next() != Some(subfolder)).then(|| folder.join(subfolder).join(name));
-    inner.into_iter().chain([folder.join(name)])
+    let tasks = folder.parent().filter(|parent| parent.ends_with("tasks"));
+    let own = [folder.join(subfolder).join(name), folder.join(name)];
+    own.into_iter().chain(tasks.map(|tasks| tasks.join(name)))
 }

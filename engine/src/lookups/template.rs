@@ -13,9 +13,21 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::request::Request;
 use super::search::search_path;
 
 const MANAGED: Setting = Setting { env: &[], ini: &[("defaults", "ansible_managed")] };
+
+pub(super) fn template(request: &Request) -> Result<Vec<Value>> {
+    let extra = request.option("template_vars");
+    let extra = extra.given().map(|_| extra.map()).transpose()?.cloned().unwrap_or_default();
+    request.each(|name| {
+        let path = &request.find("templates", name)?;
+        let syntax = Syntax::from_options(request.options)?;
+        let file = TemplateFile { name, path, destination: None, syntax };
+        file.render_with(request.renderer, &extra)
+    })
+}
 
 pub struct TemplateFile<'a> {
     /// As the user wrote it.
@@ -33,7 +45,7 @@ impl TemplateFile<'_> {
         self.render_with(renderer, &Map::default())
     }
 
-    pub(super) fn render_with(self, renderer: &Renderer, extra: &Map) -> Result<Value> {
+    fn render_with(self, renderer: &Renderer, extra: &Map) -> Result<Value> {
         let mut variables = self.variables(renderer)?;
         variables.extend(extra.clone());
         let options = FileOptions { search_path: self.include_path(renderer), syntax: self.syntax };

@@ -1,0 +1,40 @@
+//! The `with_*` keywords.
+
+use dsl::map;
+use dsl::settings::Compat;
+use dsl::template::{Renderer, Result};
+use dsl::value::{Map, Value};
+
+use super::first_found::SUBFOLDER;
+use super::request::spread;
+use super::short_name;
+
+/// The items of `with_<lookup>: <terms>` on a task that runs `action`. The terms are as written.
+pub fn loop_items(
+    renderer: &Renderer,
+    lookup: &str,
+    terms: &Value,
+    action: &str,
+) -> Result<Vec<Value>> {
+    if short_name(lookup) == "first_found" {
+        let options = map! { SUBFOLDER => subfolder_of(action) };
+        return renderer.lookup(lookup, spread(&renderer.render_lenient(terms)), &options);
+    }
+    let terms = match (renderer.render(terms)?, renderer.settings().compat(), short_name(lookup)) {
+        // 2.18 takes a map for the list of its keys.
+        (Value::Map(map), Compat::V2_18, "items" | "list") => map.keys().cloned().collect(),
+        (Value::Map(_), Compat::V2_18, "indexed_items") => {
+            return Err("with_indexed_items expects a list".into());
+        }
+        (terms, ..) => terms,
+    };
+    renderer.lookup(lookup, spread(&terms), &Map::default())
+}
+
+fn subfolder_of(action: &str) -> &'static str {
+    match action {
+        _ if action.contains("template") => "templates",
+        _ if action.contains("var") => "vars",
+        _ => "files",
+    }
+}

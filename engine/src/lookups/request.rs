@@ -1,0 +1,109 @@
+//! One use of a lookup, and how it reads its terms and options.
+
+use std::path::PathBuf;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::settings::Compat;
+use dsl::template::{Argument, Plugins, Renderer, Result};
+use dsl::value::{Map, Text, Value};
+
+use super::find_file;
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub name: &'a str,
+    pub terms: &'a [Value],
+    pub options: &'a Map,
+    pub renderer: &'a Renderer,
+    pub others: &'a dyn Plugins,
+}
+
+impl<'a> Request<'a> {
+    /// The same, with the options that a term spelled out.
+    pub fn with_options(&self, options: &'a Map) -> Self {
+        Self { options, ..*self }
+    }
+
+    /// Every term, each of which must be a string.
+    pub fn texts(&self) -> Result<Vec<&'a Text>> {
+        self.terms
+            .iter()
+            .map(|term| Argument { name: "a term", value: Some(term) }.text())
+            .collect()
+    }
+
+    /// One result for each term.
+    pub fn each(&self, answer: impl FnMut(&'a Text) -> Result<Value>) -> Result<Vec<Value>> {
+        self.texts()?.into_iter().map(answer).collect()
+    }
+
+    pub fn option(&self, name: &'static str) -> Argument<'a> {
+        Argument { name, value: self.options.get(name) }
+    }
+
+    pub fn text_or(&self, name: &'static str, default: &str) -> Result<String> {
+        let given = self.option(name).given();
+        given.map_or(Ok(default.into()), |value| Ok(value.present()?.to_string()))
+    }
+
+    /// What is no boolean counts as false, as in Ansible.
+    pub fn flag_or(&self, name: &'static str, default: bool) -> bool {
+        self.option(name).given().map_or(default, |value| value.to_flag() == Some(true))
+    }
+
+    pub fn int(&self, name: &'static str) -> Result<Option<i128>> {
+        let read = |value: &Value| {
+            whole_number(value.present()?).ok_or_else(|| {
+                let fault = self.worded("Invalid value for", "Invalid type for");
+                format!("{fault} the option '{name}': {} is no integer", value.repr()).into()
+            })
+        };
+        self.option(name).given().map(read).transpose()
+    }
+
+    pub fn follows_2_18(&self) -> bool {
+        self.renderer.settings().compat() == Compat::V2_18
+    }
+
+    /// Playbooks match on messages, and the two releases word some differently.
+    pub fn worded<T>(&self, in_2_19: T, in_2_18: T) -> T {
+        if self.follows_2_18() { in_2_18 } else { in_2_19 }
+    }
+
+    pub fn warn(&self, warning: String) {
+        self.renderer.loader().warn(Diagnostic::new(warning));
+    }
+
+    /// A file that must exist.
+    pub fn find(&self, subfolder: &str, name: &str) -> Result<PathBuf> {
+        find_file(self.renderer, subfolder, name).map_err(|tried| {
+            let tried = tried.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>();
+            let cause = format!("No such file or directory. Searched in: {}", tried.join(", "));
+            format!("Unable to access the file '{name}': {cause}").into()
+        })
+    }
+
+    /// Leaves the whole request to Ansible's own plugin, which can do what ours cannot.
+    pub fn decline(&self, reason: &str) -> Result<Vec<Value>> {
+        let answer = self.others.lookup(self.name, self.terms, self.options, self.renderer);
+        answer.map_err(|mut error| {
+            error.message = format!("{reason}, so it needs Ansible's plugin: {error}");
+            error
+        })
+    }
+}
+
+/// An integer, or a float or a string that equals one.
+pub fn whole_number(value: &Value) -> Option<i128> {
+    let text = value.as_str().map(str::trim);
+    let from_float = || {
+        let float = value.as_float().or_else(|| text?.parse().ok())?;
+        (float.fract() == 0.0).then_some(float as i128)
+    };
+    value.as_int().or_else(|| text?.parse().ok()).or_else(from_float)
+}
+
+/// The items of a list, or else the value alone.
+pub fn spread(value: &Value) -> &[Value] {
+    value.as_list().unwrap_or(std::slice::from_ref(value))
+}

@@ -1,0 +1,64 @@
+//! The lookups that read variables, the environment and the inventory.
+
+use dsl::template::{Error, Result};
+use dsl::value::{Text, Value};
+use pycompat::regex::Regex;
+
+use super::request::Request;
+
+pub fn env(request: &Request) -> Result<Vec<Value>> {
+    request.each(|term| {
+        let name = term.split_whitespace().next().ok_or("the variable's name is empty")?;
+        let set = request.renderer.settings().environment().variable(name);
+        match (set, request.option("default").given()) {
+            (None, Some(default)) if default.is_undefined() => {
+                Err(Error::undefined(format!("The environment variable '{name}' is not set.")))
+            }
+            (None, Some(default)) => default.present().cloned(),
+            _ => Ok(set.unwrap_or_default().into()),
+        }
+    })
+}
+
+pub fn vars(request: &Request) -> Result<Vec<Value>> {
+    let default = request.option("default").given();
+    let value = |name: &Text| match (request.renderer.variable(name), default) {
+        (Ok(Some(value)), _) => Ok(value),
+        (Ok(None), Some(default)) => default.present().cloned(),
+        (Ok(None), None) => Err(Error::undefined(request.worded(
+            format!("No variable named '{name}' was found."),
+            format!("No variable found with this name: {name}"),
+        ))),
+        (Err(error), Some(default)) if request.follows_2_18() && is_undefined(&error) => {
+            default.present().cloned()
+        }
+        (Err(error), _) => Err(error),
+    };
+    identifiers(request)?.into_iter().map(value).collect()
+}
+
+fn is_undefined(error: &Error) -> bool {
+    error.kind == dsl::template::ErrorKind::Undefined
+}
+
+pub fn varnames(request: &Request) -> Result<Vec<Value>> {
+    let (names, mut found) = (request.renderer.variable_names(), Vec::new());
+    for pattern in identifiers(request)? {
+        let regex = Regex::new(pattern).map_err(|cause| {
+            format!("Unable to use \"{pattern}\" as a search parameter: {cause}")
+        })?;
+        for name in &names {
+            found.extend(regex.is_match(name)?.then(|| name.as_str().into()));
+        }
+    }
+    Ok(found)
+}
+
+/// The terms, which name variables or settings.
+pub fn identifiers<'a>(request: &Request<'a>) -> Result<Vec<&'a Text>> {
+    let name = |term: &'a Value| {
+        let fault = || format!("Invalid setting identifier, \"{term}\" is not a string").into();
+        term.as_text().ok_or_else(fault)
+    };
+    request.terms.iter().map(name).collect()
+}
