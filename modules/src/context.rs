@@ -24,6 +24,8 @@ pub struct Invocation {
     pub verbosity: u8,
     /// The controller's files that this run may read, and no others.
     pub attachments: Vec<Attachment>,
+    /// Set for the bridge's work, which takes the place of a native module.
+    pub python: Option<crate::python::Request>,
 }
 
 /// A file on the controller, described so that a host that has it already need not ask for it.

@@ -9,5 +9,6 @@ pub mod module;
 pub mod native;
 pub mod process;
 pub mod protocol;
+pub mod python;
 pub mod queue;
 pub mod support;

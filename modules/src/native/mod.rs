@@ -46,6 +46,9 @@ pub fn find(name: &str) -> Option<&'static Module> {
 
 pub fn run(context: &Context) -> Reply {
     let invocation = context.invocation;
+    if let Some(request) = &invocation.python {
+        return Reply::Result(crate::python::run(context, request));
+    }
     let Some(module) = find(&invocation.module) else {
         return Reply::Declined(format!("there is no native module '{}'", invocation.module));
     };

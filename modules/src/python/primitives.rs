@@ -1,0 +1,43 @@
+//! What an action plugin expects of a connection: commands, and files in both directions.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use crate::context::Context;
+use crate::module::{Object, OrFail, Outcome, Result};
+use crate::process::{Command, which};
+
+const CHUNK: usize = 128 << 10;
+
+pub(super) fn discover(context: &Context, candidates: &[String]) -> Object {
+    Outcome::default().with("path", candidates.iter().find_map(|name| which(context, name))).keys
+}
+
+pub(super) fn shell(context: &Context, line: &str) -> Result<Object> {
+    let mut command = Command::new(context, "/bin/sh").args(["-c", line]);
+    if !context.invocation.attachments.is_empty() {
+        let mut input = Vec::new();
+        let read = context.open_attachment(0).and_then(|mut source| source.read_to_end(&mut input));
+        read.or_fail(|| "cannot get the command's input".into())?;
+        command = command.stdin(input);
+    }
+    let output = command.run()?;
+    let outcome = Outcome::default().with("rc", output.rc).with("truncated", output.truncated);
+    Ok(outcome.with("stdout", output.stdout).with("stderr", output.stderr).keys)
+}
+
+pub(super) fn put(context: &Context, path: &str) -> Result<Object> {
+    let write = || io::copy(&mut context.open_attachment(0)?, &mut File::create(path)?);
+    write().map(|_| Object::new()).or_fail(|| format!("cannot write {path}"))
+}
+
+pub(super) fn fetch(context: &Context, path: &str) -> Result<Object> {
+    let send = || {
+        let (mut file, mut chunk) = (File::open(path)?, vec![0; CHUNK]);
+        while let length @ 1.. = file.read(&mut chunk)? {
+            context.caller.push(&chunk[..length])?;
+        }
+        io::Result::Ok(Object::new())
+    };
+    send().or_fail(|| format!("cannot read {path}"))
+}
