@@ -9,6 +9,9 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
+/// The most bytes of a line that a diagnostic shows.
+const MAX_QUOTE: usize = 400;
+
 /// The decoded text of one file.
 #[derive(Debug)]
 pub struct Source {
@@ -37,6 +40,14 @@ impl Span {
         let before = self.source.text.get(..self.range.start).unwrap_or(&self.source.text);
         let last_line = before.rsplit('\n').next().unwrap_or_default();
         (before.matches('\n').count() + 1, last_line.chars().count() + 1)
+    }
+
+    /// The end of a message that shows `text` from here, unless this is in a vault.
+    pub fn quote(&self, text: &str) -> String {
+        match self.source.secrecy {
+            Secrecy::Plain => format!(", got: {}", &text[..text.floor_char_boundary(MAX_QUOTE)]),
+            Secrecy::Secret => String::new(),
+        }
     }
 }
 

@@ -13,6 +13,17 @@ pub fn decode_document(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Ar
     Ok(without_layout(&decode(path, bytes, secrecy)?))
 }
 
+/// The same for an INI file, whose comments may be in any encoding.
+pub fn decode_ini(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
+    decode_document(path, bytes, secrecy).or_else(|_| {
+        let lines = bytes.split(|byte| *byte == b'\n').map(|line| match line.trim_ascii_start() {
+            [b'#' | b';', ..] => &[],
+            _ => line,
+        });
+        decode_document(path, &lines.collect::<Vec<_>>().join(&b'\n'), secrecy)
+    })
+}
+
 /// The text of a file. UTF-8 is kept to the byte, since a template's bytes reach the host.
 pub(super) fn decode(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
     let source = |text: &str| Arc::new(Source { path: path.into(), text: text.into(), secrecy });

@@ -15,7 +15,7 @@ use crate::value::{Map, Value};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
 
-pub use decode::{decode_document, decode_password, vault_text};
+pub use decode::{decode_document, decode_ini, decode_password, vault_text};
 pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles, normalize};
 pub use warnings::Warnings;
 
@@ -92,6 +92,15 @@ impl Loader {
     /// The text of a file that is to be parsed: no byte order mark, and `\n` ends each line.
     pub fn document(&self, path: &Path) -> Result<Arc<Source>> {
         Ok(decode::without_layout(&self.text(path)?))
+    }
+
+    /// The same for an INI file, whose comments may be in any encoding.
+    pub(crate) fn ini_document(&self, path: &Path) -> Result<Arc<Source>> {
+        let raw = self.read(path)?;
+        match self.decrypt(path, &raw)? {
+            Some(plaintext) => decode_ini(path, &plaintext, Secrecy::Secret),
+            None => decode_ini(path, &raw, Secrecy::Plain),
+        }
     }
 
     /// A YAML or JSON file. An empty one is null.

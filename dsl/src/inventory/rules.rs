@@ -1,0 +1,136 @@
+//! The settings that govern an inventory once it is read.
+
+use std::borrow::Cow;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::loader::Loader;
+use crate::settings::{Setting, Settings};
+
+const PATTERN_MISMATCH: Setting = Setting {
+    env: &["ANSIBLE_HOST_PATTERN_MISMATCH"],
+    ini: &[("inventory", "host_pattern_mismatch")],
+};
+const INVALID_CHARACTERS: Setting = Setting {
+    env: &["ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS"],
+    ini: &[("defaults", "force_valid_group_names")],
+};
+const PRECEDENCE: Setting =
+    Setting { env: &["ANSIBLE_PRECEDENCE"], ini: &[("defaults", "precedence")] };
+const VARS_PLUGINS: Setting =
+    Setting { env: &["ANSIBLE_VARS_ENABLED"], ini: &[("defaults", "vars_plugins_enabled")] };
+
+/// From the weakest to the strongest, unless the `precedence` setting says otherwise.
+const TIERS: [(&str, Tier); 6] = [
+    ("all_inventory", Tier(Whose::All, Place::Sources)),
+    ("groups_inventory", Tier(Whose::Groups, Place::Sources)),
+    ("all_plugins_inventory", Tier(Whose::All, Place::BesideSources)),
+    ("all_plugins_play", Tier(Whose::All, Place::BesidePlaybook)),
+    ("groups_plugins_inventory", Tier(Whose::Groups, Place::BesideSources)),
+    ("groups_plugins_play", Tier(Whose::Groups, Place::BesidePlaybook)),
+];
+
+/// One step in the precedence of group variables.
+#[derive(Clone, Copy)]
+pub(super) struct Tier(pub Whose, pub Place);
+
+#[derive(Clone, Copy)]
+pub(super) enum Whose {
+    All,
+    Groups,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Sources,
+    BesideSources,
+    BesidePlaybook,
+}
+
+/// What happens when a pattern matches nothing.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Mismatch {
+    #[default]
+    Warn,
+    Fail,
+    Ignore,
+}
+
+/// What happens to a group name that is not a valid variable name.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum InvalidName {
+    #[default]
+    KeepAndWarn,
+    Keep,
+    ReplaceAndWarn,
+    Replace,
+}
+
+pub(super) struct Rules {
+    pub mismatch: Mismatch,
+    pub tiers: Vec<Tier>,
+    /// Whether `group_vars` and `host_vars` are read.
+    pub reads_folders: bool,
+    invalid_name: InvalidName,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            mismatch: Mismatch::default(),
+            tiers: TIERS.map(|(_, tier)| tier).into(),
+            reads_folders: true,
+            invalid_name: InvalidName::default(),
+        }
+    }
+}
+
+impl Rules {
+    pub fn read(settings: &Settings) -> Result<Self> {
+        let mismatches =
+            [("warning", Mismatch::Warn), ("error", Mismatch::Fail), ("ignore", Mismatch::Ignore)];
+        let treatments = [
+            ("never", InvalidName::KeepAndWarn),
+            ("ignore", InvalidName::Keep),
+            ("always", InvalidName::ReplaceAndWarn),
+            ("silently", InvalidName::Replace),
+        ];
+        let tier = |name: &String| {
+            let tier = TIERS.iter().find(|(known, _)| known == name).map(|(_, tier)| *tier);
+            if tier.is_none() {
+                let message = format!("Ignoring unknown variable precedence entry: {name}");
+                settings.warnings().push(Diagnostic::new(message));
+            }
+            tier
+        };
+        let tiers = settings.list(&PRECEDENCE).map(|names| names.iter().filter_map(tier).collect());
+        let is_ours = |name: &String| super::plugins::short_name(name) == "host_group_vars";
+        Ok(Self {
+            mismatch: settings.choice(&PATTERN_MISMATCH, &mismatches)?.unwrap_or_default(),
+            tiers: tiers.unwrap_or_else(|| Self::default().tiers),
+            reads_folders: settings.list(&VARS_PLUGINS).is_none_or(|all| all.iter().any(is_ours)),
+            invalid_name: settings.choice(&INVALID_CHARACTERS, &treatments)?.unwrap_or_default(),
+        })
+    }
+
+    /// The name that a new group gets.
+    pub fn group_name<'a>(&self, name: &'a str, loader: &Loader) -> Cow<'a, str> {
+        let valid = valid_group_name(name);
+        let (name_given, outcome) = match self.invalid_name {
+            _ if valid == name => return name.into(),
+            InvalidName::Keep => return name.into(),
+            InvalidName::Replace => return valid.into(),
+            InvalidName::KeepAndWarn => (name.into(), "but not replaced"),
+            InvalidName::ReplaceAndWarn => (valid.into(), "and automatically replaced"),
+        };
+        // The same message comes out once, so only the first such name is shown.
+        let message = format!("Invalid characters were found in group names {outcome}");
+        loader.warn(Diagnostic::new(message).with_help(format!("the first is '{name}'")));
+        name_given
+    }
+}
+
+/// The name with `_` for each character that a variable's name could not have there.
+pub(super) fn valid_group_name(name: &str) -> String {
+    let is_valid = |at, letter: char| letter.is_alphanumeric() && (at > 0 || !letter.is_numeric());
+    name.char_indices().map(|(at, letter)| if is_valid(at, letter) { letter } else { '_' }).collect()
+}

@@ -1,0 +1,63 @@
+//! The `generator` plugin: a host for each combination of the items of some lists.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Source, entries, items, misshapen, to_map};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::inventory::GroupId;
+use crate::template::Renderer;
+use crate::value::{Map, Value};
+use crate::yaml::Node;
+
+const MAX_COMBINATIONS: usize = 100_000;
+
+pub(super) fn read(source: &mut Source) -> Result<()> {
+    let config = source.configuration("generator")?;
+    let hosts = config.get("hosts");
+    let hosts = hosts.ok_or_else(|| misshapen(&config, "generator", "a map with 'hosts'"))?;
+    let mut layers = Vec::new();
+    for (name, values) in entries(config.get("layers"), "'layers'")? {
+        let values = items(Some(values), "layer")?.iter();
+        layers.push(values.map(|value| (name.to_value(), value.to_value())).collect_vec());
+    }
+    if layers.iter().map(Vec::len).fold(1, usize::saturating_mul) > MAX_COMBINATIONS {
+        let message = format!("The layers have more than {MAX_COMBINATIONS} combinations.");
+        return Err(Diagnostic::new(message).at(&config.span));
+    }
+    for combination in layers.into_iter().multi_cartesian_product() {
+        let variables = Arc::new(Map::from_iter(combination));
+        let renderer = Renderer::new(source.reader.templates.clone(), variables);
+        let host = source.inventory.ensure_host(&name(hosts, &renderer)?, &source.origin)?;
+        for group in add_parents(source, hosts, &renderer)? {
+            source.inventory.join(host, group);
+        }
+    }
+    Ok(())
+}
+
+fn add_parents(source: &mut Source, child: &Node, renderer: &Renderer) -> Result<Vec<GroupId>> {
+    let mut groups = Vec::new();
+    for parent in items(child.get("parents"), "'parents'")? {
+        let group = source.inventory.ensure_group(&name(parent, renderer)?)?;
+        let variables = Value::from(to_map(entries(parent.get("vars"), "'vars'")?));
+        if let Value::Map(variables) = render(&variables, parent, renderer)? {
+            source.inventory.set_group_variables(group, &variables)?;
+        }
+        for grandparent in add_parents(source, parent, renderer)? {
+            source.inventory.adopt(grandparent, group).map_err(|it| it.at(&parent.span))?;
+        }
+        groups.push(group);
+    }
+    Ok(groups)
+}
+
+fn name(entry: &Node, renderer: &Renderer) -> Result<String> {
+    let name = entry.get("name").ok_or_else(|| misshapen(entry, "entry", "a map with a 'name'"))?;
+    Ok(render(&name.to_value(), name, renderer)?.to_string())
+}
+
+fn render(value: &Value, written: &Node, renderer: &Renderer) -> Result<Value> {
+    renderer.render(value).map_err(|cause| Diagnostic::from(cause).at(&written.span))
+}
