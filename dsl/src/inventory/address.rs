@@ -25,7 +25,8 @@ pub(super) fn expand(text: &str) -> Result<(Vec<String>, Option<u32>)> {
     let invalid = |cause: String| Diagnostic::new(format!("Invalid host range: {cause}."));
     let mut names = vec![String::new()];
     while let Some((head, after)) = rest.split_once('[') {
-        let (range, tail) = after.split_once(']').ok_or_else(|| invalid("']' is missing".into()))?;
+        let (range, tail) =
+            after.split_once(']').ok_or_else(|| invalid("']' is missing".into()))?;
         let items = range_items(range, MAX_EXPANSION / names.len().max(1)).map_err(invalid)?;
         let pairs = names.iter().cartesian_product(&items);
         names = pairs.map(|(name, item)| format!("{name}{head}{item}")).collect();

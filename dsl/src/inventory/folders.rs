@@ -72,6 +72,10 @@ impl Folder {
         let paths = folder.flat_map(|folder| loader.variable_files(folder, name));
         let from_plugins = plugins.variables(&self.path, self.stage, entity)?;
         let from_files = paths.map(|path| loader.variables(&path));
-        from_plugins.map(|variables| Ok(Arc::new(variables))).into_iter().chain(from_files).collect()
+        from_plugins
+            .map(|variables| Ok(Arc::new(variables)))
+            .into_iter()
+            .chain(from_files)
+            .collect()
     }
 }

@@ -59,7 +59,8 @@ impl Inventory {
         let mut hosts = self.evaluate(&terms)?;
         if let Some(limit) = limit.filter(|limit| !limit.terms.is_empty()) {
             let terms = limit.terms.iter().map(String::as_str).filter(|term| !term.is_empty());
-            let allowed: HashSet<HostId> = self.evaluate(&terms.collect_vec())?.into_iter().collect();
+            let allowed: HashSet<HostId> =
+                self.evaluate(&terms.collect_vec())?.into_iter().collect();
             hosts.retain(|host| allowed.contains(host));
         }
         Ok(hosts)
@@ -95,9 +96,8 @@ impl Inventory {
     fn named(&self, name: &str) -> Result<Vec<HostId>> {
         let (groups, mut hosts) = match name.strip_prefix('~') {
             Some(expression) => {
-                let invalid = |cause| {
-                    Diagnostic::new(format!("Invalid host list pattern: {name}: {cause}"))
-                };
+                let invalid =
+                    |cause| Diagnostic::new(format!("Invalid host list pattern: {name}: {cause}"));
                 let regex = Regex::new(expression).map_err(invalid)?;
                 self.search(|text| Ok(regex.match_start(text).map_err(invalid)?.is_some()))?
             }

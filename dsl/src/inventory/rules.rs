@@ -132,5 +132,7 @@ impl Rules {
 /// The name with `_` for each character that a variable's name could not have there.
 pub(super) fn valid_group_name(name: &str) -> String {
     let is_valid = |at, letter: char| letter.is_alphanumeric() && (at > 0 || !letter.is_numeric());
-    name.char_indices().map(|(at, letter)| if is_valid(at, letter) { letter } else { '_' }).collect()
+    name.char_indices()
+        .map(|(at, letter)| if is_valid(at, letter) { letter } else { '_' })
+        .collect()
 }

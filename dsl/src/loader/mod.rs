@@ -237,7 +237,7 @@ fn variables_of(node: &Node) -> Result<Arc<Map>> {
     }
 }
 
-pub(crate) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(match error.kind() {
         io::ErrorKind::NotFound => format!("Could not find or access '{}'.", path.display()),
         _ => format!("Cannot read '{}': {error}", path.display()),

@@ -1,1 +1,119 @@
-//! The project.
+//! All that a run reads before it starts: settings, passwords, extra variables and the inventory.
+
+mod config;
+mod disk;
+mod extra_vars;
+mod inventory_plugins;
+pub mod passwords;
+pub mod prompt;
+mod script;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::inventory::{HostId, Inventory, Limit, Reader};
+use dsl::loader::Loader;
+use dsl::settings::{Setting, Settings};
+use dsl::template::Templates;
+use dsl::value::Map;
+
+use crate::bridge::Bridge;
+use crate::lookups::Builtin;
+use inventory_plugins::InventoryPlugins;
+
+pub use config::read_settings;
+pub use disk::Disk;
+
+const LOCALHOST_WARNING: Setting =
+    Setting { env: &["ANSIBLE_LOCALHOST_WARNING"], ini: &[("defaults", "localhost_warning")] };
+
+/// What the command line says about the project.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub inventory: Vec<String>,
+    pub extra_vars: Vec<String>,
+    pub limit: Option<String>,
+    pub passwords: passwords::Sources,
+    /// The folder of the first playbook, or what stands in for it. By default the current one.
+    pub playbook_dir: Option<PathBuf>,
+}
+
+pub struct Project {
+    pub settings: Arc<Settings>,
+    pub loader: Arc<Loader>,
+    pub templates: Arc<Templates>,
+    pub bridge: Arc<Bridge>,
+    /// As it was at the start. The run keeps its own, which tasks change.
+    pub inventory: Inventory,
+    pub extra_vars: Arc<Map>,
+    pub limit: Option<Limit>,
+    /// Absolute.
+    pub playbook_dir: PathBuf,
+    reader: Reader,
+}
+
+impl Project {
+    /// Warnings wait in `settings`, also when this fails.
+    pub fn open(settings: Arc<Settings>, options: &Options) -> Result<Self> {
+        let vault = passwords::gather(&settings, &options.passwords, passwords::Purpose::Decrypt)?;
+        let loader = Arc::new(Loader::new(Arc::new(Disk), settings.clone(), Arc::new(vault)));
+        let playbook_dir = options.playbook_dir.clone().unwrap_or_default();
+        let playbook_dir = settings.environment().absolute(&playbook_dir);
+
+        let bridge = Bridge::new(settings.clone());
+        bridge.collections.add_plugin_folder(&playbook_dir);
+        let lookups = Arc::new(Builtin::new(bridge.clone()));
+        let templates = Templates::new(settings.clone(), loader.clone(), lookups);
+        let extra_vars = Arc::new(extra_vars::parse(&options.extra_vars, &loader)?);
+
+        let plugins = InventoryPlugins { settings: settings.clone() };
+        let mut empty = Inventory::new(loader.clone(), Arc::new(plugins))?;
+        empty.set_playbook_dir(&playbook_dir);
+        let reader =
+            Reader::new(&options.inventory, loader.clone(), templates.clone(), extra_vars.clone());
+        let inventory = reader.read(&empty)?;
+        let limit = options.limit.as_ref().map(|text| Limit::parse(text, &loader)).transpose()?;
+        Ok(Self {
+            settings,
+            loader,
+            templates,
+            bridge,
+            inventory,
+            extra_vars,
+            limit,
+            playbook_dir,
+            reader,
+        })
+    }
+
+    /// The `ansible_inventory_sources` variable.
+    pub fn inventory_sources(&self) -> &[String] {
+        self.reader.sources()
+    }
+
+    /// Reads the sources again. Hosts keep their ids, and what tasks have added stays.
+    pub fn refresh_inventory(&self, current: &Inventory) -> Result<Inventory> {
+        self.reader.read(current)
+    }
+
+    /// The hosts that a command starts with. It is an error if the inventory has hosts, and
+    /// `pattern` and the limit leave none.
+    pub fn targets(&self, pattern: &str) -> Result<Vec<HostId>> {
+        let is_empty = self.inventory.select("all")?.is_empty();
+        let is_local = ["localhost", "127.0.0.1", "::1"].contains(&pattern);
+        if is_empty && !is_local && self.settings.flag(&LOCALHOST_WARNING)? != Some(false) {
+            self.loader.warn(Diagnostic::new(
+                "provided hosts list is empty, only localhost is available. \
+                 Note that the implicit localhost does not match 'all'",
+            ));
+        }
+        let hosts = self.inventory.select_within(&[pattern], self.limit.as_ref())?;
+        if hosts.is_empty() && !is_empty {
+            return Err(Diagnostic::new(
+                "Specified inventory, host pattern and/or --limit leaves us with no hosts to target.",
+            ));
+        }
+        Ok(hosts)
+    }
+}

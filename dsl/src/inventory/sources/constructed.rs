@@ -70,9 +70,8 @@ impl Constructor<'_, '_> {
         for rule in items(self.config.get("keyed_groups"), "'keyed_groups'")? {
             let key = rule.get("key");
             let key = key.ok_or_else(|| misshapen(rule, "keyed group", "a map with a 'key'"))?;
-            let found = evaluate(&renderer, key).and_then(|value| {
-                Ok((value, renderer.render(&value_of(rule, "parent_group"))?))
-            });
+            let found = evaluate(&renderer, key)
+                .and_then(|value| Ok((value, renderer.render(&value_of(rule, "parent_group"))?)));
             let Some((value, parent)) = self.tolerate(found, "generate a group", host, key)? else {
                 continue;
             };
@@ -123,11 +122,18 @@ impl Constructor<'_, '_> {
     }
 
     /// Unless `strict` is set, an expression that fails is passed over.
-    fn tolerate<T>(&self, result: Result<T>, aim: &str, host: HostId, at: &Node) -> Result<Option<T>> {
+    fn tolerate<T>(
+        &self,
+        result: Result<T>,
+        aim: &str,
+        host: HostId,
+        at: &Node,
+    ) -> Result<Option<T>> {
         match result {
             Err(cause) if flag(self.config, "strict") == Some(true) => {
                 let (host, cause) = (self.source.inventory.name(host), cause.message);
-                Err(Diagnostic::new(format!("Could not {aim} for host {host}: {cause}")).at(&at.span))
+                Err(Diagnostic::new(format!("Could not {aim} for host {host}: {cause}"))
+                    .at(&at.span))
             }
             result => Ok(result.ok()),
         }

@@ -50,7 +50,9 @@ impl Parser<'_, '_> {
         }
         if line.starts_with('[') && line.ends_with(']') {
             return Err(Diagnostic::new(format!("Invalid section entry{}", span.quote(line)))
-                .with_help("a heading is [group], [group:vars] or [group:children], with no spaces"));
+                .with_help(
+                    "a heading is [group], [group:vars] or [group:children], with no spaces",
+                ));
         }
         if line.contains("=“") || line.contains("=‘") {
             let message = "Curly quotes do not quote: they become part of the value.";
@@ -143,7 +145,9 @@ impl Parser<'_, '_> {
         let Some((name, awaited)) = first else { return Ok(()) };
         let inventory = &self.source.inventory;
         let message = match awaited.parents.last().map(|parent| inventory.group_name(*parent)) {
-            Some(parent) => format!("Section [{parent}:children] includes undefined group '{name}'."),
+            Some(parent) => {
+                format!("Section [{parent}:children] includes undefined group '{name}'.")
+            }
             None => format!("Section [{name}:vars] not valid for undefined group '{name}'."),
         };
         let known = inventory.groups.iter().map(|group| group.name.as_str());

@@ -110,7 +110,8 @@ impl<'a> Parser<'a> {
 
     fn map_or_set(&mut self) -> Option<Value> {
         let (entries, _) = self.enclosed('}', |parser| {
-            let key = parser.value().filter(|it| it.as_list().is_none() && it.as_map().is_none())?;
+            let key =
+                parser.value().filter(|it| it.as_list().is_none() && it.as_map().is_none())?;
             Some((key, if parser.eat(':').is_some() { Some(parser.value()?) } else { None }))
         })?;
         let is_set = entries.first().is_some_and(|(_, value)| value.is_none());

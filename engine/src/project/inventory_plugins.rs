@@ -1,0 +1,40 @@
+//! What an inventory needs from outside: its scripts, cached facts and Python plugins.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Arc;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::inventory::Plugins;
+use dsl::settings::{Setting, Settings};
+
+use super::script;
+
+const SHOW_STDERR: Setting = Setting {
+    env: &["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"],
+    ini: &[("inventory_plugin_script", "always_show_stderr")],
+};
+
+pub(super) struct InventoryPlugins {
+    pub settings: Arc<Settings>,
+}
+
+impl Plugins for InventoryPlugins {
+    fn is_script(&self, path: &Path) -> bool {
+        script::is_program(path)
+    }
+
+    fn run_script(&self, path: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+        let output = script::run(path, arguments, Stdio::piped())?;
+        let complaint = String::from_utf8_lossy(output.stderr.trim_ascii());
+        if !output.status.success() {
+            let (path, status) = (path.display(), output.status);
+            let message = format!("Inventory script {path} failed ({status}). {complaint}");
+            return Err(Diagnostic::new(message.trim_end()));
+        }
+        if !complaint.is_empty() && self.settings.flag(&SHOW_STDERR)? != Some(false) {
+            self.settings.warnings().push(Diagnostic::new(complaint));
+        }
+        Ok(output.stdout)
+    }
+}

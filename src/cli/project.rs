@@ -1,0 +1,84 @@
+//! The flags that say what a command reads: inventory, extra variables and vault passwords.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use dsl::diagnostic::Diagnostic;
+use dsl::settings::{Compat, Setting, Settings};
+use engine::project::{self, Options, Project, passwords};
+
+const PLAYBOOK_DIR: Setting =
+    Setting { env: &["ANSIBLE_PLAYBOOK_DIR"], ini: &[("defaults", "playbook_dir")] };
+
+#[derive(Args, Clone, Debug, Default)]
+#[group(id = "project")]
+#[command(next_help_heading = "Inventory and variables")]
+pub struct Arguments {
+    /// An inventory file, folder or script, or hosts between commas
+    #[arg(short, long, alias = "inventory-file", value_name = "SOURCE")]
+    inventory: Vec<String>,
+
+    /// Only the hosts that also match this pattern, or are listed in @FILE
+    #[arg(short, long, value_name = "PATTERN", overrides_with = "limit")]
+    limit: Option<String>,
+
+    /// Variables as name=value words, as JSON or YAML, or from @FILE
+    #[arg(short, long, value_name = "VARIABLES")]
+    extra_vars: Vec<String>,
+
+    /// The release of ansible-core to follow where releases differ: 2.18 or 2.19
+    #[arg(long, value_name = "RELEASE")]
+    compat: Option<Compat>,
+
+    #[command(flatten)]
+    vault: VaultArguments,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Vault")]
+pub struct VaultArguments {
+    /// A password as LABEL@SOURCE, where SOURCE is a file, a script or 'prompt'
+    #[arg(long, value_name = "ID")]
+    vault_id: Vec<String>,
+
+    /// A file or a script that gives a password
+    #[arg(long, alias = "vault-pass-file", value_name = "FILE")]
+    vault_password_file: Vec<String>,
+
+    /// Ask for a password
+    #[arg(short = 'J', long, alias = "ask-vault-pass", conflicts_with = "vault_password_file")]
+    ask_vault_password: bool,
+}
+
+impl Arguments {
+    /// `playbook_dir` is the folder of the first playbook, or what `--playbook-dir` says.
+    pub fn open(&self, playbook_dir: Option<&Path>) -> Result<Project, Diagnostic> {
+        let settings = Arc::new(project::read_settings(self.compat)?);
+        let options = Options {
+            inventory: self.inventory.clone(),
+            extra_vars: self.extra_vars.clone(),
+            limit: self.limit.clone(),
+            passwords: self.vault.sources(),
+            playbook_dir: playbook_dir.map(PathBuf::from).or_else(|| settings.path(&PLAYBOOK_DIR)),
+        };
+        Project::open(settings.clone(), &options).inspect_err(|_| print_warnings(&settings))
+    }
+}
+
+impl VaultArguments {
+    pub fn sources(&self) -> passwords::Sources {
+        passwords::Sources {
+            ids: self.vault_id.clone(),
+            files: self.vault_password_file.clone(),
+            ask: self.ask_vault_password,
+        }
+    }
+}
+
+/// For a command that has no reporter, or fails before it has one.
+pub fn print_warnings(settings: &Settings) {
+    for warning in settings.warnings().take() {
+        eprintln!("[WARNING]: {}", warning.render());
+    }
+}
