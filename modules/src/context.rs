@@ -22,6 +22,12 @@ pub struct Invocation {
     pub diff: bool,
     pub no_log: bool,
     pub verbosity: u8,
+    /// The shell for `shell` tasks, if it is not `/bin/sh`.
+    pub shell: Option<String>,
+    /// The host's Python, if the user has named one.
+    pub interpreter: Option<String>,
+    /// The release of ansible-core whose messages to give, such as `2.19.15`.
+    pub ansible_version: String,
     /// The controller's files that this run may read, and no others.
     pub attachments: Vec<Attachment>,
     /// Set for the bridge's work, which takes the place of a native module.

@@ -1,1 +1,227 @@
-//! The connection.
+//! Reaching hosts.
+//!
+//! A [`Target`] says where a task runs and as whom. A `transport` starts a command there, `launch`
+//! turns that command into an agent, and a `link` speaks the protocol with it. An `agent` outlives
+//! its links: when one drops it makes the next, and a [`Session`] collects what was under way.
+
+mod agent;
+mod call;
+mod images;
+mod launch;
+mod link;
+mod raw;
+mod secret;
+mod session;
+mod target;
+mod transport;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::settings::{Setting, Settings};
+use dsl::template::Renderer;
+use dsl::value::Text;
+use futures_util::future::join_all;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::sync::Semaphore;
+
+use agent::Agent;
+use images::Images;
+use session::SharedPlace;
+use target::Route;
+use transport::Questions;
+
+pub use call::{Call, Source};
+pub use images::AgentImage;
+pub use raw::RawOutput;
+pub use secret::Secret;
+pub use session::Session;
+pub use target::{Defaults, Keywords, Target};
+
+const SILENCE_LIMIT: Setting =
+    Setting { env: &["UNDERSTUDY_SILENCE_LIMIT"], ini: &[("understudy", "silence_limit")] };
+const RECONNECT_LIMIT: Setting =
+    Setting { env: &["UNDERSTUDY_RECONNECT_LIMIT"], ini: &[("understudy", "reconnect_limit")] };
+
+/// Logins under way at once. More would only slow each other towards their timeouts.
+const LOGINS: usize = 64;
+
+pub type Result<T> = std::result::Result<T, LinkError>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LinkError {
+    Unreachable(String),
+    /// The host is there, but this task cannot be done or its outcome cannot be known.
+    Failed(String),
+}
+
+impl fmt::Display for LinkError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Unreachable(message) | Self::Failed(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for LinkError {}
+
+/// All of one run's connections.
+pub struct Connections {
+    context: Arc<Context>,
+    defaults: Defaults,
+    logins: Mutex<HashMap<(Text, Route), Arc<Agent>>>,
+    places: Mutex<HashMap<Text, SharedPlace>>,
+    /// Those that only a session keeps alive.
+    detached: Mutex<Vec<Weak<Agent>>>,
+}
+
+/// What every agent of a run shares.
+struct Context {
+    settings: Arc<Settings>,
+    images: Images,
+    questions: Questions,
+    local_folder: Mutex<Option<PathBuf>>,
+    logins: Semaphore,
+    silence_limit: Duration,
+    reconnect_limit: Duration,
+}
+
+impl Context {
+    /// How long a login, or a become program, may take over each step of its start.
+    fn patience(&self, route: &Route) -> Duration {
+        route.ssh().map_or(Duration::from_secs(10), |ssh| ssh.timeout) + self.silence_limit
+    }
+}
+
+impl Connections {
+    pub fn new(
+        image: AgentImage,
+        settings: Arc<Settings>,
+        defaults: Defaults,
+    ) -> std::result::Result<Self, Diagnostic> {
+        let seconds = |setting, default: f64, least: f64| {
+            let seconds = settings.float(setting)?.filter(|seconds| !seconds.is_nan());
+            Ok::<_, Diagnostic>(Duration::from_secs_f64(
+                seconds.unwrap_or(default).clamp(least, 1e6),
+            ))
+        };
+        let context = Context {
+            images: Images::new(image, &settings),
+            questions: Questions::default(),
+            local_folder: Mutex::default(),
+            logins: Semaphore::new(LOGINS),
+            silence_limit: seconds(&SILENCE_LIMIT, 20.0, 0.1)?,
+            reconnect_limit: seconds(&RECONNECT_LIMIT, 60.0, 0.0)?,
+            settings,
+        };
+        let (logins, places, detached) = Default::default();
+        Ok(Self { context: Arc::new(context), defaults, logins, places, detached })
+    }
+
+    /// Where a task runs. `variables` and `name` are the host's, or its delegate's.
+    pub fn target(&self, variables: &Renderer, name: &Text, keywords: &Keywords) -> Result<Target> {
+        Target::resolve(variables, name, keywords, &self.defaults).map_err(LinkError::Failed)
+    }
+
+    /// Connects when it is first used.
+    pub fn session(&self, target: &Target) -> Session {
+        let key = (target.name.clone(), target.route.clone());
+        let mut logins = lock(&self.logins);
+        let open = logins.len();
+        let login = logins.entry(key).or_insert_with(|| {
+            make_room_for(open + 1);
+            Agent::login(&self.context, target, self.context.reconnect_limit)
+        });
+        Session::new(
+            login.clone(),
+            target,
+            lock(&self.places).entry(target.name.clone()).or_default().clone(),
+        )
+    }
+
+    /// A session on a new login of its own, which ends with it. It does not wait for a host that
+    /// has gone away, so the caller can watch one go down and come up.
+    pub fn separate(&self, target: &Target) -> Session {
+        let login = Agent::login(&self.context, &target.unshared(), Duration::ZERO);
+        self.detach(&login);
+        Session::new(login, target, SharedPlace::default())
+    }
+
+    /// Starts to log in, so that hosts beyond `forks` are ready when their turn comes.
+    pub fn warm(&self, target: &Target) {
+        if !target.is_local() {
+            self.session(&target.without_become()).warm();
+        }
+    }
+
+    /// Runs a command with no agent: through `executable -c`, or else the login's own shell.
+    pub async fn raw(
+        &self,
+        target: &Target,
+        command: &str,
+        executable: Option<&str>,
+    ) -> Result<RawOutput> {
+        raw::run(&self.context, target, command, executable).await
+    }
+
+    /// Makes the next task log in afresh. A session that is still held keeps its link.
+    pub async fn reset(&self, target: &Target) {
+        let of_host = |(name, _): &(Text, Route), _: &mut _| *name == target.name;
+        let logins: Vec<_> = lock(&self.logins).extract_if(of_host).collect();
+        for (_, login) in logins {
+            if Arc::strong_count(&login) == 1 {
+                login.close().await;
+            } else {
+                self.detach(&login);
+            }
+        }
+        transport::forget_login(&self.context, &target.route).await;
+    }
+
+    /// Stops whatever still runs in the foreground, and ends every agent.
+    pub async fn close(&self) {
+        let mut logins: Vec<_> = lock(&self.logins).drain().map(|(_, login)| login).collect();
+        logins.extend(lock(&self.detached).drain(..).filter_map(|login| login.upgrade()));
+        join_all(logins.iter().map(|login| login.close())).await;
+    }
+
+    /// Where tasks on the `local` connection start from now on.
+    pub fn set_local_folder(&self, folder: &Path) {
+        let earlier = lock(&self.context.local_folder).replace(folder.to_owned());
+        if earlier.as_deref() != Some(folder) {
+            let local = |(_, route): &(Text, Route), _: &mut _| route.is_local();
+            let logins: Vec<_> = lock(&self.logins).extract_if(local).collect();
+            logins.iter().for_each(|(_, login)| self.detach(login));
+        }
+    }
+
+    fn detach(&self, login: &Arc<Agent>) {
+        let mut detached = lock(&self.detached);
+        detached.retain(|login| login.strong_count() > 0);
+        detached.push(Arc::downgrade(login));
+    }
+}
+
+/// Raises the open-file limit, but only for a run that needs it, since local tasks inherit it.
+fn make_room_for(logins: usize) {
+    let needed = 256 + 8 * logins as u64;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    if current.is_some_and(|current| current < needed) {
+        let current = Some((needed * 2).min(maximum.unwrap_or(u64::MAX)));
+        // If this fails, the login that runs out of files says what to raise.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+    }
+}
+
+/// No lock here guards anything that a panic could leave half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn random() -> u64 {
+    use std::hash::{BuildHasher, RandomState};
+    getrandom::u64().unwrap_or_else(|_| RandomState::new().hash_one(std::process::id()))
+}

@@ -1,0 +1,284 @@
+//! One user's agent on one host, through as many links as it takes.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use modules::protocol::{Start, Token};
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::launch::{self, Dialogue, Refusal};
+use super::link::Link;
+use super::target::{Escalation, Route, Target};
+use super::transport::{self, Channel, Purpose, tunnel};
+use super::{Context, LinkError, Result, lock, random};
+
+/// How long an idle agent's exit is waited for. On a slow link it leaves after the controller.
+const BRIEF: Duration = Duration::from_millis(15);
+const THOROUGH: Duration = Duration::from_secs(3);
+/// A login that takes longer is waiting on the network, and stops holding others back.
+const TURN: Duration = Duration::from_secs(3);
+/// How often to try again when sshd turns a login away for having too many under way.
+const CROWDED_RETRIES: u32 = 6;
+
+pub struct Agent {
+    context: Arc<Context>,
+    route: Route,
+    /// `None` for the login's own agent.
+    escalation: Option<Escalation>,
+    /// The agents that this one has started for become users.
+    others: Mutex<HashMap<Escalation, Arc<Agent>>>,
+    reconnect_limit: Duration,
+    /// Every link so far. The last may be up.
+    links: Mutex<Vec<Arc<Link>>>,
+    /// Held while connecting. It keeps the last failure, and when that came.
+    connecting: tokio::sync::Mutex<Option<(Instant, LinkError)>>,
+    next_id: AtomicU64,
+    closed: AtomicBool,
+}
+
+impl Agent {
+    pub fn login(context: &Arc<Context>, target: &Target, reconnect_limit: Duration) -> Arc<Self> {
+        Self::new(context, &target.route, None, reconnect_limit)
+    }
+
+    fn new(
+        context: &Arc<Context>,
+        route: &Route,
+        escalation: Option<Escalation>,
+        reconnect_limit: Duration,
+    ) -> Arc<Self> {
+        let (context, route) = (context.clone(), route.clone());
+        let (others, links, connecting, next_id, closed) = Default::default();
+        Arc::new(Self {
+            context,
+            route,
+            escalation,
+            others,
+            reconnect_limit,
+            links,
+            connecting,
+            next_id,
+            closed,
+        })
+    }
+
+    /// The agent that this login starts for a become user.
+    pub fn escalated(&self, escalation: &Escalation) -> Arc<Self> {
+        let mut others = lock(&self.others);
+        if let Some(agent) = others.get(escalation) {
+            return agent.clone();
+        }
+        let agent =
+            Self::new(&self.context, &self.route, Some(escalation.clone()), self.reconnect_limit);
+        others.entry(escalation.clone()).or_insert(agent).clone()
+    }
+
+    /// Ends the idle agents of become users other than root. `userdel` and `usermod` refuse an
+    /// account that has a process, and a process never learns of its user's new groups.
+    pub async fn dismiss_unprivileged(&self) {
+        let is_idle = |escalation: &Escalation, agent: &mut Arc<Self>| {
+            escalation.user != "root" && Arc::strong_count(agent) == 1
+        };
+        let idle: Vec<_> = lock(&self.others).extract_if(is_idle).collect();
+        join_all(idle.iter().map(|(_, agent)| agent.close_link(THOROUGH))).await;
+    }
+
+    pub fn next_id(&self) -> u64 {
+        self.next_id.fetch_add(1, Relaxed)
+    }
+
+    pub fn waits_for_host(&self) -> bool {
+        !self.reconnect_limit.is_zero()
+    }
+
+    pub fn silence_limit(&self) -> Duration {
+        self.context.silence_limit
+    }
+
+    pub fn latest_link(&self) -> Option<Arc<Link>> {
+        lock(&self.links).last().cloned()
+    }
+
+    pub fn link_count(&self) -> usize {
+        lock(&self.links).len()
+    }
+
+    /// A link that is up. `login` is this agent itself, or the one that started it.
+    pub async fn link(&self, login: &Self) -> Result<Arc<Link>> {
+        let live = || self.latest_link().filter(|link| link.is_up());
+        if let Some(link) = live() {
+            return Ok(link);
+        }
+        let asked = Instant::now();
+        let mut failure = self.connecting.lock().await;
+        match (live(), &*failure) {
+            (Some(link), _) => return Ok(link),
+            _ if self.closed.load(Relaxed) => {
+                return Err(LinkError::Failed("The run has ended.".into()));
+            }
+            // Those who waited on one attempt share its failure.
+            (None, Some((when, error))) if *when >= asked => return Err(error.clone()),
+            (None, _) => {}
+        }
+        let linked = match (&self.escalation, self.latest_link()) {
+            (Some(escalation), _) => Box::pin(self.escalate(login, escalation)).await,
+            (None, Some(lost)) if failure.is_none() && self.waits_for_host() => {
+                Box::pin(self.log_in_again(&lost)).await
+            }
+            (None, _) => Box::pin(self.log_in_with_retries()).await,
+        };
+        *failure = linked.as_ref().err().map(|error| (Instant::now(), error.clone()));
+        lock(&self.links).extend(linked.as_ref().ok().cloned());
+        linked
+    }
+
+    pub async fn close(&self) {
+        let others: Vec<_> = lock(&self.others).drain().collect();
+        join_all(others.iter().map(|(_, agent)| agent.close_link(Duration::ZERO))).await;
+        let in_process = transport::is_in_process(&self.context, &self.route);
+        self.close_link(if in_process { THOROUGH } else { BRIEF }).await;
+    }
+
+    async fn close_link(&self, patience: Duration) {
+        self.closed.store(true, Relaxed);
+        if let Some(link) = self.latest_link() {
+            link.close(patience).await;
+        }
+    }
+
+    async fn log_in_with_retries(&self) -> Result<Arc<Link>> {
+        let retries = self.route.ssh().map_or(0, |ssh| ssh.retries);
+        for tried in 0.. {
+            let pause = match self.log_in().await {
+                Err(error) if tried < retries && may_pass(&error) => {
+                    ((1 << tried.min(5)) - 1) * 1000
+                }
+                Err(error)
+                    if tried < CROWDED_RETRIES && self.waits_for_host() && is_crowded(&error) =>
+                {
+                    random() % (100 << tried)
+                }
+                done => return done,
+            };
+            sleep(Duration::from_millis(pause)).await;
+        }
+        self.log_in().await
+    }
+
+    async fn log_in_again(&self, lost: &Link) -> Result<Arc<Link>> {
+        let deadline = Instant::now() + self.reconnect_limit;
+        let mut pause = Duration::from_millis(50);
+        // However short the limit, one attempt gets its full time.
+        let mut attempt = self.log_in().await;
+        while attempt.as_ref().is_err_and(may_pass) {
+            match timeout_at(deadline, async {
+                sleep(pause).await;
+                self.log_in().await
+            })
+            .await
+            {
+                Ok(next) => attempt = next,
+                Err(_) => break,
+            }
+            pause = (pause * 2).min(Duration::from_secs(2));
+        }
+        attempt.map_err(|error| match error {
+            LinkError::Unreachable(why) => LinkError::Unreachable(format!(
+                "The link dropped ({}), and could not be made again within {} s. {why}",
+                lost.cause(),
+                self.reconnect_limit.as_secs_f64()
+            )),
+            failed => failed,
+        })
+    }
+
+    async fn log_in(&self) -> Result<Arc<Link>> {
+        let turn = self.context.logins.acquire().await;
+        let login = self.start_login_agent();
+        tokio::pin!(login);
+        if let Ok(done) = tokio::time::timeout(TURN, &mut login).await {
+            return done;
+        }
+        drop(turn);
+        login.await
+    }
+
+    async fn start_login_agent(&self) -> Result<Arc<Link>> {
+        let Self { context, route, .. } = self;
+        // Where the kernel runs nothing from memory, this machine is treated like any other.
+        let channel = match route.is_local().then(|| transport::local_agent(context)) {
+            Some(Ok(channel)) => channel,
+            _ => {
+                let purpose =
+                    if self.link_count() == 0 { Purpose::Agent } else { Purpose::Successor };
+                transport::open(context, route, &[&route.sh, "-c", &self.script()?], purpose)
+                    .await?
+            }
+        };
+        self.await_agent(channel).await?.map_err(|refusal| refusal.of_login(route))
+    }
+
+    async fn escalate(&self, login: &Self, escalation: &Escalation) -> Result<Arc<Link>> {
+        let sh = self.route.sh.as_str();
+        let command = escalation.wrap(&[sh, "-c", &self.script()?]);
+        let mut drops = 0;
+        loop {
+            let outer = Box::pin(login.link(login)).await?;
+            let words = [sh, "-c", &command].map(String::from).into();
+            let channel = tunnel::open(&outer, login.next_id(), words)?;
+            match self.await_agent(channel).await? {
+                Ok(link) => return Ok(link),
+                Err(_) if !outer.is_up() && drops < 3 => drops += 1,
+                Err(refusal) => return Err(refusal.of_become(escalation)),
+            }
+        }
+    }
+
+    fn script(&self) -> Result<String> {
+        Ok(launch::script(self.context.images.all().map_err(LinkError::Failed)?, &self.route))
+    }
+
+    async fn await_agent(
+        &self,
+        channel: Channel,
+    ) -> Result<std::result::Result<Arc<Link>, Refusal>> {
+        let Context { images, questions, silence_limit, .. } = &*self.context;
+        let patience = self.context.patience(&self.route);
+        let dialogue = Dialogue::new(channel, self.escalation.as_ref(), questions, patience);
+        let greeted = launch::await_agent(dialogue, images.all().map_err(LinkError::Failed)?).await;
+        let start = Start {
+            token: Token(random(), random()),
+            silence_limit: *silence_limit,
+            predecessors: lock(&self.links).iter().map(|link| link.token).collect(),
+        };
+        Ok(greeted.map(|(channel, early)| Link::start(channel, early, start)))
+    }
+}
+
+impl Drop for Agent {
+    fn drop(&mut self) {
+        let (others, link) = (std::mem::take(&mut *lock(&self.others)), self.latest_link());
+        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
+        if let Some(link) = link.filter(|link| link.is_up() && !self.closed.load(Relaxed)) {
+            runtime.spawn(async move {
+                join_all(others.values().map(|agent| agent.close_link(Duration::ZERO))).await;
+                link.say_goodbye();
+            });
+        }
+    }
+}
+
+/// Whether trying again might help. Trying a wrong password again would lock the account.
+fn may_pass(error: &LinkError) -> bool {
+    let lasting = ["Permission denied", "Host key verification failed"];
+    matches!(error, LinkError::Unreachable(why) if !lasting.iter().any(|words| why.contains(words)))
+}
+
+/// Whether this looks like sshd's `MaxStartups`, which many hosts behind one jump host can reach.
+fn is_crowded(error: &LinkError) -> bool {
+    matches!(error, LinkError::Unreachable(why) if why.contains("kex_exchange_identification"))
+        && may_pass(error)
+}

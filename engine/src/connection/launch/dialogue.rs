@@ -1,0 +1,220 @@
+//! The start of a command: banners and noise, perhaps a password prompt, then lines of our own.
+
+use std::time::Duration;
+
+use modules::protocol::{CHUNK, MARKER, Port};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::Transcript;
+use crate::connection::LinkError;
+use crate::connection::target::{Escalation, Route};
+use crate::connection::transport::{self, Aside, Channel, Questions};
+
+const MAX_NOISE: usize = 4 << 20;
+/// A line that ends in a colon and stands this long is a prompt, whatever its language.
+const PROMPT_PAUSE: Duration = Duration::from_secs(1);
+const LAST_WORDS: Duration = Duration::from_secs(1);
+
+/// Why a command never got as far as it should.
+pub enum Refusal {
+    /// `said` is all that it said.
+    Ended {
+        status: Option<i32>,
+        said: String,
+    },
+    TimedOut {
+        after: Duration,
+        said: String,
+    },
+    Failed(String),
+}
+
+pub struct Dialogue<'a> {
+    channel: Channel,
+    escalation: Option<&'a Escalation>,
+    questions: &'a Questions,
+    patience: Duration,
+    /// Output that is not a whole line yet.
+    unread: Vec<u8>,
+    transcript: Transcript,
+    /// The unfinished line that was said last, and where.
+    tail: (Port, String),
+    noise: usize,
+    answered: bool,
+}
+
+impl<'a> Dialogue<'a> {
+    pub fn new(
+        channel: Channel,
+        escalation: Option<&'a Escalation>,
+        questions: &'a Questions,
+        patience: Duration,
+    ) -> Self {
+        let (unread, transcript, noise, answered) = Default::default();
+        let tail = (Port::Standard, String::new());
+        Self { channel, escalation, questions, patience, unread, transcript, tail, noise, answered }
+    }
+
+    /// The channel, and the output that has been read but not used.
+    pub fn finish(self) -> (Channel, Vec<u8>) {
+        (self.channel, self.unread)
+    }
+
+    /// What follows the marker on the next line that has one.
+    pub async fn next_line(&mut self) -> Result<String, Refusal> {
+        let mut deadline = Instant::now() + self.patience;
+        loop {
+            if let Some(line) = self.take_line() {
+                // The password has served. Whatever asks for it now is not the become program.
+                self.escalation = None;
+                return Ok(line);
+            }
+            if self.noise > MAX_NOISE {
+                return Err(Refusal::Failed(format!(
+                    "The login printed over {MAX_NOISE} bytes of noise."
+                )));
+            }
+            let tail = self.tail.1.trim_end();
+            let may_be_prompt = self.escalation.is_some() && tail.ends_with([':', '：']);
+            let pause = if tail.contains("assword") { Duration::ZERO } else { PROMPT_PAUSE };
+            let mut bytes = Vec::with_capacity(4096);
+            tokio::select! {
+                read = self.channel.stdout.read_buf(&mut bytes) => match read {
+                    Ok(1..) => {
+                        self.hear(Port::Standard, &bytes);
+                        self.unread.extend(bytes);
+                    }
+                    _ => return Err(self.ended().await),
+                },
+                Some(aside) = self.channel.asides.recv() => {
+                    self.transcript.note(&aside);
+                    match aside {
+                        Aside::Said(port, bytes) => self.hear(port, &bytes),
+                        Aside::Exited(_) => deadline = Instant::now() + LAST_WORDS,
+                    }
+                }
+                () = sleep(pause), if may_be_prompt => self.answer().await?,
+                () = sleep_until(deadline) => match self.transcript.status {
+                    Some(_) => return Err(self.ended().await),
+                    None if self.questions.is_asking() => deadline += self.patience,
+                    None => return Err(self.timed_out()),
+                },
+            }
+        }
+    }
+
+    /// A failure to write is left for the next read to explain.
+    pub async fn send(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+        for chunk in bytes.chunks(CHUNK) {
+            match timeout(self.patience, self.channel.stdin.write_all(chunk)).await {
+                Ok(Ok(())) => {}
+                Ok(Err(_)) => break,
+                Err(_) => return Err(self.timed_out()),
+            }
+        }
+        Ok(())
+    }
+
+    /// All that the command has said, once it has ended.
+    pub async fn last_words(&mut self) -> String {
+        let _ = timeout(LAST_WORDS, self.transcript.listen(&mut self.channel.asides)).await;
+        self.said()
+    }
+
+    fn take_line(&mut self) -> Option<String> {
+        while let Some(end) = self.unread.iter().position(|byte| *byte == b'\n') {
+            let line: Vec<u8> = self.unread.drain(..=end).collect();
+            match String::from_utf8_lossy(&line).split_once(MARKER) {
+                Some((_, ours)) => return Some(ours.trim().chars().take(200).collect()),
+                None => self.transcript.append(&line),
+            }
+        }
+        None
+    }
+
+    fn hear(&mut self, port: Port, bytes: &[u8]) {
+        self.noise += bytes.len();
+        let text = String::from_utf8_lossy(bytes);
+        match text.rsplit_once('\n') {
+            None if port == self.tail.0 => self.tail.1 += &text,
+            split => self.tail = (port, split.map_or(&*text, |(_, tail)| tail).into()),
+        }
+    }
+
+    async fn answer(&mut self) -> Result<(), Refusal> {
+        let Some(escalation) = self.escalation else { return Ok(()) };
+        let password = match &escalation.password {
+            Some(password) if !self.answered => format!("{}\n", password.expose()),
+            _ => return Err(self.password_failure(escalation)),
+        };
+        self.answered = true;
+        self.tail.1.clear();
+        let input = match &mut self.channel.keyboard {
+            Some(keyboard) if self.tail.0 == Port::Terminal => keyboard,
+            _ => &mut self.channel.stdin,
+        };
+        let _ = timeout(self.patience, input.write_all(password.as_bytes())).await;
+        Ok(())
+    }
+
+    async fn ended(&mut self) -> Refusal {
+        self.transcript.append(&std::mem::take(&mut self.unread));
+        let said = self.last_words().await;
+        let complaints =
+            ["a password is required", "Authentication fail", "Authentication required"];
+        match self.escalation {
+            Some(escalation) if complaints.iter().any(|complaint| said.contains(complaint)) => {
+                self.password_failure(escalation)
+            }
+            _ => Refusal::Ended { status: self.transcript.status, said },
+        }
+    }
+
+    fn password_failure(&self, escalation: &Escalation) -> Refusal {
+        let fault = if self.answered { "Incorrect" } else { "Missing" };
+        Refusal::Failed(format!("{fault} {} password", escalation.method()))
+    }
+
+    fn timed_out(&self) -> Refusal {
+        Refusal::TimedOut { after: self.patience, said: self.said() }
+    }
+
+    fn said(&self) -> String {
+        let text = self.transcript.text();
+        let password = self.escalation.and_then(|escalation| escalation.password.as_ref());
+        password.map(|password| password.mask(&text)).unwrap_or(text)
+    }
+}
+
+impl Refusal {
+    /// The error for a login that was refused like this.
+    pub fn of_login(self, route: &Route) -> LinkError {
+        let reason = match self {
+            Self::Failed(message) => return LinkError::Failed(message),
+            Self::Ended { status: Some(status), said } if said.is_empty() => {
+                format!("the command ended with status {status} before it began its work")
+            }
+            Self::Ended { said, .. } => said,
+            Self::TimedOut { after, said } => {
+                format!("the login did not finish within {} s\n{said}", after.as_secs())
+            }
+        };
+        transport::unreachable(route, reason.trim_end())
+    }
+
+    /// The error for a become program that refused like this.
+    pub fn of_become(self, escalation: &Escalation) -> LinkError {
+        let (user, method) = (&escalation.user, escalation.method());
+        LinkError::Failed(match self {
+            Self::Failed(message) => message,
+            Self::Ended { said, .. } => format!("Failed to become {user} with {method}: {said}"),
+            Self::TimedOut { after, said } => {
+                format!(
+                    "Timeout ({}s) waiting for privilege escalation prompt: {said}",
+                    after.as_secs()
+                )
+            }
+        })
+    }
+}

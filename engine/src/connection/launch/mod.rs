@@ -1,0 +1,104 @@
+//! From a shell on the host to a running agent.
+
+mod dialogue;
+mod transcript;
+
+use modules::protocol::VERSION;
+use pycompat::shlex;
+
+use super::images::{self, Image};
+use super::target::Route;
+use super::transport::Channel;
+
+pub use dialogue::{Dialogue, Refusal};
+pub use transcript::Transcript;
+
+/// More than the script has folders to try.
+const MAX_UPLOADS: usize = 8;
+
+/// The script that starts an agent, in one line.
+pub fn script(images: &[Image], route: &Route) -> String {
+    let choices = images.iter().map(|Image { machine, sha256, bytes }| {
+        format!("\"Linux {machine}\") u_sha={sha256}; u_size={};; ", bytes.len())
+    });
+    let choices: String = choices.collect();
+    let place = route.remote_tmp.as_deref().map_or("true".into(), place_in);
+    let mut script = format!(
+        "u_choose() {{ case ${{u_system}} in {choices}*) return 1;; esac; }}; \
+         u_places() {{ {place}; }};"
+    );
+    let lines = include_str!("start.sh").lines().map(str::trim);
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        script.extend([" ", line]);
+    }
+    script
+}
+
+/// Tries a folder below `remote_tmp`. Of what a shell would expand there, it knows the home folder
+/// and the user's name.
+fn place_in(remote_tmp: &str) -> String {
+    let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| {
+        remote_tmp.strip_prefix(home).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    });
+    let path = in_home.unwrap_or(remote_tmp).replace("${USER}", "$USER");
+    let path: Vec<String> = path.split("$USER").map(shlex::quote).collect();
+    let folder = path.join("\"${USER}\"");
+    let attempt = |parent| format!("\"${{1}}\" {parent}{folder}/understudy-${{u_user}}");
+    match in_home {
+        Some(_) => format!("[ -O \"${{HOME}}\" ] && {}", attempt("\"${HOME}\"")),
+        None if remote_tmp.starts_with('/') => attempt(""),
+        None => attempt("\"${u_start}\"/"),
+    }
+}
+
+/// Does the script's bidding until the agent greets. Gives what was read past the greeting too.
+pub async fn await_agent(
+    mut dialogue: Dialogue<'_>,
+    images: &[Image],
+) -> Result<(Channel, Vec<u8>), Refusal> {
+    for _ in 0..MAX_UPLOADS {
+        let line = dialogue.next_line().await?;
+        match line.split_once(' ').unwrap_or((&line, "")) {
+            ("agent", version) if version == VERSION.to_string() => return Ok(dialogue.finish()),
+            ("agent", _) => {
+                let advice = "Build the agents in UNDERSTUDY_AGENT_DIR from this release's source.";
+                return Err(Refusal::Failed(format!("The agent is of another release. {advice}")));
+            }
+            ("upload", sha256)
+                if let Some(image) = images.iter().find(|it| it.sha256 == sha256) =>
+            {
+                dialogue.send(image.bytes).await?;
+            }
+            ("unsupported", system) => return Err(Refusal::Failed(images::missing_for(system))),
+            ("homeless", _) => {
+                return Err(Refusal::Failed(format!(
+                    "The host has no folder from which the agent can run. Set ansible_remote_tmp \
+                     to one that is writable, has room and is not mounted noexec.\n{}",
+                    dialogue.last_words().await
+                )));
+            }
+            _ => break,
+        }
+    }
+    Err(Refusal::Failed("The host did not follow the steps that start the agent.".into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::script;
+    use crate::connection::images::Image;
+    use crate::connection::target::{Route, Transport};
+
+    #[test]
+    fn the_script_holds_nothing_that_a_login_shell_or_sudo_would_change() {
+        let image = Image { machine: "x86_64".into(), bytes: b"elf", sha256: "ab".into() };
+        let route = Route { transport: Transport::Local, sh: "/bin/sh".into(), remote_tmp: None };
+        let script = script(&[image], &route);
+        assert!(!script.contains(['\'', '\\', '!', '\n', '#']), "{script}");
+        assert!(
+            script.split('$').skip(1).all(|rest| rest.starts_with(['{', '(', '}'])),
+            "{script}"
+        );
+        assert!(!script.contains(modules::protocol::MARKER));
+    }
+}

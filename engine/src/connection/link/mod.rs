@@ -1,0 +1,182 @@
+//! One live agent process: many requests at once over one channel.
+
+mod pump;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use modules::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token};
+use serde_bytes::ByteBuf;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::lock;
+use super::transport::Channel;
+
+/// Events that may wait for one request. Past that, the agent has to wait.
+const EVENTS: usize = 64;
+/// Chunks that may wait to be written.
+const ROOM: usize = 8;
+/// The agent gives cancelled work five seconds to stop.
+const STOPPING: Duration = Duration::from_secs(7);
+
+pub struct Link {
+    pub token: Token,
+    pub opened: Instant,
+    outbox: mpsc::UnboundedSender<Outgoing>,
+    room: Arc<Semaphore>,
+    requests: Mutex<Requests>,
+    boot_id: OnceLock<String>,
+    /// Why the link went down.
+    cause: OnceLock<String>,
+    /// The goodbye has been written.
+    flushed: CancellationToken,
+    ended: CancellationToken,
+}
+
+type Outgoing = (ToAgent, Option<OwnedSemaphorePermit>);
+
+#[derive(Default)]
+struct Requests {
+    /// Those that the agent has not finished. One that was cancelled has no listener.
+    open: HashMap<u64, Open>,
+    /// Outcomes that the agent is yet to be told have arrived.
+    received: Vec<u64>,
+}
+
+struct Open {
+    events: mpsc::Sender<Event>,
+    recovery: Recovery,
+    /// What may still come after a cancellation, in bytes.
+    allowance: usize,
+}
+
+impl Link {
+    /// `early` is what has been read from the channel past the agent's greeting.
+    pub fn start(channel: Channel, early: Vec<u8>, start: Start) -> Arc<Self> {
+        let (outbox, outgoing) = mpsc::unbounded_channel();
+        let link = Arc::new(Self {
+            token: start.token,
+            opened: Instant::now(),
+            outbox,
+            room: Arc::new(Semaphore::new(ROOM)),
+            requests: Mutex::default(),
+            boot_id: OnceLock::new(),
+            cause: OnceLock::new(),
+            flushed: CancellationToken::new(),
+            ended: CancellationToken::new(),
+        });
+        let silence_limit = start.silence_limit;
+        link.send(ToAgent::Start(start));
+        tokio::spawn(pump::run(link.clone(), channel, early, outgoing, silence_limit));
+        link
+    }
+
+    pub fn request(
+        self: &Arc<Self>,
+        id: u64,
+        recovery: Recovery,
+        wants_output: bool,
+        work: ByteBuf,
+    ) -> Ticket {
+        self.open(id, recovery, ToAgent::Request(Request { id, recovery, wants_output, work }))
+    }
+
+    pub fn collect(self: &Arc<Self>, attempt: Attempt) -> Ticket {
+        self.open(attempt.id, Recovery::Collect, ToAgent::Collect(attempt))
+    }
+
+    fn open(self: &Arc<Self>, id: u64, recovery: Recovery, message: ToAgent) -> Ticket {
+        let (sender, events) = mpsc::channel(EVENTS);
+        let mut requests = lock(&self.requests);
+        if self.is_up() {
+            requests
+                .open
+                .insert(id, Open { events: sender, recovery, allowance: pump::AFTER_CANCEL });
+            self.send(message);
+        }
+        Ticket { link: self.clone(), id, events }
+    }
+
+    fn send(&self, message: ToAgent) {
+        let _ = self.outbox.send((message, None));
+    }
+
+    /// Bulk data takes a permit from here first, so that little of it is ever in memory.
+    pub fn room(&self) -> Arc<Semaphore> {
+        self.room.clone()
+    }
+
+    pub fn send_in(&self, room: OwnedSemaphorePermit, message: ToAgent) {
+        let _ = self.outbox.send((message, Some(room)));
+    }
+
+    pub fn is_up(&self) -> bool {
+        !self.ended.is_cancelled()
+    }
+
+    pub async fn ended(&self) {
+        self.ended.cancelled().await;
+    }
+
+    pub fn cause(&self) -> &str {
+        self.cause.get().map_or("the agent broke the protocol", String::as_str)
+    }
+
+    /// Whether the host has rebooted since `earlier` was up.
+    pub fn follows_reboot(&self, earlier: &Self) -> bool {
+        self.boot_id.get().zip(earlier.boot_id.get()).is_some_and(|(now, then)| now != then)
+    }
+
+    /// Ends the agent, and returns once nothing that it ran for a task is left running.
+    /// An idle agent needs no watching, so it is waited for only as long as `patience`.
+    pub async fn close(&self, patience: Duration) {
+        let is_task = |open: &Open| open.recovery != Recovery::Abandon;
+        let busy = lock(&self.requests).open.values().any(is_task);
+        self.say_goodbye();
+        let _ = timeout(STOPPING, self.flushed.cancelled()).await;
+        let _ = timeout(if busy { STOPPING } else { patience }, self.ended()).await;
+    }
+
+    pub fn say_goodbye(&self) {
+        self.send(ToAgent::Goodbye);
+    }
+
+    /// Wakes everyone who waits on the link.
+    fn end(&self, cause: String) {
+        let _ = self.cause.set(cause);
+        let mut requests = lock(&self.requests);
+        self.ended.cancel();
+        self.flushed.cancel();
+        self.room.close();
+        requests.open.clear();
+    }
+}
+
+/// One request's events. Dropping it before the last one cancels the request.
+pub struct Ticket {
+    link: Arc<Link>,
+    id: u64,
+    events: mpsc::Receiver<Event>,
+}
+
+impl Ticket {
+    /// `None` if the link has dropped.
+    pub async fn next(&mut self) -> Option<Event> {
+        self.events.recv().await
+    }
+
+    pub fn link(&self) -> &Link {
+        &self.link
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        if lock(&self.link.requests).open.contains_key(&self.id) {
+            self.link.send(ToAgent::Cancel(self.id));
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Where a task runs and as whom, worked out from variables, keywords, flags and settings.
+
+mod container;
+mod escalation;
+mod options;
+mod ssh;
+
+use std::sync::LazyLock;
+
+use dsl::template::Renderer;
+use dsl::value::Text;
+
+use super::Secret;
+use options::{Options, Result, names};
+
+pub(super) use container::Container;
+pub(super) use escalation::Escalation;
+pub(super) use ssh::Ssh;
+
+names! {
+    CONNECTION: ["ansible_connection"] ["ANSIBLE_TRANSPORT"] [defaults.transport];
+    SHELL: ["ansible_shell_executable"] ["ANSIBLE_EXECUTABLE"] [defaults.executable];
+    SHELL_TYPE: ["ansible_shell_type"] [] [];
+    REMOTE_TMP: ["ansible_remote_tmp"] ["ANSIBLE_REMOTE_TEMP" "ANSIBLE_REMOTE_TMP"] [defaults.remote_tmp];
+}
+
+const POSIX_SHELL: &str = "/bin/sh";
+
+static OWN_USER: LazyLock<Option<String>> =
+    LazyLock::new(|| modules::accounts::current_user().map(|user| user.name));
+
+/// A task's keywords, rendered. Variables beat them.
+#[derive(Clone, Debug, Default)]
+pub struct Keywords {
+    pub connection: Option<String>,
+    pub port: Option<i64>,
+    pub remote_user: Option<String>,
+    /// The keyword `become`.
+    pub become_enabled: Option<bool>,
+    pub become_user: Option<String>,
+    pub become_method: Option<String>,
+    pub become_flags: Option<String>,
+    pub become_exe: Option<String>,
+}
+
+/// What the command line says. Keywords beat it, and it beats settings.
+#[derive(Clone, Debug, Default)]
+pub struct Defaults {
+    pub keywords: Keywords,
+    pub timeout: Option<i64>,
+    pub private_key_file: Option<String>,
+    pub ssh_common_args: Option<String>,
+    pub ssh_extra_args: Option<String>,
+    pub password: Option<Secret>,
+    pub become_password: Option<Secret>,
+}
+
+/// The keywords and the flags together.
+#[derive(Clone, Copy)]
+struct Given<'a> {
+    keywords: &'a Keywords,
+    flags: &'a Defaults,
+}
+
+impl<'a> Given<'a> {
+    fn text(&self, field: fn(&Keywords) -> &Option<String>) -> Option<&'a str> {
+        field(self.keywords).as_deref().or(field(&self.flags.keywords).as_deref())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub(super) name: Text,
+    pub(super) route: Route,
+    pub(super) escalation: Option<Escalation>,
+    connection: String,
+    shell: Option<String>,
+}
+
+/// All that decides how a login is made. Tasks of one host that agree on it share one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Route {
+    pub transport: Transport,
+    /// A POSIX shell on the host.
+    pub sh: String,
+    pub remote_tmp: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Transport {
+    Local,
+    OpenSsh(Box<Ssh>),
+    Builtin(Box<Ssh>),
+    Container(Container),
+    /// Only a task that needs the host fails, with this message.
+    Unsupported(String),
+}
+
+impl Route {
+    pub fn is_local(&self) -> bool {
+        self.transport == Transport::Local
+    }
+
+    pub fn ssh(&self) -> Option<&Ssh> {
+        match &self.transport {
+            Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => Some(ssh),
+            _ => None,
+        }
+    }
+}
+
+impl Target {
+    pub(super) fn resolve(
+        variables: &Renderer,
+        name: &Text,
+        keywords: &Keywords,
+        flags: &Defaults,
+    ) -> Result<Self> {
+        let (options, given) = (Options(variables), Given { keywords, flags });
+        let connection = options.text(&CONNECTION, given.text(|it| &it.connection))?;
+        let connection = connection.unwrap_or_else(|| "ssh".into());
+        let mut transport = Transport::resolve(&connection, name, options, given)?;
+        let shell = options.text(&SHELL, None)?.filter(|shell| shell != POSIX_SHELL);
+        let mut sh = POSIX_SHELL;
+        match options.text(&SHELL_TYPE, None)?.as_deref().map(short_name) {
+            None | Some("sh") => sh = shell.as_deref().filter(|it| is_posix(it)).unwrap_or(sh),
+            Some("csh" | "fish") => {}
+            Some(other) => {
+                transport =
+                    Transport::Unsupported(format!("The shell type '{other}' is not supported."));
+            }
+        }
+        let route =
+            Route { transport, sh: sh.into(), remote_tmp: options.text(&REMOTE_TMP, None)? };
+        let mut target = Self { name: name.clone(), route, escalation: None, connection, shell };
+        target.escalation = Escalation::resolve(options, given, || target.user())?;
+        Ok(target)
+    }
+
+    /// The name in the inventory.
+    pub fn name(&self) -> &Text {
+        &self.name
+    }
+
+    /// The connection's name as it was written, such as `ssh`.
+    pub fn connection(&self) -> &str {
+        &self.connection
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.route.is_local()
+    }
+
+    pub fn address(&self) -> &str {
+        match &self.route.transport {
+            Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => &ssh.host,
+            Transport::Container(container) => &container.name,
+            Transport::Local | Transport::Unsupported(_) => &self.name,
+        }
+    }
+
+    pub fn port(&self) -> Option<u16> {
+        self.route.ssh()?.port
+    }
+
+    /// Who logs in, unless that is left to the transport.
+    pub fn user(&self) -> Option<&str> {
+        match &self.route.transport {
+            Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => ssh.user.as_deref(),
+            Transport::Container(container) => container.user.as_deref(),
+            Transport::Local => OWN_USER.as_deref(),
+            Transport::Unsupported(_) => None,
+        }
+    }
+
+    /// Whom the task becomes, if that is anyone else.
+    pub fn become_user(&self) -> Option<&str> {
+        self.escalation.as_ref().map(|escalation| escalation.user.as_str())
+    }
+
+    /// The shell that `shell` tasks get, if it is not `/bin/sh`.
+    pub fn shell(&self) -> Option<&str> {
+        self.shell.as_deref()
+    }
+
+    pub fn without_become(&self) -> Self {
+        Self { escalation: None, ..self.clone() }
+    }
+
+    /// The same, but never through a login that ssh shares between processes.
+    pub(super) fn unshared(&self) -> Self {
+        let mut target = self.clone();
+        if let Transport::OpenSsh(ssh) = &mut target.route.transport {
+            ssh.arguments.splice(..0, ["-o".into(), "ControlPath=none".into()]);
+        }
+        target
+    }
+}
+
+impl Transport {
+    fn resolve(connection: &str, name: &str, options: Options, given: Given) -> Result<Self> {
+        let ssh = |client| Ssh::resolve(client, name, options, given).map(Box::new);
+        Ok(match short_name(connection) {
+            "local" => Self::Local,
+            "ssh" | "smart" => Self::OpenSsh(ssh(ssh::Client::OpenSsh)?),
+            "builtin" | "paramiko" | "paramiko_ssh" | "libssh" => {
+                Self::Builtin(ssh(ssh::Client::Builtin)?)
+            }
+            "docker" => Self::Container(Container::docker(name, options, given)?),
+            "podman" => Self::Container(Container::podman(name, options, given)?),
+            _ => Self::Unsupported(format!(
+                "The connection plugin '{connection}' was not found. \
+                 Understudy has ssh, builtin, local, docker and podman."
+            )),
+        })
+    }
+}
+
+/// A plugin's name without the collection that it is known to come from.
+fn short_name(name: &str) -> &str {
+    const COLLECTIONS: [&str; 7] = [
+        "ansible.builtin.",
+        "ansible.legacy.",
+        "ansible.netcommon.",
+        "ansible.posix.",
+        "community.docker.",
+        "community.general.",
+        "containers.podman.",
+    ];
+    COLLECTIONS.iter().find_map(|collection| name.strip_prefix(collection)).unwrap_or(name)
+}
+
+fn is_posix(shell: &str) -> bool {
+    matches!(shell.rsplit('/').next(), Some("sh" | "ash" | "bash" | "dash" | "ksh" | "mksh"))
+}

@@ -1,0 +1,117 @@
+//! The system's `ssh`.
+
+use std::os::unix::fs::DirBuilderExt;
+use std::process::Stdio;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use rustix::fs::Mode;
+use sha1::{Digest, Sha1};
+use tokio::process::Command;
+
+use super::{Channel, Purpose, process};
+use crate::connection::images::MemoryFile;
+use crate::connection::target::Ssh;
+use crate::connection::{Context, LinkError, Result};
+
+/// Without a password, ssh must not stop to ask for one.
+const WITHOUT_PASSWORD: [&str; 3] = [
+    "KbdInteractiveAuthentication=no",
+    "PreferredAuthentications=gssapi-with-mic,gssapi-keyex,hostbased,publickey",
+    "PasswordAuthentication=no",
+];
+
+/// A program that the user has named counts as installed, so that its absence is an error.
+pub fn is_installed(context: &Context, ssh: &Ssh) -> bool {
+    static ON_PATH: OnceLock<bool> = OnceLock::new();
+    let on_path = || {
+        let path = context.settings.environment().variable("PATH").unwrap_or("/usr/bin:/bin");
+        std::env::split_paths(path).any(|folder| folder.join("ssh").is_file())
+    };
+    ssh.executable.is_some() || *ON_PATH.get_or_init(on_path)
+}
+
+pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Result<Channel> {
+    if purpose == Purpose::Successor {
+        stop_master(context, ssh).await;
+    }
+    let failed = |error| LinkError::Failed(format!("Cannot prepare to run ssh: {error}"));
+    let key = ssh.key.as_ref().map(|key| {
+        MemoryFile::new(format!("{}\n", key.expose().trim()).as_bytes(), Mode::RUSR).map_err(failed)
+    });
+    let key = key.transpose()?;
+    let mut command = Command::new(program(ssh));
+    command.args(key.iter().flat_map(|key| ["-i".as_ref(), key.path.as_os_str()]));
+    command.args(arguments(context, ssh));
+    // The last of -t and -T wins, and a terminal would garble the frames.
+    command.arg(if purpose == Purpose::Raw && ssh.use_tty { "-tt" } else { "-T" });
+    command.args(["--", &ssh.host, text]);
+    let listener = context.questions.listen(context, ssh, &mut command).map_err(failed)?;
+    process::leave_terminal(&mut command);
+    process::start(command, (key, listener))
+}
+
+/// Tells the process that keeps a login open to take no more. Those that use it carry on.
+pub async fn stop_master(context: &Context, ssh: &Ssh) {
+    let mut command = Command::new(program(ssh));
+    command.args(arguments(context, ssh)).args(["-O", "stop", "--", &ssh.host]);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+    // It fails where no login is kept, which is as good.
+    let _ = tokio::time::timeout(Duration::from_secs(5), command.status()).await;
+}
+
+fn program(ssh: &Ssh) -> &str {
+    ssh.executable.as_deref().unwrap_or("ssh")
+}
+
+fn arguments(context: &Context, ssh: &Ssh) -> Vec<String> {
+    let mut options = Vec::new();
+    if let Some(provider) = &ssh.pkcs11_provider {
+        options.push(format!("PKCS11Provider={}", quote(provider)));
+    }
+    if !ssh.checks_host_key {
+        options.push("StrictHostKeyChecking=no".into());
+    }
+    options.extend(ssh.port.map(|port| format!("Port={port}")));
+    let key_file = ssh.key_file.as_ref().map(|path| quote(&path.to_string_lossy()));
+    options.extend(key_file.map(|path| format!("IdentityFile={path}")));
+    match (&ssh.password, &ssh.pkcs11_provider) {
+        (Some(_), None) => options.push("NumberOfPasswordPrompts=1".into()),
+        _ => options.extend(WITHOUT_PASSWORD.map(String::from)),
+    }
+    options.extend(ssh.user.as_ref().map(|user| format!("User={}", quote(user))));
+    options.push(format!("ConnectTimeout={}", ssh.timeout.as_secs()));
+
+    let mut words = vec!["-v".to_owned(); ssh.verbosity.min(3).into()];
+    words.extend_from_slice(&ssh.arguments);
+    words.extend(options.into_iter().flat_map(|option| ["-o".into(), option]));
+    words.extend_from_slice(&ssh.late_arguments);
+    let mentions = |option| words.iter().any(|word| word.to_lowercase().contains(option));
+    if mentions("controlpersist") && !mentions("controlpath") {
+        words.extend(["-o".into(), format!("ControlPath={}", quote(&control_path(context, ssh)))]);
+    }
+    words
+}
+
+/// Where ssh keeps a login for those who ask for `ControlPersist` and name no place.
+fn control_path(context: &Context, ssh: &Ssh) -> String {
+    let folder =
+        context.settings.expand_path(ssh.control_folder.as_deref().unwrap_or("~/.ansible/cp"));
+    let folder = context.settings.environment().absolute(&folder);
+    // If this fails, ssh says why it cannot make its socket.
+    let _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+    let folder = folder.to_string_lossy();
+    match &ssh.control_path {
+        Some(pattern) => pattern.replace("%%", "%").replace("%(directory)s", &folder),
+        None => {
+            // Two hosts may share an address behind different jump hosts.
+            let login = format!("{:?}", (&ssh.host, ssh.port, &ssh.user, &ssh.late_arguments));
+            format!("{folder}/{}", hex::encode(&Sha1::digest(login)[..6]))
+        }
+    }
+}
+
+/// One value in the syntax of ssh_config.
+fn quote(value: &str) -> String {
+    format!("\"{}\"", value.replace("\\\\", "\\\\\\\\").replace('"', "\\\""))
+}

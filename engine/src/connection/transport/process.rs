@@ -1,0 +1,90 @@
+//! A child process as a channel.
+
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
+use std::time::Duration;
+
+use modules::protocol::Port;
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, ChildStderr, Command};
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+
+use super::{ASIDES, Aside, Channel};
+use crate::connection::{LinkError, Result};
+
+/// For how long stderr is read after the exit. A daemon may hold it open for ever.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+
+/// Like [`spawn`], with an error for the user.
+pub fn start(command: Command, held: impl Send + 'static) -> Result<Channel> {
+    let program = command.as_std().get_program().to_string_lossy().into_owned();
+    spawn(command, held).map_err(|error| {
+        let advice = match Errno::from_io_error(&error) {
+            Some(Errno::MFILE) => {
+                ". Raise the hard limit on open files (ulimit -Hn) to 8 for each host"
+            }
+            _ => "",
+        };
+        LinkError::Failed(format!("Cannot run {program}: {error}{advice}"))
+    })
+}
+
+/// `held` is dropped when the child has ended.
+pub fn spawn(mut command: Command, held: impl Send + 'static) -> io::Result<Channel> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn()?;
+    let (Some(stdin), Some(stdout), Some(stderr)) =
+        (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    else {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    };
+    let (sender, asides) = mpsc::channel(ASIDES);
+    tokio::spawn(async move {
+        tokio::select! {
+            () = watch(&mut child, stderr, &sender) => {}
+            () = sender.closed() => kill(&mut child).await,
+        }
+        drop(held);
+    });
+    Ok(Channel { stdin: Box::new(stdin), stdout: Box::new(stdout), asides, keyboard: None })
+}
+
+/// Gives the child a session of its own, where neither Ctrl-C nor our terminal reaches it.
+pub fn leave_terminal(command: &mut Command) {
+    // SAFETY: the closure makes one system call, which neither allocates nor locks.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+}
+
+async fn watch(child: &mut Child, mut stderr: ChildStderr, asides: &mpsc::Sender<Aside>) {
+    let relay = async {
+        loop {
+            let mut bytes = Vec::with_capacity(1024);
+            match stderr.read_buf(&mut bytes).await {
+                Ok(1..) => drop(asides.send(Aside::Said(Port::Error, bytes)).await),
+                _ => break,
+            }
+        }
+    };
+    tokio::pin!(relay);
+    let status = tokio::select! {
+        () = &mut relay => child.wait().await,
+        status = child.wait() => {
+            let _ = timeout(LAST_WORDS, relay).await;
+            status
+        }
+    };
+    let code = status.ok().and_then(|it| it.code().or(it.signal().map(|signal| 128 + signal)));
+    let _ = asides.send(Aside::Exited(code.unwrap_or(-1))).await;
+}
+
+/// Each child leads a process group, which holds its ProxyCommand or its shell's children.
+async fn kill(child: &mut Child) {
+    if let Some(leader) = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+        let _ = kill_process_group(leader, Signal::KILL);
+    }
+    let _ = child.kill().await;
+}
