@@ -18,6 +18,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::connection::target::Ssh;
 use crate::connection::{Context, Secret, random};
+use crate::project::prompt::{self, Echo};
 
 const MAX_QUESTION: u64 = 16 << 10;
 
@@ -82,14 +83,14 @@ impl Questions {
     pub async fn passphrase(&self, question: &str, wrong_before: bool) -> Option<Secret> {
         let mut answered = self.answered.lock().await;
         if wrong_before || !answered.contains_key(question) {
-            answered.insert(question.into(), ask(question, true).await?);
+            answered.insert(question.into(), ask(question, Echo::Off).await?);
         }
         answered.get(question).cloned()
     }
 
     async fn other(&self, question: &str) -> Option<Secret> {
         let _turn = self.answered.lock().await;
-        ask(question, !question.contains("(yes/no")).await
+        ask(question, if question.contains("(yes/no") { Echo::On } else { Echo::Off }).await
     }
 }
 
@@ -134,11 +135,11 @@ fn has_terminal() -> bool {
     std::fs::File::open("/dev/tty").is_ok()
 }
 
-async fn ask(question: &str, hidden: bool) -> Option<Secret> {
+async fn ask(question: &str, echo: Echo) -> Option<Secret> {
     let question: String = question.chars().filter(|c| *c == '\n' || !c.is_control()).collect();
     if !has_terminal() {
         return None;
     }
-    let answer = tokio::task::spawn_blocking(move || Err::<String, _>((question, hidden))).await;
+    let answer = tokio::task::spawn_blocking(move || prompt::ask(&question, echo)).await;
     answer.ok()?.ok().map(Secret::new)
 }

@@ -1,0 +1,149 @@
+//! The flags that say how to reach hosts, and whom to become there.
+
+use clap::Args;
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::settings::{Setting, Settings};
+use engine::connection::{Defaults, Keywords, Secret};
+use engine::project::passwords;
+use engine::project::prompt::{self, Echo};
+
+const ASK_PASS: Setting = Setting { env: &["ANSIBLE_ASK_PASS"], ini: &[("defaults", "ask_pass")] };
+const PASSWORD_FILE: Setting = Setting {
+    env: &["ANSIBLE_CONNECTION_PASSWORD_FILE"],
+    ini: &[("defaults", "connection_password_file")],
+};
+const ASK_BECOME_PASS: Setting = Setting {
+    env: &["ANSIBLE_BECOME_ASK_PASS"],
+    ini: &[("privilege_escalation", "become_ask_pass")],
+};
+const BECOME_PASSWORD_FILE: Setting = Setting {
+    env: &["ANSIBLE_BECOME_PASSWORD_FILE"],
+    ini: &[("defaults", "become_password_file")],
+};
+
+#[derive(Args, Clone, Debug, Default)]
+#[group(id = "reach")]
+#[command(next_help_heading = "Connection")]
+pub struct Arguments {
+    /// How to reach hosts: ssh, builtin, local, docker or podman
+    #[arg(short, long, value_name = "TYPE", overrides_with = "connection")]
+    connection: Option<String>,
+
+    /// Log in as this user
+    #[arg(short, long, overrides_with = "user")]
+    user: Option<String>,
+
+    /// Log in with the key in this file
+    #[arg(long, alias = "key-file", value_name = "FILE")]
+    private_key: Option<String>,
+
+    /// How long to wait for a host to answer a login
+    #[arg(short = 'T', long, value_name = "SECONDS", overrides_with = "timeout")]
+    timeout: Option<u32>,
+
+    /// More arguments for ssh, such as a ProxyCommand
+    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true)]
+    ssh_common_args: Option<String>,
+
+    /// More arguments for ssh, after the common ones
+    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true)]
+    ssh_extra_args: Option<String>,
+
+    /// Has no effect: files travel over the agent's link, so sftp is never run
+    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true, hide_short_help = true)]
+    sftp_extra_args: Option<String>,
+
+    /// Has no effect: files travel over the agent's link, so scp is never run
+    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true, hide_short_help = true)]
+    scp_extra_args: Option<String>,
+
+    /// Ask for the login password
+    #[arg(short = 'k', long, conflicts_with = "connection_password_file")]
+    ask_pass: bool,
+
+    /// A file or a script that gives the login password
+    #[arg(long, alias = "conn-pass-file", value_name = "FILE")]
+    connection_password_file: Option<String>,
+
+    /// Run tasks as another user
+    #[arg(
+        short = 'b',
+        long = "become",
+        overrides_with = "become_enabled",
+        help_heading = "Become"
+    )]
+    become_enabled: bool,
+
+    /// sudo (the default), su or doas
+    #[arg(long, value_name = "METHOD", help_heading = "Become")]
+    become_method: Option<String>,
+
+    /// The user to become, if not root
+    #[arg(long, value_name = "USER", help_heading = "Become")]
+    become_user: Option<String>,
+
+    /// Ask for the become password
+    #[arg(short = 'K', long, conflicts_with = "become_password_file", help_heading = "Become")]
+    ask_become_pass: bool,
+
+    /// A file or a script that gives the become password
+    #[arg(long, alias = "become-pass-file", value_name = "FILE", help_heading = "Become")]
+    become_password_file: Option<String>,
+}
+
+impl Arguments {
+    /// Asks for the passwords that are to be typed.
+    pub fn defaults(&self, settings: &Settings) -> Result<Defaults> {
+        let password = self.password(settings)?;
+        Ok(Defaults {
+            keywords: Keywords {
+                connection: self.connection.clone(),
+                remote_user: self.user.clone(),
+                become_enabled: self.become_enabled.then_some(true),
+                become_user: self.become_user.clone(),
+                become_method: self.become_method.clone(),
+                ..Keywords::default()
+            },
+            timeout: self.timeout.map(i64::from),
+            private_key_file: self.private_key.clone(),
+            ssh_common_args: self.ssh_common_args.clone(),
+            ssh_extra_args: self.ssh_extra_args.clone(),
+            become_password: self.become_password(settings, password.as_ref())?,
+            password,
+        })
+    }
+
+    fn password(&self, settings: &Settings) -> Result<Option<Secret>> {
+        let file = self.connection_password_file.as_deref();
+        if self.ask_pass || file.is_none() && settings.flag(&ASK_PASS)? == Some(true) {
+            return ask("SSH password: ");
+        }
+        read(settings, file, &PASSWORD_FILE)
+    }
+
+    fn become_password(
+        &self,
+        settings: &Settings,
+        login: Option<&Secret>,
+    ) -> Result<Option<Secret>> {
+        let file = self.become_password_file.as_deref();
+        if self.ask_become_pass || file.is_none() && settings.flag(&ASK_BECOME_PASS)? == Some(true)
+        {
+            let hint = if login.is_some() { "[defaults to SSH password]" } else { "" };
+            return Ok(ask(&format!("BECOME password{hint}: "))?.or(login.cloned()));
+        }
+        read(settings, file, &BECOME_PASSWORD_FILE)
+    }
+}
+
+fn ask(question: &str) -> Result<Option<Secret>> {
+    Ok(Some(prompt::ask(question, Echo::Off)?).filter(|typed| !typed.is_empty()).map(Secret::new))
+}
+
+fn read(settings: &Settings, given: Option<&str>, setting: &Setting) -> Result<Option<Secret>> {
+    let configured = || settings.path(setting).map(|path| path.display().to_string());
+    let Some(file) = given.map(String::from).or_else(configured) else { return Ok(None) };
+    let password = String::from_utf8(passwords::from_file(settings, &file)?);
+    let not_text = |_| Diagnostic::new(format!("The password in {file} is not UTF-8."));
+    Ok(Some(Secret::new(password.map_err(not_text)?)))
+}
