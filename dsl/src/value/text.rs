@@ -20,16 +20,26 @@ pub enum Trust {
 pub struct Text {
     content: Arc<str>,
     trust: Trust,
+    vault_source: Option<Arc<String>>,
 }
 
 impl Text {
     /// Marks text as the user's own. Every `From` conversion gives plain data instead.
     pub fn trusted(content: impl Into<Arc<str>>) -> Self {
-        Self { content: content.into(), trust: Trust::User }
+        Self::from(content.into()).with_trust(Trust::User)
     }
 
     pub fn with_trust(self, trust: Trust) -> Self {
         Self { trust, ..self }
+    }
+
+    pub(crate) fn with_vault_source(self, vault_text: &str) -> Self {
+        Self { vault_source: Some(Arc::new(vault_text.into())), ..self }
+    }
+
+    /// The vault text that this was decrypted from. Any string made from this one has none.
+    pub fn vault_source(&self) -> Option<&str> {
+        self.vault_source.as_deref().map(String::as_str)
     }
 
     pub fn trust(&self) -> Trust {
@@ -57,7 +67,7 @@ impl Text {
 
 impl From<Arc<str>> for Text {
     fn from(content: Arc<str>) -> Self {
-        Self { content, trust: Trust::Data }
+        Self { content, trust: Trust::Data, vault_source: None }
     }
 }
 

@@ -149,7 +149,7 @@ impl Encrypted for Locked {
                 bytes.map_err(|cause| format!("Attempt to use undecryptable variable: {cause}"))?;
             let text =
                 String::from_utf8(bytes).map_err(|_| "The vault value is not UTF-8 text.")?;
-            Ok(text.into())
+            Ok(Text::from(text).with_vault_source(&self.vault_text))
         };
         self.plaintext.get_or_init(decrypt).clone()
     }

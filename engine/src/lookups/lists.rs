@@ -7,7 +7,7 @@ use dsl::template::ansible::Random;
 use dsl::template::{Result, iterate, limits};
 use dsl::value::Value;
 
-use super::request::{Request, spread};
+use super::request::{Request, pair, spread};
 
 pub fn list(request: &Request) -> Result<Vec<Value>> {
     Ok(request.terms.to_vec())
@@ -18,7 +18,7 @@ pub fn items(request: &Request) -> Result<Vec<Value>> {
 }
 
 pub fn indexed_items(request: &Request) -> Result<Vec<Value>> {
-    let numbered = |(index, item): (usize, Value)| vec![index.into(), item].into();
+    let numbered = |(index, item): (usize, Value)| pair(index.into(), item);
     Ok(items(request)?.into_iter().enumerate().map(numbered).collect())
 }
 

@@ -28,7 +28,9 @@ pub fn loop_items(
         }
         (terms, ..) => terms,
     };
-    renderer.lookup(lookup, spread(&terms), &Map::default())
+    let items = renderer.lookup(lookup, spread(&terms), &Map::default())?;
+    let as_data = |item| if let Value::Tuple(parts) = item { Value::List(parts) } else { item };
+    Ok(items.into_iter().map(as_data).collect())
 }
 
 fn subfolder_of(action: &str) -> &'static str {

@@ -45,6 +45,7 @@ const LOOKUPS: &[(&str, Lookup)] = &[
     ("flattened", lists::flattened),
     ("indexed_items", lists::indexed_items),
     ("ini", ini::ini),
+    ("inventory_hostnames", variables::inventory_hostnames),
     ("items", lists::items),
     ("lines", commands::lines),
     ("list", lists::list),

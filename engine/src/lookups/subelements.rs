@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dsl::template::{Error, Result, limits};
 use dsl::value::{Map, Value};
 
-use super::request::Request;
+use super::request::{Request, pair};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum OnMissing {
@@ -37,8 +37,7 @@ pub fn subelements(request: &Request) -> Result<Vec<Value>> {
         }
         let children = take_children(&mut record, path, on_missing)?;
         limits::check_items(pairs.len() + children.len())?;
-        pairs
-            .extend(children.iter().map(|child| vec![record.clone().into(), child.clone()].into()));
+        pairs.extend(children.iter().map(|child| pair(record.clone().into(), child.clone())));
     }
     Ok(pairs)
 }

@@ -1,5 +1,6 @@
 //! The `url` lookup, which is the `uri` module run on the controller.
 
+use std::fmt::Display;
 use std::io::{self, Read};
 use std::sync::atomic::AtomicBool;
 
@@ -10,6 +11,7 @@ use modules::context::{Caller, Context, Invocation, Stream};
 use modules::native::{self, Reply};
 
 use super::blocking;
+use super::commands::add_lines;
 use super::config::plugin_option;
 use super::request::Request;
 
@@ -36,27 +38,34 @@ const OPTIONS: [(&str, &str); 16] = [
 pub fn url(request: &Request) -> Result<Vec<Value>> {
     let (mut arguments, mut found) = (arguments(request)?, Vec::new());
     for address in request.texts()? {
-        arguments.insert("url".into(), address.into());
-        let result = match blocking(|| run_module(&arguments)) {
-            Reply::Result(result) => Value::map_from_json(result),
+        let fault = |cause: &dyn Display| format!("Failed lookup url for {address} : {cause}");
+        // The body goes through a file, because in a module's result passwords are masked.
+        let folder = tempfile::tempdir().map_err(|cause| fault(&cause))?;
+        let path = folder.path().join("body");
+        arguments.extend(map! { "url" => address, "dest" => path.as_path() });
+        match blocking(|| run_module(&arguments)) {
             Reply::Declined(reason) => return request.decline(&reason),
-        };
-        let text = |key| result.get(key).and_then(Value::as_str).unwrap_or_default();
-        if result.get("failed").is_some_and(Value::is_truthy) {
-            let cause = text("msg").split_once("]: ").map_or(text("msg"), |(_, cause)| cause);
-            return Err(format!("Failed lookup url for {address} : {cause}").into());
+            Reply::Result(result) if result.get("failed") == Some(&true.into()) => {
+                let message = result.get("msg").and_then(|text| text.as_str()).unwrap_or_default();
+                let cause = message.split_once("]: ").map_or(message, |(_, cause)| cause);
+                return Err(fault(&cause).into());
+            }
+            Reply::Result(_) => {}
         }
+        let body = match request.renderer.loader().files().read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            body => pycompat::codec::from_bytes(&body.map_err(|cause| fault(&cause))?),
+        };
         match request.flag_or("split_lines", true) {
-            true => super::commands::add_lines(&mut found, text("content"))?,
-            false => found.push(text("content").into()),
+            true => add_lines(&mut found, &body)?,
+            false => found.push(body.into()),
         }
     }
     Ok(found)
 }
 
 fn arguments(request: &Request) -> Result<Map> {
-    let mut arguments =
-        map! { "return_content" => true, "status_code" => Value::from_iter(200..300) };
+    let mut arguments = map! { "status_code" => Value::from_iter(200..300) };
     for (option, argument) in OPTIONS {
         let value = match request.option(option).given() {
             Some(given) => given.present()?.clone(),

@@ -1,6 +1,7 @@
 //! The lookups that read variables, the environment and the inventory.
 
-use dsl::template::{Error, Result};
+use dsl::inventory::Inventory;
+use dsl::template::{Error, ErrorKind, Result};
 use dsl::value::{Text, Value};
 use pycompat::regex::Regex;
 
@@ -38,7 +39,7 @@ pub fn vars(request: &Request) -> Result<Vec<Value>> {
 }
 
 fn is_undefined(error: &Error) -> bool {
-    error.kind == dsl::template::ErrorKind::Undefined
+    error.kind == ErrorKind::Undefined
 }
 
 pub fn varnames(request: &Request) -> Result<Vec<Value>> {
@@ -52,6 +53,14 @@ pub fn varnames(request: &Request) -> Result<Vec<Value>> {
         }
     }
     Ok(found)
+}
+
+pub fn inventory_hostnames(request: &Request) -> Result<Vec<Value>> {
+    let groups = request.renderer.variable("groups")?.unwrap_or_default();
+    let inventory = Inventory::from_groups(groups.as_map().ok_or("there is no inventory yet")?)?;
+    let patterns: Vec<&str> = request.texts()?.into_iter().map(Text::as_str).collect();
+    let hosts = inventory.select_within(&patterns, None)?;
+    Ok(hosts.into_iter().map(|host| inventory.name(host).as_str().into()).collect())
 }
 
 /// The terms, which name variables or settings.

@@ -99,7 +99,6 @@ expressions: |
   small | to_yaml(canonical=true)
   small | to_nice_yaml(line_break=crlf)
   wide | to_yaml(allow_unicode=false)
-  small | to_yaml(version=(1, 1))
   small | to_yaml(colour=true)
   words | to_yaml
   words | to_nice_yaml

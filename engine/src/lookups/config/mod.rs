@@ -5,7 +5,7 @@ mod definition;
 use dsl::template::{Renderer, Result};
 use dsl::value::Value;
 
-use super::request::Request;
+use super::request::{Request, pair};
 use super::short_name;
 use super::variables::identifiers;
 use definition::{GLOBAL, definitions};
@@ -36,7 +36,7 @@ pub fn config(request: &Request) -> Result<Vec<Value>> {
         };
         let (value, origin) = definition.resolve(request.renderer)?;
         let shows_origin = request.flag_or("show_origin", false);
-        found.push(if shows_origin { vec![value, origin.into()].into() } else { value });
+        found.push(if shows_origin { pair(value, origin.into()) } else { value });
     }
     Ok(found)
 }

@@ -1,8 +1,11 @@
 //! Python's `json.dumps`.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::sync::Arc;
 
 use super::KeyOrder;
+use super::yaml_writer::has_sortable_keys;
 use crate::template::ansible::data::maps::entries;
 use crate::template::{Result, limits};
 use crate::value::Value;
@@ -86,7 +89,10 @@ impl Writer<'_> {
     }
 
     fn object(&mut self, value: &Value) -> Result<()> {
-        let map = entries(value).unwrap_or_default();
+        let mut map = entries(value).unwrap_or_default();
+        if self.style.keys == KeyOrder::SortedByValue && has_sortable_keys(&map) {
+            Arc::make_mut(&mut map).sort_by(|a, _, b, _| a.order(b).unwrap_or(Ordering::Equal));
+        }
         let mut members = Vec::with_capacity(map.len());
         for (key, item) in map.iter() {
             members

@@ -10,7 +10,7 @@ pub use json_reader::read_json;
 pub use json_writer::{JsonStyle, write_json};
 pub use yaml_writer::{YamlLayout, YamlStyle, write_yaml};
 
-use super::allow_keywords;
+use super::{allow_keywords, follows_2_18};
 use crate::template::{Argument, Call, Function, Result, limits};
 use crate::value::Value;
 use crate::yaml;
@@ -30,6 +30,8 @@ pub const FILTERS: &[Function] = &[
 pub enum KeyOrder {
     Kept,
     Sorted,
+    /// As ansible-core 2.18 sorts for JSON: numbers by size, before they become strings.
+    SortedByValue,
 }
 
 impl KeyOrder {
@@ -92,6 +94,9 @@ fn json_with_options(call: &Call, mut style: JsonStyle) -> Result<Value> {
     const IDLE: [&str; 5] =
         ["profile", "vault_to_text", "preprocess_unsafe", "skipkeys", "check_circular"];
     allow_keywords(call, [LAYOUT, IDLE].as_flattened())?;
+    if style.keys == KeyOrder::Sorted && follows_2_18(call) {
+        style.keys = KeyOrder::SortedByValue;
+    }
     style.ensure_ascii = call.keyword("ensure_ascii").flag_or(true);
     style.allow_nan = call.keyword("allow_nan").flag_or(true);
     write_json(call.input, &style).map(Value::from)
@@ -111,7 +116,7 @@ fn from_yaml_all(call: &Call) -> Result<Value> {
     call.arguments([])?;
     match call.input {
         Value::Str(text) => Ok(yaml::parse_data(text)?.into()),
-        Value::Null => Ok(Vec::new().into()),
+        Value::Null if !follows_2_18(call) => Ok(Vec::new().into()),
         other => Ok(other.clone()),
     }
 }
@@ -128,12 +133,8 @@ fn to_nice_yaml(call: &Call) -> Result<Value> {
 
 fn yaml_with_options(call: &Call, indent: i128, layout: YamlLayout) -> Result<Value> {
     const LAYOUT: [&str; 5] = ["indent", "width", "sort_keys", "default_flow_style", "line_break"];
-    const FORM: [&str; 5] =
-        ["default_style", "canonical", "explicit_start", "explicit_end", "vault_behavior"];
-    allow_keywords(call, [LAYOUT, FORM].as_flattened())?;
-    if call.keyword("vault_behavior").str_or("keep_encrypted")? != "keep_encrypted" {
-        return Err("vault_behavior is not supported: vault values stay encrypted".into());
-    }
+    const FORM: [&str; 4] = ["default_style", "canonical", "explicit_start", "explicit_end"];
+    allow_keywords(call, &[&LAYOUT[..], &FORM].concat())?;
     let width = call.keyword("width");
     let style = YamlStyle {
         indent: i32::try_from(indent).unwrap_or(2),

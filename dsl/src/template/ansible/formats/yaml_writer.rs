@@ -145,7 +145,7 @@ impl Writer<'_> {
         let style = if flows { MappingStyle::Flow } else { MappingStyle::Block };
         self.emit(Event::mapping_start(None, Some(&tag("map")), true, style))?;
         let mut members: Vec<_> = map.iter().collect();
-        if self.style.keys == KeyOrder::Sorted && has_sortable_keys(map) {
+        if self.style.keys != KeyOrder::Kept && has_sortable_keys(map) {
             members.sort_by(|a, b| a.0.order(b.0).unwrap_or(Ordering::Equal));
         }
         for (key, item) in members {
@@ -157,7 +157,7 @@ impl Writer<'_> {
 }
 
 /// Keys of mixed types are left in the order they have.
-fn has_sortable_keys(map: &Map) -> bool {
+pub(super) fn has_sortable_keys(map: &Map) -> bool {
     let comparable = |(a, b): (&Value, &Value)| a.as_list().is_none() && a.order(b).is_ok();
     map.keys().zip(map.keys().skip(1)).all(comparable)
 }

@@ -24,6 +24,7 @@ pub const TESTS: &[Function] =
 pub fn vault_text(value: &Value) -> Option<&str> {
     match value {
         Value::Encrypted(secret) => Some(secret.ciphertext()),
+        Value::Str(text) => text.vault_source(),
         _ => None,
     }
 }
