@@ -53,7 +53,7 @@ pub fn run(context: &Context) -> Reply {
         return Reply::Declined(format!("there is no native module '{}'", invocation.module));
     };
     let arguments = invocation.arguments.clone();
-    let Checked { values, secrets, mut warnings, verdict } =
+    let Checked { mut values, secrets, mut warnings, verdict } =
         (module.spec)().check(&invocation.module, arguments, &invocation.environment);
     let mut result = match verdict.and_then(|()| execute(module, context, values.clone())) {
         Ok(Outcome { changed, mut keys }) => {
@@ -73,6 +73,8 @@ pub fn run(context: &Context) -> Reply {
     if !warnings.is_empty() {
         result.insert("warnings".into(), warnings.into());
     }
+    // What an action passes to its module is not the user's, and can be long.
+    values.retain(|name, _| !name.starts_with('_'));
     result.insert("invocation".into(), json!({ "module_args": values }));
     result.values_mut().for_each(|value| secrets.mask(value));
     Reply::Result(result)

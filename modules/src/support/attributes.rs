@@ -50,6 +50,18 @@ impl Changes {
         self.before.extend(other.before);
         self.after.extend(other.after);
     }
+
+    pub fn and(mut self, other: Self) -> Self {
+        self.extend(other);
+        self
+    }
+
+    /// Names the path on both sides, as `file` does whether or not anything differs.
+    pub fn diff_of(self, path: &Path) -> Self {
+        let mut diff = Self::default();
+        diff.note("path", paths::text(path), paths::text(path));
+        diff.and(self)
+    }
 }
 
 impl Attributes {

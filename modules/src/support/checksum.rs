@@ -1,11 +1,12 @@
 //! Digests of files and streams, in lower-case hexadecimal.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use sha2::digest::DynDigest;
 
+use super::BUFFER;
 use crate::choices;
 
 choices! {
@@ -32,7 +33,7 @@ impl Algorithm {
 
     pub fn of_file(self, path: &Path) -> io::Result<String> {
         let mut reader = self.reading(File::open(path)?);
-        io::copy(&mut reader, &mut io::sink())?;
+        drain(&mut reader)?;
         Ok(reader.finish())
     }
 
@@ -50,6 +51,32 @@ impl Algorithm {
             Self::Sha512 => Box::new(sha2::Sha512::default()),
         }
     }
+}
+
+/// The two digests that results carry, as `checksum` and `md5sum`.
+pub struct Sums {
+    pub sha1: String,
+    pub md5: String,
+}
+
+impl Sums {
+    /// Digests a stream while `consume` reads it.
+    pub fn during<T>(source: impl Read, consume: impl FnOnce(&mut dyn Read) -> T) -> (T, Self) {
+        let mut sha1 = Algorithm::Sha1.reading(source);
+        let mut md5 = Algorithm::Md5.reading(&mut sha1);
+        let consumed = consume(&mut md5);
+        let md5 = md5.finish();
+        (consumed, Self { sha1: sha1.finish(), md5 })
+    }
+
+    pub fn of(source: impl Read) -> io::Result<Self> {
+        let (read, sums) = Self::during(source, drain);
+        read.map(|()| sums)
+    }
+}
+
+fn drain(source: &mut dyn Read) -> io::Result<()> {
+    io::copy(&mut BufReader::with_capacity(BUFFER, source), &mut io::sink()).map(drop)
 }
 
 /// A reader that digests what passes through it.

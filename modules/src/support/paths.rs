@@ -7,8 +7,10 @@ use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::{Access, access};
 
-use super::{mode, selinux};
+use super::checksum::Algorithm;
+use super::{mode, selinux, variable};
 use crate::accounts;
+use crate::context::Context;
 use crate::module::{Object, OrFail, Outcome, Result};
 
 /// What is at a path. A symlink is not followed.
@@ -55,12 +57,49 @@ pub fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
+/// The system's words for an error, such as `Permission denied`.
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error ").next().unwrap_or_default().into()
+}
+
+/// An error as Python prints it, which is what playbooks look for in `msg`.
+pub fn python_error(error: &io::Error, path: &Path) -> String {
+    match error.raw_os_error() {
+        Some(code) => format!("[Errno {code}] {}: '{}'", reason(error), path.display()),
+        None => error.to_string(),
+    }
+}
+
+/// A file's time as results show it.
+pub fn seconds(whole: i64, nanoseconds: i64) -> f64 {
+    whole as f64 + nanoseconds as f64 * 1e-9
+}
+
+pub fn now() -> f64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}
+
+/// Where the task's temporary files go.
+pub fn temporary_folder(context: &Context) -> PathBuf {
+    let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| variable(context, name));
+    let usual = ["/tmp", "/var/tmp"].map(String::from);
+    let usable = |folder: &PathBuf| folder.is_dir() && may(folder, Access::WRITE_OK);
+    named.chain(usual).map(PathBuf::from).find(usable).unwrap_or_else(|| ".".into())
+}
+
 /// The content of a file, or `None` if there is no such file.
 pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(error) if is_missing(&error) => Ok(None),
         read => read.map(Some).or_fail(|| format!("Could not read {}", path.display())),
     }
+}
+
+/// Whether a path leads to a regular file of this size and SHA-1.
+pub fn holds(path: &Path, size: u64, sha1: &str) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() == size)
+        && Algorithm::Sha1.of_file(path).is_ok_and(|found| found == sha1)
 }
 
 pub fn may(path: &Path, wanted: Access) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, FileTimes, Metadata, Permissions};
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown};
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use rustix::fs::{XattrFlags, getxattr, listxattr, setxattr};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::attributes::{Attributes, Changes};
-use super::{mode, paths, selinux};
+use super::{BUFFER, mode, paths, selinux, variable};
 use crate::arguments;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Stop};
@@ -71,7 +71,7 @@ impl Writing {
         self.commit(context, self.stage(context, dest, content)?)
     }
 
-    pub fn stage(&self, context: &Context, dest: &Path, mut content: impl Read) -> Result<Staged> {
+    pub fn stage(&self, context: &Context, dest: &Path, content: impl Read) -> Result<Staged> {
         let mut builder = tempfile::Builder::new();
         let mut suffix = OsString::new();
         // Some validators go by the extension. Otherwise it would only tempt a daemon's `*.conf`.
@@ -85,7 +85,7 @@ impl Writing {
             created => created,
         }
         .or_fail(|| format!("Destination {} not writable", folder.display()))?;
-        io::copy(&mut content, file.as_file_mut())
+        io::copy(&mut BufReader::with_capacity(BUFFER, content), file.as_file_mut())
             .or_fail(|| format!("Could not write the new content of {}", dest.display()))?;
         let refusal = |Output { rc, stderr, .. }| {
             Stop::failed(format!("failed to validate: rc:{rc} error:{stderr}"))
@@ -128,11 +128,7 @@ impl Writing {
     }
 
     fn may_write_in_place(&self, context: &Context) -> bool {
-        const SETTING: &str = "ANSIBLE_UNSAFE_WRITES";
-        let setting = || {
-            let own = context.invocation.environment.get(SETTING).cloned();
-            parse_flag(&own.or_else(|| std::env::var(SETTING).ok())?)
-        };
+        let setting = || parse_flag(&variable(context, "ANSIBLE_UNSAFE_WRITES")?);
         self.attributes.unsafe_writes.or_else(setting).unwrap_or(false)
     }
 }

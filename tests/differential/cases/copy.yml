@@ -62,3 +62,31 @@ cases:
   remote_tree_contents:
     given: mkdir -p a/sub; echo old >a/sub/b; touch a/extra
     task: {copy: {src: /source/tree/, dest: /case/a, remote_src: true, local_follow: true}}
+  tree_over_folders_that_hold_files:
+    given: mkdir -p a/sub a/empty; cp /source/tree/a a; cp /source/tree/a a/link; cp /source/tree/sub/b a/sub
+    task: {copy: {src: /source/tree/, dest: /case/a, directory_mode: "0700"}, diff: true}
+  tree_with_its_modes:
+    task: {copy: {src: /source/tree/, dest: /case/a, mode: preserve}}
+  empty_tree:
+    task: {copy: {src: /source/tree/empty, dest: /case/a}}
+  contents_of_an_empty_tree:
+    task: {copy: {src: /source/tree/empty/, dest: /case/a}}
+  content_not_forced:
+    given: echo old >a
+    task: {copy: {content: new, dest: /case/a, force: false}}
+  a_number_as_content:
+    task: {copy: {content: 1.50, dest: /case/a}}
+  empty_content:
+    task: {copy: {content: "", dest: /case/a}}
+  missing_source:
+    task: {copy: {src: /source/none, dest: /case/a}}
+  onto_a_dangling_link:
+    given: ln -s real a
+    task: {copy: {src: /source/file, dest: /case/a, follow: true}}
+  remote_file_into_a_new_directory:
+    task: {copy: {src: /source/file, dest: /case/a/b/, remote_src: true, mode: preserve, directory_mode: "0700"}, diff: true}
+  remote_tree_into_a_directory:
+    given: mkdir a
+    task: {copy: {src: /source/tree, dest: /case/a, remote_src: true, local_follow: true, group: bin}}
+  remote_tree_contents_into_a_new_directory:
+    task: {copy: {src: /source/tree/, dest: /case/a/b, remote_src: true, local_follow: false}}

@@ -65,3 +65,16 @@ cases:
   source_without_a_link:
     given: touch a
     task: {file: {path: /case/a, src: /case/b, state: file}}
+  new_directory_with_a_diff:
+    task: {file: {path: /case/a/, state: directory, mode: "0700"}, diff: true}
+  link_without_a_source:
+    given: touch real; ln -s real a
+    task: {file: {path: /case/a, mode: "0600"}, diff: true}
+  hard_link_over_another:
+    given: echo x >real; touch a; ln a b
+    task: {file: {path: /case/a, src: /case/real, state: hard}}
+  touch_in_a_missing_folder:
+    task: {file: {path: /case/a/b, state: touch}}
+  directory_below_a_file:
+    given: touch a
+    task: {file: {path: /case/a/b, state: directory}}

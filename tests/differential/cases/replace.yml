@@ -13,3 +13,12 @@ cases:
     task: {replace: {path: /case/f, regexp: é, replace: è, encoding: latin-1}}
   missing_file:
     task: {replace: {path: /case/f, regexp: a}}
+  carriage_returns:
+    given: printf 'a\r\nb\r\n' >f
+    task: {replace: {path: /case/f, regexp: ^a, replace: c}}
+  not_utf_8:
+    given: printf 'a\377\n' >f
+    task: {replace: {path: /case/f, regexp: a, replace: c}}
+  bad_group:
+    given: *text
+    task: {replace: {path: /case/f, regexp: a, replace: '\3'}}

@@ -1,0 +1,138 @@
+//! `assemble`: one file from the fragments in a folder.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use pycompat::codec;
+use pycompat::regex::Regex;
+
+use super::copy::summary;
+use crate::arguments;
+use crate::arguments::Unused;
+use crate::context::Context;
+use crate::module::{OrFail, Outcome, Result, Run, Stop};
+use crate::support::checksum::Sums;
+use crate::support::replace::Writing;
+use crate::support::{diff, paths};
+
+arguments! {
+    /// Which files of a folder are fragments, and what goes between them.
+    pub struct Fragments {
+        delimiter: Option<String>,
+        regexp: Option<String>,
+        ignore_hidden: bool = false,
+    }
+}
+
+arguments! {
+    pub struct Assemble {
+        src: PathBuf,
+        dest: PathBuf,
+        remote_src: bool = true,
+        decrypt: Unused,
+        fragments: Fragments,
+        writing: Writing,
+    }
+}
+
+impl Run for Assemble {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let content = self.content(context)?;
+        let sums = Sums::of(content.as_slice()).or_fail(String::new)?;
+        let differs = !paths::holds(&self.dest, content.len() as u64, &sums.sha1);
+        let mut outcome =
+            summary(differs, &self.dest, Some(&sums)).with("src", paths::text(&self.src));
+        if self.remote_src {
+            outcome.set("msg", "OK");
+        }
+        if differs && context.wants_diff() {
+            let header = paths::text(&self.dest);
+            let before = File::open(&self.dest).ok().map(|file| (header.as_str(), file));
+            outcome.set("diff", diff::files(before, (&header, content.as_slice())));
+        }
+        if differs {
+            let replaced = self.writing.replace(context, &self.dest, content.as_slice())?;
+            replaced.report(&mut outcome, "backup_file");
+        } else {
+            outcome.changed = self.writing.attributes.apply(context, &self.dest)?.any();
+        }
+        Ok(outcome)
+    }
+}
+
+impl Assemble {
+    /// Fragments that are on the controller come assembled.
+    fn content(&self, context: &Context) -> Result<Vec<u8>> {
+        if self.remote_src {
+            let read = |path: &Path| {
+                fs::read(path).or_fail(|| format!("Could not read {}", path.display()))
+            };
+            return self.fragments.join(&self.src, read);
+        }
+        let mut content = Vec::new();
+        (context.open_attachment(0).and_then(|mut file| file.read_to_end(&mut content)))
+            .or_fail(|| "Could not receive the fragments".into())?;
+        Ok(content)
+    }
+}
+
+impl Fragments {
+    pub fn join(&self, folder: &Path, read: impl Fn(&Path) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+        let delimiter = self.delimiter.as_deref().filter(|text| !text.is_empty());
+        let delimiter = delimiter.map(|text| unescape(text) + "\n").unwrap_or_default();
+        let (mut content, mut separator) = (Vec::new(), String::new());
+        for path in self.list(folder)? {
+            let fragment = read(&path)?;
+            content.extend(codec::to_bytes(&separator).iter().chain(&fragment));
+            separator = format!("{}{delimiter}", if fragment.ends_with(b"\n") { "" } else { "\n" });
+        }
+        Ok(content)
+    }
+
+    fn list(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        if !folder.is_dir() {
+            let problem = if folder.exists() { "is not a directory" } else { "does not exist" };
+            return Err(Stop::failed(format!("Source ({}) {problem}", folder.display())));
+        }
+        let pattern = self.regexp.as_deref().unwrap_or_default();
+        let invalid = |error| Stop::failed(format!("Invalid Regexp ({error}) in \"{pattern}\""));
+        let pattern = Regex::new(pattern).map_err(invalid)?;
+        let mut fragments = Vec::new();
+        for entry in
+            fs::read_dir(folder).or_fail(|| format!("Could not read {}", folder.display()))?
+        {
+            let path = entry.or_fail(|| format!("Could not read {}", folder.display()))?.path();
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_ignored = self.ignore_hidden && name.starts_with('.');
+            if !is_ignored && path.is_file() && pattern.is_match(&name).map_err(invalid)? {
+                fragments.push(path);
+            }
+        }
+        fragments.sort();
+        Ok(fragments)
+    }
+}
+
+/// Reads the backslash escapes of a Python string.
+fn unescape(text: &str) -> String {
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let number =
+            |digits: Option<&str>, radix| char::from_u32(u32::from_str_radix(digits?, radix).ok()?);
+        let (character, length) = match after.chars().next() {
+            Some('n') => (Some('\n'), 1),
+            Some('t') => (Some('\t'), 1),
+            Some('r') => (Some('\r'), 1),
+            Some('f') => (Some('\x0c'), 1),
+            Some(literal @ ('\\' | '\'' | '"')) => (Some(literal), 1),
+            Some('x') => (number(after.get(1..3), 16), 3),
+            Some('u') => (number(after.get(1..5), 16), 5),
+            _ => (number(after.get(..3), 8), 3),
+        };
+        plain += before;
+        plain.push(character.unwrap_or('\\'));
+        rest = character.and_then(|_| after.get(length..)).unwrap_or(after);
+    }
+    plain + rest
+}

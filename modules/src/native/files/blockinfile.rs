@@ -1,0 +1,115 @@
+//! `blockinfile`: some lines between two markers.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::edit::{self, Anchor, Document, Pattern, State, positions};
+use crate::arguments;
+use crate::arguments::Rule;
+use crate::context::Context;
+use crate::module::{OrFail, Outcome, Result, Run};
+use crate::support::replace::Writing;
+
+arguments! {
+    pub struct BlockInFile {
+        path | dest | destfile | name: PathBuf,
+        state: State = "present",
+        marker: String = "# {mark} ANSIBLE MANAGED BLOCK",
+        block | content: String = "",
+        insertafter: Option<String>,
+        insertbefore: Option<String>,
+        create: bool = false,
+        marker_begin: String = "BEGIN",
+        marker_end: String = "END",
+        append_newline: bool = false,
+        prepend_newline: bool = false,
+        writing: Writing,
+    }
+    rules: [Rule::Exclusive(&["insertbefore", "insertafter"])]
+}
+
+impl Run for BlockInFile {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let document = Document::open(&self.path)?;
+        if !document.exists() && !self.create {
+            return Err(document.missing("Path"));
+        } else if !document.exists() && self.state == State::Absent {
+            let message = format!("File {} not present", self.path.display());
+            return Ok(Outcome::new(false).with("msg", message));
+        }
+        let block = self.marked_block();
+        let text = self.edited(&document, &block)?;
+        let message = match document.exists() {
+            true if text == document.text() => None,
+            true if block.is_empty() => Some("Block removed"),
+            true => Some("Block inserted"),
+            false => Some("File created"),
+        };
+        let saved = document.save(context, &self.writing, message.and(Some(&text)))?;
+        let mut outcome = edit::outcome(message, &saved.changes)
+            .with("diff", document.diffs(context, &text, &saved.changes));
+        saved.report(&mut outcome, "backup_file");
+        Ok(outcome)
+    }
+}
+
+impl BlockInFile {
+    fn markers(&self) -> [String; 2] {
+        [&self.marker_begin, &self.marker_end]
+            .map(|mark| self.marker.replace("{mark}", mark) + "\n")
+    }
+
+    fn marked_block(&self) -> String {
+        if self.state == State::Absent || self.block.is_empty() {
+            return String::new();
+        }
+        let [begin, end] = self.markers();
+        edit::splice(&[&begin, &self.block], &end, &[])
+    }
+
+    fn edited(&self, document: &Document, block: &str) -> Result<String> {
+        let lines = document.lines();
+        let old = match self.old_block(&lines) {
+            Some(old) => old,
+            None => self.place(document, &lines).map(|at| at..at)?,
+        };
+        let (before, after) = (&lines[..old.start], &lines[old.end..]);
+        let gap = |wanted: bool, neighbour: Option<&&str>| {
+            let is_needed = neighbour.is_some_and(|line| *line != "\n");
+            if wanted && is_needed && self.state == State::Present { "\n" } else { "" }
+        };
+        let above = gap(self.prepend_newline, before.last());
+        let below = gap(self.append_newline, after.first());
+        Ok(edit::splice(before, &format!("{above}{block}{below}"), after))
+    }
+
+    fn old_block(&self, lines: &[&str]) -> Option<Range<usize>> {
+        let [begin, end] = self.markers().map(|mark| lines.iter().rposition(|line| *line == mark));
+        Some(begin?.min(end?)..begin?.max(end?) + 1)
+    }
+
+    fn place(&self, document: &Document, lines: &[&str]) -> Result<usize> {
+        let (pattern, is_after) =
+            match Anchor::new(self.insertbefore.as_deref(), self.insertafter.as_deref())? {
+                Anchor::Start => return Ok(0),
+                Anchor::End => return Ok(lines.len()),
+                Anchor::Before(pattern) => (pattern, false),
+                Anchor::After(pattern) => (pattern, true),
+            };
+        let anchor = if spans_lines(&pattern) {
+            let text = document.text();
+            let found = pattern.0.search(text).or_fail(|| "Could not search the file".into())?;
+            let edge = found.map(|it| if is_after { it.range().end } else { it.range().start });
+            edge.map(|edge| text[..edge].matches('\n').count())
+        } else {
+            positions(lines, |line| pattern.is_in(line))?.last().copied()
+        };
+        Ok(anchor.map_or(lines.len(), |anchor| lines.len().min(anchor + usize::from(is_after))))
+    }
+}
+
+/// With the flag `(?m)`, a pattern is matched against the whole file.
+fn spans_lines(pattern: &Pattern) -> bool {
+    let flags = pattern.0.as_str().strip_prefix("(?").and_then(|rest| rest.split_once(')'));
+    flags.is_some_and(|(flags, _)| flags.contains('m') && flags.chars().all(char::is_alphabetic))
+}

@@ -1,0 +1,163 @@
+//! What the modules that edit a text file share.
+
+use std::fs;
+use std::path::Path;
+
+use pycompat::codec;
+use pycompat::regex::{Flags, Regex};
+
+use crate::arguments::{Json, json};
+use crate::choices;
+use crate::context::Context;
+use crate::module::{OrFail, Outcome, Result, Stop};
+use crate::support::attributes::{Attributes, Changes};
+use crate::support::replace::{Replaced, Writing};
+use crate::support::{diff, paths};
+
+choices! {
+    pub enum State { Absent = "absent", Present = "present" }
+}
+
+/// A file's text as it was found. Bytes that are not UTF-8 survive an edit.
+pub(super) struct Document<'a> {
+    path: &'a Path,
+    text: Option<String>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn open(path: &'a Path) -> Result<Self> {
+        if path.is_dir() {
+            let message = format!("Path {} is a directory !", path.display());
+            return Err(Stop::failed(message).with("rc", 256));
+        }
+        let text = paths::read_if_present(path)?.map(|bytes| codec::from_bytes(&bytes));
+        Ok(Self { path, text })
+    }
+
+    pub(super) fn exists(&self) -> bool {
+        self.text.is_some()
+    }
+
+    pub(super) fn text(&self) -> &str {
+        self.text.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn lines(&self) -> Vec<&str> {
+        self.text().split_inclusive('\n').collect()
+    }
+
+    /// Each module has its own word for the file.
+    pub(super) fn missing(&self, word: &str) -> Stop {
+        Stop::failed(format!("{word} {} does not exist !", self.path.display())).with("rc", 257)
+    }
+
+    /// Writes the new text, if there is one, and converges the attributes either way.
+    pub(super) fn save(
+        &self,
+        context: &Context,
+        writing: &Writing,
+        new_text: Option<&str>,
+    ) -> Result<Replaced> {
+        let unchanged = |changes| Replaced { backup: None, changes };
+        let content = match new_text {
+            Some(text) => codec::to_bytes(text),
+            None if self.exists() => {
+                return writing.attributes.apply(context, self.path).map(unchanged);
+            }
+            None => return Ok(Replaced::default()),
+        };
+        if !self.exists() && !context.check_mode() {
+            let folder = paths::parent(self.path);
+            fs::create_dir_all(folder)
+                .or_fail(|| format!("Error creating {}", folder.display()))?;
+        }
+        if !self.path.is_symlink() {
+            return writing.replace(context, self.path, &*content);
+        }
+        // The text goes through a symlink, and the attributes do not.
+        let unsafe_writes = writing.attributes.unsafe_writes;
+        let attributes = Attributes { unsafe_writes, ..Attributes::default() };
+        let plain = Writing { attributes, ..writing.clone() };
+        let replaced = plain.replace(context, &paths::real(self.path), &*content)?;
+        Ok(Replaced { changes: writing.attributes.apply(context, self.path)?, ..replaced })
+    }
+
+    /// The diff of the text, which is blank unless one was asked for.
+    pub(super) fn diff(&self, context: &Context, new_text: &str) -> Json {
+        let show = |text| if context.wants_diff() { shown(text) } else { String::new() };
+        let header = format!("{} (content)", self.path.display());
+        diff::texts(&header, &show(self.text()), &show(new_text))
+    }
+
+    /// The diff of the text, and after it that of the attributes.
+    pub(super) fn diffs(&self, context: &Context, new_text: &str, changes: &Changes) -> Json {
+        let content = self.diff(context, new_text);
+        if context.check_mode() && !self.exists() {
+            return content;
+        }
+        let header = format!("{} (file attributes)", self.path.display());
+        let mut attributes = if changes.any() { json!(changes) } else { json!({}) };
+        attributes["before_header"] = header.as_str().into();
+        attributes["after_header"] = header.into();
+        json!([content, attributes])
+    }
+}
+
+pub(super) fn shown(text: &str) -> String {
+    String::from_utf8_lossy(&codec::to_bytes(text)).into_owned()
+}
+
+/// The result of an edit, whose `msg` tells of the text and then of the attributes.
+pub(super) fn outcome(edit: Option<&str>, changes: &Changes) -> Outcome {
+    let attributes = changes.any().then_some("ownership, perms or SE linux context changed");
+    let parts: Vec<_> = edit.into_iter().chain(attributes).collect();
+    Outcome::new(!parts.is_empty()).with("msg", parts.join(" and "))
+}
+
+/// A pattern for a file's lines. Ansible matches these as bytes, so `\w` is only ASCII.
+pub(super) struct Pattern(pub(super) Regex);
+
+impl Pattern {
+    pub(super) fn new(option: &str, pattern: &str) -> Result<Self> {
+        let regex = Regex::with_flags(pattern, Flags::ASCII);
+        regex.map(Self).or_fail(|| format!("{option} is not a valid regular expression"))
+    }
+
+    pub(super) fn is_in(&self, line: &str) -> Result<bool> {
+        self.0.is_match(line).or_fail(|| format!("Could not search for {}", self.0.as_str()))
+    }
+}
+
+/// The numbers of the lines that pass a test.
+pub(super) fn positions(lines: &[&str], test: impl Fn(&str) -> Result<bool>) -> Result<Vec<usize>> {
+    let numbered = lines.iter().enumerate();
+    numbered.filter_map(|(n, line)| test(line).map(|it| it.then_some(n)).transpose()).collect()
+}
+
+/// Where new lines go.
+pub(super) enum Anchor {
+    Start,
+    End,
+    Before(Pattern),
+    After(Pattern),
+}
+
+impl Anchor {
+    pub(super) fn new(before: Option<&str>, after: Option<&str>) -> Result<Self> {
+        Ok(match (before, after) {
+            (Some("BOF"), _) => Self::Start,
+            (None, None) | (_, Some("EOF")) => Self::End,
+            (_, Some(pattern)) => Self::After(Pattern::new("insertafter", pattern)?),
+            (Some(pattern), _) => Self::Before(Pattern::new("insertbefore", pattern)?),
+        })
+    }
+}
+
+/// The text with some lines replaced. A last line that had no end gets one, if more is to follow.
+pub(super) fn splice(before: &[&str], new: &str, after: &[&str]) -> String {
+    let mut text = before.concat();
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    text + new + &after.concat()
+}

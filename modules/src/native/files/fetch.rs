@@ -1,0 +1,68 @@
+//! The host's side of `fetch`: sends a file, unless the controller has it already.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::PathBuf;
+
+use crate::arguments;
+use crate::context::Context;
+use crate::module::{OrFail, Outcome, Result, Run, Stop};
+use crate::support::checksum::Algorithm;
+use crate::support::{BUFFER, paths};
+
+arguments! {
+    pub struct Fetch {
+        src: PathBuf,
+        /// The SHA-1 of the controller's copy.
+        _known: Option<String>,
+        /// The controller asks only what `~` and `$NAME` in the path stand for.
+        _only_expand: bool = false,
+    }
+}
+
+impl Run for Fetch {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let outcome = Outcome::new(false).with("file", paths::text(&self.src));
+        if self._only_expand {
+            return Ok(outcome);
+        }
+        let file = self.open().map_err(|message| Stop::failed(message).with("missing", true))?;
+        let doing = || format!("Could not send {}", self.src.display());
+        if let Some(known) = &self._known
+            && Algorithm::Sha1.of_file(&self.src).or_fail(doing)? == *known
+        {
+            return Ok(outcome);
+        }
+        let checksum = send(context, file).or_fail(doing)?;
+        Ok(Outcome { changed: true, ..outcome }.with("checksum", checksum))
+    }
+}
+
+impl Fetch {
+    fn open(&self) -> std::result::Result<File, String> {
+        let opened = self.src.metadata().and_then(|metadata| match metadata.file_type() {
+            kind if kind.is_dir() => Err(ErrorKind::IsADirectory.into()),
+            kind if kind.is_file() => File::open(&self.src),
+            _ => Err(io::Error::other("not a regular file")),
+        });
+        opened.map_err(|error| match error.kind() {
+            ErrorKind::NotFound => {
+                "the remote file does not exist, not transferring, ignored".into()
+            }
+            ErrorKind::IsADirectory => {
+                "remote file is a directory, fetch cannot work on directories".into()
+            }
+            _ => format!("File is not readable: {}: {}", self.src.display(), paths::reason(&error)),
+        })
+    }
+}
+
+fn send(context: &Context, file: File) -> io::Result<String> {
+    let (mut source, mut buffer) = (Algorithm::Sha1.reading(file), vec![0; BUFFER]);
+    loop {
+        match source.read(&mut buffer)? {
+            0 => return Ok(source.finish()),
+            length => context.caller.push(&buffer[..length])?,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! `slurp`: a file's content, in base64.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::arguments;
+use crate::context::Context;
+use crate::module::{Outcome, Result, Run, Stop};
+use crate::support::paths;
+
+/// The content travels in the result, which has to fit in one frame.
+const LARGEST: u64 = 40 << 20;
+
+arguments! {
+    pub struct Slurp {
+        src | path: PathBuf,
+    }
+}
+
+impl Run for Slurp {
+    fn run(self, _: &Context) -> Result<Outcome> {
+        let content = read(&self.src).map_err(|error| unreadable(&self.src, &error))?;
+        Ok(Outcome::new(false)
+            .with("content", BASE64_STANDARD.encode(content))
+            .with("source", paths::text(&self.src))
+            .with("encoding", "base64"))
+    }
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut content = Vec::new();
+    if File::open(path)?.take(LARGEST + 1).read_to_end(&mut content)? as u64 > LARGEST {
+        let limit = LARGEST >> 20;
+        return Err(io::Error::other(format!("it is larger than {limit} MiB, so use fetch")));
+    }
+    Ok(content)
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Stop {
+    let path = path.display();
+    Stop::failed(match error.kind() {
+        ErrorKind::NotFound => format!("File not found: {path}"),
+        ErrorKind::PermissionDenied => format!("File is not readable: {path}"),
+        ErrorKind::IsADirectory => format!("Source is a directory and must be a file: {path}"),
+        _ => format!("Unable to slurp file: {path}: {}", paths::reason(error)),
+    })
+}

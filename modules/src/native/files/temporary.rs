@@ -1,0 +1,39 @@
+//! `tempfile`: a new private file or folder.
+
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+
+use crate::context::Context;
+use crate::module::{OrFail, Outcome, Result, Run};
+use crate::support::paths;
+use crate::{arguments, choices};
+
+choices! {
+    pub enum State { File = "file", Directory = "directory" }
+}
+
+arguments! {
+    pub struct Tempfile {
+        state: State = "file",
+        path: Option<PathBuf>,
+        prefix: String = "ansible.",
+        suffix: String = "",
+    }
+}
+
+impl Run for Tempfile {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let folder = self.path.unwrap_or_else(|| paths::temporary_folder(context));
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&self.prefix).suffix(&self.suffix).rand_bytes(8).disable_cleanup(true);
+        let created = match self.state {
+            State::File => builder.tempfile_in(&folder).map(|file| paths::text(file.path())),
+            State::Directory => (builder.permissions(Permissions::from_mode(0o700)))
+                .tempdir_in(&folder)
+                .map(|directory| paths::text(directory.path())),
+        };
+        let path = created.or_fail(|| format!("Could not create a temporary {}", self.state))?;
+        Ok(Outcome::new(true).with("path", pycompat::path::normpath(&path)))
+    }
+}

@@ -1,0 +1,97 @@
+setup: |
+  mkdir /source; cd /source; echo one >file; touch -d 2020-01-01 file
+  echo 'machine localhost login ann password sesame' >netrc; chmod 600 netrc
+  $HARNESS/server.py
+cases:
+  get:
+    task: {uri: {url: &echo "http://localhost:8000/echo", headers: {X-One: 1}, return_content: true}}
+  json:
+    task: {uri: {url: *echo, method: POST, body: {b: [1, é], a: null}, body_format: json}}
+  json_as_text:
+    task: {uri: {url: *echo, method: put, body: '{"a":1}', body_format: json, headers: {content-type: text/x}}}
+  raw_body:
+    task: {uri: {url: *echo, method: POST, body: a=1, force: true}}
+  empty_post:
+    task: {uri: {url: *echo, method: POST}}
+  form:
+    task: {uri: {url: *echo, method: POST, body: {a: b c&, d: [1, true], e: null}, body_format: form-urlencoded}}
+  multipart:
+    task:
+      uri:
+        url: *echo
+        method: POST
+        body_format: form-multipart
+        body: {text: a, file: {filename: /source/file}, given: {content: b, filename: b.json}, typed: {content: c, mime_type: text/x}}
+    varies: [content_length]
+  body_from_the_controller:
+    task: {uri: {url: *echo, method: PUT, src: /source/file}}
+  body_from_the_host:
+    task: {uri: {url: *echo, method: PUT, src: /source/file, remote_src: true}}
+  unexpected_status:
+    task: {uri: {url: "http://localhost:8000/reply?status=500&body=[1]&Content-Type=application/x%2Bjson"}}
+  expected_status:
+    task: {uri: {url: "http://localhost:8000/none", status_code: "200,404", return_content: true}}
+  refused:
+    task: {uri: {url: "http://127.0.0.1:8001/"}}
+  too_slow:
+    task: {uri: {url: "http://localhost:8000/slow", timeout: 1}}
+  not_a_url:
+    task: {uri: {url: nowhere}}
+  bad_method:
+    task: {uri: {url: *echo, method: "a b"}}
+  cookies:
+    task: {uri: {url: "http://localhost:8000/reply?Set-Cookie=b=2;Path=/%0Aa=1"}}
+  cookies_across_a_redirect:
+    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=/echo&Set-Cookie=a=1"}}
+  redirect_refused:
+    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=/echo", follow_redirects: none}}
+  unsafe_redirect:
+    task: {uri: {url: "http://localhost:8000/reply?status=307&Location=echo", method: POST, body: a}}
+  redirected_post:
+    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=echo", method: POST, body: a, follow_redirects: all}}
+  repeated_post:
+    task:
+      uri:
+        url: http://localhost:8000/reply?status=307&Location=echo
+        method: POST
+        body: a
+        follow_redirects: all
+        headers: {A: kept, B: dropped}
+        unredirected_headers: [b]
+  endless_redirects:
+    task: {uri: {url: "http://localhost:8000/loop"}}
+  basic:
+    task: {uri: {url: "http://localhost:8000/Basic", user: ann, password: sesame}}
+  digest:
+    task: {uri: {url: "http://localhost:8000/Digest", user: ann, password: sesame}}
+  wrong_password:
+    task: {uri: {url: "http://localhost:8000/Basic", user: ann, password: barley}}
+  forced_basic:
+    task: {uri: {url: *echo, user: ann, password: sesame, force_basic_auth: true}}
+  password_in_the_url:
+    task: {uri: {url: "http://ann:sesame@localhost:8000/Basic"}}
+  netrc:
+    task: {uri: {url: "http://localhost:8000/Basic"}, environment: {NETRC: /source/netrc}}
+  proxy:
+    task: {uri: {url: "http://127.0.0.3:8001/echo"}, environment: {http_proxy: "http://u:p@127.0.0.2:8000"}}
+  proxy_bypassed:
+    task: {uri: {url: *echo}, environment: {http_proxy: "http://127.0.0.1:8001", no_proxy: "a, localhost"}}
+  unix_socket:
+    task: {uri: {url: "http://localhost/echo", unix_socket: /run/web.sock}}
+  saved:
+    task: {uri: {url: "http://localhost:8000/file", dest: /case/, mode: "0600"}}
+  saved_by_name:
+    task: {uri: {url: "http://localhost:8000/file", dest: /case/a, status_code: [200, 304]}}
+  creates:
+    task: {uri: {url: *echo, creates: /case}}
+  removes:
+    task: {uri: {url: *echo, removes: /case/none}}
+  compressed:
+    task: {uri: {url: "http://localhost:8000/gzip", return_content: true}}
+  own_authority:
+    task: {uri: {url: "https://localhost:8443/file", ca_path: /source/certificate.pem, method: HEAD}}
+  wrong_name:
+    task: {uri: {url: "https://127.0.0.1:8443/file", ca_path: /source/certificate.pem}}
+    varies: [msg]
+  client_certificate:
+    task: {uri: {url: "https://localhost:8444/file", validate_certs: false, client_cert: /source/certificate.pem, client_key: /source/key.pem}}
