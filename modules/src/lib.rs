@@ -5,6 +5,7 @@ pub mod agent;
 pub mod arguments;
 pub mod context;
 pub mod jobs;
+mod machine;
 pub mod module;
 pub mod native;
 pub mod process;
