@@ -147,7 +147,7 @@ impl Arguments {
     fn words(&self, context: &Context, line: Line) -> Vec<String> {
         let through_shell = |script| {
             let shell = self.executable.as_deref().filter(|shell| !shell.is_empty());
-            vec![shell.unwrap_or("/bin/sh").to_owned(), "-c".to_owned(), script]
+            vec![shell.unwrap_or(default_shell(context)).to_owned(), "-c".to_owned(), script]
         };
         match line {
             Line::Script(script) => through_shell(script),
@@ -198,6 +198,10 @@ pub(super) fn judge(context: &Context, mut outcome: Outcome, output: &Output) ->
         context.warn(format!("The command's output was cut at {} MiB.", OUTPUT_LIMIT >> 20));
     }
     if output.success() { Ok(outcome) } else { Err(failure(outcome, "non-zero return code")) }
+}
+
+pub(super) fn default_shell<'a>(context: &'a Context) -> &'a str {
+    context.invocation.shell.as_deref().unwrap_or("/bin/sh")
 }
 
 fn given(path: &Option<PathBuf>) -> Option<&Path> {

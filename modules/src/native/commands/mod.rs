@@ -1,7 +1,10 @@
 //! The modules that run what the playbook names.
 
 mod command;
+mod library;
 mod ping;
+mod script;
+mod staged;
 
 use crate::module::Module;
 
@@ -9,4 +12,9 @@ pub const MODULES: &[Module] = &[
     Module::new::<command::Arguments>("command").with_check_mode(),
     Module::new::<command::Shell>("shell").with_check_mode(),
     Module::new::<ping::Arguments>("ping").with_check_mode(),
+    Module::new::<script::Arguments>("script").with_check_mode(),
+    Module::new::<library::Arguments>(LIBRARY_MODULE).with_check_mode(),
 ];
+
+/// The name under which a user's own program is run as a module.
+pub const LIBRARY_MODULE: &str = "library_module";
