@@ -28,6 +28,8 @@ pub struct Invocation {
     pub interpreter: Option<String>,
     /// The release of ansible-core whose messages to give, such as `2.19.15`.
     pub ansible_version: String,
+    /// Whether it runs as a background job.
+    pub in_job: bool,
     /// The controller's files that this run may read, and no others.
     pub attachments: Vec<Attachment>,
     /// Set for the bridge's work, which takes the place of a native module.
@@ -78,6 +80,11 @@ impl<'a> Context<'a> {
 
     pub fn check_mode(&self) -> bool {
         self.invocation.check_mode
+    }
+
+    /// Whether the run follows ansible-core 2.18 where releases differ.
+    pub fn is_2_18(&self) -> bool {
+        self.invocation.ansible_version.starts_with("2.18")
     }
 
     pub fn wants_diff(&self) -> bool {

@@ -130,6 +130,18 @@ impl Call {
         index
     }
 
+    /// The invocation with every attachment inline, for a job, which outlives the link.
+    pub fn into_self_contained(mut self) -> io::Result<Invocation> {
+        for (index, source) in &self.streams.sources {
+            let content = match &source.content {
+                Content::Bytes(bytes) => bytes.to_vec(),
+                Content::File(path) => std::fs::read(path)?,
+            };
+            self.invocation.attachments[*index].inline = Some(content.into());
+        }
+        Ok(self.invocation)
+    }
+
     /// What the module pushes is written to `file`, from its start.
     pub fn fetching_into(mut self, file: Arc<File>) -> Self {
         self.streams.fetched = Some(file);

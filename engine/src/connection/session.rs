@@ -181,9 +181,7 @@ impl Place {
                 return Ok(());
             }
             let answer = self.session.queue(self.request.clone()).await?;
-            *held = (if let queue::Answer::Failed(why) = answer { Err(why) } else { Ok(()) })
-                .map(|_| self.session.agent.latest_link())
-                .map_err(failed);
+            *held = answer.into_held().map(|_| self.session.agent.latest_link()).map_err(failed);
             held.clone().map(drop)
         })
     }

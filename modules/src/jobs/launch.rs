@@ -15,10 +15,10 @@ use super::roster::{MARK, stop_job};
 use super::store::{Files, Folder};
 use crate::context::Invocation;
 use crate::module::Stop;
-use crate::{machine, native};
 use crate::process::wait_readable;
 use crate::protocol::encoding::{decode, encode};
 use crate::support::paths;
+use crate::{machine, native};
 
 /// How long a launch may take, on the slowest of disks.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -87,7 +87,11 @@ fn unusable(files: &Files, flaw: Flaw) -> io::Result<Record> {
     Ok(record)
 }
 
-pub(super) fn wait(files: &Files, patience: Duration, cancelled: &AtomicBool) -> io::Result<Record> {
+pub(super) fn wait(
+    files: &Files,
+    patience: Duration,
+    cancelled: &AtomicBool,
+) -> io::Result<Record> {
     let started = Instant::now();
     let mut record = look(files)?;
     let supervisor = record.status.local_supervisor().and_then(|it| it.process.as_pid());

@@ -33,15 +33,28 @@ impl Request {
 pub enum Operation {
     Launch(Box<Launch>),
     /// Is answered when the job has ended, or after `patience`.
-    Status { id: String, patience: Duration },
-    Kill { id: String },
+    Status {
+        id: String,
+        patience: Duration,
+    },
+    Kill {
+        id: String,
+    },
     /// Removes the record, and leaves the job alone.
-    Remove { id: String },
+    Remove {
+        id: String,
+    },
     /// Reads stdout and stderr from these offsets, and waits up to `patience` for more.
-    Output { id: String, offsets: [u64; 2], patience: Duration },
+    Output {
+        id: String,
+        offsets: [u64; 2],
+        patience: Duration,
+    },
     List,
     /// Removes the records of the jobs that ended at least this long ago.
-    Prune { age: Duration },
+    Prune {
+        age: Duration,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,9 +75,17 @@ pub enum Answer {
     Job(Box<Job>),
     /// Without results and output.
     Jobs(Vec<Job>),
-    Output { stdout: ByteBuf, stderr: ByteBuf, job: Box<Job> },
-    Removed { path: String },
-    NotFound { path: String },
+    Output {
+        stdout: ByteBuf,
+        stderr: ByteBuf,
+        job: Box<Job>,
+    },
+    Removed {
+        path: String,
+    },
+    NotFound {
+        path: String,
+    },
     /// No native module takes these arguments. No job was started.
     Declined(String),
     Failed(String),

@@ -61,7 +61,9 @@ impl Folder {
 
     fn names(&self) -> io::Result<Vec<String>> {
         match fs::read_dir(&self.0) {
-            Ok(entries) => Ok(entries.flatten().flat_map(|it| it.file_name().into_string()).collect()),
+            Ok(entries) => {
+                Ok(entries.flatten().flat_map(|it| it.file_name().into_string()).collect())
+            }
             Err(error) if paths::is_missing(&error) => Ok(Vec::new()),
             Err(error) => Err(error),
         }

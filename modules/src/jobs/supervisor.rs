@@ -159,7 +159,8 @@ impl Job {
             std::thread::sleep(Duration::from_millis(100));
         };
         let how = if record.status.failed { "failed" } else { "succeeded" };
-        self.files.overwrite(&self.lost(format!("it {how}, but its result was not stored: {error}")))
+        self.files
+            .overwrite(&self.lost(format!("it {how}, but its result was not stored: {error}")))
     }
 }
 

@@ -35,7 +35,7 @@ impl Worker {
             None => {
                 drop(lifeline);
                 signals.unblock();
-                work(files, &invocation, far_end, reply)
+                work(files, &Invocation { in_job: true, ..invocation }, far_end, reply)
             }
         }
     }

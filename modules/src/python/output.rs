@@ -8,6 +8,14 @@ use crate::process::Output;
 
 /// The first JSON object that starts a line. Profiles and libraries print around it.
 pub fn read_result(context: &Context, output: &Output) -> Object {
+    let mut result = read_stdout(context, output);
+    if context.invocation.in_job && !output.stderr.is_empty() {
+        result.insert("stderr".into(), json!(output.stderr));
+    }
+    result
+}
+
+fn read_stdout(context: &Context, output: &Output) -> Object {
     match parse(&output.stdout) {
         Ok((mut result, junk)) => {
             if !junk.is_empty() && !context.invocation.no_log {

@@ -19,7 +19,9 @@ pub enum Operation {
     Identify,
     /// Gets a place unless the run has one, and waits for its turn.
     Take(Claim),
-    Leave { token: String },
+    Leave {
+        token: String,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,8 +48,14 @@ pub enum Answer {
     /// All runs take their queues in the order of their ranks, so none can deadlock with another.
     Rank(String),
     Held,
-    Waiting { holder: Rival, ahead: usize },
-    Full { holder: Rival, waiting: usize },
+    Waiting {
+        holder: Rival,
+        ahead: usize,
+    },
+    Full {
+        holder: Rival,
+        waiting: usize,
+    },
     Overtaken(Rival),
     Left,
     Failed(String),
@@ -81,7 +89,8 @@ impl fmt::Display for Rival {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let printable = self.description.chars().filter(|character| !character.is_control());
         f.write_str(&printable.take(300).collect::<String>())?;
-        let since = self.since.and_then(|since| jiff::Timestamp::from_second(since.try_into().ok()?).ok());
+        let since =
+            self.since.and_then(|since| jiff::Timestamp::from_second(since.try_into().ok()?).ok());
         since.map_or(Ok(()), |since| write!(f, ", since {since}"))
     }
 }

@@ -11,13 +11,11 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::arguments;
-use crate::arguments::{Rule, expand_path};
+use crate::arguments::expand_path;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
 use crate::process::{Command, OUTPUT_LIMIT, Output};
 use crate::support::paths;
-
-const SOURCES: &[&str] = &["_raw_params", "cmd", "argv"];
 
 arguments! {
     pub(super) struct Arguments {
@@ -34,7 +32,6 @@ arguments! {
         stdin_add_newline: bool = true,
         strip_empty_ends: bool = true,
     }
-    rules: [Rule::Exclusive(SOURCES), Rule::OneOf(SOURCES)]
 }
 
 arguments! {
@@ -64,7 +61,7 @@ enum Line {
 
 impl Run for Arguments {
     fn run(self, context: &Context) -> Result<Outcome> {
-        let line = self.line()?;
+        let line = self.line(context)?;
         if let Some(executable) = self.executable.as_ref().filter(|_| !self._uses_shell) {
             context.warn(format!(
                 "As of Ansible 2.4, the parameter 'executable' is no longer supported with the \
@@ -108,14 +105,27 @@ impl Reason {
 }
 
 impl Arguments {
-    fn line(&self) -> Result<Line> {
-        let text = self._raw_params.as_ref().or(self.cmd.as_ref());
-        match (text, &self.argv) {
-            (Some(text), _) if self._uses_shell => Ok(Line::Script(text.clone())),
-            (Some(text), _) => shlex::split(text)
+    fn line(&self, context: &Context) -> Result<Line> {
+        let refuse = |new: &str, old: &str| match context.is_2_18() {
+            true => Err(Stop::failed(old).with("rc", 256)),
+            false => Err(Stop::failed(new)),
+        };
+        match (&self._raw_params, &self.cmd, &self.argv) {
+            (Some(text), None, None) | (None, Some(text), None) if self._uses_shell => {
+                Ok(Line::Script(text.clone()))
+            }
+            (Some(text), None, None) | (None, Some(text), None) => shlex::split(text)
                 .map(Line::Words)
                 .map_err(|error| Stop::failed(format!("Task failed: Module failed: {error}"))),
-            (None, words) => Ok(Line::Words(words.clone().unwrap_or_default())),
+            (None, None, Some(words)) => Ok(Line::Words(words.clone())),
+            (None, None, None) => refuse(
+                "one of the following is required: _raw_params, cmd, argv",
+                "no command given",
+            ),
+            _ => refuse(
+                "parameters are mutually exclusive: _raw_params|cmd|argv",
+                "only command or argv can be given, not both",
+            ),
         }
     }
 
@@ -163,7 +173,8 @@ impl Arguments {
     fn execute(&self, context: &Context, line: Line, mut outcome: Outcome) -> Result<Outcome> {
         let words = self.words(context, line);
         let (start, clock) = (ZonedDateTime::now(), Instant::now());
-        let output = self.spawn(context, &words).map_err(|error| not_started(&words, &error))?;
+        let output =
+            self.spawn(context, &words).map_err(|error| not_started(context, &words, &error))?;
         let delta = clock.elapsed();
         let ends: &[char] = if self.strip_empty_ends { &['\r', '\n'] } else { &[] };
         outcome.changed = true;
@@ -212,9 +223,16 @@ fn failure(outcome: Outcome, message: &str) -> Stop {
     Stop::Failed { message: message.into(), keys: outcome.keys }.with("changed", outcome.changed)
 }
 
-fn not_started(words: &[String], error: &io::Error) -> Stop {
+fn not_started(context: &Context, words: &[String], error: &io::Error) -> Stop {
     const NO_ERROR_NUMBER: i32 = 257;
-    Stop::failed("Error executing command.")
+    let message = match (error.raw_os_error(), words.first()) {
+        (Some(number), Some(program)) if context.is_2_18() => {
+            let cause = error.to_string().replace(&format!(" (os error {number})"), "");
+            format!("[Errno {number}] {cause}: b'{program}'")
+        }
+        _ => "Error executing command.".into(),
+    };
+    Stop::failed(message)
         .with("rc", error.raw_os_error().unwrap_or(NO_ERROR_NUMBER))
         .with("cmd", shlex::join(words))
         .with("stdout", "")

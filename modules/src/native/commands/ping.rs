@@ -11,10 +11,14 @@ arguments! {
 }
 
 impl Run for Arguments {
-    fn run(self, _: &Context) -> Result<Outcome> {
-        if self.data == "crash" {
-            return Err(Stop::failed("Task failed: Module failed: boom"));
+    fn run(self, context: &Context) -> Result<Outcome> {
+        match self.data.as_str() {
+            "crash" if context.is_2_18() => Err(Stop::failed("MODULE FAILURE")
+                .with("rc", 1)
+                .with("module_stdout", "")
+                .with("module_stderr", "Exception: boom\n")),
+            "crash" => Err(Stop::failed("Task failed: Module failed: boom")),
+            data => Ok(Outcome::new(false).with("ping", data)),
         }
-        Ok(Outcome::new(false).with("ping", self.data))
     }
 }

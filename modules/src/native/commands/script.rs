@@ -49,7 +49,8 @@ impl Arguments {
         let stage = Stage::new()?;
         let script = shlex::quote(&paths::text(&stage.unpack(context, 0)?));
         let enter = given(&self.chdir).map(|folder| format!("cd {} && ", shlex::quote(folder)));
-        let (enter, executable) = (enter.unwrap_or_default(), given(&self.executable).unwrap_or(""));
+        let (enter, executable) =
+            (enter.unwrap_or_default(), given(&self.executable).unwrap_or(""));
         let line = format!("{enter}{executable} {script} {}", self.arguments);
         let shell = Command::new(context, default_shell(context));
         let output = shell.args(["-c", &line]).streamed().run()?;

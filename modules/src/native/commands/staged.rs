@@ -18,17 +18,24 @@ pub(super) struct Stage(TempDir);
 impl Stage {
     /// Hardened hosts mount their temporary folders with `noexec`, so there are several to try.
     pub fn new() -> Result<Self> {
-        let folders =
-            [std::env::temp_dir(), accounts::expand_home("~"), "/var/tmp".into(), "/dev/shm".into()];
+        let folders = [
+            std::env::temp_dir(),
+            accounts::expand_home("~"),
+            "/var/tmp".into(),
+            "/dev/shm".into(),
+        ];
         let allows_programs = |folder: &&PathBuf| {
             statvfs(*folder).is_ok_and(|mount| !mount.f_flag.contains(StatVfsMountFlags::NOEXEC))
         };
         let mut builder = tempfile::Builder::new();
         builder.prefix(".understudy-").permissions(PermissionsExt::from_mode(0o700));
-        let made = folders.iter().filter(allows_programs).find_map(|it| builder.tempdir_in(it).ok());
+        let made =
+            folders.iter().filter(allows_programs).find_map(|it| builder.tempdir_in(it).ok());
         made.map(Self).ok_or_else(|| {
             let tried = folders.map(|folder| folder.display().to_string()).join(", ");
-            Stop::failed(format!("none of these folders can be written and allows programs: {tried}"))
+            Stop::failed(format!(
+                "none of these folders can be written and allows programs: {tried}"
+            ))
         })
     }
 
