@@ -18,6 +18,8 @@ use translate::{Subject, translate};
 
 /// How often one search may backtrack before it is refused.
 const BACKTRACK_LIMIT: usize = 10_000_000;
+/// How many matches, or groups of them, one search may collect.
+const MATCH_LIMIT: usize = 4_000_000;
 /// How many compiled patterns are kept.
 const CACHE_LIMIT: usize = 4096;
 
@@ -205,17 +207,34 @@ impl Regex {
         self.find_up_to(text, 0)
     }
 
-    /// The first `count` matches, or all of them if it is 0.
     fn find_up_to<'t>(&self, text: &'t str, count: usize) -> Result<Vec<Match<'t>>, Error> {
-        let subject = Subject::of(text);
         let mut matches = Vec::new();
+        self.each_match(text, count, |found| {
+            matches.push(found);
+            if matches.len() * self.group_count().max(1) > MATCH_LIMIT {
+                return Err(Error(format!("there are more than {MATCH_LIMIT} matches")));
+            }
+            Ok(())
+        })?;
+        Ok(matches)
+    }
+
+    /// Visits the first `count` matches, or all of them if it is 0, and says how many there were.
+    fn each_match<'t>(
+        &self,
+        text: &'t str,
+        count: usize,
+        mut visit: impl FnMut(Match<'t>) -> Result<(), Error>,
+    ) -> Result<usize, Error> {
+        let (subject, mut seen) = (Subject::of(text), 0);
         let mut next = self.run(Goal::Any, subject, RegexInput::new(text))?;
         while let Some(found) = next {
             let range = found.range();
-            matches.push(found);
-            next = if matches.len() == count { None } else { self.after(text, subject, range)? };
+            visit(found)?;
+            seen += 1;
+            next = if seen == count { None } else { self.after(text, subject, range)? };
         }
-        Ok(matches)
+        Ok(seen)
     }
 
     /// An empty match may touch the match before it, but two cannot share a place.
@@ -250,17 +269,17 @@ impl Regex {
         count: usize,
     ) -> Result<(String, usize), Error> {
         let replacement = Replacement::parse(replacement, self)?;
-        let matches = self.find_up_to(text, count)?;
         let (mut out, mut position) = (String::new(), 0);
-        for found in &matches {
+        let times = self.each_match(text, count, |found| {
             out += &text[position..found.range.start];
-            out += &replacement.expand(found);
+            out += &replacement.expand(&found);
             position = found.range.end;
             if out.len() > text.len() + crate::GROWTH_LIMIT {
                 return Err(Error("the result of the replacement is too large".into()));
             }
-        }
-        Ok((out + &text[position..], matches.len()))
+            Ok(())
+        })?;
+        Ok((out + &text[position..], times))
     }
 
     /// The pieces between the first `count` matches (all if it is 0), with the groups of each

@@ -1,1 +1,78 @@
-//! Tests of lookups.
+//! Lookups. The playbooks in `project/` check themselves, and all but `refusals.yml` and
+//! `limits.yml`, which know our messages, pass under ansible-core too.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+
+use crate::support::Folder;
+
+fn project() -> Folder {
+    Folder::new().copy_of("tests/e2e/lookups/project").env("LOOKUP_PROBE", "set")
+}
+
+#[test]
+fn lists_and_sequences() {
+    project().run(["run", "lists.yml"]).succeeds().says("ok=9 ");
+}
+
+#[test]
+fn files_tables_and_templates() {
+    project().run(["run", "files.yml"]).succeeds().says("ok=11 ");
+}
+
+#[test]
+fn variables_commands_and_settings() {
+    project().run(["run", "controller.yml"]).succeeds().says("ok=3 ");
+}
+
+#[test]
+fn passwords_are_made_once_and_kept() {
+    let project = project();
+    project.run(["run", "passwords.yml"]).succeeds();
+    let first = project.read("kept/shared one");
+    project.run(["run", "passwords.yml"]).succeeds();
+    assert_eq!(project.read("kept/shared one"), first);
+}
+
+#[test]
+fn bad_terms_are_refused_with_the_cause() {
+    project().run(["run", "refusals.yml"]).succeeds().says("ignored=1");
+}
+
+#[test]
+fn filters_and_lookups_stop_at_their_limits() {
+    project().run(["run", "limits.yml"]).succeeds();
+}
+
+#[test]
+fn what_only_2_18_finds_is_found() {
+    let play = "
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - debug:
+        msg: \"{{ lookup('first_found', 'b.txt') | relpath }} {{ query('nested', 'ab', 1) }}\"";
+    project().play(play, []).succeeds().says("files/b.txt [['a', 1], ['b', 1]]");
+    project().play(play, ["--compat", "2.18"]).succeeds().says("files/b.txt [['ab', 1]]");
+}
+
+#[test]
+fn urls_are_fetched() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let server = format!("server=http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().flatten().for_each(answer));
+    project().run(["run", "url.yml", "-e", &server]).succeeds().says("ok=1 ");
+}
+
+fn answer(mut stream: TcpStream) {
+    let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+    let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+    let (status, body) = match request.first().and_then(|line| line.split(' ').nth(1)) {
+        Some("/lines") => ("200 OK", "one\r\ntwo\n".into()),
+        Some("/headers") => ("200 OK", request.join("\n") + "\nend"),
+        Some("/moved") => ("302 Found\r\nLocation: /lines", String::new()),
+        _ => ("404 Not Found", String::new()),
+    };
+    let headers = format!("Content-Length: {}\r\nConnection: close", body.len());
+    write!(stream, "HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}").unwrap();
+}

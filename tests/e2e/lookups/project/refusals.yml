@@ -31,11 +31,6 @@
         - {lookup: password, terms: [/dev/null encrypt=rot13], says: rot13}
         - {lookup: config, terms: [MISSING], says: "'MISSING'"}
         - {lookup: varnames, terms: ["("], says: Unable to use}
-        # Limits.
-        - {lookup: sequence, terms: ["999999999999"], says: more than 4000000 items}
-        - {lookup: password, terms: [/dev/null length=999999999999], says: more than 4000000 items}
-        - {lookup: nested, terms: "{{ [range(3000) | list] * 3 }}", says: more than 4000000 items}
-        - {lookup: pipe, terms: [cat /dev/zero], says: longer than 256 MiB}
       loop_control: {label: "{{ item.says }}"}
 
     - assert:

@@ -11,6 +11,9 @@ use crate::template::ansible::Random;
 const DIGITS: &str = "./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /// The work of SHA-crypt grows with the square of the password's length.
 const MAX_PASSWORD_BYTES: usize = 4096;
+/// The formats allow more, but a hash cannot be interrupted and these take about a minute.
+const MAX_ROUNDS: u32 = 100_000_000;
+const MAX_BCRYPT_COST: u32 = 20;
 /// The number of rounds that a SHA-crypt hash need not spell out.
 const IMPLIED_ROUNDS: u32 = 5000;
 
@@ -104,8 +107,8 @@ fn woven(third: usize, turn: usize) -> impl Iterator<Item = usize> {
 }
 
 fn sha_settings(id: u8, salt: &str, rounds: u32) -> Result<(String, sha_crypt::Params)> {
-    let params = sha_crypt::Params::new(rounds);
-    let params = params.map_err(|_| "rounds must be between 1000 and 999999999")?;
+    let params = sha_crypt::Params::new(rounds).ok().filter(|_| rounds <= MAX_ROUNDS);
+    let params = params.ok_or_else(|| format!("rounds must be between 1000 and {MAX_ROUNDS}"))?;
     let spelled =
         if rounds == IMPLIED_ROUNDS { String::new() } else { format!("rounds={rounds}$") };
     Ok((format!("${id}${spelled}{salt}$"), params))
@@ -151,8 +154,8 @@ fn bcrypt(password: &[u8], options: &HashOptions) -> Result<String> {
         GeneralPurpose::new(&alphabet::BCRYPT, NO_PAD.with_decode_allow_trailing_bits(true));
     const LONGEST_KEY: usize = 72;
     let cost = options.rounds.unwrap_or(12);
-    if !(4..=31).contains(&cost) {
-        return Err("the rounds of bcrypt must be between 4 and 31".into());
+    if !(4..=MAX_BCRYPT_COST).contains(&cost) {
+        return Err(format!("the rounds of bcrypt must be between 4 and {MAX_BCRYPT_COST}").into());
     }
     let ident = options.ident.unwrap_or("2b").trim_matches('$');
     let key = match ident {

@@ -3,7 +3,7 @@
 use pycompat::text::is_space;
 
 use super::text_of;
-use crate::template::{Call, Function, Result};
+use crate::template::{Call, Function, Result, limits};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[Function::new("quote", quote), Function::new("split", split)];
@@ -20,7 +20,10 @@ fn split(call: &Call) -> Result<Value> {
     let mut text = call.subject().str()?;
     match separator.given().map(|_| separator.str()).transpose()? {
         Some("") => Err("empty separator".into()),
-        Some(separator) => Ok(text.splitn(most.saturating_add(1), separator).collect()),
+        Some(separator) => {
+            limits::check_items(text.matches(separator).take(most).count())?;
+            Ok(text.splitn(most.saturating_add(1), separator).collect())
+        }
         None => {
             let mut words = Vec::new();
             loop {
@@ -31,6 +34,7 @@ fn split(call: &Call) -> Result<Value> {
                     return Ok(words.into_iter().collect());
                 };
                 words.push(word);
+                limits::check_items(words.len())?;
                 text = rest;
             }
         }
