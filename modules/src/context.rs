@@ -78,6 +78,16 @@ impl<'a> Context<'a> {
         Self { invocation, caller, cancelled, warnings: RefCell::default() }
     }
 
+    /// For a module that this one calls. It is cancelled along with this one.
+    pub fn for_invocation<'b>(&'b self, invocation: &'b Invocation) -> Context<'b> {
+        Context::new(invocation, self.caller, self.cancelled)
+    }
+
+    /// A variable of the task's `environment`, or else of the agent's.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.invocation.environment.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
+
     pub fn check_mode(&self) -> bool {
         self.invocation.check_mode
     }

@@ -93,6 +93,14 @@ impl Document {
         Ok(reader.document)
     }
 
+    /// Sorted, and without `DEFAULT`.
+    pub fn section_names(&self) -> Vec<&str> {
+        let names = self.sections.keys().map(String::as_str);
+        let mut names: Vec<_> = names.filter(|name| *name != DEFAULT_SECTION).collect();
+        names.sort_unstable();
+        names
+    }
+
     pub fn section(&self, name: &str) -> Option<Section<'_>> {
         let (own, defaults) = (self.sections.get(name)?, self.sections.get(DEFAULT_SECTION)?);
         Some(Section { own, defaults, key_case: self.dialect.key_case })

@@ -47,8 +47,12 @@ pub(super) fn getent(database: &str, key: &str) -> Option<String> {
     if key.is_empty() || key.starts_with('-') {
         return None;
     }
+    run_getent(&[database, key])
+}
+
+pub(super) fn run_getent(arguments: &[&str]) -> Option<String> {
     let output = ["/usr/bin/getent", "/bin/getent", "getent"].iter().find_map(|program| {
-        Command::new(program).args([database, key]).stdin(Stdio::null()).output().ok()
+        Command::new(program).args(arguments).stdin(Stdio::null()).output().ok()
     })?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }

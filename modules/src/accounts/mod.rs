@@ -10,5 +10,6 @@ mod users;
 pub use database::pin_name_service;
 pub use hosts::{qualified_name, resolve_host};
 pub use users::{
-    Group, User, current_user, expand_home, group_by_id, group_by_name, user_by_id, user_by_name,
+    Group, User, all_groups, current_user, expand_home, group_by_id, group_by_name, user_by_id,
+    user_by_name,
 };

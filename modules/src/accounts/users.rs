@@ -116,6 +116,13 @@ pub fn group_by_id(gid: u32) -> Option<Group> {
     by_id(gid)
 }
 
+/// Every group that the host will list. A directory server may refuse to list its own.
+pub fn all_groups() -> Vec<Group> {
+    let listed = database::has_other_sources("group", &["files", "systemd"])
+        .then(|| database::run_getent(&["group"]));
+    entries(&listed.flatten().unwrap_or_else(|| database::local("group"))).collect()
+}
+
 /// The effective user. A container may run as an id that has no entry.
 pub fn current_user() -> Option<User> {
     user_by_id(rustix::process::geteuid().as_raw())

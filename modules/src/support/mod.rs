@@ -2,12 +2,16 @@
 
 pub mod attributes;
 pub mod checksum;
+pub mod configuration;
 pub mod diff;
+pub mod download;
 pub mod flags;
 pub mod mode;
 pub mod paths;
+pub mod presence;
 pub mod replace;
 mod selinux;
+pub mod tools;
 
 use crate::context::Context;
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use pycompat::configparser::{Dialect, Document};
 use serde_json::{Value as Json, json};
 
 use super::probe;
@@ -47,37 +48,14 @@ fn load(context: &Context, path: &Path) -> Result<Json, String> {
     })
 }
 
-/// Reads INI as Python's `configparser` does: keys in lower case, indented lines continue a value,
-/// `[DEFAULT]` underlies every section, and a repeat is an error.
 fn parse_ini(text: &str) -> Option<Json> {
-    let mut sections: Vec<(&str, Vec<(String, String)>)> = Vec::new();
-    let mut key_indent = None;
-    for line in text.lines() {
-        let (content, indent) = (line.trim(), line.len() - line.trim_start().len());
-        if content.is_empty() || content.starts_with(['#', ';']) {
-            continue;
-        }
-        if key_indent.is_some_and(|key_indent| indent > key_indent) {
-            sections.last_mut()?.1.last_mut()?.1 += &format!("\n{content}");
-        } else if let Some((name, _)) = content.strip_prefix('[').and_then(|it| it.rsplit_once(']'))
-        {
-            sections.iter().all(|(other, _)| *other != name).then_some(())?;
-            sections.push((name, Vec::new()));
-            key_indent = None;
-        } else {
-            let (key, value) = content.split_once(['=', ':'])?;
-            let (key, entries) = (key.trim().to_lowercase(), &mut sections.last_mut()?.1);
-            entries.iter().all(|(other, _)| *other != key).then_some(())?;
-            entries.push((key, value.trim().replace("%%", "%")));
-            key_indent = Some(indent);
-        }
-    }
-    let (defaults, named): (Vec<_>, Vec<_>) = sections.iter().partition(|it| it.0 == "DEFAULT");
-    let section = |(name, entries): &(&str, Vec<(String, String)>)| {
-        let entries = defaults.iter().flat_map(|it| &it.1).chain(entries);
-        ((*name).to_owned(), entries.cloned().collect::<Json>())
+    let document = Document::parse(text, Dialect::default()).ok()?;
+    let section = |name: &str| {
+        let section = document.section(name)?;
+        let entry = |key| Some((key, section.interpolate(section.get(key)?).ok()?));
+        Some((name.to_owned(), section.keys().map(entry).collect::<Option<Json>>()?))
     };
-    Some(named.into_iter().map(section).collect())
+    document.section_names().into_iter().map(section).collect()
 }
 
 pub fn facter(context: &Context) -> Json {

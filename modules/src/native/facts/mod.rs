@@ -3,7 +3,7 @@
 mod date_time;
 pub(super) mod distribution;
 mod hardware;
-mod kernel;
+pub(super) mod kernel;
 mod local;
 pub(super) mod managers;
 mod network;

@@ -66,3 +66,10 @@ pub fn entries(facts: Json) -> Object {
         _ => Object::new(),
     }
 }
+
+/// Undoes the escapes of `fstab` and `/proc/mounts`.
+pub fn unescape(field: &str) -> String {
+    let escapes =
+        [("\\040", " "), ("\\011", "\t"), ("\\012", "\n"), ("\\046", "&"), ("\\134", "\\")];
+    escapes.iter().fold(field.into(), |field: String, (code, text)| field.replace(code, text))
+}

@@ -20,7 +20,12 @@ const CANDIDATES: &[&str] = &[
 ];
 
 pub fn interpreter(context: &Context) -> Option<PathBuf> {
-    CANDIDATES.iter().find_map(|name| process::which(context, name))
+    match &context.invocation.interpreter {
+        // The setting may be a command, such as `/usr/bin/env python3`.
+        Some(chosen) => process::which(context, chosen)
+            .or_else(|| process::which(context, chosen.split_whitespace().last()?)),
+        None => CANDIDATES.iter().find_map(|name| process::which(context, name)),
+    }
 }
 
 pub struct Python {

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::devices::Links;
 use crate::context::Context;
-use crate::native::facts::probe;
+use crate::native::facts::probe::{self, unescape};
 
 #[derive(Debug, PartialEq)]
 struct Mount {
@@ -62,11 +62,6 @@ fn parse(mounts: &str, mountinfo: &str) -> Vec<Mount> {
         })
     };
     mounts.lines().filter_map(mount).collect()
-}
-
-/// Undoes the escapes of `fstab` and `/proc/mounts`.
-fn unescape(field: &str) -> String {
-    field.replace(r"\040", " ").replace(r"\011", "\t").replace(r"\012", "\n").replace(r"\134", r"\")
 }
 
 /// A server that is gone blocks whoever asks about it, so a thread that can be abandoned asks.

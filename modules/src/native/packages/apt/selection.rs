@@ -1,0 +1,148 @@
+//! From the names that a task gives to the packages that apt-get must install.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use pycompat::fnmatch;
+
+use super::cache::{self, Policy};
+use super::get::AptGet;
+use crate::context::Context;
+use crate::module::{Result, Stop};
+use crate::native::packages::dpkg::{Database, version};
+
+#[derive(Clone, Debug)]
+enum Constraint {
+    None,
+    Matching(String),
+    AtLeast(String),
+}
+
+/// `name`, `name=1.*` or `name>=1.2`.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub name: String,
+    constraint: Constraint,
+}
+
+impl Request {
+    fn parse(text: &str) -> Result<Self> {
+        if text.starts_with('-') || text.matches('=').count() > 1 {
+            return Err(Stop::failed(format!("invalid package spec: {text}")));
+        }
+        let (name, constraint) = match (text.split_once(">="), text.split_once('=')) {
+            (Some((name, least)), _) => (name, Constraint::AtLeast(least.into())),
+            (_, Some((name, pattern))) => (name, Constraint::Matching(pattern.into())),
+            _ => (text, Constraint::None),
+        };
+        Ok(Self { name: name.into(), constraint })
+    }
+
+    pub fn accepts(&self, version: &str) -> bool {
+        match &self.constraint {
+            Constraint::None => true,
+            Constraint::Matching(pattern) => {
+                pattern.is_empty() || fnmatch::matches(version, pattern)
+            }
+            Constraint::AtLeast(least) => version::compare(version, least).is_ge(),
+        }
+    }
+
+    /// A version that the task names overrides the host's pins.
+    fn best<'a>(&self, policy: &'a Policy) -> Option<&'a String> {
+        match &self.constraint {
+            Constraint::Matching(pattern) if !pattern.is_empty() => {
+                policy.versions.iter().find(|version| self.accepts(version))
+            }
+            _ => policy.candidate.as_ref().filter(|version| self.accepts(version)),
+        }
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.constraint {
+            Constraint::None => write!(formatter, "{}", self.name),
+            Constraint::Matching(pattern) => write!(formatter, "{}={pattern}", self.name),
+            Constraint::AtLeast(least) => write!(formatter, "{}>={least}", self.name),
+        }
+    }
+}
+
+/// Parses the names, and puts the packages that match in place of each pattern.
+pub fn expand(context: &Context, names: &[&str]) -> Result<Vec<Request>> {
+    let requests = names.iter().map(|name| Request::parse(name)).collect::<Result<Vec<_>>>()?;
+    if !requests.iter().any(|request| fnmatch::has_wildcards(&request.name)) {
+        return Ok(requests);
+    }
+    let known = cache::all_names(context)?;
+    let mut expanded = Vec::new();
+    for request in requests {
+        if !fnmatch::has_wildcards(&request.name) {
+            expanded.push(request);
+            continue;
+        }
+        let colon = request.name.find(':').unwrap_or(request.name.len());
+        let (pattern, architecture) = request.name.split_at(colon);
+        let found: BTreeSet<_> = known.lines().filter(|it| fnmatch::matches(it, pattern)).collect();
+        if found.is_empty() {
+            return Err(Stop::failed(format!(
+                "No package(s) matching '{}' available",
+                request.name
+            )));
+        }
+        let named = |name| Request { name: format!("{name}{architecture}"), ..request.clone() };
+        expanded.extend(found.into_iter().map(named));
+    }
+    Ok(expanded)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Freshness {
+    Any,
+    Latest,
+}
+
+pub enum Plan {
+    /// Arguments for `apt-get install`.
+    Install(Vec<String>),
+    NoCandidate(Request),
+}
+
+pub fn to_install(
+    apt: &AptGet,
+    database: &Database,
+    requests: &[&Request],
+    freshness: Freshness,
+) -> Result<Plan> {
+    let installed = |name: &str| database.installed(name).map(|package| package.version());
+    let is_met = |it: &Request| installed(&it.name).is_some_and(|version| it.accepts(version));
+    let mut open = requests.to_vec();
+    open.retain(|request| freshness == Freshness::Latest || !is_met(request));
+    if open.is_empty() {
+        return Ok(Plan::Install(Vec::new()));
+    }
+    let names = open.iter().map(|request| request.name.as_str());
+    let policies = cache::policies(apt.context, &apt.flags.release(), names)?;
+    let mut wanted = Vec::new();
+    for request in open {
+        let name = &request.name;
+        let short = name.split_once(':').map(|(name, it)| database.short_name(name, it));
+        let unknown = || Stop::failed(format!("No package matching '{name}' is available"));
+        let policy = policies.get(short.as_ref().unwrap_or(name)).ok_or_else(unknown)?;
+        if policy.versions.is_empty() {
+            match cache::providers(apt.context, name)?.as_slice() {
+                [] => return Err(unknown()),
+                [only] if freshness == Freshness::Any && installed(only).is_some() => {}
+                _ => wanted.push(name.clone()),
+            }
+            continue;
+        }
+        match request.best(policy) {
+            Some(best) if installed(name) != Some(best) => wanted.push(format!("{name}={best}")),
+            None if !is_met(request) => return Ok(Plan::NoCandidate(request.clone())),
+            _ => {}
+        }
+    }
+    Ok(Plan::Install(wanted))
+}

@@ -1,0 +1,140 @@
+//! `authorized_key`: who may log in as a user.
+
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use super::public_key::{PublicKey, parse_options};
+use crate::arguments::json;
+use crate::context::Context;
+use crate::module::{OrFail, Outcome, Result, Run, Stop};
+use crate::native::facts::probe;
+use crate::support::attributes::Attributes;
+use crate::support::download;
+use crate::support::presence::Presence;
+use crate::support::{configuration, diff, paths};
+use crate::{accounts, arguments};
+
+arguments! {
+    #[derive(serde::Serialize)]
+    pub struct AuthorizedKey {
+        user: String,
+        key: String,
+        state: Presence = "present",
+        path: Option<PathBuf>,
+        manage_dir: bool = true,
+        key_options: Option<String>,
+        comment: Option<String>,
+        exclusive: bool = false,
+        follow: bool = false,
+        validate_certs: bool = true,
+    }
+}
+
+impl Run for AuthorizedKey {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let wanted = self.wanted(context)?;
+        let owner = accounts::user_by_name(&self.user);
+        let file = self.file(context, owner.as_ref())?;
+        let before = configuration::read(&file)?;
+        let after = self.edited(&before, &wanted);
+        let mut outcome = Outcome::new(after.is_some()).with("keyfile", &file);
+        if let Some(after) = after {
+            if let Some(owner) = owner.filter(|_| !context.check_mode()) {
+                self.write(context, &file, &owner, &after)?;
+            }
+            if context.wants_diff() {
+                outcome.set("diff", diff::texts(&paths::text(&file), &before, &after));
+            }
+        }
+        outcome.keys.extend(probe::entries(json!(self)));
+        Ok(outcome)
+    }
+}
+
+impl AuthorizedKey {
+    fn wanted(&self, context: &Context) -> Result<Vec<PublicKey>> {
+        let text = if let Some(path) = self.key.strip_prefix("file://") {
+            fs::read_to_string(path).or_fail(|| format!("Error getting key from: {}", self.key))?
+        } else if self.key.starts_with("http") {
+            let body = download::bytes(context, &self.key, self.validate_certs)?;
+            String::from_utf8_lossy(&body).into()
+        } else {
+            self.key.clone()
+        };
+        let parse = |line: &str| {
+            let invalid = || Stop::failed(format!("invalid key specified: {line}"));
+            let mut key = PublicKey::parse(line).ok_or_else(invalid)?;
+            key.options = self.key_options.as_deref().map_or(key.options, parse_options);
+            key.comment = self.comment.clone().filter(|it| !it.is_empty()).unwrap_or(key.comment);
+            Ok(key)
+        };
+        text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(parse).collect()
+    }
+
+    fn file(&self, context: &Context, owner: Option<&accounts::User>) -> Result<PathBuf> {
+        let file = match (&self.path, owner) {
+            (Some(path), _) if owner.is_some() || context.check_mode() => path.clone(),
+            (None, Some(owner)) => Path::new(&owner.home).join(".ssh/authorized_keys"),
+            _ if context.check_mode() => {
+                return Err(Stop::failed(
+                    "Either user must exist or you must provide full path to key file in check mode",
+                ));
+            }
+            _ => {
+                return Err(Stop::failed(format!(
+                    "Failed to lookup user {0}: \"getpwnam(): name not found: '{0}'\"",
+                    self.user
+                )));
+            }
+        };
+        Ok(if self.follow { paths::real(&file) } else { file })
+    }
+
+    /// The new text, if a key has to change. A key that changes moves to the end.
+    fn edited(&self, text: &str, wanted: &[PublicKey]) -> Option<String> {
+        let mut lines: Vec<_> = text.lines().map(|line| (line, PublicKey::parse(line))).collect();
+        let (count, mut added) = (lines.len(), false);
+        let has = |old: &Option<PublicKey>, new: &PublicKey| {
+            old.as_ref().is_some_and(|it| it.key == new.key)
+        };
+        for new in wanted {
+            let is_there = lines.iter().flat_map(|(_, old)| old).any(|old| old.is_same_as(new));
+            if self.state == Presence::Absent || !is_there {
+                lines.retain(|(_, old)| !has(old, new));
+            }
+            if self.state == Presence::Present && !is_there {
+                lines.push(("", Some(new.clone())));
+                added = true;
+            }
+        }
+        if self.state == Presence::Present && self.exclusive {
+            lines.retain(|(_, old)| wanted.iter().any(|new| has(old, new)));
+        }
+        let spelled = lines
+            .iter()
+            .map(|(line, key)| key.as_ref().map_or((*line).into(), PublicKey::to_string));
+        (added || lines.len() != count).then(|| configuration::join_lines(spelled))
+    }
+
+    fn write(
+        &self,
+        context: &Context,
+        file: &Path,
+        owner: &accounts::User,
+        text: &str,
+    ) -> Result<()> {
+        let own = |mode| Attributes {
+            owner: Some(owner.uid.to_string()),
+            group: Some(owner.gid.to_string()),
+            ..Attributes::with_mode(mode)
+        };
+        let folder = paths::parent(file);
+        (DirBuilder::new().recursive(true).mode(0o755).create(folder))
+            .or_fail(|| format!("Failed to create directory {}", folder.display()))?;
+        if self.manage_dir {
+            own(0o700).apply(context, folder)?;
+        }
+        configuration::write_with(context, file, text, own(0o600))
+    }
+}

@@ -1,0 +1,5 @@
+//! OpenSSH's files of keys.
+
+pub mod authorized_key;
+pub mod known_hosts;
+mod public_key;
