@@ -1,10 +1,13 @@
 //! Why a template has no value.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::value::{Missing, Value};
+
+const PLACE: &str = " (in template ";
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -34,6 +37,26 @@ impl Error {
 
     pub fn syntax(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Syntax, message: message.into() }
+    }
+
+    pub(super) fn untrusted() -> Self {
+        Self::new(
+            "Encountered untrusted template or expression. Text from a host, a lookup or \
+             `!unsafe` is never evaluated.",
+        )
+    }
+
+    /// Adds the place in a template file, unless a file that it included has added its own.
+    pub(super) fn in_file(mut self, path: &Path, line: usize) -> Self {
+        if !self.message.contains(PLACE) {
+            self.message += &format!("{PLACE}{}:{line})", path.display());
+        }
+        self
+    }
+
+    /// An undefined value in place of the error that using it raised. Other errors stay errors.
+    pub(super) fn deferred(self) -> Result<Value> {
+        if self.kind == ErrorKind::Undefined { Ok(self.into()) } else { Err(self) }
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Function {
 /// How unfinished the input and the arguments of a function may be. Given anything less finished,
 /// the function is not run, and the result is the missing value that was found.
 ///
-/// Templates are always rendered and vault values decrypted, and `omit` is an ordinary value.
+/// `omit` is an ordinary value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Accepts {
     /// Plain data: nothing is missing at any depth, and views have become maps.
@@ -24,8 +24,13 @@ pub enum Accepts {
     /// Containers may hold missing values, and views stay views. For functions that move items
     /// about without looking into them.
     Partial,
-    /// The input or an argument may itself be missing.
+    /// The input or an argument may itself be missing, and vault values are still encrypted.
     Missing,
+    /// As the evaluator holds them, with the items of containers not yet rendered. Such values
+    /// are read only through `python`.
+    Lazy,
+    /// As `Lazy`, and they may be missing.
+    Anything,
 }
 
 impl Function {

@@ -1,11 +1,19 @@
 //! Bounds on what one template may build and do.
 
-use super::Result;
+use super::{Result, session};
 
 /// The longest string, in bytes.
 pub const MAX_TEXT: usize = 256 << 20;
 /// The longest list or range.
 pub const MAX_ITEMS: usize = 4_000_000;
+/// The work of one render with the variables that it reads, unless a setting says otherwise.
+pub(super) const DEFAULT_STEPS: u64 = 100_000_000;
+/// Variables that read variables, macros that call macros, and files that include files.
+pub(super) const MAX_CALL_DEPTH: usize = 200;
+/// Lists and maps inside each other, and the same for the parts of an expression.
+pub(super) const MAX_NESTING: usize = 1000;
+/// Operators in one tag, and `elif`s in one template.
+pub(super) const MAX_CHAIN: usize = 4000;
 
 /// Call before building a string whose size the template chooses.
 pub fn check_text(bytes: usize) -> Result<()> {
@@ -21,4 +29,18 @@ pub fn check_items(count: usize) -> Result<()> {
         return Err(format!("the list would have more than {MAX_ITEMS} items").into());
     }
     Ok(())
+}
+
+/// Fails the whole render if a value is nested this deep.
+pub(super) fn check_nesting(depth: usize) -> Result<()> {
+    if depth > MAX_NESTING {
+        let cause = format!("a value holds itself, or is more than {MAX_NESTING} levels deep");
+        return Err(session::give_up(format!("Recursive loop detected in template: {cause}")));
+    }
+    Ok(())
+}
+
+/// Runs one level of a recursion, on a new stack if this one is nearly used up.
+pub(super) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 8 << 20, work)
 }

@@ -1,13 +1,33 @@
 //! Jinja templates, with the values and the text that Ansible gives.
+//!
+//! `compile` has minijinja parse a template and rewrites the result into a tree of our own, which
+//! `eval` runs. `python` holds the operators and methods, `jinja` and `ansible` the filters and
+//! tests.
 
 pub mod ansible;
+mod compile;
+mod conditional;
+mod dialect;
+mod dispatch;
 mod error;
+mod eval;
+mod finish;
 mod function;
+mod jinja;
+mod legacy;
 pub mod limits;
+mod live;
+mod objects;
+mod python;
 mod renderer;
+mod session;
+mod syntax;
 mod world;
 
+pub use compile::{Names, check_syntax};
 pub use error::{Error, ErrorKind, Result};
 pub use function::{Accepts, Argument, Call, Function};
-pub use renderer::{FileOptions, Renderer, Syntax, Templates, check_syntax, iterate};
+pub use python::{iterate, percent_format};
+pub use renderer::{FileOptions, Renderer, Templates};
+pub use syntax::Syntax;
 pub use world::{NoPlugins, Plugin, Plugins, Variables};

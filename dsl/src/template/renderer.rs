@@ -1,18 +1,29 @@
 //! Renders values against one set of variables.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Error, Plugins, Result, Variables};
+use itertools::Itertools;
+
+use super::compile::{Cache, Compiled, Form};
+use super::dialect::Dialect;
+use super::eval::Evaluator;
+use super::finish::{Marks, Stage, finish, finish_marking};
+use super::live::{Live, is_container};
+use super::syntax::HEADER;
+use super::{Error, Plugins, Result, Syntax, Variables, legacy, python, session};
 use crate::loader::Loader;
 use crate::settings::Settings;
-use crate::value::{Map, Text, Value};
+use crate::value::{Map, Text, Trust, Value, View};
 
 /// What every render of one run shares.
 pub struct Templates {
     settings: Arc<Settings>,
     loader: Arc<Loader>,
     plugins: Arc<dyn Plugins>,
+    dialect: Dialect,
+    cache: Cache,
 }
 
 impl Templates {
@@ -21,19 +32,8 @@ impl Templates {
         loader: Arc<Loader>,
         plugins: Arc<dyn Plugins>,
     ) -> Arc<Self> {
-        Arc::new(Self { settings, loader, plugins })
-    }
-}
-
-/// How a template is spelled. A `#jinja2:` header overrides it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Syntax(Vec<(String, String)>);
-
-impl Syntax {
-    /// Ansible's defaults, changed by those of `options` that concern syntax: the six
-    /// `*_start_string` and `*_end_string`, `trim_blocks`, `lstrip_blocks` and `newline_sequence`.
-    pub fn from_options(options: &Map) -> Result<Self> {
-        Ok(Self(options.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()))
+        let dialect = Dialect::new(&settings);
+        Arc::new(Self { settings, loader, plugins, dialect, cache: Cache::default() })
     }
 }
 
@@ -44,28 +44,11 @@ pub struct FileOptions {
     pub search_path: Vec<PathBuf>,
 }
 
+/// Cheap to clone.
 #[derive(Clone)]
 pub struct Renderer {
     templates: Arc<Templates>,
     variables: Arc<dyn Variables>,
-}
-
-fn no_evaluator<T>() -> Result<T> {
-    Err(Error::new("this build cannot evaluate templates"))
-}
-
-pub fn check_syntax(_text: &str) -> Result<()> {
-    no_evaluator()
-}
-
-/// The items that a `for` loop would see: a list's items, a map's keys, a string's characters.
-pub fn iterate(value: &Value) -> Result<Arc<Vec<Value>>> {
-    match value.present()? {
-        Value::List(items) | Value::Tuple(items) => Ok(items.clone()),
-        Value::Map(map) => Ok(Arc::new(map.keys().cloned().collect())),
-        Value::Str(text) => Ok(Arc::new(text.chars().map(|c| c.to_string().into()).collect())),
-        other => Err(format!("'{}' object is not iterable", other.type_name()).into()),
-    }
 }
 
 impl Renderer {
@@ -74,11 +57,9 @@ impl Renderer {
     }
 
     /// The same, with one more layer of variables on top.
-    pub fn with(&self, mut extra: Map) -> Self {
-        for name in self.variable_names() {
-            extra.entry((&name).into()).or_insert(self.variables.get(&name).into());
-        }
-        Self::new(self.templates.clone(), Arc::new(extra))
+    pub fn with(&self, extra: Map) -> Self {
+        let variables = Overlay { top: extra, below: self.variables.clone() };
+        Self::new(self.templates.clone(), Arc::new(variables))
     }
 
     pub fn settings(&self) -> &Settings {
@@ -93,18 +74,71 @@ impl Renderer {
         self.variables.names()
     }
 
+    /// A variable as it was written, with its templates.
+    pub fn written(&self, name: &str) -> Option<Value> {
+        self.variables.get(name)
+    }
+
     /// These variables as a map that templates read lazily: one entry of `hostvars`.
     pub fn into_view(self) -> Value {
-        let entry = |name: &Text| (name.into(), self.variables.get(name).into());
-        self.variable_names().iter().map(entry).collect::<Map>().into()
+        Value::View(Arc::new(self))
     }
 
+    /// Renders every template in a value. Omitted items are dropped; the result itself may be
+    /// `omit`.
     pub fn render(&self, value: &Value) -> Result<Value> {
-        if value.needs_rendering() { no_evaluator() } else { Ok(value.clone()) }
+        self.render_each(value, &mut |leaf| {
+            self.nested(|| match leaf {
+                Value::Str(text) => finish(&self.evaluate(text, None)?, Stage::Result),
+                other => finish(other, Stage::Result),
+            })
+        })
     }
 
+    /// Never fails: a part that cannot be rendered becomes a [`Value::Missing`].
     pub fn render_lenient(&self, value: &Value) -> Value {
-        self.render(value).unwrap_or_else(Value::from)
+        let render = |leaf: &Value| self.render(leaf).or_else(|error| Ok(error.into()));
+        self.render_each(value, &mut { render }).unwrap_or_else(Value::from)
+    }
+
+    /// Never fails: `<< error 1 - 'x' is undefined >>` stands in for each part that cannot be
+    /// rendered. For task names.
+    pub fn render_marked(&self, value: &Value) -> Value {
+        let mut marks = Marks::default();
+        let mut render = |leaf: &Value| {
+            let rendered = self.nested(|| {
+                let value = match leaf {
+                    Value::Str(text) => self.evaluate(text, Some(&mut marks))?,
+                    other => other.clone(),
+                };
+                finish_marking(&value, Stage::Result, Some(&mut marks))
+            });
+            Ok(rendered.unwrap_or_else(|error| marks.mark(&error)))
+        };
+        self.render_each(value, &mut render).unwrap_or_else(Value::from)
+    }
+
+    /// Gives `render` each part of the value that needs it. Each is a render of its own.
+    fn render_each(
+        &self,
+        value: &Value,
+        render: &mut dyn FnMut(&Value) -> Result<Value>,
+    ) -> Result<Value> {
+        if !value.needs_rendering() {
+            return Ok(value.clone());
+        }
+        let mut each = |item| super::limits::with_stack(|| self.render_each(item, render));
+        match value {
+            Value::List(items) => {
+                items.iter().map(each).filter_ok(|item| !item.is_omitted()).collect()
+            }
+            Value::Map(map) => (map.iter())
+                .map(|(key, item)| Ok((key.clone(), each(item)?)))
+                .filter_ok(|(_, item)| !item.is_omitted())
+                .collect::<Result<Map>>()
+                .map(Value::from),
+            leaf => render(leaf),
+        }
     }
 
     pub fn variable(&self, name: &str) -> Result<Option<Value>> {
@@ -112,27 +146,130 @@ impl Renderer {
     }
 
     /// `container[key][key]...`, through views too. What does not exist is an undefined value.
-    pub fn item(&self, _container: &Value, _keys: &[Value]) -> Value {
-        no_evaluator().unwrap_or_else(Value::from)
+    pub fn item(&self, container: &Value, keys: &[Value]) -> Value {
+        let item = self.nested(|| finish(&python::path(container, keys)?, Stage::Decrypted));
+        item.unwrap_or_else(Value::from)
     }
 
-    pub fn expression(&self, _text: &Text) -> Result<Value> {
-        no_evaluator()
+    /// The value of what could stand between `{{` and `}}`.
+    pub fn expression(&self, text: &Text) -> Result<Value> {
+        self.nested(|| finish(&self.evaluate_expression(text, Form::Expression)?, Stage::Result))
     }
 
-    pub fn expression_lenient(&self, _text: &Text) -> Result<Value> {
-        no_evaluator()
-    }
-
-    pub fn condition(&self, _condition: &Value) -> Result<bool> {
-        no_evaluator()
+    /// The same, with `<< error 1 - ... >>` for each part that is undefined. For `debug: var=`.
+    pub fn expression_lenient(&self, text: &Text) -> Result<Value> {
+        self.nested(|| {
+            let value =
+                self.evaluate_expression(text, Form::Expression).or_else(Error::deferred)?;
+            finish_marking(&value, Stage::Result, Some(&mut Marks::default()))
+        })
     }
 
     pub fn lookup(&self, name: &str, terms: &[Value], options: &Map) -> Result<Vec<Value>> {
-        self.templates.plugins.lookup(name, terms, options, self)
+        session::note_volatile();
+        self.nested(|| self.plugins().lookup(name, terms, options, self))
     }
 
-    pub fn render_file(&self, _path: &Path, _options: &FileOptions) -> Result<Value> {
-        no_evaluator()
+    /// The result need not be text: a file that is only `{{ ports }}` gives that list, and one
+    /// with no output gives null.
+    pub fn render_file(&self, path: &Path, options: &FileOptions) -> Result<Value> {
+        let text = Text::from(self.loader().text(path)?.text.clone());
+        if !text.starts_with(HEADER) && !options.syntax.rules().has_tags(&text) {
+            return Ok(text.into());
+        }
+        let compiled =
+            self.compile(&text, Form::File(Arc::new(path.into()), options.syntax.clone()))?;
+        self.nested(|| {
+            let value = Evaluator::new(self, &compiled, &options.search_path).run(None)?;
+            finish(&value, Stage::Result)
+        })
+    }
+
+    pub(super) fn plugins(&self) -> &dyn Plugins {
+        &*self.templates.plugins
+    }
+
+    pub(super) fn dialect(&self) -> &Dialect {
+        &self.templates.dialect
+    }
+
+    /// Tells these variables from any others that exist at the same time.
+    pub(super) fn address(&self) -> usize {
+        Arc::as_ptr(&self.variables).addr()
+    }
+
+    pub(super) fn nested<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        session::nested(self.dialect().max_steps, work)
+    }
+
+    pub(super) fn compile(&self, text: &Text, form: Form) -> Result<Arc<Compiled>> {
+        self.templates.cache.get(text, form, self.dialect())
+    }
+
+    /// A variable as a template sees it.
+    pub(super) fn read_variable(&self, name: &str) -> Option<Value> {
+        self.variables.get(name).map(|written| self.read(&written))
+    }
+
+    /// A value that the user wrote, as a template sees it. This is the only way from a value to
+    /// its evaluation inside a render, and only trusted text takes it.
+    pub(super) fn read(&self, written: &Value) -> Value {
+        match written {
+            Value::Str(text) if text.is_template() => Live::fork(session::once(self, text, || {
+                self.nested(|| self.evaluate(text, None)).unwrap_or_else(Value::from)
+            })),
+            _ if is_container(written) => Live::written(written.clone(), self),
+            _ => written.clone(),
+        }
+    }
+
+    fn evaluate(&self, template: &Text, marks: Option<&mut Marks>) -> Result<Value> {
+        let compiled = self.compile(template, Form::Inline)?;
+        let value = Evaluator::new(self, &compiled, &[]).run(marks)?;
+        legacy::read_back(value, self.dialect())
+    }
+
+    pub(super) fn evaluate_expression(&self, text: &Text, form: Form) -> Result<Value> {
+        if text.trust() != Trust::User {
+            return Err(Error::untrusted());
+        }
+        let compiled = self.compile(text, form)?;
+        Evaluator::new(self, &compiled, &[]).only_expression()
+    }
+}
+
+struct Overlay {
+    top: Map,
+    below: Arc<dyn Variables>,
+}
+
+impl Variables for Overlay {
+    fn get(&self, name: &str) -> Option<Value> {
+        self.top.get(name).cloned().or_else(|| self.below.get(name))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.below.names().into_iter().chain(self.top.names()).unique().collect()
+    }
+}
+
+impl View for Renderer {
+    fn get(&self, name: &str) -> Option<Value> {
+        let value = self.peek(name)?;
+        Some(self.nested(|| finish(&value, Stage::Decrypted)).unwrap_or_else(Value::from))
+    }
+
+    fn peek(&self, name: &str) -> Option<Value> {
+        self.read_variable(name)
+    }
+
+    fn keys(&self) -> Vec<Text> {
+        self.variables.names()
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("variables")
     }
 }

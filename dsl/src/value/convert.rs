@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Map, Text, Value};
+use super::{DateTime, Map, Text, Value};
 
 macro_rules! convert {
     ($($source:ty => |$name:ident| $value:expr;)*) => {$(
@@ -30,6 +30,7 @@ convert! {
     String => |text| Self::Str(text.into());
     &Path => |path| Self::Str(path.to_string_lossy().as_ref().into());
     Vec<Value> => |items| Self::List(Arc::new(items));
+    DateTime => |time| Self::DateTime(Arc::new(time));
     Map => |map| Self::Map(Arc::new(map));
     Arc<Map> => |map| Self::Map(map);
 }

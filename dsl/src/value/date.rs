@@ -5,8 +5,9 @@ use std::any::Any;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, civil};
 
-use super::Object;
+use super::{Object, Value};
 
+const PARTS: [&str; 3] = ["days", "seconds", "microseconds"];
 const MICROS_PER_SECOND: i128 = 1_000_000;
 const MICROS_PER_DAY: i128 = 86_400 * MICROS_PER_SECOND;
 
@@ -26,12 +27,15 @@ impl DateTime {
         if micros != 0 {
             text += &format!(".{micros:06}");
         }
-        if let Some(offset) = self.offset {
-            let sign = if offset.is_negative() { '-' } else { '+' };
-            let minutes = offset.seconds().abs() / 60;
-            text += &format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60);
-        }
-        text
+        text + &self.iso_offset()
+    }
+
+    /// `+02:00`, or nothing for a naive time.
+    pub fn iso_offset(&self) -> String {
+        let Some(offset) = self.offset else { return String::new() };
+        let sign = if offset.is_negative() { '-' } else { '+' };
+        let minutes = offset.seconds().abs() / 60;
+        format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)
     }
 
     /// The time from `earlier` to this one. A naive time and an aware one have none.
@@ -83,7 +87,7 @@ impl Object for TimeDelta {
     }
 
     fn repr(&self) -> String {
-        let fields: Vec<String> = std::iter::zip(["days", "seconds", "microseconds"], self.parts())
+        let fields: Vec<String> = std::iter::zip(PARTS, self.parts())
             .filter(|(_, amount)| *amount != 0)
             .map(|(name, amount)| format!("{name}={amount}"))
             .collect();
@@ -103,6 +107,11 @@ impl Object for TimeDelta {
             text += &format!(".{micros:06}");
         }
         text
+    }
+
+    fn attribute(&self, name: &str) -> Option<Value> {
+        let index = PARTS.iter().position(|part| *part == name)?;
+        Some(self.parts()[index].into())
     }
 
     fn is_truthy(&self) -> bool {

@@ -18,6 +18,7 @@ use indexmap::IndexMap;
 pub use date::{DateTime, TimeDelta};
 pub use merge::{ListMerge, MapMerge, merge};
 pub use object::Object;
+pub(crate) use text::Flavor;
 pub use text::{Text, Trust};
 
 /// An ordered map. Look a string key up with a plain `&str`.
@@ -69,6 +70,16 @@ pub trait View: fmt::Debug + Send + Sync {
     /// The finished entry: it is not rendered again. A part that failed is a [`Value::Missing`].
     fn get(&self, key: &str) -> Option<Value>;
     fn keys(&self) -> Vec<Text>;
+
+    /// The entry for the evaluator's eyes only, which renders the parts of it that it reads.
+    fn peek(&self, key: &str) -> Option<Value> {
+        self.get(key)
+    }
+
+    /// Why there is no such entry, if the view can say more than any map could.
+    fn explain_lack(&self, _key: &Value) -> Option<String> {
+        None
+    }
 }
 
 impl Value {

@@ -19,6 +19,15 @@ pub trait Object: Any + fmt::Debug + Send + Sync {
         self.repr()
     }
 
+    fn attribute(&self, _name: &str) -> Option<Value> {
+        None
+    }
+
+    /// The plain value that filters get in its place, if there is one.
+    fn as_plain(&self) -> Option<Value> {
+        None
+    }
+
     fn is_truthy(&self) -> bool {
         true
     }

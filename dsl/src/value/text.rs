@@ -21,6 +21,17 @@ pub struct Text {
     content: Arc<str>,
     trust: Trust,
     vault_source: Option<Arc<String>>,
+    flavor: Flavor,
+}
+
+/// What a filter has said about its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flavor {
+    Plain,
+    /// It is HTML already, which the `escape` filter leaves alone.
+    Markup,
+    /// It is meant as text, so 2.18 does not read it back into a list or a map.
+    Verbatim,
 }
 
 impl Text {
@@ -40,6 +51,21 @@ impl Text {
     /// The vault text that this was decrypted from. Any string made from this one has none.
     pub fn vault_source(&self) -> Option<&str> {
         self.vault_source.as_deref().map(String::as_str)
+    }
+
+    /// For text made of the user's own words alone. It may become a conditional, but a result is
+    /// never a template again, so one that looks like a template is data.
+    pub(crate) fn trusted_if_inert(self) -> Self {
+        let text = self.with_trust(Trust::User);
+        if text.is_template() { text.with_trust(Trust::Data) } else { text }
+    }
+
+    pub(crate) fn with_flavor(self, flavor: Flavor) -> Self {
+        Self { flavor, ..self }
+    }
+
+    pub(crate) fn flavor(&self) -> Flavor {
+        self.flavor
     }
 
     pub fn trust(&self) -> Trust {
@@ -67,7 +93,7 @@ impl Text {
 
 impl From<Arc<str>> for Text {
     fn from(content: Arc<str>) -> Self {
-        Self { content, trust: Trust::Data, vault_source: None }
+        Self { content, trust: Trust::Data, vault_source: None, flavor: Flavor::Plain }
     }
 }
 
@@ -94,6 +120,12 @@ impl Deref for Text {
 
     fn deref(&self) -> &str {
         &self.content
+    }
+}
+
+impl AsRef<str> for Text {
+    fn as_ref(&self) -> &str {
+        self
     }
 }
 

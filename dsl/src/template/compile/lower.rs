@@ -1,0 +1,313 @@
+//! Rewrites minijinja's statements into ours.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use minijinja::machinery::Span;
+use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
+
+use super::tree::{
+    Action, Argument, Block, Context, Expression, Extras, FileReference, ForLoop, IfMissing,
+    LoopUse, Macro, Passing, Statement, Target, Template,
+};
+use super::{Form, Job, Mistake, Names};
+use crate::value::{Text, Value};
+
+pub type Lowered<T> = Result<T, Mistake>;
+
+/// What a backslash means in a string literal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Backslash {
+    Escapes,
+    Itself,
+}
+
+pub struct Lowering<'a> {
+    pub job: &'a Job<'a>,
+    /// The source that was parsed, but not masked.
+    source: &'a str,
+    blocks: Vec<Arc<Block>>,
+    pub names: Names,
+    /// The names that have been given a value so far.
+    pub bound: BTreeSet<String>,
+    pub loop_use: LoopUse,
+    pub extras: Extras,
+    pub backslash: Backslash,
+    /// Whether a string literal that looks like a template is one.
+    pub embeds: bool,
+    /// The body of the `set` or `filter` block whose filters are being lowered.
+    pub captured: Vec<Statement>,
+    pub depth: usize,
+}
+
+pub fn lower(root: &Stmt, source: &str, job: &Job) -> Lowered<(Template, Names)> {
+    let mut lowering = Lowering {
+        job,
+        source,
+        blocks: Vec::new(),
+        names: Names::default(),
+        bound: BTreeSet::new(),
+        loop_use: LoopUse::Nothing,
+        extras: Extras::default(),
+        backslash: Backslash::Escapes,
+        embeds: *job.form == Form::Conditional,
+        captured: Vec::new(),
+        depth: 0,
+    };
+    let body = match root {
+        Stmt::Template(template) => lowering.body(&template.children)?,
+        other => vec![lowering.statement(other)?],
+    };
+    let newline = job.syntax.rules().newline.clone();
+    Ok((Template { body, blocks: lowering.blocks, trailing_newlines: 0, newline }, lowering.names))
+}
+
+pub fn mistake(cause: impl Into<String>, span: Span) -> Mistake {
+    Mistake { cause: cause.into(), line: span.start_line.into() }
+}
+
+impl<'a> Lowering<'a> {
+    pub fn written(&self, span: Span) -> &'a str {
+        self.source.get(span.start_offset as usize..span.end_offset as usize).unwrap_or_default()
+    }
+
+    pub fn with_newlines(&self, text: &str) -> String {
+        text.replace('\n', &self.job.syntax.rules().newline)
+    }
+
+    fn body(&mut self, statements: &[Stmt]) -> Lowered<Vec<Statement>> {
+        statements.iter().map(|statement| self.statement(statement)).collect()
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Lowered<Statement> {
+        let dialect = self.job.dialect;
+        let (action, span) = match statement {
+            Stmt::Template(it) => (Action::With(Vec::new(), self.body(&it.children)?), it.span()),
+            Stmt::EmitRaw(it) => (self.text(it.span()), it.span()),
+            Stmt::EmitExpr(it) => (self.print(&it.expr)?, it.span()),
+            Stmt::IfCond(it) => (self.branches(it)?, it.span()),
+            Stmt::ForLoop(it) => (self.for_loop(it)?, it.span()),
+            Stmt::WithBlock(it) => (self.with(it)?, it.span()),
+            Stmt::Set(it) => (self.set(&it.target, |this| this.expression(&it.expr))?, it.span()),
+            Stmt::SetBlock(it) => {
+                let value = |this: &mut Self| this.capture(&it.body, it.filter.as_ref());
+                (self.set(&it.target, value)?, it.span())
+            }
+            Stmt::FilterBlock(it) => {
+                (Action::Print(self.capture(&it.body, Some(&it.filter))?), it.span())
+            }
+            // Ansible escapes nothing, whatever this statement says.
+            Stmt::AutoEscape(it) => (Action::With(Vec::new(), self.body(&it.body)?), it.span()),
+            Stmt::Macro(it) => {
+                let name = self.bind(it.name);
+                (Action::Set(Target::Name(name), self.define(it)?), it.span())
+            }
+            Stmt::CallBlock(it) => (self.call_block(it)?, it.span()),
+            Stmt::Block(it) => (self.block(it)?, it.span()),
+            Stmt::Extends(it) => (Action::Extends(self.expression(&it.name)?), it.span()),
+            Stmt::Include(it) => (self.include(it)?, it.span()),
+            Stmt::Import(it) => {
+                let file = self.file(&it.expr, it.span(), Context::Without)?;
+                (Action::Import(file, self.bind(plain_name(&it.name)?)), it.span())
+            }
+            Stmt::FromImport(it) => (self.names_from(it)?, it.span()),
+            Stmt::Do(it) if dialect.has_do => (Action::Do(self.call(&it.call)?), it.span()),
+            Stmt::Break(it) if dialect.has_loop_controls => (Action::Break, it.span()),
+            Stmt::Continue(it) if dialect.has_loop_controls => (Action::Continue, it.span()),
+            Stmt::Do(it) => return Err(needs_extension("do", "do", it.span())),
+            Stmt::Break(it) => return Err(needs_extension("break", "loopcontrols", it.span())),
+            Stmt::Continue(it) => {
+                return Err(needs_extension("continue", "loopcontrols", it.span()));
+            }
+        };
+        let line = usize::from(span.start_line) + self.job.header_lines;
+        Ok(Statement { action, place: self.job.path().map(|path| (path.clone(), line)) })
+    }
+
+    fn text(&self, span: Span) -> Action {
+        // `trim_blocks` spares the newline after `{% raw %}`, but not in minijinja.
+        let before = self.source.get(..span.start_offset as usize).unwrap_or_default();
+        let lost_newline = (before.strip_suffix('\n'))
+            .and_then(|tag| tag.strip_suffix(&self.job.syntax.rules().block[1]))
+            .and_then(|tag| tag.trim_end().strip_suffix("raw"))
+            .map(|tag| tag.trim_end().trim_end_matches(['-', '+']))
+            .is_some_and(|tag| tag.ends_with(&self.job.syntax.rules().block[0]));
+        let text = [if lost_newline { "\n" } else { "" }, self.written(span)].concat();
+        Action::Text(Text::from(self.with_newlines(&text)).trusted_if_inert().into())
+    }
+
+    fn print(&mut self, expression: &Expr) -> Lowered<Action> {
+        if *self.job.form == Form::Inline {
+            self.backslash = Backslash::Itself;
+        }
+        let expression = self.expression(expression);
+        self.backslash = Backslash::Escapes;
+        Ok(Action::Print(expression?))
+    }
+
+    fn branches(&mut self, mut branch: &ast::IfCond) -> Lowered<Action> {
+        let mut branches = Vec::new();
+        loop {
+            branches.push((self.expression(&branch.expr)?, self.body(&branch.true_body)?));
+            match branch.false_body.as_slice() {
+                [Stmt::IfCond(next)] => branch = next,
+                otherwise => return Ok(Action::If(branches, self.body(otherwise)?)),
+            }
+        }
+    }
+
+    /// Lowers a part whose names are gone at its end.
+    fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let outer = self.bound.clone();
+        let lowered = lower(self);
+        self.bound = outer;
+        lowered
+    }
+
+    fn bind(&mut self, name: &str) -> Text {
+        self.bound.insert(name.into());
+        name.into()
+    }
+
+    fn for_loop(&mut self, it: &ast::ForLoop) -> Lowered<Action> {
+        let items = self.expression(&it.iter)?;
+        let otherwise = self.scoped(|this| this.body(&it.else_body))?;
+        self.scoped(|this| {
+            let target = this.target(&it.target)?;
+            let condition = it.filter_expr.as_ref().map(|it| this.expression(it)).transpose()?;
+            let outer_use = std::mem::take(&mut this.loop_use);
+            this.bind("loop");
+            let body = this.body(&it.body)?;
+            let loop_use = std::mem::replace(&mut this.loop_use, outer_use);
+            let is_recursive = it.recursive;
+            let lowered =
+                ForLoop { target, items, condition, body, otherwise, is_recursive, loop_use };
+            Ok(Action::For(Arc::new(lowered)))
+        })
+    }
+
+    fn with(&mut self, it: &ast::WithBlock) -> Lowered<Action> {
+        let values = it.assignments.iter().map(|(_, value)| self.expression(value));
+        let values = values.collect::<Lowered<Vec<_>>>()?;
+        self.scoped(|this| {
+            let targets = it.assignments.iter().map(|(target, _)| this.target(target));
+            let targets = targets.collect::<Lowered<Vec<_>>>()?;
+            Ok(Action::With(targets.into_iter().zip(values).collect(), this.body(&it.body)?))
+        })
+    }
+
+    fn set(
+        &mut self,
+        target: &Expr,
+        value: impl FnOnce(&mut Self) -> Lowered<Expression>,
+    ) -> Lowered<Action> {
+        let value = value(self)?;
+        Ok(Action::Set(self.target(target)?, value))
+    }
+
+    fn target(&mut self, target: &Expr) -> Lowered<Target> {
+        Ok(match target {
+            Expr::GetAttr(it) => Target::Attribute(self.expression(&it.expr)?, it.name.into()),
+            Expr::List(it) => {
+                Target::Unpack(it.items.iter().map(|it| self.target(it)).collect::<Lowered<_>>()?)
+            }
+            other => Target::Name(self.bind(plain_name(other)?)),
+        })
+    }
+
+    fn capture(&mut self, body: &[Stmt], filters: Option<&Expr>) -> Lowered<Expression> {
+        let body = self.scoped(|this| this.body(body))?;
+        let Some(filters) = filters else { return Ok(Expression::Capture(body)) };
+        self.captured = body;
+        self.expression(filters)
+    }
+
+    fn define(&mut self, it: &ast::Macro) -> Lowered<Expression> {
+        let outer_extras = std::mem::take(&mut self.extras);
+        self.scoped(|this| {
+            let required = it.args.len().saturating_sub(it.defaults.len());
+            let defaults = std::iter::repeat_n(None, required).chain(it.defaults.iter().map(Some));
+            let mut parameters = Vec::new();
+            for (parameter, default) in it.args.iter().zip(defaults) {
+                let default = default.map(|default| this.expression(default)).transpose()?;
+                parameters.push((this.bind(plain_name(parameter)?), default));
+            }
+            this.bound.extend(["varargs", "kwargs", "caller"].map(String::from));
+            let body = this.body(&it.body)?;
+            let extras = this.extras;
+            // A call block inside a macro may pass on the macro's own caller.
+            this.extras = Extras { caller: outer_extras.caller || extras.caller, ..outer_extras };
+            Ok(Expression::Macro(Arc::new(Macro {
+                name: it.name.into(),
+                parameters,
+                body,
+                extras,
+            })))
+        })
+    }
+
+    fn call_block(&mut self, it: &ast::CallBlock) -> Lowered<Action> {
+        let caller = self.define(&it.macro_decl)?;
+        let mut call = self.call(&it.call)?;
+        if let Expression::Call(_, arguments) = &mut call {
+            arguments
+                .push(Argument { passing: Passing::Named(Value::from("caller")), value: caller });
+        }
+        Ok(Action::Print(call))
+    }
+
+    fn block(&mut self, it: &Spanned<ast::Block>) -> Lowered<Action> {
+        // The parser reads this word and keeps no trace of it.
+        let modifier = self.written(it.span()).split_whitespace().nth(2);
+        let is_scoped = modifier.is_some_and(|word| word.starts_with("scoped"));
+        self.loop_use = LoopUse::Future;
+        let body = self.scoped(|this| {
+            this.bind("super");
+            this.body(&it.body)
+        })?;
+        let block = Block { name: it.name.into(), body, is_scoped, is_required: it.required };
+        let block = Arc::new(block);
+        self.blocks.push(block.clone());
+        Ok(Action::Block(block))
+    }
+
+    fn file(&mut self, name: &Expr, statement: Span, default: Context) -> Lowered<FileReference> {
+        // The same goes for these.
+        let words: Vec<&str> = self.written(statement).split_whitespace().collect();
+        let context = match words.strip_suffix(&["ignore", "missing"]).unwrap_or(&words) {
+            [.., word, "context"] if word.ends_with("without") => Context::Without,
+            [.., word, "context"] if word.ends_with("with") => Context::With,
+            _ => default,
+        };
+        self.loop_use = LoopUse::Future;
+        Ok(FileReference { name: self.expression(name)?, context })
+    }
+
+    fn include(&mut self, it: &Spanned<ast::Include>) -> Lowered<Action> {
+        let if_missing = if it.ignore_missing { IfMissing::Ignore } else { IfMissing::Fail };
+        Ok(Action::Include { file: self.file(&it.name, it.span(), Context::With)?, if_missing })
+    }
+
+    fn names_from(&mut self, it: &Spanned<ast::FromImport>) -> Lowered<Action> {
+        let file = self.file(&it.expr, it.span(), Context::Without)?;
+        let names = it.names.iter().map(|(name, alias)| {
+            Ok((plain_name(name)?.into(), self.bind(plain_name(alias.as_ref().unwrap_or(name))?)))
+        });
+        Ok(Action::FromImport(file, names.collect::<Lowered<_>>()?))
+    }
+}
+
+fn plain_name<'s>(expression: &Expr<'s>) -> Lowered<&'s str> {
+    match expression {
+        Expr::Var(variable) => Ok(variable.id),
+        other => Err(mistake(format!("cannot assign to {}", other.description()), other.span())),
+    }
+}
+
+fn needs_extension(tag: &str, extension: &str, span: Span) -> Mistake {
+    let cause = format!(
+        "Encountered unknown tag '{tag}'. It needs jinja2.ext.{extension} in the setting \
+         jinja2_extensions."
+    );
+    mistake(cause, span)
+}

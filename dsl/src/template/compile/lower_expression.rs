@@ -1,0 +1,255 @@
+//! Rewrites minijinja's expressions into ours.
+
+use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, Spanned};
+use minijinja::value::ValueKind;
+
+use super::literal;
+use super::lower::{Backslash, Lowered, Lowering, mistake};
+use super::tree::{Argument, Expression, LoopUse, Passing};
+use crate::template::dispatch::{Callee, Kind};
+use crate::template::limits::{self, MAX_NESTING};
+use crate::template::objects::Blank;
+use crate::template::python::{Comparison, Operator};
+use crate::value::{Text, Value};
+
+/// What `loop` can tell without looking ahead.
+const LOOP_PAST: &[&str] =
+    &["index", "index0", "first", "previtem", "cycle", "changed", "depth", "depth0"];
+
+impl Lowering<'_> {
+    pub fn expression(&mut self, expression: &Expr) -> Lowered<Expression> {
+        if self.depth >= MAX_NESTING {
+            let cause = format!("the expression is more than {MAX_NESTING} levels deep");
+            return Err(mistake(cause, expression.span()));
+        }
+        let is_literal =
+            matches!(expression, Expr::Const(_) | Expr::List(_) | Expr::Tuple(_) | Expr::Map(_));
+        let embeds = self.embeds;
+        // In 2.19 the literals of a lookup are templates only until they are computed with.
+        self.embeds &= is_literal
+            || self.job.dialect.is_legacy()
+            || *self.job.form == super::Form::Conditional;
+        self.depth += 1;
+        let lowered = limits::with_stack(|| self.any_expression(expression));
+        self.depth -= 1;
+        self.embeds = embeds;
+        lowered
+    }
+
+    fn any_expression(&mut self, expression: &Expr) -> Lowered<Expression> {
+        Ok(match expression {
+            Expr::Const(it) => self.constant(it)?,
+            Expr::Var(it) => self.name(it.id),
+            Expr::List(it) => Expression::List(self.each(&it.items)?),
+            Expr::Tuple(it) => Expression::Tuple(self.each(&it.items)?),
+            Expr::Map(it) => {
+                let entries = it.keys.iter().zip(&it.values);
+                let entries = entries.map(|(key, value)| Ok(*self.pair(key, value)?));
+                Expression::Map(entries.collect::<Lowered<_>>()?)
+            }
+            Expr::GetAttr(it) => self.attribute(it)?,
+            Expr::GetItem(it) => Expression::Item(self.pair(&it.expr, &it.subscript_expr)?),
+            Expr::Slice(it) => Expression::Slice(Box::new([
+                self.expression(&it.expr)?,
+                self.optional(it.start.as_ref(), Value::Null)?,
+                self.optional(it.stop.as_ref(), Value::Null)?,
+                self.optional(it.step.as_ref(), Value::Null)?,
+            ])),
+            Expr::UnaryOp(it) => {
+                let operand = Box::new(self.expression(&it.expr)?);
+                match it.op {
+                    ast::UnaryOpKind::Not => Expression::Not(operand),
+                    ast::UnaryOpKind::Neg => Expression::Negate(operand),
+                }
+            }
+            Expr::BinOp(it) => binary(it.op, self.pair(&it.left, &it.right)?),
+            Expr::Compare(it) => {
+                let first = Box::new(self.expression(&it.expr)?);
+                let rest =
+                    it.ops.iter().map(|it| Ok((comparison(it.op), self.expression(&it.expr)?)));
+                Expression::Compare(first, rest.collect::<Lowered<_>>()?)
+            }
+            Expr::IfExpr(it) => Expression::Choice(Box::new([
+                self.expression(&it.test_expr)?,
+                self.expression(&it.true_expr)?,
+                self.optional(it.false_expr.as_ref(), Value::object(Blank))?,
+            ])),
+            Expr::Filter(it) => self.apply(Kind::Filter, it.name, it.expr.as_ref(), &it.args)?,
+            Expr::Test(it) => self.apply(Kind::Test, it.name, Some(&it.expr), &it.args)?,
+            Expr::Call(it) => self.call(it)?,
+        })
+    }
+
+    fn each(&mut self, expressions: &[Expr]) -> Lowered<Vec<Expression>> {
+        expressions.iter().map(|expression| self.expression(expression)).collect()
+    }
+
+    fn pair(&mut self, left: &Expr, right: &Expr) -> Lowered<Box<[Expression; 2]>> {
+        Ok(Box::new([self.expression(left)?, self.expression(right)?]))
+    }
+
+    fn optional(&mut self, expression: Option<&Expr>, default: Value) -> Lowered<Expression> {
+        expression.map_or(Ok(Expression::Constant(default)), |it| self.expression(it))
+    }
+
+    fn constant(&mut self, it: &Spanned<ast::Const>) -> Lowered<Expression> {
+        let value = it.value.clone();
+        let too_large = |_| mistake("the number is too large", it.span());
+        Ok(Expression::Constant(match value.kind() {
+            ValueKind::String => return self.string(it),
+            ValueKind::Bool => value.is_true().into(),
+            ValueKind::Number if value.is_integer() => {
+                i128::try_from(value).map_err(too_large)?.into()
+            }
+            ValueKind::Number => f64::try_from(value).map_err(too_large)?.into(),
+            _ => Value::Null,
+        }))
+    }
+
+    fn string(&mut self, it: &Spanned<ast::Const>) -> Lowered<Expression> {
+        let mut text = String::new();
+        for content in literal::contents(self.written(it.span())) {
+            let content = self.with_newlines(content);
+            text += &match self.backslash {
+                Backslash::Itself => content,
+                Backslash::Escapes => {
+                    literal::unescape(&content).map_err(|cause| mistake(cause, it.span()))?
+                }
+            };
+        }
+        let text = Text::trusted(text);
+        Ok(if self.embeds && text.is_template() {
+            Expression::Embedded(text)
+        } else {
+            Expression::Constant(text.trusted_if_inert().into())
+        })
+    }
+
+    fn name(&mut self, name: &str) -> Expression {
+        match name {
+            "loop" => self.loop_use = LoopUse::Future,
+            "varargs" => self.extras.varargs = true,
+            "kwargs" => self.extras.kwargs = true,
+            "caller" => self.extras.caller = true,
+            _ => {}
+        }
+        if name != "self" && !self.bound.contains(name) {
+            self.names.variables.insert(name.into());
+        }
+        Expression::Name(name.into())
+    }
+
+    fn attribute(&mut self, it: &ast::GetAttr) -> Lowered<Expression> {
+        let use_before = self.loop_use;
+        let owner = self.expression(&it.expr)?;
+        if matches!(&owner, Expression::Name(name) if **name == *"loop")
+            && LOOP_PAST.contains(&it.name)
+        {
+            self.loop_use = use_before.max(LoopUse::Past);
+        }
+        Ok(Expression::Attribute(Box::new(owner), it.name.into()))
+    }
+
+    fn apply(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        input: Option<&Expr>,
+        arguments: &[CallArg],
+    ) -> Lowered<Expression> {
+        let input = match input {
+            Some(input) => self.expression(input)?,
+            None => Expression::Capture(std::mem::take(&mut self.captured)),
+        };
+        let name: String = name.split_whitespace().collect();
+        let arguments = self.arguments(arguments)?;
+        let callee = Callee::new(kind, name.as_str().into());
+        match (kind, callee.short_name()) {
+            (Kind::Filter, "map") => self.names.filters.extend(spelled_out(&arguments, 0)),
+            (Kind::Filter, "select" | "reject") => {
+                self.names.tests.extend(spelled_out(&arguments, 0));
+            }
+            (Kind::Filter, "selectattr" | "rejectattr") => {
+                self.names.tests.extend(spelled_out(&arguments, 1));
+            }
+            _ => {}
+        }
+        match kind {
+            Kind::Filter => self.names.filters.insert(name),
+            Kind::Test => self.names.tests.insert(name),
+        };
+        Ok(Expression::Apply(Box::new(input), callee, arguments))
+    }
+
+    pub fn call(&mut self, it: &ast::Call) -> Lowered<Expression> {
+        let callable = Box::new(self.expression(&it.expr)?);
+        let is_lookup =
+            matches!(&it.expr, Expr::Var(name) if matches!(name.id, "lookup" | "query" | "q"));
+        let embeds = self.embeds;
+        self.embeds |= is_lookup;
+        let arguments = self.arguments(&it.args)?;
+        self.embeds = embeds;
+        self.names.lookups.extend(spelled_out(&arguments, 0).filter(|_| is_lookup));
+        Ok(Expression::Call(callable, arguments))
+    }
+
+    fn arguments(&mut self, arguments: &[CallArg]) -> Lowered<Vec<Argument>> {
+        let lower = |argument: &CallArg| {
+            let (passing, value) = match argument {
+                CallArg::Pos(value) => (Passing::Positional, value),
+                CallArg::Kwarg(name, value) => (Passing::Named((*name).into()), value),
+                CallArg::PosSplat(value) => (Passing::Spread, value),
+                CallArg::KwargSplat(value) => (Passing::SpreadNamed, value),
+            };
+            Ok(Argument { passing, value: self.expression(value)? })
+        };
+        arguments.iter().map(lower).collect()
+    }
+}
+
+/// The positional argument at `index`, if it is a string literal.
+fn spelled_out(arguments: &[Argument], index: usize) -> Option<String> {
+    match arguments.get(index)? {
+        Argument { passing: Passing::Positional, value: Expression::Constant(value) } => {
+            value.as_str().map(str::to_owned)
+        }
+        _ => None,
+    }
+}
+
+fn binary(kind: BinOpKind, operands: Box<[Expression; 2]>) -> Expression {
+    let comparison = match kind {
+        BinOpKind::ScAnd => return Expression::And(operands),
+        BinOpKind::ScOr => return Expression::Or(operands),
+        BinOpKind::Add => return Expression::Binary(Operator::Add, operands),
+        BinOpKind::Sub => return Expression::Binary(Operator::Subtract, operands),
+        BinOpKind::Mul => return Expression::Binary(Operator::Multiply, operands),
+        BinOpKind::Div => return Expression::Binary(Operator::Divide, operands),
+        BinOpKind::FloorDiv => return Expression::Binary(Operator::FloorDivide, operands),
+        BinOpKind::Rem => return Expression::Binary(Operator::Modulo, operands),
+        BinOpKind::Pow => return Expression::Binary(Operator::Power, operands),
+        BinOpKind::Concat => return Expression::Binary(Operator::Concatenate, operands),
+        BinOpKind::Eq => Comparison::Equal,
+        BinOpKind::Ne => Comparison::NotEqual,
+        BinOpKind::Lt => Comparison::Less,
+        BinOpKind::Lte => Comparison::AtMost,
+        BinOpKind::Gt => Comparison::Greater,
+        BinOpKind::Gte => Comparison::AtLeast,
+        BinOpKind::In => Comparison::In,
+    };
+    let [left, right] = *operands;
+    Expression::Compare(Box::new(left), vec![(comparison, right)])
+}
+
+fn comparison(kind: CompareOpKind) -> Comparison {
+    match kind {
+        CompareOpKind::Eq => Comparison::Equal,
+        CompareOpKind::Ne => Comparison::NotEqual,
+        CompareOpKind::Lt => Comparison::Less,
+        CompareOpKind::Lte => Comparison::AtMost,
+        CompareOpKind::Gt => Comparison::Greater,
+        CompareOpKind::Gte => Comparison::AtLeast,
+        CompareOpKind::In => Comparison::In,
+        CompareOpKind::NotIn => Comparison::NotIn,
+    }
+}

@@ -1,0 +1,65 @@
+//! The settings that change what templates mean.
+
+use super::limits;
+use crate::diagnostic::Result;
+use crate::settings::{Compat, Setting, Settings};
+
+const EXTENSIONS: Setting =
+    Setting { env: &["ANSIBLE_JINJA2_EXTENSIONS"], ini: &[("defaults", "jinja2_extensions")] };
+const NATIVE: Setting =
+    Setting { env: &["ANSIBLE_JINJA2_NATIVE"], ini: &[("defaults", "jinja2_native")] };
+const MAX_STEPS: Setting =
+    Setting { env: &["UNDERSTUDY_TEMPLATE_STEPS"], ini: &[("understudy", "template_steps")] };
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub results: Results,
+    pub has_do: bool,
+    pub has_loop_controls: bool,
+    pub max_steps: u64,
+}
+
+/// What a template gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Results {
+    /// The value of its only output, or else text. This is 2.19.
+    Native,
+    /// Text, read back if it looks like a list, a map or a boolean. This is 2.18.
+    Text,
+    /// As `Native`, but any text that is a Python literal is read. This is 2.18's `jinja2_native`.
+    Literal,
+}
+
+impl Dialect {
+    /// Accepts every statement that some setting allows.
+    pub const WIDEST: Self = Self {
+        results: Results::Native,
+        has_do: true,
+        has_loop_controls: true,
+        max_steps: limits::DEFAULT_STEPS,
+    };
+
+    /// A setting that cannot be read is reported as a warning, and its default is used.
+    pub fn new(settings: &Settings) -> Self {
+        fn or_warn<T>(settings: &Settings, value: Result<Option<T>>) -> Option<T> {
+            value.map_err(|mistake| settings.warnings().push(mistake)).ok().flatten()
+        }
+        let extensions = settings.text(&EXTENSIONS).unwrap_or_default();
+        let results = match settings.compat() {
+            Compat::V2_19 => Results::Native,
+            _ if or_warn(settings, settings.flag(&NATIVE)) == Some(true) => Results::Literal,
+            _ => Results::Text,
+        };
+        let max_steps = or_warn(settings, settings.int(&MAX_STEPS));
+        Self {
+            results,
+            has_do: extensions.contains("jinja2.ext.do"),
+            has_loop_controls: extensions.contains("jinja2.ext.loopcontrols"),
+            max_steps: max_steps.map_or(limits::DEFAULT_STEPS, |steps| steps.max(0).unsigned_abs()),
+        }
+    }
+
+    pub fn is_legacy(&self) -> bool {
+        self.results != Results::Native
+    }
+}

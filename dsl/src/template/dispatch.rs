@@ -1,0 +1,200 @@
+//! Finds filters and tests by name, and hands them values as finished as they want them.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use super::finish::{Stage, finish};
+use super::{Accepts, Call, Error, ErrorKind, Function, Plugin, Renderer, Result};
+use super::{ansible, jinja, legacy, session};
+use crate::value::{Flavor, Map, Text, Value};
+
+/// Built-in functions that may answer differently to the same question.
+const VOLATILE: &[&str] = &["random", "shuffle", "password_hash", "strftime", "vault"];
+
+type Table = HashMap<&'static str, &'static Function, foldhash::fast::RandomState>;
+
+static FILTERS: LazyLock<Table> = LazyLock::new(|| table([jinja::FILTERS, ansible::FILTERS]));
+static TESTS: LazyLock<Table> = LazyLock::new(|| table([jinja::TESTS, ansible::TESTS]));
+
+fn table(sources: [&'static [&'static [Function]]; 2]) -> Table {
+    sources.into_iter().flatten().copied().flatten().map(|row| (row.name, row)).collect()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Filter,
+    Test,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Filter { "filter" } else { "test" })
+    }
+}
+
+#[derive(Default)]
+pub struct Arguments {
+    pub positional: Vec<Value>,
+    pub named: Map,
+}
+
+impl Arguments {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.positional.iter_mut().chain(self.named.values_mut())
+    }
+
+    /// Makes every argument as finished as `accepts` asks.
+    pub fn prepare(&mut self, accepts: Accepts) -> Result<()> {
+        self.values_mut().try_for_each(|value| {
+            if let Cow::Owned(prepared) = prepare(value, accepts)? {
+                *value = prepared;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn call<'a>(&'a self, input: &'a Value, renderer: &'a Renderer) -> Call<'a> {
+        Call { input, positional: &self.positional, named: &self.named, renderer }
+    }
+}
+
+pub fn prepare(value: &Value, accepts: Accepts) -> Result<Cow<'_, Value>> {
+    let finished = match accepts {
+        Accepts::Finished => finish(value, Stage::Data)?,
+        Accepts::Partial => finish(value, Stage::Decrypted)?.present()?.clone(),
+        Accepts::Missing => finish(value, Stage::Rendered)?,
+        Accepts::Lazy => return value.present().map(Cow::Borrowed),
+        Accepts::Anything => return Ok(Cow::Borrowed(value)),
+    };
+    Ok(Cow::Owned(finished))
+}
+
+/// The name of a filter or a test, and the function itself if it is built in.
+#[derive(Clone)]
+pub struct Callee {
+    kind: Kind,
+    name: Text,
+    built_in: Option<&'static Function>,
+    is_volatile: bool,
+}
+
+impl Callee {
+    pub fn new(kind: Kind, name: Text) -> Self {
+        let table = if kind == Kind::Filter { &FILTERS } else { &TESTS };
+        let built_in = table.get(short_name(&name)).copied();
+        let is_volatile = built_in.is_none_or(|function| VOLATILE.contains(&function.name));
+        Self { kind, name, built_in, is_volatile }
+    }
+
+    pub fn short_name(&self) -> &str {
+        short_name(&self.name)
+    }
+
+    fn code<'r>(&self, renderer: &'r Renderer) -> Option<Code<'r>> {
+        match (self.built_in, self.kind) {
+            (Some(function), _) => Some(Code::BuiltIn(function)),
+            (None, Kind::Filter) => renderer.plugins().filter(self.short_name()).map(Code::Plugin),
+            (None, Kind::Test) => renderer.plugins().test(self.short_name()).map(Code::Plugin),
+        }
+    }
+
+    pub fn exists(&self, renderer: &Renderer) -> bool {
+        self.code(renderer).is_some()
+    }
+
+    /// Prepares the arguments once, for any number of inputs.
+    pub fn bind<'a>(
+        &'a self,
+        mut arguments: Arguments,
+        renderer: &'a Renderer,
+    ) -> Result<Bound<'a>> {
+        let code = self.code(renderer).ok_or_else(|| {
+            let Self { kind, name, .. } = self;
+            Error::syntax(format!("Syntax error in template: No {kind} named '{name}'."))
+        })?;
+        let accepts = self.built_in.map_or(Accepts::Finished, |function| function.accepts);
+        let arguments = arguments.prepare(accepts).map(|()| arguments);
+        Ok(Bound { callee: self, code, accepts, arguments, renderer })
+    }
+
+    fn failure(&self, error: &Error) -> Error {
+        let home = if self.built_in.is_some() && !self.short_name().contains('.') {
+            "ansible.builtin."
+        } else {
+            ""
+        };
+        Error::new(format!(
+            "The {} plugin '{home}{}' failed: {error}",
+            self.kind,
+            self.short_name()
+        ))
+    }
+}
+
+impl fmt::Debug for Callee {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.name)
+    }
+}
+
+pub fn short_name(name: &str) -> &str {
+    let homes = ["ansible.builtin.", "ansible.legacy."];
+    homes.iter().find_map(|home| name.strip_prefix(home)).unwrap_or(name)
+}
+
+enum Code<'r> {
+    BuiltIn(&'static Function),
+    Plugin(Plugin<'r>),
+}
+
+/// A filter or a test with its arguments.
+pub struct Bound<'a> {
+    callee: &'a Callee,
+    code: Code<'a>,
+    accepts: Accepts,
+    arguments: Result<Arguments>,
+    renderer: &'a Renderer,
+}
+
+impl Bound<'_> {
+    /// If the input or an argument is missing, so is the result.
+    pub fn apply(&self, input: &Value) -> Result<Value> {
+        session::spend(1)?;
+        let input = prepare(input, self.accepts);
+        let call = match (&input, &self.arguments) {
+            (Ok(input), Ok(arguments)) => arguments.call(input, self.renderer),
+            (Err(error), _) if self.tolerates(error) => return Ok(false.into()),
+            (Err(error), _) | (_, Err(error)) => return Ok(error.clone().into()),
+        };
+        if self.callee.is_volatile {
+            session::note_volatile();
+        }
+        let result = match &self.code {
+            Code::BuiltIn(function) => (function.run)(&call),
+            Code::Plugin(plugin) => plugin(&call),
+        };
+        match result {
+            Ok(Value::Str(text)) if self.gives_verbatim_text() => {
+                Ok(text.with_flavor(Flavor::Verbatim).into())
+            }
+            Ok(value) => session::account(value),
+            Err(error) if self.renderer.dialect().is_legacy() => error.deferred(),
+            Err(error) => error.deferred().map_err(|error| self.callee.failure(&error)),
+        }
+    }
+
+    fn gives_verbatim_text(&self) -> bool {
+        self.renderer.dialect().is_legacy()
+            && legacy::TEXT_FILTERS.contains(&self.callee.short_name())
+    }
+
+    /// In 2.18, an undefined value is simply of no type.
+    fn tolerates(&self, error: &Error) -> bool {
+        error.kind == ErrorKind::Undefined
+            && self.renderer.dialect().is_legacy()
+            && self.callee.kind == Kind::Test
+            && jinja::is_type_test(self.callee.short_name())
+    }
+}

@@ -1,0 +1,161 @@
+//! Evaluates expressions.
+
+use std::sync::Arc;
+
+use super::scopes::Parent;
+use super::{Evaluator, globals};
+use crate::template::compile::tree::{Argument, Expression, Passing};
+use crate::template::dispatch::Arguments;
+use crate::template::live::Live;
+use crate::template::python::{self, Comparison};
+use crate::template::{Result, limits, session};
+use crate::value::{Map, Text, Value};
+
+impl Evaluator<'_> {
+    pub(super) fn evaluate(&mut self, expression: &Expression) -> Result<Value> {
+        session::spend(1)?;
+        match expression {
+            Expression::Constant(value) => Ok(value.clone()),
+            Expression::Name(name) => Ok(self.name(name)),
+            _ => limits::with_stack(|| self.compound(expression)),
+        }
+    }
+
+    pub(super) fn holds(&mut self, condition: &Expression) -> Result<bool> {
+        python::truth(&self.evaluate(condition)?)
+    }
+
+    fn compound(&mut self, expression: &Expression) -> Result<Value> {
+        match expression {
+            Expression::Constant(_) | Expression::Name(_) => self.evaluate(expression),
+            Expression::Embedded(template) => Ok(self.renderer.read(&template.into())),
+            Expression::List(items) => self.each(items).map(Value::from),
+            Expression::Tuple(items) => Ok(Value::Tuple(Arc::new(self.each(items)?))),
+            Expression::Map(entries) => self.map(entries),
+            Expression::Attribute(owner, name) => python::attribute(&self.evaluate(owner)?, name),
+            Expression::Item(parts) => {
+                let [container, key] = self.all(parts)?;
+                python::item(&container, &key)
+            }
+            Expression::Slice(parts) => {
+                let [sequence, bounds @ ..] = self.all(parts)?;
+                session::account(python::slice(&sequence, &bounds)?)
+            }
+            Expression::Not(operand) => Ok((!self.holds(operand)?).into()),
+            Expression::Negate(operand) => python::negate(&self.evaluate(operand)?),
+            Expression::Binary(operator, operands) => {
+                let [left, right] = self.all(operands)?;
+                session::account(operator.apply(&left, &right)?)
+            }
+            Expression::And(operands) => self.unless_first_is(false, operands),
+            Expression::Or(operands) => self.unless_first_is(true, operands),
+            Expression::Compare(first, rest) => self.compare(first, rest).map(Value::from),
+            Expression::Choice(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                let chosen = if self.holds(condition)? { then } else { otherwise };
+                self.evaluate(chosen)
+            }
+            Expression::Apply(input, callee, arguments) => {
+                let input = self.evaluate(input)?;
+                callee.bind(self.arguments(arguments)?, self.renderer)?.apply(&input)
+            }
+            Expression::Call(callable, arguments) => {
+                let callable = self.evaluate(callable)?;
+                let arguments = self.arguments(arguments)?;
+                self.call(&callable, arguments)
+            }
+            Expression::Capture(body) => {
+                self.capture(|this| this.in_scope(this.scopes.here(), |this| this.statements(body)))
+            }
+            Expression::Macro(definition) => Ok(self.define(definition)),
+        }
+    }
+
+    fn name(&mut self, name: &Text) -> Value {
+        let found = match self.scopes.get(name) {
+            Ok(value) => return value.clone(),
+            Err(_) if **name == *"self" && self.inheritance.has_blocks() => Some(self.own_blocks()),
+            Err(Parent::Globals) => None,
+            Err(_) => self.variable(name),
+        };
+        (found.or_else(|| globals::get(name, self.renderer)))
+            .unwrap_or_else(|| Value::undefined(format!("'{name}' is undefined")))
+    }
+
+    fn variable(&mut self, name: &Text) -> Option<Value> {
+        if let Some((_, value)) = self.variables.iter().find(|(known, _)| known == name) {
+            return Some(value.clone());
+        }
+        let value = self.renderer.read_variable(name)?;
+        self.variables.push((name.clone(), value.clone()));
+        Some(value)
+    }
+
+    fn each(&mut self, expressions: &[Expression]) -> Result<Vec<Value>> {
+        expressions.iter().map(|expression| self.evaluate(expression)).collect()
+    }
+
+    fn all<const N: usize>(&mut self, expressions: &[Expression; N]) -> Result<[Value; N]> {
+        let mut values = [const { Value::Null }; N];
+        for (slot, expression) in values.iter_mut().zip(expressions) {
+            *slot = self.evaluate(expression)?;
+        }
+        Ok(values)
+    }
+
+    fn map(&mut self, entries: &[[Expression; 2]]) -> Result<Value> {
+        let entry = |entry| {
+            let [key, value] = self.all(entry)?;
+            Ok((python::key(&key)?, value))
+        };
+        entries.iter().map(entry).collect::<Result<Map>>().map(Value::from)
+    }
+
+    /// The second operand, unless the truth of the first is `deciding`.
+    fn unless_first_is(
+        &mut self,
+        deciding: bool,
+        [first, second]: &[Expression; 2],
+    ) -> Result<Value> {
+        let first = self.evaluate(first)?;
+        if python::truth(&first)? == deciding { Ok(first) } else { self.evaluate(second) }
+    }
+
+    fn compare(&mut self, first: &Expression, rest: &[(Comparison, Expression)]) -> Result<bool> {
+        let mut left = self.evaluate(first)?;
+        for (comparison, right) in rest {
+            let right = self.evaluate(right)?;
+            if !comparison.holds(&left, &right)? {
+                return Ok(false);
+            }
+            left = right;
+        }
+        Ok(true)
+    }
+
+    fn arguments(&mut self, written: &[Argument]) -> Result<Arguments> {
+        let mut arguments = Arguments::default();
+        for Argument { passing, value } in written {
+            let value = self.evaluate(value)?;
+            match passing {
+                Passing::Positional => arguments.positional.push(value),
+                Passing::Named(name) => drop(arguments.named.insert(name.clone(), value)),
+                Passing::Spread => {
+                    arguments.positional.extend_from_slice(&python::iterate(&value)?)
+                }
+                Passing::SpreadNamed => {
+                    arguments.named.extend(Arc::unwrap_or_clone(python::entries(&value)?));
+                }
+            }
+        }
+        Ok(arguments)
+    }
+
+    /// What a method or a macro gets of its arguments.
+    pub(super) fn pass(&self, mut arguments: Arguments) -> Arguments {
+        if !self.renderer.dialect().is_legacy() {
+            arguments.values_mut().for_each(|value| *value = Live::passed(std::mem::take(value)));
+        }
+        arguments
+    }
+}

@@ -1,0 +1,156 @@
+//! The functions and values that every template knows.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use itertools::Itertools;
+
+use crate::diagnostic::Diagnostic;
+use crate::template::dispatch::short_name;
+use crate::template::finish::{Stage, finish};
+use crate::template::live::Live;
+use crate::template::objects::{Cycler, Method, Namespace};
+use crate::template::{Accepts, Call, Error, Function, Renderer, Result, limits, python, session};
+use crate::value::{DateTime, Map, Missing, Value};
+
+const FUNCTIONS: &[Function] = &[
+    Function::new("lookup", lookup).accepting(Accepts::Anything),
+    Function::new("query", query).accepting(Accepts::Anything),
+    Function::new("q", query).accepting(Accepts::Anything),
+    Function::new("range", range),
+    Function::new("dict", |call| Ok(python::dict_arguments(call)?.into())).accepting(Accepts::Lazy),
+    Function::new("namespace", namespace).accepting(Accepts::Anything),
+    Function::new("now", now),
+    Function::new("undef", undef),
+    Function::new("cycler", cycler).accepting(Accepts::Partial),
+    Function::new("joiner", joiner),
+    Function::new("lipsum", lipsum),
+];
+
+pub fn get(name: &str, renderer: &Renderer) -> Option<Value> {
+    match name {
+        "omit" => Some(Value::Missing(Arc::new(Missing::Omitted))),
+        "vars" => Some(renderer.clone().into_view()),
+        _ => (FUNCTIONS.iter().find(|function| function.name == name))
+            .map(|function| Value::object(Method { owner: Value::Null, function })),
+    }
+}
+
+fn range(call: &Call) -> Result<Value> {
+    let [first, second, step] = call.arguments(["start", "stop", "step"])?;
+    let (start, stop) = match second.value {
+        Some(_) => (first.int()?, second.int()?),
+        None => (0, first.int()?),
+    };
+    let step = step.int_or(1)?;
+    if step == 0 {
+        return Err("range() arg 3 must not be zero".into());
+    }
+    let distance = if (start < stop) == (step > 0) { start.abs_diff(stop) } else { 0 };
+    let count = usize::try_from(distance.div_ceil(step.unsigned_abs())).unwrap_or(usize::MAX);
+    limits::check_items(count)?;
+    let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
+    Ok(numbers.take(count).collect())
+}
+
+fn namespace(call: &Call) -> Result<Value> {
+    let entries = python::dict_arguments(call)?.into_iter();
+    let entries = entries.map(|(name, value)| (name, Live::identify(value))).collect();
+    Ok(Value::object(Namespace(Mutex::new(entries))))
+}
+
+fn now(call: &Call) -> Result<Value> {
+    let [utc, format] = call.arguments(["utc", "fmt"])?;
+    session::note_volatile();
+    let zone =
+        if utc.flag_or(false) { jiff::tz::TimeZone::UTC } else { jiff::tz::TimeZone::system() };
+    let civil = zone.to_datetime(jiff::Timestamp::now());
+    let civil = civil.with().nanosecond(0).build().unwrap_or(civil);
+    Ok(match format.str_or("")? {
+        "" => DateTime { civil, offset: None }.into(),
+        format => pycompat::time::strftime_datetime(format, civil, None).into(),
+    })
+}
+
+fn undef(call: &Call) -> Result<Value> {
+    let [hint] = call.arguments(["hint"])?;
+    Err(Error::undefined(hint.str_or("Mandatory variable has not been overridden")?))
+}
+
+fn cycler(call: &Call) -> Result<Value> {
+    if call.positional.is_empty() {
+        return Err("at least one item has to be provided".into());
+    }
+    Ok(Value::object(Cycler { items: call.positional.to_vec(), turns: AtomicUsize::new(0) }))
+}
+
+fn joiner(call: &Call) -> Result<Value> {
+    const NEXT: Function = Function::new("joiner", |call| {
+        let state = call.input.as_object::<Cycler>().ok_or("not a joiner")?;
+        Ok(state.at(state.turns.swap(1, Ordering::Relaxed)).into())
+    });
+    let [separator] = call.arguments(["sep"])?;
+    let state = Cycler { items: vec!["".into(), separator.or(", ")], turns: AtomicUsize::new(0) };
+    Ok(Value::object(Method { owner: Value::object(state), function: &NEXT }))
+}
+
+fn lipsum(call: &Call) -> Result<Value> {
+    const WORDS: &str = "lorem ipsum dolor sit amet consectetur adipiscing elit sed do eiusmod \
+                         tempor incididunt ut labore et dolore magna aliqua";
+    let [count, html, least, _] = call.arguments(["n", "html", "min", "max"])?;
+    let (count, length) = (python::size(count.int_or(5)?), python::size(least.int_or(20)?));
+    limits::check_items(count.saturating_mul(length.max(1)))?;
+    let words = WORDS.split(' ').cycle().take(length).join(" ");
+    let paragraph = python::capitalize(&words) + ".";
+    Ok(match html.flag_or(true) {
+        true => vec![format!("<p>{paragraph}</p>"); count].join("\n").into(),
+        false => vec![paragraph; count].join("\n\n").into(),
+    })
+}
+
+fn query(call: &Call) -> Result<Value> {
+    Ok(run_lookup(call)?.unwrap_or_default().into())
+}
+
+fn lookup(call: &Call) -> Result<Value> {
+    if python::truth(&call.keyword("wantlist").or(false))? {
+        return query(call);
+    }
+    Ok(match run_lookup(call)? {
+        None => Value::Null,
+        Some(mut found) if found.len() == 1 => found.remove(0),
+        Some(found) if !found.is_empty() && found.iter().all(|it| it.as_text().is_some()) => {
+            found.iter().join(",").into()
+        }
+        Some(found) => found.into(),
+    })
+}
+
+/// What the lookup found, or nothing if it failed and `errors` excuses that.
+fn run_lookup(call: &Call) -> Result<Option<Vec<Value>>> {
+    let (name, terms) = call.positional.split_first().ok_or("a lookup needs a name")?;
+    let name = finish(name, Stage::Data)?;
+    let name = name.as_str().ok_or("the name of a lookup must be a string")?;
+    // `first_found` passes over undefined names, and `default=undef()` is an option of others.
+    let stage = if short_name(name) == "first_found" { Stage::Decrypted } else { Stage::Result };
+    let terms = terms.iter().map(|term| finish(term, stage)).collect::<Result<Vec<_>>>()?;
+    let mut options = Map::default();
+    for (key, value) in call.named {
+        let stage = if key.as_str() == Some("default") { Stage::Decrypted } else { stage };
+        options.insert(key.clone(), finish(value, stage)?);
+    }
+    options.retain(|_, value| !value.is_omitted());
+    options.shift_remove("wantlist");
+    let errors = options.shift_remove("errors");
+    match (call.renderer.lookup(name, &terms, &options), errors.as_ref().and_then(Value::as_str)) {
+        (Ok(found), _) => Ok(Some(found)),
+        (Err(_), Some("ignore")) => Ok(None),
+        (Err(error), Some("warn")) => {
+            let warning =
+                format!("An error occurred while running the lookup plugin '{name}': {error}");
+            call.renderer.loader().warn(Diagnostic::new(warning));
+            Ok(None)
+        }
+        (Err(error), _) => Err(error),
+    }
+}

@@ -1,0 +1,140 @@
+//! Turns what a template works with into plain values.
+
+use std::sync::Arc;
+
+use super::live::Live;
+use super::{Error, Result, limits, session};
+use crate::value::{Map, Missing, Value, View};
+
+/// How plain a value must be. Each stage includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Every template in it is rendered.
+    Rendered,
+    /// Vault values are decrypted.
+    Decrypted,
+    /// Nothing is missing, and views have become maps.
+    Data,
+    /// It can leave the template: tuples are lists, and omitted items are gone.
+    Result,
+}
+
+/// Stands in for each error, in output that must be shown in any case.
+#[derive(Debug, Default)]
+pub struct Marks {
+    count: usize,
+}
+
+impl Marks {
+    pub fn mark(&mut self, error: &Error) -> Value {
+        self.count += 1;
+        format!("<< error {} - {error} >>", self.count).into()
+    }
+}
+
+pub fn finish(value: &Value, stage: Stage) -> Result<Value> {
+    finish_marking(value, stage, None)
+}
+
+pub fn finish_marking(value: &Value, stage: Stage, marks: Option<&mut Marks>) -> Result<Value> {
+    Ok(Finisher { stage, marks }.changed(value, 0)?.unwrap_or_else(|| value.clone()))
+}
+
+struct Finisher<'a> {
+    stage: Stage,
+    marks: Option<&'a mut Marks>,
+}
+
+impl Finisher<'_> {
+    /// The finished value, unless that is the value itself.
+    #[inline]
+    fn changed(&mut self, value: &Value, depth: usize) -> Result<Option<Value>> {
+        match value {
+            Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(None),
+            Value::Str(text) => session::spend(text.len() / 256).map(|()| None),
+            _ if depth % 16 != 15 => self.compound(value, depth + 1),
+            _ => limits::with_stack(|| self.compound(value, depth + 1)),
+        }
+    }
+
+    fn finished(&mut self, value: Value, depth: usize) -> Result<Option<Value>> {
+        Ok(Some(self.changed(&value, depth)?.unwrap_or(value)))
+    }
+
+    fn compound(&mut self, value: &Value, depth: usize) -> Result<Option<Value>> {
+        limits::check_nesting(depth)?;
+        match value {
+            Value::List(items) => Ok(self.items(items, depth)?.map(Value::List)),
+            Value::Tuple(items) if self.stage == Stage::Result => {
+                Ok(Some(Value::List(self.items(items, depth)?.unwrap_or_else(|| items.clone()))))
+            }
+            Value::Tuple(items) => Ok(self.items(items, depth)?.map(Value::Tuple)),
+            Value::Map(map) => self.entries(map, depth),
+            Value::View(view) if self.stage >= Stage::Data => {
+                self.finished(entries_of(&**view).into(), depth)
+            }
+            Value::Encrypted(secret) if self.stage >= Stage::Decrypted => match secret.decrypt() {
+                Ok(text) => Ok(Some(text.into())),
+                Err(cause) => self.finished(Error::new(cause).into(), depth),
+            },
+            Value::Missing(missing)
+                if self.stage >= Stage::Data && **missing != Missing::Omitted =>
+            {
+                value.present().map(|_| None).or_else(|error| self.failed(error))
+            }
+            Value::Object(object) => match (value.as_object::<Live>(), object.as_plain()) {
+                (Some(live), _) => self.finished(live.contents(), depth - 1),
+                (None, Some(plain)) => self.finished(plain, depth),
+                (None, None) if self.stage == Stage::Result => Ok(Some(object.text().into())),
+                (None, None) => Ok(None),
+            },
+            _ => Ok(None),
+        }
+    }
+
+    fn failed(&mut self, error: Error) -> Result<Option<Value>> {
+        match &mut self.marks {
+            Some(marks) => Ok(Some(marks.mark(&error))),
+            None => Err(error),
+        }
+    }
+
+    fn drops(&self, item: &Value) -> bool {
+        self.stage == Stage::Result && item.is_omitted()
+    }
+
+    fn items(&mut self, items: &[Value], depth: usize) -> Result<Option<Arc<Vec<Value>>>> {
+        session::spend(items.len())?;
+        let mut copy: Option<Vec<Value>> = None;
+        for (index, item) in items.iter().enumerate() {
+            let changed = self.changed(item, depth)?;
+            if copy.is_some() || changed.is_some() || self.drops(item) {
+                let copy = copy.get_or_insert_with(|| items[..index].to_vec());
+                copy.extend(changed.or_else(|| Some(item.clone())).filter(|it| !self.drops(it)));
+            }
+        }
+        Ok(copy.map(Arc::new))
+    }
+
+    fn entries(&mut self, map: &Map, depth: usize) -> Result<Option<Value>> {
+        session::spend(map.len())?;
+        let mut copy: Option<Map> = None;
+        for (index, item) in map.values().enumerate() {
+            if let Some(changed) = self.changed(item, depth)? {
+                copy.get_or_insert_with(|| map.clone())[index] = changed;
+            } else if self.drops(item) {
+                copy.get_or_insert_with(|| map.clone());
+            }
+        }
+        Ok(copy.map(|mut copy| {
+            copy.retain(|_, item| !self.drops(item));
+            copy.into()
+        }))
+    }
+}
+
+/// The entries of a view, each as lazy as the view can leave it.
+pub fn entries_of(view: &dyn View) -> Map {
+    let entry = |key: crate::value::Text| Some((Value::from(&key), view.peek(&key)?));
+    view.keys().into_iter().filter_map(entry).collect()
+}

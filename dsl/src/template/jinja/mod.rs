@@ -1,0 +1,51 @@
+//! Jinja's own filters and tests.
+
+mod checks;
+mod html;
+mod numbers;
+mod ordering;
+mod pretty;
+mod sequences;
+mod text;
+mod wrap;
+
+pub use checks::is_type_test;
+
+use super::{Accepts, Call, Function, Result, python};
+use crate::value::Value;
+
+pub const FILTERS: &[&[Function]] =
+    &[html::FILTERS, numbers::FILTERS, ordering::FILTERS, sequences::FILTERS, text::FILTERS];
+
+pub const TESTS: &[&[Function]] = &[checks::TYPE_TESTS, checks::TESTS];
+
+const fn lazy(name: &'static str, run: fn(&Call) -> Result<Value>) -> Function {
+    Function::new(name, run).accepting(Accepts::Lazy)
+}
+
+/// The `attribute` of many filters: the way from an item to one of its parts, such as `tags.0`.
+#[derive(Default)]
+struct Attribute(Vec<Value>);
+
+impl Attribute {
+    fn new(written: Option<&Value>) -> Result<Self> {
+        let Some(written) = written else { return Ok(Self::default()) };
+        let step = |name: &str| match name.parse::<u32>() {
+            Ok(index) if !name.starts_with('+') => index.into(),
+            _ => name.into(),
+        };
+        Ok(Self(match &*python::shape(written)? {
+            Value::Str(text) => text.split('.').map(step).collect(),
+            other => vec![other.clone()],
+        }))
+    }
+
+    fn of(&self, item: &Value) -> Result<Value> {
+        python::path(item, &self.0)
+    }
+
+    fn of_or(&self, item: &Value, default: Option<&Value>) -> Result<Value> {
+        let part = self.of(item)?;
+        Ok(default.filter(|_| part.is_undefined()).cloned().unwrap_or(part))
+    }
+}

@@ -1,0 +1,210 @@
+//! Lists and maps while a template works with them.
+//!
+//! As in Python, such a container has an identity and can be changed. As in Ansible, the items of
+//! a variable are rendered one by one, when they are read.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Renderer, Result, limits};
+use crate::value::{Map, Object, Value};
+
+pub struct Live(Mutex<State>);
+
+#[derive(Clone)]
+struct State {
+    container: Value,
+    /// Present while the items are still as the user wrote them.
+    pending: Option<Pending>,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+struct Pending {
+    renderer: Renderer,
+    /// The items that have been read, by key or by position.
+    read: Map,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Variable,
+    Expression,
+}
+
+pub fn is_container(value: &Value) -> bool {
+    matches!(value, Value::List(_) | Value::Map(_))
+}
+
+impl Live {
+    fn wrap(container: Value, pending: Option<Pending>, origin: Origin) -> Value {
+        Value::object(Self(Mutex::new(State { container, pending, origin })))
+    }
+
+    /// A container as the user wrote it.
+    pub fn written(container: Value, renderer: &Renderer) -> Value {
+        let pending = Pending { renderer: renderer.clone(), read: Map::default() };
+        Self::wrap(container, Some(pending), Origin::Variable)
+    }
+
+    /// Gives a container an identity, if it has none. Any other value stays as it is.
+    pub fn identify(value: Value) -> Value {
+        if is_container(&value) { Self::wrap(value, None, Origin::Expression) } else { value }
+    }
+
+    /// The value of a variable's template, as a container that no other reader shares.
+    pub fn fork(value: Value) -> Value {
+        match value.as_object::<Self>() {
+            Some(live) => Value::object(Self(Mutex::new(live.state().clone()))),
+            None if is_container(&value) => Self::wrap(value, None, Origin::Variable),
+            None => value,
+        }
+    }
+
+    /// What a method or a macro is given: 2.19 copies a container that the template built.
+    pub fn passed(value: Value) -> Value {
+        match value.as_object::<Self>().filter(|live| live.state().origin == Origin::Expression) {
+            Some(live) => Self::wrap(live.shape(), None, Origin::Variable),
+            None => value,
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The container, good for its type, its length and its keys. Its items may not be rendered.
+    pub fn shape(&self) -> Value {
+        self.state().container.clone()
+    }
+
+    /// Whether nothing can have changed this container or any inside it.
+    pub fn is_untouched(&self) -> bool {
+        self.state().pending.as_ref().is_some_and(|pending| pending.read.is_empty())
+    }
+
+    /// The item under a key, or at a position that is not negative.
+    pub fn item(&self, key: &Value) -> Option<Value> {
+        let mut state = self.state();
+        let item = item_of(&state.container, key)?.clone();
+        let Some(pending) = &state.pending else {
+            return Some(if is_container(&item) { state.identify_item(key, item) } else { item });
+        };
+        if !is_container(&item) && !item.as_text().is_some_and(|text| text.is_template()) {
+            return Some(item);
+        }
+        if let Some(known) = pending.read.get(key) {
+            return Some(known.clone());
+        }
+        // The item's template may read this container again.
+        let renderer = pending.renderer.clone();
+        drop(state);
+        let item = renderer.read(&item);
+        if let Some(pending) = &mut self.state().pending {
+            pending.read.insert(key.clone(), item.clone());
+        }
+        Some(item)
+    }
+
+    /// The container with every item rendered, though not the items of those.
+    pub fn open(&self) -> Value {
+        let container = self.shape();
+        let is_pending = self.state().pending.is_some();
+        let is_unread = |item: &Value| {
+            is_container(item) || is_pending && item.as_text().is_some_and(|it| it.is_template())
+        };
+        let read = |key: &Value, item: &Value| match is_unread(item) {
+            true => self.item(key).unwrap_or_default(),
+            false => item.clone(),
+        };
+        let opened = match &container {
+            Value::List(items) if items.iter().any(is_unread) => {
+                items.iter().enumerate().map(|(index, item)| read(&index.into(), item)).collect()
+            }
+            Value::Map(map) if map.values().any(is_unread) => {
+                map.iter().map(|(key, item)| (key.clone(), read(key, item))).collect::<Map>().into()
+            }
+            _ => container.clone(),
+        };
+        let mut state = self.state();
+        (state.container, state.pending) = (opened.clone(), None);
+        opened
+    }
+
+    /// As [`Self::open`], but the containers inside need not have an identity.
+    pub fn contents(&self) -> Value {
+        let container = self.shape();
+        let is_pending = self.state().pending.is_some();
+        if !is_pending || self.is_untouched() && !container.needs_rendering() {
+            return container;
+        }
+        self.open()
+    }
+
+    pub fn change_list<T>(&self, change: impl FnOnce(&mut Vec<Value>) -> Result<T>) -> Result<T> {
+        match &mut self.opened_state().container {
+            Value::List(items) => change(Arc::make_mut(items)),
+            _ => Err("not a list".into()),
+        }
+    }
+
+    pub fn change_map<T>(&self, change: impl FnOnce(&mut Map) -> Result<T>) -> Result<T> {
+        match &mut self.opened_state().container {
+            Value::Map(map) => change(Arc::make_mut(map)),
+            _ => Err("not a dictionary".into()),
+        }
+    }
+
+    fn opened_state(&self) -> MutexGuard<'_, State> {
+        if self.state().pending.is_some() {
+            self.open();
+        }
+        self.state()
+    }
+}
+
+impl State {
+    fn identify_item(&mut self, key: &Value, item: Value) -> Value {
+        let item = Live::wrap(item, None, self.origin);
+        let slot = match &mut self.container {
+            Value::Map(map) => Arc::make_mut(map).get_mut(key),
+            Value::List(items) => position(key).and_then(|at| Arc::make_mut(items).get_mut(at)),
+            _ => None,
+        };
+        slot.into_iter().for_each(|slot| *slot = item.clone());
+        item
+    }
+}
+
+fn position(key: &Value) -> Option<usize> {
+    key.as_int()?.try_into().ok()
+}
+
+fn item_of<'a>(container: &'a Value, key: &Value) -> Option<&'a Value> {
+    match container {
+        Value::Map(map) => map.get(key),
+        other => other.as_list()?.get(position(key)?),
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        let container = std::mem::take(&mut self.state().container);
+        limits::with_stack(|| drop(container));
+    }
+}
+
+impl std::fmt::Debug for Live {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.type_name())
+    }
+}
+
+impl Object for Live {
+    fn type_name(&self) -> &'static str {
+        self.state().container.type_name()
+    }
+
+    fn is_truthy(&self) -> bool {
+        self.state().container.is_truthy()
+    }
+}

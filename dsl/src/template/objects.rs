@@ -1,0 +1,138 @@
+//! The objects that Jinja adds to Python's.
+
+use std::fmt;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::Function;
+use super::finish::{Stage, finish};
+use crate::value::{Map, Object, Value};
+
+/// What `a if b` gives when `b` is false. It is undefined, and yet prints as nothing.
+#[derive(Debug)]
+pub struct Blank;
+
+impl Object for Blank {
+    fn type_name(&self) -> &'static str {
+        "Undefined"
+    }
+
+    fn as_plain(&self) -> Option<Value> {
+        Some(crate::value::Text::trusted("").into())
+    }
+
+    fn is_truthy(&self) -> bool {
+        false
+    }
+}
+
+/// A method with the value that it belongs to, or a global function.
+pub struct Method {
+    pub owner: Value,
+    pub function: &'static Function,
+}
+
+impl fmt::Debug for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.function.name)
+    }
+}
+
+impl Object for Method {
+    fn type_name(&self) -> &'static str {
+        "builtin_function_or_method"
+    }
+
+    fn repr(&self) -> String {
+        format!("<built-in method {} of {} object>", self.function.name, self.owner.type_name())
+    }
+}
+
+/// What `namespace()` gives.
+#[derive(Debug)]
+pub struct Namespace(pub Mutex<Map>);
+
+impl Namespace {
+    pub fn entries(&self) -> MutexGuard<'_, Map> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Object for Namespace {
+    fn type_name(&self) -> &'static str {
+        "Namespace"
+    }
+
+    fn attribute(&self, name: &str) -> Option<Value> {
+        self.entries().get(name).cloned()
+    }
+}
+
+/// An imported file, or `self`.
+#[derive(Debug)]
+pub struct Module {
+    pub exports: Map,
+    pub output: Value,
+}
+
+impl Object for Module {
+    fn type_name(&self) -> &'static str {
+        "TemplateModule"
+    }
+
+    fn text(&self) -> String {
+        let output = finish(&self.output, Stage::Decrypted).unwrap_or_default();
+        if output.is_null() { String::new() } else { output.to_string() }
+    }
+
+    fn attribute(&self, name: &str) -> Option<Value> {
+        self.exports.get(name).cloned()
+    }
+}
+
+/// What `cycler()` gives.
+#[derive(Debug)]
+pub struct Cycler {
+    pub items: Vec<Value>,
+    pub turns: AtomicUsize,
+}
+
+impl Cycler {
+    pub fn at(&self, turn: usize) -> Option<Value> {
+        self.items.get(turn.checked_rem(self.items.len())?).cloned()
+    }
+}
+
+impl Object for Cycler {
+    fn type_name(&self) -> &'static str {
+        "Cycler"
+    }
+
+    fn attribute(&self, name: &str) -> Option<Value> {
+        let turn = self.turns.load(std::sync::atomic::Ordering::Relaxed);
+        self.at(turn).filter(|_| name == "current")
+    }
+}
+
+/// What `str.encode` gives. Filters see it as text in which any byte has a place.
+#[derive(Debug, PartialEq)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Object for Bytes {
+    fn type_name(&self) -> &'static str {
+        "bytes"
+    }
+
+    fn as_plain(&self) -> Option<Value> {
+        Some(pycompat::codec::from_bytes(&self.0).into())
+    }
+
+    fn is_truthy(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
+/// Whether `default` would replace this value.
+pub fn is_undefined(value: &Value) -> bool {
+    value.is_undefined() || value.as_object::<Blank>().is_some()
+}
