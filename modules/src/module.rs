@@ -89,6 +89,11 @@ impl Outcome {
     pub fn set(&mut self, key: &str, value: impl Serialize) {
         self.keys.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
     }
+
+    /// A failure that carries the keys gathered so far.
+    pub fn into_failure(self, message: impl Into<String>) -> Stop {
+        Stop::Failed { message: message.into(), keys: self.keys }
+    }
 }
 
 /// Why a module ended without an [`Outcome`].

@@ -69,6 +69,12 @@ impl Attributes {
         Self { mode: Some(bits.into()), ..Self::default() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        let Self { mode, owner, group, seuser, serole, setype, selevel, attributes, .. } = self;
+        let texts = [owner, group, seuser, serole, setype, selevel, attributes];
+        mode.is_none() && texts.into_iter().all(Option::is_none)
+    }
+
     /// Converges one path, and never the target of a symlink. In check mode it only compares.
     pub fn apply(&self, context: &Context, path: &Path) -> Result<Changes> {
         if context.check_mode() && path.symlink_metadata().is_err() {

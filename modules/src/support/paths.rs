@@ -1,8 +1,10 @@
 //! Looking at paths, and the keys that describe one in a result.
 
+use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::{Access, access};
@@ -86,6 +88,17 @@ pub fn temporary_folder(context: &Context) -> PathBuf {
     let usual = ["/tmp", "/var/tmp"].map(String::from);
     let usable = |folder: &PathBuf| folder.is_dir() && may(folder, Access::WRITE_OK);
     named.chain(usual).map(PathBuf::from).find(usable).unwrap_or_else(|| ".".into())
+}
+
+/// A temporary folder that only this user can enter.
+pub fn private_folder(context: &Context) -> io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("understudy-").permissions(fs::Permissions::from_mode(0o700));
+    builder.tempdir_in(temporary_folder(context))
+}
+
+pub fn from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
 }
 
 /// The content of a file, or `None` if there is no such file.

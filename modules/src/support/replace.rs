@@ -51,6 +51,13 @@ pub struct Staged {
 }
 
 impl Staged {
+    fn new(file: NamedTempFile, dest: &Path) -> Self {
+        let refusal = |Output { rc, stderr, .. }| {
+            Stop::failed(format!("failed to validate: rc:{rc} error:{stderr}"))
+        };
+        Self { path: file.into_temp_path(), dest: dest.into(), refusal }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -87,10 +94,19 @@ impl Writing {
         .or_fail(|| format!("Destination {} not writable", folder.display()))?;
         io::copy(&mut BufReader::with_capacity(BUFFER, content), file.as_file_mut())
             .or_fail(|| format!("Could not write the new content of {}", dest.display()))?;
-        let refusal = |Output { rc, stderr, .. }| {
-            Stop::failed(format!("failed to validate: rc:{rc} error:{stderr}"))
-        };
-        Ok(Staged { path: file.into_temp_path(), dest: dest.into(), refusal })
+        Ok(Staged::new(file, dest))
+    }
+
+    /// Stages a file that is written already, with no copy if it lies beside `dest`.
+    pub fn adopt(&self, context: &Context, dest: &Path, file: NamedTempFile) -> Result<Staged> {
+        if file.path().parent() == Some(paths::parent(dest)) {
+            return Ok(Staged::new(file, dest));
+        }
+        self.stage(
+            context,
+            dest,
+            file.reopen().or_fail(|| "Could not read the new content".into())?,
+        )
     }
 
     /// Sets the attributes, validates, backs up, and only then moves the file into place.

@@ -13,6 +13,7 @@ mod replace;
 mod slurp;
 mod stat;
 mod temporary;
+mod unarchive;
 
 pub use self::assemble::Fragments;
 pub use self::copy::{Layout, Upload};
@@ -33,4 +34,5 @@ pub const MODULES: &[Module] = &[
     Module::new::<slurp::Slurp>("slurp").with_check_mode(),
     Module::new::<stat::Stat>("stat").with_check_mode(),
     Module::new::<temporary::Tempfile>("tempfile"),
+    Module::new::<unarchive::Unarchive>("unarchive").with_check_mode(),
 ];

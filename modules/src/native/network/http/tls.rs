@@ -1,0 +1,149 @@
+//! TLS, verified against the host's own certificate authorities.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{WebPkiServerVerifier, verify_server_name};
+use rustls::crypto::{CryptoProvider, ring};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+
+use super::Client;
+use crate::support::variable;
+
+/// Where distributions keep all their authorities in one file.
+const BUNDLES: [&str; 4] = [
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+];
+/// Where an administrator may drop one more. The symlinks there repeat the bundle.
+const FOLDERS: [&str; 3] = ["/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/ansible"];
+
+pub(super) fn configure(client: &Client) -> Result<ClientConfig, String> {
+    #[expect(deprecated, reason = "the provider with post-quantum key exchange is far larger")]
+    let provider = Arc::new(ring::default_provider());
+    let verifier = match client.options.validate_certs {
+        true => Verifier::trusting(authorities(client)?, &provider)?,
+        false => Verifier { checks: None, trusted: Vec::new(), provider: provider.clone() },
+    };
+    let builder = (ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions())
+    .map_err(|error| error.to_string())?
+    .dangerous()
+    .with_custom_certificate_verifier(Arc::new(verifier));
+    let Some(certificate) = &client.options.client_cert else {
+        return Ok(builder.with_no_client_auth());
+    };
+    let key = client.options.client_key.as_ref().unwrap_or(certificate);
+    let key = PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable(key, error))?;
+    builder
+        .with_client_auth_cert(read(certificate)?, key)
+        .map_err(|error| unreadable(certificate, error))
+}
+
+fn unreadable(path: &Path, error: impl std::fmt::Display) -> String {
+    format!("could not load {}: {error}", path.display())
+}
+
+fn read(path: &Path) -> Result<Vec<CertificateDer<'static>>, String> {
+    let certificates =
+        CertificateDer::pem_file_iter(path).map_err(|error| unreadable(path, error))?;
+    Ok(certificates.map_while(Result::ok).collect())
+}
+
+fn authorities(client: &Client) -> Result<Vec<CertificateDer<'static>>, String> {
+    if let Some(path) = client.ca_path {
+        return read(path);
+    }
+    let setting = |name| variable(client.context, name).map(PathBuf::from);
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let bundle = BUNDLES.iter().map(PathBuf::from).find(|path| path.exists());
+    let mut files: Vec<_> = setting("SSL_CERT_FILE").into_iter().chain(bundle).collect();
+    files.extend(setting("SSL_CERT_DIR").iter().flat_map(|it| entries(it)).map(|it| it.path()));
+    for entry in FOLDERS.iter().flat_map(|folder| entries(folder.as_ref())) {
+        let path = entry.path();
+        let is_pem = path.extension().is_some_and(|it| it == "pem" || it == "crt" || it == "cer");
+        if is_pem && entry.file_type().is_ok_and(|kind| kind.is_file()) && !files.contains(&path) {
+            files.push(path);
+        }
+    }
+    Ok(files.iter().filter_map(|path| read(path).ok()).flatten().collect())
+}
+
+#[derive(Debug)]
+struct Verifier {
+    /// Absent only under `validate_certs: false`.
+    checks: Option<Arc<WebPkiServerVerifier>>,
+    trusted: Vec<CertificateDer<'static>>,
+    provider: Arc<CryptoProvider>,
+}
+
+impl Verifier {
+    fn trusting(
+        trusted: Vec<CertificateDer<'static>>,
+        provider: &Arc<CryptoProvider>,
+    ) -> Result<Self, String> {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(trusted.iter().cloned());
+        let checks =
+            WebPkiServerVerifier::builder_with_provider(roots.into(), provider.clone()).build();
+        let checks =
+            checks.map_err(|_| "found no certificate authority to verify the server with")?;
+        Ok(Self { checks: Some(checks), trusted, provider: provider.clone() })
+    }
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        certificate: &CertificateDer<'_>,
+        chain: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        let Some(checks) = &self.checks else { return Ok(ServerCertVerified::assertion()) };
+        match checks.verify_server_cert(certificate, chain, name, ocsp, now) {
+            // `openssl req -x509` marks a self-signed certificate as an authority, which webpki
+            // refuses for a server (once it has checked the dates). OpenSSL takes it if it is trusted.
+            Err(error)
+                if format!("{error:?}").contains("CaUsedAsEndEntity")
+                    && self.trusted.iter().any(|known| known == certificate) =>
+            {
+                verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
+                Ok(ServerCertVerified::assertion())
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        let Some(checks) = &self.checks else { return Ok(HandshakeSignatureValid::assertion()) };
+        checks.verify_tls12_signature(message, certificate, signature)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        let Some(checks) = &self.checks else { return Ok(HandshakeSignatureValid::assertion()) };
+        checks.verify_tls13_signature(message, certificate, signature)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.provider.signature_verification_algorithms.supported_schemes()
+    }
+}
