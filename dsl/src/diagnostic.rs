@@ -42,11 +42,11 @@ impl Span {
         (before.matches('\n').count() + 1, last_line.chars().count() + 1)
     }
 
-    /// The end of a message that shows `text` from here, unless this is in a vault.
-    pub fn quote(&self, text: &str) -> String {
+    /// Text from here, as a message may show it: not at all if it is in a vault.
+    pub fn quote<'a>(&self, text: &'a str) -> &'a str {
         match self.source.secrecy {
-            Secrecy::Plain => format!(", got: {}", &text[..text.floor_char_boundary(MAX_QUOTE)]),
-            Secrecy::Secret => String::new(),
+            Secrecy::Plain => &text[..text.floor_char_boundary(MAX_QUOTE)],
+            Secrecy::Secret => "...",
         }
     }
 }
@@ -148,8 +148,14 @@ fn excerpt(span: &Span) -> String {
     let start = text.floor_char_boundary(span.range.start);
     let end = text.floor_char_boundary(span.range.end).max(start);
     let length = text[start..end].find('\n').unwrap_or(end - start);
+    // A minified or binary file has lines that would bury the message.
+    let mut around = text[..start].rsplit('\n').take(2).chain(text[start..].split('\n').take(2));
+    let is_unfit = |line: &str| line.len() > MAX_QUOTE || line.contains(['\0', '\x1b']);
+    if around.any(is_unfit) {
+        return format!("  at {span}");
+    }
     let label = LabeledSpan::new_primary_with_span(None, (start, length));
-    let source = NamedSource::new(span.source.path.to_string_lossy(), text.to_string());
+    let source = NamedSource::new(span.source.path.to_string_lossy(), text.clone());
     let report = miette::miette!(labels = vec![label], "").with_source_code(source);
 
     let mut drawn = String::new();

@@ -1,6 +1,7 @@
 //! The flags that say what a command reads: inventory, extra variables and vault passwords.
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Args;
@@ -26,6 +27,10 @@ pub struct Arguments {
     /// Variables as name=value words, as JSON or YAML, or from @FILE
     #[arg(short, long, value_name = "VARIABLES")]
     extra_vars: Vec<String>,
+
+    /// Forget the cached facts of every host first
+    #[arg(long)]
+    flush_cache: bool,
 
     /// The release of ansible-core to follow where releases differ: 2.18 or 2.19
     #[arg(long, value_name = "RELEASE")]
@@ -60,6 +65,7 @@ impl Arguments {
             extra_vars: self.extra_vars.clone(),
             limit: self.limit.clone(),
             passwords: self.vault.sources(),
+            flush_cache: self.flush_cache,
             playbook_dir: playbook_dir.map(PathBuf::from).or_else(|| settings.path(&PLAYBOOK_DIR)),
         };
         Project::open(settings.clone(), &options).inspect_err(|_| print_warnings(&settings))
@@ -81,4 +87,36 @@ pub fn print_warnings(settings: &Settings) {
     for warning in settings.warnings().take() {
         eprintln!("[WARNING]: {}", warning.render());
     }
+}
+
+/// Why a command that runs no play stops.
+pub enum Refusal {
+    /// Its flags do not fit together, or do not fit what it has read.
+    Usage(String),
+    Failed(Diagnostic),
+}
+
+impl Refusal {
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::Usage(message.into())
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Failed(diagnostic)
+    }
+}
+
+/// Prints the warnings and the error of such a command, and gives its exit code.
+pub fn conclude(settings: &Settings, outcome: Result<(), Refusal>) -> Result<ExitCode, Diagnostic> {
+    print_warnings(settings);
+    let (message, code) = match outcome {
+        Ok(()) => return Ok(ExitCode::SUCCESS),
+        Err(Refusal::Failed(diagnostic)) => (diagnostic.render(), 1),
+        Err(Refusal::Usage(message)) => (message, 5),
+    };
+    let label = if settings.compat() == Compat::V2_18 { "ERROR!" } else { "[ERROR]:" };
+    eprintln!("{label} {message}");
+    Ok(code.into())
 }

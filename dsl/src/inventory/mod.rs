@@ -2,6 +2,7 @@
 
 mod address;
 mod edit;
+mod export;
 mod folders;
 mod layers;
 mod pattern;
@@ -25,6 +26,7 @@ use layers::LayerCache;
 use rules::Rules;
 
 pub use address::split_port;
+pub use export::{Export, Format, Shown};
 pub use pattern::Limit;
 pub use plugins::{Entity, NoPlugins, Plugins, Stage};
 pub use sources::Reader;

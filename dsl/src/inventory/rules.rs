@@ -122,9 +122,10 @@ impl Rules {
             InvalidName::KeepAndWarn => (name.into(), "but not replaced"),
             InvalidName::ReplaceAndWarn => (valid.into(), "and automatically replaced"),
         };
-        // The same message comes out once, so only the first such name is shown.
         let message = format!("Invalid characters were found in group names {outcome}");
-        loader.warn(Diagnostic::new(message).with_help(format!("the first is '{name}'")));
+        loader.warn(Diagnostic::new(message).with_help(
+            "a valid name has letters, digits and '_'; 'force_valid_group_names = ignore' allows any",
+        ));
         name_given
     }
 }

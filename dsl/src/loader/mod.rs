@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostic::{Diagnostic, Result, Secrecy, Source};
-use crate::settings::{Setting, Settings};
+use crate::settings::{Compat, Setting, Settings};
 use crate::value::{Map, Value};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
@@ -210,7 +210,7 @@ impl Loader {
 
     fn parse(&self, source: &Arc<Source>) -> Result<Node> {
         let parsed = yaml::parse(source, &self.vault)?;
-        for duplicate in parsed.duplicate_keys {
+        for duplicate in parsed.duplicate_keys.iter().map(|key| self.duplicate(key)) {
             match self.settings.text(&DUPLICATE_KEYS).as_deref() {
                 Some("error") => return Err(duplicate),
                 Some("ignore") => {}
@@ -219,6 +219,18 @@ impl Loader {
         }
         parsed.warnings.into_iter().for_each(|warning| self.warn(warning));
         Ok(parsed.root)
+    }
+
+    fn duplicate(&self, key: &Node) -> Diagnostic {
+        let name = key.to_value().to_string();
+        let name = key.span.quote(&name);
+        let message = match self.settings.compat() {
+            Compat::V2_18 => {
+                format!("While constructing a mapping, found a duplicate dict key ({name}).")
+            }
+            Compat::V2_19 => format!("Found duplicate mapping key '{name}'."),
+        };
+        Diagnostic::new(message).at(&key.span)
     }
 }
 

@@ -28,7 +28,6 @@ impl Envelope {
             [MAGIC, _, cipher, ..] => return Err(Error::UnknownCipher(cipher.to_owned())),
             _ => return Err(Error::Damaged),
         };
-        let unhex = |digits: &[u8]| hex::decode(digits).map_err(|_| Error::Damaged);
         let lines = unhex(body.split_whitespace().collect::<String>().as_bytes())?;
         let mut fields = lines.splitn(3, |byte| *byte == b'\n');
         let mut field = || unhex(fields.next().ok_or(Error::Damaged)?.trim_ascii());
@@ -72,6 +71,13 @@ impl Envelope {
         }
         text
     }
+}
+
+fn unhex(digits: &[u8]) -> Result<Vec<u8>, Error> {
+    hex::decode(digits).map_err(|cause| match cause {
+        hex::FromHexError::OddLength => Error::OddLength,
+        _ => Error::StrayCharacter,
+    })
 }
 
 struct Keys {

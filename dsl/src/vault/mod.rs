@@ -24,6 +24,8 @@ pub fn label_of(vault_text: &[u8]) -> Result<String, Error> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
     Damaged,
+    StrayCharacter,
+    OddLength,
     UnknownCipher(String),
     NoPassword,
     WrongPassword,
@@ -34,6 +36,10 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Damaged => f.write_str("Vault format error: the vault text is damaged."),
+            Self::StrayCharacter => {
+                f.write_str("Vault format unhexlify error: Non-hexadecimal digit found.")
+            }
+            Self::OddLength => f.write_str("Vault format unhexlify error: Odd-length string."),
             Self::UnknownCipher(name) => write!(f, "The vault cipher '{name}' is not supported."),
             Self::NoPassword => f.write_str("Attempting to decrypt but no vault secrets found."),
             Self::WrongPassword => {
@@ -60,6 +66,11 @@ impl Secret {
 
     pub fn label(&self) -> &str {
         &self.label
+    }
+
+    /// The same password under another vault id.
+    pub fn with_label(&self, label: String) -> Self {
+        Self { label, password: self.password.clone() }
     }
 
     /// The vault text. It has a random salt unless one is given.

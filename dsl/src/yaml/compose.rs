@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::errors::{self, CURLY_QUOTES, QUOTE_THE_TEMPLATE, invalid};
 use super::scalar::{self, Type};
 use super::{Kind, Node};
-use crate::diagnostic::{Diagnostic, Result, Secrecy, Source, Span};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::value::{Text, Trust, Value};
 use crate::vault::Vault;
 
@@ -34,7 +34,7 @@ pub(super) struct Document {
 #[derive(Default)]
 pub(super) struct Stream {
     pub documents: Vec<Document>,
-    pub duplicate_keys: Vec<Diagnostic>,
+    pub duplicate_keys: Vec<Node>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -264,7 +264,7 @@ impl<'a> Composer<'a> {
                 merge(&mut merged, &value)?;
             } else {
                 if self.syntax == Syntax::Yaml && own.contains_key(&name) {
-                    self.stream.duplicate_keys.push(duplicate(&name, &key.span));
+                    self.stream.duplicate_keys.push(key.clone());
                 }
                 own.insert(name, (key, value));
             }
@@ -304,7 +304,7 @@ fn tag_name(tag: &Tag) -> String {
 
 fn unknown_tag(tag: &str, on: &str, span: &Span) -> Diagnostic {
     // A password that starts with `!` and has no quotes is read as a tag.
-    let tag = if span.source.secrecy == Secrecy::Secret { "!..." } else { tag };
+    let tag = span.quote(tag);
     invalid(format!("'{tag}' is not a tag for {on}"), span)
         .with_help("text that starts with '!' needs quotes")
         .suggesting(tag, ["!unsafe", "!vault"])
@@ -344,12 +344,4 @@ fn merge(into: &mut Entries, value: &Node) -> Result<()> {
         into.extend(entries.iter().map(|entry| (entry.0.to_value(), entry.clone())));
     }
     Ok(())
-}
-
-fn duplicate(name: &Value, span: &Span) -> Diagnostic {
-    let message = match span.source.secrecy {
-        Secrecy::Plain => format!("Found duplicate mapping key {}.", name.repr()),
-        Secrecy::Secret => "Found a duplicate mapping key.".into(),
-    };
-    Diagnostic::new(message).at(span)
 }

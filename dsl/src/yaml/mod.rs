@@ -91,15 +91,21 @@ impl Node {
 /// What a text holds, and what is doubtful about it.
 pub(crate) struct Parsed {
     pub root: Node,
-    pub duplicate_keys: Vec<Diagnostic>,
+    pub duplicate_keys: Vec<Node>,
     pub warnings: Vec<Diagnostic>,
 }
 
 /// The one document of a user's file. What is valid JSON is read as JSON, as Ansible does.
 pub(crate) fn parse(source: &Arc<Source>, vault: &Arc<Vault>) -> Result<Parsed> {
-    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text).is_ok();
-    let syntax = if is_json { compose::Syntax::Json } else { compose::Syntax::Yaml };
-    let stream = Composer::new(source, vault, Trust::User, syntax).compose()?;
+    let as_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text);
+    let syntax = if as_json.is_ok() { compose::Syntax::Json } else { compose::Syntax::Yaml };
+    let stream = Composer::new(source, vault, Trust::User, syntax).compose();
+    let stream = stream.map_err(|mistake| match as_json {
+        Err(cause) if source.path.extension().is_some_and(|ending| ending == "json") => {
+            mistake.with_help(format!("it is also no valid JSON: {cause}"))
+        }
+        _ => mistake,
+    })?;
 
     let mut documents = stream.documents.into_iter();
     let start = Span { source: source.clone(), range: 0..0 };

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::Plugins;
 use dsl::settings::{Setting, Settings};
+use dsl::value::Map;
 
-use super::script;
+use super::{FactCache, script};
 
 const SHOW_STDERR: Setting = Setting {
     env: &["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"],
@@ -17,9 +18,14 @@ const SHOW_STDERR: Setting = Setting {
 
 pub(super) struct InventoryPlugins {
     pub settings: Arc<Settings>,
+    pub facts: Option<Arc<FactCache>>,
 }
 
 impl Plugins for InventoryPlugins {
+    fn cached_facts(&self, host: &str) -> Option<Map> {
+        self.facts.as_ref()?.load(host)
+    }
+
     fn is_script(&self, path: &Path) -> bool {
         script::is_program(path)
     }

@@ -3,10 +3,12 @@
 mod config;
 mod disk;
 mod extra_vars;
+mod fact_cache;
 mod inventory_plugins;
 pub mod passwords;
 pub mod prompt;
 mod script;
+pub mod vault_files;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,6 +26,7 @@ use inventory_plugins::InventoryPlugins;
 
 pub use config::read_settings;
 pub use disk::Disk;
+pub use fact_cache::FactCache;
 
 const LOCALHOST_WARNING: Setting =
     Setting { env: &["ANSIBLE_LOCALHOST_WARNING"], ini: &[("defaults", "localhost_warning")] };
@@ -35,6 +38,8 @@ pub struct Options {
     pub extra_vars: Vec<String>,
     pub limit: Option<String>,
     pub passwords: passwords::Sources,
+    /// Whether the cached facts of every host are dropped first.
+    pub flush_cache: bool,
     /// The folder of the first playbook, or what stands in for it. By default the current one.
     pub playbook_dir: Option<PathBuf>,
 }
@@ -48,6 +53,8 @@ pub struct Project {
     pub inventory: Inventory,
     pub extra_vars: Arc<Map>,
     pub limit: Option<Limit>,
+    /// Absent if facts last only for the run.
+    pub fact_cache: Option<Arc<FactCache>>,
     /// Absolute.
     pub playbook_dir: PathBuf,
     reader: Reader,
@@ -67,12 +74,18 @@ impl Project {
         let templates = Templates::new(settings.clone(), loader.clone(), lookups);
         let extra_vars = Arc::new(extra_vars::parse(&options.extra_vars, &loader)?);
 
-        let plugins = InventoryPlugins { settings: settings.clone() };
+        let fact_cache = FactCache::open(&settings)?.map(Arc::new);
+        let facts = fact_cache.clone().filter(|_| !options.flush_cache);
+        let plugins = InventoryPlugins { settings: settings.clone(), facts };
         let mut empty = Inventory::new(loader.clone(), Arc::new(plugins))?;
         empty.set_playbook_dir(&playbook_dir);
         let reader =
             Reader::new(&options.inventory, loader.clone(), templates.clone(), extra_vars.clone());
         let inventory = reader.read(&empty)?;
+        if let Some(cache) = fact_cache.as_ref().filter(|_| options.flush_cache) {
+            let names = inventory.all_hosts().into_iter().map(|host| inventory.name(host).as_str());
+            names.chain(["localhost"]).for_each(|name| cache.clear(name));
+        }
         let limit = options.limit.as_ref().map(|text| Limit::parse(text, &loader)).transpose()?;
         Ok(Self {
             settings,
@@ -82,6 +95,7 @@ impl Project {
             inventory,
             extra_vars,
             limit,
+            fact_cache,
             playbook_dir,
             reader,
         })

@@ -79,7 +79,12 @@ pub fn gather(settings: &Settings, sources: &Sources, purpose: Purpose) -> Resul
     for request in sources.requests(settings)? {
         match request.read(settings, &secrets, purpose) {
             Ok(secret) => secrets.push(secret),
-            Err(failure) if matches!(request.origin, Origin::File(_)) => failures.push(failure),
+            Err(failure) if matches!(request.origin, Origin::File(_)) => {
+                let label = request.label.as_deref().unwrap_or(DEFAULT_LABEL);
+                let message =
+                    format!("Error getting vault password file ({label}): {}", failure.message);
+                failures.push(Diagnostic { message, ..failure });
+            }
             Err(failure) => return Err(failure),
         }
     }

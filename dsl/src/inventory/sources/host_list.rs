@@ -1,8 +1,8 @@
 //! Hosts between commas, as in `-i web1,web2:2222`.
 
 use super::Source;
-use crate::diagnostic::Result;
-use crate::inventory::{GroupId, split_port};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::inventory::{GroupId, address, split_port};
 use crate::value::Map;
 
 pub(super) fn read(source: &mut Source) -> Result<()> {
@@ -13,8 +13,18 @@ pub(super) fn read(source: &mut Source) -> Result<()> {
 }
 
 pub(super) fn read_with_ranges(source: &mut Source) -> Result<()> {
-    words(source.name)
-        .try_for_each(|word| source.add_hosts(word, GroupId::UNGROUPED, &Map::default()))
+    for word in words(source.name) {
+        match source.add_hosts(word, GroupId::UNGROUPED, &Map::default()) {
+            Err(cause) if address::parse(word).is_none() => {
+                let message =
+                    format!("Unable to parse address from hostname, leaving unchanged: {cause}");
+                source.reader.loader.warn(Diagnostic::new(message));
+                source.add_host(word, None, GroupId::UNGROUPED)?;
+            }
+            added => added?,
+        }
+    }
+    Ok(())
 }
 
 fn words(list: &str) -> impl Iterator<Item = &str> {

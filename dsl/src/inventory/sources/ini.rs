@@ -49,7 +49,7 @@ impl Parser<'_, '_> {
             return self.open(name, kind, span);
         }
         if line.starts_with('[') && line.ends_with(']') {
-            return Err(Diagnostic::new(format!("Invalid section entry{}", span.quote(line)))
+            return Err(Diagnostic::new(format!("Invalid section entry: {}", span.quote(line)))
                 .with_help(
                     "a heading is [group], [group:vars] or [group:children], with no spaces",
                 ));
@@ -63,7 +63,7 @@ impl Parser<'_, '_> {
             Section::Children => self.child_line(line, span),
             Section::Variables => {
                 let (name, value) = line.split_once('=').ok_or_else(|| {
-                    Diagnostic::new(format!("Expected key=value{}", span.quote(line)))
+                    Diagnostic::new(format!("Expected key=value, got: {}", span.quote(line)))
                 })?;
                 let variable = Map::from_iter([variable(name.trim(), value.trim())]);
                 self.source.inventory.set_group_variables(self.group, &variable)
@@ -77,8 +77,11 @@ impl Parser<'_, '_> {
             "vars" => Section::Variables,
             "children" => Section::Children,
             _ => {
-                return Err(Diagnostic::new(format!("Section [{name}:{kind}] has unknown type"))
-                    .suggesting(kind, ["vars", "children"]));
+                return Err(Diagnostic::new(format!(
+                    "Section [{}] has unknown type",
+                    span.quote(&format!("{name}:{kind}"))
+                ))
+                .suggesting(kind, ["vars", "children"]));
             }
         };
         let is_new = self.find_group(name).is_none();
@@ -99,14 +102,19 @@ impl Parser<'_, '_> {
             .map_err(|cause| Diagnostic::new(format!("Error parsing host definition: {cause}")))?;
         let Some((pattern, assignments)) = words.split_first() else { return Ok(()) };
         if pattern == "---" || pattern.ends_with(':') {
-            return Err(Diagnostic::new(format!("Invalid host pattern{}", span.quote(pattern)))
-                .with_help("this looks like YAML; in INI a ':' is followed by a port"));
+            return Err(Diagnostic::new(format!(
+                "Invalid host pattern '{}' supplied",
+                span.quote(pattern)
+            ))
+            .with_help("this looks like YAML; in INI a ':' is followed by a port"));
         }
         let mut variables = Map::default();
         for word in assignments {
             let (name, value) = word.split_once('=').ok_or_else(|| {
                 let found = span.quote(word);
-                Diagnostic::new(format!("Expected key=value host variable assignment{found}"))
+                Diagnostic::new(format!(
+                    "Expected key=value host variable assignment, got: {found}"
+                ))
             })?;
             variables.extend([variable(name, value)]);
         }
@@ -116,7 +124,7 @@ impl Parser<'_, '_> {
     fn child_line(&mut self, line: &str, span: &Span) -> Result<()> {
         let (name, rest) = line.split_at(line.find(ends_name).unwrap_or(line.len()));
         if name.is_empty() || !is_comment(rest) {
-            return Err(Diagnostic::new(format!("Expected group name{}", span.quote(line))));
+            return Err(Diagnostic::new(format!("Expected group name, got: {}", span.quote(line))));
         }
         let parent = self.group;
         match self.find_group(name) {
@@ -143,8 +151,9 @@ impl Parser<'_, '_> {
     fn finish(self) -> Result<()> {
         let first = self.awaited.iter().min_by_key(|(_, awaited)| awaited.named_at.range.start);
         let Some((name, awaited)) = first else { return Ok(()) };
-        let inventory = &self.source.inventory;
-        let message = match awaited.parents.last().map(|parent| inventory.group_name(*parent)) {
+        let (inventory, quote) = (&self.source.inventory, |text| awaited.named_at.quote(text));
+        let name = quote(name);
+        let message = match awaited.parents.last().map(|id| quote(inventory.group_name(*id))) {
             Some(parent) => {
                 format!("Section [{parent}:children] includes undefined group '{name}'.")
             }

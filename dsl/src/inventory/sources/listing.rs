@@ -112,7 +112,7 @@ fn add_variables(source: &mut Source, listing: &Value, hosts: &[HostId]) -> Resu
     Ok(())
 }
 
-fn as_map(value: &Value, what: &str) -> Result<Arc<Map>> {
+pub(super) fn as_map(value: &Value, what: &str) -> Result<Arc<Map>> {
     match value {
         Value::Map(map) => Ok(map.clone()),
         Value::Null => Ok(Arc::default()),
@@ -123,7 +123,7 @@ fn as_map(value: &Value, what: &str) -> Result<Arc<Map>> {
     }
 }
 
-fn names<'a>(list: Option<&'a Value>, what: &str) -> Result<Vec<&'a str>> {
+pub(super) fn names<'a>(list: Option<&'a Value>, what: &str) -> Result<Vec<&'a str>> {
     let Some(list) = list else { return Ok(Vec::new()) };
     let names = list.as_list().and_then(|items| items.iter().map(Value::as_str).collect());
     names.ok_or_else(|| Diagnostic::new(format!("Expected a list of names for {what}.")))

@@ -6,6 +6,7 @@ mod host_list;
 mod ini;
 mod listing;
 mod literal;
+mod toml;
 mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ use super::{GroupId, HostId, Inventory, Stage, address};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::{Loader, MAX_FOLDER_DEPTH, unreadable};
 use crate::map;
-use crate::settings::Setting;
+use crate::settings::{Compat, Setting};
 use crate::template::Templates;
 use crate::value::{Map, Value};
 use crate::yaml::Node;
@@ -223,7 +224,14 @@ impl Source<'_> {
         }
         for (plugin, mut failure) in failures.into_iter().unique_by(|(_, it)| it.to_string()) {
             let cause = failure.message;
-            failure.message = format!("Failed to parse inventory with '{plugin}' plugin: {cause}");
+            failure.message = match self.reader.loader.settings().compat() {
+                Compat::V2_18 => {
+                    format!("Failed to parse {} with {plugin} plugin: {cause}", self.name)
+                }
+                Compat::V2_19 => {
+                    format!("Failed to parse inventory with '{plugin}' plugin: {cause}")
+                }
+            };
             self.reader.loader.warn(failure);
         }
         Outcome::Declined
@@ -246,7 +254,7 @@ impl Source<'_> {
             "auto" => None,
             "yaml" => (is_file && yaml::takes(self)).then(|| yaml::read(self)),
             "ini" => (is_file && !is_toml).then(|| ini::read(self)),
-            "toml" => None,
+            "toml" => (is_file && is_toml).then(|| toml::read(self)),
             "constructed" => is_config().then(|| constructed::read(self)),
             "generator" => is_config().then(|| generator::read(self)),
             _ => {

@@ -26,11 +26,7 @@ pub(super) fn read(source: &mut Source) -> Result<()> {
         let message = "Plugin configuration YAML file, not YAML inventory";
         return Err(Diagnostic::new(message).at(&plugin.span));
     }
-    add_groups(source, &root)
-}
-
-pub(super) fn add_groups(source: &mut Source, root: &Node) -> Result<()> {
-    for (name, definition) in entries(Some(root), "YAML inventory")? {
+    for (name, definition) in entries(Some(&root), "YAML inventory")? {
         add_group(source, name, definition)?;
     }
     Ok(())
@@ -39,19 +35,22 @@ pub(super) fn add_groups(source: &mut Source, root: &Node) -> Result<()> {
 fn add_group(source: &mut Source, name: &Node, definition: &Node) -> Result<Option<GroupId>> {
     let loader = &source.reader.loader;
     let Ok(sections) = entries(Some(definition), "group") else {
-        let key = name.to_value();
+        let key = name.to_value().to_string();
+        let key = name.span.quote(&key);
         let message = format!("Skipping '{key}' as this is not a valid group definition");
         loader.warn(Diagnostic::new(message).at(&name.span));
         return Ok(None);
     };
-    let text = name_of(name, "group name")?;
+    let text = name_of(name, "Group name")?;
     let group = source.inventory.ensure_group(text).map_err(|it| it.at(&name.span))?;
+    let text = name.span.quote(text);
     for (key, content) in sections {
         let section = key.to_value().to_string();
         if !SECTIONS.contains(&section.as_str()) {
             let message = format!(
-                "Skipping unexpected key ({section}) in group ({text}), \
-                 only \"vars\", \"children\" and \"hosts\" are valid"
+                "Skipping unexpected key ({}) in group ({text}), \
+                 only \"vars\", \"children\" and \"hosts\" are valid",
+                key.span.quote(&section)
             );
             loader.warn(Diagnostic::new(message).at(&key.span).suggesting(&section, SECTIONS));
             continue;
@@ -77,7 +76,7 @@ fn add_hosts(source: &mut Source, group: GroupId, hosts: &[(Node, Node)]) -> Res
     for (name, variables) in hosts {
         let is_empty = variables.as_map().is_none() && !variables.to_value().is_truthy();
         let variables = entries(Some(variables).filter(|_| !is_empty), "variables of a host")?;
-        let pattern = name_of(name, "host pattern")?;
+        let pattern = name_of(name, "Host pattern")?;
         source.add_hosts(pattern, group, &to_map(variables)).map_err(|it| it.at(&name.span))?;
     }
     Ok(())
@@ -94,5 +93,9 @@ fn add_children(source: &mut Source, parent: GroupId, children: &[(Node, Node)])
 }
 
 fn name_of<'a>(node: &'a Node, what: &str) -> Result<&'a str> {
-    node.as_str().ok_or_else(|| misshapen(node, what, "a string").with_help("put it in quotes"))
+    node.as_str().ok_or_else(|| {
+        let name = node.to_value().to_string();
+        let message = format!("{what} {} must be a string.", node.span.quote(&name));
+        Diagnostic::new(message).at(&node.span).with_help("put it in quotes")
+    })
 }

@@ -1,0 +1,175 @@
+//! Makes, changes and opens vault files.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::Command;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::loader::{Files, unreadable, vault_text};
+use dsl::settings::{Setting, Settings};
+use dsl::vault::{self, Secret, Vault};
+
+use super::Disk;
+use super::disk::read_bounded;
+
+const EDITOR: Setting =
+    Setting { env: &["ANSIBLE_EDITOR", "EDITOR"], ini: &[("defaults", "editor")] };
+const SALT: Setting =
+    Setting { env: &["ANSIBLE_VAULT_ENCRYPT_SALT"], ini: &[("defaults", "vault_encrypt_salt")] };
+
+/// As a file's name, this is standard input or output.
+pub const STANDARD_STREAM: &str = "-";
+/// That of `ansible-vault`, which suits a variable at any usual depth.
+const VALUE_INDENT: &str = "          ";
+
+pub struct VaultFiles<'a> {
+    pub settings: &'a Settings,
+    pub vault: &'a Vault,
+}
+
+impl VaultFiles<'_> {
+    pub fn encrypt(&self, input: &Path, output: &Path, secret: &Secret) -> Result<()> {
+        let plaintext = read(input)?;
+        if vault_text(&plaintext).is_some() {
+            return Err(Diagnostic::new(format!("{} is already encrypted", input.display())));
+        }
+        write(output, self.seal(&plaintext, secret)?.as_bytes())
+    }
+
+    pub fn decrypt(&self, input: &Path, output: &Path) -> Result<()> {
+        write(output, &self.plaintext(input)?)
+    }
+
+    pub fn plaintext(&self, path: &Path) -> Result<Vec<u8>> {
+        Ok(self.open(path)?.0)
+    }
+
+    /// A `!vault` value, to paste into YAML.
+    pub fn encrypt_value(
+        &self,
+        name: Option<&str>,
+        value: &[u8],
+        secret: &Secret,
+    ) -> Result<String> {
+        let key = name.map(|name| format!("{name}: ")).unwrap_or_default();
+        let text = self.seal(value, secret)?;
+        let lines = text.lines().flat_map(|line| [VALUE_INDENT, line, "\n"]);
+        Ok([&key, "!vault |\n"].into_iter().chain(lines).collect())
+    }
+
+    pub fn create(&self, path: &Path, secret: &Secret) -> Result<()> {
+        if path.exists() {
+            let message = format!("{} exists, please use 'edit' instead", path.display());
+            return Err(Diagnostic::new(message));
+        }
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder).map_err(|error| unwritable(path, &error))?;
+        }
+        write(path, self.seal(&self.run_editor(path, b"")?, secret)?.as_bytes())
+    }
+
+    /// Without `new_secret`, the file keeps its password and its vault id.
+    pub fn edit(&self, path: &Path, new_secret: Option<&Secret>) -> Result<()> {
+        let (before, secret) = self.open(path)?;
+        let after = self.run_editor(path, &before)?;
+        if after == before && new_secret.is_none() {
+            return Ok(());
+        }
+        self.rewrite(path, &after, new_secret.unwrap_or(&secret))
+    }
+
+    /// Nothing changes unless every file can be opened.
+    pub fn rekey(&self, paths: &[impl AsRef<Path>], secret: &Secret) -> Result<()> {
+        let opened = paths.iter().map(|path| Ok((path.as_ref(), self.plaintext(path.as_ref())?)));
+        let opened = opened.collect::<Result<Vec<_>>>()?;
+        opened.iter().try_for_each(|(path, plaintext)| self.rewrite(path, plaintext, secret))
+    }
+
+    /// The plaintext, and what seals it again as it was.
+    fn open(&self, path: &Path) -> Result<(Vec<u8>, Secret)> {
+        let name = path.display();
+        let text = vault_text(&read(path)?)
+            .ok_or_else(|| Diagnostic::new(format!("{name} is not vault encrypted data.")))?;
+        let locked = |cause| Diagnostic::new(format!("Cannot read '{name}': {cause}"));
+        let (plaintext, secret) = self.vault.unlock(&text).map_err(locked)?;
+        Ok((plaintext, secret.with_label(vault::label_of(&text).map_err(locked)?)))
+    }
+
+    fn seal(&self, plaintext: &[u8], secret: &Secret) -> Result<String> {
+        let salt = self.settings.text(&SALT).filter(|salt| !salt.is_empty());
+        let sealed = secret.encrypt(plaintext, salt.as_deref().map(str::as_bytes));
+        sealed.map_err(|cause| Diagnostic::new(cause.to_string()))
+    }
+
+    fn rewrite(&self, path: &Path, plaintext: &[u8], secret: &Secret) -> Result<()> {
+        let text = self.seal(plaintext, secret)?;
+        replace(path, text.as_bytes(), path.metadata().ok()).map_err(|it| unwritable(path, &it))
+    }
+
+    /// The draft has the file's name, for the editor's sake, in a folder that only we can enter.
+    fn run_editor(&self, path: &Path, content: &[u8]) -> Result<Vec<u8>> {
+        let editor = self.settings.text(&EDITOR).filter(|it| !it.is_empty()).unwrap_or("vi".into());
+        let edit = || -> io::Result<Vec<u8>> {
+            let words = pycompat::shlex::split(&editor).map_err(io::Error::other)?;
+            let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;
+            let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+            let folder = tempfile::Builder::new().permissions(private).tempdir()?;
+            let draft = folder.path().join(path.file_name().unwrap_or("vault".as_ref()));
+            replace(&draft, content, None)?;
+            let status = Command::new(program).args(arguments).arg(&draft).status();
+            let edited = Disk.read(&draft);
+            wipe(&draft)?;
+            match status? {
+                status if status.success() => edited,
+                status => Err(io::Error::other(format!("{status}, so nothing is saved"))),
+            }
+        };
+        edit().map_err(|error| Diagnostic::new(format!("The editor '{editor}' failed: {error}")))
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let content =
+        if path == STANDARD_STREAM { read_bounded(io::stdin(), 0) } else { Disk.read(path) };
+    content.map_err(|error| unreadable(path, &error))
+}
+
+/// A file is for its owner's eyes only.
+pub fn write(path: &Path, content: &[u8]) -> Result<()> {
+    let written = if path == STANDARD_STREAM {
+        io::stdout().write_all(content).and_then(|()| io::stdout().flush())
+    } else {
+        replace(path, content, None)
+    };
+    written.map_err(|error| unwritable(path, &error))
+}
+
+/// Replaces the file, or what it links to, in one step. It gets the mode and the owner of `like`.
+fn replace(path: &Path, content: &[u8], like: Option<Metadata>) -> io::Result<()> {
+    if path.exists() && !path.is_file() {
+        return fs::write(path, content);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    draft.write_all(content)?;
+    if let Some(like) = like {
+        // Only root may give a file away.
+        _ = std::os::unix::fs::fchown(draft.as_file(), Some(like.uid()), Some(like.gid()));
+        draft.as_file().set_permissions(like.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn wipe(path: &Path) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    io::copy(&mut io::repeat(0).take(file.metadata()?.len()), &mut file)?;
+    file.sync_all()
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(format!("Destination '{}' not writable: {error}", path.display()))
+}
