@@ -39,7 +39,7 @@ pub use call::{Call, Source};
 pub use images::AgentImage;
 pub use raw::RawOutput;
 pub use secret::Secret;
-pub use session::Session;
+pub use session::{Batch, Session};
 pub use target::{Defaults, Keywords, Target};
 
 const SILENCE_LIMIT: Setting =

@@ -49,6 +49,10 @@ impl Line {
         self.down.store(true, Ordering::Relaxed);
     }
 
+    pub fn is_down(&self) -> bool {
+        self.down.load(Ordering::Relaxed)
+    }
+
     pub fn send(&self, message: &ToController) -> io::Result<()> {
         let mut encoder = lock(&self.encoder);
         let mut frame = Vec::new();
@@ -74,7 +78,7 @@ impl Line {
 
     fn write(&self, mut bytes: &[u8]) -> io::Result<()> {
         while !bytes.is_empty() {
-            if self.down.load(Ordering::Relaxed) {
+            if self.is_down() {
                 return Err(dropped());
             }
             match rustix::io::write(&self.streams.output, bytes) {
@@ -100,7 +104,7 @@ impl Line {
             let given_up = self.watch.get().is_some_and(|(ledger, patience)| {
                 ledger.is_retired() || began.elapsed() > *patience
             });
-            if given_up || self.down.load(Ordering::Relaxed) {
+            if given_up || self.is_down() {
                 return Err(dropped());
             }
         }

@@ -32,7 +32,7 @@ impl Predecessor {
                 self.folder.cancel(id);
             }
             match self.folder.held() {
-                Some(held) if !held.contains(&id) => Some(Outcome::NeverReceived),
+                Some(held) if !held.contains(&id) => Some(Outcome::NotBegun),
                 _ => self.folder.outcome(id),
             }
         });

@@ -15,6 +15,7 @@ use super::predecessor::Predecessor;
 use super::startup::Streams;
 use super::{lock, tunnel};
 use crate::context::Context;
+use crate::native::Reply;
 use crate::protocol::encoding::{decode, encode};
 use crate::protocol::{
     Attempt, Event, Outcome, Recovery, Request, Start, ToAgent, ToController, Token, Work,
@@ -41,12 +42,16 @@ struct Requests {
     running: HashMap<u64, Running>,
     /// Outcomes worth collecting, until the controller says that it has them.
     undelivered: HashMap<u64, Outcome>,
+    /// Those that hold back whatever was to run after them.
+    undone: HashSet<u64>,
 }
 
 struct Running {
     recovery: Recovery,
     cancelled: Arc<AtomicBool>,
     input: Option<Sender<tunnel::Input>>,
+    /// Wakes the request that runs after this one, by being dropped.
+    follower: Option<Sender<()>>,
 }
 
 impl Running {
@@ -103,7 +108,10 @@ impl Server {
             match inbox.next(&self.line)? {
                 ToAgent::Request(request) => self.accept(request),
                 ToAgent::Collect(attempt) => self.collect(attempt),
-                ToAgent::Cancel(id) => self.with_running(id, Running::cancel),
+                ToAgent::Cancel(id) => {
+                    lock(&self.requests).undone.insert(id);
+                    self.with_running(id, Running::cancel);
+                }
                 ToAgent::Received(ids) => {
                     let mut requests = lock(&self.requests);
                     ids.iter().for_each(|id| drop(requests.undelivered.remove(id)));
@@ -125,9 +133,28 @@ impl Server {
     }
 
     fn accept(self: &Arc<Self>, request: Request) {
+        let (follower, turn) = mpsc::channel();
+        self.follow(request.after, follower);
         self.spawn(request.id, request.recovery, move |server, cancelled, input| {
+            let _ = turn.recv();
+            if request.after.is_some_and(|before| server.holds_back(before, cancelled)) {
+                return Outcome::NotBegun;
+            }
             server.perform(request, cancelled, input).unwrap_or_else(Outcome::Failed)
         });
+    }
+
+    fn follow(&self, before: Option<u64>, follower: Sender<()>) {
+        if let Some(before) = before {
+            self.with_running(before, |running| running.follower = Some(follower));
+        }
+    }
+
+    /// With the controller gone, the item of a loop that is under way ends, and no other begins.
+    fn holds_back(&self, before: u64, cancelled: &AtomicBool) -> bool {
+        cancelled.load(Ordering::Relaxed)
+            || self.line.is_down()
+            || lock(&self.requests).undone.contains(&before)
     }
 
     fn collect(self: &Arc<Self>, attempt: Attempt) {
@@ -146,7 +173,8 @@ impl Server {
     {
         let cancelled = Arc::new(AtomicBool::new(false));
         let (sender, input) = mpsc::channel();
-        let running = Running { recovery, cancelled: cancelled.clone(), input: Some(sender) };
+        let running =
+            Running { recovery, cancelled: cancelled.clone(), input: Some(sender), follower: None };
         {
             let mut requests = lock(&self.requests);
             if requests.running.contains_key(&id) || requests.undelivered.contains_key(&id) {
@@ -181,7 +209,13 @@ impl Server {
             Controller { id, line, transfers, cancelled, wants_output, pushed, interrupted };
         let work = decode(&work).map_err(|why| format!("the request cannot be decoded: {why}"))?;
         let answer = match work {
-            Work::Module(task) => encode(&native::run(&Context::new(&task, &caller, cancelled))),
+            Work::Module(task) => {
+                let reply = native::run(&Context::new(&task, &caller, cancelled));
+                if matches!(reply, Reply::Declined(_)) {
+                    lock(&self.requests).undone.insert(id);
+                }
+                encode(&reply)
+            }
             Work::Job(request) => encode(&jobs::handle(request, &caller, cancelled)),
             Work::Queue(request) => encode(&queue::handle(request, &caller, cancelled)),
             Work::Tunnel(words) => {
@@ -197,7 +231,11 @@ impl Server {
 
     fn finish(&self, id: u64, recovery: Recovery, outcome: Outcome) {
         if recovery == Recovery::Collect {
-            lock(&self.requests).undelivered.insert(id, outcome.clone());
+            let mut requests = lock(&self.requests);
+            if !matches!(outcome, Outcome::Answered { .. }) {
+                requests.undone.insert(id);
+            }
+            requests.undelivered.insert(id, outcome.clone());
         }
         let _ = self.line.event(id, Event::Done(outcome));
         lock(&self.requests).running.remove(&id);

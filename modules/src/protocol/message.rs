@@ -66,6 +66,8 @@ pub struct Start {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Request {
     pub id: u64,
+    /// It waits for that request, and is not begun if that one was cancelled or left undone.
+    pub after: Option<u64>,
     pub recovery: Recovery,
     /// Whether the controller wants a command's output as it comes.
     pub wants_output: bool,
@@ -148,8 +150,8 @@ pub enum Outcome {
     Failed(String),
     /// Only from `Collect`: the link dropped while a file was on its way, so the work gave up.
     Interrupted,
-    /// Only from `Collect`: the earlier agent did not get the request, and now never will.
-    NeverReceived,
+    /// The agent never got the request, or held it back, and now will never run it.
+    NotBegun,
     /// Only from `Collect`: the reason why nobody can say what became of the request.
     Unknown(String),
 }

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use modules::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token};
-use serde_bytes::ByteBuf;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -74,14 +73,8 @@ impl Link {
         link
     }
 
-    pub fn request(
-        self: &Arc<Self>,
-        id: u64,
-        recovery: Recovery,
-        wants_output: bool,
-        work: ByteBuf,
-    ) -> Ticket {
-        self.open(id, recovery, ToAgent::Request(Request { id, recovery, wants_output, work }))
+    pub fn request(self: &Arc<Self>, request: Request) -> Ticket {
+        self.open(request.id, request.recovery, ToAgent::Request(request))
     }
 
     pub fn collect(self: &Arc<Self>, attempt: Attempt) -> Ticket {
@@ -91,13 +84,14 @@ impl Link {
     fn open(self: &Arc<Self>, id: u64, recovery: Recovery, message: ToAgent) -> Ticket {
         let (sender, events) = mpsc::channel(EVENTS);
         let mut requests = lock(&self.requests);
-        if self.is_up() {
+        let was_sent = self.is_up();
+        if was_sent {
             requests
                 .open
                 .insert(id, Open { events: sender, recovery, allowance: pump::AFTER_CANCEL });
             self.send(message);
         }
-        Ticket { link: self.clone(), id, events }
+        Ticket { link: self.clone(), id, events, was_sent }
     }
 
     fn send(&self, message: ToAgent) {
@@ -160,6 +154,7 @@ pub struct Ticket {
     link: Arc<Link>,
     id: u64,
     events: mpsc::Receiver<Event>,
+    was_sent: bool,
 }
 
 impl Ticket {
@@ -168,7 +163,16 @@ impl Ticket {
         self.events.recv().await
     }
 
-    pub fn link(&self) -> &Link {
+    /// False if the link was down already.
+    pub fn was_sent(&self) -> bool {
+        self.was_sent
+    }
+
+    pub fn attempt(&self) -> Attempt {
+        Attempt { agent: self.link.token, id: self.id }
+    }
+
+    pub fn link(&self) -> &Arc<Link> {
         &self.link
     }
 }

@@ -117,22 +117,26 @@ impl Pump {
             Event::Output(_, bytes) | Event::Push(bytes) => bytes.len(),
             Event::Pull { .. } | Event::Done(_) => 0,
         };
-        let events = {
+        let is_last = matches!(event, Event::Done(_));
+        let (events, is_kept) = {
             let requests = &mut *lock(&self.link.requests);
             let open = requests.open.get_mut(&id).ok_or_else(flood)?;
             if open.events.is_closed() {
                 open.allowance = open.allowance.checked_sub(size + 64).ok_or_else(flood)?;
             }
-            let events = open.events.clone();
-            if matches!(event, Event::Done(_)) {
-                requests.received.extend((open.recovery == Recovery::Collect).then_some(id));
+            let found = (open.events.clone(), open.recovery == Recovery::Collect);
+            if is_last {
                 requests.open.remove(&id);
             }
-            events
+            found
         };
         self.holding_back.store(true, Relaxed);
         let _ = events.send(event).await;
         self.holding_back.store(false, Relaxed);
+        // No sooner: an outcome that both sides had let go of would look like work never begun.
+        if is_last && is_kept {
+            lock(&self.link.requests).received.push(id);
+        }
         Ok(())
     }
 

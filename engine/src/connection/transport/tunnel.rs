@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use modules::protocol::encoding::{decode, encode};
-use modules::protocol::{CHUNK, Event, Outcome, Port, Recovery, ToAgent, Work};
+use modules::protocol::{CHUNK, Event, Outcome, Port, Recovery, Request, ToAgent, Work};
 use serde_bytes::ByteBuf;
 use tokio::io::{AsyncWrite, AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc;
@@ -18,7 +18,13 @@ use crate::connection::{LinkError, Result};
 
 pub fn open(link: &Arc<Link>, id: u64, words: Vec<String>) -> Result<Channel> {
     let work = encode(&Work::Tunnel(words)).map_err(LinkError::Failed)?;
-    let ticket = link.request(id, Recovery::Abandon, true, work);
+    let ticket = link.request(Request {
+        id,
+        after: None,
+        recovery: Recovery::Abandon,
+        wants_output: true,
+        work,
+    });
     let writer = |port| -> Writer {
         Box::new(Input { link: link.clone(), id, port, room: PollSemaphore::new(link.room()) })
     };

@@ -72,19 +72,28 @@ impl Plan {
             user_files.as_deref().unwrap_or("~/.ssh/known_hosts ~/.ssh/known_hosts2"),
             global_files.as_deref().unwrap_or("/etc/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts2"),
         ];
-        let files = files.iter().flat_map(|files| pycompat::shlex::split(files).unwrap_or_default());
+        let files =
+            files.iter().flat_map(|files| pycompat::shlex::split(files).unwrap_or_default());
         let key_files = options.take_all("identityfile");
         let key_files = key_files.iter().map(|file| settings.expand_path(file.trim_matches('"')));
         let jumps = options.take("proxyjump").filter(|jumps| jumps != "none");
         let plan = Self {
-            jumps: jumps.iter().flat_map(|it| it.split(',')).map(Hop::parse).collect::<Result<_, _>>()?,
+            jumps: jumps
+                .iter()
+                .flat_map(|it| it.split(','))
+                .map(Hop::parse)
+                .collect::<Result<_, _>>()?,
             destination: Hop {
                 user: options.take("user"),
                 host: ssh.host.clone(),
                 port: options.take("port").as_deref().map_or(Ok(22), parse_port)?,
                 key_alias: options.take("hostkeyalias"),
             },
-            checking: match options.take("stricthostkeychecking").map(|it| it.to_lowercase()).as_deref() {
+            checking: match options
+                .take("stricthostkeychecking")
+                .map(|it| it.to_lowercase())
+                .as_deref()
+            {
                 Some("no" | "off" | "false") => Checking::Off,
                 Some("accept-new") => Checking::AcceptNew,
                 _ => Checking::Strict,
@@ -102,7 +111,8 @@ impl Hop {
     /// `[ssh://][user@]host[:port]`.
     fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim_start_matches("ssh://");
-        let (user, place) = text.rsplit_once('@').map_or((None, text), |(user, place)| (Some(user.into()), place));
+        let (user, place) =
+            text.rsplit_once('@').map_or((None, text), |(user, place)| (Some(user.into()), place));
         let (host, port) = match place.rsplit_once(':') {
             Some((host, port)) if !port.ends_with(']') => (host, parse_port(port)?),
             _ => (place, 22),
@@ -117,7 +127,11 @@ impl Options {
         while let Some(word) = words.next() {
             let (flag, attached) = word.split_at_checked(2).unwrap_or((word, ""));
             let name = match flag {
-                "-C" | "-q" | "-v" | "-T" | "-t" | "-a" | "-x" if attached.chars().all(|c| flag.contains(c)) => continue,
+                "-C" | "-q" | "-v" | "-T" | "-t" | "-a" | "-x"
+                    if attached.chars().all(|c| flag.contains(c)) =>
+                {
+                    continue;
+                }
                 "-o" | "-F" => flag,
                 "-J" => "proxyjump",
                 "-i" => "identityfile",
@@ -125,7 +139,11 @@ impl Options {
                 "-p" => "port",
                 _ => return Err(unsupported(word)),
             };
-            let value = if attached.is_empty() { words.next().map_or("", String::as_str) } else { attached };
+            let value = if attached.is_empty() {
+                words.next().map_or("", String::as_str)
+            } else {
+                attached
+            };
             let (name, value) = match (name, value) {
                 ("-F", "/dev/null" | "none") => continue,
                 ("-o", option) => option.trim().split_once(['=', ' ']).unwrap_or((option, "")),
@@ -141,7 +159,10 @@ impl Options {
     }
 
     fn take_all(&mut self, name: &str) -> Vec<String> {
-        self.0.extract_if(.., |(written, _)| written.eq_ignore_ascii_case(name)).map(|(_, value)| value).collect()
+        self.0
+            .extract_if(.., |(written, _)| written.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value)
+            .collect()
     }
 
     fn take(&mut self, name: &str) -> Option<String> {
@@ -175,18 +196,25 @@ mod tests {
 
     #[test]
     fn the_first_value_wins_in_any_spelling() {
-        for text in ["-o Port=1 -p 2", "-oport=1 -oPort=2", "-o 'Port 1'", "-o 'Port = 1'", "-C -p1 -p 2"] {
+        for text in
+            ["-o Port=1 -p 2", "-oport=1 -oPort=2", "-o 'Port 1'", "-o 'Port = 1'", "-C -p1 -p 2"]
+        {
             assert_eq!(parse(text).unwrap().take("port").as_deref(), Some("1"), "{text}");
         }
     }
 
     #[test]
     fn what_cannot_be_honoured_is_named() {
-        for (text, name) in [("-A", "-A"), ("-o ProxyCommand=nc", "ProxyCommand"), ("-F my.conf", "-F"), ("é", "é")] {
+        for (text, name) in
+            [("-A", "-A"), ("-o ProxyCommand=nc", "ProxyCommand"), ("-F my.conf", "-F"), ("é", "é")]
+        {
             let error = parse(text).and_then(Options::refuse_the_rest).unwrap_err();
             assert!(error.contains(name) && error.contains("connection ssh"), "{error}");
         }
-        assert_eq!(parse("-o ControlPersist=60s -o ForwardAgent=no").unwrap().refuse_the_rest(), Ok(()));
+        assert_eq!(
+            parse("-o ControlPersist=60s -o ForwardAgent=no").unwrap().refuse_the_rest(),
+            Ok(())
+        );
     }
 
     #[test]
@@ -197,7 +225,8 @@ mod tests {
             ("[::1]:23", None, "::1", 23),
             ("me@[::1]", Some("me"), "::1", 22),
         ] {
-            let hop = Hop { user: user.map(String::from), host: host.into(), port, key_alias: None };
+            let hop =
+                Hop { user: user.map(String::from), host: host.into(), port, key_alias: None };
             assert_eq!(Hop::parse(text), Ok(hop));
         }
     }

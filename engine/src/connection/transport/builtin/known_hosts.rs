@@ -29,7 +29,9 @@ pub fn look_up(text: &str, name: &str) -> OnFile {
     for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
         let mut fields = line.split_whitespace().peekable();
         let marker = fields.next_if(|field| field.starts_with('@'));
-        let (Some(hosts), Some(algorithm), Some(base64)) = (fields.next(), fields.next(), fields.next()) else {
+        let (Some(hosts), Some(algorithm), Some(base64)) =
+            (fields.next(), fields.next(), fields.next())
+        else {
             continue;
         };
         if !names_host(hosts, &name) {
@@ -107,7 +109,11 @@ mod tests {
             ("|1|brjy6Y03QrIhL2e9BL8GZW41XwY=|/Pdrwmb/xMV+4DqzbsW0b/185eY=", "web1", true),
             ("|1|brjy6Y03QrIhL2e9BL8GZW41XwY=|/Pdrwmb/xMV+4DqzbsW0b/185eY=", "web2", false),
         ] {
-            assert_eq!(!keys(&format!("{hosts}\tssh-ed25519\tAAAA a comment"), name).is_empty(), fits, "{hosts} {name}");
+            assert_eq!(
+                !keys(&format!("{hosts}\tssh-ed25519\tAAAA a comment"), name).is_empty(),
+                fits,
+                "{hosts} {name}"
+            );
         }
     }
 
@@ -120,7 +126,8 @@ mod tests {
 
     #[test]
     fn an_authority_is_no_host_key() {
-        let found = look_up("@cert-authority * ssh-ed25519 AAAA\n@other web ssh-ed25519 BBBB\nweb", "web");
+        let found =
+            look_up("@cert-authority * ssh-ed25519 AAAA\n@other web ssh-ed25519 BBBB\nweb", "web");
         assert!(found.has_authority && found.acceptable.is_empty());
     }
 }

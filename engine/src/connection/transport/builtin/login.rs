@@ -34,7 +34,10 @@ pub struct Login<'a> {
 enum Credential {
     Ready(AuthMethod),
     /// A key whose passphrase has to be asked for.
-    Locked { name: String, text: String },
+    Locked {
+        name: String,
+        text: String,
+    },
 }
 
 impl Login<'_> {
@@ -43,7 +46,8 @@ impl Login<'_> {
         let own_name = || modules::accounts::current_user().map(|user| user.name);
         let user = user.clone().or_else(own_name).ok_or("no user is named to log in as")?;
         let addresses = tokio::net::lookup_host((host.as_str(), *port)).await;
-        let addresses = addresses.map_err(|error| format!("Could not resolve hostname {host}: {error}"))?;
+        let addresses =
+            addresses.map_err(|error| format!("Could not resolve hostname {host}: {error}"))?;
         let addresses: Vec<SocketAddr> = addresses.collect();
         let mut host_keys = self.host_keys()?;
         let (credentials, mut notes) = self.credentials();
@@ -69,16 +73,26 @@ impl Login<'_> {
         let failed = |why: String| format!("connect to host {host} port {port}: {why}");
         while let Some(host_key) = host_keys.last() {
             let attempt = self.attempt(addresses, user, method.clone(), host_key.as_ref());
-            let patience = Some(self.ssh.timeout).filter(|it| !it.is_zero()).unwrap_or(self.context.silence_limit);
-            match timeout(patience, attempt).await.map_err(|_| failed("Connection timed out".into()))? {
+            let patience = Some(self.ssh.timeout)
+                .filter(|it| !it.is_zero())
+                .unwrap_or(self.context.silence_limit);
+            match timeout(patience, attempt)
+                .await
+                .map_err(|_| failed("Connection timed out".into()))?
+            {
                 Ok(client) => return Ok(Some(client)),
-                Err(error) if host_key.is_some() && is_about_host_key(&error) => drop(host_keys.pop()),
+                Err(error) if host_key.is_some() && is_about_host_key(&error) => {
+                    drop(host_keys.pop())
+                }
                 Err(Error::SshError(error)) => return Err(failed(error.to_string())),
-                Err(error @ (Error::AddressInvalid(_) | Error::IoError(_))) => return Err(failed(error.to_string())),
+                Err(error @ (Error::AddressInvalid(_) | Error::IoError(_))) => {
+                    return Err(failed(error.to_string()));
+                }
                 Err(_) => return Ok(None),
             }
         }
-        Err(self.unverified("has changed, or is revoked: it is none of the good keys in known_hosts"))
+        Err(self
+            .unverified("has changed, or is revoked: it is none of the good keys in known_hosts"))
     }
 
     async fn attempt(
@@ -99,7 +113,9 @@ impl Login<'_> {
             check = ServerCheckMethod::with_public_key(&key.base64);
         }
         match self.via {
-            Some(via) => Client::connect_via_with_config(via, addresses, user, method, check, config).await,
+            Some(via) => {
+                Client::connect_via_with_config(via, addresses, user, method, check, config).await
+            }
             None => Client::connect_with_config(addresses, user, method, check, config).await,
         }
     }
@@ -110,7 +126,8 @@ impl Login<'_> {
             return Ok(vec![None]);
         }
         let files = self.plan.known_hosts.iter().filter_map(|file| std::fs::read(file).ok());
-        let text: String = files.map(|bytes| format!("{}\n", String::from_utf8_lossy(&bytes))).collect();
+        let text: String =
+            files.map(|bytes| format!("{}\n", String::from_utf8_lossy(&bytes))).collect();
         let mut found = known_hosts::look_up(&text, &self.name_on_file());
         found.acceptable.sort_by_key(|key| key.algorithm == "ssh-ed25519");
         Err(self.unverified(match found {
@@ -140,25 +157,33 @@ impl Login<'_> {
     /// In the order in which to try them, and lines about the keys that cannot be read.
     fn credentials(&self) -> (Vec<Credential>, Vec<String>) {
         let (mut credentials, mut notes) = (Vec::new(), Vec::new());
-        credentials.extend(self.ssh.key.iter().map(|key| self.key("ansible_private_key", key.expose())));
+        credentials
+            .extend(self.ssh.key.iter().map(|key| self.key("ansible_private_key", key.expose())));
         for file in &self.plan.key_files {
             match self.key_file(file) {
                 Ok(key) => credentials.push(key),
-                Err(error) => notes.push(format!("no such identity: {}: {error}\n", file.display())),
+                Err(error) => {
+                    notes.push(format!("no such identity: {}: {error}\n", file.display()))
+                }
             }
         }
         let has_named_keys = !credentials.is_empty();
         if let Some(password) = self.ssh.password.as_ref().filter(|_| self.plan.offers_password) {
             let prompt = self.ssh.password_prompt.as_deref().unwrap_or("assword");
             let typed = AuthKeyboardInteractive::new().with_response(prompt, password.expose());
-            credentials.extend([AuthMethod::with_password(password.expose()), typed.into()].map(Credential::Ready));
+            credentials.extend(
+                [AuthMethod::with_password(password.expose()), typed.into()].map(Credential::Ready),
+            );
         }
         let settings = &self.context.settings;
-        if !self.plan.named_keys_only && settings.environment().variable("SSH_AUTH_SOCK").is_some() {
+        if !self.plan.named_keys_only && settings.environment().variable("SSH_AUTH_SOCK").is_some()
+        {
             credentials.push(Credential::Ready(AuthMethod::Agent));
         }
         if !has_named_keys {
-            credentials.extend(USUAL_KEYS.iter().flat_map(|file| self.key_file(&settings.expand_path(file))));
+            credentials.extend(
+                USUAL_KEYS.iter().flat_map(|file| self.key_file(&settings.expand_path(file))),
+            );
         }
         // Nobody is asked for a passphrase while anything else may work.
         credentials.sort_by_key(|credential| matches!(credential, Credential::Locked { .. }));
@@ -170,10 +195,13 @@ impl Login<'_> {
     }
 
     fn key(&self, name: &str, text: &str) -> Credential {
-        let is_locked = matches!(keys::decode_secret_key(text, None), Err(keys::Error::KeyIsEncrypted));
+        let is_locked =
+            matches!(keys::decode_secret_key(text, None), Err(keys::Error::KeyIsEncrypted));
         match self.ssh.passphrase.as_ref().filter(|_| is_locked) {
             None if is_locked => Credential::Locked { name: name.into(), text: text.into() },
-            passphrase => Credential::Ready(AuthMethod::with_key(text, passphrase.map(|it| it.expose()))),
+            passphrase => {
+                Credential::Ready(AuthMethod::with_key(text, passphrase.map(|it| it.expose())))
+            }
         }
     }
 
@@ -184,7 +212,10 @@ impl Login<'_> {
         };
         let question = format!("Enter passphrase for key '{name}': ");
         for tried in 0..PASSPHRASE_TRIES {
-            let Some(passphrase) = self.context.questions.passphrase(&question, tried > 0).await else { break };
+            let Some(passphrase) = self.context.questions.passphrase(&question, tried > 0).await
+            else {
+                break;
+            };
             if keys::decode_secret_key(&text, Some(passphrase.expose())).is_ok() {
                 return Some(AuthMethod::with_key(&text, Some(passphrase.expose())));
             }
@@ -198,6 +229,7 @@ fn is_about_host_key(error: &Error) -> bool {
     use russh::Error::{NoCommonAlgo, UnknownKey};
     matches!(
         error,
-        Error::ServerCheckFailed | Error::SshError(UnknownKey | NoCommonAlgo { kind: russh::AlgorithmKind::Key, .. })
+        Error::ServerCheckFailed
+            | Error::SshError(UnknownKey | NoCommonAlgo { kind: russh::AlgorithmKind::Key, .. })
     )
 }

@@ -31,11 +31,18 @@ pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) ->
     Ok(relay(clients, started.map_err(unreachable)?))
 }
 
-async fn start(clients: &[Client], text: &str, with_terminal: bool) -> std::result::Result<russh::Channel<Msg>, String> {
+async fn start(
+    clients: &[Client],
+    text: &str,
+    with_terminal: bool,
+) -> std::result::Result<russh::Channel<Msg>, String> {
     let client = clients.last().ok_or("there is no host")?;
     let session = client.get_channel().await.map_err(|error| error.to_string())?;
     if with_terminal {
-        session.request_pty(false, "dumb", 0, 0, 0, 0, &[]).await.map_err(|error| error.to_string())?;
+        session
+            .request_pty(false, "dumb", 0, 0, 0, 0, &[])
+            .await
+            .map_err(|error| error.to_string())?;
     }
     session.exec(true, text).await.map_err(|error| error.to_string())?;
     Ok(session)
@@ -71,16 +78,24 @@ async fn send(mut input: DuplexStream, outgoing: &ChannelWriteHalf<Msg>) {
     let _ = outgoing.eof().await;
 }
 
-async fn receive(mut incoming: ChannelReadHalf, mut output: DuplexStream, asides: &mpsc::Sender<Aside>) {
+async fn receive(
+    mut incoming: ChannelReadHalf,
+    mut output: DuplexStream,
+    asides: &mpsc::Sender<Aside>,
+) {
     let mut status = None;
     while let Some(message) = incoming.wait().await {
         match message {
             ChannelMsg::Data { data } => drop(output.write_all(&data).await),
-            ChannelMsg::ExtendedData { data, .. } => drop(asides.send(Aside::Said(Port::Error, data.to_vec())).await),
+            ChannelMsg::ExtendedData { data, .. } => {
+                drop(asides.send(Aside::Said(Port::Error, data.to_vec())).await)
+            }
             ChannelMsg::Eof => drop(output.shutdown().await),
             ChannelMsg::ExitStatus { exit_status } => status = i32::try_from(exit_status).ok(),
             ChannelMsg::Failure => {
-                let _ = asides.send(Aside::Said(Port::Error, "the host refused to run a command".into())).await;
+                let _ = asides
+                    .send(Aside::Said(Port::Error, "the host refused to run a command".into()))
+                    .await;
                 break;
             }
             _ => {}

@@ -1,0 +1,131 @@
+//! One request, from its sending to its answer. It runs at most once, whatever becomes of the link.
+
+use std::sync::Arc;
+
+use modules::protocol::encoding::{decode, encode};
+use modules::protocol::{Attempt, Event, Outcome, Recovery, Request, Work};
+use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
+
+use super::Session;
+use crate::connection::call::Streams;
+use crate::connection::link::{Link, Ticket};
+use crate::connection::{LinkError, Result};
+
+/// A request fails once this many young links have dropped under it.
+const MAX_DROPS: u32 = 5;
+
+pub struct Exchange {
+    work: ByteBuf,
+    recovery: Recovery,
+    streams: Streams,
+    sent: Option<Ticket>,
+    /// The link that dropped under it, and its name there.
+    lost: Option<(Arc<Link>, Attempt)>,
+    drops: u32,
+}
+
+impl Exchange {
+    pub fn new(work: &Work, recovery: Recovery, streams: Streams) -> Result<Self> {
+        let work =
+            encode(work).map_err(|why| failed(format!("The task cannot be encoded: {why}.")))?;
+        Ok(Self { work, recovery, streams, sent: None, lost: None, drops: 0 })
+    }
+
+    pub fn is_sent(&self) -> bool {
+        self.sent.is_some()
+    }
+
+    /// Sends it now, to be run when the request `after` has been done. Gives its id.
+    pub fn send_ahead(&mut self, session: &Session, link: &Arc<Link>, after: Option<u64>) -> u64 {
+        self.sent.insert(self.send(session, link, after)).attempt().id
+    }
+
+    pub async fn answer<T: DeserializeOwned>(mut self, session: &Session) -> Result<T> {
+        loop {
+            let may_be_held_back = self.is_sent() || self.lost.is_some();
+            let mut ticket = match self.sent.take() {
+                Some(ticket) => ticket,
+                None => session.link().await.map(|link| self.send(session, &link, None))?,
+            };
+            match (self.follow(&mut ticket).await?, &self.lost) {
+                (Some(Outcome::Answered { answer, pushed }), _)
+                    if pushed == self.streams.pushed =>
+                {
+                    return decode(&answer)
+                        .map_err(|why| failed(format!("The result cannot be decoded: {why}.")));
+                }
+                (Some(Outcome::Failed(why)), _) => {
+                    return Err(failed(format!("The task failed on the host: {why}.")));
+                }
+                (Some(Outcome::Unknown(why)), Some((lost, _))) => {
+                    let why = if ticket.link().follows_reboot(lost) {
+                        "the host has rebooted"
+                    } else {
+                        &why
+                    };
+                    return Err(unknown(&format!("({}), and {why}", lost.cause())));
+                }
+                // It never began, or only moved part of a file.
+                (Some(_), _) if may_be_held_back => {
+                    self.streams.rewind().map_err(failed)?;
+                    self.lost = None;
+                }
+                (Some(_), _) => {
+                    return Err(failed("The host's answer does not fit the task.".into()));
+                }
+                (None, _) => self.note_drop(session, &ticket)?,
+            }
+        }
+    }
+
+    fn send(&self, session: &Session, link: &Arc<Link>, after: Option<u64>) -> Ticket {
+        if let Some((_, attempt)) = self.lost {
+            return link.collect(attempt);
+        }
+        let (id, wants_output) = (session.agent.next_id(), self.streams.wants_output());
+        link.request(Request {
+            id,
+            after,
+            recovery: self.recovery,
+            wants_output,
+            work: self.work.clone(),
+        })
+    }
+
+    /// Serves its events until the outcome comes, or the link drops.
+    async fn follow(&mut self, ticket: &mut Ticket) -> Result<Option<Outcome>> {
+        while let Some(event) = ticket.next().await {
+            match event {
+                Event::Done(outcome) => return Ok(Some(outcome)),
+                other => self.streams.serve(other, ticket.link()).await.map_err(failed)?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn note_drop(&mut self, session: &Session, ticket: &Ticket) -> Result<()> {
+        let link = ticket.link();
+        if !session.agent.waits_for_host() {
+            return Err(LinkError::Unreachable(format!("The link dropped: {}.", link.cause())));
+        }
+        // A long task may outlive any number of links that each served for a good while.
+        let served = link.opened.elapsed() > session.agent.silence_limit() * 4;
+        self.drops = if served { 1 } else { self.drops + 1 };
+        if self.drops == MAX_DROPS {
+            return Err(unknown(&format!("{MAX_DROPS} times ({})", link.cause())));
+        }
+        if self.recovery == Recovery::Collect && ticket.was_sent() {
+            self.lost.get_or_insert_with(|| (link.clone(), ticket.attempt()));
+        }
+        Ok(())
+    }
+}
+
+fn failed(message: String) -> LinkError {
+    LinkError::Failed(message)
+}
+
+fn unknown(how: &str) -> LinkError {
+    failed(format!("The outcome of the task is unknown: the link dropped {how}."))
+}
