@@ -1,1 +1,264 @@
-//! The events.
+//! The one stream of events that feeds every reporter. No secret is in any of them.
+
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use dsl::diagnostic::{Diagnostic, Span};
+use dsl::playbook::Origin;
+use dsl::value::{Map, Text, Value};
+use modules::context::Stream;
+
+#[derive(Debug)]
+pub enum Event {
+    PlaybookStarted(PathBuf),
+    /// Comes once for each `serial` batch.
+    PlayStarted(PlayLabel),
+    NoHostsMatched,
+    NoHostsRemaining,
+    TaskStarted(Arc<TaskLabel>),
+    HostStarted(Site),
+    /// One pass of a loop has ended.
+    ItemFinished(Report),
+    Retrying {
+        site: Site,
+        retries_left: u64,
+        result: Arc<Map>,
+    },
+    Job {
+        site: Site,
+        id: String,
+        news: JobNews,
+    },
+    /// What a command has just printed. It is sent only if a reporter wants it.
+    Output {
+        site: Site,
+        stream: Stream,
+        bytes: Vec<u8>,
+    },
+    /// Exactly one follows each [`Event::HostStarted`].
+    HostFinished(Report),
+    Included {
+        task: Arc<TaskLabel>,
+        name: String,
+        hosts: Vec<Text>,
+        item: Option<Value>,
+    },
+    Notified {
+        handler: Text,
+        host: Text,
+    },
+    /// The run waits for its turn on a host, or with `None` has got it.
+    Queued {
+        host: Text,
+        behind: Option<String>,
+    },
+    /// A line for the user, shown from this many `-v` on.
+    Note {
+        verbosity: u8,
+        text: String,
+    },
+    Warning(Diagnostic),
+    Error(Diagnostic),
+    Recap(Recap),
+}
+
+#[derive(Debug)]
+pub struct PlayLabel {
+    pub name: String,
+    pub pattern: String,
+    pub span: Span,
+    pub hosts: usize,
+    pub check_mode: bool,
+    /// Whether hosts keep step, so that all results under one banner come before the next.
+    pub in_lockstep: bool,
+}
+
+/// One start of a task, for one host or for many.
+#[derive(Debug)]
+pub struct TaskLabel {
+    /// Unique in the run.
+    pub id: u64,
+    /// Rendered, with the role in front.
+    pub name: String,
+    pub action: Text,
+    pub role: Option<Text>,
+    pub kind: TaskKind,
+    pub origin: Origin,
+    pub span: Span,
+    pub check_mode: bool,
+    pub shows_diff: bool,
+    /// How many hosts start it together.
+    pub hosts: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskKind {
+    Module,
+    Include,
+    Meta,
+}
+
+/// A task on a host.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub task: Arc<TaskLabel>,
+    pub host: Text,
+}
+
+#[derive(Debug)]
+pub enum JobNews {
+    Started { limit: Option<Duration> },
+    StillRunning { last_line: String },
+    Succeeded,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ok,
+    Changed,
+    Skipped,
+    Failed(Consequence),
+    Unreachable(Consequence),
+}
+
+/// What a failure means for its host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consequence {
+    Fatal,
+    Ignored,
+}
+
+/// When a result that is no failure is worth printing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    #[default]
+    WhenVerbose,
+    /// Printing it is the task's purpose.
+    Always,
+    Never,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub site: Site,
+    /// The host that did the work, or `name(address)` if that has another address.
+    pub delegate: Option<Text>,
+    pub status: Status,
+    pub result: Arc<Map>,
+    pub detail: Detail,
+    pub part: Part,
+    /// Why it failed, and where in the playbook.
+    pub cause: Option<Diagnostic>,
+}
+
+/// How much of a task a [`Report`] covers.
+#[derive(Clone, Debug)]
+pub enum Part {
+    Whole,
+    /// One pass of a loop, with its label.
+    Item(Value),
+    /// A loop whose items have each been reported.
+    Summary,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recap {
+    /// Sorted by name.
+    pub hosts: Vec<(Text, Tally)>,
+    /// What `set_stats` gathered, by host name, and under `_run` for the whole run.
+    pub custom: Map,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub ok: u64,
+    pub changed: u64,
+    pub unreachable: u64,
+    pub failed: u64,
+    pub skipped: u64,
+    pub rescued: u64,
+    pub ignored: u64,
+}
+
+pub trait Reporter: Send {
+    fn report(&mut self, event: &Event);
+
+    /// No event is waiting, so what has been held back should be shown now.
+    fn flush(&mut self) {}
+
+    /// The run is over, however it ended.
+    fn finish(&mut self) {}
+
+    fn wants_output(&self) -> bool {
+        false
+    }
+}
+
+enum Message {
+    Event(Box<Event>),
+    Flush(mpsc::Sender<()>),
+    Finish(mpsc::Sender<()>),
+}
+
+/// Hands events to the reporters. Those have a thread of their own, so that a terminal that is
+/// slow to read never holds up a heartbeat.
+#[derive(Clone)]
+pub struct Events {
+    sender: mpsc::Sender<Message>,
+    wants_output: bool,
+}
+
+impl Events {
+    pub fn new(reporters: Vec<Box<dyn Reporter>>) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        let wants_output = reporters.iter().any(|reporter| reporter.wants_output());
+        std::thread::spawn(move || deliver(&receiver, reporters));
+        Self { sender, wants_output }
+    }
+
+    pub fn emit(&self, event: Event) {
+        let _ = self.sender.send(Message::Event(Box::new(event)));
+    }
+
+    pub fn note(&self, verbosity: u8, text: impl Into<String>) {
+        self.emit(Event::Note { verbosity, text: text.into() });
+    }
+
+    pub fn warn(&self, message: impl Into<String>) {
+        self.emit(Event::Warning(Diagnostic::new(message)));
+    }
+
+    pub fn wants_output(&self) -> bool {
+        self.wants_output
+    }
+
+    /// Returns once all earlier events have been shown. Call it before asking the user anything.
+    pub fn flush(&self) {
+        self.wait_for(Message::Flush);
+    }
+
+    pub fn finish(&self) {
+        self.wait_for(Message::Finish);
+    }
+
+    fn wait_for(&self, message: fn(mpsc::Sender<()>) -> Message) {
+        let (done, wait) = mpsc::channel();
+        let _ = self.sender.send(message(done));
+        let _ = wait.recv();
+    }
+}
+
+fn deliver(receiver: &mpsc::Receiver<Message>, mut reporters: Vec<Box<dyn Reporter>>) {
+    while let Ok(first) = receiver.recv() {
+        for message in std::iter::once(first).chain(receiver.try_iter()) {
+            match message {
+                Message::Event(event) => reporters.iter_mut().for_each(|it| it.report(&event)),
+                Message::Flush(_done) => reporters.iter_mut().for_each(|it| it.flush()),
+                Message::Finish(_done) => return reporters.iter_mut().for_each(|it| it.finish()),
+            }
+        }
+        reporters.iter_mut().for_each(|it| it.flush());
+    }
+}

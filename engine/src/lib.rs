@@ -1,7 +1,8 @@
 //! Runs a task graph on hosts, and reports what happens as events.
 
-pub mod actions;
+mod actions;
 pub mod bridge;
+mod catalog;
 pub mod connection;
 pub mod events;
 pub mod jobs;
@@ -10,5 +11,6 @@ pub mod project;
 pub mod queue;
 pub mod report;
 pub mod run;
-pub mod strategy;
-pub mod worker;
+mod services;
+mod strategy;
+mod worker;

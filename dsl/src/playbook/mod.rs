@@ -1,3 +1,188 @@
-//! Parses playbooks.
+//! Reads playbooks into plays, each with its task graph.
 
+mod builder;
+mod call;
+mod fields;
+mod includes;
 pub mod key_value;
+mod keywords;
+mod play;
+mod roles;
+mod scope;
+mod tags;
+mod task;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use call::STRUCTURAL;
+use fields::Fields;
+pub use includes::{IncludeRequest, Included};
+use keywords::Level;
+pub use keywords::{Keyword, Keywords, Written};
+pub use play::{Header, Play, Prompt};
+pub use roles::{Role, RoleIdentity};
+pub use scope::Scope;
+pub use tags::TagSelection;
+pub use task::{Action, Arguments, IncludeKind, Loop, LoopControl, Meta, Origin, Task, short_name};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::loader::{Loader, normalize};
+use crate::settings::Settings;
+use crate::value::{Map, Text};
+use crate::variables::{PlayVariables, Subject, World};
+use crate::yaml::{Kind, Node};
+
+/// The modules and collections that exist, which only the caller can know.
+pub trait Catalog: Send + Sync {
+    /// Fails, saying why, if no module or action has this name.
+    fn check(&self, module: &str, collections: &[Text]) -> std::result::Result<(), String>;
+    /// Names to suggest in place of a mistyped one.
+    fn names(&self) -> Vec<String>;
+    /// A playbook's or a role's folder, whose `library/` and plugins now count.
+    fn add_plugin_folder(&self, folder: &Path);
+    /// The folder of `namespace.name`.
+    fn collection(&self, name: &str) -> Option<PathBuf>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ParserOptions {
+    pub roles_path: Vec<PathBuf>,
+    pub private_role_vars: bool,
+    pub force_handlers: bool,
+}
+
+pub struct Parser {
+    pub loader: Arc<Loader>,
+    pub settings: Arc<Settings>,
+    pub catalog: Arc<dyn Catalog>,
+    pub options: ParserOptions,
+}
+
+impl Parser {
+    /// The file that a name on the command line stands for: a path, or a playbook in a collection.
+    pub fn find_playbook(&self, name: &str, folder: &Path) -> Result<PathBuf> {
+        let in_collection = self.in_collection(name, "playbooks").into_iter();
+        let in_collection =
+            in_collection.flat_map(|(_, path)| ["yml", "yaml"].map(|end| path.with_extension(end)));
+        let mut candidates = [normalize(&folder.join(name))].into_iter().chain(in_collection);
+        let found = candidates
+            .find(|path| self.loader.files().kind(path).is_some() && !self.loader.is_dir(path));
+        found.ok_or_else(|| Diagnostic::new(format!("the playbook: {name} could not be found")))
+    }
+
+    /// The plays of a file, with those of the playbooks that it imports.
+    pub fn playbook(&self, path: &Path, world: &World) -> Result<Vec<Play>> {
+        self.playbook_file(path, Scope::default(), world)
+    }
+
+    /// The plays of a playbook that is in no file, as for an ad hoc command.
+    pub fn plays(&self, playbook: &Node, folder: &Path, world: &World) -> Result<Vec<Play>> {
+        self.entries(playbook, folder, &Scope::default(), world)
+    }
+
+    fn playbook_file(&self, path: &Path, mut imported: Scope, world: &World) -> Result<Vec<Play>> {
+        includes::enter_file(&mut imported, path)?;
+        let playbook = self.loader.yaml(path)?;
+        if let Some(collection) = self.collection_of(path) {
+            imported.keywords.set(
+                Keyword::Collections,
+                Written { value: collection.into(), span: playbook.span.clone() },
+            );
+        }
+        self.entries(&playbook, path.parent().unwrap_or(path), &imported, world)
+    }
+
+    fn entries(
+        &self,
+        playbook: &Node,
+        folder: &Path,
+        imported: &Scope,
+        world: &World,
+    ) -> Result<Vec<Play>> {
+        let refuse = |message: &str| Err(Diagnostic::new(message).at(&playbook.span));
+        let entries = match &playbook.kind {
+            Kind::List(entries) if entries.is_empty() => {
+                return refuse("A playbook must contain at least one play");
+            }
+            Kind::List(entries) => entries,
+            _ if playbook.is_null() => return refuse("Empty playbook, nothing to do"),
+            _ => return refuse("A playbook must be a list of plays"),
+        };
+        self.catalog.add_plugin_folder(folder);
+        let mut plays = Vec::new();
+        for entry in entries.iter() {
+            let mut fields = Fields::of(entry, "an import_playbook").map_err(|_| {
+                Diagnostic::new(
+                    "playbook entries must be either valid plays or 'import_playbook' statements",
+                )
+                .at(&entry.span)
+            })?;
+            match fields.take_first(|name| short_name(name) == "import_playbook") {
+                Some(import) => plays.extend(self.import_playbook(
+                    import.value,
+                    fields,
+                    folder,
+                    imported,
+                    world,
+                )?),
+                None => plays.push(self.play(entry, folder, imported, world)?),
+            }
+        }
+        Ok(plays)
+    }
+
+    fn import_playbook(
+        &self,
+        file: &Node,
+        mut fields: Fields<'_>,
+        folder: &Path,
+        outer: &Scope,
+        world: &World,
+    ) -> Result<Vec<Play>> {
+        let mut scope = outer.clone();
+        includes::enter_import(&mut scope).map_err(|mistake| mistake.at(&file.span))?;
+        fields.take("name");
+        if let Some(when) = fields.given("when") {
+            scope.keywords.add(Keyword::When, when);
+        }
+        // Of a play's keywords, an import hands down only its tags.
+        if let Some(tags) = fields.given("tags") {
+            scope.keywords.add(Keyword::Tags, tags);
+        }
+        fields.take_keywords(Level::Play, &mut Keywords::default())?;
+        scope.variables = Arc::new(fields.take_variables()?);
+        scope.add_variables(&outer.variables);
+        fields.finish()?;
+
+        if file.as_str().is_none() {
+            return Err(Diagnostic::new(
+                "playbook import parameter must be a string indicating a file path",
+            )
+            .at(&file.span));
+        }
+        let variables = Arc::new(PlayVariables::new(folder, Map::default(), Vec::new()));
+        let renderer = world.renderer(Subject::Nobody, &variables, &scope)?;
+        let name = Written::from(file).text("import_playbook", &renderer)?.unwrap_or_default();
+        self.find_playbook(name.trim(), folder)
+            .and_then(|path| self.playbook_file(&path, scope, world))
+            .map_err(|mistake| mistake.at(&file.span))
+    }
+
+    /// Where `namespace.collection.name` would be in its collection's `section`.
+    fn in_collection(&self, full_name: &str, section: &str) -> Option<(Text, PathBuf)> {
+        let (end, _) = full_name.match_indices('.').nth(1).filter(|_| !full_name.contains('/'))?;
+        let (collection, name) = (&full_name[..end], &full_name[end + 1..]);
+        let name = name.trim_end_matches(".yml").trim_end_matches(".yaml").replace('.', "/");
+        Some((collection.into(), self.catalog.collection(collection)?.join(section).join(name)))
+    }
+
+    fn collection_of(&self, path: &Path) -> Option<String> {
+        let mut parts = path.iter().skip_while(|part| *part != "ansible_collections").skip(1);
+        let name = format!("{}.{}", parts.next()?.to_str()?, parts.next()?.to_str()?);
+        self.catalog
+            .collection(&name)
+            .is_some_and(|folder| path.starts_with(folder))
+            .then_some(name)
+    }
+}

@@ -1,1 +1,117 @@
-//! Variables.
+//! Variables: shared layers, searched by name in order of precedence.
+
+mod connection;
+mod facts;
+mod hostvars;
+mod magic;
+mod play;
+mod precedence;
+
+use std::sync::Arc;
+
+pub use facts::{HostState, Provenance};
+pub use play::PlayVariables;
+use precedence::Layers;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::inventory::{HostId, Inventory};
+use crate::loader::Loader;
+use crate::playbook::Scope;
+use crate::template::{Renderer, Templates};
+use crate::value::{Map, MapMerge, Text};
+
+/// What stays the same for a whole run.
+pub struct Constants {
+    pub templates: Arc<Templates>,
+    pub loader: Arc<Loader>,
+    pub extra_variables: Arc<Map>,
+    /// `ansible_version`, `ansible_check_mode` and the others that describe the run.
+    pub run_variables: Map,
+    /// `ansible_connection`, `ansible_user` and the like, as flags and settings give them.
+    pub connection_defaults: Map,
+    pub map_merge: MapMerge,
+    /// Whether facts are also variables of their own, besides being in `ansible_facts`.
+    pub inject_facts: bool,
+}
+
+/// All that variables can tell of a run at one moment. A clone is a cheap snapshot.
+#[derive(Clone)]
+pub struct World {
+    pub constants: Arc<Constants>,
+    pub inventory: Arc<Inventory>,
+    /// `playbook_dir`, `ansible_play_hosts` and the others that change as the run goes on.
+    pub progress: Arc<Map>,
+    hosts: imbl::Vector<Arc<HostState>>,
+}
+
+/// Whose variables are wanted.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// No host has been chosen yet.
+    Nobody,
+    Host(HostId),
+    /// A host that `delegate_to` names and the inventory does not.
+    Stranger(Text),
+}
+
+impl World {
+    pub fn new(constants: Constants, inventory: Inventory) -> Self {
+        Self {
+            constants: Arc::new(constants),
+            inventory: Arc::new(inventory),
+            progress: Arc::default(),
+            hosts: imbl::Vector::new(),
+        }
+    }
+
+    /// The variables that are set in `scope`. This fails only if `vars_files` cannot be read.
+    pub fn renderer(
+        &self,
+        subject: Subject,
+        play: &Arc<PlayVariables>,
+        scope: &Scope,
+    ) -> Result<Renderer> {
+        Ok(self.layers(subject, play, scope)?.into_renderer())
+    }
+
+    /// What a running task sees: those, and `ansible_host` and its kin even where they are unset.
+    pub fn task_renderer(
+        &self,
+        host: HostId,
+        play: &Arc<PlayVariables>,
+        scope: &Scope,
+    ) -> Result<Renderer> {
+        let variables =
+            connection::WithConnection(self.layers(Subject::Host(host), play, scope)?);
+        Ok(Renderer::new(self.constants.templates.clone(), Arc::new(variables)))
+    }
+
+    fn layers(&self, subject: Subject, play: &Arc<PlayVariables>, scope: &Scope) -> Result<Layers> {
+        let mut layers = Layers::in_play(Arc::new(self.clone()), subject, play.clone(), scope);
+        layers.load_files()?;
+        Ok(layers)
+    }
+
+    pub fn host(&self, host: HostId) -> Option<&HostState> {
+        self.hosts.get(host.index()).map(|state| &**state)
+    }
+
+    pub fn host_mut(&mut self, host: HostId) -> &mut HostState {
+        while self.hosts.len() <= host.index() {
+            self.hosts.push_back(Arc::default());
+        }
+        Arc::make_mut(&mut self.hosts[host.index()])
+    }
+}
+
+/// Refuses a name that a template could not refer to.
+pub fn check_name(name: &str) -> Result<()> {
+    const RESERVED: &[&str] = &["true", "false", "none", "True", "False", "None", "not"];
+    let is_identifier = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
+    if is_identifier && !RESERVED.contains(&name) {
+        return Ok(());
+    }
+    Err(Diagnostic::new(format!("Invalid variable name '{name}'."))
+        .with_help("a variable name is made of ASCII letters, digits and underscores, and starts with no digit"))
+}

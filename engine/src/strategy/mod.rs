@@ -1,1 +1,192 @@
-//! The strategy.
+//! The strategy loop: a state machine that walks one batch of hosts through a play.
+//!
+//! It alone changes the state of the run. It waits for nothing and starts nothing itself: it takes
+//! an [`Input`] and answers with [`Command`]s.
+//!
+//! Work goes in rounds. A round is one task for the hosts that have reached it. Under `linear`
+//! that is every host at the earliest task, and the next round opens when this one has closed.
+//! Under `free` each host has rounds of its own.
+
+mod handlers;
+mod includes;
+mod meta;
+mod plan;
+mod results;
+mod rounds;
+mod state;
+#[cfg(test)]
+mod tests;
+mod walker;
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use dsl::diagnostic::Diagnostic;
+use dsl::graph::NodeId;
+use dsl::inventory::{HostId, Inventory};
+use dsl::playbook::{Parser, Play};
+use indexmap::IndexMap;
+
+use handlers::HandlerIndex;
+pub(crate) use plan::{Gathering, Pace, Plan, Rules};
+use rounds::Round;
+pub(crate) use state::RunState;
+use walker::Walker;
+
+use crate::events::Event;
+use crate::worker::{Dispatch, Outcome};
+
+pub(crate) enum Input {
+    Finished(HostId, Outcome),
+    Confirmed(Answer),
+    InventoryRead(Result<Inventory, Diagnostic>),
+    /// Start nothing more. Whatever has been dispatched still gets its outcome.
+    Interrupted,
+}
+
+#[must_use]
+pub(crate) enum Command {
+    Dispatch(Dispatch),
+    Emit(Event),
+    /// Ask whether to run this task, and answer with [`Input::Confirmed`].
+    Confirm(String),
+    /// Answer with [`Input::InventoryRead`].
+    ReadInventory,
+    /// The host's facts have changed.
+    StoreFacts(HostId),
+}
+
+/// The answers to `--step`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Yes,
+    No,
+    Continue,
+}
+
+/// What follows a batch.
+#[derive(Clone, Debug)]
+pub(crate) enum Ending {
+    NextBatch,
+    NextPlay,
+    /// Too many hosts have failed for the playbook to go on.
+    Abandoned,
+    Interrupted,
+    Broken(Diagnostic),
+}
+
+pub(crate) struct Strategy<'a> {
+    run: &'a mut RunState,
+    play: Play,
+    plan: &'a Plan,
+    rules: &'a Rules,
+    parser: &'a Parser,
+    walkers: IndexMap<HostId, Walker>,
+    /// Hosts that are in no round, under the paces that do not keep step.
+    idle: VecDeque<HostId>,
+    rounds: BTreeMap<u64, Round>,
+    /// How many workers are on each task, for `throttle`.
+    at_work: HashMap<NodeId, usize>,
+    in_flight: usize,
+    handlers: HandlerIndex,
+    /// Whether a question to the caller is open.
+    waiting: bool,
+    /// Once this is set, no round opens.
+    ending: Option<Ending>,
+    commands: Vec<Command>,
+}
+
+impl<'a> Strategy<'a> {
+    pub fn new(
+        run: &'a mut RunState,
+        play: Play,
+        plan: &'a Plan,
+        rules: &'a Rules,
+        parser: &'a Parser,
+        batch: &[HostId],
+    ) -> Self {
+        let walkers: IndexMap<_, _> =
+            batch.iter().map(|host| (*host, Walker::new(&play, plan, run.is_out(*host)))).collect();
+        let idle = walkers.keys().copied().collect();
+        let (rounds, at_work, handlers, commands) = Default::default();
+        let (in_flight, waiting, ending) = (0, false, None);
+        Self {
+            run,
+            play,
+            plan,
+            rules,
+            parser,
+            walkers,
+            idle,
+            rounds,
+            at_work,
+            in_flight,
+            handlers,
+            waiting,
+            ending,
+            commands,
+        }
+    }
+
+    pub fn start(&mut self) -> Vec<Command> {
+        self.run.publish_progress(self.plan, self.walkers.keys().copied());
+        self.advance()
+    }
+
+    pub fn handle(&mut self, input: Input) -> Vec<Command> {
+        match input {
+            Input::Finished(host, outcome) => self.finish(host, outcome),
+            Input::Confirmed(answer) => self.confirm(answer),
+            Input::InventoryRead(inventory) => self.replace_inventory(inventory),
+            Input::Interrupted => self.stop(Ending::Interrupted),
+        }
+        self.advance()
+    }
+
+    /// Whether nothing is left to dispatch or to wait for.
+    pub fn is_over(&self) -> bool {
+        self.rounds.is_empty() && !self.waiting
+    }
+
+    pub fn state(&self) -> &RunState {
+        self.run
+    }
+
+    pub fn into_ending(self) -> Ending {
+        let all_lost_here =
+            self.walkers.iter().all(|(host, walker)| !walker.was_out && self.run.is_out(*host));
+        match self.ending {
+            Some(ending @ (Ending::Interrupted | Ending::Broken(_))) => ending,
+            _ if all_lost_here => Ending::Abandoned,
+            ending => ending.unwrap_or(Ending::NextBatch),
+        }
+    }
+
+    fn advance(&mut self) -> Vec<Command> {
+        while !self.waiting {
+            self.dispatch_waiting();
+            if self.ending.is_some() || !self.open_round() {
+                break;
+            }
+        }
+        let warnings = self.parser.loader.take_warnings().into_iter();
+        self.commands.extend(warnings.map(|warning| Command::Emit(Event::Warning(warning))));
+        std::mem::take(&mut self.commands)
+    }
+
+    /// Ends the batch for every host, once the tasks in flight have ended.
+    fn stop(&mut self, ending: Ending) {
+        if !matches!(self.ending, Some(Ending::Interrupted | Ending::Broken(_))) {
+            self.ending = Some(ending);
+        }
+        self.rounds.values_mut().for_each(|round| round.waiting.clear());
+        self.rounds.retain(|_, round| round.running > 0);
+    }
+
+    fn emit(&mut self, event: Event) {
+        self.commands.push(Command::Emit(event));
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        self.emit(Event::Warning(warning));
+    }
+}

@@ -7,7 +7,7 @@ use crate::accounts;
 use crate::module::Object;
 
 /// Converts the value of the option `name`, or says why it cannot be.
-pub(super) fn coerce(
+pub fn coerce(
     name: &str,
     kind: Kind,
     value: &Json,

@@ -29,7 +29,7 @@ mod validate;
 
 use std::collections::BTreeMap;
 
-pub use coerce::{expand_path, python_str};
+pub use coerce::{coerce, expand_path, python_str};
 pub use rules::Rule;
 pub use secrets::Secrets;
 pub use serde_json::{Value as Json, json};

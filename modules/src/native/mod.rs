@@ -90,7 +90,8 @@ fn execute(module: &Module, context: &Context, values: Object) -> Result<Outcome
     })
 }
 
-fn cause(panic: &dyn Any) -> &str {
+/// What a caught panic says.
+pub fn cause(panic: &dyn Any) -> &str {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no reason was given")
 }

@@ -43,6 +43,7 @@ pub struct Collections {
 #[derive(Default)]
 struct Found {
     folders: Vec<PathBuf>,
+    module_folders: Vec<PathBuf>,
     files: HashMap<Kind, Arc<[PathBuf]>>,
     routes: HashMap<(String, Vec<Text>), Route>,
 }
@@ -63,8 +64,14 @@ impl Collections {
         if !found.folders.iter().any(|known| known == folder) {
             let mut folders = std::mem::take(&mut found.folders);
             folders.push(folder.into());
-            *found = Found { folders, ..Found::default() };
+            let module_folders = std::mem::take(&mut found.module_folders);
+            *found = Found { folders, module_folders, ..Found::default() };
         }
+    }
+
+    /// A folder of `--module-path`. It counts if it comes before any module is looked for.
+    pub fn add_module_folder(&self, folder: &Path) {
+        lock(&self.found).module_folders.push(folder.into());
     }
 
     /// The folder of `namespace.name`.
@@ -116,10 +123,11 @@ impl Collections {
     /// The files in the plugin folders of playbooks, roles and settings, best first.
     pub(super) fn own_files(&self, kind: Kind) -> Arc<[PathBuf]> {
         let mut found = lock(&self.found);
-        let Found { folders, files, .. } = &mut *found;
+        let Found { folders, module_folders, files, .. } = &mut *found;
         let list = || {
             let added = folders.iter().flat_map(|own| files_below(&own.join(kind.folder()), 0));
-            let configured = kind.configured_folders(&self.settings).into_iter();
+            let given = module_folders.iter().filter(|_| kind == Kind::Module).cloned();
+            let configured = given.chain(kind.configured_folders(&self.settings));
             let all = added.chain(configured.flat_map(|folder| files_below(&folder, 2)));
             all.filter(|file| resolve::can_hold(kind, file)).collect()
         };

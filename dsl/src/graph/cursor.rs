@@ -1,0 +1,165 @@
+//! One host's place in the graph, and where a failure takes it.
+
+use std::cmp::Ordering;
+
+use super::{Block, Graph, Node, NodeId, Sequence};
+
+#[derive(Clone, Debug)]
+pub struct Cursor {
+    frames: Vec<Frame>,
+    /// A failure that no `rescue` caught has ended the walk.
+    failed: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Frame {
+    nodes: Sequence,
+    /// How many of `nodes` have been entered or passed over.
+    entered: usize,
+    section: Section,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Section {
+    Body(NodeId),
+    Rescue(NodeId),
+    Always,
+    /// An `always` that runs on the way out of a failure, which carries on after it.
+    AlwaysAfterFailure,
+    Spliced,
+    Handlers,
+}
+
+/// Where the cursor met a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    InSequence,
+    AmongHandlers,
+}
+
+impl Cursor {
+    pub fn new(root: NodeId) -> Self {
+        let mut cursor = Self { frames: Vec::new(), failed: false };
+        cursor.push([root].into(), Section::Spliced);
+        cursor
+    }
+
+    /// Moves to the next task, passing over the tasks and blocks that `admit` refuses.
+    pub fn advance(
+        &mut self,
+        graph: &Graph,
+        admit: impl Fn(NodeId, Place) -> bool,
+    ) -> Option<NodeId> {
+        loop {
+            let frame = self.frames.last_mut()?;
+            let Some(&id) = frame.nodes.get(frame.entered) else {
+                self.leave_section(graph);
+                continue;
+            };
+            frame.entered += 1;
+            let place = if frame.section == Section::Handlers {
+                Place::AmongHandlers
+            } else {
+                Place::InSequence
+            };
+            match &graph[id] {
+                _ if !admit(id, place) => {}
+                Node::Task(_) => return Some(id),
+                Node::Block(block) => self.push(block.body.clone(), Section::Body(id)),
+            }
+        }
+    }
+
+    /// Runs `nodes`, which have ascending ids, before whatever follows the current task.
+    pub fn splice(&mut self, nodes: Sequence) {
+        self.push(nodes, Section::Spliced);
+    }
+
+    pub fn enter_handlers(&mut self, handlers: Sequence) {
+        self.push(handlers, Section::Handlers);
+    }
+
+    pub fn is_in_handlers(&self) -> bool {
+        self.frames.iter().any(|frame| frame.section == Section::Handlers)
+    }
+
+    /// Whether a failure here would end in a `rescue`.
+    pub fn would_rescue(&self, graph: &Graph) -> bool {
+        self.frames.iter().any(|frame| match frame.section {
+            Section::Body(id) => block(graph, id).is_some_and(|block| !block.rescue.is_empty()),
+            _ => false,
+        })
+    }
+
+    /// Leaves for the nearest `rescue` or `always`.
+    pub fn fail(&mut self, graph: &Graph) {
+        while let Some(frame) = self.frames.pop() {
+            let (Section::Body(id) | Section::Rescue(id)) = frame.section else { continue };
+            let Some(block) = block(graph, id) else { continue };
+            if frame.section == Section::Body(id) && !block.rescue.is_empty() {
+                return self.push(block.rescue.clone(), Section::Rescue(id));
+            }
+            if !block.always.is_empty() {
+                return self.push(block.always.clone(), Section::AlwaysAfterFailure);
+            }
+        }
+        self.failed = true;
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failed
+    }
+
+    /// Passes over what is left of the innermost role.
+    pub fn leave_role(&mut self, graph: &Graph) {
+        let is_role = |frame: &Frame| match frame.section {
+            Section::Body(id) => block(graph, id).is_some_and(|block| block.role.is_some()),
+            _ => false,
+        };
+        if let Some(depth) = self.frames.iter().rposition(is_role) {
+            self.frames.truncate(depth);
+        }
+    }
+
+    pub fn finish(&mut self) {
+        self.frames.clear();
+    }
+
+    /// Orders two cursors on one graph by which task comes first.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.frames.iter().map(Frame::rank).cmp(other.frames.iter().map(Frame::rank))
+    }
+
+    fn push(&mut self, nodes: Sequence, section: Section) {
+        self.frames.push(Frame { nodes, entered: 0, section });
+    }
+
+    fn leave_section(&mut self, graph: &Graph) {
+        match self.frames.pop().map(|frame| frame.section) {
+            Some(Section::Body(id) | Section::Rescue(id)) => {
+                if let Some(block) = block(graph, id) {
+                    self.push(block.always.clone(), Section::Always);
+                }
+            }
+            Some(Section::AlwaysAfterFailure) => self.fail(graph),
+            _ => {}
+        }
+    }
+}
+
+impl Frame {
+    fn rank(&self) -> usize {
+        match self.section {
+            // Handlers run in the order of their list, whenever each was parsed.
+            Section::Handlers => self.entered,
+            _ => self.nodes[..self.entered].last().map_or(0, |id| id.0),
+        }
+    }
+}
+
+fn block(graph: &Graph, id: NodeId) -> Option<&Block> {
+    match &graph[id] {
+        Node::Block(block) => Some(block),
+        Node::Task(_) => None,
+    }
+}

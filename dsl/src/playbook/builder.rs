@@ -1,0 +1,201 @@
+//! Turns lists of tasks and blocks into nodes of a play's graph.
+
+use super::call::{Call, STRUCTURAL, Spellings};
+use super::fields::{self, Fields};
+use super::key_value::FREE_FORM;
+use super::keywords::{Keyword, Level, Written};
+use super::scope::Scope;
+use super::task::{Action, IncludeKind, Loop, LoopControl, Meta, Origin, Task, short_name};
+use super::{Parser, Play, tags};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::graph::{Block, NodeId};
+use crate::template::Renderer;
+use crate::value::Value;
+use crate::variables::{Subject, World};
+use crate::yaml::Node;
+
+pub(super) struct Builder<'a> {
+    pub parser: &'a Parser,
+    pub world: &'a World,
+    pub play: &'a mut Play,
+}
+
+impl Builder<'_> {
+    /// Sees what is known before any host is chosen.
+    pub fn renderer(&self, scope: &Scope) -> Result<Renderer> {
+        self.world.renderer(Subject::Nobody, &self.play.variables, scope)
+    }
+
+    pub fn sequence(
+        &mut self,
+        list: Option<&Node>,
+        scope: &Scope,
+        origin: Origin,
+    ) -> Result<Vec<NodeId>> {
+        let entries = fields::list(list, "a list of tasks")?;
+        let is_block =
+            |node: &Node| ["block", "rescue", "always"].iter().any(|key| node.get(key).is_some());
+        let add = |node| {
+            if is_block(node) {
+                self.block(node, scope, origin)
+            } else {
+                self.task(node, scope, origin)
+            }
+        };
+        entries.iter().filter(|node| !node.is_null()).map(add).collect()
+    }
+
+    pub fn add_handlers(&mut self, list: Option<&Node>, scope: &Scope) -> Result<()> {
+        for node in self.sequence(list, scope, Origin::Handlers)? {
+            self.play
+                .handlers
+                .extend(self.play.graph.body_tasks(node).into_iter().map(|(id, _)| id));
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, node: &Node, outer: &Scope, origin: Origin) -> Result<NodeId> {
+        let mut fields = Fields::of(node, "a Block")?;
+        let scope = block_scope(&mut fields, outer)?;
+        let [body, rescue, always] = ["block", "rescue", "always"].map(|name| fields.take(name));
+        fields.finish()?;
+        if let (None, Some(stray)) = (body, rescue.or(always)) {
+            let name = if rescue.is_some() { "rescue" } else { "always" };
+            return Err(Diagnostic::new(format!(
+                "'{name}' keyword cannot be used without 'block'"
+            ))
+            .at(&stray.span));
+        }
+        let block = Block {
+            body: self.sequence(body, &scope, origin)?.into(),
+            rescue: self.sequence(rescue, &scope, origin)?.into(),
+            always: self.sequence(always, &scope, origin)?.into(),
+            role: None,
+        };
+        Ok(self.play.graph.add_block(block))
+    }
+
+    fn task(&mut self, node: &Node, outer: &Scope, origin: Origin) -> Result<NodeId> {
+        let mut fields = Fields::of(node, "a Task")?;
+        let mut task = Task::plain("", Action::Module, &node.span, outer.clone(), origin);
+        fields.take_keywords(Level::Task, &mut task.scope.keywords)?;
+        let variables = fields.take_variables()?;
+        task.scope.add_variables(&variables);
+        task.name = fields.text("name");
+        task.register = fields.given("register").map(fields::variable_name).transpose()?;
+        task.looping = looping(&mut fields)?;
+        if origin == Origin::Handlers {
+            task.listen = fields.given("listen").map(Written::each).unwrap_or_default();
+        }
+        let spellings = Spellings::take(&mut fields);
+        if let Some(local) = spellings.local_action {
+            let localhost = Written { value: "localhost".into(), span: local.span.clone() };
+            task.scope.keywords.set(Keyword::DelegateTo, localhost);
+        }
+        let call = spellings.into_call(&fields, |name| self.is_action(name, &task.scope))?;
+        task.action_name = call.name.clone();
+        task.arguments = call.arguments.clone();
+        task.action = match short_name(&call.name) {
+            "import_tasks" => return self.import_tasks(node, task),
+            "import_role" => return self.import_role(node, task, variables),
+            "include_tasks" => {
+                self.include(IncludeKind::Tasks, node, &call, &task, outer, variables)?
+            }
+            "include_role" => {
+                self.include(IncludeKind::Role, node, &call, &task, outer, variables)?
+            }
+            "meta" => Action::Meta(meta(&call, &task)?),
+            _ if call.name.is_template() || self.is_action(&call.name, &task.scope) => {
+                Action::Module
+            }
+            _ => return Err(self.unknown_action(&call, &fields, &task.scope)),
+        };
+        task.tags = tags::resolve(task.keywords(), || self.renderer(&task.scope))?;
+        Ok(self.play.graph.add_task(task))
+    }
+
+    fn is_action(&self, name: &str, scope: &Scope) -> bool {
+        STRUCTURAL.contains(&short_name(name))
+            || self.parser.catalog.check(name, &scope.collections()).is_ok()
+    }
+
+    fn unknown_action(&self, call: &Call<'_>, fields: &Fields<'_>, scope: &Scope) -> Diagnostic {
+        let cause = self.parser.catalog.check(&call.name, &scope.collections()).err();
+        let mistake = Diagnostic::new(cause.unwrap_or_default()).at(call.span);
+        let modules = self.parser.catalog.names();
+        let known = modules
+            .iter()
+            .map(String::as_str)
+            .chain(STRUCTURAL.iter().chain(fields.known()).copied());
+        match short_name(&call.name) {
+            "include" => {
+                mistake.with_help("'include' was removed: use include_tasks or import_tasks")
+            }
+            "import_playbook" => {
+                mistake.with_help("import_playbook belongs among plays, not among tasks")
+            }
+            name => mistake.suggesting(name, known),
+        }
+    }
+}
+
+/// The keywords of a block, which an include's `apply` takes too.
+pub(super) fn block_scope(fields: &mut Fields<'_>, outer: &Scope) -> Result<Scope> {
+    let mut scope = outer.clone();
+    fields.take("name");
+    fields.take_keywords(Level::Block, &mut scope.keywords)?;
+    scope.add_variables(&fields.take_variables()?);
+    Ok(scope)
+}
+
+fn meta(call: &Call<'_>, task: &Task) -> Result<Meta> {
+    let word = call.arguments.named.get(FREE_FORM).map(Value::to_string).unwrap_or_default();
+    let refuse = |message: &str| Diagnostic::new(message).at(&call.node.span);
+    let Some((_, meta)) = Meta::NAMES.into_iter().find(|(name, _)| *name == word.trim()) else {
+        let mistake = refuse(&format!("invalid meta action requested: {word}"));
+        return Err(mistake.suggesting(&word, Meta::NAMES.map(|(name, _)| name)));
+    };
+    match (meta, task.origin) {
+        (Meta::FlushHandlers, Origin::Handlers) => {
+            Err(refuse("flush_handlers cannot be used as a handler"))
+        }
+        (Meta::EndRole, Origin::Handlers) => {
+            Err(refuse("Cannot execute 'end_role' from a handler"))
+        }
+        (Meta::EndRole, _) if task.scope.role.is_none() => {
+            Err(refuse("Cannot execute 'end_role' from outside of a role"))
+        }
+        _ => Ok(meta),
+    }
+}
+
+fn looping(fields: &mut Fields<'_>) -> Result<Option<Box<Loop>>> {
+    let control = fields.take("loop_control").map(loop_control).transpose()?.unwrap_or_default();
+    let mut found = fields.written("loop").map(|items| (None, items));
+    while let Some(field) = fields.take_first(|name| name.starts_with("with_")) {
+        let refuse = |message: String| Err(Diagnostic::new(message).at(&field.key.span));
+        if found.is_some() {
+            return refuse(format!("duplicate loop in task: {}", field.name));
+        }
+        if field.value.is_null() {
+            return refuse(format!("you must specify a value when using {}", field.name));
+        }
+        found = Some((field.name.strip_prefix("with_").map(Into::into), field.value.into()));
+    }
+    Ok(found.map(|(lookup, items)| Box::new(Loop { lookup, items, control })))
+}
+
+fn loop_control(node: &Node) -> Result<LoopControl> {
+    let mut fields = Fields::of(node, "a LoopControl")?;
+    let control = LoopControl {
+        loop_var: fields.written("loop_var"),
+        index_var: fields.written("index_var"),
+        label: fields.written("label"),
+        pause: fields.written("pause"),
+        extended: fields.written("extended"),
+        extended_allitems: fields.written("extended_allitems"),
+        break_when: fields.given("break_when").map(Written::each).unwrap_or_default(),
+    };
+    fields.finish()?;
+    Ok(control)
+}

@@ -1,0 +1,174 @@
+//! Finds which action a task calls, and its arguments, in any of the ways to write them.
+
+use super::fields::{Fields, to_text};
+use super::key_value::{self, FREE_FORM};
+use super::keywords::Written;
+use super::task::{Arguments, short_name};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::value::{Map, Text, Value};
+use crate::yaml::Node;
+
+/// Actions whose free-form text is a command line.
+const COMMANDS: &[&str] = &[
+    "command",
+    "shell",
+    "raw",
+    "script",
+    "win_command",
+    "win_shell",
+    "ansible.windows.win_command",
+    "ansible.windows.win_shell",
+];
+
+/// Actions whose free-form text names a file or an operation.
+const TAKE_A_WORD: &[&str] = &["import_tasks", "include_tasks", "include_vars", "meta"];
+
+/// Actions that the parser itself handles, or that no module file stands behind.
+pub const STRUCTURAL: &[&str] =
+    &["import_role", "import_tasks", "include_role", "include_tasks", "meta"];
+
+pub(super) struct Call<'a> {
+    pub name: Text,
+    pub span: &'a Span,
+    pub arguments: Arguments,
+    /// The node that holds the arguments, for those that are playbook syntax themselves.
+    pub node: &'a Node,
+}
+
+/// The keys that name an action without being its name.
+pub(super) struct Spellings<'a> {
+    pub action: Option<&'a Node>,
+    pub local_action: Option<&'a Node>,
+    pub args: Option<&'a Node>,
+}
+
+impl<'a> Spellings<'a> {
+    pub fn take(fields: &mut Fields<'a>) -> Self {
+        Self {
+            action: fields.take("action"),
+            local_action: fields.take("local_action"),
+            args: fields.given("args"),
+        }
+    }
+
+    /// Every keyword has been taken from `fields`, so what is left must be the action.
+    pub fn into_call(
+        self,
+        fields: &Fields<'a>,
+        is_action: impl Fn(&str) -> bool,
+    ) -> Result<Call<'a>> {
+        let (name, span, value, node) = match (self.action, self.local_action, fields.left()) {
+            (Some(_), Some(local), _) => {
+                return Err(Diagnostic::new("action and local_action are mutually exclusive")
+                    .at(&local.span));
+            }
+            (Some(node), None, []) | (None, Some(node), []) => {
+                let (name, value) = split_action(node)?;
+                (name, &node.span, value, node)
+            }
+            (None, None, []) => {
+                return Err(Diagnostic::new("no module/action detected in task.").at(fields.span));
+            }
+            (None, None, [only]) => {
+                (only.name.as_str().into(), &only.key.span, only.value.to_value(), only.value)
+            }
+            (_, _, left) => {
+                let names: Vec<&str> = left.iter().map(|field| field.name.as_str()).collect();
+                let conflict = || {
+                    Diagnostic::new(format!("conflicting action statements: {}", names.join(", ")))
+                };
+                let stray = left.iter().rev().find(|field| !is_action(&field.name));
+                return Err(
+                    stray.map_or_else(|| conflict().at(fields.span), |field| fields.unknown(field))
+                );
+            }
+        };
+        let mut arguments = Arguments::default();
+        if let Some(args) = self.args {
+            arguments.add_extra(args.into())?;
+        }
+        arguments.add(short_name(&name), Written { value, span: node.span.clone() })?;
+        Ok(Call { name, span, arguments, node })
+    }
+}
+
+/// `action: copy src=a`, or `action: {module: copy, src: a}`.
+fn split_action(node: &Node) -> Result<(Text, Value)> {
+    let split = |line: &Text| {
+        let trimmed = line.trim_start();
+        // The name may be a template with spaces in it.
+        let template_end = trimmed.strip_prefix("{{").and_then(|_| trimmed.find("}}")).unwrap_or(0);
+        let end = trimmed[template_end..]
+            .find(char::is_whitespace)
+            .map_or(trimmed.len(), |at| template_end + at);
+        let piece = |text: &str| Text::from(text).with_trust(line.trust());
+        (piece(&trimmed[..end]), piece(trimmed[end..].trim_start()))
+    };
+    match node.to_value() {
+        Value::Str(line) => Ok(split(&line)).map(|(name, rest)| (name, rest.into())),
+        Value::Map(map) if map.contains_key("module") => {
+            let mut arguments = Map::clone(&map);
+            let (name, rest) =
+                split(&to_text(&arguments.shift_remove("module").unwrap_or_default()));
+            arguments.extend(parse_line(short_name(&name), &rest, &node.span)?);
+            if let Some(Value::Map(nested)) = arguments.shift_remove("args") {
+                arguments.extend(Map::clone(&nested));
+            }
+            Ok((name, arguments.into()))
+        }
+        _ => Err(Diagnostic::new(
+            "an action is a module's name and arguments, or a map with the key 'module'",
+        )
+        .at(&node.span)),
+    }
+}
+
+fn parse_line(action: &str, line: &Text, span: &Span) -> Result<Map> {
+    let parse =
+        if COMMANDS.contains(&action) { key_value::parse_command } else { key_value::parse };
+    parse(line).map_err(|cause| Diagnostic::new(cause).at(span))
+}
+
+impl Arguments {
+    /// The `args` keyword.
+    fn add_extra(&mut self, args: Written) -> Result<()> {
+        match &args.value {
+            Value::Map(map) => self.named.extend(Map::clone(map)),
+            Value::Str(text) if text.is_template() => self.templated.push(args),
+            _ => {
+                return Err(Diagnostic::new("'args' must be a map, or a template that gives one")
+                    .at(&args.span));
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, action: &str, written: Written) -> Result<()> {
+        let mut named = match &written.value {
+            Value::Null => return Ok(()),
+            Value::Map(map) => {
+                self.named.extend(Map::clone(map));
+                return Ok(());
+            }
+            Value::Str(line) => parse_line(action, line, &written.span)?,
+            other => {
+                let message = format!("unexpected parameter type in action: {}", other.type_name());
+                return Err(Diagnostic::new(message).at(&written.span));
+            }
+        };
+        let takes_free_form = COMMANDS.contains(&action) || TAKE_A_WORD.contains(&action);
+        if !takes_free_form && let Some(value) = named.shift_remove(FREE_FORM) {
+            if !value.needs_rendering() {
+                let message = format!(
+                    "this task '{action}' has extra params, which are not name=value words"
+                );
+                return Err(Diagnostic::new(message).at(&written.span));
+            }
+            let text = to_text(&value);
+            let value = Text::from(text.trim()).with_trust(text.trust()).into();
+            self.templated.push(Written { value, span: written.span });
+        }
+        self.named.extend(named);
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! Reads the keys of one play, block, role entry or task, and refuses those that nobody took.
+
+use super::keywords::{Keyword, Keywords, Level, Written};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::value::{Map, Text, Value};
+use crate::yaml::{Kind, Node};
+
+pub(super) struct Fields<'a> {
+    /// What the map is, with its article, for messages: "a Play".
+    what: &'static str,
+    pub span: &'a Span,
+    left: Vec<Field<'a>>,
+    asked: Vec<&'static str>,
+}
+
+pub(super) struct Field<'a> {
+    pub name: String,
+    pub key: &'a Node,
+    pub value: &'a Node,
+}
+
+impl<'a> Fields<'a> {
+    pub fn of(node: &'a Node, what: &'static str) -> Result<Self> {
+        let Kind::Map(entries) = &node.kind else {
+            return Err(wrong_type(node, what, "a map"));
+        };
+        let field =
+            |(key, value): &'a (Node, Node)| Field { name: key.to_value().to_string(), key, value };
+        Ok(Self {
+            what,
+            span: &node.span,
+            left: entries.iter().map(field).collect(),
+            asked: Vec::new(),
+        })
+    }
+
+    pub fn take(&mut self, name: &'static str) -> Option<&'a Node> {
+        self.asked.push(name);
+        let index = self.left.iter().position(|field| field.name == name)?;
+        Some(self.left.remove(index).value)
+    }
+
+    /// As [`Self::take`], where a null counts as absent.
+    pub fn given(&mut self, name: &'static str) -> Option<&'a Node> {
+        self.take(name).filter(|node| !node.is_null())
+    }
+
+    pub fn written(&mut self, name: &'static str) -> Option<Written> {
+        self.given(name).map(Written::from)
+    }
+
+    pub fn text(&mut self, name: &'static str) -> Option<Text> {
+        self.given(name).map(|node| to_text(&node.to_value())).filter(|text| !text.is_empty())
+    }
+
+    pub fn take_first(&mut self, wanted: impl Fn(&str) -> bool) -> Option<Field<'a>> {
+        let index = self.left.iter().position(|field| wanted(&field.name))?;
+        Some(self.left.remove(index))
+    }
+
+    pub fn left(&self) -> &[Field<'a>] {
+        &self.left
+    }
+
+    /// The names asked for so far, for a "did you mean".
+    pub fn known(&self) -> &[&'static str] {
+        &self.asked
+    }
+
+    pub fn take_keywords(&mut self, level: Level, into: &mut Keywords) -> Result<()> {
+        for keyword in Keyword::allowed_at(level) {
+            let Some(node) = self.take(keyword.name()) else { continue };
+            if keyword == Keyword::Debugger && node.as_str() != Some("never") {
+                return Err(
+                    Diagnostic::new("the 'debugger' keyword is not supported").at(&node.span)
+                );
+            }
+            into.add(keyword, node);
+        }
+        Ok(())
+    }
+
+    /// The `vars` key: a map, or the older list of maps.
+    pub fn take_variables(&mut self) -> Result<Map> {
+        let Some(node) = self.given("vars") else { return Ok(Map::default()) };
+        let maps = match &node.kind {
+            Kind::List(items) => &items[..],
+            _ => std::slice::from_ref(node),
+        };
+        let mut variables = Map::default();
+        for map in maps {
+            let Kind::Map(entries) = &map.kind else {
+                let message = format!("Vars in {} must be specified as a dictionary", self.what);
+                return Err(Diagnostic::new(message).at(&map.span));
+            };
+            for (key, value) in entries.iter() {
+                variables.insert(variable_name(key)?.into(), value.to_value());
+            }
+        }
+        Ok(variables)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.left.first().map_or(Ok(()), |field| Err(self.unknown(field)))
+    }
+
+    pub fn unknown(&self, field: &Field<'_>) -> Diagnostic {
+        Diagnostic::new(format!("'{}' is not a valid attribute for {}", field.name, self.what))
+            .at(&field.key.span)
+            .suggesting(&field.name, &self.asked)
+    }
+}
+
+/// The items of a list. A null is an empty list.
+pub(super) fn list<'a>(node: Option<&'a Node>, what: &str) -> Result<&'a [Node]> {
+    match node {
+        Some(Node { kind: Kind::List(items), .. }) => Ok(items),
+        Some(node) if !node.is_null() => Err(wrong_type(node, what, "a list")),
+        _ => Ok(&[]),
+    }
+}
+
+pub(super) fn variable_name(node: &Node) -> Result<Text> {
+    let name = to_text(&node.to_value());
+    crate::variables::check_name(&name).map_err(|mistake| mistake.at(&node.span))?;
+    Ok(name)
+}
+
+pub(super) fn to_text(value: &Value) -> Text {
+    value.as_text().cloned().unwrap_or_else(|| value.to_string().into())
+}
+
+fn wrong_type(node: &Node, what: &str, wanted: &str) -> Diagnostic {
+    let found = node.to_value().type_name();
+    Diagnostic::new(format!("{what} must be {wanted}, but this is of type '{found}'"))
+        .at(&node.span)
+}

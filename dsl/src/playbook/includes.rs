@@ -1,0 +1,275 @@
+//! `import_*`, which is resolved as the playbook is read, and `include_*`, resolved as it runs.
+
+use std::path::{Path, PathBuf};
+
+use super::builder::{Builder, block_scope};
+use super::call::Call;
+use super::fields::Fields;
+use super::key_value::FREE_FORM;
+use super::keywords::{Keyword, Level};
+use super::roles::RoleRequest;
+use super::scope::Scope;
+use super::task::{Action, Include, IncludeKind, Origin, Task};
+use super::{Parser, Play};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::graph::{Block, NodeId};
+use crate::loader::normalize;
+use crate::value::{Map, Value};
+use crate::variables::World;
+use crate::yaml::{Kind, Node};
+
+/// Recursion through includes is an idiom for loops, so this is far above any plain nesting.
+const MAX_INCLUDE_DEPTH: usize = 1000;
+
+/// Imports recurse on the stack, and a file that imports itself would never end.
+const MAX_IMPORT_DEPTH: usize = 64;
+
+const FILE_OPTIONS: &[&str] = &[FREE_FORM, "file"];
+
+/// An include is not what does the work, so only these keywords mean anything on it.
+const INCLUDE_KEYWORDS: &[Keyword] = {
+    use Keyword::{Collections, Debugger, IgnoreErrors, NoLog, RunOnce, Tags, Timeout, When};
+    &[Collections, Debugger, IgnoreErrors, NoLog, RunOnce, Tags, Timeout, When]
+};
+
+/// What one run of an include asks for. Hosts that ask for the same run it together.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IncludeRequest {
+    /// Rendered.
+    pub arguments: Map,
+    pub loop_variables: Map,
+}
+
+pub struct Included {
+    pub node: NodeId,
+    /// The file's path, or the role's name.
+    pub name: String,
+}
+
+impl Parser {
+    /// Reads what `task` includes, and adds it to the play's graph.
+    pub fn include(
+        &self,
+        play: &mut Play,
+        world: &World,
+        task: &Task,
+        request: &IncludeRequest,
+    ) -> Result<Included> {
+        let Action::Include(include) = &task.action else {
+            return Err(Diagnostic::new("this task includes nothing").at(&task.span));
+        };
+        let mut parameters = include.own_variables.clone();
+        parameters.extend(request.loop_variables.clone());
+        let mut scope = Scope { import_depth: 0, ..include.outer.clone() };
+        scope.add_include_parameters(&parameters);
+        if let Some(apply) = &include.apply {
+            let mut fields = Fields::of(apply, "'apply'")?;
+            scope = block_scope(&mut fields, &scope)?;
+            fields.finish()?;
+        }
+        let mut builder = Builder { parser: self, world, play };
+        let included = match include.kind {
+            IncludeKind::Tasks => builder.task_file(&request.arguments, scope, task.origin),
+            IncludeKind::Role => {
+                RoleRequest::included(&request.arguments, parameters).and_then(|role| {
+                    Ok(Included {
+                        node: builder.add_requested_role(&role, &scope)?,
+                        name: role.name.to_string(),
+                    })
+                })
+            }
+        };
+        included.map_err(|mistake| mistake.at(&task.span))
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn include(
+        &self,
+        kind: IncludeKind,
+        node: &Node,
+        call: &Call<'_>,
+        task: &Task,
+        outer: &Scope,
+        own_variables: Map,
+    ) -> Result<Action> {
+        let stray =
+            Keyword::allowed_at(Level::Task).filter(|keyword| !INCLUDE_KEYWORDS.contains(keyword));
+        if let Some((name, value)) = written_on(node, stray).next() {
+            let what = if kind == IncludeKind::Role { "IncludeRole" } else { "TaskInclude" };
+            return Err(Diagnostic::new(format!("'{name}' is not a valid attribute for a {what}"))
+                .at(&value.span)
+                .with_help("to give it to the included tasks, put it under 'apply', or on a block around the include"));
+        }
+        match kind {
+            IncludeKind::Tasks => check_options(task, &[FILE_OPTIONS, &["apply"]].concat())?,
+            IncludeKind::Role => check_role_options(task, &["apply"])?,
+        }
+        let apply = call.node.get("apply").or_else(|| node.get("args")?.get("apply"));
+        if let Some(apply) = apply.filter(|apply| !matches!(apply.kind, Kind::Map(_))) {
+            let found = apply.to_value().type_name();
+            return Err(Diagnostic::new(format!(
+                "Expected a dict for apply but got {found} instead"
+            ))
+            .at(&apply.span));
+        }
+        let mut outer = outer.clone();
+        outer.add_variables(&own_variables);
+        Ok(Action::Include(Box::new(Include { kind, outer, own_variables, apply: apply.cloned() })))
+    }
+
+    pub(super) fn import_tasks(&mut self, node: &Node, task: Task) -> Result<NodeId> {
+        check_options(&task, FILE_OPTIONS)?;
+        let (arguments, scope) = self.prepare_import(node, &task)?;
+        Ok(self
+            .task_file(&arguments, scope, task.origin)
+            .map_err(|mistake| mistake.at(&task.span))?
+            .node)
+    }
+
+    pub(super) fn import_role(
+        &mut self,
+        node: &Node,
+        task: Task,
+        variables: Map,
+    ) -> Result<NodeId> {
+        check_role_options(&task, &[])?;
+        let (arguments, scope) = self.prepare_import(node, &task)?;
+        RoleRequest::imported(&arguments, variables)
+            .and_then(|role| self.add_requested_role(&role, &scope))
+            .map_err(|mistake| mistake.at(&task.span))
+    }
+
+    /// An import's rendered arguments, and the scope that it hands down.
+    fn prepare_import(&self, node: &Node, task: &Task) -> Result<(Map, Scope)> {
+        let action = task.short_action();
+        if task.looping.is_some() {
+            let instead = action.replace("import", "include");
+            let message = format!(
+                "You cannot use loops on '{action}' statements. You should use '{instead}' instead."
+            );
+            return Err(Diagnostic::new(message).at(&task.span));
+        }
+        let mut scope = task.scope.clone();
+        enter_import(&mut scope).map_err(|mistake| mistake.at(&task.span))?;
+        for keyword in [Keyword::Async, Keyword::Poll]
+            .into_iter()
+            .filter(|keyword| task.keywords().has(*keyword))
+        {
+            scope.keywords.remove(keyword);
+            let warning =
+                Diagnostic::new(format!("'{}' has no effect on {action}", keyword.name()));
+            self.parser.loader.warn(warning.at(&node.span));
+        }
+        let arguments = Value::from(task.arguments.named.clone());
+        let arguments = match arguments.needs_rendering() {
+            false => arguments,
+            true => self.renderer(&scope)?.render(&arguments).map_err(|error| {
+                Diagnostic::new(format!("Error when evaluating variable in import path: {error}"))
+                    .at(&task.span)
+                    .with_help("an import is read before any host is chosen, so it cannot use facts or inventory variables")
+            })?,
+        };
+        Ok((arguments.as_map().cloned().unwrap_or_default(), scope))
+    }
+
+    fn task_file(&mut self, arguments: &Map, mut scope: Scope, origin: Origin) -> Result<Included> {
+        let path = self.find_task_file(arguments, &scope, origin)?;
+        enter_file(&mut scope, &path)?;
+        let file = self.parser.loader.yaml(&path)?;
+        if !file.is_null() && !matches!(file.kind, Kind::List(_)) {
+            return Err(
+                Diagnostic::new("included task files must contain a list of tasks").at(&file.span)
+            );
+        }
+        let body = self.sequence(Some(&file), &scope, origin)?;
+        Ok(Included {
+            node: self.play.graph.add_block(Block::of(body)),
+            name: path.display().to_string(),
+        })
+    }
+
+    fn find_task_file(&self, arguments: &Map, scope: &Scope, origin: Origin) -> Result<PathBuf> {
+        let name = FILE_OPTIONS
+            .iter()
+            .find_map(|option| arguments.get(*option).filter(|name| name.is_truthy()));
+        let name =
+            name.ok_or_else(|| Diagnostic::new("No file specified for the include"))?.to_string();
+        let name = match name.trim() {
+            home if home.starts_with('~') => self.parser.settings.expand_path(home),
+            plain => plain.into(),
+        };
+        let section = if origin == Origin::Handlers { "handlers" } else { "tasks" };
+        let in_role = scope
+            .role
+            .iter()
+            .flat_map(|role| [role.path.join(section), role.path.join("tasks"), role.path.clone()]);
+        let playbook_folder = self.play.variables.folder.clone();
+        let folders = scope.folders().take(1).map(Path::to_path_buf).chain(in_role);
+        let folders =
+            folders.chain(scope.folders().skip(1).map(Path::to_path_buf)).chain([playbook_folder]);
+        let mut candidates = folders.map(|folder| normalize(&folder.join(&name)));
+        candidates.find(|path| self.parser.loader.is_file(path)).ok_or_else(|| {
+            let path = self.play.variables.folder.join(&name);
+            Diagnostic::new(format!(
+                "Could not find or access '{}' on the Ansible Controller.",
+                path.display()
+            ))
+        })
+    }
+}
+
+pub(super) fn enter_import(scope: &mut Scope) -> Result<()> {
+    scope.import_depth += 1;
+    if scope.import_depth > MAX_IMPORT_DEPTH {
+        return Err(Diagnostic::new(format!(
+            "imports are nested more than {MAX_IMPORT_DEPTH} deep"
+        ))
+        .with_help("does a file or a role import itself?"));
+    }
+    Ok(())
+}
+
+pub(super) fn enter_file(scope: &mut Scope, path: &Path) -> Result<()> {
+    if scope.files.len() >= MAX_INCLUDE_DEPTH {
+        let message = format!(
+            "includes are nested more than {MAX_INCLUDE_DEPTH} deep at '{}'",
+            path.display()
+        );
+        return Err(Diagnostic::new(message));
+    }
+    scope.files.push_back(path.into());
+    Ok(())
+}
+
+fn written_on(
+    node: &Node,
+    keywords: impl Iterator<Item = Keyword>,
+) -> impl Iterator<Item = (&'static str, &Node)> {
+    keywords.filter_map(|keyword| Some((keyword.name(), node.get(keyword.name())?)))
+}
+
+fn check_role_options(task: &Task, more: &[&str]) -> Result<()> {
+    if task.origin == Origin::Handlers {
+        let message = format!("Using '{}' as a handler is not supported.", task.action_name);
+        return Err(Diagnostic::new(message).at(&task.span));
+    }
+    check_options(task, &[RoleRequest::OPTIONS, more].concat())
+}
+
+fn check_options(task: &Task, known: &[&str]) -> Result<()> {
+    match task
+        .arguments
+        .named
+        .keys()
+        .map(Value::to_string)
+        .find(|name| !known.contains(&name.as_str()))
+    {
+        Some(name) => {
+            Err(Diagnostic::new(format!("Invalid options for {}: {name}", task.action_name))
+                .at(&task.span)
+                .suggesting(&name, known))
+        }
+        None => Ok(()),
+    }
+}

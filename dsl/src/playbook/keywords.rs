@@ -1,0 +1,227 @@
+//! The keywords that a task reads when it runs, and how they pass down from plays, roles and blocks.
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::template::Renderer;
+use crate::value::{Missing, Text, Value};
+use crate::yaml::{Kind, Node};
+
+/// The outermost place where a keyword may be written. It may be written anywhere further in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Play,
+    Role,
+    Block,
+    Task,
+}
+
+macro_rules! keywords {
+    ($($level:ident: $($variant:ident $name:literal),+;)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Keyword { $($($variant),+),+ }
+
+        const TABLE: &[(Keyword, &str, Level)] = &[$($((Keyword::$variant, $name, Level::$level)),+),+];
+    };
+}
+
+keywords! {
+    Play: AnyErrorsFatal "any_errors_fatal", Become "become", BecomeExe "become_exe",
+        BecomeFlags "become_flags", BecomeMethod "become_method", BecomeUser "become_user",
+        CheckMode "check_mode", Collections "collections", Connection "connection",
+        Debugger "debugger", Diff "diff", Environment "environment", IgnoreErrors "ignore_errors",
+        IgnoreUnreachable "ignore_unreachable", ModuleDefaults "module_defaults", NoLog "no_log",
+        Port "port", RemoteUser "remote_user", RunOnce "run_once", Tags "tags", Throttle "throttle",
+        Timeout "timeout";
+    Role: DelegateFacts "delegate_facts", DelegateTo "delegate_to", When "when";
+    Block: Notify "notify";
+    Task: Async "async", ChangedWhen "changed_when", Delay "delay", FailedWhen "failed_when",
+        Poll "poll", Retries "retries", Until "until";
+}
+
+impl Keyword {
+    pub fn name(self) -> &'static str {
+        TABLE[self as usize].1
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::allowed_at(Level::Task)
+    }
+
+    /// Whether an inner one adds to the outer ones, where others replace them.
+    pub fn adds_up(self) -> bool {
+        use Keyword::{
+            ChangedWhen, Collections, Environment, FailedWhen, ModuleDefaults, Tags, Until, When,
+        };
+        matches!(
+            self,
+            ChangedWhen
+                | Collections
+                | Environment
+                | FailedWhen
+                | ModuleDefaults
+                | Tags
+                | Until
+                | When
+        )
+    }
+
+    pub(super) fn allowed_at(level: Level) -> impl Iterator<Item = Self> {
+        TABLE
+            .iter()
+            .filter(move |(_, _, outermost)| *outermost <= level)
+            .map(|(keyword, ..)| *keyword)
+    }
+}
+
+/// A value from a playbook, not yet rendered, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub value: Value,
+    pub span: Span,
+}
+
+impl From<&Node> for Written {
+    fn from(node: &Node) -> Self {
+        Self { value: node.to_value(), span: node.span.clone() }
+    }
+}
+
+impl Written {
+    /// A list's items, or the one value that stands for a list of one.
+    pub(super) fn each(node: &Node) -> Vec<Self> {
+        match &node.kind {
+            Kind::List(items) => items.iter().map(Self::from).collect(),
+            _ if node.is_null() => Vec::new(),
+            _ => vec![node.into()],
+        }
+    }
+
+    /// `None` if it renders to `omit`.
+    pub fn render(&self, name: &str, renderer: &Renderer) -> Result<Option<Value>> {
+        match renderer.render(&self.value) {
+            Ok(Value::Missing(missing)) if *missing == Missing::Omitted => Ok(None),
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(self.mistake(name, error)),
+        }
+    }
+
+    pub fn flag(&self, name: &str, renderer: &Renderer) -> Result<Option<bool>> {
+        self.convert(name, renderer, "a boolean", Value::to_flag)
+    }
+
+    pub fn number(&self, name: &str, renderer: &Renderer) -> Result<Option<f64>> {
+        self.convert(name, renderer, "a number", |value| {
+            let number = value.as_float().or_else(|| value.as_str()?.trim().parse().ok());
+            number.filter(|number| number.is_finite())
+        })
+    }
+
+    pub fn text(&self, name: &str, renderer: &Renderer) -> Result<Option<Text>> {
+        self.convert(name, renderer, "a string", |value| match value {
+            Value::Str(text) => Some(text.clone()),
+            Value::List(_) | Value::Map(_) => None,
+            other => Some(other.to_string().into()),
+        })
+    }
+
+    pub fn holds(&self, renderer: &Renderer) -> Result<bool> {
+        renderer.condition(&self.value).map_err(|error| {
+            Diagnostic::new(format!("Error while evaluating conditional: {error}")).at(&self.span)
+        })
+    }
+
+    fn convert<T>(
+        &self,
+        name: &str,
+        renderer: &Renderer,
+        wanted: &str,
+        convert: impl Fn(&Value) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let value = self.render(name, renderer)?.filter(|value| !value.is_null());
+        let refuse =
+            |value: &Value| self.mistake(name, format!("{} is not {wanted}", value.repr()));
+        value.map(|value| convert(&value).ok_or_else(|| refuse(&value))).transpose()
+    }
+
+    fn mistake(&self, name: &str, cause: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::new(format!("Error processing keyword '{name}': {cause}")).at(&self.span)
+    }
+}
+
+/// Every keyword written on the way down to a task, outermost first.
+#[derive(Clone, Debug, Default)]
+pub struct Keywords(Arc<Vec<(Keyword, Written)>>);
+
+impl Keywords {
+    pub(super) fn add(&mut self, keyword: Keyword, node: &Node) {
+        let mut written = if keyword.adds_up() { Written::each(node) } else { vec![node.into()] };
+        // The innermost collection is searched first, and within one list the first.
+        if keyword == Keyword::Collections {
+            written.reverse();
+        }
+        written.into_iter().for_each(|written| self.set(keyword, written));
+    }
+
+    pub(super) fn set(&mut self, keyword: Keyword, written: Written) {
+        Arc::make_mut(&mut self.0).push((keyword, written));
+    }
+
+    pub(super) fn extend(&mut self, inner: &Self) {
+        Arc::make_mut(&mut self.0).extend(inner.0.iter().cloned());
+    }
+
+    pub(super) fn remove(&mut self, keyword: Keyword) {
+        Arc::make_mut(&mut self.0).retain(|(found, _)| *found != keyword);
+    }
+
+    /// For the keywords that add up, such as `when`, `tags` and `environment`.
+    pub fn all(&self, keyword: Keyword) -> impl DoubleEndedIterator<Item = &Written> {
+        self.0.iter().filter(move |(found, _)| *found == keyword).map(|(_, written)| written)
+    }
+
+    pub fn has(&self, keyword: Keyword) -> bool {
+        self.all(keyword).next().is_some()
+    }
+
+    pub fn value(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<Value>> {
+        self.innermost(keyword, |written| written.render(keyword.name(), renderer))
+    }
+
+    pub fn flag(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<bool>> {
+        self.innermost(keyword, |written| written.flag(keyword.name(), renderer))
+    }
+
+    pub fn number(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<f64>> {
+        self.innermost(keyword, |written| written.number(keyword.name(), renderer))
+    }
+
+    pub fn text(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<Text>> {
+        self.innermost(keyword, |written| written.text(keyword.name(), renderer))
+    }
+
+    /// The first of a keyword's conditions that does not hold. Later ones are not evaluated.
+    pub fn first_false(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<&Written>> {
+        for condition in self.all(keyword) {
+            if !condition.holds(renderer)? {
+                return Ok(Some(condition));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `omit` gives way to the next keyword out. A written null does not.
+    fn innermost<T>(
+        &self,
+        keyword: Keyword,
+        read: impl Fn(&Written) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        for written in self.all(keyword).rev() {
+            let value = read(written)?;
+            if value.is_some() || written.value.is_null() {
+                return Ok(value);
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,274 @@
+//! A play, and how one is read.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::builder::Builder;
+use super::fields::{self, Fields};
+use super::keywords::{Keyword, Level, Written};
+use super::roles::RoleRegister;
+use super::scope::Scope;
+use super::task::{Action, Meta, Origin, Task};
+use super::{Parser, tags};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::graph::{Block, Graph, NodeId};
+use crate::value::{Map, Text};
+use crate::variables::{PlayVariables, World};
+use crate::yaml::Node;
+
+#[derive(Clone, Debug)]
+pub struct Play {
+    pub header: Header,
+    /// What every task of the play inherits.
+    pub scope: Scope,
+    pub tags: Vec<Text>,
+    pub variables: Arc<PlayVariables>,
+    pub graph: Graph,
+    pub root: NodeId,
+    /// In the order in which they run.
+    pub handlers: Vec<NodeId>,
+    pub(super) roles: RoleRegister,
+}
+
+/// The keywords that belong to plays alone. They are rendered when the play starts.
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub span: Span,
+    pub name: Option<Text>,
+    pub hosts: Written,
+    pub gather_facts: Option<Written>,
+    pub max_fail_percentage: Option<Written>,
+    pub order: Option<Written>,
+    pub serial: Option<Written>,
+    pub strategy: Option<Written>,
+    pub prompts: Vec<Prompt>,
+}
+
+/// An entry of `vars_prompt`.
+#[derive(Clone, Debug)]
+pub struct Prompt {
+    pub name: Text,
+    /// `prompt`, `default`, `private`, `confirm`, `encrypt`, `salt`, `salt_size` and `unsafe`.
+    pub options: Written,
+}
+
+impl Play {
+    /// The play's name, or else its host pattern.
+    pub fn title(&self) -> Text {
+        self.header.name.clone().unwrap_or_else(|| self.pattern())
+    }
+
+    /// The host pattern as written.
+    pub fn pattern(&self) -> Text {
+        match self.header.hosts.value.as_list() {
+            Some(parts) => Text::trusted(itertools::join(parts, ",")),
+            None => fields::to_text(&self.header.hosts.value),
+        }
+    }
+}
+
+impl Parser {
+    /// `imported` holds the keywords and variables of the `import_playbook` entries that led here.
+    pub(super) fn play(
+        &self,
+        node: &Node,
+        folder: &Path,
+        imported: &Scope,
+        world: &World,
+    ) -> Result<Play> {
+        let mut fields = Fields::of(node, "a Play")?;
+        let mut scope = Scope {
+            keywords: imported.keywords.clone(),
+            files: imported.files.clone(),
+            ..Scope::default()
+        };
+        if let Some(user) = fields.given("user") {
+            scope.keywords.add(Keyword::RemoteUser, user);
+        }
+        fields.take_keywords(Level::Play, &mut scope.keywords)?;
+        let mut variables = fields.take_variables()?;
+        variables.extend(Map::clone(&imported.variables));
+        let files = fields.given("vars_files").map(Written::each).unwrap_or_default();
+
+        let header = header(&mut fields)?;
+        let gathering = gathering_arguments(&mut fields);
+        let force_handlers = fields.written("force_handlers");
+        let [handlers, roles, before, tasks, after] =
+            ["handlers", "roles", "pre_tasks", "tasks", "post_tasks"]
+                .map(|name| fields.given(name));
+        fields.finish()?;
+
+        let mut graph = Graph::default();
+        let root = graph.add_block(Block::default());
+        let variables = Arc::new(PlayVariables::new(folder, variables, files));
+        let roles_seen = RoleRegister::default();
+        let mut play = Play {
+            header,
+            scope,
+            tags: Vec::new(),
+            variables,
+            graph,
+            root,
+            handlers: Vec::new(),
+            roles: roles_seen,
+        };
+        let mut builder = Builder { parser: self, world, play: &mut play };
+        builder.build(Sections {
+            gathering,
+            force_handlers,
+            handlers,
+            roles,
+            before,
+            tasks,
+            after,
+        })?;
+        Ok(play)
+    }
+}
+
+struct Sections<'a> {
+    gathering: Map,
+    force_handlers: Option<Written>,
+    handlers: Option<&'a Node>,
+    roles: Option<&'a Node>,
+    before: Option<&'a Node>,
+    tasks: Option<&'a Node>,
+    after: Option<&'a Node>,
+}
+
+impl Builder<'_> {
+    fn build(&mut self, sections: Sections<'_>) -> Result<()> {
+        let scope = self.play.scope.clone();
+        // Roles load first: their variables and `library/` folders serve `pre_tasks` too.
+        let roles = fields::list(sections.roles, "'roles'")?;
+        let roles = roles
+            .iter()
+            .map(|entry| self.load_play_role(entry, &scope))
+            .collect::<Result<Vec<_>>>()?;
+        self.play.tags = tags::resolve(&scope.keywords, || self.renderer(&scope))?;
+        let forced = match &sections.force_handlers {
+            Some(written) => written.flag("force_handlers", &self.renderer(&scope)?)?,
+            None => None,
+        };
+        let forced = forced.unwrap_or(self.parser.options.force_handlers);
+
+        let mut body = vec![self.fact_gathering(sections.gathering)];
+        let before = self.sequence(sections.before, &scope, Origin::Tasks)?;
+        body.push(self.section(before, forced));
+        let mut main =
+            roles.iter().map(|role| self.add_role(role, &scope)).collect::<Result<Vec<_>>>()?;
+        main.extend(self.sequence(sections.tasks, &scope, Origin::Tasks)?);
+        body.push(self.section(main, forced));
+        let after = self.sequence(sections.after, &scope, Origin::Tasks)?;
+        body.push(self.section(after, forced));
+        self.add_handlers(sections.handlers, &scope)?;
+        self.play.root = self.play.graph.add_block(Block::of(body));
+        Ok(())
+    }
+
+    /// Some tasks, then a flush of handlers, which even a failure reaches if they are `forced`.
+    fn section(&mut self, mut body: Vec<NodeId>, forced: bool) -> NodeId {
+        let action = Action::Meta(Meta::FlushHandlers);
+        let flush = Task::plain(
+            "meta",
+            action,
+            &self.play.header.span,
+            Scope::default(),
+            Origin::SectionEnd,
+        );
+        let flush = self.play.graph.add_task(flush);
+        let always = if forced { vec![flush] } else { Vec::new() };
+        body.extend((!forced).then_some(flush));
+        self.play.graph.add_block(Block { always: always.into(), ..Block::of(body) })
+    }
+
+    fn fact_gathering(&mut self, arguments: Map) -> NodeId {
+        let mut scope = self.play.scope.clone();
+        scope.keywords.remove(Keyword::RunOnce);
+        let mut task = Task::plain(
+            "gather_facts",
+            Action::Module,
+            &self.play.header.span,
+            scope,
+            Origin::FactGathering,
+        );
+        task.name = Some("Gathering Facts".into());
+        task.arguments.named = arguments;
+        task.tags =
+            if self.play.tags.is_empty() { vec!["always".into()] } else { self.play.tags.clone() };
+        self.play.graph.add_task(task)
+    }
+}
+
+fn header(fields: &mut Fields<'_>) -> Result<Header> {
+    Ok(Header {
+        span: fields.span.clone(),
+        name: fields.text("name"),
+        hosts: hosts(fields)?,
+        gather_facts: fields.written("gather_facts"),
+        max_fail_percentage: fields.written("max_fail_percentage"),
+        order: fields.written("order"),
+        serial: fields.written("serial"),
+        strategy: fields.written("strategy"),
+        prompts: prompts(fields.given("vars_prompt"))?,
+    })
+}
+
+fn hosts(fields: &mut Fields<'_>) -> Result<Written> {
+    let Some(node) = fields.take("hosts") else {
+        return Err(Diagnostic::new("the field 'hosts' is required but was not set")
+            .at(fields.span)
+            .with_help(
+                "a playbook is a list of plays; a list of tasks goes under a play's 'tasks'",
+            ));
+    };
+    let parts = Written::each(node);
+    let refuse = |message: &str, span| Err(Diagnostic::new(message).at(span));
+    match parts.iter().find(|part| part.value.as_str().is_none()) {
+        _ if !node.to_value().is_truthy() => {
+            refuse("Hosts list cannot be empty. Please check your playbook", &node.span)
+        }
+        Some(part) if part.value.is_null() => refuse(
+            "Hosts list cannot contain values of 'None'. Please check your playbook",
+            &part.span,
+        ),
+        Some(part) if part.span.range == node.span.range => refuse(
+            "Hosts list must be a sequence or string. Please check your playbook.",
+            &part.span,
+        ),
+        Some(part) => refuse(
+            &format!("Hosts list contains an invalid host value: '{}'", part.value),
+            &part.span,
+        ),
+        None => Ok(node.into()),
+    }
+}
+
+fn gathering_arguments(fields: &mut Fields<'_>) -> Map {
+    let given = |name| Some((name, fields.given(name)?.to_value()));
+    let arguments = ["gather_subset", "gather_timeout", "fact_path"].into_iter().filter_map(given);
+    arguments.map(|(name, value)| (name.into(), value)).collect()
+}
+
+fn prompts(node: Option<&Node>) -> Result<Vec<Prompt>> {
+    let entries = match node {
+        Some(single) if single.get("name").is_some() => std::slice::from_ref(single),
+        _ => fields::list(node, "'vars_prompt'")?,
+    };
+    let prompt = |entry| {
+        let mut fields = Fields::of(entry, "an entry of vars_prompt")?;
+        let missing = || {
+            Diagnostic::new("Invalid vars_prompt data structure, missing 'name' key")
+                .at(&entry.span)
+        };
+        let name = fields::variable_name(fields.given("name").ok_or_else(missing)?)?;
+        for option in
+            ["prompt", "default", "private", "confirm", "encrypt", "salt", "salt_size", "unsafe"]
+        {
+            fields.take(option);
+        }
+        fields.finish()?;
+        Ok(Prompt { name, options: entry.into() })
+    };
+    entries.iter().map(prompt).collect()
+}

@@ -1,0 +1,228 @@
+//! Finds a role's folder, and reads what is in it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::RoleRequest;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::loader::normalize;
+use crate::playbook::builder::Builder;
+use crate::playbook::fields::{self, Fields};
+use crate::playbook::keywords::{Keyword, Keywords, Level, Written};
+use crate::playbook::scope::Scope;
+use crate::value::{ListMerge, Map, Text, merge};
+use crate::yaml::Node;
+
+#[derive(Debug)]
+pub(super) struct Definition {
+    pub request: RoleRequest,
+    pub name: Text,
+    pub full_name: Text,
+    pub collection: Option<Text>,
+    pub path: PathBuf,
+    pub defaults: Arc<Map>,
+    pub variables: Arc<Map>,
+    pub tasks: Option<Node>,
+    pub handlers: Option<Node>,
+    pub dependencies: Vec<Arc<Definition>>,
+    pub allow_duplicates: bool,
+    /// Only `collections`: the role's own, and those that its `meta` names.
+    pub collections: Keywords,
+    pub argument_specs: Option<Node>,
+}
+
+impl Definition {
+    /// Deepest first.
+    pub fn all_dependencies(&self) -> Vec<&Self> {
+        self.dependencies
+            .iter()
+            .flat_map(|role| role.all_dependencies().into_iter().chain([&**role]))
+            .collect()
+    }
+}
+
+impl Builder<'_> {
+    /// `dependents` are the folders of the roles that are waiting for this one.
+    pub(super) fn define(
+        &self,
+        request: &RoleRequest,
+        scope: &Scope,
+        dependents: &[&Path],
+    ) -> Result<Arc<Definition>> {
+        let name = match request.name.is_template() {
+            true => self
+                .renderer(scope)?
+                .render(&request.name.clone().into())
+                .map_err(|error| {
+                    Diagnostic::new(format!(
+                        "cannot render the role name '{}': {error}",
+                        request.name
+                    ))
+                })?
+                .to_string(),
+            false => request.name.to_string(),
+        };
+        let (path, collection) = self.find_role(&name, scope, dependents.last().copied())?;
+        if dependents.contains(&path.as_path()) {
+            return Err(Diagnostic::new(format!(
+                "A recursion loop was detected with the roles specified: '{name}' depends on itself"
+            )));
+        }
+        self.parser.catalog.add_plugin_folder(&path);
+        let folder_name =
+            path.file_name().map_or_else(|| name.clone(), |name| name.to_string_lossy().into());
+        let (name, full_name) = match &collection {
+            Some(collection) => (folder_name.clone(), format!("{collection}.{folder_name}")),
+            None if Path::new(&name).is_absolute() => (folder_name, name),
+            None => (name.clone(), name),
+        };
+        let mut definition = Definition {
+            request: request.clone(),
+            name: name.into(),
+            full_name: full_name.into(),
+            collection,
+            defaults: self.role_variables(&path, "defaults", request.defaults_from.as_deref())?,
+            variables: self.role_variables(&path, "vars", request.vars_from.as_deref())?,
+            tasks: self.role_file(&path, "tasks", request.tasks_from.as_deref())?,
+            handlers: self.role_file(&path, "handlers", request.handlers_from.as_deref())?,
+            dependencies: Vec::new(),
+            allow_duplicates: false,
+            collections: Keywords::default(),
+            argument_specs: None,
+            path,
+        };
+        self.read_meta(&mut definition, scope, dependents)?;
+        Ok(Arc::new(definition))
+    }
+
+    fn read_meta(&self, role: &mut Definition, scope: &Scope, dependents: &[&Path]) -> Result<()> {
+        let meta = self.role_file(&role.path, "meta", None)?.filter(|meta| !meta.is_null());
+        let mut dependencies = None;
+        if let Some(meta) = &meta {
+            let mut fields = Fields::of(meta, "a role's meta/main.yml")?;
+            let allowed =
+                fields.given("allow_duplicates").and_then(|node| node.to_value().to_flag());
+            role.allow_duplicates = allowed.unwrap_or(false);
+            role.argument_specs = fields.given("argument_specs").cloned();
+            dependencies = fields.given("dependencies");
+            for written in
+                fields.given("collections").map(Written::each).unwrap_or_default().into_iter().rev()
+            {
+                role.collections.set(Keyword::Collections, written);
+            }
+            fields.take("galaxy_info");
+            // Ansible accepts a play's keywords here, and does nothing with them.
+            fields.take_keywords(Level::Play, &mut Keywords::default())?;
+            fields.take("name");
+            fields.take("vars");
+            fields.finish()?;
+        }
+        if let Some(own) = &role.collection {
+            let written = Written { value: own.into(), span: self.play.header.span.clone() };
+            role.collections.set(Keyword::Collections, written);
+        }
+        if let Some(file) = self.find_role_file(&role.path.join("meta"), Some("argument_specs")) {
+            role.argument_specs = self.parser.loader.yaml(&file)?.get("argument_specs").cloned();
+        }
+        let mut scope = scope.clone();
+        scope.keywords.extend(&role.collections);
+        let dependents = [dependents, &[role.path.as_path()]].concat();
+        for entry in fields::list(dependencies, "a role's 'dependencies'")? {
+            let dependency = self.define(&RoleRequest::entry(entry)?, &scope, &dependents);
+            role.dependencies.push(dependency.map_err(|mistake| mistake.at(&entry.span))?);
+        }
+        Ok(())
+    }
+
+    /// The role's folder, and the collection that it is in.
+    fn find_role(
+        &self,
+        name: &str,
+        scope: &Scope,
+        dependent: Option<&Path>,
+    ) -> Result<(PathBuf, Option<Text>)> {
+        let loader = &self.parser.loader;
+        let qualified =
+            scope.collections().into_iter().map(|collection| format!("{collection}.{name}"));
+        for full_name in [name.to_string()].into_iter().chain(qualified) {
+            if let Some((collection, path)) = self.parser.in_collection(&full_name, "roles")
+                && loader.is_dir(&path)
+            {
+                return Ok((path, Some(collection)));
+            }
+        }
+        let playbook_folder = &self.play.variables.folder;
+        let mut folders = vec![playbook_folder.join("roles")];
+        folders.extend(self.parser.options.roles_path.iter().cloned());
+        let caller = dependent.or(scope.role.as_ref().map(|role| role.path.as_path()));
+        folders.extend(caller.and_then(Path::parent).map(Path::to_path_buf));
+        folders.push(playbook_folder.clone());
+        let candidates = folders
+            .iter()
+            .map(|folder| folder.join(name))
+            .chain([self.parser.settings.expand_path(name)]);
+        let found = candidates
+            .map(|path| normalize(&path))
+            .find(|path| !name.is_empty() && loader.is_dir(path));
+        found.map(|path| (path, None)).ok_or_else(|| {
+            let searched = itertools::join(folders.iter().map(|folder| folder.display()), ":");
+            let others =
+                folders.iter().flat_map(|folder| loader.files().list(folder).unwrap_or_default());
+            let others = others.filter_map(|path| Some(path.file_name()?.to_str()?.to_string()));
+            Diagnostic::new(format!("the role '{name}' was not found in {searched}"))
+                .suggesting(name, others)
+        })
+    }
+
+    fn role_file(&self, role: &Path, section: &str, name: Option<&str>) -> Result<Option<Node>> {
+        let folder = role.join(section);
+        match (self.find_role_file(&folder, name), name) {
+            (Some(file), _) if !file.starts_with(role) => Err(Diagnostic::new(format!(
+                "Failed loading '{}' as it is not inside the expected role path: '{}'",
+                file.display(),
+                role.display()
+            ))),
+            (Some(file), _) => self.parser.loader.yaml(&file).map(Some),
+            (None, Some(name)) if name != "main" => Err(missing_file(section, name)),
+            (None, _) => Ok(None),
+        }
+    }
+
+    fn find_role_file(&self, folder: &Path, name: Option<&str>) -> Option<PathBuf> {
+        // A name that the user gave is tried as it is first; `main` is tried bare last.
+        let extensions = if name.is_some() {
+            ["", ".yml", ".yaml", ".json"]
+        } else {
+            [".yml", ".yaml", ".json", ""]
+        };
+        let candidates = extensions.map(|extension| {
+            normalize(&folder.join(format!("{}{extension}", name.unwrap_or("main"))))
+        });
+        candidates.into_iter().find(|path| self.parser.loader.is_file(path))
+    }
+
+    fn role_variables(&self, role: &Path, section: &str, name: Option<&str>) -> Result<Arc<Map>> {
+        let folder = role.join(section);
+        if let Some(file) = self.find_role_file(&folder, name) {
+            return self.parser.loader.variables(&file);
+        }
+        let files = self.parser.loader.variable_files(&folder, name.unwrap_or("main"));
+        if let Some(name) = name.filter(|name| files.is_empty() && *name != "main") {
+            return Err(missing_file(section, name));
+        }
+        let mut all = Map::default();
+        for file in files {
+            merge(
+                &mut all,
+                &*self.parser.loader.variables(&file)?,
+                self.parser.settings.map_merge(),
+                ListMerge::Replace,
+            );
+        }
+        Ok(Arc::new(all))
+    }
+}
+
+fn missing_file(section: &str, name: &str) -> Diagnostic {
+    Diagnostic::new(format!("Could not find specified file in role: {section}/{name}"))
+}

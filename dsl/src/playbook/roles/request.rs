@@ -1,0 +1,135 @@
+//! The ways to ask for a role: an entry of `roles:` or `dependencies:`, an import, an include.
+
+use std::path::Path;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::playbook::fields::{Fields, to_text};
+use crate::playbook::keywords::{Keyword, Keywords, Level};
+use crate::value::{Map, Text, Value};
+use crate::yaml::{Kind, Node};
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::playbook) struct RoleRequest {
+    pub name: Text,
+    pub keywords: Keywords,
+    /// The keys of an entry that are no keywords.
+    pub parameters: Map,
+    pub variables: Map,
+    pub tasks_from: Option<String>,
+    pub vars_from: Option<String>,
+    pub defaults_from: Option<String>,
+    pub handlers_from: Option<String>,
+    pub allow_duplicates: Option<bool>,
+    pub public: Option<bool>,
+    pub validate: bool,
+    pub from_task: bool,
+    pub is_dynamic: bool,
+}
+
+impl RoleRequest {
+    pub const OPTIONS: &[&str] = &[
+        "name",
+        "role",
+        "tasks_from",
+        "vars_from",
+        "defaults_from",
+        "handlers_from",
+        "allow_duplicates",
+        "public",
+        "rolespec_validate",
+    ];
+
+    pub fn entry(node: &Node) -> Result<Self> {
+        let mut request = Self { validate: true, ..Self::default() };
+        if let Kind::Scalar(name) = &node.kind {
+            return Ok(Self { name: to_text(name), ..request });
+        }
+        let mut fields = Fields::of(node, "a role entry")?;
+        let (role, name) = (fields.text("role"), fields.text("name"));
+        // A dependency may be spelled as in a requirements file.
+        let source = || {
+            Some(
+                Path::new(node.get("src")?.as_str()?.trim_end_matches(".git"))
+                    .file_name()?
+                    .to_str()?
+                    .into(),
+            )
+        };
+        let unnamed =
+            || Diagnostic::new("role definitions must contain a role name").at(&node.span);
+        request.name = role.or(name).or_else(source).ok_or_else(unnamed)?;
+        fields.take_keywords(Level::Role, &mut request.keywords)?;
+        request.variables = fields.take_variables()?;
+        request.parameters = fields
+            .left()
+            .iter()
+            .map(|field| (field.key.to_value(), field.value.to_value()))
+            .collect();
+        Ok(request)
+    }
+
+    pub fn included(arguments: &Map, variables: Map) -> Result<Self> {
+        Ok(Self { is_dynamic: true, ..Self::imported(arguments, variables)? })
+    }
+
+    pub fn imported(arguments: &Map, variables: Map) -> Result<Self> {
+        let given = |option: &str| arguments.get(option).filter(|value| !value.is_null());
+        let refuse = |option: &str, wanted: &str, found: &Value| {
+            Diagnostic::new(format!(
+                "Expected {wanted} for {option} but got {} instead",
+                found.type_name()
+            ))
+        };
+        let text = |option: &str| {
+            let text = |value: &Value| {
+                value.as_str().map(String::from).ok_or_else(|| refuse(option, "a string", value))
+            };
+            given(option).map(text).transpose()
+        };
+        let flag = |option: &str| {
+            given(option)
+                .map(|value| value.to_flag().ok_or_else(|| refuse(option, "a boolean", value)))
+                .transpose()
+        };
+        let name = given("name").or_else(|| given("role"));
+        let name = name.ok_or_else(|| {
+            Diagnostic::new("'name' is a required field for a role's import or include")
+        })?;
+        Ok(Self {
+            name: name.to_string().into(),
+            variables,
+            tasks_from: text("tasks_from")?,
+            vars_from: text("vars_from")?,
+            defaults_from: text("defaults_from")?,
+            handlers_from: text("handlers_from")?,
+            allow_duplicates: Some(flag("allow_duplicates")?.unwrap_or(true)),
+            public: flag("public")?,
+            validate: flag("rolespec_validate")?.unwrap_or(true),
+            from_task: true,
+            ..Self::default()
+        })
+    }
+
+    /// All that makes two uses of one role different.
+    pub fn identity(&self, path: &Path) -> Value {
+        let written =
+            |keyword| self.keywords.all(keyword).map(|written| written.value.clone()).collect();
+        let files = [&self.tasks_from, &self.vars_from, &self.defaults_from, &self.handlers_from];
+        // Maps hash by their size alone, which would put every pass of a loop in one bucket.
+        let entries = |map: &Map| {
+            let mut entries: Vec<String> =
+                map.iter().map(|(key, value)| format!("{key}={}", value.repr())).collect();
+            entries.sort();
+            entries.into_iter().collect()
+        };
+        Value::from(vec![
+            path.into(),
+            entries(&self.parameters),
+            entries(&self.variables),
+            written(Keyword::When),
+            written(Keyword::Tags),
+            files.into_iter().cloned().collect(),
+            self.from_task.into(),
+        ])
+    }
+}

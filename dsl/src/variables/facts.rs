@@ -1,0 +1,139 @@
+//! What a host gathers as a run goes on: facts, and variables that tasks set.
+
+use std::sync::Arc;
+
+use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
+
+/// A persistent map, so that setting one variable copies none of the others.
+pub(super) type Assignments = imbl::HashMap<Text, Value>;
+
+#[derive(Clone, Debug, Default)]
+pub struct HostState {
+    /// Under the names that modules gave them.
+    facts: Arc<Map>,
+    /// The same facts as `ansible_facts` holds them, without their `ansible_` prefix.
+    pub(super) namespaced: Arc<Map>,
+    /// The facts that are also variables.
+    pub(super) injected: Arc<Map>,
+    pub(super) included: Assignments,
+    pub(super) assigned: Assignments,
+}
+
+/// How a task set a variable, which decides its precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    IncludeVars,
+    SetFact,
+}
+
+impl HostState {
+    pub fn facts(&self) -> &Arc<Map> {
+        &self.facts
+    }
+
+    pub fn has_gathered(&self) -> bool {
+        self.facts.get("module_setup").is_some_and(Value::is_truthy)
+    }
+
+    pub fn add_facts(&mut self, facts: &Map, maps: MapMerge) {
+        let bare = |name: &Value| match name.as_str().and_then(|name| name.strip_prefix("ansible_"))
+        {
+            Some(bare) if bare != "local" => bare.into(),
+            _ => name.clone(),
+        };
+        let namespaced = facts.iter().map(|(name, value)| (bare(name), value.clone())).collect();
+        let harmless = facts
+            .iter()
+            .filter(|(name, _)| name.as_str().is_some_and(|name| !steers_the_run(name)));
+        let harmless = harmless.map(|(name, value)| (name.clone(), value.clone())).collect();
+        for (old, new) in [
+            (&mut self.facts, facts),
+            (&mut self.namespaced, &namespaced),
+            (&mut self.injected, &harmless),
+        ] {
+            merge(Arc::make_mut(old), new, maps, ListMerge::Replace);
+        }
+    }
+
+    pub fn clear_facts(&mut self) {
+        *self = Self {
+            included: self.included.clone(),
+            assigned: self.assigned.clone(),
+            ..Self::default()
+        };
+    }
+
+    pub fn set(&mut self, provenance: Provenance, variables: &Map, maps: MapMerge) {
+        let layer = match provenance {
+            Provenance::IncludeVars => &mut self.included,
+            Provenance::SetFact => &mut self.assigned,
+        };
+        for (name, value) in variables {
+            let name = name.as_text().cloned().unwrap_or_else(|| name.to_string().into());
+            let value = match layer.get(&name) {
+                Some(old) if provenance == Provenance::IncludeVars => {
+                    super::precedence::overlay(old.clone(), value, maps)
+                }
+                _ => value.clone(),
+            };
+            layer.insert(name, value);
+        }
+    }
+}
+
+/// Whether a variable decides where or how tasks run, so that no host may set it through a fact.
+fn steers_the_run(name: &str) -> bool {
+    const EXACT: &[&str] = &[
+        "async_dir",
+        "connection",
+        "facts",
+        "host",
+        "host_key_checking",
+        "module_compression",
+        "network_os",
+        "pass",
+        "password",
+        "pipelining",
+        "playbook_python",
+        "port",
+        "private_key",
+        "private_key_file",
+        "private_key_passphrase",
+        "remote_tmp",
+        "rsync_path",
+        "search_path",
+        "system_tmpdirs",
+        "timeout",
+        "user",
+    ];
+    const FAMILIES: &[&str] = &[
+        "become",
+        "builtin_",
+        "connection_",
+        "control_path",
+        "doas_",
+        "docker_",
+        "libssh_",
+        "local_",
+        "paramiko_",
+        "podman_",
+        "psrp_",
+        "scp_",
+        "sftp_",
+        "shell_",
+        "ssh_",
+        "su_",
+        "sudo_",
+        "winrm_",
+    ];
+    let Some(rest) = name.strip_prefix("ansible_") else {
+        return name.starts_with("understudy_") || name.starts_with("_ansible_");
+    };
+    // Network interfaces are facts too, and may be named `docker_gwbridge`.
+    let is_fact =
+        rest.starts_with("ssh_host_key_") && rest.contains("_public") || rest.ends_with("bridge");
+    !is_fact
+        && (EXACT.contains(&rest)
+            || rest.ends_with("_interpreter")
+            || FAMILIES.iter().any(|family| rest.starts_with(family)))
+}

@@ -1,0 +1,178 @@
+//! Which definition of a variable wins.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::facts::Assignments;
+use super::play::FileEntry;
+use super::{HostState, PlayVariables, Subject, World};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::playbook::{Role, Scope};
+use crate::template::{Renderer, Variables};
+use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
+
+/// The layers that one host sees from one place in a play, or from outside any play.
+#[derive(Clone)]
+pub(super) struct Layers {
+    pub world: Arc<World>,
+    pub subject: Subject,
+    pub place: Option<Box<Place>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Place {
+    pub play: Arc<PlayVariables>,
+    pub scope: Scope,
+    files: Vec<Arc<Map>>,
+}
+
+enum Layer<'a> {
+    Absent,
+    Map(&'a Map),
+    Files(&'a [Arc<Map>]),
+    Assigned(&'a Assignments),
+    Inventory,
+}
+
+impl Layers {
+    /// The order of precedence, from the winner down. Magic variables come before them all.
+    #[rustfmt::skip]
+    fn in_order(&self) -> [Layer<'_>; 14] {
+        let constants = &self.world.constants;
+        let (place, host) = (self.place.as_deref(), self.host_state());
+        let (play, scope) = (place.map(|place| &*place.play), place.map(|place| &place.scope));
+        let role: Option<&Role> = scope.and_then(|scope| scope.role.as_deref());
+        let facts = host.filter(|_| constants.inject_facts);
+        [
+            Layer::Map(&constants.extra_variables),                                 // -e
+            scope.map_or(Layer::Absent, |it| Layer::Map(&it.include_parameters)),   // vars of an include
+            role .map_or(Layer::Absent, |it| Layer::Map(&it.parameters)),           // role parameters
+            host .map_or(Layer::Absent, |it| Layer::Assigned(&it.assigned)),        // set_fact, register
+            host .map_or(Layer::Absent, |it| Layer::Assigned(&it.included)),        // include_vars
+            scope.map_or(Layer::Absent, |it| Layer::Map(&it.variables)),            // task and block vars
+            role .map_or(Layer::Absent, |it| Layer::Map(&it.variables)),            // this role's vars
+            play .map_or(Layer::Absent, |it| Layer::Map(&it.role_variables)),       // other roles' vars
+            place.map_or(Layer::Absent, |it| Layer::Files(&it.files)),              // vars_files
+            play .map_or(Layer::Absent, |it| Layer::Map(&it.own)),                  // play vars, vars_prompt
+            facts.map_or(Layer::Absent, |it| Layer::Map(&it.injected)),             // facts
+            Layer::Inventory,                                                       // host, then group variables
+            role .map_or(Layer::Absent, |it| Layer::Map(&it.defaults)),             // this role's defaults
+            play .map_or(Layer::Absent, |it| Layer::Map(&it.role_defaults)),        // other roles' defaults
+        ]
+    }
+
+    pub fn in_play(
+        world: Arc<World>,
+        subject: Subject,
+        play: Arc<PlayVariables>,
+        scope: &Scope,
+    ) -> Self {
+        Self {
+            world,
+            subject,
+            place: Some(Box::new(Place { play, scope: scope.clone(), files: Vec::new() })),
+        }
+    }
+
+    pub fn into_renderer(self) -> Renderer {
+        Renderer::new(self.world.constants.templates.clone(), Arc::new(self))
+    }
+
+    /// The names in `vars_files` may depend on the host, and on the files before them.
+    pub fn load_files(&mut self) -> Result<()> {
+        let Some(play) = self.place.as_ref().map(|place| place.play.clone()) else { return Ok(()) };
+        for entry in &play.files {
+            match play
+                .read_file(entry, &self.world.constants.loader, || self.clone().into_renderer())?
+            {
+                FileEntry::Read(file) => {
+                    self.place.iter_mut().for_each(|place| place.files.push(file.clone()))
+                }
+                FileEntry::NotFound if matches!(self.subject, Subject::Host(_)) => {
+                    let message = format!("vars file {} was not found", entry.value);
+                    return Err(Diagnostic::new(message).at(&entry.span));
+                }
+                FileEntry::NotFound | FileEntry::NotYetKnown => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn host_state(&self) -> Option<&HostState> {
+        match self.subject {
+            Subject::Host(host) => self.world.host(host),
+            _ => None,
+        }
+    }
+
+    fn find(&self, layer: &Layer<'_>, name: &str) -> Option<Value> {
+        let (inventory, maps) = (&self.world.inventory, self.world.constants.map_merge);
+        match (layer, &self.subject) {
+            (Layer::Absent, _) | (Layer::Inventory, Subject::Nobody) => None,
+            (Layer::Map(map), _) => map.get(name).cloned(),
+            (Layer::Assigned(map), _) => map.get(name).cloned(),
+            (Layer::Files(files), _) => {
+                winner(files.iter().rev().filter_map(|file| file.get(name).cloned()), maps)
+            }
+            (Layer::Inventory, Subject::Host(host)) => inventory.variable(*host, name, maps),
+            (Layer::Inventory, Subject::Stranger(_)) => inventory.stranger_variable(name, maps),
+        }
+    }
+
+    fn names_in(&self, layer: &Layer<'_>) -> Vec<Text> {
+        let keys = |map: &Map| map.keys().filter_map(Value::as_text).cloned().collect_vec();
+        match (layer, &self.subject) {
+            (Layer::Map(map), _) => keys(map),
+            (Layer::Assigned(map), _) => map.keys().cloned().sorted().collect(),
+            (Layer::Files(files), _) => files.iter().flat_map(|file| keys(file)).collect(),
+            (Layer::Inventory, Subject::Host(host)) => self.world.inventory.variable_names(*host),
+            (Layer::Absent | Layer::Inventory, _) => Vec::new(),
+        }
+    }
+}
+
+impl Variables for Layers {
+    fn get(&self, name: &str) -> Option<Value> {
+        self.magic(name).or_else(|| {
+            let layers = self.in_order();
+            winner(
+                layers.iter().filter_map(|layer| self.find(layer, name)),
+                self.world.constants.map_merge,
+            )
+        })
+    }
+
+    fn names(&self) -> Vec<Text> {
+        let layers = self.in_order();
+        layers
+            .iter()
+            .rev()
+            .flat_map(|layer| self.names_in(layer))
+            .chain(self.magic_names())
+            .unique()
+            .collect()
+    }
+}
+
+/// The first of `definitions`, or under `hash_behaviour = merge` all the maps among them.
+fn winner(mut definitions: impl Iterator<Item = Value>, maps: MapMerge) -> Option<Value> {
+    match maps {
+        MapMerge::Replace => definitions.next(),
+        MapMerge::Recursive => definitions
+            .collect_vec()
+            .into_iter()
+            .rev()
+            .reduce(|under, over| overlay(under, &over, maps)),
+    }
+}
+
+pub(super) fn overlay(under: Value, over: &Value, maps: MapMerge) -> Value {
+    match (under, over) {
+        (Value::Map(mut under), Value::Map(over)) if maps == MapMerge::Recursive => {
+            merge(Arc::make_mut(&mut under), over, maps, ListMerge::Replace);
+            Value::Map(under)
+        }
+        _ => over.clone(),
+    }
+}

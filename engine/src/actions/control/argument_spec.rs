@@ -1,0 +1,200 @@
+//! `validate_argument_spec`, which also checks a role's `argument_specs`.
+
+use dsl::map;
+use dsl::settings::Compat;
+use dsl::value::{Map, Value};
+use itertools::Itertools;
+use modules::arguments::{Environment, Kind, coerce};
+
+use crate::actions::{Fault, Result, Step};
+
+pub fn run(step: &Step) -> Result<Map> {
+    let map_argument = |name: &str| match step.args.get(name) {
+        None => Ok(None),
+        Some(Value::Map(map)) => Ok(Some(&**map)),
+        Some(other) => Err(Fault::broken(format!(
+            "Incorrect type for {name}, expected dict and got {}",
+            other.type_name()
+        ))),
+    };
+    let spec = map_argument("argument_spec")?
+        .ok_or_else(|| Fault::broken("\"argument_spec\" arg is required in args"))?;
+    let mut values = Map::default();
+    for name in spec.keys() {
+        values
+            .extend(step.renderer.variable(&name.to_string())?.map(|value| (name.clone(), value)));
+    }
+    values.extend(map_argument("provided_arguments")?.cloned().unwrap_or_default());
+
+    let mut check = Check { compat: step.settings().compat(), ..Check::default() };
+    check.options(spec, &values, &[]);
+    let context =
+        step.args.get("validate_args_context").cloned().unwrap_or_else(|| Map::default().into());
+    let errors = check.into_errors();
+    if errors.is_empty() {
+        return Ok(
+            map! { "msg" => "The arg spec validation passed", "validate_args_context" => context },
+        );
+    }
+    Err(Fault::failed(format!("Validation of arguments failed:\n{}", errors.join("\n")))
+        .with("argument_spec_data", spec.clone())
+        .with("argument_errors", Value::from_iter(errors))
+        .with("validate_args_context", context))
+}
+
+/// Collects every fault, where a module would stop at the first.
+#[derive(Default)]
+struct Check {
+    compat: Compat,
+    errors: Vec<String>,
+    unknown: Vec<String>,
+    /// The options beside the first unknown one.
+    supported: Option<String>,
+}
+
+impl Check {
+    fn options(&mut self, spec: &Map, given: &Map, within: &[String]) {
+        let place = if within.is_empty() {
+            String::new()
+        } else {
+            format!(" found in {}", within.join(" -> "))
+        };
+        let value_of = |name, option| spellings(name, option).find_map(|name| given.get(name));
+        let is_required =
+            |option: &Value| option.get("required").and_then(Value::to_flag) == Some(true);
+        let missing = spec
+            .iter()
+            .filter(|(name, option)| is_required(option) && value_of(name, option).is_none());
+        let missing = missing.map(|(name, _)| name.to_string()).sorted().join(", ");
+        if !missing.is_empty() {
+            self.errors.push(format!("missing required arguments: {missing}{place}"));
+        }
+        let mut converted = Vec::new();
+        for (name, option) in spec {
+            let is_nullable =
+                !is_required(option) && option.get("default").is_none_or(Value::is_null);
+            if let Some(value) =
+                value_of(name, option).filter(|value| !(value.is_null() && is_nullable))
+            {
+                converted.extend(
+                    self.convert(&name.to_string(), option, value, within)
+                        .map(|value| (name, option, value)),
+                );
+            }
+        }
+        for (name, option, value) in &converted {
+            self.errors.extend(outside_choices(name, option, value).map(|error| error + &place));
+        }
+        for (name, option, value) in &converted {
+            let Some(inner) = option.get("options").and_then(Value::as_map) else { continue };
+            let within = [within, &[name.to_string()]].concat();
+            let maps = value
+                .as_list()
+                .unwrap_or(std::slice::from_ref(value))
+                .iter()
+                .filter_map(Value::as_map);
+            maps.for_each(|map| self.options(inner, map, &within));
+        }
+        self.note_unknown(spec, given, within);
+    }
+
+    fn convert(
+        &mut self,
+        name: &str,
+        option: &Value,
+        value: &Value,
+        within: &[String],
+    ) -> Option<Value> {
+        let kind = kind(option);
+        let converted = match (kind, value) {
+            (Kind::Str, Value::Null) if self.compat == Compat::V2_18 => Err(format!(
+                "argument '{name}' is of type NoneType and we were unable to convert to str: \
+                 'None' is not a string and conversion is not allowed"
+            )),
+            _ => coerce(name, kind, &value.to_json(), &Environment::new()),
+        };
+        converted
+            .map_err(|error| self.errors.push(self.reword(&error, within)))
+            .ok()
+            .map(Value::from)
+    }
+
+    fn reword(&self, error: &str, within: &[String]) -> String {
+        let parts = error
+            .split_once(" is of type ")
+            .and_then(|(subject, rest)| Some((subject, rest.split_once(' ')?)));
+        let Some((subject, (found, rest))) = parts else { return error.into() };
+        let found =
+            if self.compat == Compat::V2_18 { format!("<class '{found}'>") } else { found.into() };
+        let place = if within.is_empty() {
+            String::new()
+        } else {
+            format!(" found in '{}'.", within.join(" -> "))
+        };
+        format!("{subject} is of type {found}{place} {rest}")
+    }
+
+    fn note_unknown(&mut self, spec: &Map, given: &Map, within: &[String]) {
+        let is_known =
+            |name: &Value| spec.iter().any(|(own, option)| spellings(own, option).contains(name));
+        for name in given.keys().filter(|name| !is_known(name)) {
+            self.unknown.push(within.iter().cloned().chain([name.to_string()]).join("."));
+            self.supported
+                .get_or_insert_with(|| spec.keys().map(Value::to_string).sorted().join(", "));
+        }
+    }
+
+    fn into_errors(mut self) -> Vec<String> {
+        let unknown = self.unknown.iter().sorted().dedup().join(", ");
+        self.errors.extend(
+            self.supported
+                .map(|known| format!("{unknown}. Supported parameters include: {known}.")),
+        );
+        self.errors
+    }
+}
+
+fn spellings<'a>(name: &'a Value, option: &'a Value) -> impl Iterator<Item = &'a Value> {
+    std::iter::once(name).chain(option.get("aliases").and_then(Value::as_list).unwrap_or_default())
+}
+
+fn kind(option: &Value) -> Kind {
+    let named = |name: Option<&str>| -> &'static Kind {
+        match name {
+            Some("str") => &Kind::Str,
+            Some("path") => &Kind::Path,
+            Some("bool") => &Kind::Bool,
+            Some("int") => &Kind::Int,
+            Some("float") => &Kind::Float,
+            Some("dict") => &Kind::Dict,
+            Some("list") => &Kind::List(&Kind::Raw),
+            _ => &Kind::Raw,
+        }
+    };
+    match option.get("type").and_then(Value::as_str).unwrap_or("str") {
+        "list" => Kind::List(named(option.get("elements").and_then(Value::as_str))),
+        other => *named(Some(other)),
+    }
+}
+
+fn outside_choices(name: &Value, option: &Value, value: &Value) -> Option<String> {
+    let choices = option.get("choices")?.as_list()?;
+    // YAML turns a bare `yes` into a boolean, which a string option has then spelled `True`.
+    let same_flag = |value: &Value, choice: &Value| {
+        matches!(value.as_str(), Some("True" | "False")) && choice.to_flag() == value.to_flag()
+    };
+    let is_allowed =
+        |value: &Value| choices.iter().any(|choice| choice == value || same_flag(value, choice));
+    let listed = choices.iter().join(", ");
+    match value.as_list() {
+        Some(items) => Some(items.iter().filter(|item| !is_allowed(item)).join(", "))
+            .filter(|strays| !strays.is_empty())
+            .map(|strays| {
+                format!(
+                    "value of {name} must be one or more of: {listed}. Got no match for: {strays}"
+                )
+            }),
+        None => (!is_allowed(value))
+            .then(|| format!("value of {name} must be one of: {listed}, got: {value}")),
+    }
+}

@@ -1,0 +1,75 @@
+//! `add_host` and `group_by`.
+
+use dsl::inventory::{HostId, Inventory, split_port};
+use dsl::map;
+use dsl::value::{Map, MapMerge, Text, Value};
+use itertools::Itertools;
+
+use super::messages::refuse_unknown;
+use crate::actions::{Effect, Fault, NewHost, Result, Step};
+
+const NAME: [&str; 3] = ["name", "hostname", "host"];
+const GROUPS: [&str; 3] = ["groupname", "groups", "group"];
+
+pub fn add_host(step: &Step) -> Result<Map> {
+    let given = |names: [&str; 3]| {
+        names.into_iter().find_map(|name| step.args.get(name).filter(|it| it.is_truthy()))
+    };
+    let address = given(NAME)
+        .ok_or_else(|| Fault::failed("name, host or hostname needs to be provided"))?
+        .to_string();
+    let groups: Vec<Text> = match given(GROUPS) {
+        None => Vec::new(),
+        Some(Value::List(groups)) => {
+            groups.iter().map(|group| group.to_string().trim().into()).unique().collect()
+        }
+        Some(Value::Str(groups)) => {
+            groups.split(',').map(|group| group.trim().into()).unique().collect()
+        }
+        Some(_) => return Err(Fault::failed("Groups must be specified as a list.")),
+    };
+    let mut variables = step.args.clone();
+    variables.retain(|name, _| {
+        !matches!(name.as_str(), Some("name" | "hostname" | "groupname" | "groups"))
+    });
+    let (name, port) = split_port(&address);
+    variables.extend(port.map(|port| ("ansible_ssh_port".into(), i64::from(port).into())));
+
+    let inventory = &step.world.inventory;
+    let is_as_asked = |host| {
+        let has = |(name, value): (&Value, &Value)| {
+            inventory.variable(host, &name.to_string(), MapMerge::Replace).as_ref() == Some(value)
+        };
+        variables.iter().all(has) && groups.iter().all(|group| is_member(inventory, host, group))
+    };
+    let changed = !inventory.find(name).is_some_and(is_as_asked);
+    let added = map! { "host_name" => name, "groups" => Value::from_iter(&groups), "host_vars" => variables.clone() };
+    step.effect(Effect::AddHost(NewHost { name: name.into(), groups, variables }));
+    Ok(map! { "changed" => changed, "add_host" => added })
+}
+
+pub fn group_by(step: &Step) -> Result<Map> {
+    refuse_unknown(step, &["key", "parents"])?;
+    let group_name = |name: &Value| Text::from(name.to_string().replace(' ', "-"));
+    let group = step.args.get("key").map(group_name);
+    let group =
+        group.ok_or_else(|| Fault::failed("the 'key' param is required when using group_by"))?;
+    let parents: Vec<Text> = match step.args.get("parents") {
+        Some(Value::List(parents)) => parents.iter().map(group_name).collect(),
+        Some(parent) => vec![group_name(parent)],
+        None => vec!["all".into()],
+    };
+    let changed = !parents
+        .iter()
+        .chain([&group])
+        .all(|group| is_member(&step.world.inventory, step.host, group));
+    let result = map! { "changed" => changed, "add_group" => &group, "parent_groups" => Value::from_iter(&parents) };
+    step.effect(Effect::JoinGroup { group, parents });
+    Ok(result)
+}
+
+fn is_member(inventory: &Inventory, host: HostId, group: &str) -> bool {
+    let names = inventory.group_names(host);
+    group == "all"
+        || names.as_list().unwrap_or_default().iter().any(|name| name.as_str() == Some(group))
+}

@@ -1,0 +1,145 @@
+//! `debug`, `assert` and `fail`.
+
+use std::slice;
+
+use dsl::map;
+use dsl::playbook::{Written, short_name};
+use dsl::settings::Compat;
+use dsl::value::{Map, Missing, Text, Trust, Value};
+
+use crate::actions::{Fault, Result, Step};
+use crate::events::Detail;
+
+pub fn debug(step: &Step) -> Result<Map> {
+    refuse_unknown(step, &["msg", "var", "verbosity"])?;
+    let given = |name: &str| step.args.get(name).filter(|value| !value.is_null());
+    if step.args.contains_key("msg") && step.args.contains_key("var") {
+        return Err(Fault::failed("parameters are mutually exclusive: msg|var"));
+    }
+    let threshold =
+        given("verbosity").map_or(Some(0), |level| level.to_string().parse::<i64>().ok());
+    let threshold =
+        threshold.ok_or_else(|| Fault::failed("argument 'verbosity' must be an int"))?;
+    if threshold > step.verbosity().into() {
+        return Ok(map! { "skipped" => true, "skipped_reason" => "Verbosity threshold not met." });
+    }
+    step.set_detail(Detail::Always);
+    Ok(match given("var").filter(|var| var.is_truthy()) {
+        Some(Value::Str(expression)) => map! { expression => evaluate(step, expression)? },
+        Some(other) => map! { format!("<class '{}'>", other.type_name()) => other.clone() },
+        None => {
+            map! { "msg" => step.args.get("msg").cloned().unwrap_or_else(|| "Hello world!".into()) }
+        }
+    })
+}
+
+/// The value of `var`, with a description in place of each part that has none.
+fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
+    // A name that a template put together is not trusted, but a bare path runs no code.
+    let is_path = expression
+        .chars()
+        .all(|character| character.is_alphanumeric() || "_.[]'\"- ".contains(character));
+    let expression =
+        if is_path { expression.clone().with_trust(Trust::User) } else { expression.clone() };
+    let value = step.renderer.expression_lenient(&expression);
+    let value = value.map_err(|error| {
+        Fault::broken(format!("Error while resolving `var` expression: {error}"))
+    })?;
+    let mut errors = Vec::new();
+    let described = describe_missing(&value, &mut errors);
+    if step.settings().compat() == Compat::V2_18 && !errors.is_empty() {
+        return Ok("VARIABLE IS NOT DEFINED!".into());
+    }
+    if !errors.is_empty() && !step.no_log {
+        let plural = if errors.len() == 1 { "" } else { "s" };
+        step.warn(format!(
+            "Encountered {} template error{plural}.\n{}",
+            errors.len(),
+            errors.join("\n")
+        ));
+    }
+    Ok(described)
+}
+
+fn describe_missing(value: &Value, errors: &mut Vec<String>) -> Value {
+    match value {
+        Value::Missing(missing) => match &**missing {
+            Missing::Undefined(why) | Missing::Broken(why) => {
+                errors.push(format!("error {} - {why}", errors.len() + 1));
+                format!("<< error {} - {why} >>", errors.len()).into()
+            }
+            Missing::Omitted => "<<Omit>>".into(),
+        },
+        Value::List(items) => items.iter().map(|item| describe_missing(item, errors)).collect(),
+        Value::Map(map) => map
+            .iter()
+            .map(|(key, item)| (key.clone(), describe_missing(item, errors)))
+            .collect::<Map>()
+            .into(),
+        other => other.clone(),
+    }
+}
+
+pub fn assert(step: &Step) -> Result<Map> {
+    refuse_unknown(step, &["fail_msg", "msg", "quiet", "success_msg", "that"])?;
+    let that =
+        step.args.get("that").ok_or_else(|| Fault::failed("missing required arguments: that"))?;
+    let failure = message(step, &["fail_msg", "msg"], "Assertion failed")?;
+    let success = message(step, &["success_msg"], "All assertions passed")?;
+    if step.args.get("quiet").and_then(Value::to_flag) != Some(true) {
+        step.set_detail(Detail::Always);
+    }
+    // One template may stand for a whole list of conditions.
+    let listed = that
+        .as_text()
+        .filter(|text| text.starts_with("{{"))
+        .and_then(|_| step.renderer.render(that).ok());
+    let that = listed.as_ref().filter(|listed| listed.as_list().is_some()).unwrap_or(that);
+    for condition in that.as_list().unwrap_or(slice::from_ref(that)) {
+        if !(Written { value: condition.clone(), span: step.task.span.clone() })
+            .holds(&step.renderer)?
+        {
+            let assertion = condition.with_trust(Trust::Data);
+            return Ok(
+                map! { "failed" => true, "evaluated_to" => false, "assertion" => assertion, "msg" => failure },
+            );
+        }
+    }
+    Ok(map! { "changed" => false, "msg" => success })
+}
+
+fn message(step: &Step, names: &[&str], default: &str) -> Result<Value> {
+    let given = names.iter().find_map(|name| step.args.get(*name).filter(|value| !value.is_null()));
+    let Some(message) = given else { return Ok(default.into()) };
+    if message
+        .as_list()
+        .unwrap_or(slice::from_ref(message))
+        .iter()
+        .all(|line| line.as_str().is_some())
+    {
+        return Ok(message.clone());
+    }
+    let (name, found) = (names[0], message.type_name());
+    Err(Fault::failed(format!(
+        "argument '{name}' is of type {found}: a string or list of strings is required"
+    )))
+}
+
+pub fn fail(step: &Step) -> Result<Map> {
+    refuse_unknown(step, &["msg"])?;
+    let message =
+        step.args.get("msg").cloned().unwrap_or_else(|| "Failed as requested from task".into());
+    Ok(map! { "failed" => true, "msg" => message })
+}
+
+/// For the actions whose arguments are values of any type, which must not pass through JSON.
+pub fn refuse_unknown(step: &Step, known: &[&str]) -> Result<()> {
+    match step.args.keys().find(|name| name.as_str().is_none_or(|name| !known.contains(&name))) {
+        Some(name) => Err(Fault::failed(format!(
+            "Unsupported parameters for ({}) module: {name}. Supported parameters include: {}.",
+            short_name(&step.module),
+            known.join(", ")
+        ))),
+        None => Ok(()),
+    }
+}

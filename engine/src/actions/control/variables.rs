@@ -1,0 +1,61 @@
+//! `set_fact` and `set_stats`.
+
+use dsl::map;
+use dsl::settings::Compat;
+use dsl::value::{Map, Value};
+use dsl::variables::{Provenance, check_name};
+
+use super::messages::refuse_unknown;
+use crate::actions::{Effect, Fault, Result, Step};
+
+pub fn set_fact(step: &Step) -> Result<Map> {
+    let mut variables = with_rendered_names(step, &step.args)?;
+    let cacheable = variables.shift_remove("cacheable").and_then(|flag| flag.to_flag());
+    if variables.is_empty() {
+        return Err(Fault::failed(
+            "No key/value pairs provided, at least one is required for this action to succeed",
+        ));
+    }
+    if step.settings().compat() == Compat::V2_18 {
+        variables.values_mut().for_each(read_boolean_word);
+    }
+    if cacheable == Some(true) {
+        step.effect(Effect::Facts(variables.clone()));
+    }
+    step.effect(Effect::Variables(Provenance::SetFact, variables.clone()));
+    Ok(map! { "ansible_facts" => variables })
+}
+
+fn read_boolean_word(value: &mut Value) {
+    match value.as_str().map(str::to_lowercase).as_deref() {
+        Some("true" | "yes") => *value = true.into(),
+        Some("false" | "no") => *value = false.into(),
+        _ => {}
+    }
+}
+
+pub fn set_stats(step: &Step) -> Result<Map> {
+    refuse_unknown(step, &["aggregate", "data", "per_host"])?;
+    let data = match step.args.get("data") {
+        Some(Value::Map(data)) => with_rendered_names(step, data)?,
+        Some(_) => return Err(Fault::failed("The 'data' option needs to be a dictionary/hash")),
+        None => Map::default(),
+    };
+    let flag = |name: &str, default| {
+        step.args.get(name).map_or(default, |flag| flag.to_flag() == Some(true))
+    };
+    let (per_host, aggregate) = (flag("per_host", false), flag("aggregate", true));
+    step.effect(Effect::Stats { data: data.clone(), per_host, aggregate });
+    Ok(
+        map! { "ansible_stats" => map! { "data" => data, "per_host" => per_host, "aggregate" => aggregate } },
+    )
+}
+
+fn with_rendered_names(step: &Step, variables: &Map) -> Result<Map> {
+    let entry = |(name, value): (&Value, &Value)| {
+        let name = step.renderer.render(name)?;
+        check_name(&name.to_string()).map_err(|mistake| Fault::broken(mistake.message))?;
+        Ok((name, value.clone()))
+    };
+    variables.iter().map(entry).collect()
+}

@@ -1,0 +1,56 @@
+//! What a task changes in the state of the run. Only the controller's own code makes these.
+
+use dsl::inventory::HostId;
+use dsl::playbook::{IncludeRequest, Meta};
+use dsl::value::{Map, Text, Value};
+use dsl::variables::{Provenance, World};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Effect {
+    Facts(Map),
+    Variables(Provenance, Map),
+    /// An effect on the host that `delegate_to` names, under `delegate_facts`.
+    OnDelegate(Text, Box<Effect>),
+    AddHost(NewHost),
+    JoinGroup {
+        group: Text,
+        parents: Vec<Text>,
+    },
+    Stats {
+        data: Map,
+        per_host: bool,
+        aggregate: bool,
+    },
+    Notify(Text),
+    /// `label` is the loop item to show.
+    Include {
+        request: IncludeRequest,
+        label: Option<Value>,
+    },
+    Meta(Meta),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct NewHost {
+    pub name: Text,
+    pub groups: Vec<Text>,
+    pub variables: Map,
+}
+
+impl Effect {
+    pub fn sets_variables(&self) -> bool {
+        matches!(self, Self::Facts(_) | Self::Variables(..))
+    }
+
+    /// Carries out the effects that [set variables](Self::sets_variables).
+    pub fn set_variables(&self, world: &mut World, host: HostId) {
+        let maps = world.constants.map_merge;
+        match self {
+            Self::Facts(facts) => world.host_mut(host).add_facts(facts, maps),
+            Self::Variables(provenance, variables) => {
+                world.host_mut(host).set(*provenance, variables, maps)
+            }
+            _ => {}
+        }
+    }
+}

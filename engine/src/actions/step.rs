@@ -1,0 +1,261 @@
+//! One task, on one host, for one loop item: all that an action may know and do.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use dsl::inventory::HostId;
+use dsl::loader::Loader;
+use dsl::playbook::{Keyword, Task, short_name};
+use dsl::settings::{Setting, Settings};
+use dsl::template::Renderer;
+use dsl::value::{Map, Text, Value};
+use dsl::variables::{PlayVariables, Subject, World};
+use modules::arguments::Field;
+use modules::context::Invocation;
+use modules::native::Reply;
+
+use super::{Action, Effect, Fault, Result};
+use crate::bridge::Route;
+use crate::connection::{self, Call, Session, Target};
+use crate::events::{Detail, Event, Site};
+use crate::services::Services;
+use crate::worker::module_defaults;
+
+const INTERPRETER: Setting =
+    Setting { env: &["ANSIBLE_PYTHON_INTERPRETER"], ini: &[("defaults", "interpreter_python")] };
+
+pub(crate) struct Step {
+    pub services: Arc<Services>,
+    pub task: Arc<Task>,
+    pub site: Site,
+    pub host: HostId,
+    /// The run as it stood when the step began.
+    pub world: World,
+    pub play: Arc<PlayVariables>,
+    pub loop_variables: Map,
+    /// The variables of `host`, whoever the task is delegated to.
+    pub renderer: Renderer,
+    pub delegate: Option<Delegate>,
+    /// The module's or the action's name, as the user wrote it.
+    pub module: Text,
+    pub route: Route,
+    pub action: Option<&'static Action>,
+    /// Rendered, with `module_defaults` under them and without what was omitted.
+    pub args: Map,
+    pub environment: BTreeMap<String, String>,
+    pub check_mode: bool,
+    pub diff: bool,
+    pub no_log: bool,
+    /// Set if the task has `async`.
+    pub job: Option<JobLimits>,
+    pub notes: Mutex<Notes>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Delegate {
+    pub name: Text,
+    pub subject: Subject,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct JobLimits {
+    /// `async`. A negative one means no limit.
+    pub limit: Option<Duration>,
+    /// `poll`. Zero means fire and forget.
+    pub poll: Option<Duration>,
+}
+
+/// What an action has to say besides its result.
+#[derive(Debug, Default)]
+pub(crate) struct Notes {
+    pub effects: Vec<Effect>,
+    pub detail: Detail,
+    /// Whether the result is to be hidden, as under `no_log`.
+    pub concealed: bool,
+}
+
+impl Step {
+    pub fn settings(&self) -> &Settings {
+        &self.services.settings
+    }
+
+    pub fn loader(&self) -> &Loader {
+        &self.services.loader
+    }
+
+    pub fn verbosity(&self) -> u8 {
+        self.services.defaults.verbosity
+    }
+
+    /// The arguments, checked and converted as a module's are.
+    pub fn parse_args<T: Field>(&self) -> Result<T> {
+        Ok(modules::arguments::parse(short_name(&self.module), Value::map_to_json(&self.args))?)
+    }
+
+    /// What `module_defaults` gives to a module that this action calls in the user's place.
+    pub fn module_defaults(&self, module: &str) -> Result<Map> {
+        let written =
+            module_defaults(&self.services.catalog, &self.task.scope, module, &self.renderer)?;
+        Ok(self.renderer.render(&written.into())?.as_map().cloned().unwrap_or_default())
+    }
+
+    /// A file that the task names, looked for in `subfolder` of its role and playbook, and beside them.
+    pub fn find_file(&self, subfolder: &str, name: &str) -> Result<PathBuf> {
+        crate::lookups::find_file(&self.renderer, subfolder, name).map_err(|tried| {
+            let tried: String = tried.iter().map(|path| format!("\n\t{}", path.display())).collect();
+            let searched = if tried.is_empty() { tried } else { format!("\nSearched in:{tried}") };
+            Fault::failed(format!(
+                "Could not find or access '{name}'{searched} on the Ansible Controller.\n\
+                 If you are using a module and expect the file to exist on the remote, see the remote_src option"
+            ))
+        })
+    }
+
+    pub fn effect(&self, effect: Effect) {
+        self.notes().effects.push(effect);
+    }
+
+    pub fn set_detail(&self, detail: Detail) {
+        self.notes().detail = detail;
+    }
+
+    pub fn conceal_result(&self) {
+        self.notes().concealed = true;
+    }
+
+    pub fn take_notes(&self) -> Notes {
+        std::mem::take(&mut self.notes())
+    }
+
+    pub fn warn(&self, message: impl Into<String>) {
+        self.services.events.warn(message);
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The name of the host that does the work.
+    pub fn executor(&self) -> &Text {
+        self.delegate.as_ref().map_or(&self.site.host, |delegate| &delegate.name)
+    }
+
+    /// The delegate as output names it, with its address if that is another.
+    pub fn delegate_label(&self) -> Option<Text> {
+        let name = &self.delegate.as_ref().filter(|delegate| delegate.name != self.site.host)?.name;
+        let address = self
+            .executor_variables()
+            .ok()
+            .and_then(|variables| variables.variable("ansible_host").ok()?);
+        Some(
+            match address
+                .map(|address| address.to_string())
+                .filter(|address| address != name.as_str())
+            {
+                Some(address) => format!("{name}({address})").into(),
+                None => name.clone(),
+            },
+        )
+    }
+
+    /// The variables of the host that does the work, for its connection, facts and interpreter.
+    pub fn executor_variables(&self) -> Result<Renderer> {
+        let mut extra = self.loop_variables.clone();
+        let subject = match &self.delegate {
+            Some(delegate) => {
+                extra.insert("inventory_hostname".into(), (&self.site.host).into());
+                delegate.subject.clone()
+            }
+            None => Subject::Host(self.host),
+        };
+        let renderer = self.world.renderer(subject, &self.play, &self.task.scope)?;
+        Ok(if extra.is_empty() { renderer } else { renderer.with(extra) })
+    }
+
+    pub fn target(&self) -> Result<Target> {
+        let (written, renderer) = (self.task.keywords(), &self.renderer);
+        let text =
+            |keyword| written.text(keyword, renderer).map(|text| text.map(|text| text.to_string()));
+        let become_enabled = written.flag(Keyword::Become, renderer)?;
+        let keywords = connection::Keywords {
+            connection: text(Keyword::Connection)?,
+            port: written.number(Keyword::Port, renderer)?.map(|port| port as i64),
+            remote_user: text(Keyword::RemoteUser)?,
+            become_enabled,
+            become_user: text(Keyword::BecomeUser)?,
+            become_method: text(Keyword::BecomeMethod)?,
+            become_flags: text(Keyword::BecomeFlags)?,
+            become_exe: text(Keyword::BecomeExe)?,
+        };
+        Ok(self.services.connections.target(
+            &self.executor_variables()?,
+            self.executor(),
+            &keywords,
+        )?)
+    }
+
+    /// The agent on the host that does the work, as the become user. It connects on first use.
+    pub fn session(&self) -> Result<Session> {
+        Ok(self.services.connections.session(&self.target()?))
+    }
+
+    pub fn invocation(&self, module: &str, args: &Map) -> Invocation {
+        Invocation {
+            module: short_name(module).into(),
+            arguments: Value::map_to_json(args),
+            environment: self.environment.clone(),
+            check_mode: self.check_mode,
+            diff: self.diff,
+            no_log: self.no_log,
+            verbosity: self.verbosity(),
+            shell: self.target().ok().and_then(|target| target.shell().map(String::from)),
+            interpreter: self.interpreter(),
+            ansible_version: crate::run::release(self.settings().compat()).into(),
+            ..Invocation::default()
+        }
+    }
+
+    /// The host's Python, if the user has named one.
+    fn interpreter(&self) -> Option<String> {
+        let named = self.executor_variables().ok()?.variable("ansible_python_interpreter").ok()?;
+        let named =
+            named.map(|path| path.to_string()).or_else(|| self.settings().text(&INTERPRETER));
+        named.filter(|path| !path.starts_with("auto"))
+    }
+
+    /// Runs any module on the host, as a job if the task has `async`. A module's own failure is a
+    /// result with `failed`, not a [`Fault`].
+    pub async fn run_module(&self, module: &str, args: &Map) -> Result<Map> {
+        let route = self.services.catalog.route(module, &[]).map_err(Fault::broken)?;
+        self.run_routed(&route, module, args).await
+    }
+
+    pub async fn run_routed(&self, route: &Route, module: &str, args: &Map) -> Result<Map> {
+        match route {
+            Route::Native(_) if self.job.is_some() => Err(Fault::broken("this build runs no jobs")),
+            Route::Native(name) => self.call(Call::new(self.invocation(name, args))).await,
+            Route::Bridge(_) => Err(Fault::broken(format!("'{module}' is not a native module"))),
+        }
+    }
+
+    /// Runs a native module, which may bring files along or send one back.
+    pub async fn call(&self, call: Call) -> Result<Map> {
+        match self.session()?.run(self.streaming(call)).await? {
+            Reply::Result(result) => Ok(Value::map_from_json(result)),
+            Reply::Declined(reason) => Err(Fault::broken(reason)),
+        }
+    }
+
+    /// Passes a command's output on as it comes, if a reporter wants it.
+    fn streaming(&self, call: Call) -> Call {
+        if self.no_log || !self.services.events.wants_output() {
+            return call;
+        }
+        let (events, site) = (self.services.events.clone(), self.site.clone());
+        call.with_output(move |stream, bytes| {
+            events.emit(Event::Output { site: site.clone(), stream, bytes: bytes.into() })
+        })
+    }
+}

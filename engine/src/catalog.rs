@@ -1,0 +1,62 @@
+//! The modules and actions that a task may name: ours, and those that the bridge finds.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dsl::playbook::short_name;
+use dsl::value::Text;
+
+use crate::actions;
+use crate::bridge::{Bridge, Route};
+
+pub(crate) struct Catalog {
+    pub bridge: Arc<Bridge>,
+}
+
+impl Catalog {
+    pub fn route(&self, name: &str, collections: &[Text]) -> Result<Route, String> {
+        self.bridge.collections.route(name, collections, &is_native)
+    }
+
+    pub fn is_same_module(&self, one: &str, other: &str, collections: &[Text]) -> bool {
+        let resolved = |name| self.route(name, collections).map(|route| route.name());
+        one == other || resolved(one).is_ok_and(|one| resolved(other) == Ok(one))
+    }
+
+    pub fn is_in_group(
+        &self,
+        module: &str,
+        group: &str,
+        collections: &[Text],
+    ) -> Result<bool, String> {
+        let members = self.bridge.collections.action_group(group, collections, &is_native)?;
+        Ok(self.route(module, collections).is_ok_and(|route| members.contains(&route.name())))
+    }
+}
+
+fn is_native(name: &str) -> bool {
+    actions::find(name).is_some()
+        || modules::native::find(name).is_some()
+        || dsl::playbook::STRUCTURAL.contains(&short_name(name))
+}
+
+impl dsl::playbook::Catalog for Catalog {
+    fn check(&self, module: &str, collections: &[Text]) -> Result<(), String> {
+        self.route(module, collections).map(drop)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let own = actions::all()
+            .map(|action| action.name)
+            .chain(modules::native::all().map(|module| module.name));
+        own.map(String::from).chain(self.bridge.collections.module_names()).collect()
+    }
+
+    fn add_plugin_folder(&self, folder: &Path) {
+        self.bridge.collections.add_plugin_folder(folder);
+    }
+
+    fn collection(&self, name: &str) -> Option<PathBuf> {
+        self.bridge.collections.collection(name)
+    }
+}

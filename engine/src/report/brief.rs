@@ -1,0 +1,95 @@
+//! The output of an ad hoc command: one entry for each host, and no banners.
+
+use dsl::playbook::short_name;
+use dsl::value::Value;
+
+use super::diff;
+use super::dump::{Dump, Layout};
+use super::terminal::{Colour, Terminal};
+use crate::events::{Event, Report, Reporter, Status, TaskKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Brevity {
+    Minimal,
+    OneLine,
+}
+
+pub(super) struct Brief {
+    pub terminal: Terminal,
+    pub dump: Dump,
+    pub brevity: Brevity,
+}
+
+impl Reporter for Brief {
+    fn report(&mut self, event: &Event) {
+        match event {
+            Event::HostFinished(report) if report.site.task.kind != TaskKind::Meta => {
+                self.result(report)
+            }
+            other => self.terminal.remark(other),
+        }
+    }
+
+    fn flush(&mut self) {
+        self.terminal.flush();
+    }
+
+    fn finish(&mut self) {
+        self.flush();
+    }
+}
+
+impl Brief {
+    fn result(&mut self, report: &Report) {
+        let diff = diff::of(report);
+        if !diff.is_empty() {
+            diff::show(&mut self.terminal, &diff);
+        }
+        let word = match report.status {
+            Status::Ok => "SUCCESS",
+            Status::Changed => "CHANGED",
+            Status::Skipped => "SKIPPED",
+            Status::Failed(_) => "FAILED!",
+            Status::Unreachable(_) => "UNREACHABLE!",
+        };
+        let is_command = ["command", "shell", "raw"]
+            .contains(&short_name(&report.site.task.action))
+            && !report.result.contains_key("ansible_job_id");
+        let text = match (report.status, self.brevity) {
+            (Status::Skipped, _) => word.into(),
+            (Status::Unreachable(_), Brevity::OneLine) => {
+                format!("{word}: {}", field(report, "msg"))
+            }
+            (Status::Ok | Status::Changed | Status::Failed(_), _) if is_command => {
+                self.command(report, word)
+            }
+            (_, Brevity::Minimal) => {
+                format!("{word} => {}", self.dump.map(self.dump.shown(report), Layout::Indented))
+            }
+            (_, Brevity::OneLine) => {
+                format!("{word} => {}", self.dump.map(self.dump.shown(report), Layout::OneLine))
+            }
+        };
+        self.terminal.line(Colour::of(report.status), &format!("{} | {text}", report.site.host));
+    }
+
+    fn command(&self, report: &Report, word: &str) -> String {
+        let status = report.result.get("rc").map_or("-1".into(), Value::to_string);
+        let (head, [stdout, stderr, message]) = (
+            format!("{} | rc={status}", word.trim_end_matches('!')),
+            ["stdout", "stderr", "msg"].map(|key| field(report, key)),
+        );
+        let flat = |text: &str| text.replace('\n', "\\n").replace('\r', "\\r");
+        match self.brevity {
+            Brevity::Minimal => format!("{head} >>\n{stdout}{stderr}{message}\n"),
+            Brevity::OneLine if stderr.is_empty() => format!("{head} | (stdout) {}", flat(&stdout)),
+            Brevity::OneLine => {
+                format!("{head} | (stdout) {} (stderr) {}", flat(&stdout), flat(&stderr))
+            }
+        }
+    }
+}
+
+fn field(report: &Report, key: &str) -> String {
+    report.result.get(key).map(Value::to_string).unwrap_or_default()
+}

@@ -1,0 +1,74 @@
+//! A result's `diff`, as a unified diff.
+
+use std::time::Duration;
+
+use dsl::value::Value;
+use similar::TextDiff;
+
+use super::dump::{Layout, json};
+use super::terminal::{Channel, Colour, Terminal};
+use crate::events::{Part, Report};
+
+const CONTEXT_LINES: usize = 3;
+
+/// After this long a coarser diff will do, so that no host can stall the output.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// Empty unless the task asks for a diff and changed something.
+pub(super) fn of(report: &Report) -> String {
+    let is_changed = report.result.get("changed").is_some_and(Value::is_truthy);
+    let is_wanted =
+        report.site.task.shows_diff && is_changed && !matches!(report.part, Part::Summary);
+    let Some(diffs) = report.result.get("diff").filter(|_| is_wanted) else { return String::new() };
+    diffs.as_list().unwrap_or(std::slice::from_ref(diffs)).iter().map(unified).collect()
+}
+
+pub(super) fn show(terminal: &mut Terminal, diff: &str) {
+    let colour = |line: &str| match line.as_bytes().first() {
+        Some(b'+') => Colour::Green,
+        Some(b'-') => Colour::Red,
+        Some(b'@') => Colour::Cyan,
+        _ => Colour::Plain,
+    };
+    let lines: Vec<_> = diff.split_inclusive('\n').map(|line| (colour(line), line)).collect();
+    terminal.write(Channel::Output, &lines);
+}
+
+fn unified(diff: &Value) -> String {
+    let mut text = String::new();
+    for (key, side) in [("dst", "destination"), ("src", "source")] {
+        if diff.get(&format!("{key}_binary")).is_some() {
+            text += &format!("diff skipped: {side} file appears to be binary\n");
+        }
+        if let Some(limit) = diff.get(&format!("{key}_larger")) {
+            text += &format!("diff skipped: {side} file size is greater than {limit}\n");
+        }
+    }
+    if let (Some(before), Some(after)) = (diff.get("before"), diff.get("after")) {
+        let header = |side: &str| {
+            diff.get(&format!("{side}_header"))
+                .map_or(side.into(), |name| format!("{side}: {name}"))
+        };
+        let (before, after) = (content(before), content(after));
+        let compared = TextDiff::configure().timeout(PATIENCE).diff_lines(&before, &after);
+        let hunks = compared
+            .unified_diff()
+            .context_radius(CONTEXT_LINES)
+            .header(&header("before"), &header("after"))
+            .to_string();
+        text += &if hunks.is_empty() { hunks } else { hunks + "\n" };
+    }
+    text + &diff
+        .get("prepared")
+        .filter(|prepared| prepared.is_truthy())
+        .map(Value::to_string)
+        .unwrap_or_default()
+}
+
+fn content(side: &Value) -> String {
+    match side {
+        Value::Null => String::new(),
+        Value::Map(_) => json(side, Layout::Indented) + "\n",
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,194 @@
+//! Standard output and standard error: colour, width, and text that stays text.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::settings::{Setting, Settings};
+
+use crate::events::{Event, Status};
+
+const FORCE_COLOR: Setting =
+    Setting { env: &["ANSIBLE_FORCE_COLOR"], ini: &[("defaults", "force_color")] };
+const NO_COLOR: Setting = Setting { env: &["ANSIBLE_NOCOLOR"], ini: &[("defaults", "nocolor")] };
+const LOG_PATH: Setting = Setting { env: &["ANSIBLE_LOG_PATH"], ini: &[("defaults", "log_path")] };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Colour {
+    Plain,
+    Green,
+    Yellow,
+    Cyan,
+    Red,
+    BrightRed,
+    Purple,
+    Grey,
+}
+
+impl Colour {
+    pub fn of(status: Status) -> Self {
+        match status {
+            Status::Ok => Self::Green,
+            Status::Changed => Self::Yellow,
+            Status::Skipped => Self::Cyan,
+            Status::Failed(_) => Self::Red,
+            Status::Unreachable(_) => Self::BrightRed,
+        }
+    }
+
+    fn code(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Plain => return None,
+            Self::Green => "0;32",
+            Self::Yellow => "0;33",
+            Self::Cyan => "0;36",
+            Self::Red => "0;31",
+            Self::BrightRed => "1;31",
+            Self::Purple => "1;35",
+            Self::Grey => "1;30",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Channel {
+    Output,
+    Error,
+}
+
+/// Write errors are dropped: a closed pipe must not stop a run that is changing hosts.
+pub(super) struct Terminal {
+    output: BufWriter<Stdout>,
+    log: Option<BufWriter<File>>,
+    coloured: bool,
+    width: usize,
+    pub verbosity: u8,
+    said: HashSet<String>,
+}
+
+impl Terminal {
+    pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
+        let stdout = io::stdout();
+        let is_refused = settings.flag(&NO_COLOR)? == Some(true)
+            || settings.environment().variable("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let coloured =
+            settings.flag(&FORCE_COLOR)? == Some(true) || stdout.is_terminal() && !is_refused;
+        let columns =
+            rustix::termios::tcgetwinsize(&stdout).map_or(0, |size| usize::from(size.ws_col));
+        let log = settings.path(&LOG_PATH).and_then(|path| {
+            let warn = |error: &io::Error| {
+                settings.warnings().push(Diagnostic::new(format!(
+                    "The log '{}' cannot be written: {error}",
+                    path.display()
+                )));
+            };
+            File::options()
+                .create(true)
+                .append(true)
+                .open(&path)
+                .inspect_err(warn)
+                .ok()
+                .map(BufWriter::new)
+        });
+        let output = BufWriter::with_capacity(64 << 10, stdout);
+        Ok(Self {
+            output,
+            log,
+            coloured,
+            width: columns.max(80) - 1,
+            verbosity,
+            said: HashSet::new(),
+        })
+    }
+
+    pub fn line(&mut self, colour: Colour, text: &str) {
+        self.write(Channel::Output, &[(colour, text)]);
+    }
+
+    pub fn banner(&mut self, title: &str) {
+        let stars = self.width.saturating_sub(title.trim().chars().count()).max(3);
+        self.line(Colour::Plain, &format!("\n{} {}", title.trim(), "*".repeat(stars)));
+    }
+
+    /// Writes the parts, and ends the line unless they do.
+    pub fn write(&mut self, channel: Channel, parts: &[(Colour, &str)]) {
+        let (mut shown, mut ends_line) = (String::new(), false);
+        for (colour, text) in parts {
+            let text = harmless(text);
+            ends_line = text.ends_with('\n');
+            match colour.code().filter(|_| self.coloured) {
+                None => shown += &text,
+                // Line by line, so that a pager or a log viewer keeps the colour.
+                Some(code) => text.split_inclusive('\n').for_each(|line| {
+                    let content = line.trim_end_matches('\n');
+                    shown += &format!("\x1b[{code}m{content}\x1b[0m{}", &line[content.len()..]);
+                }),
+            }
+        }
+        shown += if ends_line { "" } else { "\n" };
+        self.log(parts);
+        let _ = match channel {
+            Channel::Output => self.output.write_all(shown.as_bytes()),
+            Channel::Error => self.output.flush().and(io::stderr().write_all(shown.as_bytes())),
+        };
+    }
+
+    fn log(&mut self, parts: &[(Colour, &str)]) {
+        let Some(log) = &mut self.log else { return };
+        let text: String = parts.iter().map(|(_, text)| harmless(text)).collect();
+        let (now, process) =
+            (pycompat::time::strftime("%F %T", &jiff::ZonedDateTime::now()), std::process::id());
+        let _ = writeln!(log, "{now} p={process} n=ansible INFO| {}", text.trim_matches('\n'));
+    }
+
+    /// The events that every style of output shows alike.
+    pub fn remark(&mut self, event: &Event) {
+        match event {
+            Event::Note { verbosity, text } if *verbosity <= self.verbosity => {
+                self.line(Colour::Plain, text)
+            }
+            Event::Warning(warning) => {
+                self.diagnostic(Channel::Error, Colour::Purple, "WARNING", warning)
+            }
+            Event::Error(error) => self.diagnostic(Channel::Error, Colour::Red, "ERROR", error),
+            Event::Queued { host, behind: Some(holder) } => {
+                self.line(Colour::Grey, &format!("waiting: [{host}] {holder}"))
+            }
+            _ => {}
+        }
+    }
+
+    /// Shown once, however many hosts run into it.
+    pub fn diagnostic(
+        &mut self,
+        channel: Channel,
+        colour: Colour,
+        severity: &str,
+        diagnostic: &Diagnostic,
+    ) {
+        let place = diagnostic.span.as_ref().map(|span| (&span.source.path, span.range.start));
+        if self.said.insert(format!("{place:?} {}", diagnostic.message)) {
+            self.write(channel, &[(colour, &format!("[{severity}]: {}", diagnostic.render()))]);
+        }
+    }
+
+    pub fn flush(&mut self) {
+        let _ = self.output.flush();
+        let _ = self.log.as_mut().map(BufWriter::flush);
+    }
+}
+
+/// Spells out the characters with which a host could move the cursor or retitle the window.
+pub(super) fn harmless(text: &str) -> Cow<'_, str> {
+    let is_harmful = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
+    if !text.contains(is_harmful) {
+        return text.into();
+    }
+    let spell = |character: char| match is_harmful(character) {
+        true => format!("\\u{:04x}", u32::from(character)),
+        false => character.into(),
+    };
+    text.replace("\r\n", "\n").chars().map(spell).collect::<String>().into()
+}

@@ -1,0 +1,182 @@
+//! The ordinary output of a run, laid out as ansible-playbook's.
+
+mod recap;
+mod results;
+
+use dsl::diagnostic::Result;
+use dsl::playbook::Origin;
+use dsl::settings::{Compat, Setting, Settings};
+use dsl::value::Value;
+use itertools::Itertools;
+
+use super::dump::{Dump, Layout};
+use super::terminal::{Channel, Colour, Terminal};
+use crate::events::{Event, JobNews, PlayLabel, Reporter, Site, TaskLabel};
+
+const DISPLAY_OK: Setting =
+    Setting { env: &["ANSIBLE_DISPLAY_OK_HOSTS"], ini: &[("defaults", "display_ok_hosts")] };
+const DISPLAY_SKIPPED: Setting = Setting {
+    env: &["ANSIBLE_DISPLAY_SKIPPED_HOSTS"],
+    ini: &[("defaults", "display_skipped_hosts")],
+};
+const FAILED_TO_STDERR: Setting = Setting {
+    env: &["ANSIBLE_DISPLAY_FAILED_STDERR"],
+    ini: &[("defaults", "display_failed_stderr")],
+};
+const CUSTOM_STATS: Setting =
+    Setting { env: &["ANSIBLE_SHOW_CUSTOM_STATS"], ini: &[("defaults", "show_custom_stats")] };
+const CHECK_MODE_MARKERS: Setting =
+    Setting { env: &["ANSIBLE_CHECK_MODE_MARKERS"], ini: &[("defaults", "check_mode_markers")] };
+
+pub(super) struct Text {
+    terminal: Terminal,
+    dump: Dump,
+    shows: Shows,
+    failures: Channel,
+    in_lockstep: bool,
+    /// The task whose banner came last: its start, and where it was written.
+    last_banner: Option<(u64, String)>,
+}
+
+struct Shows {
+    ok: bool,
+    skipped: bool,
+    causes: bool,
+    custom_stats: bool,
+    check_mode: bool,
+}
+
+impl Reporter for Text {
+    fn report(&mut self, event: &Event) {
+        match event {
+            Event::PlaybookStarted(path) if self.terminal.verbosity > 1 => {
+                self.terminal.banner(&format!(
+                    "PLAYBOOK: {}",
+                    path.file_name().unwrap_or_default().display()
+                ));
+            }
+            Event::PlayStarted(play) => self.play(play),
+            Event::NoHostsMatched => self.terminal.line(Colour::Cyan, "skipping: no hosts matched"),
+            Event::NoHostsRemaining => self.terminal.banner("NO MORE HOSTS LEFT"),
+            // Otherwise a banner waits for a line to go under it.
+            Event::TaskStarted(task) if self.in_lockstep && self.shows.ok && self.shows.skipped => {
+                self.banner(task)
+            }
+            Event::ItemFinished(report) | Event::HostFinished(report) => self.result(report),
+            Event::Retrying { site, retries_left, result } => {
+                self.retry(site, *retries_left, result)
+            }
+            Event::Job { site, id, news } => self.job(site, id, news),
+            Event::Included { task, name, hosts, item } => {
+                self.included(task, name, hosts, item.as_ref())
+            }
+            Event::Notified { handler, host } if self.terminal.verbosity > 1 => {
+                self.terminal
+                    .line(Colour::Plain, &format!("NOTIFIED HANDLER {handler} for {host}"));
+            }
+            Event::Recap(recap) => recap::show(&mut self.terminal, recap, self.shows.custom_stats),
+            other => self.terminal.remark(other),
+        }
+    }
+
+    fn flush(&mut self) {
+        self.terminal.flush();
+    }
+
+    fn finish(&mut self) {
+        self.flush();
+    }
+}
+
+impl Text {
+    pub fn new(settings: &Settings, terminal: Terminal, dump: Dump) -> Result<Self> {
+        let shows = Shows {
+            ok: settings.flag(&DISPLAY_OK)? != Some(false),
+            skipped: settings.flag(&DISPLAY_SKIPPED)? != Some(false),
+            causes: settings.compat() == Compat::V2_19,
+            custom_stats: settings.flag(&CUSTOM_STATS)? == Some(true),
+            check_mode: settings.flag(&CHECK_MODE_MARKERS)? == Some(true),
+        };
+        let failures = if settings.flag(&FAILED_TO_STDERR)? == Some(true) {
+            Channel::Error
+        } else {
+            Channel::Output
+        };
+        Ok(Self { terminal, dump, shows, failures, in_lockstep: true, last_banner: None })
+    }
+
+    fn play(&mut self, play: &PlayLabel) {
+        (self.in_lockstep, self.last_banner) = (play.in_lockstep, None);
+        self.terminal.banner(&format!(
+            "PLAY [{}]{}",
+            play.name.trim(),
+            self.marker(play.check_mode)
+        ));
+    }
+
+    /// Unless it is the last one shown. Hosts that do not keep step share a task's banner.
+    fn banner(&mut self, task: &TaskLabel) {
+        if self.last_banner.as_ref().is_some_and(|(id, _)| *id == task.id) {
+            return;
+        }
+        let place = format!("{} {}", task.span.range.start, task.name);
+        let last = self.last_banner.replace((task.id, place.clone()));
+        if !self.in_lockstep && last.is_some_and(|(_, last)| last == place) {
+            return;
+        }
+        let word = if task.origin == Origin::Handlers { "RUNNING HANDLER" } else { "TASK" };
+        self.terminal.banner(&format!(
+            "{word} [{}]{}",
+            task.name.trim(),
+            self.marker(task.check_mode)
+        ));
+        if self.terminal.verbosity > 1 {
+            let (path, (line, _)) = (task.span.source.path.display(), task.span.line_and_column());
+            self.terminal.line(Colour::Grey, &format!("task path: {path}:{line}"));
+        }
+    }
+
+    fn marker(&self, check_mode: bool) -> &'static str {
+        if check_mode && self.shows.check_mode { " [CHECK MODE]" } else { "" }
+    }
+
+    fn retry(&mut self, site: &Site, retries_left: u64, result: &dsl::value::Map) {
+        let mut line = format!(
+            "FAILED - RETRYING: [{}]: {} ({retries_left} retries left).",
+            site.host, site.task.name
+        );
+        if self.terminal.verbosity > 2 {
+            line += &format!("Result was: {}", self.dump.map(result.clone(), Layout::Indented));
+        }
+        self.terminal.line(Colour::Grey, &line);
+    }
+
+    fn job(&mut self, site: &Site, id: &str, news: &JobNews) {
+        let host = &site.host;
+        let line = match news {
+            JobNews::Started { .. } => return,
+            JobNews::StillRunning { .. } => {
+                format!("ASYNC POLL on {host}: jid={id} started=True finished=False")
+            }
+            JobNews::Succeeded => format!("ASYNC OK on {host}: jid={id}"),
+            JobNews::Failed => format!("ASYNC FAILED on {host}: jid={id}"),
+        };
+        self.terminal.line(Colour::Grey, &line);
+    }
+
+    fn included(
+        &mut self,
+        task: &TaskLabel,
+        name: &str,
+        hosts: &[dsl::value::Text],
+        item: Option<&Value>,
+    ) {
+        self.banner(task);
+        let item = item
+            .filter(|item| item.is_truthy())
+            .map(|item| format!(" => (item={item})"))
+            .unwrap_or_default();
+        self.terminal
+            .line(Colour::Cyan, &format!("included: {name} for {}{item}", hosts.iter().join(", ")));
+    }
+}

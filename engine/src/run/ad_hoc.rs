@@ -1,0 +1,71 @@
+//! An ad hoc command, as the playbook of one task that it stands for.
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::playbook::short_name;
+use dsl::settings::Setting;
+use serde_json::{Value as Json, json};
+
+use super::{Playbook, Run};
+
+const MODULE: Setting = Setting { env: &[], ini: &[("defaults", "module_name")] };
+const ARGUMENTS: Setting =
+    Setting { env: &["ANSIBLE_MODULE_ARGS"], ini: &[("defaults", "module_args")] };
+
+#[derive(Clone, Debug, Default)]
+pub struct AdHoc {
+    pub pattern: String,
+    pub module: Option<String>,
+    pub arguments: Option<String>,
+    /// The keywords `async`, `poll` and `timeout`.
+    pub limit: Option<i64>,
+    pub poll: Option<i64>,
+    pub timeout: Option<i64>,
+}
+
+impl Run {
+    pub fn add_ad_hoc(&mut self, command: AdHoc) -> Result<()> {
+        let settings = &self.project.settings;
+        let module =
+            command.module.or_else(|| settings.text(&MODULE)).unwrap_or_else(|| "command".into());
+        let arguments = command.arguments.or_else(|| settings.text(&ARGUMENTS)).unwrap_or_default();
+        match short_name(&module) {
+            "import_playbook" => {
+                return Err(Diagnostic::new(format!(
+                    "'{module}' is not a valid action for ad-hoc commands"
+                )));
+            }
+            "command" | "shell" | "raw" | "script" if arguments.is_empty() => {
+                let hint = if command.pattern.ends_with(".yml") {
+                    " (did you mean to run a playbook?)"
+                } else {
+                    ""
+                };
+                return Err(Diagnostic::new(format!(
+                    "No argument passed to {module} module{hint}"
+                )));
+            }
+            _ => {}
+        }
+        let arguments =
+            serde_json::from_str(&arguments).map_or_else(|_| json!(arguments), Json::Object);
+        let keywords =
+            [("async", command.limit), ("poll", command.poll), ("timeout", command.timeout)];
+        let mut task = json!({ module: arguments });
+        keywords.into_iter().for_each(|(name, value)| {
+            value.into_iter().for_each(|value| task[name] = value.into())
+        });
+        let play = json!([{ "name": "Ansible Ad-Hoc", "hosts": command.pattern, "gather_facts": false, "tasks": [task] }]);
+
+        let name = "<adhoc>";
+        // The arguments may hold a password, which a diagnostic would quote.
+        let unplaced = |mistake| Diagnostic { span: None, ..mistake };
+        let playbook =
+            self.project.loader.yaml_text(name, &format!("{play:#}")).map_err(unplaced)?;
+        let plays = self
+            .parser
+            .plays(&playbook, &self.project.playbook_dir, &self.world)
+            .map_err(unplaced)?;
+        self.playbooks.push(Playbook { name: name.into(), plays });
+        Ok(())
+    }
+}

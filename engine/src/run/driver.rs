@@ -1,0 +1,157 @@
+//! Carries out what the strategy commands, play by play and batch by batch.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::inventory::HostId;
+use dsl::playbook::Play;
+use tokio::task::block_in_place;
+use tokio_util::sync::CancellationToken;
+
+use super::{Exit, Playbook, Run, prompts, signals};
+use crate::events::{Event, PlayLabel};
+use crate::services::Services;
+use crate::strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
+use crate::worker::Pool;
+
+pub(super) struct Driver {
+    run: Run,
+    services: Arc<Services>,
+    state: RunState,
+    pool: Pool,
+    interrupted: CancellationToken,
+}
+
+impl Driver {
+    pub fn new(run: Run, services: Arc<Services>) -> Self {
+        let state = RunState::new(run.world.clone(), run.options.step);
+        Self {
+            pool: Pool::new(services.clone()),
+            interrupted: signals::listen(),
+            run,
+            services,
+            state,
+        }
+    }
+
+    pub async fn run(mut self) -> Exit {
+        let mut exit = Exit::Success;
+        for playbook in std::mem::take(&mut self.run.playbooks) {
+            exit = self.playbook(playbook).await;
+            if exit != Exit::Success {
+                break;
+            }
+        }
+        self.services.connections.close().await;
+        exit
+    }
+
+    async fn playbook(&mut self, playbook: Playbook) -> Exit {
+        self.emit(Event::PlaybookStarted(playbook.name.into()));
+        let mut stopped = None;
+        for play in playbook.plays {
+            let (mistake, exit) = match self.play(play).await {
+                Ok(Ending::NextBatch | Ending::NextPlay) => continue,
+                Ok(Ending::Abandoned) => break,
+                Ok(Ending::Interrupted) => {
+                    (Diagnostic::new("User interrupted execution"), Exit::Interrupted)
+                }
+                Ok(Ending::Broken(mistake)) => (mistake, Exit::Error),
+                Err(mistake) => (mistake, Exit::PlaybookMistake),
+            };
+            self.emit(Event::Error(mistake));
+            stopped = Some(exit);
+            break;
+        }
+        self.emit(Event::Recap(self.state.recap()));
+        stopped.unwrap_or(match () {
+            () if !self.state.unreachable.is_empty() => Exit::HostsUnreachable,
+            () if !self.state.failed.is_empty() => Exit::HostsFailed,
+            () => Exit::Success,
+        })
+    }
+
+    async fn play(&mut self, mut play: Play) -> Result<Ending> {
+        self.state.enter_play(&play.variables.folder);
+        self.services.connections.set_local_folder(&play.variables.folder);
+        prompts::ask_variables(&mut play, &self.state.world, &self.services.events)?;
+        let plan = Plan::new(
+            &play,
+            &self.state.world,
+            &self.run.rules,
+            &mut self.run.options.start_at_task,
+        )?;
+        if plan.hosts.is_empty() {
+            self.announce(&play, &plan, &[]);
+            self.emit(Event::NoHostsMatched);
+        }
+        for batch in plan.batches() {
+            self.announce(&play, &plan, batch);
+            match self.batch(play.clone(), &plan, batch).await {
+                Ending::NextBatch => {}
+                ending => return Ok(ending),
+            }
+        }
+        Ok(Ending::NextPlay)
+    }
+
+    fn announce(&self, play: &Play, plan: &Plan, batch: &[HostId]) {
+        self.emit(Event::PlayStarted(PlayLabel {
+            name: plan.name.clone(),
+            pattern: plan.patterns.join(","),
+            span: play.header.span.clone(),
+            hosts: batch.len(),
+            check_mode: self.run.rules.check_mode,
+            in_lockstep: plan.pace == Pace::Linear,
+        }));
+    }
+
+    async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
+        let Self { run, services, state, pool, interrupted } = self;
+        let mut strategy = Strategy::new(state, play, plan, &run.rules, &run.parser, batch);
+        let mut commands = VecDeque::from(strategy.start());
+        let mut interruption = Some(Box::pin(interrupted.cancelled()));
+        loop {
+            let input = match commands.pop_front() {
+                Some(Command::Dispatch(dispatch)) => {
+                    pool.start(dispatch);
+                    continue;
+                }
+                Some(Command::Emit(event)) => {
+                    services.events.emit(event);
+                    continue;
+                }
+                Some(Command::StoreFacts(_)) => continue,
+                Some(Command::Confirm(task)) => {
+                    Input::Confirmed(prompts::confirm(&task, &services.events))
+                }
+                Some(Command::ReadInventory) => {
+                    let current = &strategy.state().world.inventory;
+                    Input::InventoryRead(block_in_place(|| run.project.refresh_inventory(current)))
+                }
+                None if strategy.is_over() => return strategy.into_ending(),
+                None => tokio::select! {
+                    biased;
+                    Some(()) = futures_util::future::OptionFuture::from(interruption.as_mut()) => {
+                        interruption = None;
+                        pool.interrupt();
+                        Input::Interrupted
+                    }
+                    Some((host, outcome)) = pool.next() => Input::Finished(host, outcome),
+                },
+            };
+            commands.extend(strategy.handle(input));
+        }
+    }
+
+    fn emit(&self, event: Event) {
+        let events = &self.services.events;
+        self.services
+            .loader
+            .take_warnings()
+            .into_iter()
+            .for_each(|warning| events.emit(Event::Warning(warning)));
+        events.emit(event);
+    }
+}

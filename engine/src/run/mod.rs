@@ -1,0 +1,140 @@
+//! A run from end to end: its playbooks are read, and then listed or executed.
+
+mod ad_hoc;
+mod driver;
+mod listing;
+mod options;
+mod prompts;
+mod signals;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::playbook::{Parser, Play};
+use dsl::variables::World;
+
+pub use ad_hoc::AdHoc;
+use driver::Driver;
+pub use listing::Listing;
+pub(crate) use options::TaskDefaults;
+pub use options::{Options, release};
+
+use crate::catalog::Catalog;
+use crate::connection::{AgentImage, Connections};
+use crate::events::Events;
+use crate::project::Project;
+use crate::services::Services;
+use crate::strategy::Rules;
+
+/// How a run ended. The numbers are ansible-playbook's exit codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success,
+    Error,
+    HostsFailed,
+    HostsUnreachable,
+    PlaybookMistake,
+    Interrupted,
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Error => 1,
+            Self::HostsFailed => 2,
+            Self::HostsUnreachable | Self::PlaybookMistake => 4,
+            Self::Interrupted => 99,
+        }
+    }
+}
+
+pub struct Run {
+    project: Project,
+    options: Options,
+    rules: Rules,
+    catalog: Arc<Catalog>,
+    parser: Parser,
+    world: World,
+    playbooks: Vec<Playbook>,
+}
+
+struct Playbook {
+    /// As the user named it.
+    name: String,
+    plays: Vec<Play>,
+}
+
+impl Run {
+    pub fn new(project: Project, options: Options) -> Result<Self> {
+        let rules = options.rules(&project)?;
+        let catalog = Arc::new(Catalog { bridge: project.bridge.clone() });
+        let parser = Parser {
+            loader: project.loader.clone(),
+            settings: project.settings.clone(),
+            catalog: catalog.clone(),
+            options: options.parser(&project.settings)?,
+        };
+        let world = World::new(options.constants(&project, &rules)?, project.inventory.clone());
+        Ok(Self { project, options, rules, catalog, parser, world, playbooks: Vec::new() })
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn verbosity(&self) -> Result<u8> {
+        self.options.verbosity(&self.project.settings)
+    }
+
+    /// A path, or a playbook in a collection.
+    pub fn find_playbook(&self, name: &str) -> Result<PathBuf> {
+        self.parser.find_playbook(name, &self.project.settings.environment().current_dir)
+    }
+
+    /// Every playbook is read before the first one runs, so that a mistake stops nothing halfway.
+    pub fn add_playbook(&mut self, name: &str, path: &Path) -> Result<()> {
+        let plays = self.parser.playbook(path, &self.world)?;
+        self.playbooks.push(Playbook { name: name.into(), plays });
+        Ok(())
+    }
+
+    /// An error is one that comes before the first event. Later ones are events themselves.
+    pub fn execute(self, agent: AgentImage, events: &Events) -> Result<Exit> {
+        let no_runtime = |error: &dyn std::fmt::Display| {
+            Diagnostic::new(format!("The run cannot go on: {error}"))
+        };
+        let runtime = runtime().map_err(|error| no_runtime(&error))?;
+        let inside = runtime.enter();
+        let (settings, loader) = (self.project.settings.clone(), self.project.loader.clone());
+        let services = Services {
+            connections: Connections::new(
+                agent,
+                settings.clone(),
+                self.options.connection.clone(),
+            )?,
+            defaults: self.options.task_defaults(&settings)?,
+            catalog: self.catalog.clone(),
+            events: events.clone(),
+            settings,
+            loader,
+        };
+        // As a task, the driver shares a thread with the worker that it has just started.
+        let exit = runtime.block_on(runtime.spawn(Driver::new(self, Arc::new(services)).run()));
+        drop(inside);
+        runtime.shutdown_background();
+        exit.map_err(|error| no_runtime(&error))
+    }
+}
+
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    /// Values nest as deep as the YAML reader allows, and are walked by recursion.
+    const STACK_BYTES: usize = 64 << 20;
+    let cores = std::thread::available_parallelism().map_or(2, usize::from);
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(cores.clamp(2, 8))
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build()
+}

@@ -1,0 +1,98 @@
+//! The questions of `vars_prompt` and `--step`.
+
+use std::io::IsTerminal;
+use std::sync::Arc;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::playbook::Play;
+use dsl::template::ansible::{HashOptions, HashScheme};
+use dsl::value::{Text, Trust, Value};
+use dsl::variables::{Subject, World};
+use tokio::task::block_in_place;
+
+use crate::events::Events;
+use crate::project::prompt::{self, Echo};
+use crate::strategy::Answer;
+
+/// A variable that `-e` gives is not asked for.
+pub(super) fn ask_variables(play: &mut Play, world: &World, events: &Events) -> Result<()> {
+    for entry in play
+        .header
+        .prompts
+        .iter()
+        .filter(|entry| !world.constants.extra_variables.contains_key(entry.name.as_str()))
+    {
+        let renderer = world.renderer(Subject::Nobody, &play.variables, &play.scope)?;
+        let options = entry.options.render("vars_prompt", &renderer)?.unwrap_or_default();
+        let answer = answer(&entry.name, &options, events)
+            .map_err(|mistake| mistake.at(&entry.options.span))?;
+        Arc::make_mut(&mut play.variables).own.insert((&entry.name).into(), answer);
+    }
+    Ok(())
+}
+
+fn answer(name: &str, options: &Value, events: &Events) -> Result<Value> {
+    let given = |option| options.get(option).filter(|value| !value.is_null());
+    let flag = |option, default| given(option).and_then(Value::to_flag).unwrap_or(default);
+    let default = given("default");
+    let typed = if std::io::stdin().is_terminal() {
+        let question = given("prompt").map_or_else(|| name.into(), Value::to_string);
+        let question =
+            default.map_or(format!("{question}: "), |default| format!("{question} [{default}]: "));
+        let echo = if flag("private", true) { Echo::Off } else { Echo::On };
+        loop {
+            let typed = ask(&question, echo, events)?;
+            if !flag("confirm", false)
+                || ask(&format!("confirm {question}"), echo, events)? == typed
+            {
+                break Some(typed);
+            }
+            events.note(0, "***** VALUES ENTERED DO NOT MATCH ****");
+        }
+    } else {
+        events.warn("Not prompting as we are not in interactive mode");
+        None
+    };
+    let answer = match (typed, default) {
+        (Some(typed), _) if !typed.is_empty() => typed,
+        (_, Some(default)) => default.to_string(),
+        (typed, None) => typed.unwrap_or_else(|| "None".into()),
+    };
+    if let Some(scheme) = given("encrypt") {
+        return hash(&answer, &scheme.to_string(), given("salt"), given("salt_size"));
+    }
+    Ok(Text::from(answer)
+        .with_trust(if flag("unsafe", false) { Trust::Data } else { Trust::User })
+        .into())
+}
+
+fn hash(
+    password: &str,
+    scheme: &str,
+    salt: Option<&Value>,
+    salt_size: Option<&Value>,
+) -> Result<Value> {
+    let scheme = HashScheme::named(scheme)
+        .ok_or_else(|| Diagnostic::new(format!("'{scheme}' is no hash that 'encrypt' supports")))?;
+    let size = salt_size.and_then(|size| size.to_string().parse().ok());
+    let salt = salt.map_or_else(|| scheme.random_salt(size), |salt| Ok(salt.to_string()))?;
+    Ok(scheme.hash(password, &HashOptions { salt: &salt, rounds: None, ident: None })?.into())
+}
+
+/// Anything but a yes is a no.
+pub(super) fn confirm(task: &str, events: &Events) -> Answer {
+    let answer =
+        ask(&format!("Perform task: TASK: {task} (N)o/(y)es/(c)ontinue: "), Echo::On, events);
+    match answer.unwrap_or_default().trim().to_lowercase().as_str() {
+        "y" | "yes" => Answer::Yes,
+        "c" | "continue" => Answer::Continue,
+        _ => Answer::No,
+    }
+}
+
+fn ask(question: &str, echo: Echo, events: &Events) -> Result<String> {
+    block_in_place(|| {
+        events.flush();
+        prompt::ask(question, echo)
+    })
+}

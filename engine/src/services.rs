@@ -1,0 +1,20 @@
+//! What every task of one run shares.
+
+use std::sync::Arc;
+
+use dsl::loader::Loader;
+use dsl::settings::Settings;
+
+use crate::catalog::Catalog;
+use crate::connection::Connections;
+use crate::events::Events;
+use crate::run::TaskDefaults;
+
+pub(crate) struct Services {
+    pub settings: Arc<Settings>,
+    pub loader: Arc<Loader>,
+    pub catalog: Arc<Catalog>,
+    pub connections: Connections,
+    pub events: Events,
+    pub defaults: TaskDefaults,
+}

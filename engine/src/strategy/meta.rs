@@ -1,0 +1,85 @@
+//! The `meta` actions.
+
+use dsl::diagnostic::Result;
+use dsl::inventory::{HostId, Inventory};
+use dsl::playbook::Meta;
+
+use super::{Command, Ending, Strategy};
+use crate::events::Event;
+
+impl Strategy<'_> {
+    pub(super) fn meta(&mut self, host: HostId, meta: Meta) {
+        let name = self.run.name(host).clone();
+        let done = match meta {
+            Meta::Noop => "noop".into(),
+            Meta::ResetConnection => "reset connection".into(),
+            Meta::FlushHandlers => {
+                self.flush_handlers(host);
+                format!("triggered running handlers for {name}")
+            }
+            Meta::EndRole => {
+                self.walkers[&host].cursor_mut().leave_role(&self.play.graph);
+                format!("ending role for {name}")
+            }
+            Meta::EndHost => {
+                self.walkers[&host].cursor_mut().finish();
+                self.run.ended.insert(host);
+                format!("ending play for {name}")
+            }
+            Meta::EndBatch => {
+                self.stop(Ending::NextBatch);
+                "ending batch".into()
+            }
+            Meta::EndPlay => {
+                self.stop(Ending::NextPlay);
+                "ending play".into()
+            }
+            Meta::ClearFacts => {
+                self.clear_facts();
+                "facts cleared".into()
+            }
+            Meta::ClearHostErrors => {
+                self.clear_host_errors();
+                "cleared host errors".into()
+            }
+            Meta::RefreshInventory => {
+                self.commands.extend((!self.waiting).then_some(Command::ReadInventory));
+                self.waiting = true;
+                "inventory successfully refreshed".into()
+            }
+        };
+        self.emit(Event::Note { verbosity: 2, text: format!("META: {done}") });
+    }
+
+    fn clear_facts(&mut self) {
+        for host in self.walkers.keys() {
+            self.run.world.host_mut(*host).clear_facts();
+            self.commands.push(Command::StoreFacts(*host));
+        }
+    }
+
+    /// The hosts take part again from the next play on.
+    fn clear_host_errors(&mut self) {
+        for host in self.walkers.keys() {
+            self.run.failed.remove(host);
+            self.run.unreachable.remove(host);
+        }
+    }
+
+    pub(super) fn replace_inventory(&mut self, inventory: Result<Inventory>) {
+        self.waiting = false;
+        match inventory {
+            Ok(inventory) => self.run.world.inventory = inventory.into(),
+            Err(mistake) => return self.stop(Ending::Broken(mistake)),
+        }
+        // A host that the sources no longer list leaves the play.
+        let inventory = &self.run.world.inventory;
+        for (host, walker) in &mut self.walkers {
+            if inventory.find(inventory.name(*host)) != Some(*host) {
+                walker.cursor_mut().finish();
+                self.run.ended.insert(*host);
+            }
+        }
+        self.run.publish_progress(self.plan, self.walkers.keys().copied());
+    }
+}

@@ -1,0 +1,202 @@
+//! What is settled before a play starts: its hosts, their batches, and how they are paced.
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::graph::{Cursor, NodeId};
+use dsl::inventory::{HostId, Limit};
+use dsl::playbook::{Origin, Play, TagSelection, Task, Written, short_name};
+use dsl::template::Renderer;
+use dsl::value::Value;
+use dsl::variables::{Subject, World};
+
+/// What flags and settings decide for every play.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub forks: usize,
+    pub tags: TagSelection,
+    pub limit: Option<Limit>,
+    pub strategy: String,
+    pub gathering: Gathering,
+    pub any_errors_fatal: bool,
+    pub missing_handler_is_error: bool,
+    pub check_mode: bool,
+    pub diff: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Gathering {
+    #[default]
+    Implicit,
+    Explicit,
+    /// Only from hosts whose facts are not known yet.
+    Smart,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    Linear,
+    Free,
+    /// As free, but a host keeps its fork until it is through.
+    HostPinned,
+}
+
+pub(crate) struct Plan {
+    pub name: String,
+    pub patterns: Vec<String>,
+    pub hosts: Vec<HostId>,
+    pub host_names: Value,
+    pub pace: Pace,
+    pub(super) gathers_facts: bool,
+    pub(super) max_fail_percentage: Option<f64>,
+    pub(super) start: Start,
+    /// The size of each batch. The last one repeats.
+    serial: Vec<usize>,
+}
+
+/// Where `--start-at-task` has a play begin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    Beginning,
+    At(NodeId),
+    /// The task is in a later play.
+    Never,
+}
+
+impl Plan {
+    /// Takes `start_at` if this play holds that task.
+    pub fn new(
+        play: &Play,
+        world: &World,
+        rules: &Rules,
+        start_at: &mut Option<String>,
+    ) -> Result<Self> {
+        let header = &play.header;
+        let renderer = world.renderer(Subject::Nobody, &play.variables, &play.scope)?;
+        let patterns =
+            flatten(&header.hosts.render("hosts", &renderer)?.unwrap_or_else(|| "".into()));
+        let selected = world.inventory.select_within(&patterns, rules.limit.as_ref());
+        let mut hosts = selected.map_err(|mistake| mistake.at(&header.hosts.span))?;
+        hosts.iter().try_for_each(|host| world.inventory.load_variables(*host))?;
+        if let Some(order) = &header.order {
+            arrange(&mut hosts, order, world, &renderer)?;
+        }
+        let read_flag = |written: &Written| written.flag("gather_facts", &renderer);
+        let gathers_facts = header.gather_facts.as_ref().map(read_flag).transpose()?.flatten();
+        let percentage =
+            header.max_fail_percentage.as_ref().map(|written| percentage(written, &renderer));
+        let name = header.name.as_ref().map(|name| super::rounds::render_name(name, &renderer));
+        Ok(Self {
+            name: name.unwrap_or_else(|| patterns.join(",")),
+            host_names: hosts.iter().map(|host| world.inventory.name(*host)).collect(),
+            pace: pace(header.strategy.as_ref(), rules, &renderer)?,
+            gathers_facts: gathers_facts.unwrap_or(rules.gathering != Gathering::Explicit),
+            max_fail_percentage: percentage.transpose()?.flatten(),
+            start: start(play, start_at),
+            serial: header
+                .serial
+                .as_ref()
+                .map_or(Ok(Vec::new()), |written| serial(written, hosts.len(), &renderer))?,
+            patterns,
+            hosts,
+        })
+    }
+
+    pub fn batches(&self) -> impl Iterator<Item = &[HostId]> {
+        let last = self.serial.last().copied().unwrap_or(usize::MAX);
+        let mut left = self.hosts.as_slice();
+        self.serial.iter().copied().chain(std::iter::repeat(last)).map_while(move |size| {
+            let batch;
+            (batch, left) = left.split_at(size.min(left.len()));
+            Some(batch).filter(|batch| !batch.is_empty())
+        })
+    }
+}
+
+fn flatten(patterns: &Value) -> Vec<String> {
+    patterns.as_list().map_or_else(
+        || vec![patterns.to_string()],
+        |parts| parts.iter().flat_map(flatten).collect(),
+    )
+}
+
+fn arrange(
+    hosts: &mut [HostId],
+    order: &Written,
+    world: &World,
+    renderer: &Renderer,
+) -> Result<()> {
+    let name = |host: &HostId| world.inventory.name(*host);
+    match order.text("order", renderer)?.as_deref() {
+        None | Some("inventory") => {}
+        Some("reverse_inventory") => hosts.reverse(),
+        Some("sorted") => hosts.sort_by_key(name),
+        Some("reverse_sorted") => hosts.sort_by_key(|host| std::cmp::Reverse(name(host))),
+        Some("shuffle") => hosts.sort_by_cached_key(|_| getrandom::u64().unwrap_or_default()),
+        Some(other) => {
+            return Err(Diagnostic::new(format!(
+                "Invalid 'order' specified for inventory hosts: {other}"
+            ))
+            .at(&order.span));
+        }
+    }
+    Ok(())
+}
+
+fn pace(written: Option<&Written>, rules: &Rules, renderer: &Renderer) -> Result<Pace> {
+    let name = written.map(|written| written.text("strategy", renderer)).transpose()?.flatten();
+    let name = name.as_deref().unwrap_or(&rules.strategy);
+    match short_name(name).trim_start_matches("mitogen_") {
+        "linear" | "mitogen" => Ok(Pace::Linear),
+        "free" => Ok(Pace::Free),
+        "host_pinned" => Ok(Pace::HostPinned),
+        _ => {
+            let mistake = Diagnostic::new(format!("Invalid play strategy specified: {name}"))
+                .with_help("the strategies are linear, free and host_pinned");
+            Err(written.into_iter().fold(mistake, |mistake, written| mistake.at(&written.span)))
+        }
+    }
+}
+
+fn percentage(written: &Written, renderer: &Renderer) -> Result<Option<f64>> {
+    let text = written.text("max_fail_percentage", renderer)?;
+    let refuse = |_| Diagnostic::new("'max_fail_percentage' must be a number").at(&written.span);
+    text.map(|text| text.trim_end_matches('%').trim().parse().map_err(refuse)).transpose()
+}
+
+fn serial(written: &Written, hosts: usize, renderer: &Renderer) -> Result<Vec<usize>> {
+    let sizes = written.render("serial", renderer)?.unwrap_or_default();
+    let size = |size: &Value| {
+        let text = size.to_string();
+        let number: f64 = text.trim_end_matches('%').trim().parse().map_err(|_| {
+            Diagnostic::new(format!("'serial' takes numbers and percentages, not {}", size.repr()))
+                .at(&written.span)
+        })?;
+        Ok(match text.ends_with('%') {
+            true => ((number / 100.0 * hosts as f64) as usize).max(1),
+            false if number < 1.0 => usize::MAX,
+            false => number as usize,
+        })
+    };
+    sizes
+        .as_list()
+        .unwrap_or(std::slice::from_ref(&sizes))
+        .iter()
+        .filter(|size| !size.is_null())
+        .map(size)
+        .collect()
+}
+
+fn start(play: &Play, start_at: &mut Option<String>) -> Start {
+    let Some(wanted) = start_at.as_deref() else { return Start::Beginning };
+    let matches = |name: &str| name == wanted || pycompat::fnmatch::matches(name, wanted);
+    let is_wanted = |task: &Task| {
+        let name = task.name.as_ref().unwrap_or(&task.action_name);
+        task.origin == Origin::Tasks && (matches(name) || matches(&task.title(name)))
+    };
+    let mut cursor = Cursor::new(play.root);
+    let mut tasks = std::iter::from_fn(|| cursor.advance(&play.graph, |_, _| true));
+    let found = tasks.find(|id| play.graph.task(*id).is_some_and(|task| is_wanted(task)));
+    found.map_or(Start::Never, |id| {
+        *start_at = None;
+        Start::At(id)
+    })
+}

@@ -1,0 +1,184 @@
+//! Takes a task's outcome into the state of the run.
+
+use std::sync::Arc;
+
+use dsl::inventory::HostId;
+use dsl::map;
+use dsl::playbook::{Keyword, Task};
+use dsl::value::{Map, Trust, Value};
+use dsl::variables::Provenance;
+
+use super::includes::Asked;
+use super::rounds::Round;
+use super::{Command, Ending, Strategy};
+use crate::actions::Effect;
+use crate::events::{Consequence, Event, Status, TaskKind};
+use crate::worker::Outcome;
+
+/// Where a failure takes a host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fate {
+    Rescued,
+    Lost,
+}
+
+impl Strategy<'_> {
+    pub(super) fn finish(&mut self, host: HostId, outcome: Outcome) {
+        let id = self.walkers.get(&host).and_then(|walker| walker.round);
+        let Some(mut round) = id.and_then(|id| self.rounds.remove(&id)) else { return };
+        (self.in_flight, round.running) = (self.in_flight - 1, round.running - 1);
+        self.at_work.entry(round.node).and_modify(|workers| *workers -= 1);
+        self.take(&mut round, host, outcome);
+        if self.ending.is_some() {
+            round.waiting.clear();
+        }
+        if round.running == 0 && round.waiting.is_empty() {
+            self.close(round);
+        } else {
+            self.rounds.insert(round.label.id, round);
+        }
+    }
+
+    fn take(&mut self, round: &mut Round, host: HostId, mut outcome: Outcome) {
+        let effects = std::mem::take(&mut outcome.effects);
+        let (includes, effects): (Vec<_>, _) =
+            effects.into_iter().partition(|it| matches!(it, Effect::Include { .. }));
+        if includes.is_empty() {
+            self.record(round, host, outcome.clone());
+        }
+        effects.into_iter().for_each(|effect| self.apply(round, host, effect));
+        if let Some(name) = &round.task.register {
+            let registered =
+                Effect::Variables(Provenance::SetFact, map! { name => outcome.result.clone() });
+            self.apply(round, host, registered);
+        }
+        if !includes.is_empty() {
+            round.includes.push(Asked { host, includes, outcome });
+        }
+    }
+
+    /// Counts and reports an outcome, and turns the host aside if it failed.
+    pub(super) fn record(&mut self, round: &mut Round, host: HostId, outcome: Outcome) {
+        let changed = u64::from(outcome.result.get("changed").is_some_and(Value::is_truthy));
+        let status = outcome.report.status;
+        match status {
+            Status::Ok | Status::Skipped if round.label.kind == TaskKind::Meta => {}
+            Status::Skipped => self.run.tally(host).skipped += 1,
+            Status::Ok
+            | Status::Changed
+            | Status::Failed(Consequence::Ignored)
+            | Status::Unreachable(Consequence::Ignored) => {
+                let tally = self.run.tally(host);
+                (tally.ok, tally.changed) = (tally.ok + 1, tally.changed + changed);
+                tally.ignored += u64::from(!matches!(status, Status::Ok | Status::Changed));
+            }
+            Status::Failed(Consequence::Fatal) => {
+                round.failed.push(host);
+                match self.fail(host) {
+                    Fate::Rescued => self.prepare_rescue(round, host, &outcome.result),
+                    Fate::Lost => self.run.tally(host).failed += 1,
+                }
+            }
+            Status::Unreachable(Consequence::Fatal) => {
+                round.failed.push(host);
+                self.run.tally(host).unreachable += 1;
+                self.run.unreachable.insert(host);
+                self.walkers[&host].cursor_mut().finish();
+            }
+        }
+        if !matches!(status, Status::Skipped | Status::Unreachable(_)) {
+            self.note_role_ran(&round.task, host);
+        }
+        self.emit(Event::HostFinished(outcome.report));
+    }
+
+    pub(super) fn note_role_ran(&mut self, task: &Task, host: HostId) {
+        self.walkers[&host].roles_run.extend(task.scope.role.as_ref().map(|role| role.identity));
+    }
+
+    pub(super) fn fail(&mut self, host: HostId) -> Fate {
+        let cursor = self.walkers[&host].cursor_mut();
+        let is_rescued = cursor.would_rescue(&self.play.graph)
+            && !matches!(self.ending, Some(Ending::Interrupted));
+        cursor.fail(&self.play.graph);
+        if is_rescued {
+            return Fate::Rescued;
+        }
+        self.run.failed.insert(host);
+        Fate::Lost
+    }
+
+    fn prepare_rescue(&mut self, round: &mut Round, host: HostId, result: &Arc<Map>) {
+        self.run.tally(host).rescued += 1;
+        let failure = map! { "ansible_failed_task" => describe(round), "ansible_failed_result" => result.clone() };
+        self.apply(round, host, Effect::Variables(Provenance::SetFact, failure));
+    }
+
+    fn apply(&mut self, round: &mut Round, host: HostId, effect: Effect) {
+        match effect {
+            Effect::Facts(_) | Effect::Variables(..) if round.terms.run_once => {
+                let hosts: Vec<HostId> = self.walkers.keys().copied().collect();
+                hosts.into_iter().for_each(|host| self.set_variables(host, &effect));
+            }
+            Effect::Facts(_) | Effect::Variables(..) => self.set_variables(host, &effect),
+            Effect::OnDelegate(name, effect) => {
+                if let Some(delegate) = self.run.world.inventory.find(&name) {
+                    self.set_variables(delegate, &effect);
+                }
+            }
+            Effect::AddHost(_) | Effect::JoinGroup { .. } => {
+                round.inventory_changes.push((host, effect))
+            }
+            Effect::Stats { data, per_host, aggregate } => {
+                let owner = if per_host { self.run.name(host).into() } else { "_run".into() };
+                self.run.add_stats(owner, &data, aggregate);
+            }
+            Effect::Notify(name) => self.notify(host, name, &round.task),
+            Effect::Meta(meta) => self.meta(host, meta),
+            Effect::Include { .. } => {}
+        }
+    }
+
+    fn set_variables(&mut self, host: HostId, effect: &Effect) {
+        effect.set_variables(&mut self.run.world, host);
+        if matches!(effect, Effect::Facts(_)) {
+            self.commands.push(Command::StoreFacts(host));
+        }
+    }
+
+    pub(super) fn change_inventory(&mut self, round: &mut Round) {
+        round.inventory_changes.sort_by_key(|(host, _)| self.walkers.get_index_of(host));
+        for (host, change) in round.inventory_changes.drain(..) {
+            if let Err(mistake) = self.run.change_inventory(host, change) {
+                return self.stop(Ending::Broken(mistake.at(&round.task.span)));
+            }
+        }
+    }
+}
+
+/// A task as `ansible_failed_task` shows it.
+fn describe(round: &Round) -> Value {
+    let task = &round.task;
+    let name = task
+        .name
+        .as_ref()
+        .map_or("", |_| round.label.name.strip_prefix(&task.title("")).unwrap_or_default());
+    let mut described = map! {
+        "name" => name,
+        "action" => &task.action_name,
+        "args" => task.arguments.named.clone(),
+        "tags" => Value::from_iter(&task.tags),
+        "register" => task.register.clone(),
+        "loop" => task.looping.as_ref().map(|looping| looping.items.value.clone()),
+    };
+    for keyword in Keyword::all().filter(|keyword| *keyword != Keyword::Tags) {
+        let mut written = task.keywords().all(keyword).map(|written| written.value.clone());
+        let value = if keyword.adds_up() {
+            written.collect()
+        } else {
+            written.next_back().unwrap_or_default()
+        };
+        described.insert(keyword.name().into(), value);
+    }
+    Value::from(described).with_trust(Trust::Data)
+}

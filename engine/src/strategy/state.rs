@@ -1,0 +1,139 @@
+//! What a run knows across its plays.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use dsl::diagnostic::Result;
+use dsl::inventory::HostId;
+use dsl::map;
+use dsl::value::{ListMerge, Map, MapMerge, Text, Value, merge};
+use dsl::variables::World;
+use itertools::Itertools;
+
+use super::Plan;
+use crate::actions::Effect;
+use crate::events::{Recap, Tally};
+
+pub(crate) struct RunState {
+    pub world: World,
+    pub failed: HashSet<HostId>,
+    pub unreachable: HashSet<HostId>,
+    /// Hosts that `end_host` has taken out of this play.
+    pub(super) ended: HashSet<HostId>,
+    /// Whether `--step` still asks.
+    pub(super) stepping: bool,
+    tallies: HashMap<HostId, Tally>,
+    custom_stats: Map,
+    tasks_started: u64,
+}
+
+impl RunState {
+    pub fn new(world: World, stepping: bool) -> Self {
+        let (failed, unreachable, ended, tallies, custom_stats) = Default::default();
+        Self {
+            world,
+            failed,
+            unreachable,
+            ended,
+            stepping,
+            tallies,
+            custom_stats,
+            tasks_started: 0,
+        }
+    }
+
+    pub fn is_out(&self, host: HostId) -> bool {
+        self.failed.contains(&host) || self.unreachable.contains(&host)
+    }
+
+    pub fn name(&self, host: HostId) -> &Text {
+        self.world.inventory.name(host)
+    }
+
+    pub fn recap(&self) -> Recap {
+        let hosts = self.tallies.iter().map(|(host, tally)| (self.name(*host).clone(), *tally));
+        Recap {
+            hosts: hosts.sorted_by(|a, b| a.0.cmp(&b.0)).collect(),
+            custom: self.custom_stats.clone(),
+        }
+    }
+
+    /// Forgets the last play, so that the next one's header is rendered without it.
+    pub fn enter_play(&mut self, folder: &std::path::Path) {
+        self.ended.clear();
+        Arc::make_mut(&mut self.world.inventory).set_playbook_dir(folder);
+        self.world.progress = Arc::new(map! { "playbook_dir" => folder });
+    }
+
+    pub(super) fn change_inventory(&mut self, host: HostId, change: Effect) -> Result<()> {
+        let inventory = Arc::make_mut(&mut self.world.inventory);
+        match change {
+            Effect::AddHost(new) => {
+                inventory.add_host(&new.name, &new.groups, &new.variables).map(drop)
+            }
+            Effect::JoinGroup { group, parents } => {
+                inventory.add_to_group(host, &group, &parents).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn tally(&mut self, host: HostId) -> &mut Tally {
+        self.tallies.entry(host).or_default()
+    }
+
+    pub(super) fn next_task_id(&mut self) -> u64 {
+        self.tasks_started += 1;
+        self.tasks_started
+    }
+
+    /// Brings `ansible_play_hosts` and its kin up to date.
+    pub(super) fn publish_progress(&mut self, plan: &Plan, batch: impl Iterator<Item = HostId>) {
+        let is_left = |host: &HostId| !self.is_out(*host) && !self.ended.contains(host);
+        let batch: Value = batch.filter(is_left).map(|host| self.name(host)).collect();
+        let left =
+            match self.failed.is_empty() && self.unreachable.is_empty() && self.ended.is_empty() {
+                true => plan.host_names.clone(),
+                false => {
+                    plan.hosts.iter().copied().filter(is_left).map(|host| self.name(host)).collect()
+                }
+            };
+        Arc::make_mut(&mut self.world.progress).extend(map! {
+            "ansible_play_name" => plan.name.as_str(),
+            "ansible_play_hosts_all" => plan.host_names.clone(),
+            "ansible_play_hosts" => left,
+            "ansible_play_batch" => batch.clone(),
+            "play_hosts" => batch,
+        });
+    }
+
+    /// `owner` is a host's name, or `_run`.
+    pub(super) fn add_stats(&mut self, owner: Value, data: &Map, aggregate: bool) {
+        let Value::Map(stats) =
+            self.custom_stats.entry(owner).or_insert_with(|| Map::default().into())
+        else {
+            return;
+        };
+        let stats = Arc::make_mut(stats);
+        for (name, new) in data {
+            let sum = stats.get(name).filter(|_| aggregate).map(|old| add(old, new));
+            stats.insert(name.clone(), sum.unwrap_or_else(|| new.clone()));
+        }
+    }
+}
+
+/// Values of different types do not add up, and the old one stands.
+fn add(old: &Value, new: &Value) -> Value {
+    match (old, new) {
+        (Value::Int(old), Value::Int(new)) => old.saturating_add(*new).into(),
+        (Value::Float(old), Value::Float(new)) => (old + new).into(),
+        (Value::Str(old), Value::Str(new)) => format!("{old}{new}").into(),
+        (Value::List(old), Value::List(new)) => old.iter().chain(new.iter()).cloned().collect(),
+        (Value::Map(old), Value::Map(new)) => {
+            let mut merged = Map::clone(old);
+            merge(&mut merged, new, MapMerge::Recursive, ListMerge::Replace);
+            merged.into()
+        }
+        _ => old.clone(),
+    }
+}

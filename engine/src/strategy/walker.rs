@@ -1,0 +1,92 @@
+//! One host on its way through a play.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+
+use dsl::graph::{Cursor, Graph, Node, NodeId, Place};
+use dsl::playbook::{Origin, Play, RoleIdentity};
+use dsl::value::Text;
+
+use super::plan::Start;
+use super::{Plan, Rules};
+
+pub(super) struct Walker {
+    /// At the task that the host is running, or ran last.
+    cursor: Cursor,
+    /// The next task. It is kept apart, because another host's failure may yet turn this one aside.
+    ahead: Option<(NodeId, Cursor)>,
+    /// Set while `--start-at-task` has not been reached.
+    seeking: Option<NodeId>,
+    /// Whether the host had failed, or was unreachable, before this batch.
+    pub was_out: bool,
+    pub round: Option<u64>,
+    /// Names, since a handler that is included later may still take one over.
+    pub notifications: Vec<Text>,
+    pub due_handlers: HashSet<NodeId>,
+    pub roles_run: HashSet<RoleIdentity>,
+}
+
+impl Walker {
+    pub fn new(play: &Play, plan: &Plan, was_out: bool) -> Self {
+        let mut cursor = Cursor::new(play.root);
+        if was_out || plan.start == Start::Never {
+            cursor.finish();
+        }
+        let seeking = if let Start::At(task) = plan.start { Some(task) } else { None };
+        let (ahead, round, notifications, due_handlers, roles_run) = Default::default();
+        Self { cursor, ahead, seeking, was_out, round, notifications, due_handlers, roles_run }
+    }
+
+    /// Finds the next task, without moving there.
+    pub fn look_ahead(&mut self, graph: &Graph, rules: &Rules, gathers_facts: impl Fn() -> bool) {
+        if self.ahead.is_some() {
+            return;
+        }
+        let seeking = Cell::new(self.seeking);
+        let admit = |id, place| match &graph[id] {
+            Node::Block(block) => block.role.as_ref().is_none_or(|role| {
+                role.allow_duplicates || !self.roles_run.contains(&role.identity)
+            }),
+            Node::Task(_) if place == Place::AmongHandlers => self.due_handlers.contains(&id),
+            Node::Task(task) => {
+                seeking.set(seeking.get().filter(|wanted| *wanted != id));
+                match task.origin {
+                    Origin::Handlers => true,
+                    Origin::SectionEnd => {
+                        !self.notifications.is_empty() || !self.due_handlers.is_empty()
+                    }
+                    Origin::FactGathering => rules.tags.selects(&task.tags) && gathers_facts(),
+                    Origin::Tasks => seeking.get().is_none() && rules.tags.selects(&task.tags),
+                }
+            }
+        };
+        let mut cursor = self.cursor.clone();
+        match cursor.advance(graph, admit) {
+            Some(task) => self.ahead = Some((task, cursor)),
+            None => self.cursor = cursor,
+        }
+        self.seeking = seeking.get();
+    }
+
+    pub fn ahead(&self) -> Option<&(NodeId, Cursor)> {
+        self.ahead.as_ref()
+    }
+
+    /// Moves to the task that [`Self::look_ahead`] found.
+    pub fn step(&mut self) {
+        if let Some((task, cursor)) = self.ahead.take() {
+            self.cursor = cursor;
+            self.due_handlers.remove(&task);
+        }
+    }
+
+    pub fn cursor(&self) -> &Cursor {
+        &self.cursor
+    }
+
+    /// For a change of course.
+    pub fn cursor_mut(&mut self) -> &mut Cursor {
+        self.ahead = None;
+        &mut self.cursor
+    }
+}

@@ -1,0 +1,209 @@
+//! Executes a step, judges its result, and tries again as `until` asks.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::map;
+use dsl::playbook::key_value::FREE_FORM;
+use dsl::playbook::{IncludeRequest, Keyword, Meta, short_name};
+use dsl::template::Renderer;
+use dsl::value::{Map, Value};
+
+use super::prepare::{Pass, seconds};
+use super::verdict::{Verdict, censor};
+use crate::actions::{Effect, Fault, Reach, Result, Step};
+use crate::events::Event;
+
+pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> {
+    let retries = retries(pass, step)?;
+    let mut attempt = 0;
+    loop {
+        attempt += 1;
+        let mut verdict = match within_timeout(pass, step).await? {
+            Ok(verdict) if verdict.is("unreachable") => return Ok(verdict),
+            Ok(verdict) => verdict,
+            Err(limit) => return Ok(timed_out(step, limit)),
+        };
+        if retries > 0 {
+            verdict.result.insert("attempts".into(), attempt.into());
+        }
+        judge(pass, &mut verdict)?;
+        if retries == 0 || is_done(pass, &verdict)? {
+            return Ok(verdict);
+        }
+        if attempt > retries {
+            verdict.result.extend(map! { "attempts" => retries, "failed" => true });
+            return Ok(verdict);
+        }
+        let shown = if step.no_log { censor(&verdict.result) } else { verdict.result.clone() };
+        let (site, retries_left) = (step.site.clone(), retries + 1 - attempt);
+        step.services.events.emit(Event::Retrying { site, retries_left, result: Arc::new(shown) });
+        let delay = pass.number(Keyword::Delay)?.unwrap_or(5.0);
+        let delay =
+            if delay < 0.0 { Duration::from_secs(1) } else { seconds(delay).unwrap_or_default() };
+        tokio::time::sleep(delay).await;
+    }
+}
+
+fn retries(pass: &Pass<'_>, step: &Step) -> Result<u64> {
+    let has_until = step.task.keywords().has(Keyword::Until);
+    let retries = pass
+        .number(Keyword::Retries)?
+        .map_or(if has_until { 3 } else { 0 }, |retries| retries as u64);
+    if has_until && retries == 0 {
+        let warning = Diagnostic::new(
+            "With 'retries: 0' the task runs once, and its 'until' is not checked.",
+        );
+        step.services.events.emit(Event::Warning(warning.at(&step.task.span)));
+    }
+    Ok(retries)
+}
+
+/// One run of the action, or the `timeout` that stopped it.
+async fn within_timeout(
+    pass: &Pass<'_>,
+    step: &Step,
+) -> Result<std::result::Result<Verdict, Duration>> {
+    let period =
+        pass.number(Keyword::Timeout)?.unwrap_or(step.services.defaults.timeout_seconds).trunc();
+    // A job has a limit of its own, and is launched at once.
+    match seconds(period).filter(|_| step.job.is_none()) {
+        None => execute(step).await.map(Ok),
+        Some(limit) => tokio::time::timeout(limit, execute(step))
+            .await
+            .map_or(Ok(Err(limit)), |ended| ended.map(Ok)),
+    }
+}
+
+async fn execute(step: &Step) -> Result<Verdict> {
+    let action = step.action;
+    let ended = match action {
+        Some(action) if step.job.is_some() && !action.supports_async => {
+            Err(Fault::failed(format!("This action ({}) does not support async.", action.name)))
+        }
+        Some(action) => (action.run)(step).await,
+        None => Box::pin(step.run_routed(&step.route, &step.module, &step.args)).await,
+    };
+    let result = match ended {
+        Err(fault @ Fault::Failed { .. }) => fault.into_result(),
+        other => other?,
+    };
+    let mut verdict = Verdict { notes: step.take_notes(), ..Verdict::new(result) };
+    if action.is_none_or(|action| action.reach == Reach::Host) {
+        read_module_result(step, &mut verdict);
+    }
+    let failed = verdict.result.get("rc").is_some_and(|rc| rc.to_string() != "0");
+    verdict.result.entry("failed".into()).or_insert(failed.into());
+    verdict.result.entry("changed".into()).or_insert(false.into());
+    Ok(verdict)
+}
+
+fn timed_out(step: &Step, limit: Duration) -> Verdict {
+    let period = limit.as_secs();
+    let mut verdict =
+        Verdict::of_fault(Fault::broken(format!("Timed out after {period} second(s).")));
+    let frame = format!("the {} action", short_name(&step.module));
+    verdict.result.insert("timedout".into(), map! { "period" => period, "frame" => frame }.into());
+    verdict
+}
+
+/// Takes up the keys to which Ansible gives a meaning in any module's result.
+fn read_module_result(step: &Step, verdict: &mut Verdict) {
+    let result = &mut verdict.result;
+    result.retain(|key, _| !key.as_str().is_some_and(|key| key.starts_with("_ansible_")));
+    for (stream, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
+        if let Some(Value::Str(text)) = result.get(stream).cloned() {
+            result
+                .entry(lines.into())
+                .or_insert_with(|| pycompat::text::splitlines(&text).collect());
+        }
+    }
+    if let Some(Value::Map(facts)) = result.get("ansible_facts") {
+        verdict.notes.effects.push(Effect::Facts(Map::clone(facts)));
+    }
+    if let Some(stats) = result.get("ansible_stats")
+        && let Some(data) = stats.get("data").and_then(Value::as_map)
+    {
+        let flag = |name, default| stats.get(name).map_or(default, Value::is_truthy);
+        let (per_host, aggregate) = (flag("per_host", false), flag("aggregate", true));
+        verdict.notes.effects.push(Effect::Stats { data: data.clone(), per_host, aggregate });
+    }
+    let warnings = result.get("warnings").and_then(Value::as_list).filter(|_| !step.no_log);
+    warnings.unwrap_or_default().iter().for_each(|warning| step.warn(warning.to_string()));
+}
+
+/// `changed_when`, then `failed_when`. An error in either fails the task and keeps its result.
+fn judge(pass: &Pass<'_>, verdict: &mut Verdict) -> Result<()> {
+    let keywords = pass.dispatch.task.keywords();
+    for (keyword, key) in [(Keyword::ChangedWhen, "changed"), (Keyword::FailedWhen, "failed")] {
+        if !keywords.has(keyword) || verdict.is("skipped") {
+            continue;
+        }
+        let answer = Value::from(format!("{}_result", keyword.name()));
+        match keywords.first_false(keyword, &seeing(pass, verdict)?) {
+            Ok(unmet) => {
+                verdict.result.insert(key.into(), unmet.is_none().into());
+                verdict.result.extend(
+                    (keyword == Keyword::FailedWhen).then(|| (answer, unmet.is_none().into())),
+                );
+            }
+            Err(mistake) => {
+                verdict
+                    .result
+                    .extend([("failed".into(), true.into()), (answer, mistake.message.into())]);
+                verdict.span = mistake.span;
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_done(pass: &Pass<'_>, verdict: &Verdict) -> Result<bool> {
+    let keywords = pass.dispatch.task.keywords();
+    if !keywords.has(Keyword::Until) {
+        return Ok(!verdict.is("failed"));
+    }
+    Ok(keywords.first_false(Keyword::Until, &seeing(pass, verdict)?)?.is_none())
+}
+
+/// The variables as they would be if the task ended with this verdict.
+pub(super) fn seeing(pass: &Pass<'_>, verdict: &Verdict) -> Result<Renderer> {
+    let registered =
+        pass.dispatch.task.register.iter().map(|name| (name.into(), verdict.result.clone().into()));
+    if !verdict.notes.effects.iter().any(Effect::sets_variables) {
+        return Ok(pass.renderer.with(registered.collect()));
+    }
+    let mut world = pass.world.clone();
+    verdict
+        .notes
+        .effects
+        .iter()
+        .for_each(|effect| effect.set_variables(&mut world, pass.dispatch.host));
+    Ok(Pass::new(pass.services, pass.dispatch, world, pass.loop_variables.clone())?
+        .renderer
+        .with(registered.collect()))
+}
+
+/// An include only says what it wants: the strategy owns the graph.
+pub(super) fn include(step: &Step) -> Verdict {
+    let mut arguments = step.args.clone();
+    arguments.shift_remove("apply");
+    let mut others = arguments.clone();
+    let file = others.shift_remove(FREE_FORM).or_else(|| others.shift_remove("file"));
+    let mut verdict = Verdict::new(map! { "changed" => false, "include_args" => others });
+    verdict.result.extend(file.map(|file| ("include".into(), file)));
+    let request = IncludeRequest { arguments, loop_variables: step.loop_variables.clone() };
+    verdict.notes.effects.push(Effect::Include { request, label: None });
+    verdict
+}
+
+pub(super) async fn meta(step: &Step, meta: Meta) -> Result<Verdict> {
+    if meta == Meta::ResetConnection {
+        step.services.connections.reset(&step.target()?).await;
+    }
+    let mut verdict = Verdict::new(map! { "changed" => false });
+    verdict.notes.effects.push(Effect::Meta(meta));
+    Ok(verdict)
+}

@@ -1,0 +1,93 @@
+//! The worker pool, and the result queue that gets exactly one outcome for each dispatch.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use dsl::inventory::HostId;
+use dsl::value::Map;
+use futures_util::FutureExt;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+
+use super::prepare::Pass;
+use super::verdict::Verdict;
+use super::{Dispatch, Outcome, work};
+use crate::actions::Fault;
+use crate::events::Part;
+use crate::services::Services;
+
+type Answer = (HostId, Outcome);
+
+/// The strategy bounds how many workers run, since it alone knows `forks` and `throttle`.
+pub(crate) struct Pool {
+    services: Arc<Services>,
+    workers: JoinSet<()>,
+    sender: mpsc::UnboundedSender<Answer>,
+    results: mpsc::UnboundedReceiver<Answer>,
+}
+
+impl Pool {
+    pub fn new(services: Arc<Services>) -> Self {
+        let (sender, results) = mpsc::unbounded_channel();
+        Self { services, workers: JoinSet::new(), sender, results }
+    }
+
+    pub fn start(&mut self, dispatch: Dispatch) {
+        while self.workers.try_join_next().is_some() {}
+        let slot = Slot {
+            services: self.services.clone(),
+            dispatch,
+            queue: self.sender.clone(),
+            outcome: None,
+        };
+        self.workers.spawn(slot.fill());
+    }
+
+    pub async fn next(&mut self) -> Option<Answer> {
+        self.results.recv().await
+    }
+
+    /// Stops every task on its host. Each still gets its outcome.
+    pub fn interrupt(&mut self) {
+        self.workers.abort_all();
+    }
+}
+
+/// A place in the result queue. Dropping it sends its outcome, or a failure if it has none.
+struct Slot {
+    services: Arc<Services>,
+    dispatch: Dispatch,
+    queue: mpsc::UnboundedSender<Answer>,
+    outcome: Option<Outcome>,
+}
+
+impl Slot {
+    async fn fill(mut self) {
+        let worked = AssertUnwindSafe(work(&self.services, &self.dispatch)).catch_unwind().await;
+        self.outcome = Some(worked.unwrap_or_else(|panic| {
+            self.surrogate(&format!("the worker panicked: {}", modules::native::cause(&*panic)))
+        }));
+    }
+
+    /// A failure for which `ignore_errors` and `no_log` hold, if they can still be worked out.
+    fn surrogate(&self, cause: &str) -> Outcome {
+        let Self { services, dispatch, .. } = self;
+        let judged = catch_unwind(AssertUnwindSafe(|| {
+            let pass = Pass::new(services, dispatch, dispatch.world.clone(), Map::default());
+            Some(pass.ok()?.conclude(Err(Fault::broken(cause))))
+        }));
+        let verdict = judged
+            .ok()
+            .flatten()
+            .unwrap_or_else(|| Verdict::unprepared(dispatch, Fault::broken(cause)));
+        verdict.into_outcome(&dispatch.site, Part::Whole)
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        let outcome =
+            self.outcome.take().unwrap_or_else(|| self.surrogate("the run was interrupted"));
+        let _ = self.queue.send((self.dispatch.host, outcome));
+    }
+}

@@ -1,0 +1,224 @@
+//! One pass of a task: decides whether it runs, renders it into a [`Step`], and concludes it.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use dsl::map;
+use dsl::playbook::{self, Keyword, Meta, Written};
+use dsl::settings::Compat;
+use dsl::template::Renderer;
+use dsl::value::{Map, Text, Trust, Value};
+use dsl::variables::{Subject, World};
+
+use super::verdict::Verdict;
+use super::{Dispatch, arguments, attempt};
+use crate::actions::{self, Delegate, Effect, Fault, JobLimits, Result, Step};
+use crate::bridge::Route;
+use crate::events::Consequence;
+use crate::services::Services;
+
+/// A task with its variables, those of one loop item among them.
+pub(super) struct Pass<'a> {
+    pub services: &'a Arc<Services>,
+    pub dispatch: &'a Dispatch,
+    /// With what earlier items have set.
+    pub world: World,
+    pub loop_variables: Map,
+    pub renderer: Renderer,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(
+        services: &'a Arc<Services>,
+        dispatch: &'a Dispatch,
+        world: World,
+        loop_variables: Map,
+    ) -> Result<Self> {
+        let renderer = world.task_renderer(dispatch.host, &dispatch.play, &dispatch.task.scope)?;
+        let renderer = if loop_variables.is_empty() {
+            renderer
+        } else {
+            renderer.with(loop_variables.clone())
+        };
+        Ok(Self { services, dispatch, world, loop_variables, renderer })
+    }
+
+    pub async fn run(&self) -> Verdict {
+        #[cfg(debug_assertions)]
+        if matches!(self.renderer.variable("understudy_fault"), Ok(Some(fault)) if fault.as_str() == Some("panic"))
+        {
+            panic!("a fault was injected");
+        }
+        let verdict = async {
+            match self.skipped()? {
+                Some(skipped) => Ok(skipped),
+                None => self.carry_out(self.step()?).await,
+            }
+        };
+        self.conclude(verdict.await)
+    }
+
+    /// The verdict, if `when` does not hold.
+    pub fn skipped(&self) -> Result<Option<Verdict>> {
+        let task = &self.dispatch.task;
+        if let playbook::Action::Meta(Meta::Noop | Meta::RefreshInventory | Meta::ResetConnection) =
+            task.action
+        {
+            if task.keywords().has(Keyword::When) {
+                self.services.events.warn("noop, refresh_inventory and reset_connection do not support the when conditional");
+            }
+            return Ok(None);
+        }
+        let skipped = |condition: &Written| {
+            Verdict::new(map! {
+                "changed" => false,
+                "skipped" => true,
+                "skip_reason" => "Conditional result was False",
+                "false_condition" => condition.value.with_trust(Trust::Data),
+            })
+        };
+        Ok(task.keywords().first_false(Keyword::When, &self.renderer)?.map(skipped))
+    }
+
+    pub fn step(&self) -> Result<Step> {
+        let (Dispatch { task, site, host, play, .. }, renderer) = (self.dispatch, &self.renderer);
+        let defaults = &self.services.defaults;
+        let module = match task.action_name.is_template() {
+            true => renderer.render(&(&task.action_name).into())?.to_string().into(),
+            false => task.action_name.clone(),
+        };
+        let is_module = matches!(task.action, playbook::Action::Module);
+        let route = self
+            .services
+            .catalog
+            .route(&module, &task.scope.collections())
+            .map_err(Fault::broken)?;
+        let action = if let Route::Native(name) = &route { actions::find(name) } else { None };
+        let verbatim =
+            if is_module { action.map_or(&[][..], |action| action.verbatim) } else { &["apply"] };
+        Ok(Step {
+            services: self.services.clone(),
+            task: task.clone(),
+            site: site.clone(),
+            host: *host,
+            world: self.world.clone(),
+            play: play.clone(),
+            loop_variables: self.loop_variables.clone(),
+            renderer: renderer.clone(),
+            delegate: if is_module {
+                self.delegate()?
+            } else {
+                self.delegate().unwrap_or_default()
+            },
+            args: arguments::render(task, &module, verbatim, &self.services.catalog, renderer)?,
+            environment: if is_module {
+                arguments::environment(task, renderer)?
+            } else {
+                Default::default()
+            },
+            check_mode: self.flag(Keyword::CheckMode)?.unwrap_or(defaults.check_mode),
+            diff: self.flag(Keyword::Diff)?.unwrap_or(defaults.diff),
+            no_log: self.flag(Keyword::NoLog)?.unwrap_or(defaults.no_log),
+            job: self.job()?,
+            notes: Mutex::default(),
+            module,
+            route,
+            action,
+        })
+    }
+
+    pub async fn carry_out(&self, step: Step) -> Result<Verdict> {
+        let mut verdict = match &step.task.action {
+            playbook::Action::Module => {
+                attempt::until_done(self, &step).await.unwrap_or_else(Verdict::of_fault)
+            }
+            playbook::Action::Include(_) => attempt::include(&step),
+            playbook::Action::Meta(meta) => attempt::meta(&step, *meta).await?,
+        };
+        verdict.delegate = step.delegate_label();
+        if let Some(delegate) = &step.delegate
+            && self.flag(Keyword::DelegateFacts)? == Some(true)
+        {
+            for effect in verdict.notes.effects.iter_mut().filter(|effect| effect.sets_variables())
+            {
+                *effect = Effect::OnDelegate(delegate.name.clone(), Box::new(effect.clone()));
+            }
+        }
+        if !verdict.is("failed") && matches!(step.task.action, playbook::Action::Module) {
+            verdict.notes.effects.extend(self.notifications()?.into_iter().map(Effect::Notify));
+        }
+        Ok(verdict)
+    }
+
+    /// Applies the keywords that hold however the pass has ended.
+    pub fn conclude(&self, verdict: Result<Verdict>) -> Verdict {
+        let mut verdict = verdict.unwrap_or_else(Verdict::of_fault);
+        let consequence = |keyword| match self.flag(keyword) {
+            Ok(Some(true)) => Consequence::Ignored,
+            _ => Consequence::Fatal,
+        };
+        if verdict.is("failed") || verdict.is("unreachable") {
+            verdict.on_failure = consequence(Keyword::IgnoreErrors);
+            verdict.on_unreachable = consequence(Keyword::IgnoreUnreachable);
+            if self.services.settings.compat() == Compat::V2_19 {
+                verdict
+                    .result
+                    .entry("exception".into())
+                    .or_insert("(traceback unavailable)".into());
+            }
+        }
+        // A `no_log` that cannot be worked out may have been meant to be true.
+        let no_log = self.flag(Keyword::NoLog).unwrap_or(Some(true));
+        verdict.notes.concealed |= no_log.unwrap_or(self.services.defaults.no_log);
+        verdict
+    }
+
+    fn flag(&self, keyword: Keyword) -> Result<Option<bool>> {
+        Ok(self.dispatch.task.keywords().flag(keyword, &self.renderer)?)
+    }
+
+    pub fn number(&self, keyword: Keyword) -> Result<Option<f64>> {
+        Ok(self.dispatch.task.keywords().number(keyword, &self.renderer)?)
+    }
+
+    fn delegate(&self) -> Result<Option<Delegate>> {
+        let Some(name) = self.dispatch.task.keywords().text(Keyword::DelegateTo, &self.renderer)?
+        else {
+            return Ok(None);
+        };
+        if name.is_empty() {
+            return Err(Fault::broken("Empty hostname produced from delegate_to"));
+        }
+        let subject = self
+            .world
+            .inventory
+            .find(&name)
+            .map_or_else(|| Subject::Stranger(name.clone()), Subject::Host);
+        Ok(Some(Delegate { name, subject }))
+    }
+
+    fn job(&self) -> Result<Option<JobLimits>> {
+        let Some(limit) = self.number(Keyword::Async)?.filter(|limit| limit.trunc() != 0.0) else {
+            return Ok(None);
+        };
+        let poll = self.number(Keyword::Poll)?.unwrap_or(self.services.defaults.poll_seconds);
+        Ok(Some(JobLimits { limit: seconds(limit.trunc()), poll: seconds(poll.trunc()) }))
+    }
+
+    fn notifications(&self) -> Result<Vec<Text>> {
+        let names = self
+            .dispatch
+            .task
+            .keywords()
+            .value(Keyword::Notify, &self.renderer)?
+            .unwrap_or_default();
+        let names = names.as_list().unwrap_or(std::slice::from_ref(&names)).iter();
+        Ok(names.filter(|name| !name.is_null()).map(|name| Value::to_string(name).into()).collect())
+    }
+}
+
+/// `None` unless it is positive. It is capped so that adding it to the time cannot overflow.
+pub(super) fn seconds(number: f64) -> Option<Duration> {
+    const A_CENTURY: f64 = 100.0 * 365.0 * 24.0 * 3600.0;
+    (number > 0.0).then(|| Duration::from_secs_f64(number.min(A_CENTURY)))
+}

@@ -1,0 +1,123 @@
+//! How one pass of a task ended, and how much of that the user may see.
+
+use std::sync::Arc;
+
+use dsl::diagnostic::{Diagnostic, Span};
+use dsl::map;
+use dsl::playbook::Keyword;
+use dsl::value::{Map, Text, Value};
+
+use super::{Dispatch, Outcome};
+use crate::actions::{Effect, Fault, Notes};
+use crate::events::{Consequence, Part, Report, Site, Status};
+
+const CENSORED: &str =
+    "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
+
+#[derive(Debug)]
+pub(super) struct Verdict {
+    pub result: Map,
+    pub notes: Notes,
+    pub delegate: Option<Text>,
+    /// Where the playbook is at fault, if it is more exact than the task.
+    pub span: Option<Span>,
+    pub on_failure: Consequence,
+    pub on_unreachable: Consequence,
+}
+
+impl Verdict {
+    pub fn new(result: Map) -> Self {
+        let (on_failure, on_unreachable) = (Consequence::Fatal, Consequence::Fatal);
+        Self {
+            result,
+            notes: Notes::default(),
+            delegate: None,
+            span: None,
+            on_failure,
+            on_unreachable,
+        }
+    }
+
+    pub fn of_fault(fault: Fault) -> Self {
+        let span = if let Fault::Broken { span, .. } = &fault { span.clone() } else { None };
+        Self { span, ..Self::new(fault.into_result()) }
+    }
+
+    /// For a task whose variables cannot be had, so that any `no_log` may be true.
+    pub fn unprepared(dispatch: &Dispatch, fault: Fault) -> Self {
+        let mut verdict = Self::of_fault(fault);
+        verdict.notes.concealed = dispatch.task.keywords().has(Keyword::NoLog);
+        verdict
+    }
+
+    pub fn is(&self, key: &str) -> bool {
+        self.result.get(key).is_some_and(Value::is_truthy)
+    }
+
+    pub fn status(&self) -> Status {
+        match () {
+            () if self.is("failed") => Status::Failed(self.on_failure),
+            () if self.is("unreachable") => Status::Unreachable(self.on_unreachable),
+            () if self.is("skipped") => Status::Skipped,
+            () if self.is("changed") => Status::Changed,
+            () => Status::Ok,
+        }
+    }
+
+    pub fn report(&self, site: &Site, part: Part) -> Report {
+        let (status, concealed) = (self.status(), self.notes.concealed);
+        let has_cause =
+            matches!(status, Status::Failed(_)) && !concealed && !matches!(part, Part::Summary);
+        Report {
+            site: site.clone(),
+            delegate: self.delegate.clone(),
+            status,
+            result: Arc::new(if concealed { censor(&self.result) } else { self.result.clone() }),
+            detail: if concealed { Default::default() } else { self.notes.detail },
+            part: match part {
+                Part::Item(_) if concealed => Part::Item("(censored due to no_log)".into()),
+                other => other,
+            },
+            cause: has_cause
+                .then(|| self.cause().at(self.span.as_ref().unwrap_or(&site.task.span))),
+        }
+    }
+
+    pub fn into_outcome(mut self, site: &Site, part: Part) -> Outcome {
+        let mut effects = std::mem::take(&mut self.notes.effects);
+        match self.status() {
+            Status::Changed => {}
+            Status::Ok => effects.retain(|effect| !matches!(effect, Effect::Notify(_))),
+            _ => effects.clear(),
+        }
+        let report = self.report(site, part);
+        let result = match self.result.shift_remove("invocation").is_some() || self.notes.concealed
+        {
+            true => Arc::new(self.result),
+            false => report.result.clone(),
+        };
+        Outcome { report, result, effects }
+    }
+
+    fn cause(&self) -> Diagnostic {
+        let texts = ["failed_when_result", "changed_when_result", "msg"].into_iter();
+        let said = texts
+            .filter_map(|key| self.result.get(key))
+            .find(|text| text.is_truthy() && text.as_int().is_none());
+        let said = said.map_or_else(|| "a condition of the task says so".into(), Value::to_string);
+        Diagnostic::new(if said.starts_with("Task failed") {
+            said
+        } else {
+            format!("Task failed: {said}")
+        })
+    }
+}
+
+/// Keeps only what cannot hold a secret.
+pub(super) fn censor(result: &Map) -> Map {
+    let kept = ["attempts", "changed", "retries"].into_iter();
+    let kept = kept.filter_map(|key| {
+        Some((key.into(), result.get(key).filter(|it| it.as_int().is_some())?.clone()))
+    });
+    map! { "censored" => CENSORED }.into_iter().chain(kept).collect()
+}

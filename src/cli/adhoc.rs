@@ -1,0 +1,99 @@
+//! `understudy adhoc`, which is `ansible`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use dsl::diagnostic::Result;
+use dsl::settings::Setting;
+use engine::project::Project;
+use engine::run::{AdHoc, Run};
+
+use super::project::print_warnings;
+use super::{execution, print_lines};
+
+const LOAD_CALLBACKS: Setting = Setting {
+    env: &["ANSIBLE_LOAD_CALLBACK_PLUGINS"],
+    ini: &[("defaults", "bin_ansible_callbacks")],
+};
+
+#[derive(Args, Debug)]
+#[command(after_help = "Example:\n  understudy adhoc -i hosts.ini web -m ping")]
+pub struct Arguments {
+    /// The hosts to run on
+    pattern: String,
+
+    /// The module to run [default: command]
+    #[arg(short, long, value_name = "MODULE")]
+    module_name: Option<String>,
+
+    /// Its arguments, as name=value words or as JSON
+    #[arg(short, long, value_name = "ARGUMENTS", allow_hyphen_values = true)]
+    args: Option<String>,
+
+    /// Run it as a job with this time limit
+    #[arg(short = 'B', long, value_name = "SECONDS")]
+    background: Option<i64>,
+
+    /// With 0, do not wait for the job
+    #[arg(short = 'P', long, value_name = "SECONDS")]
+    poll: Option<i64>,
+
+    /// Stop the module after this long
+    #[arg(long, value_name = "SECONDS")]
+    task_timeout: Option<i64>,
+
+    /// One line for each host
+    #[arg(short, long)]
+    one_line: bool,
+
+    /// Where roles, group_vars and library are looked for
+    #[arg(long, value_name = "FOLDER")]
+    playbook_dir: Option<PathBuf>,
+
+    #[command(flatten)]
+    execution: execution::Arguments,
+}
+
+pub fn main(arguments: Arguments) -> Result<ExitCode> {
+    let project = arguments.execution.open(arguments.playbook_dir.as_deref())?;
+    let settings = project.settings.clone();
+    let ended = arguments.carry_out(project);
+    print_warnings(&settings);
+    ended
+}
+
+impl Arguments {
+    fn carry_out(self, project: Project) -> Result<ExitCode> {
+        let hosts = project.targets(&self.pattern).or_else(|mistake| match project.limit {
+            Some(_) => Err(mistake),
+            None => Ok(Vec::new()),
+        })?;
+        if hosts.is_empty() {
+            project
+                .loader
+                .warn(dsl::diagnostic::Diagnostic::new("No hosts matched, nothing to do"));
+        }
+        if self.execution.list_hosts {
+            let names = hosts.iter().map(|host| format!("    {}", project.inventory.name(*host)));
+            print_lines([format!("  hosts ({}):", hosts.len())].into_iter().chain(names));
+            return Ok(ExitCode::SUCCESS);
+        }
+        let style = match project.settings.flag(&LOAD_CALLBACKS)? {
+            _ if self.one_line => Some("oneline"),
+            Some(true) => None,
+            _ => Some("minimal"),
+        };
+        let options = self.execution.options(&project, true)?;
+        let mut run = Run::new(project, options)?;
+        run.add_ad_hoc(AdHoc {
+            pattern: self.pattern,
+            module: self.module_name,
+            arguments: self.args,
+            limit: self.background,
+            poll: self.poll,
+            timeout: self.task_timeout,
+        })?;
+        execution::execute(run, style)
+    }
+}

@@ -1,0 +1,92 @@
+//! The commands, and the names of Ansible's under which the binary also answers.
+
+mod adhoc;
+mod connection;
+mod execution;
+mod project;
+mod run;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use dsl::diagnostic::{Diagnostic, Result};
+
+/// The name of a link to this binary, and the command that it stands for.
+const LINKS: [(&str, &str); 4] = [
+    ("ansible-playbook", "run"),
+    ("ansible", "adhoc"),
+    ("ansible-inventory", "inventory"),
+    ("ansible-vault", "vault"),
+];
+
+/// Runs Ansible playbooks unchanged
+#[derive(Parser)]
+#[command(name = "understudy", version, args_override_self = true, infer_long_args = true)]
+#[command(after_help = "Example:\n  understudy run -i hosts.ini site.yml")]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run playbooks, as ansible-playbook does
+    Run(run::Arguments),
+    /// Run one module on some hosts, as ansible does
+    Adhoc(adhoc::Arguments),
+}
+
+pub fn main() -> ExitCode {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let called = words.first().and_then(|program| Path::new(program).file_name());
+    let ended =
+        match LINKS.into_iter().find(|(link, _)| called.is_some_and(|called| called == *link)) {
+            Some((link, _)) if words.iter().any(|word| word == "--version") => {
+                print_ansible_version(link)
+            }
+            link => {
+                if let Some((_, command)) = link {
+                    words.splice(..1, ["understudy".into(), command.into()]);
+                }
+                CommandLine::parse_from(words).command.run()
+            }
+        };
+    ended.unwrap_or_else(|mistake| {
+        print_error(&mistake);
+        ExitCode::FAILURE
+    })
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Run(arguments) => run::main(arguments),
+            Self::Adhoc(arguments) => adhoc::main(arguments),
+        }
+    }
+}
+
+/// Tools read the first line to learn which release of ansible-core they are driving.
+fn print_ansible_version(link: &str) -> Result<ExitCode> {
+    let settings = engine::project::read_settings(None)?;
+    let config = settings.config_file().map_or("None".into(), |path| path.display().to_string());
+    print_lines([
+        format!("{link} [core {}]", engine::run::release(settings.compat())),
+        format!("  config file = {config}"),
+        format!("  understudy version = {}", env!("CARGO_PKG_VERSION")),
+    ]);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_error(mistake: &Diagnostic) {
+    let _ = writeln!(io::stderr(), "[ERROR]: {}", mistake.render());
+}
+
+/// A reader that has gone, such as `head`, is no error.
+fn print_lines(lines: impl IntoIterator<Item = String>) {
+    let mut output = io::BufWriter::new(io::stdout().lock());
+    let _ = lines.into_iter().try_for_each(|line| writeln!(output, "{line}"));
+}

@@ -1,0 +1,107 @@
+//! `understudy run`, which is `ansible-playbook`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Args;
+use dsl::diagnostic::Result;
+use engine::project::Project;
+use engine::run::{Exit, Listing, Options, Run};
+
+use super::project::print_warnings;
+use super::{execution, print_error, print_lines};
+
+#[derive(Args, Debug)]
+#[command(after_help = "Example:\n  understudy run -i hosts.ini --check --diff site.yml")]
+pub struct Arguments {
+    /// A file, or a playbook in a collection
+    #[arg(required = true, value_name = "PLAYBOOK")]
+    playbooks: Vec<String>,
+
+    #[command(flatten)]
+    execution: execution::Arguments,
+
+    /// Run only the tasks that have one of these tags
+    #[arg(short, long, help_heading = "Which tasks")]
+    tags: Vec<String>,
+
+    /// Leave out the tasks that have one of these tags
+    #[arg(long, value_name = "TAGS", help_heading = "Which tasks")]
+    skip_tags: Vec<String>,
+
+    /// Begin at the first task of this name
+    #[arg(long, value_name = "NAME", help_heading = "Which tasks")]
+    start_at_task: Option<String>,
+
+    /// Ask before each task
+    #[arg(long, help_heading = "Which tasks")]
+    step: bool,
+
+    /// Run notified handlers on hosts that have failed too
+    #[arg(long, help_heading = "Which tasks")]
+    force_handlers: bool,
+
+    /// List the tasks, and run nothing
+    #[arg(long, help_heading = "Which tasks")]
+    list_tasks: bool,
+
+    /// List the tags, and run nothing
+    #[arg(long, help_heading = "Which tasks")]
+    list_tags: bool,
+
+    /// Read the playbooks, and run nothing
+    #[arg(long, help_heading = "Which tasks")]
+    syntax_check: bool,
+}
+
+pub fn main(arguments: Arguments) -> Result<ExitCode> {
+    let first = arguments.playbooks.first().map(Path::new).filter(|path| path.exists());
+    let project = arguments.execution.open(first.and_then(Path::parent))?;
+    let settings = project.settings.clone();
+    let ended = arguments.carry_out(project);
+    print_warnings(&settings);
+    ended
+}
+
+impl Arguments {
+    fn carry_out(self, project: Project) -> Result<ExitCode> {
+        let listing = Listing {
+            hosts: self.execution.list_hosts,
+            tasks: self.list_tasks,
+            tags: self.list_tags,
+        };
+        let runs = listing == Listing::default() && !self.syntax_check;
+        project.targets("all")?;
+        let options = Options {
+            tags: self.tags,
+            skip_tags: self.skip_tags,
+            force_handlers: self.force_handlers,
+            start_at_task: self.start_at_task,
+            step: self.step,
+            ..self.execution.options(&project, runs)?
+        };
+        let mut run = Run::new(project, options)?;
+        let paths = self
+            .playbooks
+            .iter()
+            .map(|name| run.find_playbook(name))
+            .collect::<Result<Vec<_>>>()?;
+        let read = self
+            .playbooks
+            .iter()
+            .zip(paths)
+            .try_for_each(|(name, path)| run.add_playbook(name, &path));
+        let listed = match read {
+            Ok(()) if runs => return execution::execute(run, None),
+            other => other.and_then(|()| run.list(listing)),
+        };
+        print_warnings(&run.project().settings);
+        Ok(match listed.map(print_lines) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(mistake) => {
+                print_error(&mistake);
+                Exit::PlaybookMistake.code().into()
+            }
+        })
+    }
+}
