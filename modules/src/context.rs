@@ -83,11 +83,6 @@ impl<'a> Context<'a> {
         Context::new(invocation, self.caller, self.cancelled)
     }
 
-    /// A variable of the task's `environment`, or else of the agent's.
-    pub fn variable(&self, name: &str) -> Option<String> {
-        self.invocation.environment.get(name).cloned().or_else(|| std::env::var(name).ok())
-    }
-
     pub fn check_mode(&self) -> bool {
         self.invocation.check_mode
     }

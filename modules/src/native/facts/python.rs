@@ -20,12 +20,7 @@ const CANDIDATES: &[&str] = &[
 ];
 
 pub fn interpreter(context: &Context) -> Option<PathBuf> {
-    match &context.invocation.interpreter {
-        // The setting may be a command, such as `/usr/bin/env python3`.
-        Some(chosen) => process::which(context, chosen)
-            .or_else(|| process::which(context, chosen.split_whitespace().last()?)),
-        None => CANDIDATES.iter().find_map(|name| process::which(context, name)),
-    }
+    Python::find(context).map(|python| python.executable)
 }
 
 pub struct Python {
@@ -34,9 +29,19 @@ pub struct Python {
 }
 
 impl Python {
-    /// `-V` answers before the interpreter sets itself up, in about a millisecond.
     pub fn find(context: &Context) -> Option<Self> {
-        let executable = interpreter(context)?;
+        let mut candidates = match context.invocation.interpreter.as_deref() {
+            // The setting may be a command, such as `/usr/bin/env python3`.
+            Some(chosen) => [chosen].into_iter().chain(chosen.split_whitespace().last()).collect(),
+            None => CANDIDATES.to_vec(),
+        };
+        candidates.dedup();
+        candidates.into_iter().find_map(|name| Self::ask(context, name))
+    }
+
+    /// `-V` answers before the interpreter sets itself up, in about a millisecond.
+    fn ask(context: &Context, name: &str) -> Option<Self> {
+        let executable = process::which(context, name)?;
         let banner = probe::output(context, executable.to_str()?, &["-V"])?;
         Some(Self { executable, version: banner.split_whitespace().nth(1)?.into() })
     }

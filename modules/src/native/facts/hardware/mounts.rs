@@ -61,7 +61,12 @@ fn parse(mounts: &str, mountinfo: &str) -> Vec<Mount> {
             options: format!("{options}{}", if bound.contains(point) { ",bind" } else { "" }),
         })
     };
-    mounts.lines().filter_map(mount).collect()
+    // Of the mounts on one point, only the last can be seen.
+    let mut seen = BTreeSet::new();
+    let visible = mounts.lines().rev().filter_map(mount).filter(|it| seen.insert(it.point.clone()));
+    let mut visible: Vec<_> = visible.collect();
+    visible.reverse();
+    visible
 }
 
 /// A server that is gone blocks whoever asks about it, so a thread that can be abandoned asks.

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
 use crate::native::facts::python;
 use crate::process;
-use crate::support::paths;
+use crate::support::{paths, variable};
 use crate::support::tools::Options;
 
 arguments! {
@@ -49,6 +49,6 @@ impl Virtualenv {
 
 /// The task's `PATH` behind an environment's programs, which a package may need for its build.
 pub fn path_with(context: &Context, root: &Path) -> String {
-    let path = context.variable("PATH").unwrap_or("/usr/bin:/bin".into());
+    let path = variable(context, "PATH").unwrap_or("/usr/bin:/bin".into());
     format!("{}/bin:{path}", root.display())
 }

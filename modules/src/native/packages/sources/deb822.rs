@@ -114,8 +114,11 @@ impl Deb822 {
     }
 }
 
-/// A value on lines of its own, where a dot stands for a blank line.
+/// A value of several lines starts on a line of its own, and a dot stands for a blank one.
 fn folded(text: &str) -> String {
+    if !text.contains('\n') {
+        return format!(" {text}");
+    }
     let lines = text.trim().lines().map(str::trim);
     lines.flat_map(|line| ["\n    ", if line.is_empty() { "." } else { line }]).collect()
 }

@@ -76,7 +76,7 @@ fn script(line: &str) -> Option<Service<'_>> {
         return None;
     };
     let state = if mark == "+" { "running" } else { "stopped" };
-    (!name.ends_with(".sh")).then_some(Service { name, state, status: None, source: "sysv" })
+    Some(Service { name, state, status: None, source: "sysv" })
 }
 
 fn units<'a>(loaded: &'a str, files: &'a str) -> Vec<Service<'a>> {
