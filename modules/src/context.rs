@@ -78,11 +78,6 @@ impl<'a> Context<'a> {
         Self { invocation, caller, cancelled, warnings: RefCell::default() }
     }
 
-    /// For a module that this one calls. It is cancelled along with this one.
-    pub fn for_invocation<'b>(&'b self, invocation: &'b Invocation) -> Context<'b> {
-        Context::new(invocation, self.caller, self.cancelled)
-    }
-
     pub fn check_mode(&self) -> bool {
         self.invocation.check_mode
     }

@@ -4,7 +4,6 @@ pub mod attributes;
 pub mod checksum;
 pub mod configuration;
 pub mod diff;
-pub mod download;
 pub mod flags;
 pub mod mode;
 pub mod paths;

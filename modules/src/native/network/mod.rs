@@ -7,7 +7,7 @@ mod sockets;
 mod uri;
 mod wait_for;
 
-pub(crate) use self::http::download;
+pub(crate) use self::http::{download, download_bytes};
 use crate::module::Module;
 
 pub const MODULES: &[Module] = &[

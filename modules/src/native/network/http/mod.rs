@@ -86,6 +86,16 @@ pub(crate) fn download(
     io::copy(&mut response.body, sink).map(drop).or_fail(|| format!("Failure downloading {shown}"))
 }
 
+/// For something small, such as a key.
+pub(crate) fn download_bytes(
+    context: &Context,
+    url: &str,
+    validate_certs: bool,
+) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    download(context, url, validate_certs, &mut body).map(|()| body)
+}
+
 impl<'a> Client<'a> {
     pub(super) fn new(context: &'a Context<'a>, options: &'a Options, timeout: u32) -> Self {
         let timeout = Duration::from_secs(timeout.into()).max(Duration::from_millis(1));

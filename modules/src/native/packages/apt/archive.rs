@@ -1,5 +1,6 @@
 //! The `deb` option: packages from files.
 
+use std::fs::File;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
@@ -8,9 +9,9 @@ use pycompat::shlex;
 use super::get::{AptGet, until_unlocked};
 use super::tool;
 use crate::module::{OrFail, Outcome, Result, Stop};
+use crate::native::network::download;
 use crate::native::packages::dpkg::{Database, Stanza, version};
 use crate::process::Output;
-use crate::support::download;
 use crate::support::paths;
 
 /// Takes one URL, or paths with commas between them.
@@ -51,7 +52,7 @@ pub fn install(apt: &AptGet, sources: &str) -> Result<Outcome> {
 fn provide(apt: &AptGet, source: &str, file: &Path) -> Result<()> {
     let doing = || format!("Unable to install package: {source}");
     if source.contains("://") {
-        return download::to_file(apt.context, source, true, file);
+        return download(apt.context, source, true, &mut File::create(file).or_fail(doing)?);
     }
     symlink(Path::new(source).canonicalize().or_fail(doing)?, file).or_fail(doing)
 }

@@ -9,8 +9,8 @@ use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
 use crate::native::facts::python;
 use crate::process;
-use crate::support::{paths, variable};
 use crate::support::tools::Options;
+use crate::support::{paths, variable};
 
 arguments! {
     pub struct Virtualenv {

@@ -7,8 +7,8 @@ use super::FOLDER;
 use crate::arguments::Json;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run};
+use crate::native::network::download_bytes;
 use crate::support::attributes::Attributes;
-use crate::support::download;
 use crate::support::paths;
 use crate::support::presence::Presence;
 use crate::support::replace::Writing;
@@ -62,7 +62,7 @@ impl Run for Deb822 {
             match self.signed_by.as_deref() {
                 Some(path) if Path::new(path).is_file() => key_file = Some(path.into()),
                 Some(url) if url.contains("://") && !url.contains('\n') => {
-                    let key = download::bytes(context, url, true)?;
+                    let key = download_bytes(context, url, true)?;
                     let is_armoured = String::from_utf8_lossy(&key).contains("-----BEGIN PGP");
                     let path = key_file.insert(key_path(if is_armoured { "asc" } else { "gpg" }));
                     changed |= converge(context, path, &key, 0o644.into())?;

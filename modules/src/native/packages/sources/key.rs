@@ -7,9 +7,9 @@ use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
+use crate::native::network::download_bytes;
 use crate::native::packages::apt::tool;
 use crate::process::{Command, Output};
-use crate::support::download;
 use crate::support::presence::Presence;
 use crate::support::tools::Options;
 
@@ -81,7 +81,7 @@ impl AptKey {
             (_, Some(file), _) => {
                 fs::read(file).or_fail(|| format!("Could not read {}", file.display()))
             }
-            (_, _, Some(url)) => download::bytes(context, url, self.validate_certs),
+            (_, _, Some(url)) => download_bytes(context, url, self.validate_certs),
             _ => Err(Stop::failed("No key to add: give one of data, file, url and keyserver")),
         }
     }

@@ -5,9 +5,9 @@ use std::path::Path;
 use crate::arguments::Json;
 use crate::context::Context;
 use crate::module::{Result, Stop};
+use crate::native::network::download_bytes;
 use crate::support::attributes::Attributes;
 use crate::support::configuration;
-use crate::support::download;
 
 pub struct Ppa<'a> {
     owner: &'a str,
@@ -32,7 +32,7 @@ impl<'a> Ppa<'a> {
     }
 
     pub fn trust(&self, context: &Context, validate_certs: bool) -> Result<()> {
-        let fetch = |url: String| download::bytes(context, &url, validate_certs);
+        let fetch = |url: String| download_bytes(context, &url, validate_certs);
         let Self { owner, name, .. } = self;
         let about = fetch(format!("https://api.launchpad.net/1.0/~{owner}/+archive/{name}"))?;
         let about: Json = serde_json::from_slice(&about).unwrap_or_default();

@@ -8,8 +8,8 @@ use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
 use crate::native::facts::kernel;
 use crate::process::Output;
-use crate::support::variable;
 use crate::support::tools::{chosen, tool};
+use crate::support::variable;
 use crate::{arguments, choices};
 
 choices! {

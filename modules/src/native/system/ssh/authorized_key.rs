@@ -9,8 +9,8 @@ use crate::arguments::json;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::native::facts::probe;
+use crate::native::network::download_bytes;
 use crate::support::attributes::Attributes;
-use crate::support::download;
 use crate::support::presence::Presence;
 use crate::support::{configuration, diff, paths};
 use crate::{accounts, arguments};
@@ -57,7 +57,7 @@ impl AuthorizedKey {
         let text = if let Some(path) = self.key.strip_prefix("file://") {
             fs::read_to_string(path).or_fail(|| format!("Error getting key from: {}", self.key))?
         } else if self.key.starts_with("http") {
-            let body = download::bytes(context, &self.key, self.validate_certs)?;
+            let body = download_bytes(context, &self.key, self.validate_certs)?;
             String::from_utf8_lossy(&body).into()
         } else {
             self.key.clone()
