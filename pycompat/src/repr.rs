@@ -23,15 +23,20 @@ pub fn string(text: &str) -> String {
             '\r' => out += "\\r",
             '\t' => out += "\\t",
             _ if character == quote => out.extend(['\\', quote]),
-            '\0'..='\x1f' | '\x7f'..='\u{a0}' | '\u{ad}' => {
-                out += &format!("\\x{:02x}", character as u32)
-            }
-            _ if character != ' ' && character.is_whitespace() => {
-                out += &format!("\\u{:04x}", character as u32)
-            }
-            _ => out.push(character),
+            _ if is_printable(character) => out.push(character),
+            '\0'..='\u{ff}' => out += &format!("\\x{:02x}", character as u32),
+            '\0'..='\u{ffff}' => out += &format!("\\u{:04x}", character as u32),
+            _ => out += &format!("\\U{:08x}", character as u32),
         }
     }
     out.push(quote);
     out
+}
+
+/// Rust escapes the same categories as Python, and also a combining mark that starts a string.
+fn is_printable(character: char) -> bool {
+    match character {
+        ..='\x7f' => !character.is_ascii_control(),
+        _ => format!("a{character}").escape_debug().nth(1) == Some(character),
+    }
 }

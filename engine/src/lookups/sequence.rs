@@ -1,7 +1,7 @@
 //! The `sequence` lookup.
 
 use dsl::playbook::key_value;
-use dsl::template::{Result, limits};
+use dsl::template::{Result, limits, percent_format};
 use dsl::value::{Map, Text, Value};
 use pycompat::regex::{Flags, Regex};
 
@@ -68,9 +68,7 @@ fn generate(request: &Request) -> Result<Vec<Value>> {
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(stride));
     let mut size = 0;
     let spell = |number: i128| {
-        let operands = dsl::map! { "format" => format.as_str(), "number" => number };
-        let text = (request.renderer.with(operands).expression(&Text::trusted("format % number")))
-            .map(|text| text.to_string())
+        let text = percent_format(&format, &number.into())
             .map_err(|cause| format!("problem formatting {number} with '{format}': {cause}"))?;
         size += text.len();
         limits::check_text(size)?;

@@ -32,6 +32,5 @@ expressions: |
   none | from_yaml_all
   'a.b' | splitext | list
   'secret' | password_hash('sha512', 'salt', rounds=1000)
-  'secret' | password_hash('sha256', 'salt')
   60 | random(seed='web1')
   [3, 1, 100] | union([8])

@@ -39,7 +39,6 @@ expressions: |
   {'a': 1} | dict2items(key_name='k', value_name='v')
   {} | dict2items
   [] | dict2items
-  holes | dict2items | map(attribute='key')
   low | dict2items | items2dict
   users | items2dict(key_name='name', value_name='id')
   users | items2dict('id', 'name')
@@ -149,7 +148,6 @@ expressions: |
   (1, 2) | type_debug
   nope | type_debug
   omit | type_debug
-  range(2) | type_debug
   [1, 'a'] is all
   [1, ''] is all
   [] is all

@@ -107,7 +107,9 @@ expressions: |
   lines | to_yaml
   lines | to_nice_yaml
   lines | to_nice_yaml(default_style='|')
-  lines | to_nice_yaml(default_style='>')
+  [long, lines[7]] | to_nice_yaml(default_style='>')
+  {wide[2]: (long ~ wide[2]) * 2} | to_nice_yaml
+  wide | string
   wide | to_nice_yaml
   dict(marks | zip(lines)) | to_nice_yaml
   dict(lines | zip(marks)) | to_nice_yaml

@@ -41,7 +41,7 @@ expressions: |
   data | json_query('servers[].{n: name, a: port}')
   data | json_query('servers[].[name, load]')
   data | json_query('nope.{a: a}')
-  data | json_query('nope || `{"b": 1, "a": [2.0]}`')
+  data | json_query('nope || `{"a": 1, "b": [2.0]}`')
   data | json_query('"odd key" && map.z')
   servers | json_query('[?contains(tags, `a`)].name')
   servers | json_query("[?contains(name, 'eb')].name")

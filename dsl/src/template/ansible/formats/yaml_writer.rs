@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
 use libyaml_safer::{Break, Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
 
 use super::KeyOrder;
@@ -10,6 +11,11 @@ use crate::template::ansible::secrets::vault_text;
 use crate::template::{Result, limits};
 use crate::value::{Map, Value};
 use crate::yaml::is_plain_string;
+
+/// libyaml escapes every character beyond U+FFFF, and its Rust port does not. The emitter gets
+/// this pair in place of each: it is as long, and so is its escape, so lines fold alike.
+const STAND_IN: &str = "\u{ffff}\u{1}";
+const ESCAPED_STAND_IN: &str = r"\uFFFF\x01";
 
 /// Which lists and maps are written between brackets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,14 +66,26 @@ pub fn write_yaml(value: &Value, style: &YamlStyle) -> Result<String> {
     emitter.set_break(style.line_break);
     emitter.set_canonical(style.canonical);
 
-    let mut writer = Writer { emitter, style, size: 0 };
+    let mut writer = Writer { emitter, style, size: 0, replaced: Vec::new() };
     writer.emit(Event::stream_start(Encoding::Utf8))?;
     writer.emit(Event::document_start(None, &[], !style.explicit_start))?;
     writer.value(value)?;
     writer.emit(Event::document_end(!style.explicit_end))?;
     writer.emit(Event::stream_end())?;
+    let replaced = std::mem::take(&mut writer.replaced);
     drop(writer);
-    String::from_utf8(out).map_err(|error| error.to_string().into())
+    restore(String::from_utf8(out).map_err(|error| error.to_string())?, &replaced)
+}
+
+fn restore(text: String, replaced: &[char]) -> Result<String> {
+    if replaced.is_empty() {
+        return Ok(text);
+    }
+    if text.matches(ESCAPED_STAND_IN).count() != replaced.len() {
+        return Err("cannot write U+FFFF beside characters beyond it".into());
+    }
+    let escapes = replaced.iter().map(|&character| format!("\\U{:08X}", u32::from(character)));
+    Ok(text.split(ESCAPED_STAND_IN).map(String::from).interleave(escapes).collect())
 }
 
 struct Writer<'a> {
@@ -75,6 +93,8 @@ struct Writer<'a> {
     style: &'a YamlStyle,
     /// A rough count of the bytes written.
     size: usize,
+    /// What each stand-in stands for.
+    replaced: Vec<char>,
 }
 
 fn tag(kind: &str) -> String {
@@ -113,7 +133,21 @@ impl Writer<'_> {
         self.size += text.len();
         // Whether a reader would get the type right, without and with quotes.
         let (plain, quoted) = (kind != "str" || is_plain_string(text), kind == "str");
-        self.emit(Event::scalar(None, Some(&tag(kind)), text, plain, quoted, self.style.scalars))
+        let style = match self.style.scalars {
+            // The port loses line breaks in folded text.
+            ScalarStyle::Folded if text.trim_end_matches('\n').contains('\n') => {
+                ScalarStyle::Literal
+            }
+            style => style,
+        };
+        let text = self.with_stand_ins(text);
+        self.emit(Event::scalar(None, Some(&tag(kind)), &text, plain, quoted, style))
+    }
+
+    fn with_stand_ins(&mut self, text: &str) -> String {
+        let is_beyond = |character: char| character > '\u{ffff}';
+        self.replaced.extend(text.chars().filter(|&character| is_beyond(character)));
+        text.replace(is_beyond, STAND_IN)
     }
 
     fn flows<'v>(&self, mut children: impl Iterator<Item = &'v Value>) -> bool {

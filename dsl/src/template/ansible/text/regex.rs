@@ -3,7 +3,6 @@
 use pycompat::regex::{self, Flags, Match, Regex};
 
 use super::text_of;
-use crate::template::ansible::allow_keywords;
 use crate::template::ansible::data::lists::tuple;
 use crate::template::{Argument, Call, Error, Function, Result};
 use crate::value::Value;
@@ -58,8 +57,8 @@ fn regex_replace(call: &Call) -> Result<Value> {
     }
 }
 
+/// Any other keyword is dropped, as in Ansible.
 fn regex_search(call: &Call) -> Result<Value> {
-    allow_keywords(call, &["regex", "ignorecase", "multiline"])?;
     let pattern = call.argument(0, "regex").str()?;
     let regex = compile(pattern, call.keyword("ignorecase"), call.keyword("multiline"))?;
     let references = call.positional.iter().skip(1);
