@@ -1,0 +1,37 @@
+//! `raw`: a command for the login's shell, with no agent.
+
+use dsl::map;
+use dsl::playbook::key_value::FREE_FORM;
+use dsl::value::Map;
+
+use crate::actions::{Fault, Result, Step};
+
+pub(super) async fn run(step: &Step) -> Result<Map> {
+    if !step.environment.is_empty() {
+        step.warn("raw module does not support the environment keyword");
+    }
+    if step.check_mode {
+        return Ok(map! { "changed" => false, "skipped" => true });
+    }
+    let given = |name: &str| step.args.get(name).filter(|it| !it.is_null()).map(ToString::to_string);
+    let command = given(FREE_FORM).ok_or_else(|| Fault::failed("raw needs a command to run"))?;
+    let executable = given("executable").filter(|executable| !executable.is_empty());
+    let output =
+        step.services.connections.raw(&step.target()?, &command, executable.as_deref()).await?;
+
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    let mut result = map! {
+        "rc" => output.status,
+        "stdout" => text(&output.stdout),
+        "stderr" => text(&output.stderr),
+        "changed" => true,
+    };
+    if output.truncated {
+        result.extend(map! { "output_truncated" => true });
+        step.warn("The command's output was too long, and was cut.");
+    }
+    if output.status != 0 {
+        result.extend(map! { "failed" => true, "msg" => "non-zero return code" });
+    }
+    Ok(result)
+}

@@ -1,0 +1,109 @@
+//! `understudy jobs`: one order, carried out on the jobs of many hosts.
+
+mod host;
+mod selection;
+mod survey;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::inventory::HostId;
+use dsl::playbook::Scope;
+use dsl::variables::{PlayVariables, Subject};
+use futures_util::future::join_all;
+pub use modules::context::Stream;
+pub use modules::jobs::KEPT_FOR;
+
+use host::Host;
+use selection::Selection;
+pub use survey::{Row, Survey};
+
+use super::Desk;
+use crate::connection::{self, AgentImage, Connections, Keywords, LinkError};
+use crate::run::{self, Run};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    List,
+    Logs(Extent),
+    Wait { timeout: Option<Duration> },
+    Kill,
+    Prune { age: Duration },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    SoFar,
+    ToTheEnd,
+}
+
+pub struct Errand<'a> {
+    pub order: Order,
+    /// Job ids, job names and host patterns, in any order.
+    pub words: &'a [String],
+    /// In place of each host's `ansible_async_dir`.
+    pub folder: Option<&'a str>,
+    /// Gets logs as they come. Without it they are kept in the survey.
+    pub sink: Option<&'a Sink<'a>>,
+}
+
+pub type Sink<'a> = dyn Fn(Stream, &[u8]) + Sync + 'a;
+
+impl Errand<'_> {
+    /// `run` holds the inventory and the connection's flags. It needs no playbook.
+    pub fn execute(&self, run: &Run, agent: AgentImage) -> Result<Survey> {
+        let project = run.project();
+        let selection = Selection::new(self.words, project)?;
+        if let Order::Prune { .. } = self.order {
+            selection.refuse_jobs("prune goes by age")?;
+        }
+        let runtime = run::runtime().map_err(|error| Diagnostic::new(error.to_string()))?;
+        runtime.block_on(async {
+            let defaults = run.options.connection.clone();
+            let connections = Connections::new(agent, project.settings.clone(), defaults)?;
+            let survey = self.visit(run, &connections, &selection).await;
+            connections.close().await;
+            Ok(survey)
+        })
+    }
+
+    async fn visit(&self, run: &Run, connections: &Connections, selection: &Selection) -> Survey {
+        let name = |host: &HostId| run.world.inventory.name(*host).clone();
+        let find = async |id: &HostId| {
+            let host = Host { name: name(id), desk: self.desk(run, connections, *id)? };
+            let jobs = host.find(self.order, selection).await?;
+            connection::Result::Ok((host, jobs))
+        };
+        let found = join_all(selection.hosts.iter().map(find)).await;
+        let jobs = || found.iter().flatten().flat_map(|(_, jobs)| jobs);
+        let mut survey = Survey::new(self.order, selection.unmatched(jobs()));
+        let is_one_job = jobs().count() == 1;
+
+        let act = async |found: connection::Result<(Host, _)>| {
+            let (host, jobs) = found?;
+            host.carry_out(self, jobs, is_one_job).await
+        };
+        for (id, outcome) in selection.hosts.iter().zip(join_all(found.into_iter().map(act)).await) {
+            match outcome {
+                Ok(rows) => survey.rows.extend(rows),
+                Err(trouble) => survey.troubles.push((name(id), trouble)),
+            }
+        }
+        survey
+    }
+
+    fn desk(&self, run: &Run, connections: &Connections, host: HostId) -> connection::Result<Desk> {
+        let (project, world) = (run.project(), &run.world);
+        let play = PlayVariables::new(&project.playbook_dir, Default::default(), Vec::new());
+        let variables = world.renderer(Subject::Host(host), &Arc::new(play), &Scope::default());
+        let variables = variables.map_err(|mistake| LinkError::Failed(mistake.message))?;
+        let target = connections.target(&variables, world.inventory.name(host), &Keywords::default())?;
+        let desk = Desk::new(connections.session(&target), &variables, &project.settings);
+        let mut desk = desk.map_err(|mistake| LinkError::Failed(mistake.message))?;
+        if let Some(folder) = self.folder {
+            desk.folder = folder.into();
+        }
+        Ok(desk)
+    }
+}

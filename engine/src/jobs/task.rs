@@ -1,0 +1,136 @@
+//! A task with `async`: the launch, and with `poll` the wait.
+
+use std::time::Duration;
+
+use dsl::playbook::short_name;
+use dsl::value::{Map, Value};
+use modules::context::Invocation;
+use modules::jobs::{Answer, Job, JobId, Launch, Operation, State};
+use modules::native::Reply;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::register::Entry;
+use super::results::{self, JOB_ID, JOB_STATE};
+use super::{Desk, misfit, text_variable};
+use crate::actions::{Fault, JobLimits, Result, Step};
+use crate::connection::{Call, LinkError};
+use crate::events::{Event, JobNews};
+
+/// A host has ended a job by this long after its limit, even if the supervisor froze.
+const OVERTIME: Duration = Duration::from_secs(60);
+/// Between tries to reach a host that went away under a polled job.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+/// Runs the call as a job. A module that declines has changed nothing, as in the foreground.
+pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Result<Reply> {
+    let desk = Desk::of(step)?;
+    let broken = |error| Fault::broken(format!("cannot prepare the job: {error}"));
+    let id = JobId::random().map_err(broken)?;
+    let invocation = call.into_self_contained().map_err(broken)?;
+    let register = &step.services.jobs;
+    // It is listed first, since the run may be interrupted while the launch is under way.
+    let entry = Entry::new(step, &desk)?;
+    register.add(&id, entry.clone());
+    let answer = launch(step, &desk, &id, invocation, limits).await;
+    register.remove(id.as_str());
+    let job = match answer? {
+        Answer::Job(job) => *job,
+        Answer::Declined(reason) => return Ok(Reply::Declined(reason)),
+        _ => return Err(misfit().into()),
+    };
+    register.add(&job.id, entry);
+    tell(step, &job.id, JobNews::Started { limit: job.status.limit.map(Duration::from_secs) });
+    match limits.poll {
+        Some(interval) => join(step, &desk, job, interval).await,
+        None => Ok(Reply::Result(results::launched(&job, job.id != id))),
+    }
+}
+
+async fn launch(
+    step: &Step,
+    desk: &Desk,
+    id: &JobId,
+    invocation: Invocation,
+    limits: JobLimits,
+) -> Result<Answer> {
+    // A rehearsal neither waits for the real job nor stands in for it.
+    let name = text_variable(&step.renderer, "understudy_job")?;
+    let name = name.filter(|name| !name.is_empty() && !step.check_mode);
+    let task = step.site.task.name.chars().take(200).collect();
+    let launch = Launch { id: id.clone(), name, task, limit: limits.limit, invocation };
+    match desk.ask(Operation::Launch(launch.into())).await {
+        // If the agent died on the way, the record tells whether the job began.
+        Err(LinkError::Failed(why)) => match desk.wait(id.as_str(), Duration::ZERO).await {
+            Ok(found @ Answer::Job(_)) => Ok(found),
+            _ => Err(Fault::failed(why).with("timed_out", false)),
+        },
+        answer => Ok(answer?),
+    }
+}
+
+async fn join(step: &Step, desk: &Desk, launched: Job, interval: Duration) -> Result<Reply> {
+    let id = &launched.id;
+    let answer = follow(step, desk, &launched, interval).await?;
+    step.services.jobs.remove(id.as_str());
+    let job = match answer {
+        Answer::Job(job) => *job,
+        Answer::NotFound { path } => {
+            tell(step, id, JobNews::Failed);
+            return Ok(Reply::Result(results::not_found(id.as_str(), &path)));
+        }
+        _ => return Err(misfit().into()),
+    };
+    // Other runs may be waiting for a named job. One that was cut short is worth a later look.
+    if job.status.state == State::Finished && job.status.name.is_none() {
+        let _ = desk.ask(Operation::Remove { id: id.to_string() }).await;
+    }
+    if job.status.declined {
+        return Ok(Reply::Declined(job.status.reason.unwrap_or_default()));
+    } else if job.status.no_log {
+        step.conceal_result();
+    }
+    tell(step, id, if job.status.failed { JobNews::Failed } else { JobNews::Succeeded });
+    Ok(Reply::Result(results::polled(job)))
+}
+
+/// The first answer that is not "running". A job may take the network down, so a host that has
+/// gone away is waited for until the job's limit.
+async fn follow(step: &Step, desk: &Desk, launched: &Job, interval: Duration) -> Result<Answer> {
+    let (id, started) = (&launched.id, Instant::now());
+    let limit = launched.status.limit.map(Duration::from_secs);
+    loop {
+        let answer = desk.wait(id.as_str(), interval).await;
+        let left = limit.map(|limit| limit.checked_sub(started.elapsed()));
+        match answer {
+            Ok(Answer::Job(job)) if job.status.is_running() => {
+                if limit.is_some_and(|limit| started.elapsed().saturating_sub(limit) > OVERTIME) {
+                    let message = format!("the job {id} runs on long past its limit");
+                    return Err(Fault::broken(message));
+                }
+                let printed = if step.no_log { "" } else { &job.output.stdout };
+                let last_line = printed.lines().next_back().unwrap_or_default().into();
+                tell(step, id, JobNews::StillRunning { last_line });
+            }
+            Err(LinkError::Unreachable(_)) if left.flatten().is_some() => sleep(RETRY_PAUSE).await,
+            other => return Ok(other?),
+        }
+    }
+}
+
+fn tell(step: &Step, id: &JobId, news: JobNews) {
+    step.services.events.emit(Event::Job { site: step.site.clone(), id: id.to_string(), news });
+}
+
+/// Waits out a task's `delay`. If `last` is the status of a running job, that job's end cuts it short.
+pub(crate) async fn wait_for_retry(step: &Step, last: &Map, delay: Duration) {
+    let whole = sleep(delay);
+    let text = |key: &str| last.get(key).and_then(Value::as_str);
+    if short_name(&step.module) == "async_status"
+        && text(JOB_STATE) == Some("running")
+        && let (Some(id), Ok(desk)) = (text(JOB_ID), Desk::of(step))
+        && let Ok(Ok(_)) = timeout(delay, desk.wait(id, delay)).await
+    {
+        return;
+    }
+    whole.await;
+}
