@@ -216,8 +216,8 @@ impl Server {
                 }
                 encode(&reply)
             }
-            Work::Job(request) => encode(&jobs::handle(request, &caller, cancelled)),
-            Work::Queue(request) => encode(&queue::handle(request, &caller, cancelled)),
+            Work::Job(request) => encode(&jobs::handle(request, cancelled)),
+            Work::Queue(request) => encode(&queue::handle(request, cancelled)),
             Work::Tunnel(words) => {
                 encode(&tunnel::run(&words, input, line, id).map_err(|error| error.to_string())?)
             }

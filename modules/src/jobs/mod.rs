@@ -9,6 +9,8 @@ mod roster;
 mod signals;
 mod store;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::collections::BTreeSet;
@@ -26,14 +28,13 @@ use store::{Files, Folder};
 pub use supervisor::supervise;
 
 use crate::arguments::{Environment, expand_path};
-use crate::context::Caller;
 use crate::support::paths;
 
 /// For how long the record of a job that has ended is kept.
 pub const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// Serves one request. A wait ends once `cancelled` is set.
-pub fn handle(request: Request, _: &dyn Caller, cancelled: &AtomicBool) -> Answer {
+pub fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
     // The task's environment has no say, so that a launch and its check mean the same folder.
     let given = PathBuf::from(expand_path(&request.folder, &Environment::new()));
     let folder = Folder(std::path::absolute(&given).unwrap_or(given));

@@ -121,7 +121,10 @@ fn an_id_is_never_a_path() {
     let folder = folder(&[("j1.1", FINISHED), ("other", FINISHED)]);
     let whole = folder.path().join("j1.1").display().to_string();
     for id in ["", ".", "other", "./j1.1", &whole, "j1.1/", "j1.1.lock", "j1."] {
-        assert!(matches!(ask(&folder, Operation::Remove { id: id.into() }), Answer::NotFound { .. }));
+        assert!(matches!(
+            ask(&folder, Operation::Remove { id: id.into() }),
+            Answer::NotFound { .. }
+        ));
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     assert!(JobId::parse(JobId::random().unwrap().as_str()).is_some());
@@ -146,7 +149,8 @@ fn pruning_takes_only_our_own_old_files() {
     fs::write(folder.path().join("j5.5"), FINISHED).unwrap();
 
     ask(&folder, Operation::Prune { age: KEPT_FOR });
-    let mut left: Vec<_> = fs::read_dir(folder.path()).unwrap().map(|it| it.unwrap().file_name()).collect();
+    let mut left: Vec<_> =
+        fs::read_dir(folder.path()).unwrap().map(|it| it.unwrap().file_name()).collect();
     left.sort();
     assert_eq!(left, ["j2.2", "j3.3", "j5.5", "notes"]);
 }

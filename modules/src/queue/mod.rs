@@ -7,6 +7,8 @@
 mod entry;
 mod folder;
 mod request;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::io;
@@ -19,7 +21,6 @@ use entry::Entry;
 use folder::{Folder, Section};
 pub use request::{Answer, Claim, Operation, Request, Rival, Run};
 
-use crate::context::Caller;
 use crate::machine;
 
 /// How often a waiting run looks at the one before it.
@@ -35,7 +36,7 @@ struct Place {
 }
 
 /// Serves one request. A wait ends once `cancelled` is set.
-pub fn handle(request: Request, _: &dyn Caller, cancelled: &AtomicBool) -> Answer {
+pub fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
     let path = folder::locate(request.folder.as_deref());
     let answer = match request.operation {
         Operation::Identify => Folder::open(&path).and_then(|it| it.rank()).map(Answer::Rank),

@@ -54,7 +54,8 @@ fn turns_follow_arrival_and_not_tokens() {
 #[test]
 fn a_limit_counts_the_runs_that_wait() {
     let queue = tempfile::tempdir().unwrap();
-    let at_most = |most, name| take(queue.path(), Claim { most_waiting: Some(most), ..claim(name) });
+    let at_most =
+        |most, name| take(queue.path(), Claim { most_waiting: Some(most), ..claim(name) });
     assert_eq!([at_most(0, "a"), at_most(0, "b")], ["held", "full with 0"]);
     assert_eq!([at_most(1, "c"), at_most(1, "d")], ["1 behind a", "full with 1"]);
     assert_eq!(at_most(1, "c"), "1 behind a");
@@ -82,8 +83,10 @@ fn format_1_is_still_read_and_any_locked_entry_counts() {
         let file = File::open(queue.path().join(name)).unwrap();
         file.lock_shared().map(|()| file).unwrap()
     };
-    let _locks = [locked("9.place", include_str!("fixtures/format-1.place")), locked("10.place", "?")];
-    let Answer::Waiting { holder, ahead: 2 } = ask(queue.path(), Operation::Take(claim("a"))) else {
+    let _locks =
+        [locked("9.place", include_str!("fixtures/format-1.place")), locked("10.place", "?")];
+    let Answer::Waiting { holder, ahead: 2 } = ask(queue.path(), Operation::Take(claim("a")))
+    else {
         panic!("the run should wait behind both");
     };
     assert_eq!(holder.to_string(), "deploy@ci (site.yml, pid 77), since 2026-01-01T00:00:42Z");
