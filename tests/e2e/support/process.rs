@@ -69,6 +69,10 @@ impl Running {
         self.child.try_wait().unwrap().is_some()
     }
 
+    pub fn has_said(&self, text: &str) -> bool {
+        self.so_far(0).has(text)
+    }
+
     /// Returns once either stream holds `text`.
     #[track_caller]
     pub fn wait_for(&mut self, text: &str) {

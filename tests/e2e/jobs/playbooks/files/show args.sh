@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "$#:$*:$GREETING"; pwd >&2
+exit "${CODE:-0}"
