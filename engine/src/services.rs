@@ -8,6 +8,8 @@ use dsl::settings::Settings;
 use crate::catalog::Catalog;
 use crate::connection::Connections;
 use crate::events::Events;
+use crate::jobs;
+use crate::queue::Queue;
 use crate::run::TaskDefaults;
 
 pub(crate) struct Services {
@@ -16,5 +18,7 @@ pub(crate) struct Services {
     pub catalog: Arc<Catalog>,
     pub connections: Connections,
     pub events: Events,
+    pub jobs: jobs::Register,
+    pub queue: Option<Queue>,
     pub defaults: TaskDefaults,
 }

@@ -10,7 +10,7 @@ use engine::project::Project;
 use engine::report;
 use engine::run::{Options, Run};
 
-use super::{connection, project};
+use super::{connection, project, queue};
 
 #[derive(Args, Clone, Debug)]
 #[group(id = "execution")]
@@ -48,6 +48,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     connection: connection::Arguments,
+
+    #[command(flatten)]
+    queue: queue::Arguments,
 }
 
 impl Arguments {
@@ -76,6 +79,7 @@ impl Arguments {
             } else {
                 Default::default()
             },
+            queue: self.queue.options(&project.settings)?,
             ..Options::default()
         })
     }

@@ -87,15 +87,20 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
     };
     let project = scope.project.open(None)?;
     let settings = project.settings.clone();
-    let options = Options { connection: scope.connection.defaults(&settings)?, ..Options::default() };
+    let options =
+        Options { connection: scope.connection.defaults(&settings)?, ..Options::default() };
     let (words, folder) = (&scope.words, scope.async_dir.as_deref());
-    let errand = Errand { order, words, folder, sink: if scope.json { None } else { Some(&print) } };
+    let errand =
+        Errand { order, words, folder, sink: if scope.json { None } else { Some(&print) } };
     let survey = Run::new(project, options).and_then(|run| errand.execute(&run, crate::AGENT));
     project::print_warnings(&settings);
 
     let survey = survey?;
     print(Stream::Stdout, if scope.json { survey.json() } else { survey.table() }.as_bytes());
-    survey.complaints().iter().for_each(|line| print(Stream::Stderr, format!("{line}\n").as_bytes()));
+    survey
+        .complaints()
+        .iter()
+        .for_each(|line| print(Stream::Stderr, format!("{line}\n").as_bytes()));
     Ok(survey.exit().code().into())
 }
 

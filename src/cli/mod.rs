@@ -3,7 +3,9 @@
 mod adhoc;
 mod connection;
 mod execution;
+mod jobs;
 mod project;
+mod queue;
 mod run;
 
 use std::ffi::OsString;
@@ -37,6 +39,8 @@ enum Command {
     Run(run::Arguments),
     /// Run one module on some hosts, as ansible does
     Adhoc(adhoc::Arguments),
+    /// List, follow, wait for and stop background jobs
+    Jobs(jobs::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -65,6 +69,7 @@ impl Command {
         match self {
             Self::Run(arguments) => run::main(arguments),
             Self::Adhoc(arguments) => adhoc::main(arguments),
+            Self::Jobs(arguments) => jobs::main(arguments),
         }
     }
 }

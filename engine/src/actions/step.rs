@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use dsl::inventory::HostId;
 use dsl::loader::Loader;
-use dsl::playbook::{Keyword, Task, short_name};
+use dsl::playbook::{Keyword, Keywords, Task, short_name};
 use dsl::settings::{Setting, Settings};
 use dsl::template::Renderer;
 use dsl::value::{Map, Text, Value};
@@ -16,10 +16,12 @@ use modules::arguments::Field;
 use modules::context::Invocation;
 use modules::native::Reply;
 
+use super::commands::run_library_module;
 use super::{Action, Effect, Fault, Result};
 use crate::bridge::Route;
 use crate::connection::{self, Call, Session, Target};
 use crate::events::{Detail, Event, Site};
+use crate::jobs::run_as_job;
 use crate::services::Services;
 use crate::worker::module_defaults;
 
@@ -175,20 +177,7 @@ impl Step {
     }
 
     pub fn target(&self) -> Result<Target> {
-        let (written, renderer) = (self.task.keywords(), &self.renderer);
-        let text =
-            |keyword| written.text(keyword, renderer).map(|text| text.map(|text| text.to_string()));
-        let become_enabled = written.flag(Keyword::Become, renderer)?;
-        let keywords = connection::Keywords {
-            connection: text(Keyword::Connection)?,
-            port: written.number(Keyword::Port, renderer)?.map(|port| port as i64),
-            remote_user: text(Keyword::RemoteUser)?,
-            become_enabled,
-            become_user: text(Keyword::BecomeUser)?,
-            become_method: text(Keyword::BecomeMethod)?,
-            become_flags: text(Keyword::BecomeFlags)?,
-            become_exe: text(Keyword::BecomeExe)?,
-        };
+        let keywords = connection_keywords(self.task.keywords(), &self.renderer)?;
         Ok(self.services.connections.target(
             &self.executor_variables()?,
             self.executor(),
@@ -233,8 +222,13 @@ impl Step {
     }
 
     pub async fn run_routed(&self, route: &Route, module: &str, args: &Map) -> Result<Map> {
+        if let Route::Bridge(bridged) = route
+            && let (Some(path), None) = (&bridged.module, &bridged.action)
+            && let Some(result) = run_library_module(self, path, args).await?
+        {
+            return Ok(result);
+        }
         match route {
-            Route::Native(_) if self.job.is_some() => Err(Fault::broken("this build runs no jobs")),
             Route::Native(name) => self.call(Call::new(self.invocation(name, args))).await,
             Route::Bridge(_) => Err(Fault::broken(format!("'{module}' is not a native module"))),
         }
@@ -242,9 +236,17 @@ impl Step {
 
     /// Runs a native module, which may bring files along or send one back.
     pub async fn call(&self, call: Call) -> Result<Map> {
-        match self.session()?.run(self.streaming(call)).await? {
+        match self.reply(call).await? {
             Reply::Result(result) => Ok(Value::map_from_json(result)),
             Reply::Declined(reason) => Err(Fault::broken(reason)),
+        }
+    }
+
+    /// The host's answer to a call, which runs as a job if the task has `async`.
+    pub async fn reply(&self, call: Call) -> Result<Reply> {
+        match self.job {
+            Some(limits) => Box::pin(run_as_job(self, call, limits)).await,
+            None => Ok(self.session()?.run(self.streaming(call)).await?),
         }
     }
 
@@ -258,4 +260,23 @@ impl Step {
             events.emit(Event::Output { site: site.clone(), stream, bytes: bytes.into() })
         })
     }
+}
+
+pub(crate) fn connection_keywords(
+    written: &Keywords,
+    renderer: &Renderer,
+) -> Result<connection::Keywords> {
+    let text =
+        |keyword| written.text(keyword, renderer).map(|text| text.map(|text| text.to_string()));
+    let become_enabled = written.flag(Keyword::Become, renderer)?;
+    Ok(connection::Keywords {
+        connection: text(Keyword::Connection)?,
+        port: written.number(Keyword::Port, renderer)?.map(|port| port as i64),
+        remote_user: text(Keyword::RemoteUser)?,
+        become_enabled,
+        become_user: text(Keyword::BecomeUser)?,
+        become_method: text(Keyword::BecomeMethod)?,
+        become_flags: text(Keyword::BecomeFlags)?,
+        become_exe: text(Keyword::BecomeExe)?,
+    })
 }

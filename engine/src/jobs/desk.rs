@@ -24,7 +24,8 @@ impl Desk {
         variables: &Renderer,
         settings: &Settings,
     ) -> template::Result<Self> {
-        let folder = text_variable(variables, "ansible_async_dir")?.or_else(|| settings.text(&FOLDER));
+        let folder =
+            text_variable(variables, "ansible_async_dir")?.or_else(|| settings.text(&FOLDER));
         let folder = folder.filter(|folder| !folder.is_empty());
         Ok(Self { session, folder: folder.unwrap_or_else(|| DEFAULT_FOLDER.into()) })
     }

@@ -1,10 +1,10 @@
 //! The jobs that a run has started and has not seen end, for when it is interrupted.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use dsl::value::Text;
+use dsl::variables::Subject;
 use futures_util::future::join_all;
 use modules::jobs::{Answer, JobId};
 use pycompat::shlex;
@@ -12,6 +12,9 @@ use pycompat::shlex;
 use super::Desk;
 use super::desk::DEFAULT_FOLDER;
 use crate::actions::{Result, Step};
+use crate::connection::Target;
+use crate::events::TaskLabel;
+use crate::run::Run;
 
 /// How long an interrupted run asks its hosts which jobs still run.
 const LAST_LOOK: Duration = Duration::from_secs(2);
@@ -22,33 +25,40 @@ pub(crate) struct Register(Mutex<BTreeMap<String, Entry>>);
 #[derive(Clone)]
 pub(super) struct Entry {
     desk: Desk,
-    host: Text,
-    task: String,
-    user: Option<String>,
-    become_user: Option<String>,
+    target: Target,
+    task: Arc<TaskLabel>,
+    /// Whether the host is a delegate that the inventory does not know.
+    is_stranger: bool,
 }
 
 impl Entry {
     pub fn new(step: &Step, desk: &Desk) -> Result<Self> {
-        let target = step.target()?;
+        let is_stranger =
+            step.delegate.as_ref().is_some_and(|it| matches!(it.subject, Subject::Stranger(_)));
         Ok(Self {
             desk: desk.clone(),
-            host: step.executor().clone(),
-            task: step.site.task.name.clone(),
-            user: target.user().filter(|_| !target.is_local()).map(String::from),
-            become_user: target.become_user().map(String::from),
+            target: step.target()?,
+            task: step.site.task.clone(),
+            is_stranger,
         })
     }
 
-    fn command(&self, id: &str, flags: &[String]) -> String {
-        let mut words = vec!["understudy", "jobs", "wait", id, "-l", &self.host];
-        words.extend(flags.iter().map(String::as_str));
-        words.extend(self.user.iter().flat_map(|user| ["-u", user]));
-        words.extend(self.become_user.iter().flat_map(|user| ["-b", "--become-user", user]));
-        if self.desk.folder != DEFAULT_FOLDER {
-            words.extend(["--async-dir", &self.desk.folder]);
-        }
-        shlex::join(words)
+    fn describe(&self, id: &str, run: &Run) -> String {
+        let target = &self.target;
+        let alone = [format!("{},", target.name())];
+        let sources = if self.is_stranger { &alone } else { run.project().inventory_sources() };
+        let flags = [
+            ("-c", Some(target.connection()).filter(|name| *name != "ssh")),
+            ("-u", target.user().filter(|_| !target.is_local())),
+            ("--private-key", run.options.connection.private_key_file.as_deref()),
+            ("--become-user", target.become_user()),
+            ("--async-dir", Some(self.desk.folder.as_str()).filter(|it| *it != DEFAULT_FOLDER)),
+        ];
+        let mut words = vec!["understudy", "jobs", "wait", id, "-l", target.name()];
+        words.extend(sources.iter().flat_map(|source| ["-i", source]));
+        words.extend(flags.into_iter().filter_map(|(flag, value)| Some([flag, value?])).flatten());
+        words.extend(target.become_user().map(|_| "-b"));
+        format!("\n  {}: {}\n    {}", target.name(), self.task.name, shlex::join(words))
     }
 }
 
@@ -62,14 +72,13 @@ impl Register {
     }
 
     /// Lists the jobs that still run, or that cannot be asked, each with a command that reaches it.
-    /// `flags` are those of the run that chose its inventory and connections.
-    pub async fn left_running(&self, flags: &[String]) -> Option<String> {
+    pub async fn left_running(&self, run: &Run) -> Option<String> {
         let entries = std::mem::take(&mut *self.entries());
         let lines = join_all(entries.iter().map(async |(id, entry)| {
             match tokio::time::timeout(LAST_LOOK, entry.desk.wait(id, Duration::ZERO)).await {
                 Ok(Ok(Answer::Job(job))) if !job.status.is_running() => String::new(),
                 Ok(Ok(Answer::NotFound { .. })) => String::new(),
-                _ => format!("\n  {}: {}\n    {}", entry.host, entry.task, entry.command(id, flags)),
+                _ => entry.describe(id, run),
             }
         }));
         let lines = lines.await.concat();

@@ -4,20 +4,22 @@ mod options;
 mod place;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::template::Renderer;
 use dsl::value::Text;
 use futures_util::future::join_all;
+use itertools::Itertools;
 use modules::queue::Run;
+use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
 pub use options::Options;
 use place::{Place, Refusal, Terms};
 
-use crate::actions::{Fault, Result, Step};
+use crate::actions::{Action, Reach, Result, Step};
 use crate::connection::{Connections, Target};
 use crate::events::Events;
 use crate::jobs::text_variable;
@@ -29,7 +31,8 @@ pub(crate) struct Queue {
     options: Options,
     run: Run,
     events: Events,
-    places: Mutex<HashMap<Text, Arc<Place>>>,
+    /// The hosts that the run holds, each with the task that guards its place.
+    held: Mutex<HashMap<Text, AbortHandle>>,
     /// Two names for one host must not wait side by side, since only the first owns the entry.
     late_turn: tokio::sync::Mutex<()>,
 }
@@ -45,32 +48,32 @@ impl Queue {
             token: format!("{:016x}{pid:08x}", getrandom::u64().unwrap_or_default()),
             description: format!("{user}@{machine} ({activity}, pid {pid})"),
         };
-        Self { options, run, events, places: Mutex::default(), late_turn: Default::default() }
+        Self { options, run, events, held: Mutex::default(), late_turn: Default::default() }
     }
 
     /// Waits until the run holds all these hosts, each given with its variables.
     ///
-    /// A full queue or the timeout refuses the whole run. Any other trouble is left for the host's
-    /// first task to report.
+    /// A full queue or the timeout refuses the whole run. A host with any other trouble is tried
+    /// again by its first task, since earlier tasks may be what brings it up.
     pub async fn take(
         &self,
         connections: &Connections,
         hosts: Vec<(Target, Renderer)>,
     ) -> std::result::Result<(), Diagnostic> {
-        let terms = self.terms(self.options.timeout);
+        let hosts = hosts.iter().unique_by(|(target, _)| target.name().clone());
         let places: Vec<_> =
-            hosts.iter().flat_map(|(target, it)| self.place(connections, target, it)).collect();
+            hosts.flat_map(|(target, it)| self.place(connections, target, it)).collect();
         let ranks = join_all(places.iter().map(|place| place.rank())).await;
-        let mut ranked: Vec<_> = ranks.into_iter().zip(places).filter(|(rank, _)| rank.is_some()).collect();
+        let mut ranked: Vec<_> = ranks
+            .into_iter()
+            .zip(places)
+            .filter_map(|(rank, place)| Some((rank.ok()?, place)))
+            .collect();
         ranked.sort_by(|(left, _), (right, _)| left.cmp(right));
+        let terms = self.terms(self.options.timeout);
         for (_, place) in ranked {
-            match place.hold(terms).await {
-                Ok(()) => {}
-                Err(Refusal::Busy(why)) => {
-                    self.release().await;
-                    return Err(Diagnostic::new(why));
-                }
-                Err(other) => place.postpone(other).await,
+            if let Err(Refusal::Busy(why)) = self.hold(place, terms).await {
+                return Err(Diagnostic::new(why));
             }
         }
         Ok(())
@@ -78,28 +81,37 @@ impl Queue {
 
     /// Returns once the run holds the host on which this step works, which it mostly does already.
     pub async fn admit(&self, step: &Step) -> Result<()> {
-        let known = self.places().get(step.executor()).cloned();
-        let place = match known {
-            Some(place) if place.is_held() => return Ok(()),
-            Some(place) => place,
-            None => self.place(&step.services.connections, &step.target()?, &step.executor_variables()?)?,
-        };
+        // The queue of a host that is still to come up cannot be asked.
+        let is_harmless =
+            |action: &Action| action.reach != Reach::Host || action.name == "wait_for_connection";
+        if step.action.is_some_and(is_harmless) || self.holds(step.executor()) {
+            return Ok(());
+        }
+        let place =
+            self.place(&step.services.connections, &step.target()?, &step.executor_variables()?)?;
         let terms = self.terms(Some(self.options.timeout.unwrap_or(LATE_PATIENCE)));
         // The login comes first, so that hosts that are down do not each keep the others waiting.
-        let _turn = match place.is_postponed().await || place.rank().await.is_none() {
-            true => None,
-            false => Some(self.late_turn.lock().await),
-        };
-        place.hold(terms).await.map_err(|refusal| match refusal {
-            Refusal::Busy(why) | Refusal::Failed(why) => Fault::broken(why),
-            Refusal::Unreachable(why) => Fault::Unreachable(why),
-        })
+        place.rank().await?;
+        let _turn = self.late_turn.lock().await;
+        if !self.holds(step.executor()) {
+            self.hold(place, terms).await?;
+        }
+        Ok(())
     }
 
-    /// Gives up every place. Each ends with its agent in any case.
-    pub async fn release(&self) {
-        let places = std::mem::take(&mut *self.places());
-        join_all(places.values().map(|place| place.leave())).await;
+    /// For the end of the run. Each place then goes with its agent, after that agent's last command.
+    pub fn stop_guarding(&self) {
+        self.held().values().for_each(AbortHandle::abort);
+    }
+
+    async fn hold(&self, place: Place, terms: Terms) -> std::result::Result<(), Refusal> {
+        place.wait_for_turn(terms).await?;
+        self.held().insert(place.host.clone(), place.guard());
+        Ok(())
+    }
+
+    fn holds(&self, host: &Text) -> bool {
+        self.held().contains_key(host)
     }
 
     fn terms(&self, patience: Option<Duration>) -> Terms {
@@ -107,19 +119,25 @@ impl Queue {
         Terms { most_waiting: self.options.most_waiting, deadline }
     }
 
-    fn place(&self, connections: &Connections, target: &Target, variables: &Renderer) -> Result<Arc<Place>> {
-        let folder = text_variable(variables, "understudy_queue_dir")?.or(self.options.folder.clone());
-        let mut places = self.places();
-        let place = places.entry(target.name().clone()).or_insert_with(|| {
+    fn place(
+        &self,
+        connections: &Connections,
+        target: &Target,
+        variables: &Renderer,
+    ) -> Result<Place> {
+        let folder =
+            text_variable(variables, "understudy_queue_dir")?.or(self.options.folder.clone());
+        Ok(Place {
+            host: target.name().clone(),
             // The queue is for all users, so the login's own agent can keep the place.
-            let session = connections.session(&target.without_become());
-            let folder = folder.filter(|folder| !folder.is_empty());
-            Place::new(target.name().clone(), session, folder, self.run.clone(), self.events.clone())
-        });
-        Ok(place.clone())
+            session: connections.session(&target.without_become()),
+            folder: folder.filter(|folder| !folder.is_empty()),
+            run: self.run.clone(),
+            events: self.events.clone(),
+        })
     }
 
-    fn places(&self) -> MutexGuard<'_, HashMap<Text, Arc<Place>>> {
-        self.places.lock().unwrap_or_else(PoisonError::into_inner)
+    fn held(&self) -> MutexGuard<'_, HashMap<Text, AbortHandle>> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

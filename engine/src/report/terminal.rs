@@ -154,7 +154,7 @@ impl Terminal {
             }
             Event::Error(error) => self.diagnostic(Channel::Error, Colour::Red, "ERROR", error),
             Event::Queued { host, behind: Some(holder) } => {
-                self.line(Colour::Grey, &format!("waiting: [{host}] {holder}"))
+                self.line(Colour::Grey, &format!("waiting: [{host}] is held by {holder}"))
             }
             _ => {}
         }

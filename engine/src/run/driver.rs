@@ -36,14 +36,40 @@ impl Driver {
     }
 
     pub async fn run(mut self) -> Exit {
-        let mut exit = Exit::Success;
+        let mut exit = self.wait_for_turn().await;
         for playbook in std::mem::take(&mut self.run.playbooks) {
-            exit = self.playbook(playbook).await;
             if exit != Exit::Success {
                 break;
             }
+            exit = self.playbook(playbook).await;
+        }
+        if exit == Exit::Interrupted
+            && let Some(text) = self.services.jobs.left_running(&self.run).await
+        {
+            self.emit(Event::Note { verbosity: 0, text });
+        }
+        if let Some(queue) = &self.services.queue {
+            queue.stop_guarding();
         }
         self.services.connections.close().await;
+        exit
+    }
+
+    async fn wait_for_turn(&self) -> Exit {
+        let Services { queue: Some(queue), connections, .. } = &*self.services else {
+            return Exit::Success;
+        };
+        let hosts = self.run.foreseen_hosts(connections);
+        let (mistake, exit) = tokio::select! {
+            taken = queue.take(connections, hosts) => match taken {
+                Ok(()) => return Exit::Success,
+                Err(refusal) => (refusal, Exit::Error),
+            },
+            () = self.interrupted.cancelled() => {
+                (Diagnostic::new("User interrupted execution"), Exit::Interrupted)
+            }
+        };
+        self.emit(Event::Error(mistake));
         exit
     }
 

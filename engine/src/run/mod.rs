@@ -6,6 +6,7 @@ mod listing;
 mod options;
 mod prompts;
 mod signals;
+mod turn;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::playbook::{Parser, Play};
 use dsl::variables::World;
+use itertools::Itertools;
 
 pub use ad_hoc::AdHoc;
 use driver::Driver;
@@ -24,6 +26,7 @@ use crate::catalog::Catalog;
 use crate::connection::{AgentImage, Connections};
 use crate::events::Events;
 use crate::project::Project;
+use crate::queue::Queue;
 use crate::services::Services;
 use crate::strategy::Rules;
 
@@ -52,11 +55,11 @@ impl Exit {
 
 pub struct Run {
     project: Project,
-    options: Options,
+    pub(crate) options: Options,
     rules: Rules,
     catalog: Arc<Catalog>,
     parser: Parser,
-    world: World,
+    pub(crate) world: World,
     playbooks: Vec<Playbook>,
 }
 
@@ -108,6 +111,7 @@ impl Run {
         let runtime = runtime().map_err(|error| no_runtime(&error))?;
         let inside = runtime.enter();
         let (settings, loader) = (self.project.settings.clone(), self.project.loader.clone());
+        let activity = self.playbooks.iter().map(|playbook| &playbook.name).join(" ");
         let services = Services {
             connections: Connections::new(
                 agent,
@@ -117,6 +121,8 @@ impl Run {
             defaults: self.options.task_defaults(&settings)?,
             catalog: self.catalog.clone(),
             events: events.clone(),
+            jobs: Default::default(),
+            queue: self.options.queue.clone().map(|it| Queue::new(it, &activity, events.clone())),
             settings,
             loader,
         };
@@ -128,7 +134,7 @@ impl Run {
     }
 }
 
-fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+pub(crate) fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
     /// Values nest as deep as the YAML reader allows, and are walked by recursion.
     const STACK_BYTES: usize = 64 << 20;
     let cores = std::thread::available_parallelism().map_or(2, usize::from);

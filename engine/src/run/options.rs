@@ -52,6 +52,7 @@ pub struct Options {
     pub start_at_task: Option<String>,
     pub step: bool,
     pub connection: connection::Defaults,
+    pub queue: Option<crate::queue::Options>,
 }
 
 /// What holds for a task that does not say otherwise.

@@ -14,9 +14,13 @@ use super::prepare::{Pass, seconds};
 use super::verdict::{Verdict, censor};
 use crate::actions::{Effect, Fault, Reach, Result, Step};
 use crate::events::Event;
+use crate::jobs::wait_for_retry;
 
 pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> {
     let retries = retries(pass, step)?;
+    if let Some(queue) = &step.services.queue {
+        Box::pin(queue.admit(step)).await?;
+    }
     let mut attempt = 0;
     loop {
         attempt += 1;
@@ -42,7 +46,7 @@ pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> 
         let delay = pass.number(Keyword::Delay)?.unwrap_or(5.0);
         let delay =
             if delay < 0.0 { Duration::from_secs(1) } else { seconds(delay).unwrap_or_default() };
-        tokio::time::sleep(delay).await;
+        Box::pin(wait_for_retry(step, &verdict.result, delay)).await;
     }
 }
 

@@ -29,7 +29,10 @@ fn steady(table: &str) -> String {
         word if word.contains(':') => "[time]",
         word => word,
     };
-    table.lines().map(|line| line.split_whitespace().map(mask).collect::<Vec<_>>().join(" ") + "\n").collect()
+    table
+        .lines()
+        .map(|line| line.split_whitespace().map(mask).collect::<Vec<_>>().join(" ") + "\n")
+        .collect()
 }
 
 #[test]
@@ -62,7 +65,10 @@ fn another_controller_lists_follows_and_prunes_jobs() {
     assert_eq!((followed.stdout.as_str(), followed.stderr.as_str()), ("one\ntwo", "warning\n"));
     assert_eq!(column(jobs("wait service --json").succeeds(), "host"), json!(["web", "db"]));
     let labelled = steady(&jobs("logs service").succeeds().stdout);
-    assert!(labelled.contains("web [id] | one\n") && labelled.contains("db [id] | two\n"), "{labelled}");
+    assert!(
+        labelled.contains("web [id] | one\n") && labelled.contains("db [id] | two\n"),
+        "{labelled}"
+    );
 }
 
 #[test]
@@ -70,7 +76,10 @@ fn kill_wants_to_be_told_what() {
     let folder = Folder::new();
     folder.play(LAUNCH, []).succeeds();
     folder.run(["jobs", "kill"]).exits_with(2).says("required");
-    assert_eq!(column(folder.run(["jobs", "kill", "localhost", "--json"]), "state"), json!(["killed"]));
+    assert_eq!(
+        column(folder.run(["jobs", "kill", "localhost", "--json"]), "state"),
+        json!(["killed"])
+    );
     folder.run(["jobs", "wait"]).succeeds().says("No running jobs.");
 }
 
@@ -79,7 +88,10 @@ fn a_host_that_is_down_does_not_hide_the_others() {
     let mut sshd = Sshd::start();
     let folder = sshd.folder(&["down", "here ansible_connection=local"]);
     sshd.stop();
-    folder.play("- {hosts: here, gather_facts: false, tasks: [{ping: , async: 60, poll: 0}]}", []).succeeds();
-    let outcome = folder.run(["jobs", "list", "--json", "-i", "hosts"]).exits_with(4).says("down: ");
+    folder
+        .play("- {hosts: here, gather_facts: false, tasks: [{ping: , async: 60, poll: 0}]}", [])
+        .succeeds();
+    let outcome =
+        folder.run(["jobs", "list", "--json", "-i", "hosts"]).exits_with(4).says("down: ");
     assert_eq!(column(outcome, "host"), json!(["here"]));
 }

@@ -31,7 +31,8 @@ impl Job {
 
     fn row(&self, order: &str) -> Json {
         let outcome = self.folder.run(["jobs", order, "--json", &self.id()]);
-        serde_json::from_str::<Json>(&outcome.stdout).unwrap_or_else(|_| panic!("{outcome}"))[0].take()
+        serde_json::from_str::<Json>(&outcome.stdout).unwrap_or_else(|_| panic!("{outcome}"))[0]
+            .take()
     }
 
     fn id(&self) -> String {
@@ -46,7 +47,9 @@ impl Job {
     fn wait_until_listed(&self) {
         let roster = format!(".ansible_async/{}.lock", self.id());
         let entry = format!("\"pid\":{},", self.command);
-        wait_until("the supervisor notes the command", || self.folder.read(&roster).contains(&entry));
+        wait_until("the supervisor notes the command", || {
+            self.folder.read(&roster).contains(&entry)
+        });
     }
 }
 
@@ -152,7 +155,8 @@ fn an_interrupted_run_says_how_to_reach_its_jobs() {
     let run = folder.start_play(play, []);
     wait_until("the job begins", || folder.path("begun").exists());
     run.signal(Signal::INT);
-    let outcome = run.finish().exits_with(99).says("localhost: Lasting").never_says("localhost: Brief");
+    let outcome =
+        run.finish().exits_with(99).says("localhost: Lasting").never_says("localhost: Brief");
 
     folder.write("go", "");
     let printed = format!("{}{}", outcome.stdout, outcome.stderr);
@@ -164,7 +168,8 @@ fn an_interrupted_run_says_how_to_reach_its_jobs() {
 
 #[test]
 fn a_full_disk_refuses_a_launch_and_misreports_no_job() {
-    let sshd = Sshd::machine("mkdir /tmp/small; mount -t tmpfs -o size=64k,mode=1777 none /tmp/small");
+    let sshd =
+        Sshd::machine("mkdir /tmp/small; mount -t tmpfs -o size=64k,mode=1777 none /tmp/small");
     let play = "
         - hosts: all
           gather_facts: false

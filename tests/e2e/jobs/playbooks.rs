@@ -8,14 +8,16 @@ const CASES: &str = "tests/cases";
 const OWN: &str = "tests/e2e/jobs/playbooks";
 
 fn all_succeed(folder: &Folder, inventory: &[&str]) {
-    let names = fs::read_dir(folder.root()).unwrap().map(|it| it.unwrap().file_name().into_string());
+    let names =
+        fs::read_dir(folder.root()).unwrap().map(|it| it.unwrap().file_name().into_string());
     let names: Vec<_> = names.flatten().filter(|name| name.ends_with(".yml")).collect();
     assert!(names.len() > 1);
     let start = |name: &String| folder.start(["run", name].iter().chain(inventory));
     let runs: Vec<_> = names.iter().map(start).collect();
     let outcomes = names.iter().zip(runs).map(|(name, run)| (name, run.finish()));
     let failures = outcomes.filter(|(_, outcome)| outcome.status != 0);
-    let failures: String = failures.map(|(name, outcome)| format!("== {name}\n{outcome}")).collect();
+    let failures: String =
+        failures.map(|(name, outcome)| format!("== {name}\n{outcome}")).collect();
     assert!(failures.is_empty(), "{failures}");
 }
 

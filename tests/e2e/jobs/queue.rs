@@ -44,7 +44,8 @@ fn let_go(folder: &Folder, names: &[&str]) {
 }
 
 fn kill_agent(folder: &Folder, of: &str) {
-    let pid = rustix::process::Pid::from_raw(folder.read(&format!("agent-{of}")).trim().parse().unwrap());
+    let pid =
+        rustix::process::Pid::from_raw(folder.read(&format!("agent-{of}")).trim().parse().unwrap());
     rustix::process::kill_process(pid.unwrap(), Signal::KILL).unwrap();
 }
 
@@ -55,7 +56,10 @@ fn runs_go_in_order_of_arrival_within_their_limits() {
     let holder_named = format!("(play.yml, pid {}), since 2", first.pid().as_raw_pid());
     let [second, third] = ["b", "a"].map(|me| waiter(&folder, me));
     start(&folder, "x", "--queue=2").finish().exits_with(1).says("is full (2 waiting)");
-    start(&folder, "y", "--queue-timeout 0.2").finish().exits_with(1).says("Timed out in the queue");
+    start(&folder, "y", "--queue-timeout 0.2")
+        .finish()
+        .exits_with(1)
+        .says("Timed out in the queue");
 
     let_go(&folder, &["a", "b", "c"]);
     first.finish().succeeds().never_says(WAITING);
@@ -118,7 +122,9 @@ fn a_host_that_joins_late_waits_for_a_time() {
 fn users_share_the_machines_queue_and_a_run_may_enter_it_under_two_names() {
     let sshd = Sshd::machine("useradd -m -p '*' other");
     let folder = sshd.folder(&["one", "alias ansible_user=other"]).file("play.yml", HOLD);
-    let start = |me, limit| folder.start(format!("run play.yml -i hosts --queue -e me={me} -l {limit}").split(' '));
+    let start = |me, limit| {
+        folder.start(format!("run play.yml -i hosts --queue -e me={me} -l {limit}").split(' '))
+    };
     let mut first = start("a", "all");
     first.wait_for("RETRYING");
     let mut others = ["one", "alias"].map(|limit| start("b", limit));
@@ -151,7 +157,13 @@ fn crowd(runs: usize) {
     let folder = Folder::new().file("play.yml", play);
     let mut expected = HOSTS.map(|_| Vec::new());
     let mut start = |me: usize| {
-        let fate = [Fate::Finishes, Fate::KilledHolding, Fate::Finishes, Fate::KilledWaiting, Fate::Finishes][me % 5];
+        let fate = [
+            Fate::Finishes,
+            Fate::KilledHolding,
+            Fate::Finishes,
+            Fate::KilledWaiting,
+            Fate::Finishes,
+        ][me % 5];
         let mut order = [0, 1, 2];
         random.shuffle(&mut order);
         let order = &order[..random.usize(2..=3)];
@@ -159,7 +171,8 @@ fn crowd(runs: usize) {
         order.iter().filter(|_| lines > 0).for_each(|host| expected[*host].push(vec![me; lines]));
         let hosts: Vec<_> = order.iter().map(|host| HOSTS[*host]).collect();
         folder.write(&format!("hosts{me}"), sshd.inventory(&hosts));
-        let words = format!("run play.yml -i hosts{me} --queue -T 120 -e me={me} -e fate={}", fate as u8);
+        let words =
+            format!("run play.yml -i hosts{me} --queue -T 120 -e me={me} -e fate={}", fate as u8);
         (fate, folder.start(words.split(' ')))
     };
     let mut crowd: Vec<_> = (0..runs).map(&mut start).collect();

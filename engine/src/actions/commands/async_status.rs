@@ -25,10 +25,12 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     let Arguments { jid, mode } = step.parse_args()?;
     let desk = Desk::of(step)?;
     let result = match mode {
-        Mode::Cleanup if !step.check_mode => match desk.ask(Operation::Remove { id: jid.clone() }).await? {
-            Answer::Removed { path } => results::erased(&jid, &path),
-            other => not_found(&jid, other)?,
-        },
+        Mode::Cleanup if !step.check_mode => {
+            match desk.ask(Operation::Remove { id: jid.clone() }).await? {
+                Answer::Removed { path } => results::erased(&jid, &path),
+                other => not_found(&jid, other)?,
+            }
+        }
         _ => match desk.wait(&jid, Duration::ZERO).await? {
             Answer::Job(job) if mode == Mode::Cleanup => results::erased(&jid, &job.path),
             Answer::Job(job) if mode == Mode::Kill => kill(step, &desk, *job).await?,

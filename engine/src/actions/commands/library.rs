@@ -51,14 +51,23 @@ fn needs_ansible(line: &str) -> bool {
             name.contains("module_utils") && name.starts_with(['.', 'a'])
                 || name.starts_with("ansible_collections.")
         }
-        _ => ["#<<INCLUDE_ANSIBLE_MODULE_COMMON>>", "# POWERSHELL_COMMON", "#Requires -Module", "#AnsibleRequires"]
-            .iter()
-            .any(|marker| line.contains(marker)),
+        _ => [
+            "#<<INCLUDE_ANSIBLE_MODULE_COMMON>>",
+            "# POWERSHELL_COMMON",
+            "#Requires -Module",
+            "#AnsibleRequires",
+        ]
+        .iter()
+        .any(|marker| line.contains(marker)),
     }
 }
 
 /// Runs the module at `path` with these arguments. `None` means that only the bridge can.
-pub(crate) async fn run_library_module(step: &Step, path: &Path, args: &Map) -> Result<Option<Map>> {
+pub(crate) async fn run_library_module(
+    step: &Step,
+    path: &Path,
+    args: &Map,
+) -> Result<Option<Map>> {
     let mut source = step.loader().bytes(path)?;
     let Some(style) = Style::of(&source) else { return Ok(None) };
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -73,14 +82,19 @@ pub(crate) async fn run_library_module(step: &Step, path: &Path, args: &Map) -> 
     let file = match style {
         Style::Binary | Style::WantJson => Some(json()),
         Style::Old => Some(
-            args.iter().map(|(key, value)| format!("{key}={} ", shlex::quote(&value.to_string()))).join(""),
+            args.iter()
+                .map(|(key, value)| format!("{key}={} ", shlex::quote(&value.to_string())))
+                .join(""),
         ),
         Style::JsonArgs => {
             source = String::from_utf8_lossy(&source).replace(JSON_ARGS, &json()).into();
             None
         }
     };
-    call.attach(format!("module-{}", path.file_name().unwrap_or_default().display()), &Source::bytes(source));
+    call.attach(
+        format!("module-{}", path.file_name().unwrap_or_default().display()),
+        &Source::bytes(source),
+    );
     if let Some(file) = file {
         call.attach("args", &Source::bytes(file.into_bytes()));
     }
@@ -93,12 +107,15 @@ pub(crate) async fn run_library_module(step: &Step, path: &Path, args: &Map) -> 
 fn interpreter(step: &Step, module: &str, source: &[u8]) -> Result<Vec<String>> {
     let line = source.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let line = String::from_utf8_lossy(line);
-    let mut words = line.trim().strip_prefix("#!").and_then(|it| shlex::split(it).ok()).unwrap_or_default();
+    let mut words =
+        line.trim().strip_prefix("#!").and_then(|it| shlex::split(it).ok()).unwrap_or_default();
     let Some(program) = words.first().and_then(|path| path.rsplit('/').next()) else {
         return Err(Fault::broken(format!("module ({module}) is missing interpreter line")));
     };
-    let chosen = text_variable(&step.executor_variables()?, &format!("ansible_{program}_interpreter"))?;
-    if let Some(chosen) = chosen.filter(|chosen| !chosen.is_empty() && !chosen.starts_with("auto")) {
+    let chosen =
+        text_variable(&step.executor_variables()?, &format!("ansible_{program}_interpreter"))?;
+    if let Some(chosen) = chosen.filter(|chosen| !chosen.is_empty() && !chosen.starts_with("auto"))
+    {
         words.splice(..1, shlex::split(&chosen).unwrap_or_else(|_| vec![chosen]));
     }
     Ok(words)

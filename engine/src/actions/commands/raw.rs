@@ -13,7 +13,8 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     if step.check_mode {
         return Ok(map! { "changed" => false, "skipped" => true });
     }
-    let given = |name: &str| step.args.get(name).filter(|it| !it.is_null()).map(ToString::to_string);
+    let given =
+        |name: &str| step.args.get(name).filter(|it| !it.is_null()).map(ToString::to_string);
     let command = given(FREE_FORM).ok_or_else(|| Fault::failed("raw needs a command to run"))?;
     let executable = given("executable").filter(|executable| !executable.is_empty());
     let output =

@@ -41,7 +41,8 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     // `creates` and `removes` come first, so a script that need not run need not exist.
     call.invocation.check_mode |= missing.is_some();
     let mut result = step.call(call).await?;
-    let was_spared = result.get("msg").and_then(Value::as_str).is_some_and(|it| it.ends_with(" option"));
+    let was_spared =
+        result.get("msg").and_then(Value::as_str).is_some_and(|it| it.ends_with(" option"));
     result.shift_remove("invocation");
     missing.filter(|_| !was_spared).map_or(Ok(result), Err)
 }
@@ -51,7 +52,9 @@ fn first_word(line: &str) -> Result<(String, &str)> {
     let ends = line.match_indices(char::is_whitespace).map(|(index, _)| index).chain([line.len()]);
     let mut splits = ends.map(|end| line.split_at(end));
     splits
-        .find_map(|(word, rest)| Some((shlex::split(word).ok()?.pop()?, rest.trim_start_matches(' '))))
+        .find_map(|(word, rest)| {
+            Some((shlex::split(word).ok()?.pop()?, rest.trim_start_matches(' ')))
+        })
         .ok_or_else(|| Fault::failed("script needs the name of a script, with its quotes closed"))
 }
 

@@ -36,7 +36,12 @@ impl Host {
         }
     }
 
-    pub async fn carry_out(&self, errand: &Errand<'_>, jobs: Vec<Job>, is_one_job: bool) -> Result<Vec<Row>> {
+    pub async fn carry_out(
+        &self,
+        errand: &Errand<'_>,
+        jobs: Vec<Job>,
+        is_one_job: bool,
+    ) -> Result<Vec<Row>> {
         let started = Instant::now();
         let attend = async |job: Job| {
             let job = match errand.order {
@@ -85,7 +90,10 @@ impl Host {
                 return Err(misfit());
             } else if stdout.is_empty() && stderr.is_empty() {
                 if extent == Extent::SoFar || !now.status.is_running() {
-                    return Ok(Job { output: outlet.finish(longest == OUTPUT_LIMIT as u64), ..*now });
+                    return Ok(Job {
+                        output: outlet.finish(longest == OUTPUT_LIMIT as u64),
+                        ..*now
+                    });
                 }
                 pace.await;
             }

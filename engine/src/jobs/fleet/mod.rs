@@ -84,7 +84,8 @@ impl Errand<'_> {
             let (host, jobs) = found?;
             host.carry_out(self, jobs, is_one_job).await
         };
-        for (id, outcome) in selection.hosts.iter().zip(join_all(found.into_iter().map(act)).await) {
+        for (id, outcome) in selection.hosts.iter().zip(join_all(found.into_iter().map(act)).await)
+        {
             match outcome {
                 Ok(rows) => survey.rows.extend(rows),
                 Err(trouble) => survey.troubles.push((name(id), trouble)),
@@ -98,7 +99,8 @@ impl Errand<'_> {
         let play = PlayVariables::new(&project.playbook_dir, Default::default(), Vec::new());
         let variables = world.renderer(Subject::Host(host), &Arc::new(play), &Scope::default());
         let variables = variables.map_err(|mistake| LinkError::Failed(mistake.message))?;
-        let target = connections.target(&variables, world.inventory.name(host), &Keywords::default())?;
+        let target =
+            connections.target(&variables, world.inventory.name(host), &Keywords::default())?;
         let desk = Desk::new(connections.session(&target), &variables, &project.settings);
         let mut desk = desk.map_err(|mistake| LinkError::Failed(mistake.message))?;
         if let Some(folder) = self.folder {

@@ -18,7 +18,8 @@ impl Selection {
     pub fn new(words: &[String], project: &Project) -> Result<Self> {
         let is_pattern = |word: &&String| {
             let matches = || project.inventory.select(word).is_ok_and(|hosts| !hosts.is_empty());
-            *word == "all" || JobId::parse(word).is_none() && !word.starts_with("name=") && matches()
+            *word == "all"
+                || JobId::parse(word).is_none() && !word.starts_with("name=") && matches()
         };
         let (patterns, jobs): (Vec<_>, Vec<_>) = words.iter().partition(is_pattern);
         // A word that matches no host is no cause for a warning here.
@@ -49,10 +50,13 @@ impl Selection {
         match (order, self.jobs.is_empty()) {
             (Order::List | Order::Logs(_), true) => {}
             (_, true) => jobs.retain(|job| job.status.is_running()),
-            (Order::List, false) => jobs.retain(|job| self.jobs.iter().any(|it| is_called(job, it))),
+            (Order::List, false) => {
+                jobs.retain(|job| self.jobs.iter().any(|it| is_called(job, it)))
+            }
             (_, false) => {
                 let latest = |word: &String| jobs.iter().rfind(|job| is_called(job, word));
-                let ids: Vec<_> = self.jobs.iter().filter_map(latest).map(|it| it.id.clone()).collect();
+                let ids: Vec<_> =
+                    self.jobs.iter().filter_map(latest).map(|it| it.id.clone()).collect();
                 jobs.retain(|job| ids.contains(&job.id));
             }
         }

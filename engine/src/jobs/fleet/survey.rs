@@ -37,7 +37,10 @@ impl Survey {
             _ => {}
         }
         let heading = ["HOST", "JOB", "NAME", "STATE", "RC", "STARTED", "TIME", "TASK"];
-        let lines: Vec<_> = [heading.map(String::from)].into_iter().chain(self.rows.iter().map(Row::cells)).collect();
+        let lines: Vec<_> = [heading.map(String::from)]
+            .into_iter()
+            .chain(self.rows.iter().map(Row::cells))
+            .collect();
         let widths: [usize; 8] = std::array::from_fn(|column| {
             lines.iter().map(|cells| cells[column].chars().count()).max().unwrap_or_default()
         });
@@ -56,7 +59,8 @@ impl Survey {
     /// For standard error.
     pub fn complaints(&self) -> Vec<String> {
         let troubles = self.troubles.iter().map(|(host, trouble)| format!("{host}: {trouble}"));
-        let unmatched = self.unmatched.iter().map(|word| format!("No host or job is called '{word}'."));
+        let unmatched =
+            self.unmatched.iter().map(|word| format!("No host or job is called '{word}'."));
         let remarks = self.rows.iter().filter_map(|row| {
             Some(format!("{}: {}: {}", row.host, row.job.id, self.remark(&row.job)?))
         });
@@ -66,11 +70,15 @@ impl Survey {
     pub fn exit(&self) -> Exit {
         let is_unreachable = |(_, trouble): &(_, _)| matches!(trouble, LinkError::Unreachable(_));
         let disappoints = |Row { job, .. }: &Row| {
-            matches!(self.order, Order::Wait { .. }) && (job.status.failed || job.status.is_running())
+            matches!(self.order, Order::Wait { .. })
+                && (job.status.failed || job.status.is_running())
         };
         if self.troubles.iter().any(is_unreachable) {
             Exit::HostsUnreachable
-        } else if self.troubles.is_empty() && self.unmatched.is_empty() && !self.rows.iter().any(disappoints) {
+        } else if self.troubles.is_empty()
+            && self.unmatched.is_empty()
+            && !self.rows.iter().any(disappoints)
+        {
             Exit::Success
         } else {
             Exit::HostsFailed
@@ -99,10 +107,13 @@ impl Row {
             Some(if has_failed { "finished (failed)".into() } else { status.state.to_string() }),
             rc(status).map(|rc| rc.to_string()),
             moment(status.started),
-            seconds(status).map(|all| format!("{}:{:02}:{:02}", all / 3600, all / 60 % 60, all % 60)),
+            seconds(status)
+                .map(|all| format!("{}:{:02}:{:02}", all / 3600, all / 60 % 60, all % 60)),
             Some(status.task.clone()),
         ];
-        cells.map(|cell| cell.filter(|it| !it.is_empty()).map_or("-".into(), |it| printable(&it, 200)))
+        cells.map(|cell| {
+            cell.filter(|it| !it.is_empty()).map_or("-".into(), |it| printable(&it, 200))
+        })
     }
 
     fn json(&self, order: Order) -> Json {
