@@ -1,5 +1,25 @@
 //! The actions that choose a module for the host, or wait for the host.
 
-use super::Action;
+mod facts;
+mod managers;
+mod reboot;
+mod wait;
 
-pub(super) const ACTIONS: &[Action] = &[];
+use dsl::value::Map;
+
+use super::{Action, Result, Step};
+
+pub(super) const ACTIONS: &[Action] = &[
+    Action::new("gather_facts", |step| Box::pin(facts::gather(step))),
+    Action::new("package", |step| Box::pin(managers::package(step))).with_async(),
+    Action::new("reboot", |step| Box::pin(reboot::run(step))),
+    Action::new("service", |step| Box::pin(managers::service(step))).with_async(),
+    Action::new("wait_for_connection", |step| Box::pin(wait::for_connection(step))),
+];
+
+/// The arguments for a module that runs in the task's place, over that module's own defaults.
+fn with_defaults(step: &Step, module: &str, args: Map) -> Result<Map> {
+    let mut all = step.module_defaults(module)?;
+    all.extend(args);
+    Ok(all)
+}
