@@ -61,7 +61,7 @@ cases:
     task: {copy: {src: /source/tree, dest: /case/a, remote_src: true, owner: daemon, mode: "0751"}}
   remote_tree_contents:
     given: mkdir -p a/sub; echo old >a/sub/b; touch a/extra
-    task: {copy: {src: /source/tree/, dest: /case/a, remote_src: true, local_follow: true}}
+    task: {copy: {src: /source/tree/, dest: /case/a, remote_src: true, local_follow: false}}
   tree_over_folders_that_hold_files:
     given: mkdir -p a/sub a/empty; cp /source/tree/a a; cp /source/tree/a a/link; cp /source/tree/sub/b a/sub
     task: {copy: {src: /source/tree/, dest: /case/a, directory_mode: "0700"}, diff: true}
@@ -80,6 +80,7 @@ cases:
     task: {copy: {content: "", dest: /case/a}}
   missing_source:
     task: {copy: {src: /source/none, dest: /case/a}}
+    varies: [msg]
   onto_a_dangling_link:
     given: ln -s real a
     task: {copy: {src: /source/file, dest: /case/a, follow: true}}

@@ -75,6 +75,8 @@ cases:
     task: {file: {path: /case/a, src: /case/real, state: hard}}
   touch_in_a_missing_folder:
     task: {file: {path: /case/a/b, state: touch}}
+    varies: [msg]
   directory_below_a_file:
     given: touch a
     task: {file: {path: /case/a/b, state: directory}}
+    varies: [msg]

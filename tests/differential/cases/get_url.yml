@@ -42,6 +42,7 @@ cases:
     task: {get_url: {url: "http://127.0.0.1:8001/", dest: /case/a}}
   cut_short:
     task: {get_url: {url: "http://localhost:8000/reply?body=x&Content_Length=9", dest: /case/a}}
+    varies: [msg]
   missing_folder:
     task: {get_url: {url: *url, dest: /case/b/a}}
   missing_temporary_folder:

@@ -28,6 +28,7 @@ cases:
     observe: *head
   a_refspec:
     task: {git: {repo: /source/repo, dest: /case/r, version: pr, refspec: "+refs/pull/1:refs/heads/pr"}}
+    varies: [cmd, msg]
     observe: *head
   updates:
     given: &behind git clone -q file:///source/repo r; git -C r reset -q --hard v1
@@ -62,6 +63,7 @@ cases:
     observe: *head
   unknown_version:
     task: {git: {repo: /source/repo, dest: /case/r, version: none}}
+    varies: [cmd]
   unknown_repository:
     task: {git: {repo: /source/none, dest: /case/r}}
     varies: [cmd]

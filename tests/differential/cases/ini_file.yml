@@ -48,3 +48,19 @@ cases:
     task: {ini_file: {path: /case/f, section: p, section_has_values: [{option: id, value: 2}], option: a, value: x}}
   value_is_missing:
     task: {ini_file: {path: /case/f, section: s, option: a}}
+  removes_from_a_missing_file:
+    task: {ini_file: {path: /case/f, section: s, option: a, state: absent}}
+  a_section_alone:
+    given: *ini
+    task: {ini_file: {path: /case/f, section: u, allow_no_value: true}}
+  no_section_in_a_new_file:
+    task: {ini_file: {path: /case/f, option: a, value: 1}}
+  a_comment_above_the_option:
+    given: printf '[s]\n#a = 0\n  a=1\r\n' >f
+    task: {ini_file: {path: /case/f, section: s, option: a, value: 2}}
+  a_value_where_none_is_needed:
+    given: printf '[s]\na = 1\n' >f
+    task: {ini_file: {path: /case/f, section: s, option: a, value: 2, allow_no_value: true}}
+  replaces_a_link:
+    given: echo '[s]' >real; ln -s real f
+    task: {ini_file: {path: /case/f, section: s, option: a, value: 1}}

@@ -34,7 +34,34 @@ cases:
     task: {lineinfile: {path: /case/f, line: a, state: absent}}
   through_a_link:
     given: echo a >real; ln -s real f
-    task: {lineinfile: {path: /case/f, line: b, mode: "0600"}}
+    task: {lineinfile: {path: /case/f, line: b, owner: daemon}}
   failed_validation:
     given: *settings
     task: {lineinfile: {path: /case/f, line: c, validate: false %s}}
+  the_line_is_its_own_anchor:
+    given: *settings
+    task: {lineinfile: {path: /case/f, line: a=2, insertafter: ^a=}}
+  the_line_is_below_the_first_anchor:
+    given: *settings
+    task: {lineinfile: {path: /case/f, line: b=3, insertafter: '^\[s', firstmatch: true}}
+  the_line_is_there_but_not_matched:
+    given: *settings
+    task: {lineinfile: {path: /case/f, regexp: ^z, line: a=1, insertbefore: ^b}}
+  no_match_for_back_references:
+    given: *settings
+    task: {lineinfile: {path: /case/f, regexp: ^z(.), line: '\1', backrefs: true}}
+  a_match_with_no_line_end:
+    given: printf 'a=1' >f
+    task: {lineinfile: {path: /case/f, regexp: ^a, line: a=1}}
+  several_lines_at_once:
+    given: *settings
+    task: {lineinfile: {path: /case/f, line: "x\ny", insertafter: BOF}}
+  an_empty_line:
+    given: *settings
+    task: {lineinfile: {path: /case/f, line: ""}}
+  before_the_word_eof:
+    given: printf 'a\nEOF\n' >f
+    task: {lineinfile: {path: /case/f, line: b, insertbefore: EOF}}
+  a_number:
+    given: touch f
+    task: {lineinfile: {path: /case/f, line: 1.0}}

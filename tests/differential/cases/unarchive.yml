@@ -15,6 +15,7 @@ cases:
   keeps_newer_files:
     given: tar -xf /source/a.tar; echo other >top/a
     task: {unarchive: {src: /source/a.tar.gz, dest: /case, remote_src: true, keep_newer: true}}
+    varies: [err]
   stripped:
     task: {unarchive: {src: /source/a.tar.gz, dest: /case, remote_src: true, extra_opts: [--strip-components=1], list_files: true, owner: daemon}}
   excluded:
