@@ -12,12 +12,5 @@ pub mod replace;
 mod selinux;
 pub mod tools;
 
-use crate::context::Context;
-
 /// How much of a large file is handled at a time.
 pub const BUFFER: usize = 128 << 10;
-
-/// An environment variable, as a program started by the task would see it.
-pub fn variable(context: &Context, name: &str) -> Option<String> {
-    context.invocation.environment.get(name).cloned().or_else(|| std::env::var(name).ok())
-}

@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use rustix::fs::{Access, access};
 
 use super::checksum::Algorithm;
-use super::{mode, selinux, variable};
+use super::{mode, selinux};
 use crate::accounts;
 use crate::context::Context;
 use crate::module::{Object, OrFail, Outcome, Result};
@@ -84,7 +84,7 @@ pub fn now() -> f64 {
 
 /// Where the task's temporary files go.
 pub fn temporary_folder(context: &Context) -> PathBuf {
-    let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| variable(context, name));
+    let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| context.variable(name));
     let usual = ["/tmp", "/var/tmp"].map(String::from);
     let usable = |folder: &PathBuf| folder.is_dir() && may(folder, Access::WRITE_OK);
     named.chain(usual).map(PathBuf::from).find(usable).unwrap_or_else(|| ".".into())

@@ -11,7 +11,7 @@ use rustix::fs::{XattrFlags, getxattr, listxattr, setxattr};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::attributes::{Attributes, Changes};
-use super::{BUFFER, mode, paths, selinux, variable};
+use super::{BUFFER, mode, paths, selinux};
 use crate::arguments;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Stop};
@@ -144,7 +144,7 @@ impl Writing {
     }
 
     fn may_write_in_place(&self, context: &Context) -> bool {
-        let setting = || parse_flag(&variable(context, "ANSIBLE_UNSAFE_WRITES")?);
+        let setting = || parse_flag(&context.variable("ANSIBLE_UNSAFE_WRITES")?);
         self.attributes.unsafe_writes.or_else(setting).unwrap_or(false)
     }
 }

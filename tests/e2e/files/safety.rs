@@ -64,7 +64,9 @@ fn a_server_cannot_redirect_to_a_local_file() {
 fn a_download_that_is_cut_short_leaves_the_old_file() {
     let folder = Folder::new().file("out", "old");
     let (url, _) = serve_once("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nnew".into());
-    play(&folder, &format!("uri: {{url: '{url}', dest: out}}")).exits_with(2).says("Incomplete read");
+    play(&folder, &format!("uri: {{url: '{url}', dest: out}}"))
+        .exits_with(2)
+        .says("Incomplete read");
     assert_eq!(folder.read("out"), "old");
 }
 
@@ -79,7 +81,9 @@ fn an_archive_stays_inside_its_destination() {
          tar -cf ../uses.tar --transform 's,^,out/,' file
          tar -cf ../chains.tar --transform 's,^file,via/file,' via file",
     );
-    let unpack = |name: &str| play(&folder, &format!("unarchive: {{src: {name}.tar, dest: dest, mode: '0'}}"));
+    let unpack = |name: &str| {
+        play(&folder, &format!("unarchive: {{src: {name}.tar, dest: dest, mode: '0'}}"))
+    };
     unpack("climbs").exits_with(2).says("would be unpacked outside");
     unpack("plants").succeeds();
     unpack("uses").exits_with(2).says("would be unpacked outside");
@@ -91,7 +95,9 @@ fn an_archive_stays_inside_its_destination() {
 fn fetch_stays_inside_its_destination() {
     let folder = Folder::new().file("file", "text");
     let climbing = format!("{}{}", "/..".repeat(3), folder.path("file").display());
-    play(&folder, &format!("fetch: {{src: {climbing}, dest: a/b/c}}")).exits_with(2).says("traversal");
+    play(&folder, &format!("fetch: {{src: {climbing}, dest: a/b/c}}"))
+        .exits_with(2)
+        .says("traversal");
     assert!(!folder.path("a").exists());
 }
 

@@ -28,7 +28,8 @@ fn large_files_and_trees_cross_ssh_both_ways() {
 
 #[test]
 fn sources_in_a_vault_are_decrypted_unless_the_task_says_not_to() {
-    let folder = Folder::new().file("password", "sesame").file("files/parts/secret", "{{ 6 * 7 }}\n");
+    let folder =
+        Folder::new().file("password", "sesame").file("files/parts/secret", "{{ 6 * 7 }}\n");
     let flags = ["--vault-password-file", "password"];
     folder.run(["vault", "encrypt", "files/parts/secret"].iter().chain(&flags)).succeeds();
     let play = "
@@ -51,7 +52,9 @@ fn sources_in_a_vault_are_decrypted_unless_the_task_says_not_to() {
 #[test]
 fn links_that_cannot_be_followed_stay_links() {
     let folder = Folder::new().file("tree/sub/file", "text");
-    for (target, name) in [("..", "tree/sub/up"), ("nowhere", "tree/dangling"), ("sub", "tree/same")] {
+    for (target, name) in
+        [("..", "tree/sub/up"), ("nowhere", "tree/dangling"), ("sub", "tree/same")]
+    {
         symlink(target, folder.path(name)).unwrap();
     }
     let play = "- {hosts: all, gather_facts: false, tasks: [copy: {src: tree/, dest: out}]}";
@@ -63,7 +66,8 @@ fn links_that_cannot_be_followed_stay_links() {
 
 #[test]
 fn content_is_not_echoed() {
-    let play = "- {hosts: all, gather_facts: false, tasks: [copy: {content: '{{ 6 * 1111 }}x', dest: a}]}";
+    let play =
+        "- {hosts: all, gather_facts: false, tasks: [copy: {content: '{{ 6 * 1111 }}x', dest: a}]}";
     let folder = Folder::new();
     for _ in 0..2 {
         folder.play(play, ["-vvv"]).succeeds().never_says("6666x");

@@ -80,7 +80,8 @@ impl Assemble {
 impl Fragments {
     pub fn join(&self, folder: &Path, read: impl Fn(&Path) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
         let delimiter = self.delimiter.as_deref().filter(|text| !text.is_empty());
-        let delimiter = delimiter.map(|text| unescape(text) + "\n").unwrap_or_default();
+        let line = |text: String| if text.ends_with('\n') { text } else { text + "\n" };
+        let delimiter = delimiter.map(unescape).map(line).unwrap_or_default();
         let (mut content, mut separator) = (Vec::new(), String::new());
         for path in self.list(folder)? {
             let fragment = read(&path)?;

@@ -3,17 +3,18 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::edit::{self, Anchor, Document, Pattern, State, positions};
+use super::edit::{self, Anchor, Document, Pattern, positions};
 use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run};
+use crate::support::presence::Presence;
 use crate::support::replace::Writing;
 
 arguments! {
     pub struct BlockInFile {
         path | dest | destfile | name: PathBuf,
-        state: State = "present",
+        state: Presence = "present",
         marker: String = "# {mark} ANSIBLE MANAGED BLOCK",
         block | content: String = "",
         insertafter: Option<String>,
@@ -33,7 +34,7 @@ impl Run for BlockInFile {
         let document = Document::open(&self.path)?;
         if !document.exists() && !self.create {
             return Err(document.missing("Path"));
-        } else if !document.exists() && self.state == State::Absent {
+        } else if !document.exists() && self.state == Presence::Absent {
             let message = format!("File {} not present", self.path.display());
             return Ok(Outcome::new(false).with("msg", message));
         }
@@ -60,7 +61,7 @@ impl BlockInFile {
     }
 
     fn marked_block(&self) -> String {
-        if self.state == State::Absent || self.block.is_empty() {
+        if self.state == Presence::Absent || self.block.is_empty() {
             return String::new();
         }
         let [begin, end] = self.markers();
@@ -76,7 +77,7 @@ impl BlockInFile {
         let (before, after) = (&lines[..old.start], &lines[old.end..]);
         let gap = |wanted: bool, neighbour: Option<&&str>| {
             let is_needed = neighbour.is_some_and(|line| *line != "\n");
-            if wanted && is_needed && self.state == State::Present { "\n" } else { "" }
+            if wanted && is_needed && self.state == Presence::Present { "\n" } else { "" }
         };
         let above = gap(self.prepend_newline, before.last());
         let below = gap(self.append_newline, after.first());

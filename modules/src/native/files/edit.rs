@@ -7,16 +7,11 @@ use pycompat::codec;
 use pycompat::regex::{Flags, Regex};
 
 use crate::arguments::{Json, json};
-use crate::choices;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Stop};
 use crate::support::attributes::{Attributes, Changes};
 use crate::support::replace::{Replaced, Writing};
 use crate::support::{diff, paths};
-
-choices! {
-    pub enum State { Absent = "absent", Present = "present" }
-}
 
 /// A file's text as it was found. Bytes that are not UTF-8 survive an edit.
 pub(super) struct Document<'a> {

@@ -4,18 +4,19 @@ use std::path::PathBuf;
 
 use pycompat::regex::Replacement;
 
-use super::edit::{self, Anchor, Document, Pattern, State, positions};
+use super::edit::{self, Anchor, Document, Pattern, positions};
 use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::support::paths;
+use crate::support::presence::Presence;
 use crate::support::replace::Writing;
 
 arguments! {
     pub struct LineInFile {
         path | dest | destfile | name: PathBuf,
-        state: State = "present",
+        state: Presence = "present",
         regexp | regex: Option<String>,
         search_string: Option<String>,
         line | value: Option<String>,
@@ -43,21 +44,21 @@ impl Run for LineInFile {
         let pattern = self.regexp.as_ref().map(|it| Pattern::new("regexp", it)).transpose()?;
         let lines = document.lines();
         let (edit, found) = match self.state {
-            State::Present => {
+            Presence::Present => {
                 let line = self.wanted_line()?;
                 if !document.exists() && !self.create {
                     return Err(document.missing("Destination"));
                 }
                 (self.ensure(&lines, line, pattern.as_ref())?, None)
             }
-            State::Absent if self.line.is_none() && !self.searches() => {
+            Presence::Absent if self.line.is_none() && !self.searches() => {
                 let message = "one of line, search_string, or regexp is required with state=absent";
                 return Err(Stop::failed(message));
             }
-            State::Absent if !document.exists() => {
+            Presence::Absent if !document.exists() => {
                 return Ok(Outcome::new(false).with("msg", "file not present"));
             }
-            State::Absent => {
+            Presence::Absent => {
                 let (edit, found) = self.remove(&lines, pattern.as_ref())?;
                 (edit, Some(found))
             }

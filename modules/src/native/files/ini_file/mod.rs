@@ -6,13 +6,14 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use self::section::{Editor, assignment};
-use super::edit::{Document, State};
+use super::edit::Document;
 use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
 use crate::module::{Object, Outcome, Result, Run, Stop};
 use crate::support::attributes::Attributes;
 use crate::support::paths;
+use crate::support::presence::Presence;
 use crate::support::replace::Writing;
 
 arguments! {
@@ -24,7 +25,7 @@ arguments! {
         value: Option<String>,
         values: Option<Vec<String>>,
         backup: bool = false,
-        state: State = "present",
+        state: Presence = "present",
         exclusive: bool = true,
         no_extra_spaces: bool = false,
         ignore_spaces: bool = false,
@@ -60,7 +61,7 @@ impl Condition {
 
 impl Run for IniFile {
     fn run(self, context: &Context) -> Result<Outcome> {
-        if self.state == State::Present && !self.allow_no_value && self.wanted().is_empty() {
+        if self.state == Presence::Present && !self.allow_no_value && self.wanted().is_empty() {
             return Err(Stop::failed(
                 "Parameter 'value(s)' must be defined if state=present and allow_no_value=False.",
             ));
@@ -110,16 +111,18 @@ impl IniFile {
             conditions.map(|it| arguments::parse("ini_file", it)).collect::<Result<_>>()?;
         let option = self.option.as_deref().filter(|option| !option.is_empty());
         let Some(section) = self.find_section(lines, &conditions) else {
-            return Ok((self.state == State::Present).then(|| self.add_section(lines, &conditions)));
+            return Ok(
+                (self.state == Presence::Present).then(|| self.add_section(lines, &conditions))
+            );
         };
         let Some(option) = option else {
-            let removes = self.state == State::Absent && !section.is_empty();
+            let removes = self.state == Presence::Absent && !section.is_empty();
             return Ok(removes.then(|| lines.drain(section)).map(|_| "section removed"));
         };
         let mut editor = Editor::new(self, option, &lines[section.clone()]);
         match self.state {
-            State::Present => editor.set(self.wanted()),
-            State::Absent => editor.unset(&self.wanted()),
+            Presence::Present => editor.set(self.wanted()),
+            Presence::Absent => editor.unset(&self.wanted()),
         }
         let (new_lines, message) = editor.finish();
         lines.splice(section, new_lines);

@@ -11,7 +11,7 @@ use crate::arguments::Json;
 use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
 use crate::process::{self, Command, Output};
-use crate::support::{paths, variable};
+use crate::support::paths;
 
 pub(super) struct Repository<'a> {
     pub(super) options: &'a Git,
@@ -110,8 +110,8 @@ impl<'a> Repository<'a> {
 
     fn ssh_command(&self) -> String {
         let Git { ssh_opts, key_file, accept_hostkey, accept_newhostkey, .. } = self.options;
-        let program = || variable(self.context, "GIT_SSH").map(|program| shlex::quote(&program));
-        let program = variable(self.context, "GIT_SSH_COMMAND").or_else(program);
+        let program = || self.context.variable("GIT_SSH").map(|program| shlex::quote(&program));
+        let program = self.context.variable("GIT_SSH_COMMAND").or_else(program);
         let mut words = vec![program.unwrap_or_else(|| "ssh".into())];
         words.extend(ssh_opts.clone());
         words.extend(accept_hostkey.then(|| "-o StrictHostKeyChecking=no".into()));

@@ -6,7 +6,6 @@ use super::headers::{Headers, parameter};
 use crate::accounts;
 use crate::context::Context;
 use crate::support::checksum::Algorithm;
-use crate::support::variable;
 
 #[derive(Clone, Default)]
 pub struct Credentials {
@@ -16,8 +15,8 @@ pub struct Credentials {
 
 impl Credentials {
     pub fn from_netrc(context: &Context, host: &str) -> Option<Self> {
-        let path = variable(context, "NETRC")
-            .map_or_else(|| accounts::expand_home("~/.netrc"), Into::into);
+        let path =
+            context.variable("NETRC").map_or_else(|| accounts::expand_home("~/.netrc"), Into::into);
         parse_netrc(&std::fs::read_to_string(path).ok()?, host)
     }
 

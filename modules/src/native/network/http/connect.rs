@@ -13,7 +13,6 @@ use super::headers::Headers;
 use super::url::{Url, is_within};
 use super::{Client, tls, wire};
 use crate::accounts;
-use crate::support::variable;
 
 pub(super) trait Stream: Read + Write {}
 
@@ -28,8 +27,8 @@ impl Proxy {
     /// The proxy that the task's environment names for a URL.
     pub(super) fn for_url(client: &Client, url: &Url) -> Option<Self> {
         let setting = |name: &str| {
-            let value = variable(client.context, name);
-            value.or_else(|| variable(client.context, &name.to_uppercase()))
+            let value = client.context.variable(name);
+            value.or_else(|| client.context.variable(&name.to_uppercase()))
         };
         let exempt = setting("no_proxy").unwrap_or_default();
         let is_exempt =

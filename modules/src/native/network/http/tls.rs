@@ -13,7 +13,6 @@ use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
 use super::Client;
-use crate::support::variable;
 
 /// Where distributions keep all their authorities in one file.
 const BUNDLES: [&str; 4] = [
@@ -61,7 +60,7 @@ fn authorities(client: &Client) -> Result<Vec<CertificateDer<'static>>, String> 
     if let Some(path) = client.ca_path {
         return read(path);
     }
-    let setting = |name| variable(client.context, name).map(PathBuf::from);
+    let setting = |name| client.context.variable(name).map(PathBuf::from);
     let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let bundle = BUNDLES.iter().map(PathBuf::from).find(|path| path.exists());
     let mut files: Vec<_> = setting("SSL_CERT_FILE").into_iter().chain(bundle).collect();

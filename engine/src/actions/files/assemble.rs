@@ -1,0 +1,31 @@
+//! `assemble`: joins the fragments here, if this is where they are.
+
+use std::path::Path;
+
+use dsl::loader::unreadable;
+use dsl::value::{Map, Value};
+use modules::module::Stop;
+use modules::native::files::Fragments;
+
+use super::{flag, source_and_destination};
+use crate::actions::{Result, Step};
+use crate::connection::{Call, Source};
+
+pub(super) async fn run(step: &Step) -> Result<Map> {
+    let (name, _) = source_and_destination(step)?;
+    let mut call = Call::new(step.invocation("assemble", &step.args));
+    if !flag(step, "remote_src", true) {
+        let mut options = Value::map_to_json(&step.args);
+        options.retain(|name, _| ["delimiter", "regexp", "ignore_hidden"].contains(&name.as_str()));
+        let fragments: Fragments = modules::arguments::parse("assemble", options)?;
+        let read = |path: &Path| {
+            let content = match flag(step, "decrypt", true) {
+                true => step.loader().bytes(path),
+                false => std::fs::read(path).map_err(|error| unreadable(path, &error)),
+            };
+            content.map_err(|diagnostic| Stop::failed(diagnostic.message))
+        };
+        call.attach(&name, &Source::bytes(fragments.join(&step.find_file("files", &name)?, read)?));
+    }
+    step.call(call).await
+}

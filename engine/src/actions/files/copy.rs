@@ -1,0 +1,109 @@
+//! `copy`: describes the controller's files to the host, which asks for those that it lacks.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use dsl::template::ansible::{JsonStyle, write_json};
+use dsl::value::{Map, Value};
+use modules::arguments::json;
+use modules::native::files::{Layout, Upload};
+use modules::support::mode::PERMISSIONS;
+use modules::support::paths;
+use pycompat::codec;
+
+use super::tree::Tree;
+use super::{flag, source, text};
+use crate::actions::{Fault, Result, Step};
+use crate::connection::{Call, Source};
+
+/// The arguments that only the controller acts on. `content` may be a secret, and is never echoed.
+const OWN_ARGUMENTS: [&str; 3] = ["src", "content", "decrypt"];
+
+/// One file on its way to a host.
+pub(super) struct Parcel {
+    /// Its path below `dest`, if that is a folder.
+    pub name: String,
+    pub source: Source,
+    pub mode: u32,
+}
+
+impl Parcel {
+    /// Takes the name and the permissions of the file at `path`.
+    pub(super) fn like(path: &Path, source: Source) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        Self { name, source, mode: path.metadata().map_or(0o600, |it| it.mode() & PERMISSIONS) }
+    }
+}
+
+pub(super) async fn run(step: &Step) -> Result<Map> {
+    let content = step.args.get(&Value::from("content")).filter(|content| !content.is_null());
+    let name = text(step, "src").filter(|name| !name.is_empty());
+    let dest = text(step, "dest").unwrap_or_default();
+    match (name, content) {
+        (None, None) => Err(Fault::failed("src (or content) is required")),
+        _ if dest.is_empty() => Err(Fault::failed("dest is required")),
+        (Some(_), Some(_)) => Err(Fault::failed("src and content are mutually exclusive")),
+        (None, Some(_)) if dest.ends_with('/') => {
+            Err(Fault::failed("can not use content with a dir as dest"))
+        }
+        (None, Some(content)) => {
+            let parcel = Parcel { name: "content".into(), source: bytes_of(content)?, mode: 0o600 };
+            send(step, &[], "content".into(), Layout::Content, vec![parcel]).await
+        }
+        (Some(_), None) if flag(step, "remote_src", false) => {
+            let mut args = step.args.clone();
+            args.retain(|name, _| !matches!(name.as_str(), Some("content" | "decrypt")));
+            step.call(Call::new(step.invocation("copy", &args))).await
+        }
+        (Some(name), None) => send_path(step, &name).await,
+    }
+}
+
+fn bytes_of(content: &Value) -> Result<Source> {
+    let text = match content {
+        Value::List(_) | Value::Map(_) => write_json(content, &JsonStyle::ONE_LINE)?,
+        _ => content.to_string(),
+    };
+    Ok(Source::bytes(&*codec::to_bytes(&text)))
+}
+
+async fn send_path(step: &Step, name: &str) -> Result<Map> {
+    let path = step.find_file("files", name)?;
+    if !path.is_dir() {
+        let parcel = Parcel::like(&path, source(step, &path).await?);
+        return send(step, &[], paths::text(&path), Layout::File, vec![parcel]).await;
+    }
+    // As with rsync, a final slash means what the folder holds, and not the folder.
+    let is_contents = name.ends_with('/') || name.ends_with("/.") || name == ".";
+    let top = path.file_name().filter(|_| !is_contents).unwrap_or_default();
+    let Tree { files, folders, links } =
+        Tree::read(&path, top.as_ref(), flag(step, "local_follow", true))?;
+    let mut parcels = Vec::new();
+    for (name, file) in files {
+        parcels.push(Parcel { name, ..Parcel::like(&file, source(step, &file).await?) });
+    }
+    let origin =
+        paths::text(&path).trim_end_matches('/').to_owned() + if is_contents { "/" } else { "" };
+    send(step, &[], origin, Layout::Tree { folders, links }, parcels).await
+}
+
+/// Runs the `copy` module with the task's arguments, but for those in `withheld`.
+pub(super) async fn send(
+    step: &Step,
+    withheld: &[&str],
+    origin: String,
+    layout: Layout,
+    parcels: Vec<Parcel>,
+) -> Result<Map> {
+    let mut args = step.args.clone();
+    args.retain(|name, _| {
+        !OWN_ARGUMENTS.iter().chain(withheld).any(|own| name.as_str() == Some(own))
+    });
+    let mut call = Call::new(step.invocation("copy", &args));
+    let modes = parcels.iter().map(|parcel| parcel.mode).collect();
+    call.invocation.arguments.insert("_upload".into(), json!(Upload { origin, layout, modes }));
+    for Parcel { name, source, .. } in parcels {
+        call.attach(name, &source);
+    }
+    step.call(call).await
+}

@@ -1,0 +1,156 @@
+//! `fetch`: brings a file from a host. Where it is put is decided here, whatever the host says.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use dsl::loader::normalize;
+use dsl::map;
+use dsl::value::{Map, Value};
+use modules::arguments;
+use modules::module::{OrFail, Stop};
+use modules::support::checksum::Sums;
+use modules::support::paths;
+use tempfile::NamedTempFile;
+
+use super::source_and_destination;
+use crate::actions::{Fault, Result, Step};
+use crate::connection::Call;
+
+arguments! {
+    struct Fetch {
+        src: String,
+        dest: String,
+        flat: bool = false,
+        fail_on_missing: bool = true,
+        validate_checksum: bool = true,
+        _others: arguments::Others,
+    }
+}
+
+pub(super) async fn run(step: &Step) -> Result<Map> {
+    if step.check_mode {
+        let message = "check mode not (yet) supported for this module";
+        return Ok(map! { "skipped" => true, "changed" => false, "msg" => message });
+    }
+    source_and_destination(step)?;
+    let options: Fetch = step.parse_args()?;
+    let source = expand(step, &options.src).await?;
+    let dest = options.destination(step, &source)?;
+    let known = sums(&dest).await.ok();
+    let doing = || format!("Could not write {}", dest.display());
+    let spool = spool_for(&dest).or_fail(doing)?;
+    let args = map! { "src" => &*options.src, "_known" => known.as_ref().map(|sums| &*sums.sha1) };
+    let sink = Arc::new(spool.reopen().or_fail(doing)?);
+    let reply = Value::from(
+        step.call(Call::new(step.invocation("fetch", &args)).fetching_into(sink)).await?,
+    );
+    let field = |key| reply.get(key).cloned().unwrap_or_default();
+    match known {
+        _ if field("missing").is_truthy() && !options.fail_on_missing => {
+            Ok(map! { "changed" => false, "file" => source, "msg" => field("msg") })
+        }
+        _ if field("failed").is_truthy() => Err(Fault::failed(field("msg").to_string())),
+        Some(sums) if !field("changed").is_truthy() => {
+            Ok(describe(&dest, &sums, map! { "changed" => false, "file" => source }))
+        }
+        _ => options.keep(spool, &dest, field("checksum")).await,
+    }
+}
+
+/// The path with `~` and `$NAME` as the host understands them.
+async fn expand(step: &Step, source: &str) -> Result<String> {
+    if !source.starts_with('~') && !source.contains('$') {
+        return Ok(source.into());
+    }
+    let args = map! { "src" => source, "_only_expand" => true };
+    let reply = Value::from(step.call(Call::new(step.invocation("fetch", &args))).await?);
+    // With `..` a host could reach the folder of another.
+    let expanded = reply.get("file").and_then(Value::as_str);
+    Ok(expanded.filter(|path| !path.split('/').any(|part| part == "..")).unwrap_or(source).into())
+}
+
+impl Fetch {
+    fn destination(&self, step: &Step, source: &str) -> Result<PathBuf> {
+        let playbook_dir = step.renderer.variable("playbook_dir")?.unwrap_or_default().to_string();
+        let dest =
+            normalize(&Path::new(&playbook_dir).join(modules::accounts::expand_home(&self.dest)));
+        let below = match self.flat {
+            true if self.dest.ends_with('/') => pycompat::path::split(source).1.to_owned(),
+            true if dest.is_dir() => {
+                return Err(Fault::failed(
+                    "dest is an existing directory, use a trailing slash if you want to fetch src into that directory",
+                ));
+            }
+            true => return Ok(dest),
+            false => format!("{}/{source}", step.site.host),
+        };
+        confine(&dest, &below)
+    }
+
+    async fn keep(&self, spool: NamedTempFile, dest: &Path, promised: Value) -> Result<Map> {
+        let sums = sums(spool.path()).await?;
+        let is_whole = promised.as_str() == Some(&sums.sha1);
+        let keys = map! { "changed" => true, "remote_md5sum" => Value::Null, "remote_checksum" => promised };
+        let result = describe(dest, &sums, keys);
+        if self.validate_checksum && !is_whole {
+            let mut keys = result;
+            keys.extend(map! { "changed" => false, "file" => &*self.src });
+            return Err(Fault::Failed { message: "checksum mismatch".into(), keys });
+        }
+        let doing = || format!("Could not write {}", dest.display());
+        fs::create_dir_all(paths::parent(dest)).or_fail(doing)?;
+        let fresh = || Permissions::from_mode(0o666 & !modules::support::mode::umask());
+        let permissions = dest.metadata().map_or_else(|_| fresh(), |old| old.permissions());
+        spool.as_file().set_permissions(permissions).or_fail(doing)?;
+        spool.persist(paths::real(dest)).or_fail(doing)?;
+        Ok(result)
+    }
+}
+
+/// `below` comes from a host's name and a host's path, and neither may lead out of `dest`.
+fn confine(dest: &Path, below: &str) -> Result<PathBuf> {
+    let below = normalize(Path::new(below.trim_start_matches('/')));
+    if below.components().next().is_none_or(|first| first == Component::ParentDir) {
+        let (dest, path) = (dest.display(), normalize(&dest.join(&below)));
+        return Err(Fault::failed(format!(
+            "Detected directory traversal, expected to be contained in '{dest}' but got '{}'",
+            path.display()
+        )));
+    }
+    Ok(dest.join(below))
+}
+
+/// A private file on the file system of `dest`. No folder is made until there is something to keep.
+fn spool_for(dest: &Path) -> std::io::Result<NamedTempFile> {
+    let real = paths::real(dest);
+    let folder = real.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&real);
+    tempfile::Builder::new().prefix(".understudy-").tempfile_in(folder)
+}
+
+async fn sums(path: &Path) -> std::result::Result<Sums, Stop> {
+    let doing = || format!("Could not read {}", path.display());
+    let file = File::open(path).or_fail(doing)?;
+    tokio::task::spawn_blocking(|| Sums::of(file)).await.or_fail(doing)?.or_fail(doing)
+}
+
+fn describe(dest: &Path, sums: &Sums, mut result: Map) -> Map {
+    result.extend(map! { "dest" => dest, "md5sum" => &*sums.md5, "checksum" => &*sums.sha1 });
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Path, confine};
+
+    #[test]
+    fn nothing_leads_out_of_the_destination() {
+        let dest = Path::new("/out");
+        assert_eq!(confine(dest, "web//etc/../hosts").unwrap(), Path::new("/out/web/hosts"));
+        assert_eq!(confine(dest, "/web/a").unwrap(), Path::new("/out/web/a"));
+        for below in ["web/../../a", "../web/a", "..", "", "web/.."] {
+            assert!(confine(dest, below).is_err(), "{below}");
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! `unarchive`: offers the archive to the host, unless it is there already.
+
+use dsl::value::Map;
+
+use super::{flag, source, text};
+use crate::actions::{Fault, Result, Step};
+use crate::connection::Call;
+
+pub(super) async fn run(step: &Step) -> Result<Map> {
+    if text(step, "copy").is_some() && text(step, "remote_src").is_some() {
+        return Err(Fault::failed("parameters are mutually exclusive: ('copy', 'remote_src')"));
+    }
+    let Some((name, _)) = text(step, "src").zip(text(step, "dest")) else {
+        return Err(Fault::failed("src (or content) and dest are required"));
+    };
+    let is_on_host = flag(step, "remote_src", !flag(step, "copy", true));
+    let mut call = Call::new(step.invocation("unarchive", &step.args));
+    call.invocation.arguments.insert("remote_src".into(), is_on_host.into());
+    if is_on_host {
+        return step.call(call).await;
+    }
+    match step.find_file("files", &name) {
+        Ok(path) => drop(call.attach(name, &source(step, &path).await?)),
+        // A task that `creates` stops does not need its archive. The host tells which it is.
+        Err(missing) if text(step, "creates").is_some() => {
+            let result = step.call(call).await?;
+            let is_skipped = result.contains_key(&dsl::value::Value::from("skipped"));
+            return if is_skipped { Ok(result) } else { Err(missing) };
+        }
+        Err(missing) => return Err(missing),
+    }
+    step.call(call).await
+}

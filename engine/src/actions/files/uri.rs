@@ -1,0 +1,30 @@
+//! `uri`: offers the host the controller's files that the request's body names.
+
+use dsl::value::{Map, Value};
+
+use super::{flag, source, text};
+use crate::actions::{Result, Step};
+use crate::connection::Call;
+
+pub(super) async fn run(step: &Step) -> Result<Map> {
+    let names = if flag(step, "remote_src", false) { Vec::new() } else { named_files(step) };
+    if names.is_empty() {
+        return step.run_module("uri", &step.args).await;
+    }
+    let mut call = Call::new(step.invocation("uri", &step.args));
+    for name in names {
+        let file = source(step, &step.find_file("files", &name)?).await?;
+        call.attach(name, &file);
+    }
+    step.call(call).await
+}
+
+fn named_files(step: &Step) -> Vec<String> {
+    let is_multipart = text(step, "body_format").is_some_and(|format| format == "form-multipart");
+    let fields =
+        step.args.get(&Value::from("body")).and_then(Value::as_map).filter(|_| is_multipart);
+    let without_content = |field: &&Value| !field.get("content").is_some_and(Value::is_truthy);
+    let parts = fields.into_iter().flat_map(Map::values).filter(without_content);
+    let parts = parts.filter_map(|field| Some(field.get("filename")?.as_str()?.to_owned()));
+    text(step, "src").into_iter().chain(parts).filter(|name| !name.is_empty()).collect()
+}
