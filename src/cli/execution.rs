@@ -31,10 +31,6 @@ pub struct Arguments {
     #[arg(short, long, action = ArgAction::Count)]
     verbose: u8,
 
-    /// Forget the cached facts of every host first
-    #[arg(long)]
-    flush_cache: bool,
-
     /// More folders of modules, between colons
     #[arg(short = 'M', long, value_name = "FOLDERS")]
     module_path: Vec<String>,
@@ -73,7 +69,6 @@ impl Arguments {
             check_mode: self.check,
             diff: self.diff,
             verbosity: self.verbose,
-            flush_cache: self.flush_cache,
             connection: if connects {
                 self.connection.defaults(&project.settings)?
             } else {

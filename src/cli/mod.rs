@@ -3,10 +3,12 @@
 mod adhoc;
 mod connection;
 mod execution;
+mod inventory;
 mod jobs;
 mod project;
 mod queue;
 mod run;
+mod vault;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -41,6 +43,10 @@ enum Command {
     Adhoc(adhoc::Arguments),
     /// List, follow, wait for and stop background jobs
     Jobs(jobs::Arguments),
+    /// Show the inventory, as ansible-inventory does
+    Inventory(inventory::Arguments),
+    /// Encrypt and decrypt files, as ansible-vault does
+    Vault(vault::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -70,6 +76,8 @@ impl Command {
             Self::Run(arguments) => run::main(arguments),
             Self::Adhoc(arguments) => adhoc::main(arguments),
             Self::Jobs(arguments) => jobs::main(arguments),
+            Self::Inventory(arguments) => inventory::main(arguments),
+            Self::Vault(arguments) => vault::main(arguments),
         }
     }
 }
