@@ -91,6 +91,11 @@ impl<'a> Context<'a> {
         self.invocation.diff
     }
 
+    /// A variable of the task's `environment`, or else of the agent's own.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.invocation.environment.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
+
     pub fn warn(&self, warning: impl Into<String>) {
         self.warnings.borrow_mut().push(warning.into());
     }

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::playbook::Play;
+use dsl::value::MapMerge;
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::{Exit, Playbook, Run, prompts, signals};
 use crate::events::{Event, PlayLabel};
+use crate::project::Project;
 use crate::services::Services;
 use crate::strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
 use crate::worker::Pool;
@@ -25,7 +27,8 @@ pub(super) struct Driver {
 
 impl Driver {
     pub fn new(run: Run, services: Arc<Services>) -> Self {
-        let state = RunState::new(run.world.clone(), run.options.step);
+        let mut state = RunState::new(run.world.clone(), run.options.step);
+        recall_facts(&run.project, &mut state);
         Self {
             pool: Pool::new(services.clone()),
             interrupted: signals::listen(),
@@ -148,7 +151,10 @@ impl Driver {
                     services.events.emit(event);
                     continue;
                 }
-                Some(Command::StoreFacts(_)) => continue,
+                Some(Command::StoreFacts(host)) => {
+                    store_facts(&run.project, strategy.state(), host);
+                    continue;
+                }
                 Some(Command::Confirm(task)) => {
                     Input::Confirmed(prompts::confirm(&task, &services.events))
                 }
@@ -179,5 +185,22 @@ impl Driver {
             .into_iter()
             .for_each(|warning| events.emit(Event::Warning(warning)));
         events.emit(event);
+    }
+}
+
+fn recall_facts(project: &Project, state: &mut RunState) {
+    let (Some(cache), inventory) = (&project.fact_cache, &project.inventory) else { return };
+    for host in inventory.all_hosts().into_iter().chain(inventory.find("localhost")) {
+        if let Some(facts) = cache.load(inventory.name(host)) {
+            state.world.host_mut(host).add_facts(&facts, MapMerge::Replace);
+        }
+    }
+}
+
+fn store_facts(project: &Project, state: &RunState, host: HostId) {
+    let Some(cache) = &project.fact_cache else { return };
+    match state.world.host(host).map(|host| host.facts()).filter(|facts| !facts.is_empty()) {
+        Some(facts) => cache.store(state.name(host), facts),
+        None => cache.clear(state.name(host)),
     }
 }

@@ -48,7 +48,6 @@ pub struct Options {
     pub tags: Vec<String>,
     pub skip_tags: Vec<String>,
     pub force_handlers: bool,
-    pub flush_cache: bool,
     pub start_at_task: Option<String>,
     pub step: bool,
     pub connection: connection::Defaults,

@@ -9,8 +9,8 @@ use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
 use crate::native::facts::python;
 use crate::process;
+use crate::support::paths;
 use crate::support::tools::Options;
-use crate::support::{paths, variable};
 
 arguments! {
     pub struct Virtualenv {
@@ -49,6 +49,6 @@ impl Virtualenv {
 
 /// The task's `PATH` behind an environment's programs, which a package may need for its build.
 pub fn path_with(context: &Context, root: &Path) -> String {
-    let path = variable(context, "PATH").unwrap_or("/usr/bin:/bin".into());
+    let path = context.variable("PATH").unwrap_or("/usr/bin:/bin".into());
     format!("{}/bin:{path}", root.display())
 }

@@ -9,7 +9,6 @@ use crate::module::{Outcome, Result, Run, Stop};
 use crate::native::facts::kernel;
 use crate::process::Output;
 use crate::support::tools::{chosen, tool};
-use crate::support::variable;
 use crate::{arguments, choices};
 
 choices! {
@@ -79,7 +78,7 @@ impl Systemd {
             (self.no_block, "--no-block"),
             (self.force == Some(true), "--force"),
         ]));
-        if variable(context, "XDG_RUNTIME_DIR").is_none() {
+        if context.variable("XDG_RUNTIME_DIR").is_none() {
             let uid = rustix::process::geteuid().as_raw();
             systemctl = systemctl.env("XDG_RUNTIME_DIR", format!("/run/user/{uid}"));
         }
@@ -103,7 +102,7 @@ impl Systemd {
 }
 
 fn is_offline(context: &Context) -> bool {
-    kernel::is_chroot() || variable(context, "SYSTEMD_OFFLINE").as_deref() == Some("1")
+    kernel::is_chroot() || context.variable("SYSTEMD_OFFLINE").as_deref() == Some("1")
 }
 
 struct Unit<'a> {
