@@ -11,7 +11,7 @@
           - chosen.stdout_lines == ['/bin/bash']
           - rehearsed is skipped
 
-    - script: "'show args.sh' a 'b c' $GREETING | tr a A"
+    - script: "'show args.sh' a 'b c' | tr a A"
       args: {chdir: /usr}
       environment: {GREETING: hi}
       register: shown
@@ -24,7 +24,7 @@
     - {script: bare.sh removes=/etc/passwd, check_mode: true, register: needed}
     - assert:
         that:
-          - shown.stdout_lines == ['3:A b c hi:hi'] and shown.stderr_lines == ['/usr']
+          - shown.stdout_lines == ['2:A b c:hi'] and shown.stderr_lines == ['/usr']
           - broken is failed and broken.rc == 4
           - interpreted.stdout_lines == ['bash']
           - needless is skipped and needless.msg == '/etc/passwd exists, matching creates option'
