@@ -20,7 +20,7 @@ mod variables;
 
 use std::sync::Arc;
 
-use dsl::template::{Function, Plugin, Plugins, Renderer, Result};
+use dsl::template::{ErrorKind, Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
 use tokio::runtime::{Handle, RuntimeFlavor};
 
@@ -87,10 +87,16 @@ impl Plugins for Builtin {
         renderer: &Renderer,
     ) -> Result<Vec<Value>> {
         let others = &*self.others;
-        match find_lookup(name) {
-            Some(lookup) => lookup(&Request { name, terms, options, renderer, others }),
-            None => others.lookup(name, terms, options, renderer),
-        }
+        let Some(lookup) = find_lookup(name) else {
+            return others.lookup(name, terms, options, renderer);
+        };
+        let request = Request { name, terms, options, renderer, others };
+        lookup(&request).map_err(|mut error| {
+            if error.kind != ErrorKind::Undefined && !request.follows_2_18() {
+                error.message = format!("The lookup plugin '{name}' failed: {error}");
+            }
+            error
+        })
     }
 
     fn filter(&self, name: &str) -> Option<Plugin<'_>> {
