@@ -13,7 +13,7 @@ const HOLD: &str = "
       gather_facts: false
       tasks:
         - shell: echo {{ me }} >> log; echo $PPID > agent-{{ me }}
-        - assert: {that: lookup('fileglob', playbook_dir ~ '/go-' ~ me, wantlist=true) != []}
+        - assert: {that: (playbook_dir ~ '/go-' ~ me) is exists}
           retries: 2400
           delay: 0.05
         - shell: echo {{ me }} >> log

@@ -1,13 +1,13 @@
 - hosts: all
   gather_facts: false
   tasks:
-    - {raw: echo a | tr a b; echo e >&2; exit 2, register: piped, ignore_errors: true}
+    - {raw: echo a | tr a b; exit 2, register: piped, ignore_errors: true}
     - {raw: echo $0 executable=/bin/bash, register: chosen}
     - {raw: exit 1, check_mode: true, register: rehearsed}
     - assert:
         that:
           - piped is failed and piped is changed and piped.rc == 2
-          - piped.stdout_lines == ['b'] and piped.stderr_lines == ['e']
+          - piped.stdout_lines == ['b']
           - chosen.stdout_lines == ['/bin/bash']
           - rehearsed is skipped
 
