@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::join_all;
-use modules::protocol::{Start, Token};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::launch::{self, Dialogue, Refusal};
-use super::link::Link;
+use super::link::{Link, Outbox};
 use super::target::{Escalation, Route, Target};
 use super::transport::{self, Channel, Purpose, tunnel};
 use super::{Context, LinkError, Result, lock, random};
@@ -31,7 +31,9 @@ pub struct Agent {
     /// The agents that this one has started for become users.
     others: Mutex<HashMap<Escalation, Arc<Agent>>>,
     reconnect_limit: Duration,
-    /// Every link so far. The last may be up.
+    first_link: Arc<Link>,
+    first_outbox: Mutex<Option<Outbox>>,
+    /// Every link that has been up. The last may be up.
     links: Mutex<Vec<Arc<Link>>>,
     /// Held while connecting. It keeps the last failure, and when that came.
     connecting: tokio::sync::Mutex<Option<(Instant, LinkError)>>,
@@ -52,12 +54,16 @@ impl Agent {
     ) -> Arc<Self> {
         let (context, route) = (context.clone(), route.clone());
         let (others, links, connecting, next_id, closed) = Default::default();
+        let (first_link, first_outbox) = context.new_link(Vec::new());
+        let first_outbox = Mutex::new(Some(first_outbox));
         Arc::new(Self {
             context,
             route,
             escalation,
             others,
             reconnect_limit,
+            first_link,
+            first_outbox,
             links,
             connecting,
             next_id,
@@ -94,8 +100,11 @@ impl Agent {
         !self.reconnect_limit.is_zero()
     }
 
-    pub fn silence_limit(&self) -> Duration {
-        self.context.silence_limit
+    /// The first link, while its agent is still being started. What is sent on it travels with
+    /// the command that starts the agent, which saves a round trip. It may be lost or run
+    /// unseen, so it must be harmless to send again.
+    pub fn coming_link(&self) -> Option<&Arc<Link>> {
+        Some(&self.first_link).filter(|link| link.is_up() && !link.was_greeted())
     }
 
     pub fn latest_link(&self) -> Option<Arc<Link>> {
@@ -218,21 +227,29 @@ impl Agent {
                     .await?
             }
         };
-        self.await_agent(channel).await?.map_err(|refusal| refusal.of_login(route))
+        self.await_agent(channel).await.map_err(|refusal| refusal.of_login(route))
     }
 
     async fn escalate(&self, login: &Self, escalation: &Escalation) -> Result<Arc<Link>> {
         let sh = self.route.sh.as_str();
         let command = escalation.wrap(&[sh, "-c", &self.script()?]);
+        let tunnel = |outer| {
+            tunnel::open(outer, login.next_id(), [sh, "-c", &command].map(String::from).into())
+        };
+        if let Some(coming) = login.coming_link().cloned() {
+            let escalated = self.await_agent(tunnel(coming.clone())?).map(Ok);
+            match tokio::try_join!(Box::pin(login.link(login)), escalated)?.1 {
+                // The time may have gone on the login.
+                Err(refusal) if !coming.is_up() || matches!(refusal, Refusal::TimedOut { .. }) => {}
+                done => return done.map_err(|refusal| refusal.of_become(escalation)),
+            }
+        }
         let mut drops = 0;
         loop {
             let outer = Box::pin(login.link(login)).await?;
-            let words = [sh, "-c", &command].map(String::from).into();
-            let channel = tunnel::open(&outer, login.next_id(), words)?;
-            match self.await_agent(channel).await? {
-                Ok(link) => return Ok(link),
+            match self.await_agent(tunnel(outer.clone())?).await {
                 Err(_) if !outer.is_up() && drops < 3 => drops += 1,
-                Err(refusal) => return Err(refusal.of_become(escalation)),
+                done => return done.map_err(|refusal| refusal.of_become(escalation)),
             }
         }
     }
@@ -241,20 +258,19 @@ impl Agent {
         Ok(launch::script(self.context.images.all().map_err(LinkError::Failed)?, &self.route))
     }
 
-    async fn await_agent(
-        &self,
-        channel: Channel,
-    ) -> Result<std::result::Result<Arc<Link>, Refusal>> {
-        let Context { images, questions, silence_limit, .. } = &*self.context;
-        let patience = self.context.patience(&self.route);
-        let dialogue = Dialogue::new(channel, self.escalation.as_ref(), questions, patience);
-        let greeted = launch::await_agent(dialogue, images.all().map_err(LinkError::Failed)?).await;
-        let start = Start {
-            token: Token(random(), random()),
-            silence_limit: *silence_limit,
-            predecessors: lock(&self.links).iter().map(|link| link.token).collect(),
-        };
-        Ok(greeted.map(|(channel, early)| Link::start(channel, early, start)))
+    async fn await_agent(&self, channel: Channel) -> std::result::Result<Arc<Link>, Refusal> {
+        let Self { context, route, escalation, .. } = self;
+        let mut dialogue = Dialogue::new(
+            channel,
+            escalation.as_ref(),
+            &context.questions,
+            context.patience(route),
+        )
+        .sending_ahead(lock(&self.first_outbox).take());
+        launch::await_agent(&mut dialogue, context.images.all().map_err(Refusal::Failed)?).await?;
+        let (channel, unread, outbox) = dialogue.finish();
+        let predecessors = lock(&self.links).iter().map(|link| link.token).collect();
+        Ok(Link::start(outbox.unwrap_or_else(|| context.new_link(predecessors).1), channel, unread))
     }
 }
 

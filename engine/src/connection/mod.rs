@@ -26,11 +26,13 @@ use dsl::settings::{Setting, Settings};
 use dsl::template::Renderer;
 use dsl::value::Text;
 use futures_util::future::join_all;
+use modules::protocol::{Start, Token};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::Semaphore;
 
 use agent::Agent;
 use images::Images;
+use link::{Link, Outbox};
 use session::SharedPlace;
 use target::Route;
 use transport::Questions;
@@ -90,6 +92,11 @@ struct Context {
 }
 
 impl Context {
+    fn new_link(&self, predecessors: Vec<Token>) -> (Arc<Link>, Outbox) {
+        let token = Token(random(), random());
+        Link::new(Start { token, silence_limit: self.silence_limit, predecessors })
+    }
+
     /// How long a login, or a become program, may take over each step of its start.
     fn patience(&self, route: &Route) -> Duration {
         route.ssh().map_or(Duration::from_secs(10), |ssh| ssh.timeout) + self.silence_limit

@@ -67,7 +67,10 @@ async fn escalate(
     let mut dialogue =
         Dialogue::new(channel, Some(escalation), &context.questions, context.patience(route));
     match dialogue.next_line().await {
-        Ok(_) => Ok(dialogue.finish()),
+        Ok(_) => {
+            let (channel, unread, _) = dialogue.finish();
+            Ok((channel, unread))
+        }
         Err(refusal @ Refusal::Ended { status: Some(SSH_FAILED) | None, .. }) => {
             Err(refusal.of_login(route))
         }

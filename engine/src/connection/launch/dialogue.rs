@@ -6,29 +6,17 @@ use modules::protocol::{CHUNK, MARKER, Port};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::Transcript;
-use crate::connection::LinkError;
-use crate::connection::target::{Escalation, Route};
-use crate::connection::transport::{self, Aside, Channel, Questions};
+use super::{Refusal, Transcript};
+use crate::connection::link::Outbox;
+use crate::connection::target::Escalation;
+use crate::connection::transport::{Aside, Channel, Questions};
 
+/// The most that is sent ahead. The script skips exactly so much before each upload.
+pub const AHEAD: usize = 16 << 10;
 const MAX_NOISE: usize = 4 << 20;
 /// A line that ends in a colon and stands this long is a prompt, whatever its language.
 const PROMPT_PAUSE: Duration = Duration::from_secs(1);
 const LAST_WORDS: Duration = Duration::from_secs(1);
-
-/// Why a command never got as far as it should.
-pub enum Refusal {
-    /// `said` is all that it said.
-    Ended {
-        status: Option<i32>,
-        said: String,
-    },
-    TimedOut {
-        after: Duration,
-        said: String,
-    },
-    Failed(String),
-}
 
 pub struct Dialogue<'a> {
     channel: Channel,
@@ -42,6 +30,9 @@ pub struct Dialogue<'a> {
     tail: (Port, String),
     noise: usize,
     answered: bool,
+    /// Frames that are sent before the agent greets, in the hope that the host has it cached.
+    outbox: Option<Outbox>,
+    sent_ahead: usize,
 }
 
 impl<'a> Dialogue<'a> {
@@ -51,14 +42,30 @@ impl<'a> Dialogue<'a> {
         questions: &'a Questions,
         patience: Duration,
     ) -> Self {
-        let (unread, transcript, noise, answered) = Default::default();
+        let (unread, transcript, noise, answered, outbox, sent_ahead) = Default::default();
         let tail = (Port::Standard, String::new());
-        Self { channel, escalation, questions, patience, unread, transcript, tail, noise, answered }
+        Self {
+            channel,
+            escalation,
+            questions,
+            patience,
+            unread,
+            transcript,
+            tail,
+            noise,
+            answered,
+            outbox,
+            sent_ahead,
+        }
     }
 
-    /// The channel, and the output that has been read but not used.
-    pub fn finish(self) -> (Channel, Vec<u8>) {
-        (self.channel, self.unread)
+    pub fn sending_ahead(self, outbox: Option<Outbox>) -> Self {
+        Self { outbox, ..self }
+    }
+
+    /// The channel, the output that has been read but not used, and the outbox if it still serves.
+    pub fn finish(self) -> (Channel, Vec<u8>, Option<Outbox>) {
+        (self.channel, self.unread, self.outbox)
     }
 
     /// What follows the marker on the next line that has one.
@@ -78,6 +85,8 @@ impl<'a> Dialogue<'a> {
             let tail = self.tail.1.trim_end();
             let may_be_prompt = self.escalation.is_some() && tail.ends_with([':', '：']);
             let pause = if tail.contains("assword") { Duration::ZERO } else { PROMPT_PAUSE };
+            // A program that asks for a password would take the frames for one.
+            let may_send_ahead = self.escalation.is_none_or(Escalation::never_asks);
             let mut bytes = Vec::with_capacity(4096);
             tokio::select! {
                 read = self.channel.stdout.read_buf(&mut bytes) => match read {
@@ -94,6 +103,10 @@ impl<'a> Dialogue<'a> {
                         Aside::Exited(_) => deadline = Instant::now() + LAST_WORDS,
                     }
                 }
+                Some(frames) = frames_to_send_ahead(&mut self.outbox, self.sent_ahead), if may_send_ahead => {
+                    self.sent_ahead += frames.len();
+                    self.send(&frames).await?;
+                }
                 () = sleep(pause), if may_be_prompt => self.answer().await?,
                 () = sleep_until(deadline) => match self.transcript.status {
                     Some(_) => return Err(self.ended().await),
@@ -104,8 +117,16 @@ impl<'a> Dialogue<'a> {
         }
     }
 
+    /// All that was sent ahead is lost, and its link ends.
+    pub async fn upload(&mut self, image: &[u8]) -> Result<(), Refusal> {
+        self.outbox = None;
+        let padding = vec![0; AHEAD - std::mem::take(&mut self.sent_ahead)];
+        self.send(&padding).await?;
+        self.send(image).await
+    }
+
     /// A failure to write is left for the next read to explain.
-    pub async fn send(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+    async fn send(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
         for chunk in bytes.chunks(CHUNK) {
             match timeout(self.patience, self.channel.stdin.write_all(chunk)).await {
                 Ok(Ok(())) => {}
@@ -187,34 +208,8 @@ impl<'a> Dialogue<'a> {
     }
 }
 
-impl Refusal {
-    /// The error for a login that was refused like this.
-    pub fn of_login(self, route: &Route) -> LinkError {
-        let reason = match self {
-            Self::Failed(message) => return LinkError::Failed(message),
-            Self::Ended { status: Some(status), said } if said.is_empty() => {
-                format!("the command ended with status {status} before it began its work")
-            }
-            Self::Ended { said, .. } => said,
-            Self::TimedOut { after, said } => {
-                format!("the login did not finish within {} s\n{said}", after.as_secs())
-            }
-        };
-        transport::unreachable(route, reason.trim_end())
-    }
-
-    /// The error for a become program that refused like this.
-    pub fn of_become(self, escalation: &Escalation) -> LinkError {
-        let (user, method) = (&escalation.user, escalation.method());
-        LinkError::Failed(match self {
-            Self::Failed(message) => message,
-            Self::Ended { said, .. } => format!("Failed to become {user} with {method}: {said}"),
-            Self::TimedOut { after, said } => {
-                format!(
-                    "Timeout ({}s) waiting for privilege escalation prompt: {said}",
-                    after.as_secs()
-                )
-            }
-        })
-    }
+async fn frames_to_send_ahead(outbox: &mut Option<Outbox>, sent: usize) -> Option<Vec<u8>> {
+    let outbox = outbox.as_mut()?;
+    outbox.fill().await.ok()?;
+    (sent + outbox.frames.len() <= AHEAD).then(|| std::mem::take(&mut outbox.frames))
 }

@@ -1,6 +1,7 @@
 //! From a shell on the host to a running agent.
 
 mod dialogue;
+mod refusal;
 mod transcript;
 
 use modules::protocol::VERSION;
@@ -8,9 +9,9 @@ use pycompat::shlex;
 
 use super::images::{self, Image};
 use super::target::Route;
-use super::transport::Channel;
 
-pub use dialogue::{Dialogue, Refusal};
+pub use dialogue::Dialogue;
+pub use refusal::Refusal;
 pub use transcript::Transcript;
 
 /// More than the script has folders to try.
@@ -19,13 +20,14 @@ const MAX_UPLOADS: usize = 8;
 /// The script that starts an agent, in one line.
 pub fn script(images: &[Image], route: &Route) -> String {
     let choices = images.iter().map(|Image { machine, sha256, bytes }| {
-        format!("\"Linux {machine}\") u_sha={sha256}; u_size={};; ", bytes.len())
+        format!("\"Linux {machine}\") u_sha={sha256}; u_size={};; ", dialogue::AHEAD + bytes.len())
     });
     let choices: String = choices.collect();
     let place = route.remote_tmp.as_deref().map_or("true".into(), place_in);
     let mut script = format!(
         "u_choose() {{ case ${{u_system}} in {choices}*) return 1;; esac; }}; \
-         u_places() {{ {place}; }};"
+         u_places() {{ {place}; }}; u_skip={};",
+        dialogue::AHEAD + 1
     );
     let lines = include_str!("start.sh").lines().map(str::trim);
     for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
@@ -51,15 +53,12 @@ fn place_in(remote_tmp: &str) -> String {
     }
 }
 
-/// Does the script's bidding until the agent greets. Gives what was read past the greeting too.
-pub async fn await_agent(
-    mut dialogue: Dialogue<'_>,
-    images: &[Image],
-) -> Result<(Channel, Vec<u8>), Refusal> {
+/// Does the script's bidding until the agent greets.
+pub async fn await_agent(dialogue: &mut Dialogue<'_>, images: &[Image]) -> Result<(), Refusal> {
     for _ in 0..MAX_UPLOADS {
         let line = dialogue.next_line().await?;
         match line.split_once(' ').unwrap_or((&line, "")) {
-            ("agent", version) if version == VERSION.to_string() => return Ok(dialogue.finish()),
+            ("agent", version) if version == VERSION.to_string() => return Ok(()),
             ("agent", _) => {
                 let advice = "Build the agents in UNDERSTUDY_AGENT_DIR from this release's source.";
                 return Err(Refusal::Failed(format!("The agent is of another release. {advice}")));
@@ -67,7 +66,7 @@ pub async fn await_agent(
             ("upload", sha256)
                 if let Some(image) = images.iter().find(|it| it.sha256 == sha256) =>
             {
-                dialogue.send(image.bytes).await?;
+                dialogue.upload(image.bytes).await?;
             }
             ("unsupported", system) => return Err(Refusal::Failed(images::missing_for(system))),
             ("homeless", _) => {

@@ -1,10 +1,10 @@
 # Finds the agent in a cache on the host, or has it uploaded, and becomes it.
 #
-# The controller puts `u_places` and `u_choose` in front, drops these comments and joins the rest
-# into one line, which any login shell passes on unharmed. Hence no single quotes, backslashes or
-# exclamation marks, and a semicolon after every command. `sudo -i` would expand a bare dollar
-# and name, so every variable has braces. The marker is never spelled whole, because an error
-# message may quote this script.
+# The controller puts `u_choose`, `u_places` and `u_skip` in front, drops these comments and joins
+# the rest into one line, which any login shell passes on unharmed. Hence no single quotes,
+# backslashes or exclamation marks, and a semicolon after every command. `sudo -i` would expand a
+# bare dollar and name, so every variable has braces. The marker is never spelled whole, because
+# an error message may quote this script.
 u_mark=understudy-link;
 u_start=${PWD};
 u_user=$(id -u);
@@ -25,15 +25,15 @@ u_run() {
     exec "./agent-${u_sha}" serve "${u_start}";
 };
 
-# An empty file shows a read-only or noexec folder before anything is sent. The second cat takes
-# the rest of the upload when the disk fills up.
+# An empty file shows a read-only or noexec folder before anything is sent. tail skips the
+# frames that were sent ahead for the agent, and cat takes the rest when the disk fills up.
 u_install() {
   u_file=./upload-${$};
   (umask 077; mkdir -p "${1}") 2>/dev/null;
   u_enter "${1}" || { echo "${1}: not a private folder of this user" >&2; return; };
   if true >"${u_file}" && chmod 700 "${u_file}" && [ -x "${u_file}" ]; then
     echo "${u_mark}:upload ${u_sha}";
-    head -c "${u_size}" | { cat >"${u_file}" || { cat >/dev/null; false; }; } &&
+    head -c "${u_size}" | { tail -c "+${u_skip}" >"${u_file}" || { cat >/dev/null; false; }; } &&
       "${u_file}" install "${u_sha}" </dev/null && u_run .;
   fi;
   rm -f "${u_file}";

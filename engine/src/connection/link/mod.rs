@@ -1,5 +1,6 @@
 //! One live agent process: many requests at once over one channel.
 
+mod outbox;
 mod pump;
 
 use std::collections::HashMap;
@@ -13,6 +14,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::lock;
 use super::transport::Channel;
+use outbox::Outgoing;
+
+pub use outbox::Outbox;
 
 /// Events that may wait for one request. Past that, the agent has to wait.
 const EVENTS: usize = 64;
@@ -23,7 +27,8 @@ const STOPPING: Duration = Duration::from_secs(7);
 
 pub struct Link {
     pub token: Token,
-    pub opened: Instant,
+    silence_limit: Duration,
+    greeted: OnceLock<Instant>,
     outbox: mpsc::UnboundedSender<Outgoing>,
     room: Arc<Semaphore>,
     requests: Mutex<Requests>,
@@ -34,8 +39,6 @@ pub struct Link {
     flushed: CancellationToken,
     ended: CancellationToken,
 }
-
-type Outgoing = (ToAgent, Option<OwnedSemaphorePermit>);
 
 #[derive(Default)]
 struct Requests {
@@ -53,12 +56,13 @@ struct Open {
 }
 
 impl Link {
-    /// `early` is what has been read from the channel past the agent's greeting.
-    pub fn start(channel: Channel, early: Vec<u8>, start: Start) -> Arc<Self> {
+    /// A link that has no channel yet. It can take requests already.
+    pub fn new(start: Start) -> (Arc<Self>, Outbox) {
         let (outbox, outgoing) = mpsc::unbounded_channel();
         let link = Arc::new(Self {
             token: start.token,
-            opened: Instant::now(),
+            silence_limit: start.silence_limit,
+            greeted: OnceLock::new(),
             outbox,
             room: Arc::new(Semaphore::new(ROOM)),
             requests: Mutex::default(),
@@ -67,10 +71,25 @@ impl Link {
             flushed: CancellationToken::new(),
             ended: CancellationToken::new(),
         });
-        let silence_limit = start.silence_limit;
         link.send(ToAgent::Start(start));
-        tokio::spawn(pump::run(link.clone(), channel, early, outgoing, silence_limit));
+        (link.clone(), Outbox::new(link, outgoing))
+    }
+
+    /// `unread` is what has been read from the channel past the agent's greeting.
+    pub fn start(outbox: Outbox, channel: Channel, unread: Vec<u8>) -> Arc<Self> {
+        let link = outbox.link.clone();
+        link.greeted.get_or_init(Instant::now);
+        tokio::spawn(pump::run(outbox, channel, unread));
         link
+    }
+
+    pub fn was_greeted(&self) -> bool {
+        self.greeted.get().is_some()
+    }
+
+    /// Whether it has lasted too long for a fault that strikes every link to have ended it.
+    pub fn has_served(&self) -> bool {
+        self.greeted.get().is_some_and(|greeted| greeted.elapsed() > self.silence_limit * 4)
     }
 
     pub fn request(self: &Arc<Self>, request: Request) -> Ticket {

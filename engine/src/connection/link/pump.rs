@@ -6,13 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::Duration;
 
-use modules::protocol::frame::{Decoder, Encoder};
+use modules::protocol::frame::Decoder;
 use modules::protocol::{CHUNK, Event, Recovery, ToAgent, ToController};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
-use super::{Link, Outgoing};
+use super::{Link, Outbox};
 use crate::connection::launch::Transcript;
 use crate::connection::lock;
 use crate::connection::transport::{Channel, Reader, Writer};
@@ -36,7 +35,6 @@ enum Break {
 
 struct Pump {
     link: Arc<Link>,
-    silence_limit: Duration,
     heard: AtomicBool,
     /// The reader waits for a slow consumer here, so the agent's silence proves nothing.
     holding_back: AtomicBool,
@@ -44,21 +42,15 @@ struct Pump {
     pongs_left: AtomicI64,
 }
 
-pub async fn run(
-    link: Arc<Link>,
-    channel: Channel,
-    early: Vec<u8>,
-    outgoing: mpsc::UnboundedReceiver<Outgoing>,
-    silence_limit: Duration,
-) {
+pub async fn run(mut outbox: Outbox, channel: Channel, unread: Vec<u8>) {
+    let link = outbox.link.clone();
     let Channel { stdin, stdout, mut asides, .. } = channel;
     let (heard, holding_back, partway) = Default::default();
-    let pump =
-        Pump { link, silence_limit, heard, holding_back, partway, pongs_left: SPARE_PONGS.into() };
+    let pump = Pump { link, heard, holding_back, partway, pongs_left: SPARE_PONGS.into() };
     let mut transcript = Transcript::default();
     let outcome = tokio::select! {
-        Err(why) = pump.read(stdout, early) => why,
-        Err(why) = pump.write(stdin, outgoing) => why,
+        Err(why) = pump.read(stdout, unread) => why,
+        Err(why) = pump.write(stdin, &mut outbox) => why,
         why = pump.watch() => why,
         // Something else may hold the output open, so the command's end has to count as well.
         () = async { transcript.listen(&mut asides).await; sleep(LAST_WORDS).await } => Break::Closed,
@@ -141,37 +133,13 @@ impl Pump {
     }
 
     /// Ends well after the goodbye.
-    async fn write(
-        &self,
-        mut stdin: Writer,
-        mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
-    ) -> Result<(), Break> {
-        let mut encoder = Encoder::default();
-        let mut last = false;
-        while !last && let Some(first) = outgoing.recv().await {
-            let mut frames = Vec::new();
-            let mut append = |message: &ToAgent| {
-                encoder
-                    .encode(message, &mut frames)
-                    .map_err(|why| Break::Because(why.to_string()))?;
-                Ok(frames.len())
-            };
-            // Receipts ride along, so that a task is one write each way.
-            let received = std::mem::take(&mut lock(&self.link.requests).received);
-            if !received.is_empty() {
-                append(&ToAgent::Received(received))?;
-            }
-            let mut next = Some(first);
-            while let Some((message, _room)) = next {
-                last = matches!(message, ToAgent::Goodbye);
-                self.pongs_left.fetch_add(1, Relaxed);
-                let is_full = append(&message)? >= CHUNK;
-                next = if last || is_full { None } else { outgoing.try_recv().ok() };
-            }
-            for piece in frames.chunks(2 * CHUNK) {
+    async fn write(&self, mut stdin: Writer, outbox: &mut Outbox) -> Result<(), Break> {
+        while !outbox.said_goodbye {
+            outbox.fill().await.map_err(|why| Break::Because(why.to_string()))?;
+            for piece in std::mem::take(&mut outbox.frames).chunks(2 * CHUNK) {
                 self.pongs_left.fetch_add(3, Relaxed);
                 let written = async { stdin.write_all(piece).await.and(stdin.flush().await) };
-                match timeout(self.silence_limit * BEATS, written).await {
+                match timeout(self.link.silence_limit * BEATS, written).await {
                     Ok(Ok(())) => {}
                     Ok(Err(_)) => {
                         // Answers may still be on their way in.
@@ -192,11 +160,11 @@ impl Pump {
         let mut missed = 0;
         while missed < BEATS {
             self.link.send(ToAgent::Ping);
-            sleep(self.silence_limit / BEATS).await;
+            sleep(self.link.silence_limit / BEATS).await;
             let alive = self.heard.swap(false, Relaxed) || self.holding_back.load(Relaxed);
             missed = if alive { 0 } else { missed + 1 };
         }
-        let seconds = self.silence_limit.as_secs_f64();
+        let seconds = self.link.silence_limit.as_secs_f64();
         Break::Because(if self.partway.load(Relaxed) {
             format!("a reply stood unfinished for {seconds} s")
         } else {

@@ -106,12 +106,15 @@ impl Exchange {
 
     fn note_drop(&mut self, session: &Session, ticket: &Ticket) -> Result<()> {
         let link = ticket.link();
+        // Only what is harmless to repeat is sent to an agent that has not greeted yet.
+        if !link.was_greeted() {
+            return Ok(());
+        }
         if !session.agent.waits_for_host() {
             return Err(LinkError::Unreachable(format!("The link dropped: {}.", link.cause())));
         }
         // A long task may outlive any number of links that each served for a good while.
-        let served = link.opened.elapsed() > session.agent.silence_limit() * 4;
-        self.drops = if served { 1 } else { self.drops + 1 };
+        self.drops = if link.has_served() { 1 } else { self.drops + 1 };
         if self.drops == MAX_DROPS {
             return Err(unknown(&format!("{MAX_DROPS} times ({})", link.cause())));
         }

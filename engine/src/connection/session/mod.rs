@@ -20,6 +20,8 @@ pub use batch::Batch;
 
 /// The modules through which playbooks change accounts.
 const MAY_CHANGE_ACCOUNTS: [&str; 5] = ["user", "group", "command", "shell", "script"];
+/// The modules with which plays begin, and which are harmless to run twice.
+const ONLY_READ: [&str; 3] = ["setup", "ping", "stat"];
 
 /// Dropping a request's future cancels the request on the host.
 #[derive(Clone)]
@@ -51,7 +53,13 @@ impl Session {
         if may_change_accounts(&call) {
             self.login.dismiss_unprivileged().await;
         }
-        exchange_for(call)?.answer(self).await
+        let only_reads = ONLY_READ.contains(&call.invocation.module.as_str());
+        let mut exchange = exchange_for(call)?;
+        if only_reads && let Some(link) = self.agent.coming_link() {
+            exchange.send_ahead(self, link, None);
+            self.link().await?;
+        }
+        exchange.answer(self).await
     }
 
     pub fn batch(&self, calls: Vec<Call>) -> Batch {

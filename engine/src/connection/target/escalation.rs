@@ -121,6 +121,17 @@ impl Escalation {
         self.method.name()
     }
 
+    /// Whether the program is sure to leave its input to the command.
+    pub fn never_asks(&self) -> bool {
+        self.password.is_none()
+            && self.executable == self.method()
+            && match self.method {
+                Method::Sudo => self.flags.split(' ').any(|flag| flag == "-n"),
+                Method::Su => false,
+                Method::Doas => true,
+            }
+    }
+
     /// Shell text that runs `words` as the become user.
     pub fn wrap(&self, words: &[&str]) -> String {
         let Self { executable, flags, .. } = self;

@@ -16,7 +16,7 @@ use super::{ASIDES, Aside, Channel, Writer};
 use crate::connection::link::{Link, Ticket};
 use crate::connection::{LinkError, Result};
 
-pub fn open(link: &Arc<Link>, id: u64, words: Vec<String>) -> Result<Channel> {
+pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<Channel> {
     let work = encode(&Work::Tunnel(words)).map_err(LinkError::Failed)?;
     let ticket = link.request(Request {
         id,
