@@ -46,8 +46,11 @@ impl Running {
         let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
         let writer = |file: &NamedTempFile| File::options().append(true).open(file).unwrap();
         command.stdin(Stdio::piped()).stdout(writer(&stdout)).stderr(writer(&stderr));
-        // SAFETY: one system call. Without a terminal, no question goes to whoever runs the tests.
-        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        // Without a terminal, no question goes to whoever runs the tests. It fails only where the
+        // test has given the command a session already.
+        let leave_terminal = || rustix::process::setsid().map(drop).or(Ok(()));
+        // SAFETY: one system call.
+        unsafe { command.pre_exec(leave_terminal) };
         Self { child: command.spawn().unwrap(), root: root.display().to_string(), stdout, stderr }
     }
 

@@ -94,6 +94,17 @@ impl Sshd {
         Folder::new().file("hosts", self.inventory(hosts))
     }
 
+    /// Where a `machine`'s own file is seen from here.
+    pub fn inside(&self, path: &str) -> PathBuf {
+        format!("/proc/{}/root{path}", self.server.id()).into()
+    }
+
+    /// Whether a process belongs to this `machine`.
+    pub fn contains(&self, pid: i32) -> bool {
+        let own = fs::read_link(format!("/proc/{}/ns/pid_for_children", self.server.id())).unwrap();
+        fs::read_link(format!("/proc/{pid}/ns/pid")).is_ok_and(|namespace| namespace == own)
+    }
+
     /// Runs shell text as root inside a `machine`, and gives its output.
     #[track_caller]
     pub fn shell(&self, text: &str) -> String {

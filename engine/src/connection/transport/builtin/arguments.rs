@@ -7,7 +7,7 @@ use dsl::settings::Settings;
 use crate::connection::target::Ssh;
 
 /// Options that only tune how `ssh` itself behaves, so a login is the same without them.
-const TUNING: [&str; 16] = [
+const TUNING: [&str; 17] = [
     "addkeystoagent",
     "batchmode",
     "checkhostip",
@@ -24,6 +24,7 @@ const TUNING: [&str; 16] = [
     "serveralivecountmax",
     "serveraliveinterval",
     "tcpkeepalive",
+    "updatehostkeys",
 ];
 
 #[derive(Debug, PartialEq, Eq)]

@@ -1,0 +1,81 @@
+//! Hosts that make it hard to start the agent.
+
+use super::{AGENT_SHA256, TRANSPORTS, check, folder_of, require, seeded_machine};
+use crate::support::Sshd;
+
+#[test]
+fn noise_and_other_login_shells() {
+    require("/usr/bin/tcsh", "tcsh");
+    let setup = r#"
+        account noisy /bin/bash; account csh /usr/bin/tcsh; account locked /usr/sbin/nologin
+        printf '%s\n' 'echo Welcome; echo oops >&2; printf "no newline \377"' >/home/noisy/.bashrc
+        echo 'Authorised use only' >/run/banner
+        echo 'Banner /run/banner' >>/run/machine/sshd_config"#;
+    let sshd = seeded_machine(setup, "noisy csh");
+    let cases = [
+        ("noisy", "ansible_user=noisy pings=true", "I am noisy."),
+        ("csh", "ansible_user=csh pings=true", "I am csh."),
+        ("locked", "ansible_user=locked", "This account is currently not available"),
+        ("windows", "ansible_shell_type=powershell", "shell type 'powershell' is not supported"),
+    ];
+    check(&folder_of(&sshd, &TRANSPORTS, &cases));
+}
+
+#[test]
+fn a_folder_that_is_read_only_full_or_noexec_is_passed_over() {
+    let setup = "
+        account noexec; account readonly; account full
+        home() { mount -t tmpfs -o uid=$(id -u $1),mode=700,$2 home /home/$1; }
+        home noexec noexec; home readonly ro; home full size=64k
+        mount -o remount,noexec /tmp; mount -o remount,ro /var/tmp
+        mkdir -m 1777 /run/chosen";
+    let sshd = Sshd::machine(setup);
+    let place = "command='readlink /proc/$PPID/exe'";
+    let cases = [
+        ("noexec", &*format!("ansible_user=noexec {place}"), "/dev/shm/understudy-"),
+        ("readonly", &format!("ansible_user=readonly {place}"), "/dev/shm/understudy-"),
+        ("full", &format!("ansible_user=full pings=true {place}"), "/dev/shm/understudy-"),
+        (
+            "chosen",
+            &format!("ansible_remote_tmp=/run/chosen/$USER {place}"),
+            "/run/chosen/tester/understudy-",
+        ),
+    ];
+    check(&folder_of(&sshd, &["ssh"], &cases));
+    assert_eq!(sshd.shell("find /home /tmp -type f"), "");
+
+    sshd.shell("mount -o remount,noexec /dev/shm");
+    let nowhere = ("nowhere", "ansible_user=noexec", "no folder from which the agent can run");
+    check(&folder_of(&sshd, &TRANSPORTS, &[nowhere]))
+        .says("/home/noexec/.cache/understudy: read-only, full or noexec");
+}
+
+#[test]
+fn busybox_with_no_python_is_enough() {
+    require("/usr/bin/busybox", "busybox");
+    // After this, the login can reach no program but BusyBox's.
+    let setup = "
+        mkdir /run/bin; cp /usr/bin/busybox /run/bin; /run/bin/busybox --install -s /run/bin
+        account small /run/bin/sh
+        echo 'SetEnv PATH=/run/bin' >>/run/machine/sshd_config";
+    let variables = "ansible_user=small ansible_shell_executable=/run/bin/sh pings=true \
+                     command='command -v python3 || echo none for $(id -un)'";
+    check(&folder_of(&Sshd::machine(setup), &["ssh"], &[("small", variables, "none for small")]));
+}
+
+#[test]
+fn another_architecture_needs_an_agent_of_its_own() {
+    let setup = r"
+        mkdir /run/bin; printf '#!/bin/sh\necho Linux vax\n' >/run/bin/uname; chmod 755 /run/bin/uname
+        echo 'SetEnv PATH=/run/bin:/usr/bin:/bin' >>/run/machine/sshd_config";
+    let sshd = seeded_machine(setup, "tester");
+    let missing = ("old", "", "architecture, Linux vax. Build one, name it understudy-agent-vax");
+    check(&folder_of(&sshd, &TRANSPORTS, &[missing]));
+
+    let mut agent = std::fs::read(env!("UNDERSTUDY_AGENT_PATH")).unwrap();
+    agent.extend(b"another build");
+    let case = ("old", "command='tail -c 13 /proc/$PPID/exe'", "another build");
+    let folder = folder_of(&sshd, &["ssh"], &[case]).file("agents/understudy-agent-vax", agent);
+    check(&folder.env("UNDERSTUDY_AGENT_DIR", "agents"));
+    assert!(sshd.inside(&format!("/home/tester/.cache/understudy/agent-{AGENT_SHA256}")).exists());
+}

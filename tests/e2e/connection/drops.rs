@@ -1,0 +1,96 @@
+//! Links that drop, and agents that die or freeze.
+
+use rustix::process::Signal;
+
+use super::{TRANSPORTS, folder_of, seeded_machine};
+use crate::support::{Folder, Sshd, wait_until};
+
+/// Shell text that gives the process of sshd which carries the task's link.
+const SSHD_PID: &str =
+    "pid=$$; until grep -q sshd /proc/$pid/comm; do pid=$(cut -d' ' -f4 /proc/$pid/stat); done";
+
+fn hosts(sshd: &Sshd) -> Folder {
+    folder_of(sshd, &TRANSPORTS, &[("plain", "", ""), ("become", "ansible_become=true", "")])
+}
+
+#[test]
+fn a_task_outlives_its_link_and_runs_once() {
+    let sshd = seeded_machine("", "tester root");
+    let play = format!(
+        r#"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - shell: |
+        echo {{{{ item }}}} >>/tmp/{{{{ inventory_hostname }}}}
+        {SSHD_PID}
+        [ {{{{ item }}}} = none ] || kill -{{{{ item }}}} $pid
+        sleep 0.2; cat /tmp/{{{{ inventory_hostname }}}}
+      loop: [KILL, none, STOP, none]
+      register: ran
+    - assert:
+        that: ran.results[-1].stdout_lines == ['KILL', 'none', 'STOP', 'none']
+"#
+    );
+    hosts(&sshd).env("UNDERSTUDY_SILENCE_LIMIT", "3").play(&play, []).succeeds();
+}
+
+const LOSE_THE_AGENT: &str = r#"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - block:
+        - shell: kill -KILL $PPID
+        - fail:
+      rescue:
+        - assert: {that: "'outcome of the task is unknown' in ansible_failed_result.msg"}
+    - {shell: "kill -STOP $PPID", ignore_errors: true, register: frozen}
+    - assert: {that: "'did not answer for 3 s' in frozen.msg"}
+    - {shell: "kill -KILL $PPID # marker-secret", ignore_errors: true, no_log: true}
+    - ping:
+"#;
+
+#[test]
+fn a_dead_or_frozen_agent_fails_one_task() {
+    let sshd = seeded_machine("", "tester root");
+    let folder = hosts(&sshd);
+    folder.write(
+        "hosts",
+        format!("here ansible_connection=local ansible_user=\n{}", folder.read("hosts")),
+    );
+    let outcome =
+        folder.env("UNDERSTUDY_SILENCE_LIMIT", "3").play(LOSE_THE_AGENT, ["-v"]).succeeds();
+    outcome.says("killed by signal 9").never_says("marker-secret");
+    assert_eq!(sshd.shell("grep -l '^State:.T' /proc/*/status; true"), "");
+}
+
+#[test]
+fn a_host_that_stays_away_becomes_unreachable() {
+    let mut sshd = seeded_machine("", "tester root");
+    let play =
+        "- {hosts: all, gather_facts: false, tasks: [shell: 'echo >>/run/began; sleep 600']}";
+    sshd.shell("install -m 666 -o tester /dev/null /run/began");
+    let folder = hosts(&sshd).env("UNDERSTUDY_RECONNECT_LIMIT", "0.5");
+    let running = folder.start_play(play, []);
+    wait_until("all have begun", || sshd.shell("wc -l </run/began") == "4");
+    sshd.stop();
+    let outcome = running.finish().exits_with(4);
+    assert_eq!(
+        outcome.stdout.matches("could not be made again within 0.5 s").count(),
+        4,
+        "{outcome}"
+    );
+}
+
+#[test]
+fn an_interrupt_stops_the_command_on_the_host() {
+    let sshd = seeded_machine("", "tester root");
+    let folder = hosts(&sshd);
+    let running =
+        folder.start_play("- {hosts: all, gather_facts: false, tasks: [command: sleep 600]}", []);
+    let sleepers = || sshd.shell("cat /proc/*/comm | grep -c '^sleep'; true");
+    wait_until("all have begun", || sleepers() == "4");
+    running.signal(Signal::INT);
+    running.finish().says("PLAY RECAP");
+    assert_eq!(sleepers(), "0");
+}
