@@ -1,6 +1,6 @@
 //! Hosts that make it hard to start the agent.
 
-use super::{AGENT_SHA256, TRANSPORTS, check, folder_of, require, seeded_machine};
+use super::{AGENT_SHA256, Case, TRANSPORTS, check, folder_of, require, seeded_machine};
 use crate::support::Sshd;
 
 #[test]
@@ -12,13 +12,13 @@ fn noise_and_other_login_shells() {
         echo 'Authorised use only' >/run/banner
         echo 'Banner /run/banner' >>/run/machine/sshd_config"#;
     let sshd = seeded_machine(setup, "noisy csh");
-    let cases = [
+    let cases: &[Case] = &[
         ("noisy", "ansible_user=noisy pings=true", "I am noisy."),
         ("csh", "ansible_user=csh pings=true", "I am csh."),
         ("locked", "ansible_user=locked", "This account is currently not available"),
         ("windows", "ansible_shell_type=powershell", "shell type 'powershell' is not supported"),
     ];
-    check(&folder_of(&sshd, &TRANSPORTS, &cases));
+    check(&folder_of(&sshd, &TRANSPORTS, cases));
 }
 
 #[test]
@@ -31,8 +31,8 @@ fn a_folder_that_is_read_only_full_or_noexec_is_passed_over() {
         mkdir -m 1777 /run/chosen";
     let sshd = Sshd::machine(setup);
     let place = "command='readlink /proc/$PPID/exe'";
-    let cases = [
-        ("noexec", &*format!("ansible_user=noexec {place}"), "/dev/shm/understudy-"),
+    let cases: &[Case] = &[
+        ("noexec", &format!("ansible_user=noexec {place}"), "/dev/shm/understudy-"),
         ("readonly", &format!("ansible_user=readonly {place}"), "/dev/shm/understudy-"),
         ("full", &format!("ansible_user=full pings=true {place}"), "/dev/shm/understudy-"),
         (
@@ -41,7 +41,7 @@ fn a_folder_that_is_read_only_full_or_noexec_is_passed_over() {
             "/run/chosen/tester/understudy-",
         ),
     ];
-    check(&folder_of(&sshd, &["ssh"], &cases));
+    check(&folder_of(&sshd, &["ssh"], cases));
     assert_eq!(sshd.shell("find /home /tmp -type f"), "");
 
     sshd.shell("mount -o remount,noexec /dev/shm");

@@ -1,6 +1,6 @@
 //! `become`, with the real programs.
 
-use super::{TRANSPORTS, check, folder_of, require, seeded_machine};
+use super::{Case, TRANSPORTS, check, folder_of, require, seeded_machine};
 use crate::support::Sshd;
 
 const ROOT: &str = "I am root.";
@@ -17,7 +17,7 @@ fn sudo() {
         chmod 755 /run/wrapper";
     let sshd = seeded_machine(setup, "root tester asked strict outsider service");
     let asked = "ansible_user=asked ansible_become_password=asked-secret";
-    let cases = [
+    let cases: &[Case] = &[
         ("plain", "pings=true", ROOT),
         ("password", asked, ROOT),
         ("password-on-terminal", &format!("{asked} ansible_become_flags=-Hn"), ROOT),
@@ -50,7 +50,7 @@ fn sudo() {
         ("no-exe", "ansible_become_exe=/run/absent", "/run/absent: not found"),
         ("no-method", "ansible_become_method=wish", "Invalid become method"),
     ];
-    check(&folder_of(&sshd, &TRANSPORTS, &cases).env("ANSIBLE_BECOME", "true"))
+    check(&folder_of(&sshd, &TRANSPORTS, cases).env("ANSIBLE_BECOME", "true"))
         .never_says("-secret");
 }
 
@@ -64,8 +64,8 @@ fn su_and_doas() {
     let sshd = seeded_machine(setup, "root tester asked service");
     let (su, doas) = ("ansible_become_method=su", "ansible_become_method=community.general.doas");
     let service = "ansible_become_user=service ansible_su_pass=service-secret";
-    let cases = [
-        ("su", &*format!("{su} ansible_become_password=root-secret"), ROOT),
+    let cases: &[Case] = &[
+        ("su", &format!("{su} ansible_become_password=root-secret"), ROOT),
         ("su-flags", &format!("{su} {service} ansible_become_flags='-s /bin/sh'"), "I am service."),
         ("su-wrong", &format!("{su} ansible_become_password=x-secret"), "Incorrect su password"),
         ("su-missing", su, "Missing su password"),
@@ -83,7 +83,7 @@ fn su_and_doas() {
         ),
         ("doas-missing", &format!("{doas} ansible_user=asked"), "Missing doas password"),
     ];
-    check(&folder_of(&sshd, &TRANSPORTS, &cases).env("ANSIBLE_BECOME", "true"))
+    check(&folder_of(&sshd, &TRANSPORTS, cases).env("ANSIBLE_BECOME", "true"))
         .never_says("-secret");
 }
 

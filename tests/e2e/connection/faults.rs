@@ -63,17 +63,21 @@ struct Host<'a> {
 
 #[test]
 fn no_fault_hangs_a_run_repeats_a_command_or_misreports_one() {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let number = |name: &str, default: u64| {
+        std::env::var(name).map_or(default, |text| text.parse().unwrap())
+    };
     let (wanted, seed) = (number("FAULTS", 16), number("SEED", 1));
     let users: Vec<String> = (0..HOSTS).map(|n| format!("host{n} other-host{n}")).collect();
     let sshd = seeded_machine(SETUP, &users.join(" "));
-    let (mut random, mut injected) = (Rng::with_seed(seed), BTreeMap::new());
+    let (mut random, mut injected) = (Rng::with_seed(seed), BTreeMap::<Fault, u64>::new());
     for round in 0.. {
         if injected.values().sum::<u64>() >= wanted {
             break;
         }
         assert!(round < wanted, "too few faults find their mark: {injected:?}");
-        play_round(&sshd, &mut random).into_iter().for_each(|fault| *injected.entry(fault).or_default() += 1);
+        play_round(&sshd, &mut random)
+            .into_iter()
+            .for_each(|fault| *injected.entry(fault).or_default() += 1);
     }
     println!("seed {seed}: {} faults: {injected:?}", injected.values().sum::<u64>());
 }
@@ -84,7 +88,8 @@ fn play_round(sshd: &Sshd, random: &mut Rng) -> Vec<Fault> {
         "rm -rf /run/ledgers/* /home/*/.ansible_async /home/*/filler
          for home in /home/*host*; do mount -o remount,size=1g $home; done",
     );
-    let mut hosts: Vec<Host> = (0..HOSTS).map(|number| Host::new(sshd, number, random.fork())).collect();
+    let mut hosts: Vec<Host> =
+        (0..HOSTS).map(|number| Host::new(sshd, number, random.fork())).collect();
     let lines: Vec<String> = hosts.iter().map(Host::inventory_line).collect();
     let folder = sshd.folder(&lines.iter().map(String::as_str).collect::<Vec<_>>());
     let folder = folder.env("UNDERSTUDY_SILENCE_LIMIT", "3");
@@ -92,19 +97,28 @@ fn play_round(sshd: &Sshd, random: &mut Rng) -> Vec<Fault> {
     let (controller, over) = (running.pid(), &AtomicBool::new(false));
 
     let (outcome, struck) = std::thread::scope(|scope| {
-        let strikes: Vec<_> = hosts.iter_mut().map(|host| scope.spawn(move || host.strike(controller, over))).collect();
+        let strikes: Vec<_> = hosts
+            .iter_mut()
+            .map(|host| scope.spawn(move || host.strike(controller, over)))
+            .collect();
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| running.finish()));
         over.store(true, Ordering::Relaxed);
         (outcome, strikes.into_iter().map(|strike| strike.join().unwrap()).collect::<Vec<_>>())
     });
     let outcome = outcome.unwrap().succeeds();
     // A command that would be run twice has to show itself before the ledgers are read.
-    wait_until("the hosts are quiet", || processes().all(|it| !hosts.iter().any(|host| host.owns(&it))));
+    wait_until("the hosts are quiet", || {
+        processes().all(|it| !hosts.iter().any(|host| host.owns(&it)))
+    });
     for host in &hosts {
-        let reported: Vec<Json> = serde_json::from_str(&folder.read(&format!("{}.json", host.name))).unwrap();
+        let reported: Vec<Json> =
+            serde_json::from_str(&folder.read(&format!("{}.json", host.name))).unwrap();
         if let Err(why) = host.judge(&reported) {
             let Host { name, fault, step, .. } = host;
-            panic!("{name}, {fault:?} at step {step}: {why}\n{}\n{reported:#?}\n{outcome}", host.ledger());
+            panic!(
+                "{name}, {fault:?} at step {step}: {why}\n{}\n{reported:#?}\n{outcome}",
+                host.ledger()
+            );
         }
     }
     hosts.iter().zip(struck).filter(|(_, struck)| *struck).map(|(host, _)| host.fault).collect()
@@ -124,11 +138,14 @@ impl<'a> Host<'a> {
     fn inventory_line(&self) -> String {
         let Self { name, becomes, .. } = self;
         let panic_at = if self.fault == Fault::PanicWorker { self.step } else { STEPS };
-        format!("{name} ansible_user={name} ansible_become={becomes} ansible_become_user=other-{name} panic_at={panic_at}")
+        format!(
+            "{name} ansible_user={name} ansible_become={becomes} ansible_become_user=other-{name} panic_at={panic_at}"
+        )
     }
 
     fn ledger(&self) -> String {
-        fs::read_to_string(self.sshd.inside(&format!("/run/ledgers/{}", self.name))).unwrap_or_default()
+        fs::read_to_string(self.sshd.inside(&format!("/run/ledgers/{}", self.name)))
+            .unwrap_or_default()
     }
 
     fn homes(&self) -> [String; 2] {
@@ -137,12 +154,14 @@ impl<'a> Host<'a> {
 
     /// Whether the process is inside this test's machine, and of one of this host's accounts.
     fn owns(&self, process: &Process) -> bool {
-        let is_owner = |home: &String| fs::metadata(self.sshd.inside(home)).unwrap().uid() == process.uid;
+        let is_owner =
+            |home: &String| fs::metadata(self.sshd.inside(home)).unwrap().uid() == process.uid;
         self.sshd.contains(process.pid) && self.homes().iter().any(is_owner)
     }
 
     fn pick(&mut self, name: &str) -> Option<Process> {
-        let found: Vec<Process> = processes().filter(|it| it.name == name && self.owns(it)).collect();
+        let found: Vec<Process> =
+            processes().filter(|it| it.name == name && self.owns(it)).collect();
         self.random.choice(found)
     }
 
@@ -151,7 +170,9 @@ impl<'a> Host<'a> {
         if self.fault == Fault::PanicWorker {
             return true;
         }
-        while !self.ledger().contains(&format!("began {}", self.step)) && !over.load(Ordering::Relaxed) {
+        while !self.ledger().contains(&format!("began {}", self.step))
+            && !over.load(Ordering::Relaxed)
+        {
             sleep(Duration::from_millis(10));
         }
         sleep(Duration::from_millis(self.random.u64(..250)));
@@ -164,12 +185,18 @@ impl<'a> Host<'a> {
             Fault::FreezeAgent => self.pick("understudy-link")?.signal(Signal::STOP),
             Fault::KillSupervisor => self.pick("understudy-job")?.signal(Signal::KILL),
             Fault::KillSsh => {
-                let is_ours = |it: &Process| it.parent == controller.as_raw_pid() && it.read("cmdline").contains(&self.name);
+                let is_ours = |it: &Process| {
+                    it.parent == controller.as_raw_pid() && it.read("cmdline").contains(&self.name)
+                };
                 processes().find(is_ours)?.signal(Signal::KILL)
             }
             Fault::CutFrame | Fault::GarbleFrame => self.damage_frame(),
             Fault::FillDisk => {
-                let fill = |home| format!("mount -o remount,size=$(($(du -sk {home} | cut -f1) + 64))k {home}; cat /dev/zero >{home}/filler; true;");
+                let fill = |home| {
+                    format!(
+                        "mount -o remount,size=$(($(du -sk {home} | cut -f1) + 64))k {home}; cat /dev/zero >{home}/filler; true;"
+                    )
+                };
                 self.sshd.shell(&self.homes().map(fill).concat());
                 Some(())
             }
@@ -183,7 +210,12 @@ impl<'a> Host<'a> {
         let to_controller = !self.becomes && self.random.bool();
         let reader = if to_controller { self.pick("sshd")? } else { agent.clone() };
         let path = format!("/proc/{}/fd/{}", agent.pid, if to_controller { 4 } else { 3 });
-        let mut pipe = File::options().read(true).write(true).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path).ok()?;
+        let mut pipe = File::options()
+            .read(true)
+            .write(true)
+            .custom_flags(OFlags::NONBLOCK.bits() as i32)
+            .open(path)
+            .ok()?;
         reader.signal(Signal::STOP)?;
         let mut bytes = Vec::new();
         for _ in 0..100 {
@@ -227,7 +259,9 @@ impl<'a> Host<'a> {
             Fault::KillSsh | Fault::CutFrame | Fault::GarbleFrame => steps.is_empty(),
             // Steps 3 and 4 are one task.
             Fault::KillAgent | Fault::FreezeAgent => steps.len() <= 1 || steps == [3, 4],
-            Fault::PanicWorker => steps == [self.step] || steps == [3, 4] && steps.contains(&self.step),
+            Fault::PanicWorker => {
+                steps == [self.step] || steps == [3, 4] && steps.contains(&self.step)
+            }
             Fault::KillSupervisor => are_jobs && steps.len() <= 1,
             Fault::FillDisk => are_jobs,
         }
@@ -257,8 +291,15 @@ fn processes() -> impl Iterator<Item = Process> {
     fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
         let pid = entry.file_name().to_str()?.parse().ok()?;
         let status = fs::read_to_string(entry.path().join("status")).ok()?;
-        let field = |name| status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+        let field = |name| {
+            status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next())
+        };
         let (parent, uid) = (field("PPid:")?.parse().ok()?, field("Uid:")?.parse().ok()?);
-        (field("State:")? != "Z").then_some(Process { pid, parent, uid, name: field("Name:")?.into() })
+        (field("State:")? != "Z").then_some(Process {
+            pid,
+            parent,
+            uid,
+            name: field("Name:")?.into(),
+        })
     })
 }

@@ -46,8 +46,8 @@ fn only_a_key_that_is_on_file_and_not_revoked_is_accepted() {
 
     let authority = using("authority", &format!("@cert-authority * {other}"), "");
     let new = using("new", "", "-o StrictHostKeyChecking=accept-new");
-    let cases = [
-        ("authority", &*authority, "cannot check. Use the connection ssh"),
+    let cases: [super::Case; 2] = [
+        ("authority", &authority, "cannot check. Use the connection ssh"),
         ("new", &new, "cannot accept-new. Use the connection ssh"),
     ];
     check(&folder_of(&sshd, &["builtin"], &cases));

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{self, OpenptFlags};
 
-use super::{AGENT_SHA256, CHECK, TRANSPORTS, check, folder_of, seeded_machine};
+use super::{AGENT_SHA256, CHECK, Case, TRANSPORTS, check, folder_of, seeded_machine};
 use crate::support::{Folder, Running, Sshd, wait_until};
 
 const PASSPHRASE: &str = "open-sesame";
@@ -50,8 +50,8 @@ fn credentials() {
     let sshd = seeded_machine("", "tester");
     let locked = format!("ansible_ssh_private_key_file={}", locked_key(&sshd));
     let key_text = format!("{{{{ lookup('file', '{}') }}}}", sshd.files.path("user_key").display());
-    let cases = [
-        ("password", &*format!("{NO_KEY} ansible_password=tester-secret"), "I am tester."),
+    let cases: &[Case] = &[
+        ("password", &format!("{NO_KEY} ansible_password=tester-secret"), "I am tester."),
         ("wrong-password", &format!("{NO_KEY} ansible_password=wrong-secret"), "Permission denied"),
         ("nothing", NO_KEY, "Permission denied"),
         ("key-text", &format!("{NO_KEY} ansible_private_key=\"{key_text}\""), "I am tester."),
@@ -67,7 +67,7 @@ fn credentials() {
         ),
         ("no-passphrase", &locked, "Permission denied"),
     ];
-    check(&folder_of(&sshd, &TRANSPORTS, &cases)).never_says("-secret").never_says(PASSPHRASE);
+    check(&folder_of(&sshd, &TRANSPORTS, cases)).never_says("-secret").never_says(PASSPHRASE);
 }
 
 #[test]
@@ -91,8 +91,8 @@ fn passwords_come_from_the_prompt_and_from_files() {
 fn a_passphrase_is_asked_for_once_on_the_terminal() {
     let sshd = seeded_machine("", "tester");
     let locked = format!("ansible_ssh_private_key_file={}", locked_key(&sshd));
-    let cases = [("a", &*locked, "I am tester."), ("b", &locked, "I am tester.")];
-    let folder = folder_of(&sshd, &TRANSPORTS, &cases).file("play.yml", CHECK);
+    let cases: &[Case] = &[("a", &locked, "I am tester."), ("b", &locked, "I am tester.")];
+    let folder = folder_of(&sshd, &TRANSPORTS, cases).file("play.yml", CHECK);
 
     let master =
         pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
@@ -209,7 +209,7 @@ fn a_kept_login_serves_the_next_run_until_it_is_reset() {
 #[test]
 fn a_name_never_becomes_an_option_or_a_shell_word() {
     let sshd = seeded_machine("", "tester");
-    let cases = [
+    let cases: &[Case] = &[
         ("host", "ansible_host=-oProxyCommand=false", "is not a valid host name"),
         ("user", "ansible_user=-oProxyCommand=false", "is not a valid user name"),
         ("become", "ansible_become=true ansible_become_user=--version", "is not a valid user name"),
@@ -221,7 +221,7 @@ fn a_name_never_becomes_an_option_or_a_shell_word() {
         ),
         ("tmp", "ansible_remote_tmp='/tmp/$(touch /tmp/ran);a b'", "I am tester."),
     ];
-    check(&folder_of(&sshd, &["ssh"], &cases));
+    check(&folder_of(&sshd, &["ssh"], cases));
     assert!(!sshd.inside("/tmp/ran").exists());
 
     // This ssh only shows its arguments, one to a line.
