@@ -35,6 +35,16 @@ enum Case {
     File(String),
 }
 
+impl Case {
+    fn source(&self) -> &str {
+        let (Self::Expression(text)
+        | Self::Condition(text)
+        | Self::Template(text)
+        | Self::File(text)) = self;
+        text
+    }
+}
+
 /// The lookups `list` and `items`, which need no files. The real ones belong to the engine.
 struct Lookups;
 
@@ -50,7 +60,8 @@ impl Plugins for Lookups {
         match name {
             "list" => Ok(terms.to_vec()),
             "items" => Ok(terms.iter().flat_map(spread).collect()),
-            _ => Err(format!("the lookup '{name}' failed").into()),
+            "file" => Err("there is no such file".into()),
+            _ => Err(template::Error::unknown_lookup(name)),
         }
     }
 }
@@ -107,7 +118,8 @@ impl Topic {
                 let path = PathBuf::from(format!("/templates/case{number}.j2"));
                 self.files.write(&path, text.as_str());
                 let search_path = vec!["/templates".into()];
-                self.renderer.render_file(&path, &FileOptions { search_path, ..Default::default() })
+                let options = FileOptions { search_path, ..Default::default() };
+                self.renderer.read_back(self.renderer.render_file(&path, &options)?)
             }
         }
     }
@@ -142,7 +154,12 @@ fn differences(path: &Path, compat: Compat) -> Vec<String> {
             Err(error) => format!("{:?}: {error}", error.kind),
         };
         let case = &record.case;
-        (!agrees(record, &outcome)).then(|| format!("{case:?}\n  theirs {theirs}\n  ours   {ours}"))
+        let intended = topic.source.get("differences").and_then(|all| all.get(case.source()));
+        let is_right = match intended {
+            Some(intended) => ours.starts_with(&intended.to_string()) && !agrees(record, &outcome),
+            None => agrees(record, &outcome),
+        };
+        (!is_right).then(|| format!("{case:?}\n  theirs {theirs}\n  ours   {ours}"))
     };
     records.iter().enumerate().filter_map(describe).collect()
 }

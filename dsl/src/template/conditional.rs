@@ -3,7 +3,7 @@
 use super::compile::Form;
 use super::finish::{Stage, finish};
 use super::{Error, ErrorKind, Renderer, Result, python};
-use crate::value::{Text, Value};
+use crate::value::{Text, Trust, Value};
 
 impl Renderer {
     /// Whether one condition holds. Any value counts by its truth, and an empty condition holds.
@@ -20,12 +20,18 @@ impl Renderer {
         if !text.is_template() {
             return self.holds(text);
         }
-        // Templates inside its string literals give values, so any data may pass through them.
-        let is_expression = self.compile(text, Form::Conditional).is_ok();
-        if is_expression && !text.trim_start().starts_with("{{") {
+        // In 2.19 a template inside a string literal gives a value, so any data may pass through.
+        let has_literals =
+            !text.trim_start().starts_with("{{") && self.compile(text, Form::Conditional).is_ok();
+        if has_literals
+            && (!self.dialect().is_legacy() || self.compile(text, Form::Inline).is_err())
+        {
             return self.holds(text);
         }
         match self.render(&text.into())? {
+            Value::Str(rendered) if has_literals && rendered.trust() != Trust::User => {
+                self.holds(text)
+            }
             Value::Null => Ok(!self.dialect().is_legacy()),
             Value::Str(text) if text.trim().is_empty() => Ok(!self.dialect().is_legacy()),
             Value::Str(text) => match text.trim() {
@@ -33,17 +39,21 @@ impl Renderer {
                 "False" | "false" => Ok(false),
                 _ => self.holds(&text),
             },
-            other => python::truth(&other),
+            other => self.truth(&other),
         }
+    }
+
+    fn truth(&self, value: &Value) -> Result<bool> {
+        if value.is_omitted() && !self.dialect().is_legacy() {
+            return Err(Error::new("A conditional cannot be `omit`."));
+        }
+        python::truth(value)
     }
 
     fn holds(&self, expression: &Text) -> Result<bool> {
         let value = self.evaluate_expression(expression, Form::Conditional);
         match value.and_then(|value| finish(&value, Stage::Data)) {
-            Ok(value) if value.is_omitted() && !self.dialect().is_legacy() => {
-                Err(Error::new("A conditional cannot be `omit`."))
-            }
-            Ok(value) => python::truth(&value),
+            Ok(value) => self.truth(&value),
             Err(error) if error.kind == ErrorKind::Undefined => {
                 Err(Error::undefined(format!("Error while evaluating conditional: {error}")))
             }

@@ -6,9 +6,9 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use super::finish::{Stage, finish};
-use super::{Accepts, Call, Error, ErrorKind, Function, Plugin, Renderer, Result};
-use super::{ansible, jinja, legacy, session};
-use crate::value::{Flavor, Map, Text, Value};
+use super::{Accepts, Call, Error, Function, Plugin, Renderer, Result};
+use super::{ansible, jinja, legacy, memory, session};
+use crate::value::{Map, Text, Value};
 
 /// Built-in functions that may answer differently to the same question.
 const VOLATILE: &[&str] = &["random", "shuffle", "password_hash", "strftime", "vault"];
@@ -110,13 +110,22 @@ impl Callee {
         mut arguments: Arguments,
         renderer: &'a Renderer,
     ) -> Result<Bound<'a>> {
-        let code = self.code(renderer).ok_or_else(|| {
-            let Self { kind, name, .. } = self;
-            Error::syntax(format!("Syntax error in template: No {kind} named '{name}'."))
-        })?;
+        let code = self.code(renderer).ok_or_else(|| self.unknown())?;
         let accepts = self.built_in.map_or(Accepts::Finished, |function| function.accepts);
         let arguments = arguments.prepare(accepts).map(|()| arguments);
         Ok(Bound { callee: self, code, accepts, arguments, renderer })
+    }
+
+    fn unknown(&self) -> Error {
+        let Self { kind, name, .. } = self;
+        let detail = if session::is_legacy() {
+            legacy::explain_unknown_function(name)
+        } else {
+            String::new()
+        };
+        Error::syntax(
+            format!("Syntax error in template: No {kind} named '{name}'. {detail}").trim_end(),
+        )
     }
 
     fn failure(&self, error: &Error) -> Error {
@@ -162,39 +171,50 @@ impl Bound<'_> {
     /// If the input or an argument is missing, so is the result.
     pub fn apply(&self, input: &Value) -> Result<Value> {
         session::spend(1)?;
-        let input = prepare(input, self.accepts);
-        let call = match (&input, &self.arguments) {
-            (Ok(input), Ok(arguments)) => arguments.call(input, self.renderer),
-            (Err(error), _) if self.tolerates(error) => return Ok(false.into()),
-            (Err(error), _) | (_, Err(error)) => return Ok(error.clone().into()),
-        };
+        match (prepare(input, self.accepts), &self.arguments) {
+            (Ok(input), Ok(arguments)) if session::is_legacy() => {
+                self.run_as_2_18(input, arguments)
+            }
+            (Ok(input), Ok(arguments)) => {
+                self.run(&input, arguments).map_err(|error| self.callee.failure(&error))
+            }
+            (Err(_), _) if let Some(answer) = self.answer_of_2_18(input) => Ok(answer),
+            (Err(error), _) => Ok(error.into()),
+            (_, Err(error)) => Ok(error.clone().into()),
+        }
+    }
+
+    /// There an undefined value is of no type, and has no items.
+    fn answer_of_2_18(&self, input: &Value) -> Option<Value> {
+        match (self.callee.kind, self.callee.short_name()) {
+            _ if !session::is_legacy() || !input.is_undefined() => None,
+            (Kind::Test, name) if jinja::is_type_test(name) => Some(false.into()),
+            (Kind::Filter, "items") => Some(Vec::new().into()),
+            _ => None,
+        }
+    }
+
+    fn run_as_2_18(&self, input: Cow<Value>, arguments: &Arguments) -> Result<Value> {
+        let wants_text = input.is_omitted() && self.accepts == Accepts::Finished;
+        let placeholder = wants_text.then(|| Value::from(legacy::OMIT_PLACEHOLDER));
+        Ok(match self.run(placeholder.as_ref().unwrap_or(&input), arguments)? {
+            result if placeholder.as_ref() == Some(&result) => input.into_owned(),
+            Value::Str(text) if legacy::TEXT_FILTERS.contains(&self.callee.short_name()) => {
+                text.verbatim().into()
+            }
+            result => result,
+        })
+    }
+
+    fn run(&self, input: &Value, arguments: &Arguments) -> Result<Value> {
         if self.callee.is_volatile {
             session::note_volatile();
         }
+        let call = arguments.call(input, self.renderer);
         let result = match &self.code {
             Code::BuiltIn(function) => (function.run)(&call),
             Code::Plugin(plugin) => plugin(&call),
         };
-        match result {
-            Ok(Value::Str(text)) if self.gives_verbatim_text() => {
-                Ok(text.with_flavor(Flavor::Verbatim).into())
-            }
-            Ok(value) => session::account(value),
-            Err(error) if self.renderer.dialect().is_legacy() => error.deferred(),
-            Err(error) => error.deferred().map_err(|error| self.callee.failure(&error)),
-        }
-    }
-
-    fn gives_verbatim_text(&self) -> bool {
-        self.renderer.dialect().is_legacy()
-            && legacy::TEXT_FILTERS.contains(&self.callee.short_name())
-    }
-
-    /// In 2.18, an undefined value is simply of no type.
-    fn tolerates(&self, error: &Error) -> bool {
-        error.kind == ErrorKind::Undefined
-            && self.renderer.dialect().is_legacy()
-            && self.callee.kind == Kind::Test
-            && jinja::is_type_test(self.callee.short_name())
+        result.map_or_else(Error::deferred, memory::account)
     }
 }

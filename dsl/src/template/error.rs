@@ -39,6 +39,11 @@ impl Error {
         Self { kind: ErrorKind::Syntax, message: message.into() }
     }
 
+    /// Unlike any other failure of a lookup, `errors='ignore'` does not excuse this.
+    pub fn unknown_lookup(name: &str) -> Self {
+        Self::new(format!("The lookup plugin '{name}' was not found."))
+    }
+
     pub(super) fn untrusted() -> Self {
         Self::new(
             "Encountered untrusted template or expression. Text from a host, a lookup or \

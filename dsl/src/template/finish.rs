@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::eval::is_callable;
+use super::legacy::Class;
 use super::live::Live;
-use super::{Error, Result, limits, session};
+use super::{Error, Result, limits, memory, session};
 use crate::value::{Map, Missing, Value, View};
 
 /// How plain a value must be. Each stage includes those before it.
@@ -15,7 +17,9 @@ pub enum Stage {
     Decrypted,
     /// Nothing is missing, and views have become maps.
     Data,
-    /// It can leave the template: tuples are lists, and omitted items are gone.
+    /// Tuples are lists, and omitted items are gone.
+    Printed,
+    /// It can leave the template, so it holds no object.
     Result,
 }
 
@@ -52,8 +56,8 @@ impl Finisher<'_> {
         match value {
             Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(None),
             Value::Str(text) => session::spend(text.len() / 256).map(|()| None),
-            _ if depth % 16 != 15 => self.compound(value, depth + 1),
-            _ => limits::with_stack(|| self.compound(value, depth + 1)),
+            _ if depth % 32 == 31 => limits::with_stack(|| self.compound(value, depth + 1)),
+            _ => self.compound(value, depth + 1),
         }
     }
 
@@ -65,13 +69,13 @@ impl Finisher<'_> {
         limits::check_nesting(depth)?;
         match value {
             Value::List(items) => Ok(self.items(items, depth)?.map(Value::List)),
-            Value::Tuple(items) if self.stage == Stage::Result => {
+            Value::Tuple(items) if self.stage >= Stage::Printed => {
                 Ok(Some(Value::List(self.items(items, depth)?.unwrap_or_else(|| items.clone()))))
             }
             Value::Tuple(items) => Ok(self.items(items, depth)?.map(Value::Tuple)),
             Value::Map(map) => self.entries(map, depth),
             Value::View(view) if self.stage >= Stage::Data => {
-                self.finished(entries_of(&**view).into(), depth)
+                self.finished(memory::account(entries_of(&**view).into())?, depth)
             }
             Value::Encrypted(secret) if self.stage >= Stage::Decrypted => match secret.decrypt() {
                 Ok(text) => Ok(Some(text.into())),
@@ -85,11 +89,23 @@ impl Finisher<'_> {
             Value::Object(object) => match (value.as_object::<Live>(), object.as_plain()) {
                 (Some(live), _) => self.finished(live.contents(), depth - 1),
                 (None, Some(plain)) => self.finished(plain, depth),
-                (None, None) if self.stage == Stage::Result => Ok(Some(object.text().into())),
-                (None, None) => Ok(None),
+                (None, None) if self.stage < Stage::Result => Ok(None),
+                (None, None) => self.stored(value),
             },
             _ => Ok(None),
         }
+    }
+
+    fn stored(&mut self, object: &Value) -> Result<Option<Value>> {
+        if object.as_object::<Class>().is_some() {
+            return Ok(None);
+        }
+        // Most often this is `d.items` or `d.keys`, meant as an entry.
+        if is_callable(object) && !session::is_legacy() {
+            let cause = format!("Type 'method' is unsupported for variable storage: {object}");
+            return self.failed(Error::new(cause));
+        }
+        Ok(Some(object.to_string().into()))
     }
 
     fn failed(&mut self, error: Error) -> Result<Option<Value>> {
@@ -100,7 +116,7 @@ impl Finisher<'_> {
     }
 
     fn drops(&self, item: &Value) -> bool {
-        self.stage == Stage::Result && item.is_omitted()
+        self.stage >= Stage::Printed && item.is_omitted()
     }
 
     fn items(&mut self, items: &[Value], depth: usize) -> Result<Option<Arc<Vec<Value>>>> {
@@ -113,6 +129,7 @@ impl Finisher<'_> {
                 copy.extend(changed.or_else(|| Some(item.clone())).filter(|it| !self.drops(it)));
             }
         }
+        memory::account_items(copy.as_ref().map_or(0, Vec::len))?;
         Ok(copy.map(Arc::new))
     }
 
@@ -126,6 +143,7 @@ impl Finisher<'_> {
                 copy.get_or_insert_with(|| map.clone());
             }
         }
+        memory::account_items(copy.as_ref().map_or(0, Map::len))?;
         Ok(copy.map(|mut copy| {
             copy.retain(|_, item| !self.drops(item));
             copy.into()

@@ -1,139 +1,110 @@
-//! Python literals, and how ansible-core 2.18 read the text of a template back into a value.
+//! What only ansible-core 2.18 did: it read the text of a template back into a value, worded its
+//! errors as Jinja does, and let templates see Python's inner workings.
 
-use super::compile::unescape;
-use super::dialect::{Dialect, Results};
+use super::dialect::Results;
 use super::finish::{Stage, finish};
-use super::{Result, python};
-use crate::value::{Flavor, Map, Value};
+use super::live::Live;
+use super::python::{self, Comparison, Spelling};
+use super::{Accepts, Call, ErrorKind, Function, Result};
+use crate::value::{Flavor, Object, Trust, Value};
 
-/// Python refuses deeper literals too.
-const MAX_DEPTH: usize = 100;
-
-/// The filters whose text 2.18 never read back.
+/// The filters whose text was never read back.
 pub const TEXT_FILTERS: &[&str] =
     &["string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"];
 
-/// The value of a string of a playbook, given what its template put out.
-pub fn read_back(output: Value, dialect: &Dialect) -> Result<Value> {
-    let Value::Str(text) = &output else { return Ok(output) };
-    let is_read = match dialect.results {
-        _ if text.flavor() == Flavor::Verbatim => false,
-        Results::Native => false,
-        Results::Text => text.starts_with(['[', '{']) || matches!(&**text, "True" | "False"),
-        Results::Literal => !text.starts_with([' ', '\t']),
+/// `omit` was a string, which filters passed on like any other.
+pub const OMIT_PLACEHOLDER: &str = "__omit_place_holder__";
+
+pub const SPECIAL_METHODS: &[Function] = &[
+    Function::new("__len__", |call| python::length(call.input).map(Value::from)),
+    Function::new("__contains__", |call| Ok(Comparison::In.holds(key(call)?, call.input)?.into())),
+    Function::new("__getitem__", |call| python::item(call.input, key(call)?))
+        .accepting(Accepts::Lazy),
+    Function::new("__setitem__", python::set_item).accepting(Accepts::Lazy),
+    Function::new("__delitem__", python::delete_item).accepting(Accepts::Lazy),
+];
+
+fn key<'a>(call: &Call<'a>) -> Result<&'a Value> {
+    call.arguments(["key"])?[0].required()
+}
+
+/// The value that a template's output stands for.
+pub fn read_back(output: Value, results: Results) -> Result<Value> {
+    let literal = match (output.as_text().filter(|text| text.flavor() != Flavor::Verbatim), results)
+    {
+        (Some(text), Results::Text)
+            if text.starts_with(['[', '{']) || matches!(&**text, "True" | "False") =>
+        {
+            python::read_literal(text, Spelling::PythonOrJson)
+        }
+        (Some(text), Results::Literal) if !text.starts_with([' ', '\t']) => {
+            python::read_literal(text, Spelling::Python)
+        }
+        _ => None,
     };
-    match is_read.then(|| read_literal(text)).flatten() {
+    match literal {
         Some(Value::Str(_)) | None => Ok(output),
         Some(value) => finish(&value, Stage::Result),
     }
 }
 
-/// Python's `ast.literal_eval`, without sets, bytes and complex numbers. All its strings are data.
-pub fn read_literal(text: &str) -> Option<Value> {
-    let mut reader = Reader { rest: text };
-    let (mut items, has_comma) = reader.items("", 0)?;
-    if has_comma { Some(Value::Tuple(items.into())) } else { items.pop() }
+/// A variable was rendered all at once, so one undefined part made all of it undefined.
+pub fn undefined_as_a_whole(variable: Value) -> Value {
+    let has_templates =
+        variable.as_object::<Live>().is_some_and(|live| live.shape().needs_rendering());
+    match has_templates.then(|| finish(&variable, Stage::Data)) {
+        Some(Err(error)) if error.kind == ErrorKind::Undefined => error.into(),
+        _ => variable,
+    }
 }
 
-struct Reader<'a> {
-    rest: &'a str,
+pub fn explain_lack(owner: &Value, key: &Value) -> String {
+    let owner =
+        if owner.is_null() { "None".into() } else { format!("{} object", owner.type_name()) };
+    match key {
+        Value::Str(_) => format!("'{owner}' has no attribute {}", key.repr()),
+        _ => format!("{owner} has no element {}", key.repr()),
+    }
 }
 
-impl Reader<'_> {
-    fn skip_blanks(&mut self) {
-        self.rest = self.rest.trim_start();
-        while self.rest.starts_with('#') {
-            self.rest = self.rest.split_once('\n').map_or("", |(_, rest)| rest.trim_start());
-        }
+pub fn explain_unknown_function(name: &str) -> String {
+    let is_valid = name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it));
+    let cause = if is_valid { "" } else { "invalid plugin name: ansible.builtin." };
+    format!("TemplateSyntaxError: Could not load \"{name}\": '{cause}{name}'")
+}
+
+/// The name of the value's class. There were several for strings, by where they came from.
+pub fn class_name(value: &Value) -> &'static str {
+    match value {
+        Value::Encrypted(_) => "AnsibleVaultEncryptedUnicode",
+        Value::Str(text) => match (text.flavor(), text.trust()) {
+            _ if text.vault_source().is_some() => "AnsibleVaultEncryptedUnicode",
+            (Flavor::Markup, _) => "Markup",
+            (Flavor::Verbatim, _) => "NativeJinjaText",
+            (Flavor::Built, _) => "str",
+            (Flavor::Plain, Trust::User) => "AnsibleUnicode",
+            (Flavor::Plain, Trust::Data) => "AnsibleUnsafeText",
+        },
+        _ if value.is_undefined() => "AnsibleUndefined",
+        _ if value.is_omitted() => "str",
+        _ => value.type_name(),
+    }
+}
+
+/// The `__class__` of a value.
+#[derive(Debug)]
+pub struct Class(pub &'static str);
+
+impl Object for Class {
+    fn type_name(&self) -> &'static str {
+        "type"
     }
 
-    /// An empty `token` stands for the end of the text.
-    fn eat(&mut self, token: &str) -> bool {
-        self.skip_blanks();
-        let rest = self.rest.strip_prefix(token).filter(|rest| token != "" || rest.is_empty());
-        rest.inspect(|rest| self.rest = rest).is_some()
+    fn repr(&self) -> String {
+        format!("<class '{}'>", self.0)
     }
 
-    /// The items up to `end`, and whether there was a comma.
-    fn items(&mut self, end: &str, depth: usize) -> Option<(Vec<Value>, bool)> {
-        let mut items = Vec::new();
-        while !self.eat(end) {
-            items.push(self.value(depth)?);
-            if !self.eat(",") {
-                let has_comma = items.len() > 1;
-                return self.eat(end).then_some((items, has_comma));
-            }
-        }
-        let has_comma = !items.is_empty();
-        Some((items, has_comma))
-    }
-
-    fn entries(&mut self, depth: usize) -> Option<Map> {
-        let mut map = Map::default();
-        while !self.eat("}") {
-            let key = python::key(&self.value(depth)?).ok()?;
-            map.insert(key, self.eat(":").then(|| self.value(depth))??);
-            if !self.eat(",") {
-                return self.eat("}").then_some(map);
-            }
-        }
-        Some(map)
-    }
-
-    fn value(&mut self, depth: usize) -> Option<Value> {
-        let depth = Some(depth + 1).filter(|depth| *depth <= MAX_DEPTH)?;
-        if self.eat("[") {
-            return Some(self.items("]", depth)?.0.into());
-        }
-        if self.eat("{") {
-            return self.entries(depth).map(Value::from);
-        }
-        if self.eat("(") {
-            return match self.items(")", depth)? {
-                (mut items, false) if items.len() == 1 => items.pop(),
-                (items, _) => Some(Value::Tuple(items.into())),
-            };
-        }
-        let strings: Vec<String> = std::iter::from_fn(|| self.string()).collect();
-        if strings.is_empty() { self.word() } else { Some(strings.concat().into()) }
-    }
-
-    fn string(&mut self) -> Option<String> {
-        self.skip_blanks();
-        let is_raw = self.rest.starts_with(['r', 'R']);
-        let quoted = self.rest.strip_prefix(['r', 'R', 'u', 'U']).unwrap_or(self.rest);
-        let quote = quoted.chars().next().filter(|quote| matches!(quote, '\'' | '"'))?;
-        let mut characters = quoted.char_indices().skip(1);
-        let end = loop {
-            match characters.next()? {
-                (_, '\n') => return None,
-                (_, '\\') => drop(characters.next()),
-                (index, character) if character == quote => break index,
-                _ => {}
-            }
-        };
-        let content = &quoted[1..end];
-        let text = if is_raw { content.to_owned() } else { unescape(content).ok()? };
-        self.rest = &quoted[end + 1..];
-        Some(text)
-    }
-
-    fn word(&mut self) -> Option<Value> {
-        let is_inside = |it: char| it.is_ascii_alphanumeric() || "_.+-".contains(it);
-        let (word, rest) =
-            self.rest.split_at(self.rest.find(|it| !is_inside(it)).unwrap_or(self.rest.len()));
-        self.rest = rest;
-        let digits = word.strip_prefix(['+', '-']).unwrap_or(word);
-        match word {
-            "True" => Some(true.into()),
-            "False" => Some(false.into()),
-            "None" => Some(Value::Null),
-            _ if !digits.starts_with(|it: char| it.is_ascii_digit() || it == '.') => None,
-            _ => (python::parse_int(word, 0).map(Value::from)).or_else(|| {
-                python::parse_float(word)
-                    .filter(|_| word.contains(['.', 'e', 'E']))
-                    .map(Value::from)
-            }),
-        }
+    fn attribute(&self, name: &str) -> Option<Value> {
+        (name == "__name__").then(|| self.0.into())
     }
 }

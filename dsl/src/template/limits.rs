@@ -7,11 +7,15 @@ pub const MAX_TEXT: usize = 256 << 20;
 /// The longest list or range.
 pub const MAX_ITEMS: usize = 4_000_000;
 /// The work of one render with the variables that it reads, unless a setting says otherwise.
-pub(super) const DEFAULT_STEPS: u64 = 100_000_000;
+pub(super) const DEFAULT_STEPS: u64 = 50_000_000;
+/// The bytes that one render may hold in large values.
+pub(super) const MAX_MEMORY: usize = 768 << 20;
 /// Variables that read variables, macros that call macros, and files that include files.
 pub(super) const MAX_CALL_DEPTH: usize = 200;
-/// Lists and maps inside each other, and the same for the parts of an expression.
-pub(super) const MAX_NESTING: usize = 1000;
+/// Lists and maps inside each other.
+pub(super) const MAX_NESTING: usize = 250;
+/// Parts of an expression inside each other. Each operator of a chain is one level.
+pub(super) const MAX_EXPRESSION_DEPTH: usize = 1000;
 /// Operators in one tag, and `elif`s in one template.
 pub(super) const MAX_CHAIN: usize = 4000;
 
@@ -40,7 +44,8 @@ pub(super) fn check_nesting(depth: usize) -> Result<()> {
     Ok(())
 }
 
-/// Runs one level of a recursion, on a new stack if this one is nearly used up.
+/// Runs one level of a recursion, on a new stack if this one has too little left for any
+/// walk through a value.
 pub(super) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 8 << 20, work)
+    stacker::maybe_grow(1 << 20, 8 << 20, work)
 }

@@ -5,12 +5,13 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Renderer, Result, limits};
+use super::memory::Deep;
+use super::{Renderer, Result};
 use crate::value::{Map, Object, Value};
 
-pub struct Live(Mutex<State>);
+pub struct Live(Deep<Mutex<State>>);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct State {
     container: Value,
     /// Present while the items are still as the user wrote them.
@@ -25,10 +26,12 @@ struct Pending {
     read: Map,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Origin {
-    Variable,
-    Expression,
+    /// The template wrote it out, between brackets or braces.
+    Literal,
+    #[default]
+    Other,
 }
 
 pub fn is_container(value: &Value) -> bool {
@@ -37,34 +40,45 @@ pub fn is_container(value: &Value) -> bool {
 
 impl Live {
     fn wrap(container: Value, pending: Option<Pending>, origin: Origin) -> Value {
-        Value::object(Self(Mutex::new(State { container, pending, origin })))
+        Value::object(Self(Deep(Mutex::new(State { container, pending, origin }))))
     }
 
     /// A container as the user wrote it.
     pub fn written(container: Value, renderer: &Renderer) -> Value {
         let pending = Pending { renderer: renderer.clone(), read: Map::default() };
-        Self::wrap(container, Some(pending), Origin::Variable)
+        Self::wrap(container, Some(pending), Origin::Other)
     }
 
     /// Gives a container an identity, if it has none. Any other value stays as it is.
     pub fn identify(value: Value) -> Value {
-        if is_container(&value) { Self::wrap(value, None, Origin::Expression) } else { value }
+        if is_container(&value) { Self::wrap(value, None, Origin::Other) } else { value }
+    }
+
+    pub fn literal(container: Value) -> Value {
+        Self::wrap(container, None, Origin::Literal)
     }
 
     /// The value of a variable's template, as a container that no other reader shares.
     pub fn fork(value: Value) -> Value {
         match value.as_object::<Self>() {
-            Some(live) => Value::object(Self(Mutex::new(live.state().clone()))),
-            None if is_container(&value) => Self::wrap(value, None, Origin::Variable),
-            None => value,
+            Some(live) => Value::object(Self(Deep(Mutex::new(live.state().clone())))),
+            None => Self::identify(value),
         }
     }
 
-    /// What a method or a macro is given: 2.19 copies a container that the template built.
-    pub fn passed(value: Value) -> Value {
-        match value.as_object::<Self>().filter(|live| live.state().origin == Origin::Expression) {
-            Some(live) => Self::wrap(live.shape(), None, Origin::Variable),
-            None => value,
+    /// What a method or a macro is given. 2.19 copies a literal, also one inside the argument.
+    pub fn passed(value: &Value) -> Value {
+        let copied = |value: &Value| match value.as_object::<Self>() {
+            Some(live) if live.state().origin == Origin::Literal => Self::identify(live.open()),
+            _ => value.clone(),
+        };
+        let is_object = |item: &Value| matches!(item, Value::Object(_));
+        match value {
+            Value::List(items) if items.iter().any(is_object) => items.iter().map(copied).collect(),
+            Value::Map(map) if map.values().any(is_object) => {
+                map.iter().map(|(key, item)| (key.clone(), copied(item))).collect::<Map>().into()
+            }
+            _ => copied(value),
         }
     }
 
@@ -164,7 +178,7 @@ impl Live {
 
 impl State {
     fn identify_item(&mut self, key: &Value, item: Value) -> Value {
-        let item = Live::wrap(item, None, self.origin);
+        let item = Live::identify(item);
         let slot = match &mut self.container {
             Value::Map(map) => Arc::make_mut(map).get_mut(key),
             Value::List(items) => position(key).and_then(|at| Arc::make_mut(items).get_mut(at)),
@@ -183,13 +197,6 @@ fn item_of<'a>(container: &'a Value, key: &Value) -> Option<&'a Value> {
     match container {
         Value::Map(map) => map.get(key),
         other => other.as_list()?.get(position(key)?),
-    }
-}
-
-impl Drop for Live {
-    fn drop(&mut self) {
-        let container = std::mem::take(&mut self.state().container);
-        limits::with_stack(|| drop(container));
     }
 }
 

@@ -6,11 +6,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Function;
 use super::finish::{Stage, finish};
+use super::memory::Deep;
 use crate::value::{Map, Object, Value};
 
 /// What `a if b` gives when `b` is false. It is undefined, and yet prints as nothing.
-#[derive(Debug)]
-pub struct Blank;
+#[derive(Debug, Default)]
+pub struct Blank {
+    /// What `default` would have put in its place in 2.18. In 2.19 it prints as nothing all the
+    /// same, but is refused as a whole result, which is where this value steps in.
+    pub fallback: Deep<Option<Value>>,
+}
 
 impl Object for Blank {
     fn type_name(&self) -> &'static str {
@@ -28,7 +33,7 @@ impl Object for Blank {
 
 /// A method with the value that it belongs to, or a global function.
 pub struct Method {
-    pub owner: Value,
+    pub owner: Deep<Value>,
     pub function: &'static Function,
 }
 
@@ -50,7 +55,7 @@ impl Object for Method {
 
 /// What `namespace()` gives.
 #[derive(Debug)]
-pub struct Namespace(pub Mutex<Map>);
+pub struct Namespace(pub Deep<Mutex<Map>>);
 
 impl Namespace {
     pub fn entries(&self) -> MutexGuard<'_, Map> {
@@ -71,7 +76,7 @@ impl Object for Namespace {
 /// An imported file, or `self`.
 #[derive(Debug)]
 pub struct Module {
-    pub exports: Map,
+    pub exports: Deep<Map>,
     pub output: Value,
 }
 
@@ -93,7 +98,7 @@ impl Object for Module {
 /// What `cycler()` gives.
 #[derive(Debug)]
 pub struct Cycler {
-    pub items: Vec<Value>,
+    pub items: Deep<Vec<Value>>,
     pub turns: AtomicUsize,
 }
 
@@ -130,9 +135,4 @@ impl Object for Bytes {
     fn is_truthy(&self) -> bool {
         !self.0.is_empty()
     }
-}
-
-/// Whether `default` would replace this value.
-pub fn is_undefined(value: &Value) -> bool {
-    value.is_undefined() || value.as_object::<Blank>().is_some()
 }

@@ -174,7 +174,8 @@ impl Renderer {
     /// with no output gives null.
     pub fn render_file(&self, path: &Path, options: &FileOptions) -> Result<Value> {
         let text = Text::from(self.loader().text(path)?.text.clone());
-        if !text.starts_with(HEADER) && !options.syntax.rules().has_tags(&text) {
+        let has_header = text.starts_with(HEADER) && !self.dialect().is_legacy();
+        if !has_header && !options.syntax.has_tags(&text) {
             return Ok(text.into());
         }
         let compiled =
@@ -183,6 +184,11 @@ impl Renderer {
             let value = Evaluator::new(self, &compiled, &options.search_path).run(None)?;
             finish(&value, Stage::Result)
         })
+    }
+
+    /// What 2.18 made of text that looks like a list, a map or a boolean. In 2.19 it stays text.
+    pub fn read_back(&self, value: Value) -> Result<Value> {
+        legacy::read_back(value, self.dialect().results)
     }
 
     pub(super) fn plugins(&self) -> &dyn Plugins {
@@ -199,7 +205,7 @@ impl Renderer {
     }
 
     pub(super) fn nested<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        session::nested(self.dialect().max_steps, work)
+        session::nested(self.dialect(), work)
     }
 
     pub(super) fn compile(&self, text: &Text, form: Form) -> Result<Arc<Compiled>> {
@@ -225,8 +231,7 @@ impl Renderer {
 
     fn evaluate(&self, template: &Text, marks: Option<&mut Marks>) -> Result<Value> {
         let compiled = self.compile(template, Form::Inline)?;
-        let value = Evaluator::new(self, &compiled, &[]).run(marks)?;
-        legacy::read_back(value, self.dialect())
+        Evaluator::new(self, &compiled, &[]).run(marks)
     }
 
     pub(super) fn evaluate_expression(&self, text: &Text, form: Form) -> Result<Value> {

@@ -7,13 +7,16 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
+use super::dialect::Dialect;
 use super::limits::{self, MAX_CALL_DEPTH};
+use super::memory::Ledger;
 use super::{Error, Renderer, Result};
 use crate::value::{Text, Value};
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
     static STEPS_LEFT: Cell<u64> = const { Cell::new(u64::MAX) };
+    static IS_LEGACY: Cell<bool> = const { Cell::new(false) };
     /// Counts the results that could differ next time.
     static VOLATILE_RESULTS: Cell<u64> = const { Cell::new(0) };
     static STATE: RefCell<State> = RefCell::default();
@@ -23,6 +26,7 @@ thread_local! {
 struct State {
     /// The limit that was passed. From then on every step fails, so that the end comes quickly.
     failure: Option<String>,
+    ledger: Ledger,
     /// By the addresses of the variables and of the template.
     rendered: HashMap<(usize, usize), Rendered, foldhash::fast::RandomState>,
 }
@@ -46,10 +50,13 @@ impl Drop for Level {
     }
 }
 
-/// Runs `work` one level deeper. The outermost level gets a budget of `max_steps`.
-pub fn nested<T>(max_steps: u64, work: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Runs `work` one level deeper. The outermost level sets the budget.
+pub fn nested<T>(dialect: &Dialect, work: impl FnOnce() -> Result<T>) -> Result<T> {
     match DEPTH.get() {
-        0 => STEPS_LEFT.set(max_steps),
+        0 => {
+            STEPS_LEFT.set(dialect.max_steps);
+            IS_LEGACY.set(dialect.is_legacy());
+        }
         MAX_CALL_DEPTH.. => {
             return Err(give_up(format!(
                 "Recursive loop detected in template: maximum recursion depth exceeded \
@@ -63,6 +70,16 @@ pub fn nested<T>(max_steps: u64, work: impl FnOnce() -> Result<T>) -> Result<T> 
     limits::with_stack(work)
 }
 
+/// Whether this render follows 2.18.
+pub fn is_legacy() -> bool {
+    IS_LEGACY.get()
+}
+
+/// Nothing, outside a render.
+pub fn with_ledger<T>(work: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
+    (DEPTH.get() > 0).then(|| STATE.with_borrow_mut(|state| work(&mut state.ledger)))
+}
+
 #[inline]
 pub fn spend(steps: usize) -> Result<()> {
     match STEPS_LEFT.get().checked_sub(steps as u64) {
@@ -70,22 +87,6 @@ pub fn spend(steps: usize) -> Result<()> {
         None => return Err(out_of_steps()),
     }
     Ok(())
-}
-
-/// Charges for a value that was just built.
-pub fn account(value: Value) -> Result<Value> {
-    let bytes = match &value {
-        Value::Str(text) => limits::check_text(text.len()).map(|()| text.len())?,
-        Value::List(items) | Value::Tuple(items) => size_of_val(items.as_slice()),
-        Value::Map(map) => map.len() * 3 * size_of::<Value>(),
-        _ => return Ok(value),
-    };
-    spend(bytes / 64)?;
-    Ok(value)
-}
-
-pub fn account_text(text: Text) -> Result<Text> {
-    account(Value::from(&text)).map(|_| text)
 }
 
 #[cold]

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
 
-use super::{Error, Result, legacy};
+use super::{Error, Result, Spelling, read_literal};
 use crate::value::{Map, Value};
 
 pub const HEADER: &str = "#jinja2:";
@@ -75,14 +75,6 @@ impl Rules {
         }
         Ok(Syntax((self != *DEFAULT).then(|| Arc::new(self))))
     }
-
-    /// Whether anything in `text` opens a tag.
-    pub fn has_tags(&self, text: &str) -> bool {
-        let [variable, block, comment] = [&self.variable[0], &self.block[0], &self.comment[0]];
-        [variable, block, comment, &self.line_statement, &self.line_comment]
-            .iter()
-            .any(|start| !start.is_empty() && text.contains(*start))
-    }
 }
 
 impl Syntax {
@@ -109,6 +101,15 @@ impl Syntax {
         self.0.as_deref().unwrap_or(&DEFAULT)
     }
 
+    /// Whether anything in `text` opens a tag, by the rules of its header if it has one.
+    pub(super) fn has_tags(&self, text: &str) -> bool {
+        let (syntax, body) = self.with_header(text).ok().flatten().unwrap_or((self.clone(), text));
+        let Rules { variable, block, comment, line_statement, line_comment, .. } = syntax.rules();
+        [&variable[0], &block[0], &comment[0], line_statement, line_comment]
+            .iter()
+            .any(|start| !start.is_empty() && body.contains(*start))
+    }
+
     /// This syntax as a header changes it, and the text after the header.
     pub(super) fn with_header<'a>(&self, text: &'a str) -> Result<Option<(Self, &'a str)>> {
         let Some(rest) = text.strip_prefix(HEADER) else { return Ok(None) };
@@ -120,7 +121,7 @@ impl Syntax {
             let (name, literal) = (pair.split_once(':'))
                 .map(|(name, literal)| (name.trim(), literal.trim()))
                 .ok_or_else(|| refuse(format!("missing key-value separator `:` in '{pair}'")))?;
-            let value = legacy::read_literal(literal)
+            let value = read_literal(literal, Spelling::Python)
                 .ok_or_else(|| refuse(format!("the value of {name} is not a Python literal")))?;
             match (rules.slot(name), value) {
                 (None, _) => return Err(refuse(format!("invalid key '{name}'"))),

@@ -1,6 +1,6 @@
 //! What the caller supplies to templates: variables, lookups and further filters.
 
-use super::{Call, Renderer, Result};
+use super::{Call, Error, Renderer, Result};
 use crate::value::{Map, Text, Value};
 
 pub trait Variables: Send + Sync {
@@ -48,6 +48,6 @@ pub struct NoPlugins;
 
 impl Plugins for NoPlugins {
     fn lookup(&self, name: &str, _: &[Value], _: &Map, _: &Renderer) -> Result<Vec<Value>> {
-        Err(format!("The lookup plugin '{name}' was not found.").into())
+        Err(Error::unknown_lookup(name))
     }
 }

@@ -1,8 +1,9 @@
 //! Equality and hashing as in Python, where `True == 1 == 1.0`.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use foldhash::fast::FixedState;
 use indexmap::Equivalent;
 
 use super::Value;
@@ -15,7 +16,7 @@ impl PartialEq for Value {
             (Self::List(a), Self::List(b)) | (Self::Tuple(a), Self::Tuple(b)) => a == b,
             (Self::Map(a), Self::Map(b)) => a == b,
             (Self::Date(a), Self::Date(b)) => a == b,
-            (Self::DateTime(a), Self::DateTime(b)) => a == b,
+            (Self::DateTime(a), Self::DateTime(b)) => a.since(b).is_some_and(|it| it.micros == 0),
             (Self::Missing(a), Self::Missing(b)) => a == b,
             (Self::Encrypted(a), Self::Encrypted(b)) => a.ciphertext() == b.ciphertext(),
             (Self::View(a), Self::View(b)) => Arc::ptr_eq(a, b),
@@ -37,9 +38,14 @@ impl Hash for Value {
             Self::Float(number) if number.fract() == 0.0 => Some(*number as i128).hash(state),
             Self::Float(number) => number.to_bits().hash(state),
             Self::List(items) | Self::Tuple(items) => items.hash(state),
-            Self::Map(map) => map.len().hash(state),
+            // Equal maps may be in different orders, so the entries' hashes are summed.
+            Self::Map(map) => {
+                let hashes = map.iter().map(|entry| FixedState::default().hash_one(entry));
+                hashes.fold(0, u64::wrapping_add).hash(state);
+            }
             Self::Date(date) => date.hash(state),
-            Self::DateTime(time) => time.hash(state),
+            // Equal times in different zones agree only in this.
+            Self::DateTime(time) => time.civil.second().hash(state),
             Self::Object(object) => object.type_name().hash(state),
             Self::Null | Self::Encrypted(_) | Self::View(_) | Self::Missing(_) => {}
         }

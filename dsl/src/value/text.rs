@@ -24,10 +24,12 @@ pub struct Text {
     flavor: Flavor,
 }
 
-/// What a filter has said about its text.
+/// What a template has said about text that it made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Flavor {
     Plain,
+    /// A template put it together.
+    Built,
     /// It is HTML already, which the `escape` filter leaves alone.
     Markup,
     /// It is meant as text, so 2.18 does not read it back into a list or a map.
@@ -56,8 +58,14 @@ impl Text {
     /// For text made of the user's own words alone. It may become a conditional, but a result is
     /// never a template again, so one that looks like a template is data.
     pub(crate) fn trusted_if_inert(self) -> Self {
-        let text = self.with_trust(Trust::User);
+        let flavor = if self.flavor == Flavor::Plain { Flavor::Built } else { self.flavor };
+        let text = Self { trust: Trust::User, flavor, ..self };
         if text.is_template() { text.with_trust(Trust::Data) } else { text }
+    }
+
+    /// Keeps 2.18 from reading this text back into a list or a map.
+    pub fn verbatim(self) -> Self {
+        self.with_flavor(Flavor::Verbatim)
     }
 
     pub(crate) fn with_flavor(self, flavor: Flavor) -> Self {

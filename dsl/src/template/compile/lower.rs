@@ -6,9 +6,10 @@ use std::sync::Arc;
 use minijinja::machinery::Span;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
+use super::respell::real_name;
 use super::tree::{
-    Action, Argument, Block, Context, Expression, Extras, FileReference, ForLoop, IfMissing,
-    LoopUse, Macro, Passing, Statement, Target, Template,
+    Action, Argument, Block, Context, Expression, Extras, FileReference, ForLoop, IfMissing, Macro,
+    Passing, Statement, Target, Template,
 };
 use super::{Form, Job, Mistake, Names};
 use crate::value::{Text, Value};
@@ -30,7 +31,7 @@ pub struct Lowering<'a> {
     pub names: Names,
     /// The names that have been given a value so far.
     pub bound: BTreeSet<String>,
-    pub loop_use: LoopUse,
+    pub reads_loop: bool,
     pub extras: Extras,
     pub backslash: Backslash,
     /// Whether a string literal that looks like a template is one.
@@ -47,7 +48,7 @@ pub fn lower(root: &Stmt, source: &str, job: &Job) -> Lowered<(Template, Names)>
         blocks: Vec::new(),
         names: Names::default(),
         bound: BTreeSet::new(),
-        loop_use: LoopUse::Nothing,
+        reads_loop: false,
         extras: Extras::default(),
         backslash: Backslash::Escapes,
         embeds: *job.form == Form::Conditional,
@@ -58,8 +59,7 @@ pub fn lower(root: &Stmt, source: &str, job: &Job) -> Lowered<(Template, Names)>
         Stmt::Template(template) => lowering.body(&template.children)?,
         other => vec![lowering.statement(other)?],
     };
-    let newline = job.syntax.rules().newline.clone();
-    Ok((Template { body, blocks: lowering.blocks, trailing_newlines: 0, newline }, lowering.names))
+    Ok((Template { body, blocks: lowering.blocks }, lowering.names))
 }
 
 pub fn mistake(cause: impl Into<String>, span: Span) -> Mistake {
@@ -99,7 +99,7 @@ impl<'a> Lowering<'a> {
             // Ansible escapes nothing, whatever this statement says.
             Stmt::AutoEscape(it) => (Action::With(Vec::new(), self.body(&it.body)?), it.span()),
             Stmt::Macro(it) => {
-                let name = self.bind(it.name);
+                let name = self.bind(real_name(it.name));
                 (Action::Set(Target::Name(name), self.define(it)?), it.span())
             }
             Stmt::CallBlock(it) => (self.call_block(it)?, it.span()),
@@ -125,15 +125,28 @@ impl<'a> Lowering<'a> {
     }
 
     fn text(&self, span: Span) -> Action {
-        // `trim_blocks` spares the newline after `{% raw %}`, but not in minijinja.
-        let before = self.source.get(..span.start_offset as usize).unwrap_or_default();
-        let lost_newline = (before.strip_suffix('\n'))
-            .and_then(|tag| tag.strip_suffix(&self.job.syntax.rules().block[1]))
-            .and_then(|tag| tag.trim_end().strip_suffix("raw"))
-            .map(|tag| tag.trim_end().trim_end_matches(['-', '+']))
-            .is_some_and(|tag| tag.ends_with(&self.job.syntax.rules().block[0]));
-        let text = [if lost_newline { "\n" } else { "" }, self.written(span)].concat();
+        let text = [self.lost_start_of_raw_block(span), self.written(span)].concat();
         Action::Text(Text::from(self.with_newlines(&text)).trusted_if_inert().into())
+    }
+
+    /// Unlike Jinja, minijinja trims the newline or the blanks that follow `{% raw %}`.
+    fn lost_start_of_raw_block(&self, text: Span) -> &'a str {
+        let [start, end] = &self.job.syntax.rules().block;
+        let ends_with_raw_tag = |source: &str| {
+            (source.strip_suffix(end).and_then(|tag| tag.trim_end().strip_suffix("raw")))
+                .is_some_and(|tag| tag.trim_end().trim_end_matches(['-', '+']).ends_with(start))
+        };
+        let (before, after) =
+            self.source.split_at_checked(text.start_offset as usize).unwrap_or_default();
+        let is_empty = text.start_offset == text.end_offset;
+        let (blanks, next_tag) =
+            if is_empty { after.split_once(start) } else { None }.unwrap_or_default();
+        match before.strip_suffix('\n') {
+            _ if next_tag.starts_with('-') => "",
+            Some(before) if ends_with_raw_tag(before) => "\n",
+            _ if is_empty && ends_with_raw_tag(before) => blanks,
+            _ => "",
+        }
     }
 
     fn print(&mut self, expression: &Expr) -> Lowered<Action> {
@@ -175,13 +188,13 @@ impl<'a> Lowering<'a> {
         self.scoped(|this| {
             let target = this.target(&it.target)?;
             let condition = it.filter_expr.as_ref().map(|it| this.expression(it)).transpose()?;
-            let outer_use = std::mem::take(&mut this.loop_use);
+            let outer_reads = std::mem::take(&mut this.reads_loop);
             this.bind("loop");
             let body = this.body(&it.body)?;
-            let loop_use = std::mem::replace(&mut this.loop_use, outer_use);
+            let reads_loop = std::mem::replace(&mut this.reads_loop, outer_reads);
             let is_recursive = it.recursive;
             let lowered =
-                ForLoop { target, items, condition, body, otherwise, is_recursive, loop_use };
+                ForLoop { target, items, condition, body, otherwise, is_recursive, reads_loop };
             Ok(Action::For(Arc::new(lowered)))
         })
     }
@@ -260,7 +273,7 @@ impl<'a> Lowering<'a> {
         // The parser reads this word and keeps no trace of it.
         let modifier = self.written(it.span()).split_whitespace().nth(2);
         let is_scoped = modifier.is_some_and(|word| word.starts_with("scoped"));
-        self.loop_use = LoopUse::Future;
+        self.reads_loop = true;
         let body = self.scoped(|this| {
             this.bind("super");
             this.body(&it.body)
@@ -279,7 +292,7 @@ impl<'a> Lowering<'a> {
             [.., word, "context"] if word.ends_with("with") => Context::With,
             _ => default,
         };
-        self.loop_use = LoopUse::Future;
+        self.reads_loop = true;
         Ok(FileReference { name: self.expression(name)?, context })
     }
 
@@ -299,7 +312,7 @@ impl<'a> Lowering<'a> {
 
 fn plain_name<'s>(expression: &Expr<'s>) -> Lowered<&'s str> {
     match expression {
-        Expr::Var(variable) => Ok(variable.id),
+        Expr::Var(variable) => Ok(real_name(variable.id)),
         other => Err(mistake(format!("cannot assign to {}", other.description()), other.span())),
     }
 }

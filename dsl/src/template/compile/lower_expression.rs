@@ -5,21 +5,25 @@ use minijinja::value::ValueKind;
 
 use super::literal;
 use super::lower::{Backslash, Lowered, Lowering, mistake};
-use super::tree::{Argument, Expression, LoopUse, Passing};
+use super::respell::real_name;
+use super::tree::{Argument, Expression, Passing};
 use crate::template::dispatch::{Callee, Kind};
-use crate::template::limits::{self, MAX_NESTING};
+use crate::template::limits::{self, MAX_EXPRESSION_DEPTH};
 use crate::template::objects::Blank;
 use crate::template::python::{Comparison, Operator};
 use crate::value::{Text, Value};
 
-/// What `loop` can tell without looking ahead.
-const LOOP_PAST: &[&str] =
-    &["index", "index0", "first", "previtem", "cycle", "changed", "depth", "depth0"];
+/// The positional arguments of a call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Terms {
+    Plain,
+    MayBeTemplates,
+}
 
 impl Lowering<'_> {
     pub fn expression(&mut self, expression: &Expr) -> Lowered<Expression> {
-        if self.depth >= MAX_NESTING {
-            let cause = format!("the expression is more than {MAX_NESTING} levels deep");
+        if self.depth >= MAX_EXPRESSION_DEPTH {
+            let cause = format!("the expression is more than {MAX_EXPRESSION_DEPTH} levels deep");
             return Err(mistake(cause, expression.span()));
         }
         let is_literal =
@@ -39,7 +43,7 @@ impl Lowering<'_> {
     fn any_expression(&mut self, expression: &Expr) -> Lowered<Expression> {
         Ok(match expression {
             Expr::Const(it) => self.constant(it)?,
-            Expr::Var(it) => self.name(it.id),
+            Expr::Var(it) => self.name(real_name(it.id)),
             Expr::List(it) => Expression::List(self.each(&it.items)?),
             Expr::Tuple(it) => Expression::Tuple(self.each(&it.items)?),
             Expr::Map(it) => {
@@ -47,7 +51,9 @@ impl Lowering<'_> {
                 let entries = entries.map(|(key, value)| Ok(*self.pair(key, value)?));
                 Expression::Map(entries.collect::<Lowered<_>>()?)
             }
-            Expr::GetAttr(it) => self.attribute(it)?,
+            Expr::GetAttr(it) => {
+                Expression::Attribute(Box::new(self.expression(&it.expr)?), it.name.into())
+            }
             Expr::GetItem(it) => Expression::Item(self.pair(&it.expr, &it.subscript_expr)?),
             Expr::Slice(it) => Expression::Slice(Box::new([
                 self.expression(&it.expr)?,
@@ -72,7 +78,7 @@ impl Lowering<'_> {
             Expr::IfExpr(it) => Expression::Choice(Box::new([
                 self.expression(&it.test_expr)?,
                 self.expression(&it.true_expr)?,
-                self.optional(it.false_expr.as_ref(), Value::object(Blank))?,
+                self.optional(it.false_expr.as_ref(), Value::object(Blank::default()))?,
             ])),
             Expr::Filter(it) => self.apply(Kind::Filter, it.name, it.expr.as_ref(), &it.args)?,
             Expr::Test(it) => self.apply(Kind::Test, it.name, Some(&it.expr), &it.args)?,
@@ -118,7 +124,7 @@ impl Lowering<'_> {
             };
         }
         let text = Text::trusted(text);
-        Ok(if self.embeds && text.is_template() {
+        Ok(if self.embeds && text.is_template() && super::check_syntax(&text).is_ok() {
             Expression::Embedded(text)
         } else {
             Expression::Constant(text.trusted_if_inert().into())
@@ -127,7 +133,7 @@ impl Lowering<'_> {
 
     fn name(&mut self, name: &str) -> Expression {
         match name {
-            "loop" => self.loop_use = LoopUse::Future,
+            "loop" => self.reads_loop = true,
             "varargs" => self.extras.varargs = true,
             "kwargs" => self.extras.kwargs = true,
             "caller" => self.extras.caller = true,
@@ -137,17 +143,6 @@ impl Lowering<'_> {
             self.names.variables.insert(name.into());
         }
         Expression::Name(name.into())
-    }
-
-    fn attribute(&mut self, it: &ast::GetAttr) -> Lowered<Expression> {
-        let use_before = self.loop_use;
-        let owner = self.expression(&it.expr)?;
-        if matches!(&owner, Expression::Name(name) if **name == *"loop")
-            && LOOP_PAST.contains(&it.name)
-        {
-            self.loop_use = use_before.max(LoopUse::Past);
-        }
-        Ok(Expression::Attribute(Box::new(owner), it.name.into()))
     }
 
     fn apply(
@@ -162,7 +157,7 @@ impl Lowering<'_> {
             None => Expression::Capture(std::mem::take(&mut self.captured)),
         };
         let name: String = name.split_whitespace().collect();
-        let arguments = self.arguments(arguments)?;
+        let arguments = self.arguments(arguments, Terms::Plain)?;
         let callee = Callee::new(kind, name.as_str().into());
         match (kind, callee.short_name()) {
             (Kind::Filter, "map") => self.names.filters.extend(spelled_out(&arguments, 0)),
@@ -185,23 +180,36 @@ impl Lowering<'_> {
         let callable = Box::new(self.expression(&it.expr)?);
         let is_lookup =
             matches!(&it.expr, Expr::Var(name) if matches!(name.id, "lookup" | "query" | "q"));
-        let embeds = self.embeds;
-        self.embeds |= is_lookup;
-        let arguments = self.arguments(&it.args)?;
-        self.embeds = embeds;
+        let terms = if is_lookup { Terms::MayBeTemplates } else { Terms::Plain };
+        let arguments = self.arguments(&it.args, terms)?;
         self.names.lookups.extend(spelled_out(&arguments, 0).filter(|_| is_lookup));
         Ok(Expression::Call(callable, arguments))
     }
 
-    fn arguments(&mut self, arguments: &[CallArg]) -> Lowered<Vec<Argument>> {
+    fn arguments(&mut self, arguments: &[CallArg], terms: Terms) -> Lowered<Vec<Argument>> {
+        let mut named = Vec::new();
         let lower = |argument: &CallArg| {
             let (passing, value) = match argument {
                 CallArg::Pos(value) => (Passing::Positional, value),
-                CallArg::Kwarg(name, value) => (Passing::Named((*name).into()), value),
+                CallArg::Kwarg(name, value) => {
+                    let name = real_name(name).to_owned();
+                    if named.contains(&name) {
+                        return Err(mistake(
+                            format!("keyword argument repeated: {name}"),
+                            value.span(),
+                        ));
+                    }
+                    named.push(name.clone());
+                    (Passing::Named(name.into()), value)
+                }
                 CallArg::PosSplat(value) => (Passing::Spread, value),
                 CallArg::KwargSplat(value) => (Passing::SpreadNamed, value),
             };
-            Ok(Argument { passing, value: self.expression(value)? })
+            let embeds = self.embeds;
+            self.embeds |= terms == Terms::MayBeTemplates && !matches!(passing, Passing::Named(_));
+            let value = self.expression(value);
+            self.embeds = embeds;
+            Ok(Argument { passing, value: value? })
         };
         arguments.iter().map(lower).collect()
     }

@@ -72,6 +72,10 @@ pub struct Compiled {
     pub template: Template,
     /// That of the files which it includes.
     pub syntax: Syntax,
+    pub is_file: bool,
+    /// The newlines that end the source. A result that is text gets as many of `newline`.
+    pub trailing_newlines: usize,
+    pub newline: String,
     names: Names,
 }
 
@@ -122,17 +126,14 @@ impl Job<'_> {
     }
 
     fn run(&self, source: &str) -> std::result::Result<(Template, Names), Mistake> {
-        let source = source.replace("\r\n", "\n").replace('\r', "\n");
         let config = respell::parser_config(self.syntax.rules())?;
-        let respelled = respell::respell(&source, self.syntax.rules(), &config)?;
+        let respelled = respell::respell(source, self.syntax.rules(), &config)?;
         // minijinja's parser recurses, and so does the dropping of its tree.
         let stack = (256 << 10) + respelled.depth_bound * (8 << 10);
-        let (mut template, names) = stacker::maybe_grow(stack, stack, || {
+        stacker::maybe_grow(stack, stack, || {
             let masked = respell::mask(&respelled.text);
             lower::lower(&machinery::parse(&masked, "", config)?, &respelled.text, self)
-        })?;
-        template.trailing_newlines = source.len() - source.trim_end_matches('\n').len();
-        Ok((template, names))
+        })
     }
 
     fn explain(&self, mistake: Mistake) -> Error {
@@ -161,7 +162,11 @@ fn compile(text: &str, form: &Form, dialect: &Dialect) -> Result<Compiled> {
         _ => None,
     };
     let header_lines = usize::from(header.is_some());
+    let outer_newline = syntax.rules().newline.clone();
     let (syntax, body) = header.unwrap_or((syntax, text));
+    let newline = if dialect.is_legacy() { syntax.rules().newline.clone() } else { outer_newline };
+    let trailing_newlines = body.len() - body.trim_end_matches('\n').len();
+    let body = body.replace("\r\n", "\n").replace('\r', "\n");
     let job = Job { form, syntax: &syntax, dialect, header_lines };
     let outcome =
         match form {
@@ -170,8 +175,9 @@ fn compile(text: &str, form: &Form, dialect: &Dialect) -> Result<Compiled> {
                     Some(_) => Ok((template, names)),
                     None => Err(Mistake { cause: "unexpected '}'".into(), line: 1 }),
                 }),
-            _ => job.run(body),
+            _ => job.run(&body),
         };
     let (template, names) = outcome.map_err(|mistake| job.explain(mistake))?;
-    Ok(Compiled { template, syntax, names })
+    let is_file = job.path().is_some();
+    Ok(Compiled { template, syntax, is_file, trailing_newlines, newline, names })
 }

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use minijinja::machinery::{self, Token};
 use minijinja::syntax::SyntaxConfig;
+use pycompat::text::is_space;
 
 use super::Mistake;
 use crate::template::limits::MAX_CHAIN;
 use crate::template::syntax::Rules;
 
 const MASK: char = '\u{1}';
+/// Follows `loop` and `self`, to which minijinja would not let a template assign.
+const DISGUISE: &str = "ǃ";
 
 type Placed<'a> = (Token<'a>, Range<usize>);
 
@@ -19,16 +22,28 @@ pub struct Respelled {
     pub depth_bound: usize,
 }
 
-/// Hides the escapes, which minijinja reads by other rules than Python's. Every offset stays, so
-/// the real text of a literal can be taken from the unmasked source.
+/// Hides the escapes, which minijinja reads by other rules than Python's, and the rarer blanks,
+/// which it refuses in a tag. Every offset stays, so that text is taken from the unmasked source.
 pub fn mask(source: &str) -> String {
-    let mut is_escaped = false;
-    let hide = |character| {
-        let hides = character == '\\' || is_escaped && matches!(character, '\'' | '"');
+    let (mut masked, mut is_escaped) = (String::with_capacity(source.len()), false);
+    for character in source.chars() {
+        match character {
+            '\\' => masked.push(MASK),
+            '\'' | '"' if is_escaped => masked.push(MASK),
+            '\n' => masked.push('\n'),
+            _ if is_space(character) => {
+                masked.extend(std::iter::repeat_n(' ', character.len_utf8()))
+            }
+            _ => masked.push(character),
+        }
         is_escaped = character == '\\' && !is_escaped;
-        if hides { MASK } else { character }
-    };
-    source.chars().map(hide).collect()
+    }
+    masked
+}
+
+/// The name as the user wrote it.
+pub fn real_name(name: &str) -> &str {
+    name.strip_suffix(DISGUISE).unwrap_or(name)
 }
 
 pub fn parser_config(rules: &Rules) -> Result<SyntaxConfig, minijinja::Error> {
@@ -95,7 +110,7 @@ impl Edits<'_> {
     }
 
     fn apply(mut self, source: &str) -> String {
-        self.list.sort_by_key(|(range, _)| (range.start, range.end));
+        self.list.sort_by_key(|(range, text)| (range.start, range.end, text != DISGUISE));
         let (mut text, mut done) = (String::with_capacity(source.len()), 0);
         for (range, replacement) in &self.list {
             text.extend([source.get(done..range.start).unwrap_or_default(), replacement]);
@@ -127,6 +142,11 @@ impl Edits<'_> {
         for (index, (token, place)) in tag.iter().enumerate() {
             let (before, after) = (&tag[..index], &tag[index + 1..]);
             match token {
+                Token::Ident("loop" | "self")
+                    if !matches!(before.last(), Some((Token::Dot, _))) =>
+                {
+                    self.insert(place.end, DISGUISE);
+                }
                 Token::Plus | Token::Minus if ends_with_test(before) => {
                     self.insert(place.start, "()")
                 }

@@ -11,9 +11,6 @@ use crate::value::{Text, Value};
 pub struct Template {
     pub body: Vec<Statement>,
     pub blocks: Vec<Arc<Block>>,
-    /// The newlines that end the source. A result that is text gets as many.
-    pub trailing_newlines: usize,
-    pub newline: String,
 }
 
 impl Template {
@@ -117,17 +114,8 @@ pub struct ForLoop {
     pub body: Vec<Statement>,
     pub otherwise: Vec<Statement>,
     pub is_recursive: bool,
-    pub loop_use: LoopUse,
-}
-
-/// How much the body of a loop wants to know from `loop`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LoopUse {
-    #[default]
-    Nothing,
-    Past,
-    /// It may ask about the items that are still to come.
-    Future,
+    /// Whether the body may read `loop`.
+    pub reads_loop: bool,
 }
 
 #[derive(Debug)]

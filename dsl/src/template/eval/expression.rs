@@ -8,7 +8,7 @@ use crate::template::compile::tree::{Argument, Expression, Passing};
 use crate::template::dispatch::Arguments;
 use crate::template::live::Live;
 use crate::template::python::{self, Comparison};
-use crate::template::{Result, limits, session};
+use crate::template::{Result, legacy, limits, memory, session};
 use crate::value::{Map, Text, Value};
 
 impl Evaluator<'_> {
@@ -29,23 +29,28 @@ impl Evaluator<'_> {
         match expression {
             Expression::Constant(_) | Expression::Name(_) => self.evaluate(expression),
             Expression::Embedded(template) => Ok(self.renderer.read(&template.into())),
-            Expression::List(items) => self.each(items).map(Value::from),
-            Expression::Tuple(items) => Ok(Value::Tuple(Arc::new(self.each(items)?))),
-            Expression::Map(entries) => self.map(entries),
-            Expression::Attribute(owner, name) => python::attribute(&self.evaluate(owner)?, name),
+            Expression::List(items) => memory::account(self.each(items)?.into()),
+            Expression::Tuple(items) => memory::account(Value::Tuple(self.each(items)?.into())),
+            Expression::Map(entries) => memory::account(self.map(entries)?),
+            Expression::Attribute(owner, name) => {
+                let owner = self.evaluate(owner)?;
+                self.look_ahead(&owner, name)?;
+                python::attribute(&owner, name)
+            }
             Expression::Item(parts) => {
                 let [container, key] = self.all(parts)?;
+                self.look_ahead(&container, &key)?;
                 python::item(&container, &key)
             }
             Expression::Slice(parts) => {
                 let [sequence, bounds @ ..] = self.all(parts)?;
-                session::account(python::slice(&sequence, &bounds)?)
+                memory::account(python::slice(&sequence, &bounds)?)
             }
             Expression::Not(operand) => Ok((!self.holds(operand)?).into()),
             Expression::Negate(operand) => python::negate(&self.evaluate(operand)?),
             Expression::Binary(operator, operands) => {
                 let [left, right] = self.all(operands)?;
-                session::account(operator.apply(&left, &right)?)
+                memory::account(operator.apply(&left, &right)?)
             }
             Expression::And(operands) => self.unless_first_is(false, operands),
             Expression::Or(operands) => self.unless_first_is(true, operands),
@@ -87,6 +92,7 @@ impl Evaluator<'_> {
             return Some(value.clone());
         }
         let value = self.renderer.read_variable(name)?;
+        let value = if session::is_legacy() { legacy::undefined_as_a_whole(value) } else { value };
         self.variables.push((name.clone(), value.clone()));
         Some(value)
     }
@@ -152,10 +158,13 @@ impl Evaluator<'_> {
     }
 
     /// What a method or a macro gets of its arguments.
-    pub(super) fn pass(&self, mut arguments: Arguments) -> Arguments {
-        if !self.renderer.dialect().is_legacy() {
-            arguments.values_mut().for_each(|value| *value = Live::passed(std::mem::take(value)));
+    pub(super) fn pass(&self, mut arguments: Arguments) -> Result<Arguments> {
+        for value in arguments.values_mut() {
+            memory::check_depth(value)?;
+            if !session::is_legacy() {
+                *value = Live::passed(value);
+            }
         }
-        arguments
+        Ok(arguments)
     }
 }

@@ -12,6 +12,7 @@ use crate::template::compile::tree::{
 };
 use crate::template::compile::{Compiled, Form};
 use crate::template::finish::{Stage, finish};
+use crate::template::memory::Deep;
 use crate::template::objects::Module;
 use crate::template::{Error, Result};
 use crate::value::{Map, Object, Text, Value};
@@ -126,7 +127,7 @@ impl Evaluator<'_> {
             (Value::from(&block.name), Value::object(BlockCall { versions, scope }))
         };
         let exports = self.inheritance.blocks.iter().map(export).collect();
-        Value::object(Module { exports, output: Value::Null })
+        Value::object(Module { exports: Deep(exports), output: Value::Null })
     }
 
     pub(super) fn include(&mut self, file: &FileReference, if_missing: IfMissing) -> Result<()> {
@@ -147,7 +148,7 @@ impl Evaluator<'_> {
             })
         })?;
         output.present()?;
-        Ok(Module { exports, output })
+        Ok(Module { exports: Deep(exports), output })
     }
 
     pub(super) fn import_names(

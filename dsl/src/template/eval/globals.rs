@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::template::dispatch::short_name;
 use crate::template::finish::{Stage, finish};
 use crate::template::live::Live;
+use crate::template::memory::Deep;
 use crate::template::objects::{Cycler, Method, Namespace};
 use crate::template::{Accepts, Call, Error, Function, Renderer, Result, limits, python, session};
 use crate::value::{DateTime, Map, Missing, Value};
@@ -32,7 +33,7 @@ pub fn get(name: &str, renderer: &Renderer) -> Option<Value> {
         "omit" => Some(Value::Missing(Arc::new(Missing::Omitted))),
         "vars" => Some(renderer.clone().into_view()),
         _ => (FUNCTIONS.iter().find(|function| function.name == name))
-            .map(|function| Value::object(Method { owner: Value::Null, function })),
+            .map(|function| Value::object(Method { owner: Deep::default(), function })),
     }
 }
 
@@ -56,7 +57,7 @@ fn range(call: &Call) -> Result<Value> {
 fn namespace(call: &Call) -> Result<Value> {
     let entries = python::dict_arguments(call)?.into_iter();
     let entries = entries.map(|(name, value)| (name, Live::identify(value))).collect();
-    Ok(Value::object(Namespace(Mutex::new(entries))))
+    Ok(Value::object(Namespace(Deep(Mutex::new(entries)))))
 }
 
 fn now(call: &Call) -> Result<Value> {
@@ -81,7 +82,7 @@ fn cycler(call: &Call) -> Result<Value> {
     if call.positional.is_empty() {
         return Err("at least one item has to be provided".into());
     }
-    Ok(Value::object(Cycler { items: call.positional.to_vec(), turns: AtomicUsize::new(0) }))
+    Ok(Value::object(Cycler { items: Deep(call.positional.to_vec()), turns: AtomicUsize::new(0) }))
 }
 
 fn joiner(call: &Call) -> Result<Value> {
@@ -90,8 +91,9 @@ fn joiner(call: &Call) -> Result<Value> {
         Ok(state.at(state.turns.swap(1, Ordering::Relaxed)).into())
     });
     let [separator] = call.arguments(["sep"])?;
-    let state = Cycler { items: vec!["".into(), separator.or(", ")], turns: AtomicUsize::new(0) };
-    Ok(Value::object(Method { owner: Value::object(state), function: &NEXT }))
+    let state =
+        Cycler { items: Deep(vec!["".into(), separator.or(", ")]), turns: AtomicUsize::new(0) };
+    Ok(Value::object(Method { owner: Deep(Value::object(state)), function: &NEXT }))
 }
 
 fn lipsum(call: &Call) -> Result<Value> {
@@ -144,6 +146,7 @@ fn run_lookup(call: &Call) -> Result<Option<Vec<Value>>> {
     let errors = options.shift_remove("errors");
     match (call.renderer.lookup(name, &terms, &options), errors.as_ref().and_then(Value::as_str)) {
         (Ok(found), _) => Ok(Some(found)),
+        (Err(error), _) if error == Error::unknown_lookup(name) => Err(error),
         (Err(_), Some("ignore")) => Ok(None),
         (Err(error), Some("warn")) => {
             let warning =

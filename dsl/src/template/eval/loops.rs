@@ -1,11 +1,12 @@
 //! `for`, and its `loop` object.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use super::scopes::Anchor;
+use super::scopes::{Anchor, Parent};
 use super::{Evaluator, Flow};
-use crate::template::compile::tree::{ForLoop, LoopUse};
+use crate::template::compile::tree::ForLoop;
 use crate::template::live::Live;
+use crate::template::memory::Deep;
 use crate::template::{Accepts, Call, Function, Result, python, session};
 use crate::value::{Object, Text, Value};
 
@@ -21,16 +22,48 @@ pub const LOOP_METHODS: &[Function] = &[
 pub struct Loop {
     run: Arc<Run>,
     index: usize,
-    previous: Option<Value>,
 }
 
 /// What the turns of a loop share.
 #[derive(Debug)]
 struct Run {
-    items: Arc<Vec<Value>>,
+    definition: Arc<ForLoop>,
+    /// The scope around the loop, if its body can send us back there.
+    scope: Option<Anchor>,
     depth: usize,
-    last_change: Mutex<Option<Vec<Value>>>,
-    recursion: Option<(Arc<ForLoop>, Anchor)>,
+    progress: Deep<Mutex<Progress>>,
+}
+
+/// As in Jinja, the items are taken as late as can be, since the body may change the list or what
+/// the loop's condition says of them.
+#[derive(Debug, Default)]
+struct Progress {
+    source: Value,
+    examined: usize,
+    taken: Vec<Value>,
+    last_change: Option<Vec<Value>>,
+}
+
+impl Run {
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn taken(&self, index: usize) -> Option<Value> {
+        self.progress().taken.get(index).cloned()
+    }
+
+    fn next_candidate(&self) -> Option<Value> {
+        let (source, position) = {
+            let mut progress = self.progress();
+            progress.examined += 1;
+            (progress.source.clone(), progress.examined - 1)
+        };
+        match source.as_object::<Live>() {
+            Some(list) => list.item(&position.into()),
+            None => source.as_list()?.get(position).cloned(),
+        }
+    }
 }
 
 impl Object for Loop {
@@ -39,9 +72,10 @@ impl Object for Loop {
     }
 
     fn attribute(&self, name: &str) -> Option<Value> {
-        let (index, length) = (self.index, self.run.items.len());
-        let or_undefined = |item: Option<&Value>, which| {
-            item.cloned().unwrap_or_else(|| Value::undefined(format!("there is no {which} item")))
+        let (index, length) = (self.index, self.run.progress().taken.len());
+        let neighbour = |index: Option<usize>, which| {
+            (index.and_then(|index| self.run.taken(index)))
+                .unwrap_or_else(|| Value::undefined(format!("there is no {which} item")))
         };
         Some(match name {
             "index" => (index + 1).into(),
@@ -53,8 +87,8 @@ impl Object for Loop {
             "length" => length.into(),
             "depth" => (self.run.depth + 1).into(),
             "depth0" => self.run.depth.into(),
-            "previtem" => or_undefined(self.previous.as_ref(), "previous"),
-            "nextitem" => or_undefined(self.run.items.get(index + 1), "next"),
+            "previtem" => neighbour(index.checked_sub(1), "previous"),
+            "nextitem" => neighbour(Some(index + 1), "next"),
             _ => return None,
         })
     }
@@ -70,74 +104,78 @@ fn cycle(call: &Call) -> Result<Value> {
 }
 
 fn changed(call: &Call) -> Result<Value> {
-    let mut last = current(call)?.run.last_change.lock().unwrap_or_else(PoisonError::into_inner);
-    Ok((last.replace(call.positional.to_vec()).as_deref() != Some(call.positional)).into())
+    let last = current(call)?.run.progress().last_change.replace(call.positional.to_vec());
+    Ok((last.as_deref() != Some(call.positional)).into())
 }
 
 impl Evaluator<'_> {
-    pub(super) fn run_loop(
-        &mut self,
-        it: &Arc<ForLoop>,
-        source: &Value,
-        depth: usize,
-    ) -> Result<()> {
-        let mut items = python::iterate(source)?;
-        // The body may change the list, or what the condition says of the items to come.
-        let mut list = source.as_object::<Live>().filter(|live| live.type_name() == "list");
-        let mut is_filtered = it.condition.is_none();
-        if !is_filtered && it.loop_use == LoopUse::Future {
-            (items, list, is_filtered) = (Arc::new(self.admitted(it, &items)?), None, true);
-        }
-        let recursion = it.is_recursive.then(|| (it.clone(), self.scopes.anchor_here()));
-        let run = Arc::new(Run { items, depth, last_change: Mutex::default(), recursion });
-        let item_at = |position: usize| match list {
-            Some(list) => list.item(&position.into()),
-            None => run.items.get(position).cloned(),
-        };
-        let (mut index, mut previous) = (0, None);
-        for item in (0..).map_while(item_at) {
-            session::spend(1)?;
-            let flow = self.in_scope(self.scopes.here(), |this| {
-                this.assign(&it.target, item.clone())?;
-                if !is_filtered && !this.admits(it)? {
-                    return Ok(Flow::Continue);
+    pub(super) fn run_loop(&mut self, it: &Arc<ForLoop>, items: Value, depth: usize) -> Result<()> {
+        let is_live_list = items.as_object::<Live>().is_some() && items.type_name() == "list";
+        let source = if is_live_list { items } else { Value::List(python::iterate(&items)?) };
+        let may_return = it.reads_loop && (it.is_recursive || it.condition.is_some());
+        let run = Arc::new(Run {
+            definition: it.clone(),
+            scope: may_return.then(|| self.scopes.anchor_here()),
+            depth,
+            progress: Deep(Mutex::new(Progress { source, ..Progress::default() })),
+        });
+        let (outside, mut index) = (self.scopes.here(), 0);
+        while let Some(item) = self.take_until(&run, index, outside)? {
+            let flow = self.in_scope(outside, |this| {
+                this.assign(&it.target, item)?;
+                if it.reads_loop {
+                    this.scopes.set(&LOOP, Value::object(Loop { run: run.clone(), index }));
                 }
-                if it.loop_use != LoopUse::Nothing {
-                    let turn = Loop { run: run.clone(), index, previous: previous.replace(item) };
-                    this.scopes.set(&LOOP, Value::object(turn));
-                }
-                index += 1;
                 this.statements(&it.body)
             })?;
+            index += 1;
             if flow == Flow::Break {
                 break;
             }
         }
         if index == 0 {
-            self.in_scope(self.scopes.here(), |this| this.statements(&it.otherwise))?;
+            self.in_scope(outside, |this| this.statements(&it.otherwise))?;
         }
         Ok(())
     }
 
-    fn admits(&mut self, it: &ForLoop) -> Result<bool> {
-        it.condition.as_ref().map_or(Ok(true), |condition| self.holds(condition))
+    /// The item of the turn at `index`, if there is such a turn.
+    fn take_until(&mut self, run: &Run, index: usize, outside: Parent) -> Result<Option<Value>> {
+        let ForLoop { target, condition, .. } = &*run.definition;
+        while run.progress().taken.len() <= index {
+            session::spend(2)?;
+            let Some(item) = run.next_candidate() else { return Ok(None) };
+            let is_taken = condition.as_ref().map_or(Ok(true), |condition| {
+                self.in_scope(outside, |this| {
+                    this.assign(target, item.clone())?;
+                    this.holds(condition)
+                })
+            })?;
+            run.progress().taken.extend(is_taken.then_some(item));
+        }
+        Ok(run.taken(index))
     }
 
-    fn admitted(&mut self, it: &ForLoop, items: &[Value]) -> Result<Vec<Value>> {
-        self.in_scope(self.scopes.here(), |this| {
-            let mut admitted = Vec::new();
-            for item in items {
-                this.assign(&it.target, item.clone())?;
-                admitted.extend(this.admits(it)?.then(|| item.clone()));
-            }
-            Ok(admitted)
-        })
+    /// Takes the items that an attribute of `loop` is about.
+    pub(super) fn look_ahead(&mut self, owner: &Value, attribute: &Value) -> Result<()> {
+        let Some(Loop { run, index }) = owner.as_object() else { return Ok(()) };
+        let index = match attribute.as_str() {
+            Some("last" | "nextitem") => index + 1,
+            Some("length" | "revindex" | "revindex0") => usize::MAX,
+            _ => return Ok(()),
+        };
+        let outside = run.scope.map_or(Ok(Parent::Globals), |scope| self.scopes.resume(scope))?;
+        self.renderer.nested(|| self.take_until(run, index, outside)).map(drop)
     }
 
-    pub(super) fn recurse(&mut self, current: &Loop, items: &Value) -> Result<Value> {
-        let (it, scope) = (current.run.recursion.as_ref())
+    pub(super) fn recurse(&mut self, Loop { run, .. }: &Loop, items: &Value) -> Result<Value> {
+        let scope = (run.scope.filter(|_| run.definition.is_recursive))
             .ok_or("The loop must have the 'recursive' marker to be called recursively.")?;
-        let (scope, depth) = (self.scopes.resume(*scope)?, current.run.depth + 1);
-        self.capture(|this| this.in_scope(scope, |this| this.run_loop(it, items, depth)))
+        let scope = self.scopes.resume(scope)?;
+        self.capture(|this| {
+            this.in_scope(scope, |this| {
+                this.run_loop(&run.definition, items.clone(), run.depth + 1)
+            })
+        })
     }
 }

@@ -9,7 +9,7 @@ use crate::template::compile::tree::Macro;
 use crate::template::dispatch::{Arguments, prepare};
 use crate::template::live::Live;
 use crate::template::objects::Method;
-use crate::template::{Error, Result, session};
+use crate::template::{Error, Result, memory};
 use crate::value::{Object, Text, Value};
 
 /// A macro with the scope in which it was defined.
@@ -57,7 +57,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn call(&mut self, callable: &Value, arguments: Arguments) -> Result<Value> {
-        let arguments = self.pass(arguments);
+        let arguments = self.pass(arguments)?;
         if let Some(method) = callable.as_object::<Method>() {
             self.call_method(method, arguments).or_else(Error::deferred)
         } else if let Some(closure) = callable.as_object::<Closure>() {
@@ -84,7 +84,7 @@ impl Evaluator<'_> {
         let function = method.function;
         let owner = prepare(&method.owner, function.accepts)?;
         arguments.prepare(function.accepts)?;
-        session::account((function.run)(&arguments.call(&owner, self.renderer))?)
+        memory::account((function.run)(&arguments.call(&owner, self.renderer))?)
     }
 
     fn bind_parameters(&mut self, definition: &Macro, arguments: Arguments) -> Result<()> {

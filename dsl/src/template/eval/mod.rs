@@ -18,7 +18,7 @@ use super::compile::tree::{Action, Expression, Statement, Target};
 use super::finish::Marks;
 use super::live::Live;
 use super::objects::Namespace;
-use super::{Error, Renderer, Result, limits, python, session};
+use super::{Error, Renderer, Result, limits, memory, python, session};
 use crate::value::{Text, Value};
 use files::Inheritance;
 use output::Output;
@@ -62,9 +62,8 @@ impl<'a> Evaluator<'a> {
     /// The value of the template. Parts of it may be missing, or not yet rendered.
     pub fn run(mut self, marks: Option<&'a mut Marks>) -> Result<Value> {
         self.marks = marks;
-        let template = &self.compiled.template;
-        self.run_file(template)?;
-        self.output.into_result(template, self.renderer.dialect())
+        self.run_file(&self.compiled.template)?;
+        self.output.into_result(self.compiled, self.renderer.dialect().results)
     }
 
     /// The value of a template that was compiled from an expression.
@@ -90,13 +89,18 @@ impl<'a> Evaluator<'a> {
     fn perform(&mut self, action: &Action) -> Result<Flow> {
         session::spend(1)?;
         match action {
-            Action::Text(text) => self.output.push(text.clone(), self.renderer.dialect())?,
+            Action::Text(text) => self.output.push(text.clone())?,
             Action::Print(_) if self.output.is_muted => {}
             Action::Print(expression) => self.print(expression)?,
             Action::If(branches, otherwise) => return self.branch(branches, otherwise),
             Action::For(for_loop) => {
                 let items = self.evaluate(&for_loop.items)?;
-                self.run_loop(for_loop, &items, 0)?;
+                self.run_loop(for_loop, items, 0)?;
+            }
+            Action::Set(target, literal @ (Expression::List(_) | Expression::Map(_))) => {
+                let container = self.evaluate(literal)?;
+                memory::check_depth(&container)?;
+                self.assign(target, Live::literal(container))?;
             }
             Action::Set(target, expression) => {
                 let value = self.evaluate(expression)?;
@@ -119,14 +123,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn print(&mut self, expression: &Expression) -> Result<()> {
-        let dialect = self.renderer.dialect();
         let value = self.evaluate(expression);
         let value = match &mut self.marks {
             Some(marks) => output::marked(value, marks)?,
             None => value?,
         };
-        self.output.note_expression(expression);
-        self.output.push(value, dialect)
+        self.output.push(value)
     }
 
     fn branch(
@@ -154,6 +156,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn assign(&mut self, target: &Target, value: Value) -> Result<()> {
+        memory::check_depth(&value)?;
         match target {
             Target::Name(name) => self.scopes.set(name, Live::identify(value)),
             Target::Attribute(owner, name) => {
@@ -194,6 +197,8 @@ impl<'a> Evaluator<'a> {
         let renderer = self.renderer;
         let result = renderer.nested(|| work(self));
         let output = std::mem::replace(&mut self.output, outer);
-        result.and_then(|_| output.into_value(renderer.dialect())).or_else(Error::deferred)
+        result
+            .and_then(|_| output.into_value(self.compiled, renderer.dialect().results))
+            .or_else(Error::deferred)
     }
 }

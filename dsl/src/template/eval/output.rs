@@ -1,19 +1,17 @@
 //! Collects what a template puts out. One piece keeps its type, and several become text.
 
-use std::fmt::Write;
-
-use crate::template::compile::tree::{Expression, Template};
-use crate::template::dialect::{Dialect, Results};
+use crate::template::compile::Compiled;
+use crate::template::compile::tree::Expression;
+use crate::template::dialect::Results;
 use crate::template::finish::{Marks, Stage, finish, finish_marking};
 use crate::template::live::Live;
-use crate::template::{Error, Result, limits, python, session};
+use crate::template::objects::Blank;
+use crate::template::{Error, Result, legacy, limits, memory, python, session};
 use crate::value::{Flavor, Text, Trust, Value};
 
 #[derive(Default)]
 pub struct Output {
     pieces: Pieces,
-    /// Whether the last expression that was printed was a bare name.
-    is_bare_name: bool,
     /// After `extends`, only the parent's text counts.
     pub is_muted: bool,
 }
@@ -33,123 +31,111 @@ struct Joined {
 }
 
 impl Joined {
-    fn new() -> Self {
-        Self { text: String::new(), is_users_own: true, flavor: Flavor::Plain }
+    fn of(pieces: &[&Value]) -> Result<Self> {
+        let mut joined = Self { text: String::new(), is_users_own: true, flavor: Flavor::Plain };
+        pieces.iter().try_for_each(|piece| joined.push(piece))?;
+        Ok(joined)
     }
 
-    fn push(&mut self, piece: &Value, dialect: &Dialect) -> Result<()> {
-        let stage = if dialect.is_legacy() { Stage::Data } else { Stage::Result };
-        let piece = finish(piece, stage)?;
-        let length = self.text.len();
-        match &piece {
-            Value::Null | Value::Missing(_) => {}
-            Value::Str(text) => {
-                limits::check_text(length + text.len())?;
-                self.text.push_str(text);
-                if text.flavor() == Flavor::Verbatim {
-                    self.flavor = Flavor::Verbatim;
-                }
-            }
-            other => self.text.write_str(&python::text(other)?).unwrap_or_default(),
+    fn push(&mut self, piece: &Value) -> Result<()> {
+        let piece = finish(piece, if session::is_legacy() { Stage::Data } else { Stage::Printed })?;
+        if piece.is_omitted() {
+            return Ok(());
         }
+        let text = python::text(&piece)?;
+        limits::check_text(self.text.len() + text.len())?;
+        self.text.push_str(&text);
         self.is_users_own = self.is_users_own && python::is_users_own(&piece);
-        limits::check_text(self.text.len())?;
-        session::spend((self.text.len() - length) / 64)
+        if text.flavor() == Flavor::Verbatim {
+            self.flavor = Flavor::Verbatim;
+        }
+        session::spend(text.len() / 16)
     }
 
-    fn into_text(self) -> Text {
+    fn into_value(self) -> Result<Value> {
         let text = Text::from(self.text).with_flavor(self.flavor);
-        if self.is_users_own { text.trusted_if_inert() } else { text }
+        memory::account(if self.is_users_own { text.trusted_if_inert() } else { text }.into())
     }
 }
 
 impl Output {
-    pub fn note_expression(&mut self, expression: &Expression) {
-        self.is_bare_name = matches!(expression, Expression::Name(_));
-    }
-
-    pub fn push(&mut self, piece: Value, dialect: &Dialect) -> Result<()> {
+    pub fn push(&mut self, piece: Value) -> Result<()> {
         if self.is_muted || piece.present()?.is_null() {
             return Ok(());
         }
         match &mut self.pieces {
             Pieces::None => self.pieces = Pieces::One(snapshot(piece)?),
-            Pieces::One(first) => {
-                let mut joined = Joined::new();
-                joined.push(first, dialect)?;
-                joined.push(&piece, dialect)?;
-                self.pieces = Pieces::Joined(joined);
-            }
-            Pieces::Joined(joined) => joined.push(&piece, dialect)?,
+            Pieces::One(first) => self.pieces = Pieces::Joined(Joined::of(&[first, &piece])?),
+            Pieces::Joined(joined) => joined.push(&piece)?,
         }
         Ok(())
     }
 
-    /// The value of a macro or a block.
-    pub fn into_value(self, dialect: &Dialect) -> Result<Value> {
-        let as_text = dialect.results == Results::Text;
-        Ok(match self.pieces {
-            Pieces::None if as_text => Text::trusted("").into(),
+    /// The value of a macro or a block of `source`.
+    pub fn into_value(self, source: &Compiled, results: Results) -> Result<Value> {
+        let value = match self.pieces {
+            Pieces::None if results == Results::Text => Joined::of(&[])?.into_value()?,
             Pieces::None => Value::Null,
-            Pieces::One(value) if as_text && !value.is_omitted() => {
-                let mut joined = Joined::new();
-                joined.push(&value, dialect)?;
-                joined.into_text().into()
+            Pieces::One(value) if results == Results::Text => {
+                // Reading the text back would give the same again.
+                if value.is_omitted()
+                    || !source.is_file && matches!(value.type_name(), "list" | "dict")
+                {
+                    return Ok(value);
+                }
+                Joined::of(&[&value])?.into_value()?
             }
-            Pieces::One(value) => value,
-            Pieces::Joined(joined) => joined.into_text().into(),
-        })
+            Pieces::One(value) => match value.as_object::<Blank>() {
+                Some(blank) => blank.fallback.as_ref().unwrap_or(&value).clone(),
+                None => value,
+            },
+            Pieces::Joined(joined) => joined.into_value()?,
+        };
+        if source.is_file { Ok(value) } else { legacy::read_back(value, results) }
     }
 
-    /// The value of a whole template.
-    pub fn into_result(self, template: &Template, dialect: &Dialect) -> Result<Value> {
-        if dialect.results == Results::Text
-            && let Some(value) = self.kept_by_2_18(template)
+    /// The value of all of `source`.
+    pub fn into_result(self, source: &Compiled, results: Results) -> Result<Value> {
+        // 2.18 kept the type of a string that was only a variable.
+        if results == Results::Text
+            && !source.is_file
+            && matches!(source.template.only_expression(), Some(Expression::Name(_)))
         {
-            return Ok(value);
-        }
-        let value = match self.into_value(dialect)? {
-            secret @ Value::Encrypted(_) if template.trailing_newlines > 0 => {
-                finish(&secret, Stage::Data)?
+            match &self.pieces {
+                Pieces::None => return Ok(Value::Null),
+                Pieces::One(number) if number.as_float().is_some() => {
+                    return Ok(number.clone());
+                }
+                _ => {}
             }
-            value => value,
-        };
-        let Value::Str(text) = &value else { return Ok(value) };
-        let newline = template.newline.chars().last().unwrap_or('\n');
-        let present = text.chars().rev().take_while(|character| *character == newline).count();
-        let ending = template.newline.repeat(template.trailing_newlines.saturating_sub(present));
-        if ending.is_empty() {
-            return Ok(value);
         }
-        let whole = Text::from([text, ending.as_str()].concat()).with_flavor(text.flavor());
-        Ok(if text.trust() == Trust::User { whole.trusted_if_inert() } else { whole }.into())
+        with_ending(self.into_value(source, results)?, source)
     }
+}
 
-    /// The one output of a playbook's string, if 2.18 would give it back with its type.
-    fn kept_by_2_18(&self, template: &Template) -> Option<Value> {
-        let is_inline = template.body.iter().all(|statement| statement.place.is_none());
-        let is_variable = self.is_bare_name && template.only_expression().is_some();
-        let value = match &self.pieces {
-            Pieces::None => &Value::Null,
-            Pieces::One(value) => value,
-            Pieces::Joined(_) => return None,
-        };
-        let is_kept = match value.type_name() {
-            "NoneType" | "int" | "float" => is_variable,
-            "bool" => is_variable || template.trailing_newlines == 0,
-            "list" | "dict" => true,
-            _ => false,
-        };
-        (is_inline && is_kept).then(|| value.clone())
+/// Text with as many newlines at its end as its source has.
+fn with_ending(value: Value, source: &Compiled) -> Result<Value> {
+    if source.trailing_newlines == 0 {
+        return Ok(value);
     }
+    let Value::Str(text) = python::shape(&value)?.into_owned() else { return Ok(value) };
+    let newline = source.newline.chars().last().unwrap_or('\n');
+    let present = text.len() - text.trim_end_matches(newline).len();
+    let ending = source.newline.repeat(source.trailing_newlines.saturating_sub(present));
+    if ending.is_empty() {
+        return Ok(value);
+    }
+    let whole = Text::from([text.as_str(), &ending].concat()).with_flavor(text.flavor());
+    Ok(if text.trust() == Trust::User { whole.trusted_if_inert() } else { whole }.into())
 }
 
 /// The value as it is now, whatever the template does to its containers later.
 fn snapshot(value: Value) -> Result<Value> {
-    if value.as_object::<Live>().is_some_and(Live::is_untouched) {
-        return Ok(Live::fork(value));
+    match value.as_object::<Live>() {
+        Some(live) if live.is_untouched() => Ok(Live::fork(value)),
+        None if matches!(value, Value::Object(_)) => Ok(value),
+        _ => finish(&value, Stage::Rendered),
     }
-    finish(&value, Stage::Rendered)
 }
 
 /// The value with a mark in place of each undefined or broken part.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::lazy;
 use crate::template::dispatch::{Callee, Kind};
 use crate::template::eval::is_callable;
-use crate::template::objects::is_undefined;
+use crate::template::objects::Blank;
 use crate::template::python::{self, Comparison, Operator};
 use crate::template::{Accepts, Call, Function, Result};
 use crate::value::{Flavor, Value};
@@ -19,7 +19,6 @@ pub const TYPE_TESTS: &[Function] = &[
     lazy("string", |call| is_of_type(call, &["str"])),
     lazy("mapping", |call| is_of_type(call, &["dict"])),
     lazy("sequence", |call| is_of_type(call, COLLECTIONS)),
-    lazy("iterable", |call| is_of_type(call, COLLECTIONS)),
     lazy("true", |call| is(call, |value| matches!(value, Value::Bool(true)))),
     lazy("false", |call| is(call, |value| matches!(value, Value::Bool(false)))),
     lazy("sameas", is_same),
@@ -28,6 +27,7 @@ pub const TYPE_TESTS: &[Function] = &[
 pub const TESTS: &[Function] = &[
     Function::new("defined", |call| is_defined(call, true)).accepting(Accepts::Anything),
     Function::new("undefined", |call| is_defined(call, false)).accepting(Accepts::Anything),
+    lazy("iterable", |call| is_of_type(call, COLLECTIONS)),
     lazy("callable", |call| is(call, is_callable)),
     lazy("escaped", |call| {
         is(call, |value| value.as_text().is_some_and(|text| text.flavor() == Flavor::Markup))
@@ -76,7 +76,7 @@ fn is_defined(call: &Call, wanted: bool) -> Result<Value> {
     if !call.input.is_undefined() && call.input.present().is_err() {
         return Ok(call.input.clone());
     }
-    is(call, |value| is_undefined(value) != wanted)
+    is(call, |value| (value.is_undefined() || value.as_object::<Blank>().is_some()) != wanted)
 }
 
 fn is_same(call: &Call) -> Result<Value> {

@@ -56,7 +56,7 @@ fn escape(text: &str) -> String {
     pairs.iter().fold(text.to_owned(), |text, (character, entity)| text.replace(*character, entity))
 }
 
-fn escaped(value: &Value) -> Result<Text> {
+pub fn escaped(value: &Value) -> Result<Text> {
     let text = python::text(value)?;
     Ok(if text.flavor() == Flavor::Markup { text } else { markup(escape(&text)) })
 }

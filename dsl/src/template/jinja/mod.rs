@@ -10,6 +10,7 @@ mod text;
 mod wrap;
 
 pub use checks::is_type_test;
+pub use html::escaped;
 
 use super::{Accepts, Call, Function, Result, python};
 use crate::value::Value;

@@ -3,14 +3,18 @@
 use pycompat::repr;
 use pycompat::text::{is_space, splitlines_with_ends};
 
-use crate::template::{Call, Result, limits, python};
+use crate::template::{Call, Result, limits, python, session};
 use crate::value::Value;
 
 const WIDTH: usize = 80;
 
 pub fn pprint(call: &Call) -> Result<Value> {
     call.arguments([])?;
-    python::text(call.input)?;
+    let flat = python::text(call.input)?;
+    // The containers of 2.19 are of classes that Python does not know how to lay out.
+    if !session::is_legacy() && matches!(call.input, Value::List(_) | Value::Map(_)) {
+        return Ok(flat.into());
+    }
     let mut text = String::new();
     write(&mut text, &with_sorted_keys(call.input), 0, 0)?;
     Ok(text.into())

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::{Attribute, lazy};
 use crate::template::dispatch::{Arguments, Callee, Kind};
 use crate::template::finish::{Stage, finish};
-use crate::template::objects::is_undefined;
+use crate::template::memory::Deep;
+use crate::template::objects::Blank;
 use crate::template::python::{self, Operator, iterate};
-use crate::template::{Accepts, Call, Function, Result, limits, session};
+use crate::template::{Accepts, Call, Function, Result, limits, memory, session};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -35,8 +36,14 @@ pub const FILTERS: &[Function] = &[
 fn default(call: &Call) -> Result<Value> {
     let [default, if_false] = call.arguments(["default_value", "boolean"])?;
     let is_false = || call.input.present().is_ok() && python::truth(call.input) == Ok(false);
-    let is_replaced = is_undefined(call.input) || if_false.flag_or(false) && is_false();
-    Ok(if is_replaced { default.or("") } else { call.input.clone() })
+    Ok(match call.input.as_object::<Blank>() {
+        _ if call.input.is_undefined() || if_false.flag_or(false) && is_false() => default.or(""),
+        Some(_) if session::is_legacy() => default.or(""),
+        Some(Blank { fallback }) if fallback.is_none() => {
+            Value::object(Blank { fallback: Deep(Some(default.or(""))) })
+        }
+        _ => call.input.clone(),
+    })
 }
 
 fn length(call: &Call) -> Result<Value> {
@@ -137,7 +144,8 @@ fn join(call: &Call) -> Result<Value> {
     let items = iterate(call.input)?;
     let parts = items.iter().map(|item| finish(&attribute.of(item)?, Stage::Data));
     let parts = parts.collect::<Result<Vec<_>>>()?;
-    let texts = parts.iter().map(|part| python::text(part).and_then(session::account_text));
+    let texts =
+        parts.iter().map(|part| python::text(&memory::account(python::text(part)?.into())?));
     let between = separator.map(python::text).transpose()?.unwrap_or_default();
     let text = python::join(&texts.collect::<Result<Vec<_>>>()?, &between)?;
     Ok(python::made_from(parts.iter().chain(separator), text))
@@ -161,7 +169,7 @@ fn sum(call: &Call) -> Result<Value> {
             Ok(all.into())
         }
         _ => parts
-            .try_fold(start, |total, part| session::account(Operator::Add.apply(&total, &part?)?)),
+            .try_fold(start, |total, part| memory::account(Operator::Add.apply(&total, &part?)?)),
     }
 }
 

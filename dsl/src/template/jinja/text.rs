@@ -3,8 +3,9 @@
 use pycompat::text::{is_space, splitlines};
 
 use super::{pretty, wrap};
+use crate::template::finish::{Stage, finish};
 use crate::template::python::{self, made_from};
-use crate::template::{Call, Function, Result};
+use crate::template::{Accepts, Call, Function, Result};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -15,7 +16,7 @@ pub const FILTERS: &[Function] = &[
     Function::new("title", |call| changed(call, title)),
     Function::new("trim", trim),
     Function::new("replace", replace),
-    Function::new("format", format),
+    Function::new("format", format).accepting(Accepts::Missing),
     Function::new("center", center),
     Function::new("indent", indent),
     Function::new("truncate", truncate),
@@ -54,6 +55,7 @@ fn format(call: &Call) -> Result<Value> {
         ([], false) => call.named.clone().into(),
         _ => return Err("can't handle positional and keyword arguments at the same time".into()),
     };
+    let values = finish(&values, Stage::Decrypted)?;
     python::percent_format(&python::text(call.input)?, &values).map(Value::from)
 }
 

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{containers, contents, dates, key, numbers, shape, string_layout, strings};
 use crate::template::eval::{LOOP_METHODS, Loop};
+use crate::template::legacy::{self, Class};
 use crate::template::live::Live;
+use crate::template::memory::Deep;
 use crate::template::objects::{Cycler, Method};
 use crate::template::{Function, Result, session};
 use crate::value::{Missing, Value};
@@ -34,6 +36,7 @@ fn lacking(owner: &Value, key: &Value) -> Value {
     match owner {
         Value::Missing(missing) if **missing != Missing::Omitted => owner.clone(),
         Value::View(view) if let Some(reason) = view.explain_lack(key) => Value::undefined(reason),
+        _ if session::is_legacy() => Value::undefined(legacy::explain_lack(owner, key)),
         _ => Value::undefined(format!(
             "object of type '{}' has no attribute {}",
             owner.type_name(),
@@ -43,7 +46,12 @@ fn lacking(owner: &Value, key: &Value) -> Value {
 }
 
 pub fn own_attribute(owner: &Value, name: &str) -> Option<Value> {
+    let is_special = name.starts_with("__") && session::is_legacy() && owner.present().is_ok();
+    if is_special && name == "__class__" {
+        return Some(Value::object(Class(legacy::class_name(owner))));
+    }
     let methods: &[&[Function]] = match owner.type_name() {
+        "dict" | "list" | "tuple" | "str" if is_special => &[legacy::SPECIAL_METHODS],
         "dict" => &[containers::DICT_METHODS],
         "list" => &[containers::LIST_METHODS, containers::SEQUENCE_METHODS],
         "tuple" => &[containers::SEQUENCE_METHODS],
@@ -59,7 +67,10 @@ pub fn own_attribute(owner: &Value, name: &str) -> Option<Value> {
         _ => &[],
     };
     if let Some(function) = methods.iter().copied().flatten().find(|method| method.name == name) {
-        return Some(Value::object(Method { owner: Live::identify(owner.clone()), function }));
+        return Some(Value::object(Method {
+            owner: Deep(Live::identify(owner.clone())),
+            function,
+        }));
     }
     match (owner, name) {
         (Value::Object(object), _) => object.attribute(name),
@@ -77,10 +88,7 @@ pub fn own_attribute(owner: &Value, name: &str) -> Option<Value> {
 }
 
 pub fn own_item(container: &Value, index: &Value) -> Result<Option<Value>> {
-    let position = |length: usize| {
-        let index = index.as_int()?;
-        usize::try_from(if index < 0 { index + length as i128 } else { index }).ok()
-    };
+    let position = |length| position(index.as_int()?, length);
     // Anything but a tuple is looked up as it is, and simply not found if it cannot be a key.
     let tuple_key = matches!(index, Value::Tuple(_)).then(|| key(index)).transpose()?;
     let index = tuple_key.as_ref().unwrap_or(index);
@@ -103,6 +111,12 @@ pub fn own_item(container: &Value, index: &Value) -> Result<Option<Value>> {
         (Value::Encrypted(_), _) => own_item(&*shape(container)?, index)?,
         _ => None,
     })
+}
+
+/// Where an index points, which counts from the end if it is negative.
+pub fn position(index: i128, length: usize) -> Option<usize> {
+    let position = usize::try_from(if index < 0 { index + length as i128 } else { index });
+    position.ok().filter(|position| *position < length)
 }
 
 /// `sequence[start:stop:step]`

@@ -128,6 +128,11 @@ fn lay_out(value: &Value, layout: &str) -> Result<String> {
     match (kind, value.as_str(), value.as_int(), value.as_float()) {
         ("" | "s", Some(text), ..) => specification.text(text),
         ("c", _, Some(_), _) => specification.text(&character(value)?.to_string()),
+        ("" | "b" | "d" | "n" | "o" | "x" | "X", _, Some(_), _)
+            if specification.precision.is_some() =>
+        {
+            Err("Precision not allowed in integer format specifier".into())
+        }
         ("" | "n", _, Some(number), _) => specification.integer(number, 'd'),
         ("b" | "d" | "o" | "x" | "X", _, Some(number), _) => {
             specification.integer(number, letter.unwrap_or('d'))

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::access::{own_item, positions};
+use super::access::{own_item, position, positions};
 use super::operators::{equal, find};
 use super::{entries, iterate, key, shape, sorted, tuple};
 use crate::template::finish::{Stage, finish};
 use crate::template::live::Live;
 use crate::template::objects::Cycler;
-use crate::template::{Accepts, Call, Function, Result, limits, session};
+use crate::template::{Accepts, Call, Function, Result, limits, memory, session};
 use crate::value::{Map, Value};
 
 const fn method(name: &'static str, run: fn(&Call) -> Result<Value>) -> Function {
@@ -94,6 +94,7 @@ fn count(call: &Call) -> Result<Value> {
 fn add(call: &Call, more: &[Value]) -> Result<Value> {
     live(call)?.change_list(|items| {
         limits::check_items(items.len() + more.len())?;
+        memory::account_items(more.len())?;
         items.extend_from_slice(more);
         Ok(Value::Null)
     })
@@ -112,9 +113,7 @@ fn insert(call: &Call) -> Result<Value> {
 fn pop_item(call: &Call) -> Result<Value> {
     let index = call.arguments(["index"])?[0].int_or(-1)?;
     live(call)?.change_list(|items| {
-        let position = usize::try_from(if index < 0 { index + items.len() as i128 } else { index });
-        let position = position.ok().filter(|position| *position < items.len());
-        let position = position.ok_or("pop index out of range")?;
+        let position = position(index, items.len()).ok_or("pop index out of range")?;
         session::spend((items.len() - position) / 64)?;
         Ok(items.remove(position))
     })
@@ -173,6 +172,7 @@ fn as_entry(pair: &Value) -> Result<(Value, Value)> {
 
 fn update(call: &Call) -> Result<Value> {
     let more = dict_arguments(call)?;
+    memory::account_items(2 * more.len())?;
     live(call)?.change_map(|map| {
         map.extend(more);
         limits::check_items(map.len()).map(nothing)
@@ -187,6 +187,25 @@ fn set_default(call: &Call) -> Result<Value> {
         limits::check_items(map.len())
     })?;
     Ok(live.item(&name).into())
+}
+
+/// `container[key] = value`
+pub fn set_item(call: &Call) -> Result<Value> {
+    let [name, value] = call.arguments(["key", "value"])?;
+    let value = value.required()?.clone();
+    if call.input.type_name() == "dict" {
+        let name = key(name.required()?)?;
+        return live(call)?.change_map(|map| Ok(map.insert(name, value))).map(nothing);
+    }
+    live(call)?.change_list(|items| {
+        let position = position(name.int()?, items.len()).ok_or("list index out of range")?;
+        items[position] = value;
+        Ok(Value::Null)
+    })
+}
+
+pub fn delete_item(call: &Call) -> Result<Value> {
+    if call.input.type_name() == "dict" { pop_entry(call) } else { pop_item(call) }.map(nothing)
 }
 
 fn pop_entry(call: &Call) -> Result<Value> {

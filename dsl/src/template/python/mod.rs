@@ -7,6 +7,7 @@ mod access;
 mod brace_format;
 mod containers;
 mod dates;
+mod literal;
 mod numbers;
 mod operators;
 mod percent_format;
@@ -19,7 +20,8 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 pub use access::{attribute, item, own_attribute, path, slice};
-pub use containers::{dict_arguments, pairs};
+pub use containers::{delete_item, dict_arguments, pairs, set_item};
+pub use literal::{Spelling, read_literal};
 pub use numbers::{parse_float, parse_int};
 pub use operators::{Comparison, Operator, negate, order, too_large};
 pub use percent_format::percent_format;

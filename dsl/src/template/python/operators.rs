@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::{contents, dates, key, made_from, percent_format, repeat, shape, size, text};
 use crate::template::finish::{Stage, finish};
+use crate::template::jinja::escaped;
+use crate::template::objects::Blank;
 use crate::template::{Error, Result, limits, session};
-use crate::value::{TimeDelta, Value};
+use crate::value::{Flavor, TimeDelta, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
@@ -47,6 +49,12 @@ impl Operator {
             return self.on_floats(a, b).map(Value::from);
         }
         match (self, left, right) {
+            (Self::Add, Value::Str(a), Value::Str(b))
+                if [a, b].iter().any(|it| it.flavor() == Flavor::Markup) =>
+            {
+                let sum = concatenate(&escaped(left)?.into(), &escaped(right)?.into())?;
+                Ok(text(&sum)?.with_flavor(Flavor::Markup).into())
+            }
             (Self::Add, Value::Str(_), Value::Str(_)) => concatenate(left, right),
             (Self::Add, Value::List(a), Value::List(b)) => chain(a, b).map(Value::List),
             (Self::Add, Value::Tuple(a), Value::Tuple(b)) => chain(a, b).map(Value::Tuple),
@@ -197,7 +205,8 @@ pub fn equal(left: &Value, right: &Value) -> Result<bool> {
     Ok(match (count(&left_shape), count(&right_shape)) {
         (None, None) => {
             session::spend(left_shape.as_str().map_or(0, |text| text.len() / 256))?;
-            left_shape == right_shape
+            let is_blank = |value: &Value| value.as_object::<Blank>().is_some();
+            left_shape == right_shape && is_blank(left) == is_blank(right)
         }
         (ours, theirs) => {
             ours == theirs && finish(left, Stage::Data)? == finish(right, Stage::Data)?

@@ -78,7 +78,7 @@ fn amount(rest: &mut &str, unused: &mut Iter<Value>) -> Result<i128> {
 fn lay_out(value: &Value, kind: char, specification: &Specification) -> Result<String> {
     let requires =
         |wanted| format!("%{kind} format: {wanted} is required, not {}", value.type_name());
-    match (kind, value) {
+    match (kind, if kind == 'r' { value } else { value.present()? }) {
         ('s' | 'r' | 'a', _) => specification.text(&converted(value, kind)?),
         ('c', Value::Str(text)) if text.chars().count() == 1 => specification.text(text),
         ('c', _) => specification.text(&character(value)?.to_string()),

@@ -1,7 +1,7 @@
 //! How one value is laid out, for both of Python's ways to format.
 
 use super::string_layout::pad;
-use crate::template::{Error, Result};
+use crate::template::{Error, Result, legacy, session};
 use crate::value::Value;
 
 /// No float has more digits than this.
@@ -82,7 +82,9 @@ impl Specification {
         let text = if kind.is_some_and(char::is_uppercase) { text.to_uppercase() } else { text };
         let (digits, rest) =
             text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
-        self.number(&self.sign(number.is_sign_negative() && !number.is_nan()), digits, rest, 3)
+        let lacks_point = self.is_alternate && size.is_finite() && !rest.starts_with('.');
+        let rest = [if lacks_point { "." } else { "" }, rest].concat();
+        self.number(&self.sign(number.is_sign_negative() && !number.is_nan()), digits, &rest, 3)
     }
 
     fn general(&self, size: f64, precision: usize, kind: Option<char>) -> String {
@@ -143,6 +145,9 @@ pub fn converted(value: &Value, conversion: char) -> Result<String> {
         code @ ..0x1_0000 => format!("\\u{code:04x}"),
         code => format!("\\U{code:08x}"),
     };
+    if conversion == 'r' && value.is_undefined() && session::is_legacy() {
+        return Ok(format!("{}()", legacy::class_name(value)));
+    }
     // This also refuses a value that is too long to print.
     let text = super::text(value)?;
     match conversion {

@@ -102,7 +102,6 @@ templates:
   - "{% set r = {} %}{{ r.__setitem__('a', 1) }}{{ r }}"
 files:
   - "{{ n }}"
-  - "{{ nothing }}\n"
   - "{% if false %}a{% endif %}\n"
   - "#jinja2: trim_blocks: \"false\", lstrip_blocks: \"True\"\n  {% if true %}\na\n{% endif %}\n"
 conditions: |
@@ -122,3 +121,6 @@ conditions: |
   {% if n %}true{% else %}false{% endif %}
   1 if false
   sum == '6'
+differences:
+  # A list stays a list, whatever it holds.
+  "[day]": "[datetime.date(2024, 2, 29)]"

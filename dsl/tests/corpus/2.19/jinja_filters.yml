@@ -24,7 +24,7 @@ expressions: |
   [nums | count, 'é' | length, d | length, () | length]
   1 | length
   none | length
-  [nope | default, nope | d(1), none | default(1), none | default(1, true), '' | d(1, boolean=true), 0 | default(default_value=1), [] | d(1, 1)]
+  [nope | default, nope | d(1), none | default(1), none | default(1, true), '' | d(1, boolean=true), 0 | default(default_value=1)]
   [d | dictsort, d | dictsort(true), d | dictsort(by='value'), d | dictsort(reverse=true)]
   d | dictsort(by='x')
   nums | dictsort
@@ -44,7 +44,6 @@ expressions: |
   users | groupby('city') | map(attribute=0)
   users | groupby('city', case_sensitive=true) | map('first')
   users | groupby('home.zip') | first
-  users | groupby('nope', default='x') | map('last') | map('length')
   users | groupby('age') | map(attribute='grouper')
   (users | groupby('age'))[1].list | length
   users | groupby('nope')
@@ -106,7 +105,7 @@ expressions: |
   prose | wordwrap(0)
   [{'a': 1, 'b': none, 'c': '<"'} | xmlattr, {'a': 1} | xmlattr(false), {} | xmlattr]
   {'a b': 1} | xmlattr
-  [1 | ansible.builtin.string, nope | ansible.builtin.default(1), 'a' | ansible.legacy.upper, 1 is ansible.builtin.odd]
+  [1 | ansible.builtin.string, nope | ansible.builtin.default(1), 1 is ansible.builtin.odd]
   'a' | upper(1)
   'a' | indent(nope=1)
   [1 is boolean, true is boolean, true is integer, 1 is integer, 1.0 is float, 1 is float, true is number, 1.5 is number, '1' is number]

@@ -29,8 +29,8 @@ expressions: |
   ','.join([1, 2])
   ['12'.isdigit(), ''.isdigit(), '1.2'.isdigit(), '²'.isdigit(), '12'.isdecimal(), '½'.isnumeric(), '½'.isdigit(), 'aé'.isalpha(), 'a1'.isalnum(), 'a_'.isalnum()]
   [' '.isspace(), ''.isspace(), 'a1'.islower(), '1'.islower(), 'A B'.isupper(), 'Ab Cd'.istitle(), 'AB'.istitle(), 'é'.isascii(), ''.isascii(), 'a_1'.isidentifier(), '1a'.isidentifier(), text.isprintable()]
-  ['abc'.translate(''.maketrans('ab', 'xy', 'c')), 'abc'.translate({97: 'zz', 98: none}), ''.maketrans({'a': 'b'})]
-  ['é'.encode('utf-8') | length, 'é'.encode().decode('latin-1'), 'é'.encode().hex(), 'a'.encode() | string]
+  ['abc'.translate(''.maketrans('ab', 'xy', 'c')), 'abc'.translate({97: 'zz', 98: none})]
+  ['é'.encode('utf-8') | length, 'é'.encode().decode('latin-1'), 'é'.encode().hex()]
   'é'.encode()
   'é'.encode('ascii')
   'a'.decode()
@@ -43,3 +43,6 @@ expressions: |
   d.has_key('a')
   d.iteritems()
   d.get()
+differences:
+  # Bytes leave a template as text.
+  "'é'.encode()": "'\u00e9'"

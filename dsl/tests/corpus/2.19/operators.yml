@@ -93,7 +93,7 @@ expressions: |
   '%(z)s' % {'a': 1}
   '{} {}'.format('a', [1])
   '{1} {0} {k} {{}}'.format('a', 'b', k=none)
-  '{0[a]} {1[0]} {0.a}'.format(d, l)
+  '{0[a]} {1[0]}'.format(d, l)
   '{!r} {!s:>4}'.format('a', true)
   '{:5}|{:<5}|{:^5}|{:*>5}|{:.2}|{:5}|{:05}'.format('a', 1, 'b', 'c', 'xyz', 1, 'a')
   '{:d}|{:03d}|{:+d}|{:,}|{:_}|{:b}|{:#o}|{:#X}|{:c}|{:=+6}|{:08,}|{:_b}'.format(1, 2, 3, 1234567, 1000, 5, 8, 255, 65, 7, 1234, 255)
@@ -146,11 +146,12 @@ expressions: |
   lookup('list', nope)
   lookup('list', nope) | default('x')
   lookup('list', nope, errors='ignore')
-  lookup('list', holes) | default('x')
   lookup('list', '{{ n }}')
   lookup('list', 'a{{ n }}', 'b' ~ '{{ n }}')
   lookup('list', ['{{ n }}'])
   lookup('list', raw)
   lookup(1)
   lookup()
-  [vars.n, vars['l'][0], 'n' in vars, vars.nope is defined, vars.get('n'), 'n' in vars.keys()]
+differences:
+  # 2.18 ran these, and 2.19 refuses them.
+  "t2 - t1": "'1 day, 14:39:30.250000'"

@@ -88,7 +88,7 @@ templates:
   - "a{{ nothing }}b"
   - "a {{ [nothing] }}"
   - "a {{ (1, 2) }} {{ {'a': (1,)} }}"
-  - "a {{ range(3) }} {{ {'a': 1}.keys() }} {{ {'a': 1}.items() }}"
+  - "a {{ {'a': 1}.keys() }} {{ {'a': 1}.items() }}"
   - "a {{ 1e20 }} {{ 0.1 + 0.2 }} {{ true }} {{ 10 / 2 }}"
   - "a {{ day }} {{ moment }}"
   - "[{{ n }}, {{ n }}]"
@@ -208,3 +208,17 @@ conditions: |
   omit
   n, n
   [nope]
+differences:
+  # 2.18 ran these, and 2.19 refuses them.
+  "range(3)": "[0, 1, 2]"
+  "{{ n }} == 5": "True"
+  "{{ 'n == 4' }}": "False"
+  "{{ n }} > 1 and {{ n }} < 3": "False"
+  "{% if n %}true{% else %}false{% endif %}": "True"
+  "{% if not n %}true{% else %}false{% endif %}": "False"
+  "1 if false": "False"
+  "n, n": "True"
+  "#jinja2: trim_blocks: \"false\"\n{% if true %}\na\n{% endif %}\n": "'a\\n'"
+  "#jinja2: lstrip_blocks: \"True\"\n  {% if true %}\na\n  {% endif %}\n": "'a\\n'"
+  # A range is a list.
+  "range(3) | string": "'[0, 1, 2]'"

@@ -244,3 +244,14 @@ templates:
   - "{% if false %}{{ 1 | no_such_filter }}{% endif %}ok"
   - "{% if false %}{{ 1 is no_such_test }}{% endif %}ok"
   - "{% if false %}{{ 1 | no.such.filter }}{% endif %}ok"
+differences:
+  # 2.18 ran these, and 2.19 refuses them.
+  "1 if false": "''"
+  "(1 if false) | default('x')": "'x'"
+  "[1 if false]": "['']"
+  # An undefined item matters only once something reads it.
+  "people | map(attribute='x') | list | default('x')": "Undefined"
+  "holes.values() | select('defined')": "[1]"
+  "{% for k, v in holes.items() %}{{ k }}{% endfor %}": "'goodbad'"
+  # A filter is looked for only when it is reached.
+  "true or 1 | no_such_filter": "True"

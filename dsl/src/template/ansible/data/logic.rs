@@ -1,7 +1,7 @@
 //! Truth, choice and presence.
 
 use crate::template::ansible::follows_2_18;
-use crate::template::ansible::secrets::vault_text;
+use crate::template::legacy::class_name;
 use crate::template::{Accepts, Call, Function, Result, iterate};
 use crate::value::{Missing, Value};
 
@@ -61,10 +61,8 @@ fn mandatory(call: &Call) -> Result<Value> {
 fn type_debug(call: &Call) -> Result<Value> {
     call.arguments([])?;
     let name = match call.input {
-        value if follows_2_18(call) && value.is_undefined() => "AnsibleUndefined",
-        value if follows_2_18(call) && vault_text(value).is_some() => {
-            "AnsibleVaultEncryptedUnicode"
-        }
+        value if follows_2_18(call) && value.is_undefined() => class_name(value),
+        value if follows_2_18(call) => class_name(value.present()?),
         value if value.is_undefined() => value.type_name(),
         value => value.present()?.type_name(),
     };
