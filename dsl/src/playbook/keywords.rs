@@ -126,9 +126,9 @@ impl Written {
     }
 
     pub fn holds(&self, renderer: &Renderer) -> Result<bool> {
-        renderer.condition(&self.value).map_err(|error| {
-            Diagnostic::new(format!("Error while evaluating conditional: {error}")).at(&self.span)
-        })
+        renderer
+            .condition(&self.value)
+            .map_err(|error| Diagnostic::new(error.message).at(&self.span))
     }
 
     fn convert<T>(

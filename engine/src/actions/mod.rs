@@ -14,7 +14,7 @@ use futures_util::future::BoxFuture;
 
 pub(crate) use effect::{Effect, NewHost};
 pub(crate) use fault::{Fault, Result};
-pub(crate) use step::{Delegate, JobLimits, Notes, Step, connection_keywords};
+pub(crate) use step::{Delegate, JobLimits, Lane, Notes, Step, connection_keywords};
 
 const FAMILIES: [&[Action]; 4] =
     [control::ACTIONS, commands::ACTIONS, files::ACTIONS, system::ACTIONS];

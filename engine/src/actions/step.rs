@@ -15,6 +15,7 @@ use dsl::variables::{PlayVariables, Subject, World};
 use modules::arguments::Field;
 use modules::context::Invocation;
 use modules::native::Reply;
+use tokio::sync::oneshot;
 
 use super::commands::run_library_module;
 use super::{Action, Effect, Fault, Result};
@@ -53,6 +54,25 @@ pub(crate) struct Step {
     /// Set if the task has `async`.
     pub job: Option<JobLimits>,
     pub notes: Mutex<Notes>,
+    pub lane: Mutex<Option<Lane>>,
+}
+
+/// Takes a step's first call to whoever sends it along with those of other loop items.
+pub(crate) struct Lane {
+    call: oneshot::Sender<Call>,
+    reply: oneshot::Receiver<connection::Result<Reply>>,
+}
+
+impl Lane {
+    pub fn new() -> (Self, oneshot::Receiver<Call>, oneshot::Sender<connection::Result<Reply>>) {
+        let ((call, called), (replier, reply)) = (oneshot::channel(), oneshot::channel());
+        (Self { call, reply }, called, replier)
+    }
+
+    async fn run(self, call: Call) -> Result<Reply> {
+        let _ = self.call.send(call);
+        Ok(self.reply.await.map_err(|_| Fault::broken("the loop lost the host's reply"))??)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -244,9 +264,11 @@ impl Step {
 
     /// The host's answer to a call, which runs as a job if the task has `async`.
     pub async fn reply(&self, call: Call) -> Result<Reply> {
-        match self.job {
-            Some(limits) => Box::pin(run_as_job(self, call, limits)).await,
-            None => Ok(self.session()?.run(self.streaming(call)).await?),
+        let lane = self.lane.lock().unwrap_or_else(PoisonError::into_inner).take();
+        match (self.job, lane) {
+            (Some(limits), _) => Box::pin(run_as_job(self, call, limits)).await,
+            (None, Some(lane)) => lane.run(self.streaming(call)).await,
+            (None, None) => Ok(self.session()?.run(self.streaming(call)).await?),
         }
     }
 

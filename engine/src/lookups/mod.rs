@@ -19,6 +19,7 @@ mod url;
 mod variables;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use dsl::template::{ErrorKind, Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
@@ -121,8 +122,16 @@ fn find_function(table: &[Function], name: &str) -> Option<Plugin<'static>> {
     Some(Box::new(table.iter().find(|function| function.name == name)?.run))
 }
 
+static OUTSIDE_CALLS: AtomicU64 = AtomicU64::new(0);
+
+/// How many lookups have started a program or asked a server.
+pub(crate) fn outside_calls() -> u64 {
+    OUTSIDE_CALLS.load(Ordering::Relaxed)
+}
+
 /// Runs work that may take long, while the other hosts of this thread move to another.
 fn blocking<T>(work: impl FnOnce() -> T) -> T {
+    OUTSIDE_CALLS.fetch_add(1, Ordering::Relaxed);
     match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
         Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),
         _ => work(),

@@ -11,6 +11,7 @@ use dsl::variables::{Provenance, World, check_name};
 
 use super::Outcome;
 use super::attempt::seeing;
+use super::pipeline::{self, Pipeline};
 use super::prepare::{Pass, seconds};
 use super::verdict::Verdict;
 use crate::actions::{Effect, Fault, Result};
@@ -67,17 +68,24 @@ async fn each_item(
     let pause =
         control.pause.as_ref().map(|pause| pause.number("pause", &outer.renderer)).transpose()?;
     let (mut world, mut summary) = (outer.world.clone(), Summary::new());
+    let sends_ahead = items.len() > 1 && pipeline::suits(outer, control);
+    let mut pipeline = Pipeline::default();
     for index in 0..items.len() {
         if let Some(pause) = pause.flatten().and_then(seconds).filter(|_| index > 0) {
             tokio::time::sleep(pause).await;
         }
-        let pass = Pass::new(
-            outer.services,
-            outer.dispatch,
-            world.clone(),
-            names.variables(&items, index),
-        )?;
-        let mut verdict = pass.run().await;
+        let pass = || {
+            Pass::new(outer.services, outer.dispatch, world.clone(), names.variables(&items, index))
+        };
+        if sends_ahead && pipeline.is_empty() {
+            let later = (index + 1..items.len()).map(|index| names.variables(&items, index));
+            pipeline = Pipeline::open(pass()?, later).await;
+        }
+        let pass = pass()?;
+        let mut verdict = match pipeline.next().await {
+            Some(verdict) => pass.conclude(verdict),
+            None => pass.run().await,
+        };
         let stops = finish_item(&pass, control, &items[index], &mut verdict);
         drop(pass);
         carry_forward(outer, &verdict, &mut world);

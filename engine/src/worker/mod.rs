@@ -6,6 +6,7 @@
 mod arguments;
 mod attempt;
 mod looping;
+mod pipeline;
 mod pool;
 mod prepare;
 mod verdict;

@@ -121,6 +121,7 @@ impl<'a> Pass<'a> {
             no_log: self.flag(Keyword::NoLog)?.unwrap_or(defaults.no_log),
             job: self.job()?,
             notes: Mutex::default(),
+            lane: Mutex::default(),
             module,
             route,
             action,
@@ -205,7 +206,7 @@ impl<'a> Pass<'a> {
         Ok(Some(JobLimits { limit: seconds(limit.trunc()), poll: seconds(poll.trunc()) }))
     }
 
-    fn notifications(&self) -> Result<Vec<Text>> {
+    pub fn notifications(&self) -> Result<Vec<Text>> {
         let names = self
             .dispatch
             .task
