@@ -8,6 +8,7 @@ use crate::map;
 use crate::value::{ListMerge, Map, Text, Value, merge};
 
 const MAX_HOSTS: usize = 500_000;
+const MAX_GROUPS: usize = 100_000;
 const MAX_GROUP_DEPTH: usize = 1000;
 pub(super) const PRIORITY: &str = "ansible_group_priority";
 pub(super) const DEFAULT_PRIORITY: i128 = 1;
@@ -138,6 +139,9 @@ impl Inventory {
         }
         if name.is_empty() {
             return Err(Diagnostic::new("Invalid empty/false group name provided."));
+        }
+        if self.groups.len() >= MAX_GROUPS {
+            return Err(Diagnostic::new(format!("An inventory holds at most {MAX_GROUPS} groups.")));
         }
         let name = self.shared.rules.group_name(name, &self.shared.loader);
         Ok(self.find_group(&name).unwrap_or_else(|| self.new_group(&name)))

@@ -9,6 +9,8 @@ mod pattern;
 mod plugins;
 mod rules;
 mod sources;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::path::Path;

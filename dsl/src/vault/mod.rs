@@ -1,6 +1,8 @@
 //! Ansible Vault, formats 1.1 and 1.2.
 
 mod envelope;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -1,1 +1,13 @@
-//! Tests of inputs.
+//! Inventories, vault files, settings and the fact cache.
+
+mod fact_cache;
+mod forms;
+mod inventory;
+mod limits;
+mod settings;
+mod vault;
+
+/// Passes if `that` holds on every host.
+fn asserting(that: &str) -> String {
+    format!("- {{hosts: all, gather_facts: false, tasks: [assert: {{that: \"{that}\"}}]}}")
+}

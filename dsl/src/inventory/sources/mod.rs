@@ -50,6 +50,7 @@ const WARN_IF_ALL_UNPARSED: Setting = Setting {
     ini: &[("inventory", "inventory_unparsed_warning")],
 };
 
+const MAX_EXPANDED: usize = 2_000_000;
 const DEFAULT_SOURCE: &str = "/etc/ansible/hosts";
 const DEFAULT_PLUGINS: &[&str] = &["host_list", "script", "auto", "yaml", "ini", "toml"];
 const DEFAULT_IGNORED_ENDINGS: &[&str] = &[
@@ -79,6 +80,8 @@ struct Source<'a> {
     name: &'a str,
     path: PathBuf,
     origin: Arc<Map>,
+    /// The hosts and variables that its ranges have stood for.
+    expanded: usize,
 }
 
 impl Reader {
@@ -157,7 +160,7 @@ impl Reader {
         } else {
             let folder = path.parent().filter(|_| self.loader.is_file(&path));
             let origin = Arc::new(map! { "inventory_file" => name, "inventory_dir" => folder });
-            Source { reader: self, inventory, name, path: path.clone(), origin }.offer()
+            Source { reader: self, inventory, name, path: path.clone(), origin, expanded: 0 }.offer()
         };
         let is_optional = name == DEFAULT_SOURCE && self.loader.files().kind(&path).is_none();
         if outcome == Outcome::Declined && !is_optional {
@@ -212,29 +215,44 @@ impl Reader {
 }
 
 impl Source<'_> {
-    /// A plugin's failure is reported only if no later plugin takes the source.
     fn offer(&mut self) -> Outcome {
-        let mut failures = Vec::new();
+        let mut failures: Vec<(String, Diagnostic)> = Vec::new();
+        let mut outcome = Outcome::Declined;
         for plugin in self.reader.listed(&ENABLED, DEFAULT_PLUGINS) {
             match self.read_with(&plugin) {
-                Ok(Outcome::Read) => return Outcome::Read,
                 Ok(Outcome::Declined) => {}
-                Err(failure) => failures.push((plugin, failure)),
+                Ok(Outcome::Read) => {
+                    outcome = Outcome::Read;
+                    break;
+                }
+                Err(failure) => failures.push((short_name(&plugin).into(), failure)),
             }
         }
-        for (plugin, mut failure) in failures.into_iter().unique_by(|(_, it)| it.to_string()) {
-            let cause = failure.message;
-            failure.message = match self.reader.loader.settings().compat() {
-                Compat::V2_18 => {
-                    format!("Failed to parse {} with {plugin} plugin: {cause}", self.name)
-                }
-                Compat::V2_19 => {
-                    format!("Failed to parse inventory with '{plugin}' plugin: {cause}")
-                }
-            };
-            self.reader.loader.warn(failure);
+        // A file is offered to plugins that it was never meant for, and their failures say nothing.
+        let has_failed = |name| failures.iter().any(|(plugin, _)| plugin == name);
+        let is_claimed = has_failed("script") || has_failed("auto");
+        let is_yaml = has_failed("yaml") && self.path.extension().is_some();
+        let matters = |plugin: &str| match plugin {
+            "script" => true,
+            _ if outcome == Outcome::Read => false,
+            "yaml" => !is_claimed,
+            "ini" => !is_claimed && !is_yaml,
+            _ => true,
+        };
+        let failures = failures.iter().filter(|(plugin, _)| matters(plugin));
+        for (plugin, failure) in failures.unique_by(|(_, failure)| failure.to_string()) {
+            self.report(plugin, failure);
         }
-        Outcome::Declined
+        outcome
+    }
+
+    fn report(&self, plugin: &str, failure: &Diagnostic) {
+        let (loader, cause) = (&self.reader.loader, &failure.message);
+        let message = match loader.settings().compat() {
+            Compat::V2_18 => format!("Failed to parse {} with {plugin} plugin: {cause}", self.name),
+            Compat::V2_19 => format!("Failed to parse inventory with '{plugin}' plugin: {cause}"),
+        };
+        loader.warn(Diagnostic { message, ..failure.clone() });
     }
 
     fn read_with(&mut self, plugin: &str) -> Result<Outcome> {
@@ -309,6 +327,11 @@ impl Source<'_> {
     /// `pattern` may have ranges and a port.
     fn add_hosts(&mut self, pattern: &str, group: GroupId, variables: &Map) -> Result<()> {
         let (names, port) = address::expand(pattern)?;
+        self.expanded += names.len().saturating_sub(1) * (1 + variables.len());
+        if self.expanded > MAX_EXPANDED {
+            let message = format!("The ranges stand for over {MAX_EXPANDED} hosts and variables.");
+            return Err(Diagnostic::new(message));
+        }
         for name in names {
             let host = self.add_host(&name, port, group)?;
             self.inventory.set_host_variables(host, variables);

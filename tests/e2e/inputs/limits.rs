@@ -1,0 +1,48 @@
+//! Past a limit, a file is refused by name.
+
+use std::fs::File;
+
+use crate::support::{Folder, Outcome};
+
+fn read_variables(folder: &Folder, name: &str) -> Outcome {
+    folder.run(["inventory", "-i", "one,", "--list", "-e", &format!("@{name}")]).exits_with(1)
+}
+
+#[test]
+fn a_file_that_is_too_large_or_endless_is_refused() {
+    let folder = Folder::new();
+    File::create(folder.path("large.yml")).unwrap().set_len(1 << 30).unwrap();
+    read_variables(&folder, "large.yml").says("large.yml").says("limit of 128 MiB");
+    read_variables(&folder, "/dev/zero").says("/dev/zero").says("limit of 128 MiB");
+}
+
+#[test]
+fn deep_nesting_is_refused_without_printing_the_line() {
+    let folder = Folder::new()
+        .file("flow.yml", format!("a: {}", "[".repeat(100_000)))
+        .file("deep.json", format!("{}1{}", "{\"a\":".repeat(100_000), "}".repeat(100_000)))
+        .file("block.yml", "- ".repeat(100_000));
+    for name in ["flow.yml", "deep.json", "block.yml"] {
+        let outcome = read_variables(&folder, name).says(&format!("{name}:1:")).says("limit");
+        assert!(outcome.stderr.len() < 1000, "{outcome}");
+    }
+}
+
+#[test]
+fn aliases_that_multiply_are_refused() {
+    let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(10));
+    let text = "a0: &a0 x\n".to_owned() + &(1..12).map(level).collect::<String>();
+    let folder = Folder::new().file("laughs.yml", text);
+    read_variables(&folder, "laughs.yml").says("laughs.yml:8:").says("aliases expanded");
+}
+
+#[test]
+fn a_loop_of_links_is_refused() {
+    let folder = Folder::new().file("inventory/hosts", "one").file("group_vars/all/a.yml", "a: 1");
+    for link in ["inventory/x", "inventory/y", "group_vars/all/x", "group_vars/all/y"] {
+        std::os::unix::fs::symlink(".", folder.path(link)).unwrap();
+    }
+    for source in ["inventory", "one,"] {
+        folder.run(["inventory", "-i", source, "--list"]).exits_with(1).says("symbolic links");
+    }
+}
