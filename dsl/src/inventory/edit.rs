@@ -141,7 +141,9 @@ impl Inventory {
             return Err(Diagnostic::new("Invalid empty/false group name provided."));
         }
         if self.groups.len() >= MAX_GROUPS {
-            return Err(Diagnostic::new(format!("An inventory holds at most {MAX_GROUPS} groups.")));
+            return Err(Diagnostic::new(format!(
+                "An inventory holds at most {MAX_GROUPS} groups."
+            )));
         }
         let name = self.shared.rules.group_name(name, &self.shared.loader);
         Ok(self.find_group(&name).unwrap_or_else(|| self.new_group(&name)))

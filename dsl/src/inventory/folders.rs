@@ -68,10 +68,10 @@ impl Folder {
         let Shared { loader, plugins, .. } = &*self.shared;
         // A chroot is named by its path, and a name that a host made up may hold anything.
         let stays_inside = !name.starts_with('/') && !name.split('/').any(|part| part == "..");
-        let folder = subfolder.path.iter().filter(|_| stays_inside);
-        let paths = folder.flat_map(|folder| loader.variable_files(folder, name));
+        let folder = subfolder.path.as_ref().filter(|_| stays_inside);
+        let paths = folder.map_or(Ok(Vec::new()), |folder| loader.variable_files(folder, name))?;
         let from_plugins = plugins.variables(&self.path, self.stage, entity)?;
-        let from_files = paths.map(|path| loader.variables(&path));
+        let from_files = paths.iter().map(|path| loader.variables(path));
         from_plugins
             .map(|variables| Ok(Arc::new(variables)))
             .into_iter()

@@ -42,7 +42,7 @@ pub struct HostId(usize);
 
 impl HostId {
     /// Kept for the controller, whether or not a source lists it.
-    const LOCAL: Self = Self(0);
+    pub const LOCAL: Self = Self(0);
 
     /// Small and dense, but it may exceed [`Inventory::len`].
     pub fn index(self) -> usize {

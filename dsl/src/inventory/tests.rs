@@ -116,7 +116,10 @@ fn reading_again_keeps_ids_and_what_tasks_added() {
 
     project.files.write("/hosts", "new\nstays x=2");
     let second = project.reader.read(&first).unwrap();
-    assert_eq!(["gone", "stays", "added"].map(|it| second.find(it)), [None, Some(stays), Some(added)]);
+    assert_eq!(
+        ["gone", "stays", "added"].map(|it| second.find(it)),
+        [None, Some(stays), Some(added)]
+    );
     assert_eq!(second.name(gone).as_str(), "gone");
     assert_eq!(names(&second, "kept"), "stays");
     assert_eq!(variable(&second, stays, "x"), Some(2.into()));
@@ -151,7 +154,12 @@ fn a_mistake_names_its_line_and_cause() {
     for (path, text, place, cause) in [
         ("/h.ini", "a\n[web servers]", ":2:1", "Invalid section entry"),
         ("/h.ini", "[a]\n[a:var]", ":2:1", "did you mean 'vars'?"),
-        ("/h.ini", "a\nb port 22", ":2:1", "Expected key=value host variable assignment, got: port"),
+        (
+            "/h.ini",
+            "a\nb port 22",
+            ":2:1",
+            "Expected key=value host variable assignment, got: port",
+        ),
         ("/h.ini", "a x='1", ":1:1", "No closing quotation"),
         ("/h.ini", "a x=“1”", ":1:1", "Curly quotes"),
         ("/h.ini", "[all:vars]\nx: 1", ":2:1", "Expected key=value"),
@@ -223,7 +231,8 @@ fn random_text(random: &mut fastrand::Rng, pieces: &str) -> String {
 
 #[test]
 fn any_ini_text_is_read_or_refused_and_leaves_every_host_in_all() {
-    let pieces = "\n|\n|\n[a]\n|[b:children]\n|[a:vars]\n|a|b|é| |x=|[|]|:|1|0|,|(|)|{|}|'|\"|\\|#|-|_|.";
+    let pieces =
+        "\n|\n|\n[a]\n|[b:children]\n|[a:vars]\n|a|b|é| |x=|[|]|:|1|0|,|(|)|{|}|'|\"|\\|#|-|_|.";
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..3000 {
         let text = random_text(&mut random, pieces);
@@ -231,7 +240,10 @@ fn any_ini_text_is_read_or_refused_and_leaves_every_host_in_all() {
         let inventory = project.read();
         if !project.loader.take_warnings().iter().any(|it| it.message.starts_with("Unable")) {
             let all = inventory.members(super::GroupId::ALL);
-            assert_eq!(all.iter().sorted().collect_vec(), inventory.listed.iter().sorted().collect_vec());
+            assert_eq!(
+                all.iter().sorted().collect_vec(),
+                inventory.listed.iter().sorted().collect_vec()
+            );
         }
     }
 }
@@ -263,7 +275,11 @@ fn any_pattern_selects_each_host_at_most_once_and_its_negation_the_rest() {
     let mut random = fastrand::Rng::with_seed(4);
     for round in 0..4000 {
         let is_one_term = round % 2 == 0;
-        let pieces = if is_one_term { "h|1|*|*|?|[1:2]|[-1]|[0]|c" } else { "a|h|1|*|[|]|:|,|!|&|~|-|é| |(" };
+        let pieces = if is_one_term {
+            "h|1|*|*|?|[1:2]|[-1]|[0]|c"
+        } else {
+            "a|h|1|*|[|]|:|,|!|&|~|-|é| |("
+        };
         let pattern = random_text(&mut random, pieces);
         let Ok(hosts) = inventory.select(&pattern) else { continue };
         assert!(hosts.iter().all_unique(), "{pattern}");

@@ -27,7 +27,7 @@ const YAML_EXTENSIONS: Setting =
     Setting { env: &["ANSIBLE_YAML_FILENAME_EXT"], ini: &[("defaults", "yaml_valid_extensions")] };
 
 /// Deeper than this, a folder is a loop of symbolic links.
-pub(crate) const MAX_FOLDER_DEPTH: usize = 32;
+const MAX_FOLDER_DEPTH: usize = 32;
 
 pub struct Loader {
     files: Arc<dyn Files>,
@@ -120,14 +120,14 @@ impl Loader {
 
     /// The variable files that `name` stands for in `folder`: itself, itself with a YAML
     /// extension, or all that a folder of that name holds.
-    pub fn variable_files(&self, folder: &Path, name: &str) -> Vec<PathBuf> {
+    pub fn variable_files(&self, folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
         let extensions = self.yaml_extensions();
         let endings = std::iter::once("").chain(extensions.iter().map(String::as_str));
         let mut paths = endings.map(|ending| folder.join(format!("{name}{ending}")));
         match paths.find_map(|path| Some((self.files.kind(&path)?, path))) {
-            Some((FileKind::File, path)) => vec![path],
+            Some((FileKind::File, path)) => Ok(vec![path]),
             Some((FileKind::Directory, path)) => self.variable_files_below(&path, &extensions, 0),
-            None => Vec::new(),
+            None => Ok(Vec::new()),
         }
     }
 
@@ -152,11 +152,8 @@ impl Loader {
         folder: &Path,
         extensions: &[String],
         depth: usize,
-    ) -> Vec<PathBuf> {
-        let entries = self.files.list(folder).unwrap_or_else(|error| {
-            self.warn(unreadable(folder, &error));
-            Vec::new()
-        });
+    ) -> Result<Vec<PathBuf>> {
+        let entries = self.entries(folder, depth)?;
         let mut found = Vec::new();
         for path in entries {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -165,8 +162,8 @@ impl Loader {
             }
             let is_yaml = extensions.iter().any(|ending| name.ends_with(ending));
             match (self.files.kind(&path), path.extension()) {
-                (Some(FileKind::Directory), None) if depth < MAX_FOLDER_DEPTH => {
-                    found.extend(self.variable_files_below(&path, extensions, depth + 1));
+                (Some(FileKind::Directory), None) => {
+                    found.extend(self.variable_files_below(&path, extensions, depth + 1)?);
                 }
                 (Some(FileKind::File), extension) if is_yaml || extension.is_none() => {
                     found.push(path)
@@ -174,7 +171,16 @@ impl Loader {
                 _ => {}
             }
         }
-        found
+        Ok(found)
+    }
+
+    /// What a folder holds, `depth` folders below where a search began.
+    pub(crate) fn entries(&self, folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+        if depth >= MAX_FOLDER_DEPTH {
+            let message = format!("The folders at {} are nested too deeply.", folder.display());
+            return Err(Diagnostic::new(message).with_help("look for a loop of symbolic links"));
+        }
+        self.files.list(folder).map_err(|error| unreadable(folder, &error))
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {

@@ -6,10 +6,12 @@ use std::time::SystemTime;
 use super::asserting;
 use crate::support::Folder;
 
-const SET: &str = "- {hosts: all, gather_facts: false, tasks: [set_fact: {kept: 1, cacheable: true}]}";
+const SET: &str =
+    "- {hosts: all, gather_facts: false, tasks: [set_fact: {kept: 1, cacheable: true}]}";
 
 fn cached() -> Folder {
-    Folder::new().file("ansible.cfg", "[defaults]\nfact_caching = jsonfile\nfact_caching_connection = .")
+    Folder::new()
+        .file("ansible.cfg", "[defaults]\nfact_caching = jsonfile\nfact_caching_connection = .")
 }
 
 #[test]
@@ -28,7 +30,10 @@ fn facts_last_until_they_expire_or_are_flushed() {
     assert_eq!(folder.read("p_s1_localhost"), r#"{"__payload__":"{\"kept\":1}"}"#);
     folder.play(&asserting("kept == 1 and ansible_facts.kept == 1"), []).succeeds();
 
-    File::open(folder.path("p_s1_localhost")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    File::open(folder.path("p_s1_localhost"))
+        .unwrap()
+        .set_modified(SystemTime::UNIX_EPOCH)
+        .unwrap();
     folder.play(&asserting("kept is undefined"), []).succeeds();
     let folder = folder.env("ANSIBLE_CACHE_PLUGIN_TIMEOUT", "0");
     folder.play(&asserting("kept == 1"), []).succeeds();
@@ -38,7 +43,11 @@ fn facts_last_until_they_expire_or_are_flushed() {
 
 #[test]
 fn a_damaged_file_or_another_plugin_is_a_warning() {
-    cached().file("s1_localhost", "{").play(SET, []).succeeds().says("Cannot read the cached facts");
+    cached()
+        .file("s1_localhost", "{")
+        .play(SET, [])
+        .succeeds()
+        .says("Cannot read the cached facts");
     let other = Folder::new().env("ANSIBLE_CACHE_PLUGIN", "redis");
     other.play(SET, []).succeeds().says("'redis' is not supported");
 }

@@ -19,7 +19,10 @@ const PLAYBOOK: &str = "\
 
 const FILES: &[(&str, &str)] = &[
     ("play é.yml", PLAYBOOK),
-    ("ansible.cfg", "[defaults]\nforks = 7\ninventory = my hôsts\nvault_password_file = password\n"),
+    (
+        "ansible.cfg",
+        "[defaults]\nforks = 7\ninventory = my hôsts\nvault_password_file = password\n",
+    ),
     ("password", "pass wörd\n"),
     ("limit", "one\n"),
     ("more.json", "{\n\"from_json\": [1]\n}\n"),
@@ -51,7 +54,8 @@ fn every_way_of_saving_gives_the_same_result() {
     let secret = maker.read("secret");
     for (form, save) in forms {
         let files = FILES.iter().copied().chain([("secret été.yml", secret.as_str())]);
-        let folder = files.fold(Folder::new(), |folder, (name, text)| folder.file(name, save(text)));
+        let folder =
+            files.fold(Folder::new(), |folder, (name, text)| folder.file(name, save(text)));
         let outcome = folder.env("LC_ALL", "C").run(["run", "play é.yml", "-l", "@limit"]);
         assert!(outcome.status == 0 && outcome.has("ok=1"), "{form}\n{outcome}");
         assert_eq!(outcome.stderr, "", "{form}");

@@ -30,8 +30,11 @@ fn inventories_are_shown_as_ansible_inventory_shows_them() {
     let expected: Value = serde_json::from_str(include_str!("cases/inventories.json")).unwrap();
     for (name, case) in cases {
         let folder = case.files.iter().fold(Folder::new(), |folder, (path, content)| {
-            let add = if content.starts_with("#!") { Folder::script } else { Folder::file };
-            add(folder, path, content.as_str())
+            if content.starts_with("#!") {
+                folder.script(path, content)
+            } else {
+                folder.file(path, content)
+            }
         });
         let folder = case.environment.iter().fold(folder, |folder, (k, v)| folder.env(k, v));
         let outcome = folder.run(["inventory"].into_iter().chain(case.arguments.split(' ')));
@@ -76,8 +79,12 @@ fn a_play_sees_its_own_folder_and_where_a_host_came_from() {
     let folder = Folder::new()
         .file("hosts", "one")
         .file("sub/group_vars/all.yml", "only_in_sub: true")
-        .file("sub/play.yml", asserting("only_in_sub and inventory_file == inventory_dir ~ '/hosts'"));
-    let playbook = "- import_playbook: sub/play.yml\n".to_owned() + &asserting("only_in_sub is undefined");
+        .file(
+            "sub/play.yml",
+            asserting("only_in_sub and inventory_file == inventory_dir ~ '/hosts'"),
+        );
+    let playbook =
+        "- import_playbook: sub/play.yml\n".to_owned() + &asserting("only_in_sub is undefined");
     folder.play(&playbook, []).succeeds().says("ok=2");
 }
 

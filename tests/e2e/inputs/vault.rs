@@ -91,7 +91,9 @@ fn a_password_comes_from_a_script_a_client_a_vault_or_a_prompt() {
         assert_eq!(vault(&folder, &format!("view vars.yml --vault-id {source}")).stdout, PLAINTEXT);
     }
     typing(&folder, "view vars.yml --vault-id a@prompt", "one\n").says("(a): ").says(PLAINTEXT);
-    vault(&folder, "view vars.yml --vault-id dev@keys-client.sh").exits_with(1).says("vault-id=dev");
+    vault(&folder, "view vars.yml --vault-id dev@keys-client.sh")
+        .exits_with(1)
+        .says("vault-id=dev");
     vault(&folder, "view vars.yml --vault-id empty").exits_with(1).says("Invalid vault password");
     vault(&folder, "view vars.yml -J").exits_with(1).says("the input has ended");
 }

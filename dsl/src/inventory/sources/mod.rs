@@ -19,7 +19,7 @@ use super::folders::Folder;
 use super::plugins::short_name;
 use super::{GroupId, HostId, Inventory, Stage, address};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::loader::{Loader, MAX_FOLDER_DEPTH, unreadable};
+use crate::loader::Loader;
 use crate::map;
 use crate::settings::{Compat, Setting};
 use crate::template::Templates;
@@ -160,7 +160,8 @@ impl Reader {
         } else {
             let folder = path.parent().filter(|_| self.loader.is_file(&path));
             let origin = Arc::new(map! { "inventory_file" => name, "inventory_dir" => folder });
-            Source { reader: self, inventory, name, path: path.clone(), origin, expanded: 0 }.offer()
+            Source { reader: self, inventory, name, path: path.clone(), origin, expanded: 0 }
+                .offer()
         };
         let is_optional = name == DEFAULT_SOURCE && self.loader.files().kind(&path).is_none();
         if outcome == Outcome::Declined && !is_optional {
@@ -178,12 +179,8 @@ impl Reader {
     }
 
     fn read_folder(&self, inventory: &mut Inventory, path: &Path, depth: usize) -> Result<Outcome> {
-        if depth >= MAX_FOLDER_DEPTH {
-            let message = format!("The folders at {} are nested too deeply.", path.display());
-            return Err(Diagnostic::new(message).with_help("look for a loop of symbolic links"));
-        }
         let mut outcome = Outcome::Declined;
-        for entry in self.loader.files().list(path).map_err(|error| unreadable(path, &error))? {
+        for entry in self.loader.entries(path, depth)? {
             if !self.is_ignored(&entry.file_name().unwrap_or_default().to_string_lossy())?
                 && self.read_source(inventory, &entry.to_string_lossy(), depth + 1)?
                     == Outcome::Read

@@ -206,7 +206,7 @@ impl Builder<'_> {
         if let Some(file) = self.find_role_file(&folder, name) {
             return self.parser.loader.variables(&file);
         }
-        let files = self.parser.loader.variable_files(&folder, name.unwrap_or("main"));
+        let files = self.parser.loader.variable_files(&folder, name.unwrap_or("main"))?;
         if let Some(name) = name.filter(|name| files.is_empty() && *name != "main") {
             return Err(missing_file(section, name));
         }
