@@ -6,13 +6,12 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::playbook::Play;
-use dsl::value::MapMerge;
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
+use super::facts::CachedFacts;
 use super::{Exit, Playbook, Run, prompts, signals};
 use crate::events::{Event, PlayLabel};
-use crate::project::Project;
 use crate::services::Services;
 use crate::strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
 use crate::worker::Pool;
@@ -21,15 +20,16 @@ pub(super) struct Driver {
     run: Run,
     services: Arc<Services>,
     state: RunState,
+    facts: CachedFacts,
     pool: Pool,
     interrupted: CancellationToken,
 }
 
 impl Driver {
     pub fn new(run: Run, services: Arc<Services>) -> Self {
-        let mut state = RunState::new(run.world.clone(), run.options.step);
-        recall_facts(&run.project, &mut state);
+        let state = RunState::new(run.world.clone(), run.options.step);
         Self {
+            facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
             interrupted: signals::listen(),
             run,
@@ -103,6 +103,7 @@ impl Driver {
 
     async fn play(&mut self, mut play: Play) -> Result<Ending> {
         self.state.enter_play(&play.variables.folder);
+        self.facts.load(&mut self.state.world);
         self.services.connections.set_local_folder(&play.variables.folder);
         prompts::ask_variables(&mut play, &self.state.world, &self.services.events)?;
         let plan = Plan::new(
@@ -137,7 +138,7 @@ impl Driver {
     }
 
     async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
-        let Self { run, services, state, pool, interrupted } = self;
+        let Self { run, services, state, facts, pool, interrupted } = self;
         let mut strategy = Strategy::new(state, play, plan, &run.rules, &run.parser, batch);
         let mut commands = VecDeque::from(strategy.start());
         let mut interruption = Some(Box::pin(interrupted.cancelled()));
@@ -152,7 +153,7 @@ impl Driver {
                     continue;
                 }
                 Some(Command::StoreFacts(host)) => {
-                    store_facts(&run.project, strategy.state(), host);
+                    facts.store(&strategy.state().world, host);
                     continue;
                 }
                 Some(Command::Confirm(task)) => {
@@ -185,22 +186,5 @@ impl Driver {
             .into_iter()
             .for_each(|warning| events.emit(Event::Warning(warning)));
         events.emit(event);
-    }
-}
-
-fn recall_facts(project: &Project, state: &mut RunState) {
-    let (Some(cache), inventory) = (&project.fact_cache, &project.inventory) else { return };
-    for host in inventory.all_hosts().into_iter().chain(inventory.find("localhost")) {
-        if let Some(facts) = cache.load(inventory.name(host)) {
-            state.world.host_mut(host).add_facts(&facts, MapMerge::Replace);
-        }
-    }
-}
-
-fn store_facts(project: &Project, state: &RunState, host: HostId) {
-    let Some(cache) = &project.fact_cache else { return };
-    match state.world.host(host).map(|host| host.facts()).filter(|facts| !facts.is_empty()) {
-        Some(facts) => cache.store(state.name(host), facts),
-        None => cache.clear(state.name(host)),
     }
 }

@@ -2,6 +2,7 @@
 
 mod ad_hoc;
 mod driver;
+mod facts;
 mod listing;
 mod options;
 mod prompts;

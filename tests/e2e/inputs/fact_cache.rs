@@ -42,6 +42,13 @@ fn facts_last_until_they_expire_or_are_flushed() {
 }
 
 #[test]
+fn a_host_that_a_task_adds_has_its_facts_in_the_next_play() {
+    let add = "- {hosts: localhost, gather_facts: false, tasks: [add_host: name=new]}\n";
+    let folder = cached().file("s1_new", r#"{"__payload__": "{\"kept\": 1}"}"#);
+    folder.play(&format!("{add}{}", asserting("hostvars.new.kept == 1")), []).succeeds();
+}
+
+#[test]
 fn a_damaged_file_or_another_plugin_is_a_warning() {
     cached()
         .file("s1_localhost", "{")
