@@ -11,7 +11,10 @@ use modules::context::Stream;
 
 #[derive(Debug)]
 pub enum Event {
-    PlaybookStarted(PathBuf),
+    PlaybookStarted {
+        path: PathBuf,
+        plays: usize,
+    },
     /// Comes once for each `serial` batch.
     PlayStarted(PlayLabel),
     NoHostsMatched,

@@ -17,6 +17,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use dsl::diagnostic::{Diagnostic, Result};
+use dsl::settings::Compat;
 
 /// The name of a link to this binary, and the command that it stands for.
 const LINKS: [(&str, &str); 4] = [
@@ -65,7 +66,8 @@ pub fn main() -> ExitCode {
             }
         };
     ended.unwrap_or_else(|mistake| {
-        print_error(&mistake);
+        let settings = engine::project::read_settings(None);
+        print_error(&mistake, settings.map(|settings| settings.compat()).unwrap_or_default());
         ExitCode::FAILURE
     })
 }
@@ -94,8 +96,8 @@ fn print_ansible_version(link: &str) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_error(mistake: &Diagnostic) {
-    let _ = writeln!(io::stderr(), "[ERROR]: {}", mistake.render());
+fn print_error(mistake: &Diagnostic, compat: Compat) {
+    let _ = writeln!(io::stderr(), "{}", mistake.render_as_error(compat));
 }
 
 /// A reader that has gone, such as `head`, is no error.

@@ -99,7 +99,7 @@ impl Arguments {
         Ok(match listed.map(print_lines) {
             Ok(()) => ExitCode::SUCCESS,
             Err(mistake) => {
-                print_error(&mistake);
+                print_error(&mistake, run.project().settings.compat());
                 Exit::PlaybookMistake.code().into()
             }
         })

@@ -106,6 +106,13 @@ impl Cursor {
         self.failed = true;
     }
 
+    /// Lets the walk go on after the `always` that a failure has led to.
+    pub fn forgive(&mut self) {
+        let frames =
+            self.frames.iter_mut().filter(|frame| frame.section == Section::AlwaysAfterFailure);
+        frames.for_each(|frame| frame.section = Section::Always);
+    }
+
     pub fn has_failed(&self) -> bool {
         self.failed
     }

@@ -10,7 +10,7 @@ use super::{Parser, Play, tags};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Block, NodeId};
 use crate::template::Renderer;
-use crate::value::Value;
+use crate::value::{Text, Value};
 use crate::variables::{Subject, World};
 use crate::yaml::Node;
 
@@ -59,6 +59,14 @@ impl Builder<'_> {
         let scope = block_scope(&mut fields, outer)?;
         let [body, rescue, always] = ["block", "rescue", "always"].map(|name| fields.take(name));
         fields.finish()?;
+        let nested = body
+            .and_then(Node::as_list)
+            .unwrap_or_default()
+            .iter()
+            .find(|inner| inner.get("block").is_some());
+        if let Some(nested) = nested.filter(|_| origin == Origin::Handlers) {
+            return Err(block_as_handler(nested));
+        }
         if let (None, Some(stray)) = (body, rescue.or(always)) {
             let name = if rescue.is_some() { "rescue" } else { "always" };
             return Err(Diagnostic::new(format!(
@@ -82,7 +90,7 @@ impl Builder<'_> {
         let variables = fields.take_variables()?;
         task.scope.add_variables(&variables);
         task.name = fields.text("name");
-        task.register = fields.given("register").map(fields::variable_name).transpose()?;
+        task.register = fields.given("register").map(register).transpose()?;
         task.looping = looping(&mut fields)?;
         if origin == Origin::Handlers {
             task.listen = fields.given("listen").map(Written::each).unwrap_or_default();
@@ -139,6 +147,10 @@ impl Builder<'_> {
     }
 }
 
+fn block_as_handler(block: &Node) -> Diagnostic {
+    Diagnostic::new("Using a block as a handler is not supported.").at(&block.span)
+}
+
 /// The keywords of a block, which an include's `apply` takes too.
 pub(super) fn block_scope(fields: &mut Fields<'_>, outer: &Scope) -> Result<Scope> {
     let mut scope = outer.clone();
@@ -146,6 +158,13 @@ pub(super) fn block_scope(fields: &mut Fields<'_>, outer: &Scope) -> Result<Scop
     fields.take_keywords(Level::Block, &mut scope.keywords)?;
     scope.add_variables(&fields.take_variables()?);
     Ok(scope)
+}
+
+fn register(name: &Node) -> Result<Text> {
+    fields::variable_name(name).map_err(|mistake| Diagnostic {
+        message: format!("Invalid variable name in 'register' specified: '{}'", name.to_value()),
+        ..mistake
+    })
 }
 
 fn meta(call: &Call<'_>, task: &Task) -> Result<Meta> {

@@ -88,6 +88,17 @@ impl<'a> Spellings<'a> {
             arguments.add_extra(args.into())?;
         }
         arguments.add(short_name(&name), Written { value, span: node.span.clone() })?;
+        if let Some(reserved) = arguments
+            .named
+            .keys()
+            .filter_map(Value::as_str)
+            .find(|name| name.starts_with("_ansible_"))
+        {
+            let message = format!(
+                "Invalid parameter '{reserved}': the prefix '_ansible_' is reserved for internal use only."
+            );
+            return Err(Diagnostic::new(message).at(&node.span));
+        }
         Ok(Call { name, span, arguments, node })
     }
 }

@@ -46,6 +46,19 @@ pub struct Included {
     pub name: String,
 }
 
+/// Why an include brought no tasks.
+pub enum Refusal {
+    /// The name may be right for other hosts, so only those that asked for it fail.
+    NotFound(Diagnostic),
+    Mistake(Diagnostic),
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(mistake: Diagnostic) -> Self {
+        Self::Mistake(mistake)
+    }
+}
+
 impl Parser {
     /// Reads what `task` includes, and adds it to the play's graph.
     pub fn include(
@@ -54,9 +67,9 @@ impl Parser {
         world: &World,
         task: &Task,
         request: &IncludeRequest,
-    ) -> Result<Included> {
+    ) -> std::result::Result<Included, Refusal> {
         let Action::Include(include) = &task.action else {
-            return Err(Diagnostic::new("this task includes nothing").at(&task.span));
+            return Err(Diagnostic::new("this task includes nothing").at(&task.span).into());
         };
         let mut parameters = include.own_variables.clone();
         parameters.extend(request.loop_variables.clone());
@@ -68,18 +81,24 @@ impl Parser {
             fields.finish()?;
         }
         let mut builder = Builder { parser: self, world, play };
+        let not_found = |cause: Diagnostic| Refusal::NotFound(cause.at(&task.span));
         let included = match include.kind {
-            IncludeKind::Tasks => builder.task_file(&request.arguments, scope, task.origin),
+            IncludeKind::Tasks => {
+                let path = builder
+                    .find_task_file(&request.arguments, &scope, task.origin)
+                    .map_err(not_found)?;
+                builder.task_file(&path, scope, task.origin)
+            }
             IncludeKind::Role => {
-                RoleRequest::included(&request.arguments, parameters).and_then(|role| {
-                    Ok(Included {
-                        node: builder.add_requested_role(&role, &scope)?,
-                        name: role.name.to_string(),
-                    })
-                })
+                let role =
+                    RoleRequest::included(&request.arguments, parameters).map_err(not_found)?;
+                builder.find_role(&role.name, &scope, None).map_err(not_found)?;
+                builder
+                    .add_requested_role(&role, &scope)
+                    .map(|node| Included { node, name: role.name.to_string() })
             }
         };
-        included.map_err(|mistake| mistake.at(&task.span))
+        Ok(included.map_err(|mistake| mistake.at(&task.span))?)
     }
 }
 
@@ -102,7 +121,7 @@ impl Builder<'_> {
                 .with_help("to give it to the included tasks, put it under 'apply', or on a block around the include"));
         }
         match kind {
-            IncludeKind::Tasks => check_options(task, &[FILE_OPTIONS, &["apply"]].concat())?,
+            IncludeKind::Tasks => check_file_options(task, &["apply"])?,
             IncludeKind::Role => check_role_options(task, &["apply"])?,
         }
         let apply = call.node.get("apply").or_else(|| node.get("args")?.get("apply"));
@@ -119,12 +138,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn import_tasks(&mut self, node: &Node, task: Task) -> Result<NodeId> {
-        check_options(&task, FILE_OPTIONS)?;
+        check_file_options(&task, &[])?;
         let (arguments, scope) = self.prepare_import(node, &task)?;
-        Ok(self
-            .task_file(&arguments, scope, task.origin)
-            .map_err(|mistake| mistake.at(&task.span))?
-            .node)
+        let path = self.find_task_file(&arguments, &scope, task.origin);
+        let included = path.and_then(|path| self.task_file(&path, scope, task.origin));
+        Ok(included.map_err(|mistake| mistake.at(&task.span))?.node)
     }
 
     pub(super) fn import_role(
@@ -173,10 +191,9 @@ impl Builder<'_> {
         Ok((arguments.as_map().cloned().unwrap_or_default(), scope))
     }
 
-    fn task_file(&mut self, arguments: &Map, mut scope: Scope, origin: Origin) -> Result<Included> {
-        let path = self.find_task_file(arguments, &scope, origin)?;
-        enter_file(&mut scope, &path)?;
-        let file = self.parser.loader.yaml(&path)?;
+    fn task_file(&mut self, path: &Path, mut scope: Scope, origin: Origin) -> Result<Included> {
+        enter_file(&mut scope, path)?;
+        let file = self.parser.loader.yaml(path)?;
         if !file.is_null() && !matches!(file.kind, Kind::List(_)) {
             return Err(
                 Diagnostic::new("included task files must contain a list of tasks").at(&file.span)
@@ -247,6 +264,16 @@ fn written_on(
     keywords: impl Iterator<Item = Keyword>,
 ) -> impl Iterator<Item = (&'static str, &Node)> {
     keywords.filter_map(|keyword| Some((keyword.name(), node.get(keyword.name())?)))
+}
+
+fn check_file_options(task: &Task, more: &[&str]) -> Result<()> {
+    let is_given = |option: &&str| task.arguments.named.get(*option).is_some_and(Value::is_truthy);
+    if !FILE_OPTIONS.iter().any(is_given) && task.arguments.templated.is_empty() {
+        return Err(
+            Diagnostic::new(format!("No file specified for {}", task.action_name)).at(&task.span)
+        );
+    }
+    check_options(task, &[FILE_OPTIONS, more].concat())
 }
 
 fn check_role_options(task: &Task, more: &[&str]) -> Result<()> {

@@ -107,7 +107,7 @@ impl Written {
     }
 
     pub fn flag(&self, name: &str, renderer: &Renderer) -> Result<Option<bool>> {
-        self.convert(name, renderer, "a boolean", Value::to_flag)
+        self.convert(name, renderer, "a valid boolean", Value::to_flag)
     }
 
     pub fn number(&self, name: &str, renderer: &Renderer) -> Result<Option<f64>> {

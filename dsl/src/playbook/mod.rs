@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use call::STRUCTURAL;
 use fields::Fields;
-pub use includes::{IncludeRequest, Included};
+pub use includes::{IncludeRequest, Included, Refusal};
 use keywords::Level;
 pub use keywords::{Keyword, Keywords, Written};
 pub use play::{Header, Play, Prompt};
@@ -48,7 +48,8 @@ pub trait Catalog: Send + Sync {
 #[derive(Clone, Debug, Default)]
 pub struct ParserOptions {
     pub roles_path: Vec<PathBuf>,
-    pub private_role_vars: bool,
+    /// Unset, roles are public but for those that `include_role` brings.
+    pub private_role_vars: Option<bool>,
     pub force_handlers: bool,
 }
 

@@ -83,6 +83,12 @@ impl Parser {
             ..Scope::default()
         };
         if let Some(user) = fields.given("user") {
+            if node.get("remote_user").is_some() {
+                return Err(Diagnostic::new(
+                    "both 'user' and 'remote_user' are set for this play.",
+                )
+                .at(&user.span));
+            }
             scope.keywords.add(Keyword::RemoteUser, user);
         }
         fields.take_keywords(Level::Play, &mut scope.keywords)?;
@@ -90,13 +96,26 @@ impl Parser {
         variables.extend(Map::clone(&imported.variables));
         let files = fields.given("vars_files").map(Written::each).unwrap_or_default();
 
-        let header = header(&mut fields)?;
+        let header = header(&mut fields);
         let gathering = gathering_arguments(&mut fields);
         let force_handlers = fields.written("force_handlers");
         let [handlers, roles, before, tasks, after] =
             ["handlers", "roles", "pre_tasks", "tasks", "post_tasks"]
                 .map(|name| fields.given(name));
         fields.finish()?;
+        let header = header?;
+        self.warn_of_reserved_names(node.get("vars"));
+        for (name, list) in
+            [("handlers", handlers), ("pre_tasks", before), ("tasks", tasks), ("post_tasks", after)]
+        {
+            if let Some(list) = list.filter(|list| list.as_list().is_none()) {
+                let found = list.to_value();
+                let message = format!(
+                    "A malformed block was encountered while loading {name}: {found} should be a list or None"
+                );
+                return Err(Diagnostic::new(message).at(&list.span));
+            }
+        }
 
         let mut graph = Graph::default();
         let root = graph.add_block(Block::default());
@@ -124,6 +143,31 @@ impl Parser {
         })?;
         Ok(play)
     }
+
+    /// Such a variable hides a function that templates may need.
+    fn warn_of_reserved_names(&self, variables: Option<&Node>) {
+        const FUNCTIONS: &[&str] = &[
+            "cycler",
+            "dict",
+            "joiner",
+            "lipsum",
+            "lookup",
+            "namespace",
+            "now",
+            "q",
+            "query",
+            "range",
+            "undef",
+        ];
+        for (key, _) in variables.and_then(Node::as_map).unwrap_or_default() {
+            if let Some(name) = key.as_str().filter(|name| FUNCTIONS.contains(name)) {
+                self.loader.warn(
+                    Diagnostic::new(format!("Found variable using reserved name: {name}"))
+                        .at(&key.span),
+                );
+            }
+        }
+    }
 }
 
 struct Sections<'a> {
@@ -140,7 +184,10 @@ impl Builder<'_> {
     fn build(&mut self, sections: Sections<'_>) -> Result<()> {
         let scope = self.play.scope.clone();
         // Roles load first: their variables and `library/` folders serve `pre_tasks` too.
-        let roles = fields::list(sections.roles, "'roles'")?;
+        let roles = fields::list(sections.roles, "'roles'").map_err(|mistake| Diagnostic {
+            message: format!("A malformed role declaration was encountered. {}", mistake.message),
+            ..mistake
+        })?;
         let roles = roles
             .iter()
             .map(|entry| self.load_play_role(entry, &scope))
@@ -201,16 +248,18 @@ impl Builder<'_> {
 }
 
 fn header(fields: &mut Fields<'_>) -> Result<Header> {
+    // Every key is taken before any is refused, so that a mistyped one is named first.
+    let (hosts, prompts) = (hosts(fields), prompts(fields.given("vars_prompt")));
     Ok(Header {
         span: fields.span.clone(),
         name: fields.text("name"),
-        hosts: hosts(fields)?,
         gather_facts: fields.written("gather_facts"),
         max_fail_percentage: fields.written("max_fail_percentage"),
         order: fields.written("order"),
         serial: fields.written("serial"),
         strategy: fields.written("strategy"),
-        prompts: prompts(fields.given("vars_prompt"))?,
+        hosts: hosts?,
+        prompts: prompts?,
     })
 }
 

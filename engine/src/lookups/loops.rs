@@ -22,9 +22,9 @@ pub fn loop_items(
     }
     let terms = match (renderer.render(terms)?, renderer.settings().compat(), short_name(lookup)) {
         // 2.18 takes a map for the list of its keys.
-        (Value::Map(map), Compat::V2_18, "items" | "list") => map.keys().cloned().collect(),
-        (Value::Map(_), Compat::V2_18, "indexed_items") => {
-            return Err("with_indexed_items expects a list".into());
+        (Value::Map(map), Compat::V2_18, "items") => map.keys().cloned().collect(),
+        (Value::Map(_), Compat::V2_18, name @ ("indexed_items" | "list")) => {
+            return Err(format!("with_{name} expects a list").into());
         }
         (terms, ..) => terms,
     };

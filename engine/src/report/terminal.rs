@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Compat, Setting, Settings};
 
 use crate::events::{Event, Status};
 
@@ -65,6 +65,7 @@ pub(super) struct Terminal {
     coloured: bool,
     width: usize,
     pub verbosity: u8,
+    compat: Compat,
     said: HashSet<String>,
 }
 
@@ -99,6 +100,7 @@ impl Terminal {
             coloured,
             width: columns.max(80) - 1,
             verbosity,
+            compat: settings.compat(),
             said: HashSet::new(),
         })
     }
@@ -149,10 +151,13 @@ impl Terminal {
             Event::Note { verbosity, text } if *verbosity <= self.verbosity => {
                 self.line(Colour::Plain, text)
             }
-            Event::Warning(warning) => {
-                self.diagnostic(Channel::Error, Colour::Purple, "WARNING", warning)
+            Event::Warning(warning) if self.is_new(warning) => {
+                self.write(
+                    Channel::Error,
+                    &[(Colour::Purple, &format!("[WARNING]: {}", warning.render()))],
+                );
             }
-            Event::Error(error) => self.diagnostic(Channel::Error, Colour::Red, "ERROR", error),
+            Event::Error(error) => self.error(Channel::Error, error),
             Event::Queued { host, behind: Some(holder) } => {
                 self.line(Colour::Grey, &format!("waiting: [{host}] is held by {holder}"))
             }
@@ -160,18 +165,16 @@ impl Terminal {
         }
     }
 
-    /// Shown once, however many hosts run into it.
-    pub fn diagnostic(
-        &mut self,
-        channel: Channel,
-        colour: Colour,
-        severity: &str,
-        diagnostic: &Diagnostic,
-    ) {
-        let place = diagnostic.span.as_ref().map(|span| (&span.source.path, span.range.start));
-        if self.said.insert(format!("{place:?} {}", diagnostic.message)) {
-            self.write(channel, &[(colour, &format!("[{severity}]: {}", diagnostic.render()))]);
+    pub fn error(&mut self, channel: Channel, error: &Diagnostic) {
+        if self.is_new(error) {
+            self.write(channel, &[(Colour::Red, &error.render_as_error(self.compat))]);
         }
+    }
+
+    /// A diagnostic is shown once, however many hosts run into it.
+    fn is_new(&mut self, diagnostic: &Diagnostic) -> bool {
+        let place = diagnostic.span.as_ref().map(|span| (&span.source.path, span.range.start));
+        self.said.insert(format!("{place:?} {}", diagnostic.message))
     }
 
     pub fn flush(&mut self) {

@@ -77,7 +77,10 @@ impl Driver {
     }
 
     async fn playbook(&mut self, playbook: Playbook) -> Exit {
-        self.emit(Event::PlaybookStarted(playbook.name.into()));
+        self.emit(Event::PlaybookStarted {
+            path: playbook.name.into(),
+            plays: playbook.plays.len(),
+        });
         let mut stopped = None;
         for play in playbook.plays {
             let (mistake, exit) = match self.play(play).await {
@@ -87,7 +90,7 @@ impl Driver {
                     (Diagnostic::new("User interrupted execution"), Exit::Interrupted)
                 }
                 Ok(Ending::Broken(mistake)) => (mistake, Exit::Error),
-                Err(mistake) => (mistake, Exit::PlaybookMistake),
+                Ok(Ending::Misread(mistake)) | Err(mistake) => (mistake, Exit::PlaybookMistake),
             };
             self.emit(Event::Error(mistake));
             stopped = Some(exit);

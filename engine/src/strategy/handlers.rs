@@ -78,13 +78,19 @@ impl Strategy<'_> {
         self.handlers.0.insert(index).get(name).cloned().unwrap_or_default()
     }
 
-    /// Of handlers with one name only the last counts, by that name and as a listener.
+    /// Of handlers with one name only one counts, by that name and as a listener: the first in
+    /// the last list that has it.
     fn index_handlers(&self) -> HashMap<String, Vec<NodeId>> {
         let mut index: HashMap<String, Vec<NodeId>> = HashMap::new();
         let (mut names_taken, mut topics_taken) = (HashSet::new(), HashSet::new());
-        for (id, task) in
-            self.play.handlers.iter().rev().filter_map(|id| Some((*id, self.play.graph.task(*id)?)))
-        {
+        let handlers =
+            self.play.handlers.iter().filter_map(|id| Some((*id, self.play.graph.task(*id)?)));
+        let handlers: Vec<_> = handlers.collect();
+        let lists = handlers.chunk_by(|(_, one), (_, next)| {
+            one.span.source.path == next.span.source.path
+                && one.span.range.start < next.span.range.start
+        });
+        for &(id, task) in lists.rev().flatten() {
             let name = self.handler_name(task);
             let in_role = task.scope.role.iter().flat_map(|role| [&role.name, &role.full_name]);
             let spellings = name.iter().flat_map(|name| {

@@ -7,11 +7,11 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::graph::NodeId;
 use dsl::inventory::HostId;
 use dsl::map;
-use dsl::playbook::IncludeRequest;
+use dsl::playbook::{IncludeRequest, Refusal};
 use dsl::value::Value;
 
-use super::Strategy;
 use super::rounds::Round;
+use super::{Ending, Strategy};
 use crate::actions::Effect;
 use crate::events::{Consequence, Event, Part, Status};
 use crate::worker::Outcome;
@@ -41,7 +41,14 @@ impl Strategy<'_> {
         let mut announcements = Vec::new();
         for Shared { request, label, hosts } in share(&mut asked) {
             let included =
-                self.parser.include(&mut self.play, &self.run.world, &round.task, &request);
+                match self.parser.include(&mut self.play, &self.run.world, &round.task, &request) {
+                    Ok(included) => Ok(included),
+                    Err(Refusal::NotFound(cause)) => Err(cause),
+                    Err(Refusal::Mistake(mistake)) => {
+                        self.stop(Ending::Misread(mistake.clone()));
+                        Err(mistake)
+                    }
+                };
             for host in &hosts {
                 match (nodes.entry(*host).or_insert(Ok(Vec::new())), &included) {
                     (Ok(nodes), Ok(included)) => nodes.push(included.node),
@@ -62,6 +69,14 @@ impl Strategy<'_> {
                     self.note_role_ran(&round.task, host);
                     self.walkers[&host].cursor_mut().splice(nodes.into());
                     self.emit(Event::HostFinished(outcome.report));
+                }
+                // The run ends with that mistake, so it is not said twice.
+                Err(_) if matches!(self.ending, Some(Ending::Misread(_))) => {
+                    self.record(
+                        round,
+                        host,
+                        refused(outcome, Diagnostic::new("What it includes has a mistake.")),
+                    );
                 }
                 Err(mistake) => self.record(round, host, refused(outcome, mistake)),
             }

@@ -58,9 +58,10 @@ impl Strategy<'_> {
         }
     }
 
-    /// The hosts take part again from the next play on.
+    /// A host that is still in an `always` goes on. The others come back in the next play.
     fn clear_host_errors(&mut self) {
-        for host in self.walkers.keys() {
+        for (host, walker) in &mut self.walkers {
+            walker.cursor_mut().forgive();
             self.run.failed.remove(host);
             self.run.unreachable.remove(host);
         }

@@ -72,6 +72,8 @@ pub(crate) enum Ending {
     Abandoned,
     Interrupted,
     Broken(Diagnostic),
+    /// An included file has a mistake in it.
+    Misread(Diagnostic),
 }
 
 pub(crate) struct Strategy<'a> {
@@ -155,7 +157,7 @@ impl<'a> Strategy<'a> {
         let all_lost_here =
             self.walkers.iter().all(|(host, walker)| !walker.was_out && self.run.is_out(*host));
         match self.ending {
-            Some(ending @ (Ending::Interrupted | Ending::Broken(_))) => ending,
+            Some(ending @ (Ending::Interrupted | Ending::Broken(_) | Ending::Misread(_))) => ending,
             _ if all_lost_here => Ending::Abandoned,
             ending => ending.unwrap_or(Ending::NextBatch),
         }
@@ -175,7 +177,10 @@ impl<'a> Strategy<'a> {
 
     /// Ends the batch for every host, once the tasks in flight have ended.
     fn stop(&mut self, ending: Ending) {
-        if !matches!(self.ending, Some(Ending::Interrupted | Ending::Broken(_))) {
+        if !matches!(
+            self.ending,
+            Some(Ending::Interrupted | Ending::Broken(_) | Ending::Misread(_))
+        ) {
             self.ending = Some(ending);
         }
         self.rounds.values_mut().for_each(|round| round.waiting.clear());

@@ -8,8 +8,9 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::graph::NodeId;
 use dsl::inventory::HostId;
 use dsl::playbook::{Action, IncludeKind, Keyword, Origin, Task};
+use dsl::settings::Compat;
 use dsl::template::Renderer;
-use dsl::value::{Text, Value};
+use dsl::value::Text;
 use dsl::variables::Subject;
 
 use super::includes::Asked;
@@ -273,7 +274,11 @@ impl Strategy<'_> {
     }
 }
 
-/// A name that cannot be rendered is shown as it was written.
+/// A name that cannot be rendered fails no task.
 pub(super) fn render_name(name: &Text, renderer: &Renderer) -> String {
-    renderer.render(&Value::from(name)).map_or_else(|_| name.to_string(), |name| name.to_string())
+    match renderer.settings().compat() {
+        Compat::V2_19 => renderer.render_marked(&name.into()),
+        Compat::V2_18 => renderer.render(&name.into()).unwrap_or_else(|_| name.into()),
+    }
+    .to_string()
 }

@@ -1,10 +1,12 @@
 //! Renders a task's arguments and environment.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::playbook::{Keyword, Scope, Task, key_value};
-use dsl::template::{ErrorKind, Renderer};
+use dsl::settings::Compat;
+use dsl::template::{Error, ErrorKind, Renderer};
 use dsl::value::{Map, Value};
 
 use crate::actions::{Fault, Result};
@@ -19,21 +21,20 @@ pub(super) fn render(
     renderer: &Renderer,
 ) -> Result<Map> {
     let mut layers = vec![module_defaults(catalog, &task.scope, module, renderer)?];
+    let compat = renderer.settings().compat();
     for written in &task.arguments.templated {
-        let refuse = |cause: String| unresolved(module, "args", &cause);
-        layers.push(
-            match renderer.render(&written.value).map_err(|error| refuse(error.message))? {
-                Value::Map(map) => Map::clone(&map),
-                Value::Str(line) => key_value::parse(&line).map_err(refuse)?,
-                other if other.is_omitted() => continue,
-                other => {
-                    return Err(refuse(format!(
-                        "arguments must be a map, not '{}'",
-                        other.type_name()
-                    )));
-                }
-            },
-        );
+        let refuse = |error: Error| unresolved(module, "args", &error, compat);
+        layers.push(match renderer.render(&written.value).map_err(refuse)? {
+            Value::Map(map) => Map::clone(&map),
+            other if other.is_omitted() => continue,
+            other => {
+                let words = other.as_text().and_then(|line| key_value::parse(line).ok());
+                let words = words.filter(|words| !words.contains_key(key_value::FREE_FORM));
+                words.ok_or_else(|| {
+                    Fault::broken(format!("invalid or malformed argument: '{other}'"))
+                })?
+            }
+        });
     }
     let mut args = Map::default();
     for (name, value) in layers.iter().chain([&task.arguments.named]).rev().flatten() {
@@ -44,18 +45,27 @@ pub(super) fn render(
             true => value.clone(),
             false => renderer
                 .render(value)
-                .map_err(|error| unresolved(module, &name.to_string(), &error.message))?,
+                .map_err(|error| unresolved(module, &name.to_string(), &error, compat))?,
         };
         args.extend((!value.is_omitted()).then(|| (name.clone(), value)));
     }
     Ok(args)
 }
 
-fn unresolved(module: &str, argument: &str, cause: &str) -> Fault {
+fn unresolved(module: &str, argument: &str, error: &Error, compat: Compat) -> Fault {
     let collection = if module.contains('.') { "" } else { "ansible.builtin." };
-    Fault::broken(format!(
-        "Finalization of task args for '{collection}{module}' failed: Error while resolving value for '{argument}': {cause}"
-    ))
+    Fault::broken(match (compat, error.kind) {
+        (Compat::V2_19, _) => format!(
+            "Finalization of task args for '{collection}{module}' failed: \
+             Error while resolving value for '{argument}': {error}"
+        ),
+        (Compat::V2_18, ErrorKind::Undefined) => {
+            format!(
+                "The task includes an option with an undefined variable. The error was: {error}"
+            )
+        }
+        (Compat::V2_18, _) => error.to_string(),
+    })
 }
 
 /// The defaults that apply to `module`, not yet rendered.
@@ -111,16 +121,12 @@ pub(super) fn environment(task: &Task, renderer: &Renderer) -> Result<BTreeMap<S
             Diagnostic::new(format!("Error processing keyword 'environment': {cause}"))
                 .at(&written.span)
         };
-        let value = match renderer.render(&written.value) {
-            // A play's environment may use the facts that this very task is to gather.
-            Err(error)
-                if error.kind == ErrorKind::Undefined
-                    && matches!(task.short_action(), "setup" | "gather_facts") =>
-            {
-                continue;
-            }
-            other => other.map_err(|error| refuse(error.message))?,
+        // A play's environment may use the facts that this very task is to gather.
+        let value = match task.short_action() {
+            "setup" | "gather_facts" => without_undefined(renderer.render_lenient(&written.value)),
+            _ => written.value.clone(),
         };
+        let value = renderer.render(&value).map_err(|error| refuse(error.message))?;
         for part in value.as_list().unwrap_or(std::slice::from_ref(&value)) {
             match part {
                 Value::Map(variables) => environment.extend(
@@ -136,4 +142,14 @@ pub(super) fn environment(task: &Task, renderer: &Renderer) -> Result<BTreeMap<S
         }
     }
     Ok(environment)
+}
+
+fn without_undefined(value: Value) -> Value {
+    match value {
+        Value::Map(mut map) => {
+            Arc::make_mut(&mut map).retain(|_, value| !value.is_undefined());
+            Value::Map(map)
+        }
+        other => Some(other).filter(|other| !other.is_undefined()).into(),
+    }
 }

@@ -7,6 +7,7 @@ use dsl::diagnostic::Diagnostic;
 use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
 use dsl::playbook::{IncludeRequest, Keyword, Meta, short_name};
+use dsl::settings::Compat;
 use dsl::template::Renderer;
 use dsl::value::{Map, Value};
 
@@ -37,6 +38,8 @@ pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> 
             return Ok(verdict);
         }
         if attempt > retries {
+            verdict.is_excused =
+                step.task.keywords().has(Keyword::FailedWhen) && !verdict.is("failed");
             verdict.result.extend(map! { "attempts" => retries, "failed" => true });
             return Ok(verdict);
         }
@@ -105,9 +108,14 @@ async fn execute(step: &Step) -> Result<Verdict> {
 
 fn timed_out(step: &Step, limit: Duration) -> Verdict {
     let period = limit.as_secs();
-    let mut verdict =
-        Verdict::of_fault(Fault::broken(format!("Timed out after {period} second(s).")));
     let frame = format!("the {} action", short_name(&step.module));
+    let mut verdict = Verdict::of_fault(Fault::broken(match step.settings().compat() {
+        Compat::V2_19 => format!("Timed out after {period} second(s)."),
+        Compat::V2_18 => format!(
+            "The {} action failed to execute in the expected time frame ({period}) and was terminated",
+            step.module
+        ),
+    }));
     verdict.result.insert("timedout".into(), map! { "period" => period, "frame" => frame }.into());
     verdict
 }

@@ -15,7 +15,7 @@ use super::pipeline::{self, Pipeline};
 use super::prepare::{Pass, seconds};
 use super::verdict::Verdict;
 use crate::actions::{Effect, Fault, Result};
-use crate::events::{Consequence, Event, Part};
+use crate::events::{Consequence, Event, Part, Status};
 use crate::lookups;
 
 pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
@@ -225,6 +225,7 @@ impl Summary {
     fn new() -> Self {
         let verdict = Verdict::new(map! { "changed" => false, "skipped" => true });
         let verdict = Verdict {
+            is_excused: true,
             on_failure: Consequence::Ignored,
             on_unreachable: Consequence::Ignored,
             ..verdict
@@ -240,8 +241,11 @@ impl Summary {
         if !item.is("skipped") {
             all.result.insert("skipped".into(), false.into());
         }
-        if item.is("failed") && item.on_failure == Consequence::Fatal {
-            all.on_failure = Consequence::Fatal;
+        if let Status::Failed(consequence) = item.status() {
+            all.is_excused = false;
+            if consequence == Consequence::Fatal {
+                all.on_failure = consequence;
+            }
         }
         if item.is("unreachable") && item.on_unreachable == Consequence::Fatal {
             all.on_unreachable = Consequence::Fatal;

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use dsl::map;
 use dsl::playbook::{self, Keyword, Meta, Written};
-use dsl::settings::Compat;
 use dsl::template::Renderer;
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
@@ -14,7 +13,7 @@ use super::verdict::Verdict;
 use super::{Dispatch, arguments, attempt};
 use crate::actions::{self, Delegate, Effect, Fault, JobLimits, Result, Step};
 use crate::bridge::Route;
-use crate::events::Consequence;
+use crate::events::{Consequence, Status};
 use crate::services::Services;
 
 /// A task with its variables, those of one loop item among them.
@@ -145,7 +144,9 @@ impl<'a> Pass<'a> {
                 *effect = Effect::OnDelegate(delegate.name.clone(), Box::new(effect.clone()));
             }
         }
-        if !verdict.is("failed") && matches!(step.task.action, playbook::Action::Module) {
+        if matches!(verdict.status(), Status::Ok | Status::Changed)
+            && matches!(step.task.action, playbook::Action::Module)
+        {
             verdict.notes.effects.extend(self.notifications()?.into_iter().map(Effect::Notify));
         }
         Ok(verdict)
@@ -161,12 +162,7 @@ impl<'a> Pass<'a> {
         if verdict.is("failed") || verdict.is("unreachable") {
             verdict.on_failure = consequence(Keyword::IgnoreErrors);
             verdict.on_unreachable = consequence(Keyword::IgnoreUnreachable);
-            if self.services.settings.compat() == Compat::V2_19 {
-                verdict
-                    .result
-                    .entry("exception".into())
-                    .or_insert("(traceback unavailable)".into());
-            }
+            verdict.word_failure_as(self.services.settings.compat());
         }
         // A `no_log` that cannot be worked out may have been meant to be true.
         let no_log = self.flag(Keyword::NoLog).unwrap_or(Some(true));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::map;
 use dsl::playbook::Keyword;
+use dsl::settings::Compat;
 use dsl::value::{Map, Text, Value};
 
 use super::{Dispatch, Outcome};
@@ -21,6 +22,8 @@ pub(super) struct Verdict {
     pub delegate: Option<Text>,
     /// Where the playbook is at fault, if it is more exact than the task.
     pub span: Option<Span>,
+    /// `failed_when` has cleared a result that `until` then marked as failed, and has the last word.
+    pub is_excused: bool,
     pub on_failure: Consequence,
     pub on_unreachable: Consequence,
 }
@@ -33,6 +36,7 @@ impl Verdict {
             notes: Notes::default(),
             delegate: None,
             span: None,
+            is_excused: false,
             on_failure,
             on_unreachable,
         }
@@ -56,11 +60,26 @@ impl Verdict {
 
     pub fn status(&self) -> Status {
         match () {
-            () if self.is("failed") => Status::Failed(self.on_failure),
+            () if self.is("failed") && !self.is_excused => Status::Failed(self.on_failure),
             () if self.is("unreachable") => Status::Unreachable(self.on_unreachable),
             () if self.is("skipped") => Status::Skipped,
             () if self.is("changed") => Status::Changed,
             () => Status::Ok,
+        }
+    }
+
+    pub fn word_failure_as(&mut self, compat: Compat) {
+        match (compat, self.result.get_mut("msg")) {
+            (Compat::V2_19, _) => {
+                _ = self
+                    .result
+                    .entry("exception".into())
+                    .or_insert("(traceback unavailable)".into())
+            }
+            (Compat::V2_18, Some(Value::Str(message))) => {
+                *message = message.trim_start_matches("Task failed: ").into()
+            }
+            (Compat::V2_18, _) => {}
         }
     }
 

@@ -135,7 +135,7 @@ impl Builder<'_> {
     }
 
     /// The role's folder, and the collection that it is in.
-    fn find_role(
+    pub(in crate::playbook) fn find_role(
         &self,
         name: &str,
         scope: &Scope,

@@ -81,7 +81,9 @@ impl Builder<'_> {
 
     fn publish(&mut self, definition: &Definition) {
         let request = &definition.request;
-        if request.is_dynamic && request.public != Some(true) {
+        let public =
+            request.public.or(self.parser.options.private_role_vars.map(|private| !private));
+        if request.is_dynamic && public != Some(true) {
             return;
         }
         let maps = self.parser.settings.map_merge();
@@ -90,7 +92,7 @@ impl Builder<'_> {
         variables
             .dependency_names
             .extend(definition.all_dependencies().iter().map(|role| role.full_name.clone()));
-        if request.public.unwrap_or(!self.parser.options.private_role_vars) {
+        if public.unwrap_or(true) {
             for role in definition.all_dependencies().into_iter().chain([definition]) {
                 merge(&mut variables.role_defaults, &role.defaults, maps, ListMerge::Replace);
                 merge(&mut variables.role_variables, &role.variables, maps, ListMerge::Replace);

@@ -42,6 +42,10 @@ impl RoleRequest {
     pub fn entry(node: &Node) -> Result<Self> {
         let mut request = Self { validate: true, ..Self::default() };
         if let Kind::Scalar(name) = &node.kind {
+            if name.as_text().is_some_and(|name| name.contains(',') && !name.is_template()) {
+                return Err(Diagnostic::new(format!("Invalid old style role requirement: {name}"))
+                    .at(&node.span));
+            }
             return Ok(Self { name: to_text(name), ..request });
         }
         let mut fields = Fields::of(node, "a role entry")?;

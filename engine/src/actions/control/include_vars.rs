@@ -127,7 +127,7 @@ fn files_in(folder: &Path, options: &Options) -> Result<Vec<PathBuf>> {
         if options
             .extensions
             .iter()
-            .any(|known| entry.path().extension().is_some_and(|own| own == known.as_str()))
+            .any(|known| entry.path().extension().unwrap_or_default() == known.as_str())
         {
             files.push(entry.into_path());
         } else if !options.ignore_unknown_extensions {

@@ -5,7 +5,8 @@ use std::slice;
 use dsl::map;
 use dsl::playbook::{Written, short_name};
 use dsl::settings::Compat;
-use dsl::value::{Map, Missing, Text, Trust, Value};
+use dsl::template::ErrorKind;
+use dsl::value::{Map, Text, Trust, Value};
 
 use crate::actions::{Fault, Result, Step};
 use crate::events::Detail;
@@ -41,43 +42,23 @@ fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
         .all(|character| character.is_alphanumeric() || "_.[]'\"- ".contains(character));
     let expression =
         if is_path { expression.clone().with_trust(Trust::User) } else { expression.clone() };
-    let value = step.renderer.expression_lenient(&expression);
-    let value = value.map_err(|error| {
-        Fault::broken(format!("Error while resolving `var` expression: {error}"))
-    })?;
-    let mut errors = Vec::new();
-    let described = describe_missing(&value, &mut errors);
-    if step.settings().compat() == Compat::V2_18 && !errors.is_empty() {
+    let error = match step.renderer.expression(&expression) {
+        Ok(value) => return Ok(if value.is_omitted() { "<<Omit>>".into() } else { value }),
+        Err(error) => error,
+    };
+    if step.settings().compat() == Compat::V2_18
+        && (error.kind == ErrorKind::Undefined || expression.trust() == Trust::Data)
+    {
         return Ok("VARIABLE IS NOT DEFINED!".into());
     }
-    if !errors.is_empty() && !step.no_log {
-        let plural = if errors.len() == 1 { "" } else { "s" };
-        step.warn(format!(
-            "Encountered {} template error{plural}.\n{}",
-            errors.len(),
-            errors.join("\n")
-        ));
+    let marked = step.renderer.expression_lenient(&expression);
+    let marked = marked.map_err(|error| {
+        Fault::broken(format!("Error while resolving `var` expression: {error}"))
+    })?;
+    if !step.no_log {
+        step.warn(format!("Encountered a template error: {error}"));
     }
-    Ok(described)
-}
-
-fn describe_missing(value: &Value, errors: &mut Vec<String>) -> Value {
-    match value {
-        Value::Missing(missing) => match &**missing {
-            Missing::Undefined(why) | Missing::Broken(why) => {
-                errors.push(format!("error {} - {why}", errors.len() + 1));
-                format!("<< error {} - {why} >>", errors.len()).into()
-            }
-            Missing::Omitted => "<<Omit>>".into(),
-        },
-        Value::List(items) => items.iter().map(|item| describe_missing(item, errors)).collect(),
-        Value::Map(map) => map
-            .iter()
-            .map(|(key, item)| (key.clone(), describe_missing(item, errors)))
-            .collect::<Map>()
-            .into(),
-        other => other.clone(),
-    }
+    Ok(marked)
 }
 
 pub fn assert(step: &Step) -> Result<Map> {

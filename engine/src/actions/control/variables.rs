@@ -1,12 +1,15 @@
 //! `set_fact` and `set_stats`.
 
 use dsl::map;
-use dsl::settings::Compat;
+use dsl::settings::{Compat, Setting};
 use dsl::value::{Map, Value};
 use dsl::variables::{Provenance, check_name};
 
 use super::messages::refuse_unknown;
 use crate::actions::{Effect, Fault, Result, Step};
+
+const NATIVE_TYPES: Setting =
+    Setting { env: &["ANSIBLE_JINJA2_NATIVE"], ini: &[("defaults", "jinja2_native")] };
 
 pub fn set_fact(step: &Step) -> Result<Map> {
     let mut variables = with_rendered_names(step, &step.args)?;
@@ -16,7 +19,9 @@ pub fn set_fact(step: &Step) -> Result<Map> {
             "No key/value pairs provided, at least one is required for this action to succeed",
         ));
     }
-    if step.settings().compat() == Compat::V2_18 {
+    if step.settings().compat() == Compat::V2_18
+        && step.settings().flag(&NATIVE_TYPES)? != Some(true)
+    {
         variables.values_mut().for_each(read_boolean_word);
     }
     if cacheable == Some(true) {
@@ -54,7 +59,13 @@ pub fn set_stats(step: &Step) -> Result<Map> {
 fn with_rendered_names(step: &Step, variables: &Map) -> Result<Map> {
     let entry = |(name, value): (&Value, &Value)| {
         let name = step.renderer.render(name)?;
-        check_name(&name.to_string()).map_err(|mistake| Fault::broken(mistake.message))?;
+        check_name(&name.to_string()).map_err(|mistake| match step.settings().compat() {
+            Compat::V2_19 => Fault::broken(mistake.message),
+            Compat::V2_18 => Fault::failed(format!(
+                "The variable name '{name}' is not valid. Variables must start with a letter or \
+                 underscore character, and contain only letters, numbers and underscores."
+            )),
+        })?;
         Ok((name, value.clone()))
     };
     variables.iter().map(entry).collect()

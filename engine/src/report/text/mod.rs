@@ -49,11 +49,12 @@ struct Shows {
 impl Reporter for Text {
     fn report(&mut self, event: &Event) {
         match event {
-            Event::PlaybookStarted(path) if self.terminal.verbosity > 1 => {
+            Event::PlaybookStarted { path, plays } if self.terminal.verbosity > 1 => {
                 self.terminal.banner(&format!(
                     "PLAYBOOK: {}",
                     path.file_name().unwrap_or_default().display()
                 ));
+                self.terminal.line(Colour::Plain, &format!("{plays} plays in {}", path.display()));
             }
             Event::PlayStarted(play) => self.play(play),
             Event::NoHostsMatched => self.terminal.line(Colour::Cyan, "skipping: no hosts matched"),

@@ -55,7 +55,7 @@ impl Text {
         if let Some(cause) =
             report.cause.as_ref().filter(|_| self.shows.causes && consequence == Consequence::Fatal)
         {
-            self.terminal.diagnostic(self.failures, Colour::Red, "ERROR", cause);
+            self.terminal.error(self.failures, cause);
         }
         let head = match (item(report), report.status, &report.part) {
             (Some(item), ..) => Some(format!("failed: [{}] {item}", hosts(report))),
