@@ -37,6 +37,8 @@ pub fn take_standard_streams() -> io::Result<Streams> {
 /// the session when its command exits. So the parent stays behind, to be waited for or killed.
 pub fn leave_terminal() -> io::Result<()> {
     if File::open("/dev/tty").is_err() {
+        // It fails only for a process that leads its group already.
+        let _ = process::setsid();
         return Ok(());
     }
     // SAFETY: no other thread has been started yet.

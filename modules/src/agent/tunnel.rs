@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
+use rustix::process::{Pid, Signal, kill_process_group};
 use rustix::pty::{self, OpenptFlags};
 use serde_bytes::ByteBuf;
 
@@ -135,6 +136,8 @@ fn reap(mut child: Child) -> i32 {
         }
         std::thread::sleep(Duration::from_millis(2));
     }
+    // The group holds the become program. The agent that it started has left for its own session.
+    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
     // It may belong to root by now, and then only the terminal's hang-up reaches it.
     if child.kill().is_ok() {
         let _ = child.wait();

@@ -58,7 +58,7 @@ fn sudo() {
 fn su_and_doas() {
     require("/usr/bin/doas", "opendoas");
     let setup = "
-        account asked; account service /usr/sbin/nologin
+        account asked; account service
         echo root:root-secret | chpasswd -c SHA256
         printf 'permit nopass tester\npermit asked\n' >/etc/doas.conf";
     let sshd = seeded_machine(setup, "root tester asked service");
@@ -66,7 +66,7 @@ fn su_and_doas() {
     let service = "ansible_become_user=service ansible_su_pass=service-secret";
     let cases: &[Case] = &[
         ("su", &format!("{su} ansible_become_password=root-secret"), ROOT),
-        ("su-flags", &format!("{su} {service} ansible_become_flags='-s /bin/sh'"), "I am service."),
+        ("su-flags", &format!("{su} {service} ansible_become_flags=-l command='echo in $(pwd)'"), "in /home/service"),
         ("su-wrong", &format!("{su} ansible_become_password=x-secret"), "Incorrect su password"),
         ("su-missing", su, "Missing su password"),
         ("sudo-su", &format!("{su} ansible_become_exe='sudo su -'"), ROOT),

@@ -1,6 +1,6 @@
 //! The seeded fault run. In each round several hosts play `faults.yml`, and each suffers one fault.
 //!
-//! `FAULTS=1000 SEED=1 cargo test --test e2e faults -- --nocapture` is the full run.
+//! `FAULTS=1000 SEED=1 cargo test --test e2e connection::faults -- --nocapture` is the full run.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};

@@ -71,11 +71,11 @@ fn a_hostile_host_loses_its_task_and_nothing_else() {
         ("pongs", frames((0..60_000).map(|_| ToController::Pong)), STAY, "a flood"),
         ("stranger", frames([stranger]), STAY, "a flood"),
         ("long-chunk", events(1, || Event::Push(vec![0; CHUNK + 1].into())), STAY, "a flood"),
-        ("push", events(1, || Event::Push(vec![0; 10].into())), "", "did not ask for"),
-        ("unnamed-file", events(1, || pull(1)), "", "a file that the task did not name"),
-        ("greedy", events(2000, || pull(0)), "", "kept asking"),
-        ("wrong-shape", answer(vec![0xc3]), "", "The result cannot be decoded"),
-        ("nested", answer(nested), "", "The result cannot be decoded"),
+        ("push", events(1, || Event::Push(vec![0; 10].into())), STAY, "did not ask for"),
+        ("unnamed-file", events(1, || pull(1)), STAY, "a file that the task did not name"),
+        ("greedy", events(2000, || pull(0)), STAY, "kept asking"),
+        ("wrong-shape", answer(vec![0xc3]), STAY, "The result cannot be decoded"),
+        ("nested", answer(nested), STAY, "The result cannot be decoded"),
     ];
     let folder = Folder::new()
         .script("ssh", SSH)

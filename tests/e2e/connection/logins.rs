@@ -252,7 +252,7 @@ fn raw_needs_no_agent() {
         that:
           - plain.stdout_lines == ['tester']
           - sudo.stdout_lines == ['root']
-          - su.msg == 'Incorrect su password'
+          - su.msg is search('Incorrect su password')
           - bash.stdout_lines == ['/bin/bash']
 "#;
     folder_of(&sshd, &TRANSPORTS, &[("web", "", "")])

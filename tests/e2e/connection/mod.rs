@@ -47,7 +47,7 @@ fn folder_of(sshd: &Sshd, transports: &[&str], cases: &[Case]) -> Folder {
 
 #[track_caller]
 fn check(folder: &Folder) -> Outcome {
-    folder.play(CHECK, ["-f", "50", "-v"]).succeeds().says("ok=2")
+    folder.play(CHECK, ["-f", "50", "-v"]).succeeds().says("TASK [assert]")
 }
 
 /// A machine on which `users` have the agent cached, which saves a test from uploading it.

@@ -13,7 +13,7 @@ use crate::connection::transport::{Aside, Channel, Questions};
 
 /// The most that is sent ahead. The script skips exactly so much before each upload.
 pub const AHEAD: usize = 16 << 10;
-const MAX_NOISE: usize = 4 << 20;
+const MAX_NOISE: usize = 1 << 20;
 /// A line that ends in a colon and stands this long is a prompt, whatever its language.
 const PROMPT_PAUSE: Duration = Duration::from_secs(1);
 const LAST_WORDS: Duration = Duration::from_secs(1);

@@ -4,7 +4,7 @@ use tokio::sync::mpsc;
 
 use crate::connection::transport::Aside;
 
-/// Only so much of the end is kept.
+/// At least so much of the end is kept, and at most twice as much.
 const KEPT: usize = 8 << 10;
 
 #[derive(Default)]
@@ -23,7 +23,9 @@ impl Transcript {
 
     pub fn append(&mut self, bytes: &[u8]) {
         self.said.extend_from_slice(bytes);
-        self.said.drain(..self.said.len().saturating_sub(KEPT));
+        if self.said.len() > 2 * KEPT {
+            self.said.drain(..self.said.len() - KEPT);
+        }
     }
 
     /// Returns when the command has ended.
