@@ -25,7 +25,12 @@ pub(super) fn template(request: &Request) -> Result<Vec<Value>> {
         let path = &request.find("templates", name)?;
         let syntax = Syntax::from_options(request.options)?;
         let file = TemplateFile { name, path, destination: None, syntax };
-        file.render_with(request.renderer, &extra)
+        match file.render_with(request.renderer, &extra)? {
+            Value::Str(text) if !request.flag_or("convert_data", true) => {
+                Ok(text.verbatim().into())
+            }
+            rendered => request.renderer.read_back(rendered),
+        }
     })
 }
 

@@ -9,6 +9,7 @@ use dsl::template::Result;
 use dsl::value::{Map, Value};
 use modules::context::{Caller, Context, Invocation, Stream};
 use modules::native::{self, Reply};
+use pycompat::regex::Regex;
 
 use super::blocking;
 use super::commands::add_lines;
@@ -38,7 +39,8 @@ const OPTIONS: [(&str, &str); 16] = [
 pub fn url(request: &Request) -> Result<Vec<Value>> {
     let (mut arguments, mut found) = (arguments(request)?, Vec::new());
     for address in request.texts()? {
-        let fault = |cause: &dyn Display| format!("Failed lookup url for {address} : {cause}");
+        let shown = Regex::new("//[^/]*@")?.sub("//********@", address, 1)?;
+        let fault = |cause: &dyn Display| format!("Failed lookup url for {shown} : {cause}");
         // The body goes through a file, because in a module's result passwords are masked.
         let folder = tempfile::tempdir().map_err(|cause| fault(&cause))?;
         let path = folder.path().join("body");

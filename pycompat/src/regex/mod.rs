@@ -13,6 +13,7 @@ use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
 use fancy_regex::{CompileError, RegexBuilder, RegexInput};
 
+use crate::GROWTH_LIMIT;
 pub use replacement::Replacement;
 use translate::{Subject, translate};
 
@@ -272,11 +273,11 @@ impl Regex {
         let (mut out, mut position) = (String::new(), 0);
         let times = self.each_match(text, count, |found| {
             out += &text[position..found.range.start];
-            out += &replacement.expand(&found);
-            position = found.range.end;
-            if out.len() > text.len() + crate::GROWTH_LIMIT {
+            if out.len().saturating_add(replacement.size(&found)) > text.len() + GROWTH_LIMIT {
                 return Err(Error("the result of the replacement is too large".into()));
             }
+            out += &replacement.expand(&found);
+            position = found.range.end;
             Ok(())
         })?;
         Ok((out + &text[position..], times))

@@ -31,6 +31,15 @@ impl Replacement {
         Ok(Self(pieces))
     }
 
+    /// The length of the expansion, in bytes.
+    pub(super) fn size(&self, found: &Match) -> usize {
+        let size = |piece: &Piece| match piece {
+            Piece::Literal(character) => character.len_utf8(),
+            Piece::Group(index) => found.group(*index).map_or(0, str::len),
+        };
+        self.0.iter().map(size).fold(0, usize::saturating_add)
+    }
+
     pub fn expand(&self, found: &Match) -> String {
         let mut out = String::new();
         for piece in &self.0 {

@@ -57,11 +57,34 @@ fn what_only_2_18_finds_is_found() {
 }
 
 #[test]
+fn a_template_is_read_back_into_data_only_in_2_18() {
+    let play = "
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - debug:
+        msg: >-
+          {{ lookup('template', 'data.j2') | type_debug }},
+          {{ lookup('template', 'data.j2', convert_data=false) is string }}";
+    let project = project().file("data.j2", "[{{ 1 }}]");
+    project.play(play, []).succeeds().says("str, True");
+    project.play(play, ["--compat", "2.18"]).succeeds().says("list, True");
+}
+
+#[test]
 fn urls_are_fetched() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let server = format!("server=http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || listener.incoming().flatten().for_each(answer));
     project().run(["run", "url.yml", "-e", &server]).succeeds().says("ok=1 ");
+
+    let play = "
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - debug: msg={{ lookup('url', server | replace('//', '//ann:' ~ word ~ '@')) }}";
+    let outcome = project().play(play, ["-e", &server, "-e", "word=hunter2"]);
+    outcome.exits_with(2).says("404").never_says("hunter2");
 }
 
 fn answer(mut stream: TcpStream) {

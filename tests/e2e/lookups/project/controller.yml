@@ -26,7 +26,7 @@
           - query('lines', 'echo a; echo; printf b', 'echo c') == ['a', '', 'b', 'c']
 
     - name: Settings
-      vars: {ansible_port: "2222"}
+      vars: {ansible_ssh_port: "2222"}
       assert:
         that:
           - lookup('config', 'DEFAULT_FORKS', show_origin=true) | list == [7, playbook_dir ~ '/ansible.cfg']
@@ -35,4 +35,4 @@
           - lookup('config', 'GALAXY_TOKEN_PATH') == '~/.ansible/galaxy_token' | expanduser
           - lookup('config', 'CONFIG_FILE') == playbook_dir ~ '/ansible.cfg'
           - query('config', 'MISSING', 'HOST_KEY_CHECKING', on_missing='skip') | map('type_debug') == ['bool']
-          - lookup('config', 'port', plugin_type='connection', plugin_name='ssh', show_origin=true) | list == [2222, 'var:' ~ ' ansible_port']
+          - lookup('config', 'port', plugin_type='connection', plugin_name='ssh', show_origin=true) | list == [2222, 'var:' ~ ' ansible_ssh_port']

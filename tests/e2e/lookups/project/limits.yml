@@ -12,7 +12,7 @@
       product: "{{ [1] | product(repeat=100000) }}"
       split: "{{ (',' * 5000000) | split(',') }}"
       backtracking: "{{ ('a' * 80) is match('(a|aa)+\\1(?=c)') }}"
-      replacing: "{{ ('a' * 1000) | regex_replace('a', 'b' * 1000000) }}"
+      replacing: "{{ ('a' * 100000) | regex_replace('.+', '\\g<0>' * 100000) }}"
       comment: "{{ 'a' | comment(prefix_count=10 ** 12) }}"
       indent: "{{ [1] | to_json(indent=10 ** 12) }}"
       json: "{{ ('[' * 100000) | from_json }}"
