@@ -1,35 +1,55 @@
 //! Runs what only exists in Python, with the ansible-core that the user has installed.
 
+mod action;
 mod catalog;
+mod conversation;
+mod inventory;
+mod module;
+mod payloads;
+mod pool;
+mod server;
+mod task;
+mod templating;
+mod wire;
 
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dsl::settings::Settings;
-use dsl::template::{self, NoPlugins, Plugins, Renderer};
-use dsl::value::{Map, Value};
+use dsl::value::Text;
 
 pub use catalog::{Bridged, Collections, Kind, Route};
+use payloads::Built;
+use server::{Leash, Server, Worker};
 
 /// One for each run. Until it is used, it has read nothing and started nothing.
 pub struct Bridge {
     pub collections: Collections,
+    settings: Arc<Settings>,
+    idle: Mutex<Vec<(Worker, Leash)>>,
+    server: Mutex<Option<Server>>,
+    /// The filters, tests and lookups that Python is known to have.
+    functions: Mutex<HashSet<(Kind, String)>>,
+    payloads: Mutex<HashMap<PathBuf, Slot<Built>>>,
+    /// The Python found on each host, by name, address and port.
+    interpreters: Mutex<HashMap<(Text, String, Option<u16>), String>>,
 }
+
+/// Locked while its content is being made.
+type Slot<T> = Arc<Mutex<Option<Arc<T>>>>;
 
 impl Bridge {
     pub fn new(settings: Arc<Settings>) -> Arc<Self> {
-        Arc::new(Self { collections: Collections::new(settings) })
-    }
-}
-
-impl Plugins for Bridge {
-    fn lookup(
-        &self,
-        name: &str,
-        terms: &[Value],
-        options: &Map,
-        renderer: &Renderer,
-    ) -> template::Result<Vec<Value>> {
-        NoPlugins.lookup(name, terms, options, renderer)
+        Arc::new(Self {
+            collections: Collections::new(settings.clone()),
+            settings,
+            idle: Mutex::default(),
+            server: Mutex::default(),
+            functions: Mutex::default(),
+            payloads: Mutex::default(),
+            interpreters: Mutex::default(),
+        })
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Installation {
     pub core: PathBuf,
     /// The interpreter's `sys.path`, in which collections may be installed too.
     pub import_path: Vec<PathBuf>,
-    version: String,
+    pub version: String,
 }
 
 impl Installation {

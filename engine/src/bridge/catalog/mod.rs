@@ -17,7 +17,7 @@ use dsl::settings::{Setting, Settings};
 use dsl::value::Text;
 
 use super::lock;
-pub(super) use installation::Installation;
+use installation::Installation;
 pub use kind::Kind;
 pub use route::{Bridged, Route};
 use runtime::Runtime;
@@ -28,6 +28,8 @@ const SCAN_SYS_PATH: Setting = Setting {
     env: &["ANSIBLE_COLLECTIONS_SCAN_SYS_PATH"],
     ini: &[("defaults", "collections_scan_sys_path")],
 };
+const MODULE_UTILS: Setting =
+    Setting { env: &["ANSIBLE_MODULE_UTILS"], ini: &[("defaults", "module_utils")] };
 
 const BUILTIN: &str = "ansible.builtin";
 const LEGACY: &str = "ansible.legacy";
@@ -118,6 +120,12 @@ impl Collections {
 
     pub(super) fn folders(&self) -> Vec<PathBuf> {
         lock(&self.found).folders.clone()
+    }
+
+    pub(super) fn module_utils_folders(&self) -> Vec<PathBuf> {
+        let defaults = || kind::default_folders(&self.settings, "plugins/module_utils");
+        let added = self.folders().into_iter().map(|own| own.join("module_utils"));
+        added.chain(self.settings.paths(&MODULE_UTILS).unwrap_or_else(defaults)).collect()
     }
 
     /// The files in the plugin folders of playbooks, roles and settings, best first.

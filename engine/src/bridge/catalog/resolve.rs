@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use dsl::value::Text;
 
-use super::{BUILTIN, Collections, Kind, LEGACY, entries};
+use super::{BUILTIN, Collections, Kind, LEGACY, entries, is_identifier};
 
 /// More redirects than this are a loop.
 const MAX_REDIRECTS: usize = 16;
@@ -22,7 +22,8 @@ pub(super) enum Outcome {
     File(Plugin),
     /// It would be in this collection, which is not installed.
     NotInstalled(String),
-    Absent,
+    /// This collection, the last that the name led to, has no file for it.
+    Absent(String),
 }
 
 #[derive(Debug)]
@@ -71,7 +72,7 @@ impl Collections {
     ) -> Result<Outcome, String> {
         let mut name = full_name.to_owned();
         for _ in 0..MAX_REDIRECTS {
-            let Some((collection, short)) = split(&name) else { return Ok(Outcome::Absent) };
+            let Some((collection, short)) = split(&name) else { return Ok(Outcome::Absent(name)) };
             if collection == LEGACY {
                 if let Some(path) = named(&self.own_files(kind), short) {
                     return Ok(Outcome::File(Plugin { name, path, action: None }));
@@ -100,10 +101,31 @@ impl Collections {
                 (None, Some(path)) => {
                     return Ok(Outcome::File(Plugin { name, path, action: routing.action_plugin }));
                 }
-                (None, None) => return Ok(Outcome::Absent),
+                (None, None) => return Ok(Outcome::Absent(collection.into())),
             }
         }
         Err(format!("the redirects of '{full_name}' form a loop"))
+    }
+
+    /// Whether it is worth asking Python for a controller plugin. The error says what to install.
+    pub(in crate::bridge) fn may_have(&self, kind: Kind, name: &str) -> Result<bool, String> {
+        let is_short = split(name).is_none_or(|(collection, _)| collection == LEGACY);
+        let holds_many = matches!(kind, Kind::Filter | Kind::Test);
+        if !name.split('.').all(is_identifier) {
+            return Ok(false);
+        } else if is_short && holds_many && !self.own_files(kind).is_empty() {
+            return Ok(true);
+        }
+        match self.follow(kind, &candidates(name, &[]).concat(), &|_| false)? {
+            Outcome::NotInstalled(collection) if collection == BUILTIN => Ok(false),
+            Outcome::NotInstalled(collection) => {
+                let user = format!("the {} plugin '{name}'", kind.section());
+                self.ansible_for(&user)?;
+                Err(format!("{user} was not found. {}", how_to_install(&collection)))
+            }
+            Outcome::Absent(collection) => Ok(holds_many && collection != BUILTIN),
+            Outcome::File(_) | Outcome::Native(_) => Ok(true),
+        }
     }
 
     fn file_in(&self, collection: &str, kind: Kind, short: &str) -> Option<PathBuf> {
@@ -136,4 +158,8 @@ fn named(files: &[PathBuf], name: &str) -> Option<PathBuf> {
         Some(matching.find(|file| **file == python).unwrap_or(first).clone())
     };
     called(name).or_else(|| called(&format!("_{name}")))
+}
+
+pub(super) fn how_to_install(collection: &str) -> String {
+    format!("Install its collection with: ansible-galaxy collection install {collection}")
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use dsl::value::Text;
 
-use super::resolve::{IsNative, Outcome, Plugin, candidates, split};
+use super::resolve::{IsNative, Outcome, Plugin, candidates, how_to_install, split};
 use super::{BUILTIN, Collections, Kind, LEGACY, is_identifier};
 use crate::bridge::lock;
 
@@ -121,7 +121,7 @@ impl Collections {
                     not_installed.get_or_insert(collection);
                     continue;
                 }
-                (Outcome::Absent, _) => continue,
+                (Outcome::Absent(_), _) => continue,
             };
             return Ok(Route::Bridge(bridged.into()));
         }
@@ -161,8 +161,4 @@ fn is_own(plugin: &Plugin) -> bool {
 
 fn unresolved(name: &str) -> String {
     format!("couldn't resolve module/action '{name}'")
-}
-
-pub(in crate::bridge) fn how_to_install(collection: &str) -> String {
-    format!("Install its collection with: ansible-galaxy collection install {collection}")
 }

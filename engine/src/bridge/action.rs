@@ -1,0 +1,152 @@
+//! Runs an action plugin in a Python process of its own, and does for it what it asks of its host.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use dsl::map;
+use dsl::value::{Map, Value};
+use modules::python::Request as Primitive;
+
+use super::Bridge;
+use super::conversation::{Access, Conversation, Message};
+use super::module::{Module, Timing, call_now, primitive};
+use super::pool::Request;
+use crate::actions::{Fault, Result, Step};
+use crate::connection::{Call, Source};
+use crate::lookups::blocking;
+
+impl Bridge {
+    /// If the task is cancelled, the plugin's process goes with it.
+    pub(super) async fn run_action(&self, step: &Step, plugin: &str) -> Result<Map> {
+        let mut access = Access::to(&step.renderer);
+        access.variables.push(step.executor_variables()?);
+        let user = format!("the action '{}'", step.module);
+        let arguments = vec![plugin.into(), setting(step)?.into()];
+        let (worker, leash) = blocking(|| self.new_worker(&user))?;
+        let mut conversation = self.open(worker, Request { user, verb: "action", arguments, access })?;
+        loop {
+            let message;
+            (conversation, message) = listen(conversation).await?;
+            match message.verb.as_str() {
+                "ok" => {
+                    leash.release();
+                    let result = message.argument(0).as_map().cloned();
+                    return result.ok_or_else(|| Fault::broken("the action plugin returned no dictionary"));
+                }
+                "failed" | "undefined" => return Err(Fault::broken(message.text(0))),
+                "unreachable" => return Err(Fault::Unreachable(message.text(0))),
+                "say" if step.no_log => {}
+                "say" => {
+                    let level = message.argument(0).as_int().and_then(|it| it.try_into().ok());
+                    step.services.events.note(level.unwrap_or(0), message.text(1));
+                }
+                _ => conversation.send(match self.serve(step, &message).await {
+                    Ok(answer) => vec!["ok".into(), answer.into()],
+                    Err(Fault::Unreachable(reason)) => vec!["unreachable".into(), reason.into()],
+                    Err(Fault::Failed { message, .. } | Fault::Broken { message, .. }) => {
+                        vec!["failed".into(), message.into()]
+                    }
+                })?,
+            }
+        }
+    }
+
+    async fn serve(&self, step: &Step, message: &Message) -> Result<Map> {
+        let (first, second) = (message.text(0), message.argument(1));
+        let unreadable = |error| Fault::failed(format!("cannot transfer {first}: {error}"));
+        match message.verb.as_str() {
+            "module" => self.serve_module(step, message).await,
+            "shell" => {
+                let mut call = primitive(Primitive::Shell { command: first });
+                if let Some(input) = second.as_str().and_then(|it| BASE64_STANDARD.decode(it).ok()) {
+                    call.attach("stdin", &Source::bytes(input));
+                }
+                perform(step, call).await
+            }
+            "put" => {
+                let mut call = primitive(Primitive::Put { path: second.to_string() });
+                call.attach("file", &Source::file(Path::new(&first)).await.map_err(unreadable)?);
+                perform(step, call).await
+            }
+            "fetch" => {
+                let file = Arc::new(File::create(second.to_string()).map_err(unreadable)?);
+                perform(step, primitive(Primitive::Fetch { path: first }).fetching_into(file)).await
+            }
+            "reset" => {
+                step.services.connections.reset(&step.target()?).await;
+                Ok(Map::default())
+            }
+            other => Err(Fault::broken(format!("the bridge asked for '{other}', which is unknown"))),
+        }
+    }
+
+    /// Always Ansible's own module, since a plugin may count on arguments that are not documented.
+    async fn serve_module(&self, step: &Step, message: &Message) -> Result<Map> {
+        let name = message.text(0);
+        let found = self.collections.bridged(&name, &step.task.scope.collections());
+        let path = found.map_err(Fault::broken)?.module.clone();
+        let path = path.ok_or_else(|| Fault::broken(format!("The module {name} was not found.")))?;
+        let arguments = message.argument(1).as_map().cloned().unwrap_or_default();
+        let timing = if message.argument(2).is_truthy() { Timing::AsTheTaskSays } else { Timing::Now };
+        self.run_module(step, Module { name: &name, path: &path, arguments, timing }).await
+    }
+}
+
+async fn listen(mut conversation: Conversation) -> Result<(Conversation, Message)> {
+    let waiting = tokio::task::spawn_blocking(move || conversation.listen().map(|it| (conversation, it)));
+    Ok(waiting.await.map_err(|panic| Fault::broken(panic.to_string()))??)
+}
+
+async fn perform(step: &Step, call: Call) -> Result<Map> {
+    let result = call_now(step, call).await?;
+    match result.get("msg") {
+        Some(cause) => Err(Fault::failed(cause.to_string())),
+        None => Ok(result),
+    }
+}
+
+/// What `actions.py` makes a task, a play context and a connection of.
+fn setting(step: &Step) -> Result<Map> {
+    let target = step.target()?;
+    let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
+    let environment = step.environment.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
+    let task = map! {
+        "action" => &step.module,
+        "name" => step.task.name.clone().unwrap_or_default(),
+        "args" => step.args.clone(),
+        "collections" => step.task.scope.collections().iter().collect::<Value>(),
+        "environment" => vec![Value::from(environment.collect::<Map>())],
+        "check_mode" => step.check_mode,
+        "diff" => step.diff,
+        "no_log" => step.no_log,
+        "become" => target.become_user().is_some(),
+        "become_user" => target.become_user(),
+        "delegate_to" => step.delegate.as_ref().map(|delegate| &delegate.name),
+        "async_val" => step.job.map_or(0, |job| seconds(job.limit).unwrap_or(u32::MAX.into())),
+        "poll" => step.job.and_then(|job| seconds(job.poll)).unwrap_or(0),
+    };
+    let context = map! {
+        "connection" => dsl::playbook::short_name(target.connection()),
+        "remote_addr" => target.address(),
+        "port" => target.port().map(u32::from),
+        "remote_user" => target.user(),
+        "private_key_file" => target.private_key_file(),
+        "executable" => target.shell().unwrap_or("/bin/sh"),
+        "become" => target.become_user().is_some(),
+        "become_user" => target.become_user(),
+        "become_method" => target.become_method(),
+        "check_mode" => step.check_mode,
+        "diff" => step.diff,
+        "no_log" => step.no_log,
+    };
+    let options = map! {
+        "host" => target.address(),
+        "ssh_args" => pycompat::shlex::join(target.ssh_arguments()),
+        "ssh_common_args" => "",
+        "ssh_extra_args" => "",
+    };
+    let verbosity = u32::from(step.verbosity());
+    Ok(map! { "task" => task, "context" => context, "options" => options, "verbosity" => verbosity })
+}

@@ -1,0 +1,130 @@
+//! One request to a worker, with all that the worker asks back before it answers.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use dsl::diagnostic::Diagnostic;
+use dsl::settings::Settings;
+use dsl::template::{Error, ErrorKind, Renderer, Result};
+use dsl::value::{Trust, Value};
+use dsl::vault::Vault;
+use serde_json::json;
+
+use super::server::Worker;
+use super::wire::{Handles, Lazy, decode};
+
+/// What a worker may read while it works.
+pub(super) struct Access {
+    /// Handle 0, and for a delegated task handle 1.
+    pub variables: Vec<Renderer>,
+    pub vault: Arc<Vault>,
+    /// The trust of what Python marks as a template.
+    pub trust: Trust,
+}
+
+impl Access {
+    /// For a plugin that may have been shown a host's words, so that all it returns is data.
+    pub fn to(renderer: &Renderer) -> Self {
+        let vault = renderer.loader().vault().clone();
+        Self { variables: vec![renderer.clone()], vault, trust: Trust::Data }
+    }
+
+    /// For a plugin that reads the user's own sources, before any host has spoken.
+    pub fn to_sources(vault: &Arc<Vault>) -> Self {
+        Self { variables: Vec::new(), vault: vault.clone(), trust: Trust::User }
+    }
+
+    pub fn none() -> Self {
+        Self { variables: Vec::new(), vault: Arc::default(), trust: Trust::Data }
+    }
+}
+
+pub(super) struct Conversation {
+    pub worker: Worker,
+    settings: Arc<Settings>,
+    handles: Handles,
+    vault: Arc<Vault>,
+    trust: Trust,
+}
+
+/// A message that is for the caller: the worker's verdict, or something that only a task can do.
+pub(super) struct Message {
+    pub verb: String,
+    arguments: Vec<Value>,
+}
+
+impl Message {
+    pub fn argument(&self, index: usize) -> Value {
+        self.arguments.get(index).cloned().unwrap_or_default()
+    }
+
+    pub fn text(&self, index: usize) -> String {
+        self.argument(index).to_string()
+    }
+}
+
+impl Conversation {
+    pub fn new(worker: Worker, settings: Arc<Settings>, access: Access) -> Self {
+        let handles = Handles(access.variables.into_iter().map(Lazy::Variables).collect());
+        Self { worker, settings, handles, vault: access.vault, trust: access.trust }
+    }
+
+    pub fn send(&mut self, message: Vec<Value>) -> Result<()> {
+        let message = self.handles.encode(&message.into())?;
+        Ok(self.worker.send(&message)?)
+    }
+
+    /// Blocks. An error means that the worker is lost.
+    pub fn listen(&mut self) -> Result<Message> {
+        loop {
+            let parts = decode(self.worker.receive()?, self.trust);
+            let parts = parts.as_list().and_then(<[Value]>::split_first);
+            let (verb, arguments) = parts.ok_or("the bridge sent an empty message")?;
+            let message = Message { verb: verb.to_string(), arguments: arguments.to_vec() };
+            let answer = match message.verb.as_str() {
+                "get" => self.entry(&message),
+                "keys" => self.keys(&message),
+                "decrypt" => self.decrypt(&message.text(0)),
+                "warn" => {
+                    self.settings.warnings().push(Diagnostic::new(message.text(0)));
+                    continue;
+                }
+                _ => return Ok(message),
+            };
+            let reply = match answer.and_then(|value| self.handles.encode(&value)) {
+                Ok(value) => json!(["ok", value]),
+                Err(Error { kind: ErrorKind::Undefined, message }) => json!(["undefined", { "data": message }]),
+                Err(error) => json!(["failed", { "data": error.message }]),
+            };
+            self.worker.send(&reply)?;
+        }
+    }
+
+    fn lazy(&self, message: &Message) -> Result<&Lazy> {
+        let handle = message.argument(0).as_int().and_then(|handle| usize::try_from(handle).ok());
+        let found = handle.and_then(|handle| self.handles.0.get(handle));
+        found.ok_or_else(|| "a plugin has kept variables beyond the call that gave them".into())
+    }
+
+    /// A list of the one value, or an empty one.
+    fn entry(&self, message: &Message) -> Result<Value> {
+        let key = message.text(1);
+        let entry = match self.lazy(message)? {
+            Lazy::Variables(renderer) => renderer.written(&key),
+            Lazy::View(view) => view.get(&key),
+        };
+        Ok(entry.into_iter().collect())
+    }
+
+    fn keys(&self, message: &Message) -> Result<Value> {
+        Ok(match self.lazy(message)? {
+            Lazy::Variables(renderer) => renderer.variable_names().into_iter().collect(),
+            Lazy::View(view) => view.keys().into_iter().collect(),
+        })
+    }
+
+    fn decrypt(&self, vault_text: &str) -> Result<Value> {
+        let plaintext = self.vault.decrypt(vault_text.as_bytes());
+        Ok(BASE64_STANDARD.encode(plaintext.map_err(|cause| cause.to_string())?).into())
+    }
+}

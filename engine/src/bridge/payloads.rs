@@ -1,0 +1,133 @@
+//! A module with its `module_utils`, built once and kept until any of their sources changes.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use dsl::settings::Settings;
+use dsl::template::Result;
+use modules::python::Payload;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use super::conversation::Access;
+use super::pool::Request;
+use super::{Bridge, lock};
+use crate::connection::Source;
+
+/// The number is the version of [`Stored`].
+const FOLDER: &str = "understudy/payloads-1";
+
+pub(super) struct Built {
+    pub payload: Payload,
+    pub archive: Source,
+}
+
+/// What `payloads.py` gives, and what a file in the cache holds.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    #[serde(flatten)]
+    payload: Payload,
+    /// In base64.
+    archive: String,
+    /// Those whose `module_utils` went into it.
+    collections: Vec<String>,
+    /// The hash of all the sources that could have gone into it.
+    #[serde(default)]
+    sources: String,
+}
+
+impl Bridge {
+    /// Nothing for a module that stands alone. Blocks: hosts that want the same one wait for one build.
+    pub(super) fn payload(&self, name: &str, module: &Path) -> Result<Option<Arc<Built>>> {
+        let slot = lock(&self.payloads).entry(module.into()).or_default().clone();
+        let mut slot = lock(&slot);
+        if slot.is_none() && imports_ansible(module)? {
+            let Stored { payload, archive, .. } = self.load_or_build(name, module)?;
+            let archive = BASE64_STANDARD.decode(archive).map_err(|error| error.to_string())?;
+            *slot = Some(Arc::new(Built { payload, archive: Source::bytes(archive) }));
+        }
+        Ok(slot.clone())
+    }
+
+    fn load_or_build(&self, name: &str, module: &Path) -> Result<Stored> {
+        let user = format!("the module '{name}'");
+        let core = &self.collections.ansible_for(&user)?.core;
+        let identity = Sha256::digest(format!("{core:?} {module:?}"));
+        let file = cache_folder(&self.settings).join(hex::encode(identity));
+        let sources = |stored: &Stored| self.hash_sources(core, module, &stored.collections);
+        let cached = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        if let Some(stored) = cached.filter(|stored| sources(stored) == stored.sources) {
+            return Ok(stored);
+        }
+        let short_name = name.rsplit('.').next().unwrap_or(name);
+        let arguments = vec![short_name.into(), module.into()];
+        let built = self.ask(Request { user, verb: "payload", arguments, access: Access::none() })?;
+        let mut stored: Stored =
+            serde_json::from_value(built.to_json()).map_err(|error| error.to_string())?;
+        stored.sources = sources(&stored);
+        // Without a cache, the next run builds it again.
+        let _ = store(&file, &stored);
+        Ok(stored)
+    }
+
+    fn hash_sources(&self, core: &Path, module: &Path, collections: &[String]) -> String {
+        let mut roots = vec![module.into(), core.join("release.py"), core.join("module_utils")];
+        roots.extend(self.collections.module_utils_folders());
+        for folder in collections.iter().filter_map(|name| self.collections.collection(name)) {
+            roots.extend(["meta/runtime.yml", "plugins/module_utils"].map(|part| folder.join(part)));
+        }
+        let mut hash = Sha256::new();
+        for root in roots {
+            let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+            for entry in walk.filter_entry(|entry| entry.file_name() != "__pycache__").flatten() {
+                hash.update(entry.path().as_os_str().as_encoded_bytes());
+                hash.update(fs::read(entry.path()).unwrap_or_default());
+            }
+        }
+        hex::encode(hash.finalize())
+    }
+}
+
+fn imports_ansible(module: &Path) -> Result<bool> {
+    let source = fs::read(module).map_err(|error| format!("cannot read {}: {error}", module.display()))?;
+    let is_import = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["from" | "import", package, ..] => {
+            (package.starts_with("ansible") || package.starts_with("..")) && package.contains("module_utils")
+        }
+        ["#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"] => true,
+        _ => false,
+    };
+    Ok(!source.contains(&0) && String::from_utf8_lossy(&source).lines().any(is_import))
+}
+
+fn cache_folder(settings: &Settings) -> PathBuf {
+    let named = settings.environment().variable("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = named.filter(|folder| folder.is_absolute());
+    cache.unwrap_or_else(|| settings.expand_path("~/.cache")).join(FOLDER)
+}
+
+fn store(file: &Path, stored: &Stored) -> std::io::Result<()> {
+    let folder = file.parent().filter(|folder| folder.is_absolute());
+    let folder = folder.ok_or(std::io::ErrorKind::NotFound)?;
+    fs::create_dir_all(folder)?;
+    let mut staging = tempfile::NamedTempFile::new_in(folder)?;
+    staging.write_all(&serde_json::to_vec(stored)?)?;
+    staging.persist(file)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_of_the_cache_is_read_and_written_alike() {
+        let fixture = r#"{"import_name":"ansible.modules.ping","foundation":"f0","profile":"legacy","archive":"UEs=","collections":["a.b"],"sources":"5e"}"#;
+        let stored: Stored = serde_json::from_str(fixture).unwrap();
+        assert_eq!(serde_json::to_string(&stored).unwrap(), fixture);
+    }
+}

@@ -1,0 +1,77 @@
+//! Starts Python when it is first needed, and keeps workers between calls.
+
+use std::time::Duration;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::settings::Setting;
+use dsl::template::{Error, Result};
+use dsl::value::Value;
+
+use super::conversation::{Access, Conversation};
+use super::server::{Leash, Server, Worker};
+use super::{Bridge, lock};
+
+const TIMEOUT: Setting =
+    Setting { env: &["UNDERSTUDY_BRIDGE_TIMEOUT"], ini: &[("understudy", "bridge_timeout")] };
+const DEFAULT_TIMEOUT_SECONDS: i64 = 600;
+const MAX_IDLE: usize = 16;
+
+/// A request to Python: see `REQUESTS` in `server.py`.
+pub(super) struct Request {
+    /// Who needs it, for the message that says what to install.
+    pub user: String,
+    pub verb: &'static str,
+    pub arguments: Vec<Value>,
+    pub access: Access,
+}
+
+impl Bridge {
+    /// Has any idle worker answer. It blocks, and may be entered again from within.
+    pub(super) fn ask(&self, request: Request) -> Result<Value> {
+        crate::lookups::blocking(|| {
+            let idle = std::iter::from_fn(|| lock(&self.idle).pop()).find(|(it, _)| it.is_alive());
+            let (worker, leash) = idle.map_or_else(|| self.new_worker(&request.user), Ok)?;
+            let mut conversation = self.open(worker, request)?;
+            let verdict = loop {
+                let message = conversation.listen()?;
+                if message.verb != "say" {
+                    break message;
+                }
+                self.settings.warnings().push(Diagnostic::new(message.text(1)));
+            };
+            let mut idle = lock(&self.idle);
+            if idle.len() < MAX_IDLE {
+                idle.push((conversation.worker, leash));
+            }
+            match verdict.verb.as_str() {
+                "ok" => Ok(verdict.argument(0)),
+                "undefined" => Err(Error::undefined(verdict.text(0))),
+                _ => Err(Error::new(verdict.text(0))),
+            }
+        })
+    }
+
+    /// Blocks. A server that has died is started again.
+    pub(super) fn new_worker(&self, user: &str) -> Result<(Worker, Leash)> {
+        let python = &self.collections.ansible_for(user)?.python;
+        let seconds = self.settings.int(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let patience = Duration::from_secs(seconds.max(1).unsigned_abs());
+        let mut slot = lock(&self.server);
+        let server = match slot.take().and_then(|mut it| it.is_alive().then_some(it)) {
+            Some(running) => running,
+            None => Server::start(python, &self.settings)
+                .map_err(|error| format!("cannot start {}: {error}", python.display()))?,
+        };
+        Ok(slot.insert(server).fork(patience)?)
+    }
+
+    /// Sends the request, behind the plugin folders that are new to this worker.
+    pub(super) fn open(&self, mut worker: Worker, request: Request) -> Result<Conversation> {
+        let folders = self.collections.folders();
+        let known = std::mem::replace(&mut worker.known_folders, folders.len());
+        let new = folders.iter().skip(known).map(|folder| folder.as_path()).collect();
+        let mut conversation = Conversation::new(worker, self.settings.clone(), request.access);
+        conversation.send([new, request.verb.into()].into_iter().chain(request.arguments).collect())?;
+        Ok(conversation)
+    }
+}

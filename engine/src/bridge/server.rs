@@ -1,0 +1,142 @@
+//! The Python process that has imported Ansible, and the workers that it forks.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IoSlice, Read, Seek, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use dsl::settings::Settings;
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde_json::{Value as Json, json};
+
+macro_rules! package {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("understudy_bridge/", $name, ".py")))),*]
+    };
+}
+
+/// Each after those that it imports.
+const PACKAGE: [(&str, &str); 8] = package![
+    "release", "wire", "environment", "actions", "inventories", "payloads", "templating", "server"
+];
+const BOOTSTRAP: &str = include_str!("bootstrap.py");
+const MAX_MESSAGE_BYTES: u64 = 256 << 20;
+
+/// It leaves, and takes its workers along, when `control` closes.
+pub(super) struct Server {
+    process: Child,
+    control: UnixStream,
+    /// What it and its plugins print. A pipe would fill up, and a terminal is the reporters'.
+    printed: File,
+}
+
+pub(super) struct Worker {
+    line: BufReader<UnixStream>,
+    patience: Duration,
+    /// How many plugin folders it has been told of.
+    pub known_folders: usize,
+}
+
+/// Kills a worker, and what it has started, when it is dropped. That also wakes whoever waits for it.
+pub(super) struct Leash(Pid);
+
+impl Server {
+    pub fn start(python: &Path, settings: &Settings) -> io::Result<Self> {
+        let (mut control, theirs) = UnixStream::pair()?;
+        let (printed, package) = (tempfile::tempfile()?, json!(PACKAGE).to_string());
+        let process = Command::new(python)
+            .args(["-X", "utf8", "-c", BOOTSTRAP, &package.len().to_string()])
+            .envs(settings.config_file().map(|file| ("ANSIBLE_CONFIG", file)))
+            .stdin(OwnedFd::from(theirs))
+            .stdout(printed.try_clone()?)
+            .stderr(printed.try_clone()?)
+            .process_group(0)
+            .spawn()?;
+        control.write_all(package.as_bytes())?;
+        Ok(Self { process, control, printed })
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.process.try_wait(), Ok(None))
+    }
+
+    pub fn fork(&mut self, patience: Duration) -> Result<(Worker, Leash), String> {
+        let mut worker = self.hand_over(patience).map_err(|error| self.failure(error.to_string()))?;
+        let greeting = worker.receive().map_err(|cause| self.failure(cause))?;
+        let pid = greeting[1].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
+        Ok((worker, Leash(pid.ok_or("the bridge did not say who it is")?)))
+    }
+
+    fn hand_over(&self, patience: Duration) -> io::Result<Worker> {
+        let (ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(patience))?;
+        ours.set_write_timeout(Some(patience))?;
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let (mut rights, descriptors) = (SendAncillaryBuffer::new(&mut space), [theirs.as_fd()]);
+        rights.push(SendAncillaryMessage::ScmRights(&descriptors));
+        sendmsg(&self.control, &[IoSlice::new(b"+")], &mut rights, SendFlags::empty())?;
+        Ok(Worker { line: BufReader::new(ours), patience, known_folders: 0 })
+    }
+
+    /// A server that cannot fork is of no more use. The last line of a traceback says why.
+    fn failure(&mut self, cause: String) -> String {
+        let mut printed = Vec::new();
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+        let _ = self.printed.rewind().and_then(|()| self.printed.read_to_end(&mut printed));
+        let printed = String::from_utf8_lossy(&printed);
+        let last_words = printed.lines().rfind(|line| !line.trim().is_empty());
+        format!("the bridge did not start: {}", last_words.unwrap_or(&cause))
+    }
+}
+
+impl Worker {
+    pub fn send(&mut self, message: &Json) -> Result<(), String> {
+        let sent = self.line.get_mut().write_all(format!("{message}\n").as_bytes());
+        sent.map_err(|error| self.explain(&error))
+    }
+
+    pub fn receive(&mut self) -> Result<Json, String> {
+        let mut text = Vec::new();
+        match (&mut self.line).take(MAX_MESSAGE_BYTES).read_until(b'\n', &mut text) {
+            Ok(0) => Err(self.explain(&io::ErrorKind::UnexpectedEof.into())),
+            Ok(_) => serde_json::from_slice(&text)
+                .map_err(|error| format!("the bridge sent what cannot be read: {error}")),
+            Err(error) => Err(self.explain(&error)),
+        }
+    }
+
+    /// An idle worker has nothing to say, so anything to read is its end.
+    pub fn is_alive(&self) -> bool {
+        let peek = rustix::net::RecvFlags::PEEK | rustix::net::RecvFlags::DONTWAIT;
+        rustix::net::recv(self.line.get_ref(), &mut [0; 1], peek).err() == Some(rustix::io::Errno::AGAIN)
+    }
+
+    fn explain(&self, error: &io::Error) -> String {
+        match error.kind() {
+            io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => format!(
+                "the bridge gave no answer in {} seconds (UNDERSTUDY_BRIDGE_TIMEOUT)",
+                self.patience.as_secs()
+            ),
+            _ => "the bridge's Python process died".into(),
+        }
+    }
+}
+
+impl Leash {
+    /// For a worker that has done its work: what it has left running is meant to run.
+    pub fn release(self) {
+        std::mem::forget(self);
+    }
+}
+
+impl Drop for Leash {
+    fn drop(&mut self) {
+        let _ = kill_process_group(self.0, Signal::KILL);
+    }
+}

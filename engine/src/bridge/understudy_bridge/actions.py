@@ -1,0 +1,168 @@
+"""Action plugins. Whatever one does to its host, the engine does for it."""
+
+from __future__ import annotations
+
+import base64
+import os
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
+from ansible.module_utils.common.text.converters import to_bytes, to_text
+from ansible.playbook.block import Block
+from ansible.playbook.play import Play
+from ansible.playbook.play_context import PlayContext
+from ansible.playbook.task import Task
+from ansible.plugins import loader as plugins
+from ansible.plugins.action import ActionBase
+from ansible.plugins.connection import ConnectionBase
+from ansible.utils.display import Display
+
+from . import release
+from .environment import new_loader, new_templar
+from .wire import Variables, line
+
+ansibles_execute_module = ActionBase._execute_module
+
+
+class Connection(ConnectionBase):  # type: ignore[misc]
+    """The task's session, which already runs as the become user."""
+
+    transport = "ssh"
+    has_pipelining = True
+
+    def __init__(self, context: Any, transport: str, options: dict[str, Any]) -> None:
+        super().__init__(context)
+        self.transport = self._load_name = self.ansible_name = transport
+        self._remote_is_local = transport == "local"
+        self._options = options
+
+    def get_option(self, option: str, hostvars: object = None) -> Any:
+        return self._options[option]
+
+    def set_option(self, option: str, value: object) -> None:
+        self._options[option] = value
+
+    def exec_command(self, cmd: Any, in_data: Any = None, sudoable: bool = True) -> tuple[Any, ...]:
+        data = None if in_data is None else base64.b64encode(to_bytes(in_data))
+        result = line.ask("shell", to_text(cmd), data)
+        return result["rc"], to_bytes(result["stdout"]), to_bytes(result["stderr"])
+
+    def put_file(self, in_path: Any, out_path: Any) -> None:
+        line.ask("put", os.path.abspath(in_path), out_path)
+
+    def fetch_file(self, in_path: Any, out_path: Any) -> None:
+        line.ask("fetch", in_path, os.path.abspath(out_path))
+
+    def reset(self) -> None:
+        line.ask("reset")
+
+    def _connect(self) -> Connection:
+        return self
+
+    def close(self) -> None:
+        """The session is the engine's."""
+
+
+@dataclass
+class Role:
+    """As much of a role as action plugins look at."""
+
+    _role_name: str
+    _role_path: str
+
+    def get_name(self, include_role_fqcn: bool = True) -> str:
+        return self._role_name
+
+
+def execute_module(
+    self: Any,
+    module_name: str | None = None,
+    module_args: dict[str, Any] | None = None,
+    tmp: object = None,
+    task_vars: Any = None,
+    persist_files: bool = False,
+    delete_remote_tmp: object = None,
+    wrap_async: bool = False,
+    ignore_unknown_opts: bool = False,
+) -> Any:
+    name = module_name or self._task.action
+    arguments = dict(self._task.args if module_args is None else module_args)
+    if not isinstance(self._connection, Connection):
+        # The plugin has opened a connection of its own, as synchronize does to the controller.
+        task_vars = {} if task_vars is None else task_vars
+        task_vars.setdefault("ansible_python_interpreter", sys.executable)
+        return ansibles_execute_module(self, name, arguments, None, task_vars, wrap_async=wrap_async)
+    arguments["_ansible_check_mode"] = bool(self._task.check_mode)
+    arguments["_ansible_diff"] = bool(self._task.diff)
+    arguments["_ansible_ignore_unknown_opts"] = ignore_unknown_opts
+    arguments["_ansible_tmpdir"] = self._connection._shell.tmpdir
+    result = line.ask("module", name, arguments, bool(wrap_async))
+    for stream in ("stdout", "stderr"):
+        if isinstance(result.get(stream), str):
+            lines = [release.untrusted(text) for text in result[stream].splitlines()]
+            result.setdefault(f"{stream}_lines", lines)
+    return result
+
+
+def make_tmp_path(self: Any, remote_user: object = None) -> str:
+    """The become user makes the folder, so nothing in it has to be handed over."""
+    made = self._low_level_execute_command('mktemp -d "${TMPDIR:-/tmp}/ansible-tmp-XXXXXXXXXX"')
+    if made["rc"] != 0 or not made["stdout_lines"]:
+        raise AnsibleError(f"Failed to create temporary directory: {made['stderr']}")
+    folder: str = made["stdout_lines"][-1] + "/"
+    self._cleanup_remote_tmp = True
+    self._connection._shell.tmpdir = folder
+    return folder
+
+
+def new_task(attributes: dict[str, Any], variables: Variables) -> Any:
+    search_path = variables.get("ansible_search_path") or []
+    Task.get_search_path = lambda _: list(search_path)
+    task = Task(block=Block(play=Play()))
+    for name, value in attributes.items():
+        setattr(task, name, value)
+    if "role_path" in variables:
+        task._role = Role(variables["role_name"], variables["role_path"])
+    return task
+
+
+def run(name: str, setting: dict[str, Any]) -> Any:
+    """The process ends with the task, so the plugin may change whatever it likes."""
+    Display().verbosity = setting["verbosity"]
+    ActionBase._execute_module = execute_module
+    ActionBase._make_tmp_path = make_tmp_path
+    variables = Variables(0)
+    task = new_task(setting["task"], variables)
+    if task.delegate_to:
+        variables["ansible_delegated_vars"] = {task.delegate_to: Variables(1)}
+    context = PlayContext()
+    for attribute, value in setting["context"].items():
+        setattr(context, attribute, value)
+    connection = Connection(context, context.connection, setting["context"] | setting["options"])
+    connection._shell.set_options(var_options={})
+    templar = new_templar(variables)
+    action = plugins.action_loader.get(
+        name,
+        task=task,
+        connection=connection,
+        play_context=context,
+        loader=new_loader(variables.get("playbook_dir")),
+        templar=templar,
+        shared_loader_obj=plugins,
+    )
+    if action is None:
+        raise AnsibleError(f"the action plugin {name!r} was not found")
+    try:
+        return action.run(task_vars=variables)
+    except AnsibleConnectionFailure:
+        raise
+    except AnsibleError as error:
+        result = release.contributed_result(error)
+        if result is None:
+            raise
+        return result
+    finally:
+        action.cleanup()
+        action._loader.cleanup_all_tmp_files()

@@ -1,0 +1,71 @@
+"""Makes Ansible's library see what the engine sees: its folders, its vault and its terminal."""
+
+from __future__ import annotations
+
+import base64
+from typing import Any
+
+from ansible import constants
+from ansible.module_utils.common.text.converters import to_text
+from ansible.parsing.dataloader import DataLoader
+from ansible.parsing.vault import VaultLib, VaultSecret
+from ansible.plugins import loader as plugins
+from ansible.template import Templar
+from ansible.utils.collection_loader import AnsibleCollectionConfig
+from ansible.utils.display import Display
+
+from . import release
+from .wire import Variables, View, line
+
+# Passwords stay in the engine. Ansible refuses to decrypt unless it believes that it has one.
+SECRETS = [("default", VaultSecret(b"held by the engine"))]
+
+known_folders: list[str] = []
+
+
+def prepare() -> None:
+    plugins.init_plugin_loader()
+    release.admit_to_templates(Variables, View)
+    release.use_vault_secrets(SECRETS)
+    VaultLib.decrypt_and_get_vault_id = decrypt
+
+
+def forward_display() -> None:
+    Display.display = lambda _, msg, *args, **kwargs: line.send("say", 0, str(msg))
+    Display.verbose = lambda _, msg, host=None, caplevel=2: say_if_verbose(caplevel + 1, msg)
+    Display.warning = lambda _, msg, *args, **kwargs: line.send("warn", str(msg))
+    Display.deprecated = deprecated
+
+
+def say_if_verbose(level: int, message: object) -> None:
+    if Display().verbosity >= level:
+        line.send("say", level, str(message))
+
+
+def deprecated(_: object, msg: object, *args: object, **kwargs: object) -> None:
+    if constants.DEPRECATION_WARNINGS:
+        line.send("warn", f"Deprecated: {msg}")
+
+
+def decrypt(_: object, vaulttext: Any, *args: object, **kwargs: object) -> tuple[Any, ...]:
+    return base64.b64decode(line.ask("decrypt", to_text(vaulttext))), *SECRETS[0]
+
+
+def add_folders(folders: list[str]) -> None:
+    """The folders of playbooks and roles. The engine sends each only once."""
+    for folder in folders:
+        plugins.add_all_plugin_dirs(folder)
+    if folders:
+        known_folders.extend(folders)
+        AnsibleCollectionConfig.playbook_paths = known_folders
+
+
+def new_loader(basedir: str | None) -> Any:
+    loader = DataLoader()
+    loader.set_vault_secrets(SECRETS)
+    loader.set_basedir(basedir or ".")
+    return loader
+
+
+def new_templar(variables: Variables) -> Any:
+    return Templar(loader=new_loader(variables.get("playbook_dir")), variables=variables)

@@ -1,0 +1,86 @@
+"""Inventory plugins and vars plugins."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleError
+from ansible.inventory.group import Group
+from ansible.inventory.host import Host
+from ansible.inventory.manager import InventoryManager
+from ansible.plugins.loader import inventory_loader
+from ansible.utils.vars import combine_vars
+from ansible.vars.plugins import get_vars_from_path
+
+from .environment import new_loader
+
+SET_BY_THE_ENGINE = ("inventory_file", "inventory_dir")
+
+
+def parse(plugin: str, source: str, so_far: dict[str, Any]) -> dict[str, Any] | None:
+    """Takes and gives an inventory in the form that a script prints for `--list`."""
+    found = inventory_loader.get(plugin)
+    if found is None:
+        raise AnsibleError(f"The inventory plugin '{plugin}' was not found.")
+    if not found.verify_file(source):
+        return None
+    constants.INVENTORY_ENABLED = [plugin]
+    constants.INVENTORY_ANY_UNPARSED_IS_FAILED = False
+    manager = InventoryManager(new_loader(None), sources=[source], parse=False)
+    fill(manager._inventory, so_far)
+    if not manager.parse_source(source, cache=True):
+        raise AnsibleError(f"it could not read {source}")
+    return listing(manager._inventory, so_far)
+
+
+def fill(inventory: Any, listed: dict[str, Any]) -> None:
+    for host, variables in host_variables(listed).items():
+        inventory.add_host(host)
+        inventory.hosts[host].vars.update(variables)
+    groups = {name: group for name, group in listed.items() if name != "_meta"}
+    for name in groups:
+        inventory.add_group(name)
+    for name, group in groups.items():
+        inventory.groups[name].vars.update(group.get("vars", {}))
+        for host in group.get("hosts", []):
+            inventory.add_host(host, group=name)
+        for child in group.get("children", []):
+            inventory.add_child(name, inventory.add_group(child))
+
+
+def host_variables(listed: dict[str, Any]) -> dict[str, Any]:
+    return dict(listed.get("_meta", {}).get("hostvars", {}))
+
+
+def listing(inventory: Any, before: dict[str, Any]) -> dict[str, Any]:
+    """Variables that the plugin left alone are left out, so that the engine keeps its own."""
+
+    def changed(now: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
+        kept = (name for name in now if name not in SET_BY_THE_ENGINE)
+        return {name: now[name] for name in kept if name not in old or old[name] is not now[name]}
+
+    listed: dict[str, Any] = {
+        name: {
+            "hosts": [host.name for host in group.hosts],
+            "children": [child.name for child in group.child_groups],
+            "vars": changed(group.vars, before.get(name, {}).get("vars", {})),
+        }
+        for name, group in inventory.groups.items()
+    }
+    listed["all"]["hosts"] = list(inventory.hosts)
+    known = host_variables(before)
+    hostvars = {name: changed(it.vars, known.get(name, {})) for name, it in inventory.hosts.items()}
+    return listed | {"_meta": {"hostvars": hostvars}}
+
+
+def variables(folder: str, kind: str, name: str) -> Any:
+    """What the vars plugins other than `host_group_vars`, which is native, say about one entity."""
+    enabled = constants.VARIABLE_PLUGINS_ENABLED
+    enabled[:] = [plugin for plugin in enabled if not plugin.endswith("host_group_vars")]
+    entities = [Host(name) if kind == "host" else Group(name)]
+    loader = new_loader(folder)
+    found: dict[str, Any] = {}
+    for stage in ("inventory", "task"):
+        found = combine_vars(found, get_vars_from_path(loader, folder, entities, stage))
+    return found

@@ -1,0 +1,93 @@
+"""All that differs between ansible-core 2.18 and 2.19."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from importlib import import_module
+from typing import Any
+
+from ansible import template
+from ansible.parsing import vault
+from ansible.release import __version__ as VERSION
+
+# Since 2.19 a string is a template only if it is marked as trusted. Before, unless it was marked
+# as unsafe.
+MARKS_TRUST = not VERSION.startswith("2.18.")
+
+
+def trusted(text: str) -> str:
+    return template.trust_as_template(text) if MARKS_TRUST else text
+
+
+def untrusted(text: str) -> str:
+    if MARKS_TRUST or "{" not in text:
+        return text
+    unsafe: str = import_module("ansible.utils.unsafe_proxy").wrap_var(text)
+    return unsafe
+
+
+def is_trusted(text: str) -> bool:
+    return template.is_trusted_as_template(text) if MARKS_TRUST else not hasattr(text, "__UNSAFE__")
+
+
+def evaluate(templar: Any, expression: str, names: dict[str, Any]) -> Any:
+    """`names` are seen by the expression alone, not by the plugins that it calls."""
+    if MARKS_TRUST:
+        return templar.evaluate_expression(trusted(expression), local_variables=names)
+    results: list[Any] = []
+    compiled = templar.environment.from_string("{{ _keep(" + expression + ") }}")
+    functions = {"lookup": templar._lookup, "query": templar._query_lookup, "_keep": results.append}
+    new_scope = import_module("ansible.template.vars").AnsibleJ2Vars
+    scope = new_scope(templar, compiled.globals, names | functions)
+    templar.cur_context = compiled.new_context(scope, shared=True)
+    list(compiled.root_render_func(templar.cur_context))
+    return results[0]
+
+
+def contributed_result(error: Exception) -> dict[str, Any] | None:
+    """The task's result, if the exception is an action's way to skip or to fail."""
+    result = getattr(error, "result_contribution" if MARKS_TRUST else "result", None)
+    return dict(result) if isinstance(result, Mapping) else None
+
+
+def use_vault_secrets(secrets: list[tuple[str, Any]]) -> None:
+    if MARKS_TRUST:
+        vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(secrets))
+
+
+def admit_to_templates(variables: type, view: type) -> None:
+    """Lets Ansible's templates read our lazy maps. 2.19 takes only types that it knows."""
+    if not MARKS_TRUST:
+        return
+    internals = "ansible._internal._templating."
+    jinja: Any = import_module(internals + "_jinja_bits")
+    current = import_module(internals + "_utils").TemplateContext.current
+    layers_of: Callable[[Any], Iterable[Any]] = jinja._flatten_and_lazify_vars
+
+    def layers(mapping: Any) -> Iterable[Any]:
+        if isinstance(mapping, variables):
+            return [_Rendered(mapping, current().templar)]
+        return [mapping] if isinstance(mapping, (view, _Rendered)) else layers_of(mapping)
+
+    jinja._flatten_and_lazify_vars = layers
+    import_module(internals + "_lazy_containers").register_known_types(variables, view)
+
+
+class _Rendered(Mapping[str, Any]):
+    def __init__(self, written: Any, engine: Any) -> None:
+        self._written, self._engine = written, engine
+
+    def __getitem__(self, name: str) -> Any:
+        return self._engine.template(self._written[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._written
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._written)
+
+    def __len__(self) -> int:
+        return len(self._written)
+
+    def __bool__(self) -> bool:
+        return True

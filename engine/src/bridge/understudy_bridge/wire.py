@@ -1,0 +1,173 @@
+"""The line to the engine: one JSON list on each line. Every JSON object on it is a tagged value."""
+
+from __future__ import annotations
+
+import copy
+import datetime
+import json
+import math
+import secrets
+import socket
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleUndefinedVariable
+from jinja2 import Undefined
+
+from . import release
+
+OMIT = f"__omit_place_holder__{secrets.token_hex(20)}"
+ERRORS = {"undefined": AnsibleUndefinedVariable, "unreachable": AnsibleConnectionFailure}
+
+
+class Line:
+    """A process has one, which `connect` sets."""
+
+    def connect(self, engine: socket.socket) -> None:
+        self._stream = engine.makefile("rwb")
+
+    def send(self, *message: object) -> None:
+        text = json.dumps(encode(message), ensure_ascii=False)
+        self._stream.write(text.encode(errors="replace") + b"\n")
+        self._stream.flush()
+
+    def receive(self) -> list[Any]:
+        """Empty when the engine has hung up."""
+        return list(json.loads(self._stream.readline() or "[]", object_hook=decode))
+
+    def ask(self, *question: object) -> Any:
+        self.send(*question)
+        verdict, answer = self.receive()
+        if verdict != "ok":
+            raise ERRORS.get(verdict, AnsibleError)(answer)
+        return answer
+
+
+line = Line()
+
+
+class LazyMap(Mapping[str, Any]):
+    """A map that the engine holds. An entry is fetched when it is first read."""
+
+    def __init__(self, handle: int) -> None:
+        self._handle = handle
+        # Each entry is a list of its one value, or an empty list if there is no such key.
+        self._known: dict[str, list[Any]] = {}
+
+    def _entry(self, key: object) -> list[Any]:
+        if not isinstance(key, str):
+            return []
+        if key not in self._known:
+            self._known[key] = line.ask("get", self._handle, key)
+        return self._known[key]
+
+    def __getitem__(self, key: str) -> Any:
+        for value in self._entry(key):
+            return value
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        keys = dict.fromkeys([*line.ask("keys", self._handle), *self._known])
+        return (key for key in keys if self._known.get(key) != [])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __or__(self, other: Mapping[str, Any]) -> Mapping[str, Any]:
+        return {**self, **other}
+
+    def __ror__(self, other: Mapping[str, Any]) -> Mapping[str, Any]:
+        return {**other, **self}
+
+
+class View(LazyMap):
+    """Finished values, such as those of `hostvars`."""
+
+    # Keeps 2.18 from walking through all of it, to render what is rendered already.
+    __UNSAFE__ = True
+
+
+class Variables(LazyMap, MutableMapping[str, Any]):
+    """A task's variables as they were written. What a plugin changes stays in this process."""
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._known[name] = [value]
+
+    def __delitem__(self, name: str) -> None:
+        self._known[name] = []
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __or__(self, other: Mapping[str, Any]) -> Variables:
+        merged = self.copy()
+        merged.update(other)
+        return merged
+
+    def __copy__(self) -> Variables:
+        twin = Variables(self._handle)
+        twin._known = dict(self._known)
+        return twin
+
+    def copy(self) -> Variables:
+        return copy.copy(self)
+
+
+def decode(tagged: dict[str, Any]) -> Any:
+    match next(iter(tagged.items())):
+        case "map", items:
+            return dict(zip(items[::2], items[1::2], strict=True))
+        case "trusted", text:
+            return release.trusted(text)
+        case "data", text:
+            return release.untrusted(text)
+        case "view", handle:
+            return View(handle)
+        case "int", digits:
+            return int(digits)
+        case "float", digits:
+            return float(digits)
+        case "date", text:
+            return datetime.date.fromisoformat(text)
+        case "datetime", text:
+            return datetime.datetime.fromisoformat(text)
+        case _:
+            return OMIT
+
+
+def encode(value: object) -> object:
+    """What is not data becomes its text, as it does on the way out of a template."""
+    if isinstance(value, Undefined):
+        value._fail_with_undefined_error()
+    match value:
+        case None | bool():
+            return value
+        case int():
+            return value if abs(value) < 1 << 63 else {"int": str(int(value))}
+        case float():
+            return value if math.isfinite(value) else {"float": repr(float(value))}
+        case str() if value == OMIT:
+            return {"omit": None}
+        case str():
+            return {"trusted": value} if "{" in value and release.is_trusted(value) else value
+        case bytes():
+            return value.decode(errors="replace")
+        case datetime.datetime():
+            return {"datetime": value.isoformat()}
+        case datetime.date():
+            return {"date": value.isoformat()}
+        case Mapping():
+            return {"map": [encode(part) for entry in value.items() for part in entry]}
+        case Iterable() if is_collection(value):
+            return [encode(item) for item in value]
+        case _:
+            return str(value)
+
+
+def is_collection(value: object) -> bool:
+    """Not all that can be iterated is one: a network object would list each of its addresses."""
+    of_python = type(value).__module__ in ("builtins", "collections", "collections.abc")
+    return of_python or isinstance(value, (list, tuple, set, frozenset, Iterator))
