@@ -1,5 +1,6 @@
 //! Tests of the real binary. They share one executable, which keeps linking short.
 
+mod bridge;
 mod connection;
 mod files;
 mod inputs;

@@ -26,6 +26,8 @@ const PACKAGE: [(&str, &str); 8] = package![
     "release", "wire", "environment", "actions", "inventories", "payloads", "templating", "server"
 ];
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
+/// Importing Ansible may be slow on a busy machine, however short the user's limit for plugins.
+const TIME_TO_START: Duration = Duration::from_secs(60);
 const MAX_MESSAGE_BYTES: u64 = 256 << 20;
 
 /// It leaves, and takes its workers along, when `control` closes.
@@ -67,21 +69,21 @@ impl Server {
     }
 
     pub fn fork(&mut self, patience: Duration) -> Result<(Worker, Leash), String> {
-        let mut worker = self.hand_over(patience).map_err(|error| self.failure(error.to_string()))?;
+        let mut worker = self.hand_over(patience.max(TIME_TO_START)).map_err(|error| self.failure(error.to_string()))?;
         let greeting = worker.receive().map_err(|cause| self.failure(cause))?;
+        worker.set_patience(patience).map_err(|error| error.to_string())?;
         let pid = greeting[1].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
         Ok((worker, Leash(pid.ok_or("the bridge did not say who it is")?)))
     }
 
     fn hand_over(&self, patience: Duration) -> io::Result<Worker> {
         let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(patience))?;
-        ours.set_write_timeout(Some(patience))?;
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let (mut rights, descriptors) = (SendAncillaryBuffer::new(&mut space), [theirs.as_fd()]);
         rights.push(SendAncillaryMessage::ScmRights(&descriptors));
         sendmsg(&self.control, &[IoSlice::new(b"+")], &mut rights, SendFlags::empty())?;
-        Ok(Worker { line: BufReader::new(ours), patience, known_folders: 0 })
+        let mut worker = Worker { line: BufReader::new(ours), patience, known_folders: 0 };
+        worker.set_patience(patience).map(|()| worker)
     }
 
     /// A server that cannot fork is of no more use. The last line of a traceback says why.
@@ -115,6 +117,12 @@ impl Worker {
     pub fn is_alive(&self) -> bool {
         let peek = rustix::net::RecvFlags::PEEK | rustix::net::RecvFlags::DONTWAIT;
         rustix::net::recv(self.line.get_ref(), &mut [0; 1], peek).err() == Some(rustix::io::Errno::AGAIN)
+    }
+
+    fn set_patience(&mut self, patience: Duration) -> io::Result<()> {
+        self.patience = patience;
+        self.line.get_ref().set_read_timeout(Some(patience))?;
+        self.line.get_ref().set_write_timeout(Some(patience))
     }
 
     fn explain(&self, error: &io::Error) -> String {

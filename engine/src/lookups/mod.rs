@@ -130,7 +130,7 @@ pub(crate) fn outside_calls() -> u64 {
 }
 
 /// Runs work that may take long, while the other hosts of this thread move to another.
-fn blocking<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn blocking<T>(work: impl FnOnce() -> T) -> T {
     OUTSIDE_CALLS.fetch_add(1, Ordering::Relaxed);
     match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
         Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),

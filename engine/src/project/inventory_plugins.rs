@@ -5,11 +5,14 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::inventory::Plugins;
+use dsl::inventory::{Entity, Inventory, Plugins, Stage};
+use dsl::loader::Loader;
+use dsl::value::{Map, Value};
 use dsl::settings::{Setting, Settings};
 use dsl::value::Map;
 
 use super::{FactCache, script};
+use crate::bridge::Bridge;
 
 const SHOW_STDERR: Setting = Setting {
     env: &["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"],
@@ -19,6 +22,8 @@ const SHOW_STDERR: Setting = Setting {
 pub(super) struct InventoryPlugins {
     pub settings: Arc<Settings>,
     pub facts: Option<Arc<FactCache>>,
+    pub loader: Arc<Loader>,
+    pub bridge: Arc<Bridge>,
 }
 
 impl Plugins for InventoryPlugins {
@@ -28,6 +33,14 @@ impl Plugins for InventoryPlugins {
 
     fn is_script(&self, path: &Path) -> bool {
         script::is_program(path)
+    }
+
+    fn inventory(&self, name: &str, source: &str, so_far: &Inventory) -> Result<Option<Value>> {
+        self.bridge.inventory(name, source, so_far, &self.loader)
+    }
+
+    fn variables(&self, folder: &Path, _: Stage, entity: Entity) -> Result<Option<Map>> {
+        self.bridge.variables(folder, entity, &self.loader)
     }
 
     fn run_script(&self, path: &Path, arguments: &[&str]) -> Result<Vec<u8>> {

@@ -67,5 +67,12 @@ fn run_module(context: &Context, interpreter: &str, payload: &Payload) -> Result
         "arguments": json!({ "ANSIBLE_MODULE_ARGS": context.invocation.arguments }).to_string(),
     });
     let output = interpreter::run(context, interpreter, &payload.foundation, &task)?;
-    Ok(read_result(context, &output))
+    let mut result = read_result(context, &output);
+    if output.rc == 127 && output.stdout.is_empty() && output.stderr.contains("not found") {
+        let message = format!(
+            "The module interpreter '{interpreter}' was not found. Set ansible_python_interpreter."
+        );
+        result.insert("msg".into(), message.into());
+    }
+    Ok(result)
 }

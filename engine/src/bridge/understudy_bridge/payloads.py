@@ -6,12 +6,14 @@ import ast
 import base64
 import hashlib
 import io
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import ansible
+from ansible import constants
 from ansible.executor.module_common import modify_module
 from ansible.template import Templar
 
@@ -22,14 +24,7 @@ SITE = Path(ansible.__file__).parent.parent
 
 
 def build(name: str, path: str) -> dict[str, Any]:
-    built = modify_module(
-        module_name=name,
-        module_path=path,
-        module_args={},
-        templar=Templar(new_loader(None)),
-        task_vars={"ansible_python_interpreter": "python"},
-    )
-    wrapper = dict(named_strings(built[0] if isinstance(built, tuple) else built.b_module_data))
+    wrapper = dict(named_strings(script_for(name, path)))
     packed = base64.b64decode(wrapper.get("zip_data") or wrapper["ZIPDATA"])
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         files = {name: archive.read(name) for name in sorted(archive.namelist())}
@@ -41,6 +36,23 @@ def build(name: str, path: str) -> dict[str, Any]:
         "profile": wrapper.get("profile"),
         "collections": sorted({".".join(parts) for parts in collections}),
     }
+
+
+def script_for(name: str, path: str) -> bytes:
+    # Ansible's own cache goes by name, and would take one `ping` for another.
+    usual = constants.DEFAULT_LOCAL_TMP
+    with tempfile.TemporaryDirectory(dir=usual) as constants.DEFAULT_LOCAL_TMP:
+        try:
+            built = modify_module(
+                module_name=name,
+                module_path=path,
+                module_args={},
+                templar=Templar(new_loader(None)),
+                task_vars={"ansible_python_interpreter": "python"},
+            )
+        finally:
+            constants.DEFAULT_LOCAL_TMP = usual
+    return bytes(built[0] if isinstance(built, tuple) else built.b_module_data)
 
 
 def named_strings(wrapper: bytes) -> Iterator[tuple[str | None, str]]:

@@ -41,7 +41,7 @@ names! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Method {
+pub(super) enum Method {
     Sudo,
     Su,
     Doas,
@@ -58,7 +58,7 @@ impl Method {
         })
     }
 
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Sudo => "sudo",
             Self::Su => "su",
@@ -77,7 +77,7 @@ impl Method {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Escalation {
-    method: Method,
+    pub(super) method: Method,
     pub user: String,
     /// Shell text, as in Ansible: `sudo su -` is a common one.
     executable: String,

@@ -178,6 +178,19 @@ impl Target {
         self.escalation.as_ref().map(|escalation| escalation.user.as_str())
     }
 
+    pub fn become_method(&self) -> Option<&str> {
+        self.escalation.as_ref().map(|escalation| escalation.method.name())
+    }
+
+    pub fn private_key_file(&self) -> Option<&std::path::Path> {
+        self.route.ssh()?.key_file.as_deref()
+    }
+
+    /// The user's own arguments for ssh, for a plugin that runs ssh itself.
+    pub fn ssh_arguments(&self) -> impl Iterator<Item = &String> {
+        self.route.ssh().into_iter().flat_map(|ssh| ssh.arguments.iter().chain(&ssh.late_arguments))
+    }
+
     /// The shell that `shell` tasks get, if it is not `/bin/sh`.
     pub fn shell(&self) -> Option<&str> {
         self.shell.as_deref()

@@ -1,0 +1,98 @@
+//! The bridge, with the real ansible-core whose interpreter `UNDERSTUDY_TEST_PYTHON` names.
+//!
+//! The playbooks in `project` check themselves, and pass under ansible-playbook 2.19 too.
+
+mod faults;
+
+use crate::support::{Folder, Sshd};
+
+const PROJECT: &str = "tests/e2e/bridge/project";
+
+fn with_ansible(folder: Folder) -> Folder {
+    let python = std::env::var("UNDERSTUDY_TEST_PYTHON").expect(
+        "set UNDERSTUDY_TEST_PYTHON to the interpreter of a virtual environment that has \
+         ansible-core 2.18 or 2.19",
+    );
+    let folder = folder.copy_of(PROJECT).env("ANSIBLE_PYTHON_INTERPRETER", &python);
+    folder.env("UNDERSTUDY_PYTHON", python)
+}
+
+fn project() -> Folder {
+    with_ansible(Folder::new())
+}
+
+/// A play on every host, of tasks written as the inside of a YAML flow list.
+fn play(tasks: &str) -> String {
+    format!("- {{hosts: all, gather_facts: false, tasks: [{tasks}]}}")
+}
+
+#[test]
+fn python_modules_run_over_ssh() {
+    let sshd = Sshd::start();
+    let folder = with_ansible(sshd.folder(&["web"]));
+    let outcome = folder.run(["run", "-v", "-i", "hosts", "modules.yml"]).succeeds();
+    outcome.says("bridge: demo.kit.double on web").says("be careful").never_says("hunter2");
+}
+
+#[test]
+fn controller_plugins_run_and_trust_nothing_from_a_host() {
+    let folder = project();
+    folder.play(&folder.read("plugins.yml"), []).succeeds();
+}
+
+#[test]
+fn inventory_and_vars_plugins_add_to_earlier_sources() {
+    let arguments = ["run", "-i", "first,", "-i", "sources/counted.yml", "sources/play.yml"];
+    project().run(arguments).succeeds().says("node2");
+}
+
+#[test]
+fn a_plugin_reads_a_vault_through_the_engine() {
+    let folder = project().file("password", "open sesame").file("files/secret.yml", "pin: 1234");
+    let password = ["--vault-password-file", "password"];
+    folder.run(["vault", "encrypt", "files/secret.yml"].into_iter().chain(password)).succeeds();
+    let task = r#"assert: {that: "lookup('rendered', 'secret.yml', file=true).pin == 1234"}"#;
+    folder.play(&play(task), password).succeeds();
+}
+
+#[test]
+fn a_payload_is_built_again_when_its_module_utils_change() {
+    let folder = project();
+    let greet = play("{probe: , register: it}, debug: {msg: '{{ it.greeting }}!'}");
+    folder.play(&greet, []).succeeds().says("hello!");
+    folder.write("module_utils/greeting.py", "GREETING = 'howdy'");
+    folder.play(&greet, []).succeeds().says("howdy!");
+}
+
+#[test]
+fn the_interpreter_stays_warm_and_sees_what_a_task_has_installed() {
+    let folder = project();
+    std::fs::create_dir(folder.path("packages")).unwrap();
+    let playbook = "
+- hosts: all
+  gather_facts: false
+  environment: {PYTHONPATH: '{{ playbook_dir }}/packages'}
+  tasks:
+    - {probe: , register: before}
+    - command: touch packages/late.py
+    - {probe: , register: after}
+    - assert: {that: [not before.has_late, after.has_late, before.parent == after.parent]}";
+    folder.play(playbook, []).succeeds();
+}
+
+#[test]
+fn the_interpreter_is_discovered_once() {
+    let folder = project().env("ANSIBLE_PYTHON_INTERPRETER", "auto_silent");
+    let playbook = "
+- hosts: all
+  gather_facts: false
+  vars: {ansible_interpreter_python_fallback: [python0, '{{ ansible_playbook_python }}']}
+  tasks:
+    - {probe: , register: first}
+    - {probe: , register: second}
+    - assert:
+        that:
+          - first.ansible_facts.discovered_interpreter_python == ansible_playbook_python
+          - second.ansible_facts is undefined";
+    folder.file("hosts", "here ansible_connection=local").play(playbook, []).succeeds();
+}

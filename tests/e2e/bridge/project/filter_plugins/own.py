@@ -1,0 +1,30 @@
+import os
+import time
+from typing import Any
+
+from ansible.errors import AnsibleFilterError
+from jinja2 import pass_context
+
+
+def wrap(text: str, left: str = "<", right: str = ">") -> str:
+    return f"{left}{text}{right}"
+
+
+def refuse(text: str) -> str:
+    raise AnsibleFilterError(f"no good: {text}")
+
+
+def of_host(context: Any, name: str) -> object:
+    return [context["nested"], context["hostvars"][context["inventory_hostname"]][name]]
+
+
+class FilterModule:
+    def filters(self) -> dict[str, object]:
+        return {
+            "wrap": wrap,
+            "same": lambda value: value,
+            "refuse": refuse,
+            "of_host": pass_context(of_host),
+            "crash": os._exit,
+            "hang": time.sleep,
+        }

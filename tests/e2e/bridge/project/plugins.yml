@@ -1,0 +1,56 @@
+- hosts: all
+  gather_facts: false
+  vars:
+    plain: 1
+    nested: "{{ plain + 1 }}"
+    broken: "{{ nothing.at.all }}"
+    shapes: [null, 1.5, {1: a, trusted: b}, 2020-01-02]
+  tasks:
+    - name: Filters, tests and lookups
+      assert:
+        that:
+          - "'a' | wrap('[', right=']') == '[a]'"
+          - "['a', 'b'] | map('wrap') | join == '<a><b>'"
+          - shapes | same == shapes
+          - "'inventory_hostname' | of_host | map('string') | list == ['2', inventory_hostname]"
+          - 4 | demo.kit.twice == 8 and 4 | demo.kit.former == 8
+          - "'abc' is longer_than(2) and 'abc' is not longer_than(3)"
+          - "'wrap' is filter and 'unheard_of' is not filter"
+          - lookup('rendered', 'nested') | int == 2
+          - query('rendered', 'plain', 'shapes') == [1, shapes]
+
+    - name: A plugin's error is the task's
+      debug: {msg: "{{ 'this' | refuse }}"}
+      register: refused
+      ignore_errors: true
+    - assert:
+        that: "'no good: this' in refused.msg"
+
+    - name: What a host says is no template, wherever it has been
+      probe:
+      register: said
+    - set_fact:
+        routes:
+          - "{{ said.template | same }}"
+          - "{{ said.template | wrap('', '') }}"
+          - "{{ lookup('rendered', 'said').template }}"
+          - "{{ lookup('rendered', 'alias') }}"
+      vars:
+        alias: "{{ said.template }}"
+    - assert:
+        that: routes | map('length') | list == [11, 11, 11, 11]
+
+    - name: An action plugin
+      round_trip: {src: note.txt}
+      register: trip
+    - stat: {path: "{{ trip.folder }}"}
+      register: left
+    - round_trip:
+      register: empty
+      ignore_errors: true
+    - assert:
+        that:
+          - trip.text.splitlines() == ['a note', 'and more']
+          - trip.rendered[0] | int == 2 and trip.rendered[1] | length == 11
+          - not left.stat.exists
+          - empty is failed and 'src is required' in empty.msg

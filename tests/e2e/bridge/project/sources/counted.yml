@@ -1,0 +1,2 @@
+plugin: counted
+count: 2
