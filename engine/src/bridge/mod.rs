@@ -1,6 +1,7 @@
 //! Runs what only exists in Python, with the ansible-core that the user has installed.
 
 mod action;
+mod callbacks;
 mod catalog;
 mod conversation;
 mod inventory;

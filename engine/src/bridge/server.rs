@@ -22,8 +22,8 @@ macro_rules! package {
 }
 
 /// Each after those that it imports.
-const PACKAGE: [(&str, &str); 8] = package![
-    "release", "wire", "environment", "actions", "inventories", "payloads", "templating", "server"
+const PACKAGE: [(&str, &str); 9] = package![
+    "release", "wire", "environment", "actions", "callbacks", "inventories", "payloads", "templating", "server"
 ];
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
 /// Importing Ansible may be slow on a busy machine, however short the user's limit for plugins.

@@ -56,7 +56,7 @@ fn a_time_limit_stops_the_module() {
 }
 
 #[test]
-fn a_callback_plugin_is_named_as_unsupported() {
+fn callback_plugins_that_cannot_run_are_named() {
     let folder = Folder::new().file("callback_plugins/chat.py", "");
     let outcome = folder.env("ANSIBLE_CALLBACKS_ENABLED", "a.b.mail").play(&play("ping: "), []);
     outcome.succeeds().says("'chat'").says("'a.b.mail'");

@@ -47,6 +47,15 @@ fn inventory_and_vars_plugins_add_to_earlier_sources() {
 }
 
 #[test]
+fn a_callback_plugin_gets_the_events_and_no_secret() {
+    let folder = project().env("ANSIBLE_CALLBACK_PLUGINS", "callbacks");
+    let tasks = "{name: Greet, debug: {msg: hi}}, {debug: {msg: hunter2}, no_log: true}, \
+                 {fail: , ignore_errors: true}";
+    let outcome = folder.play(&play(tasks), []).succeeds().never_says("hunter2");
+    outcome.says("heard Greet on localhost: hi").says("heard a failure, ignored").says("heard 3 ok");
+}
+
+#[test]
 fn a_plugin_reads_a_vault_through_the_engine() {
     let folder = project().file("password", "open sesame").file("files/secret.yml", "pin: 1234");
     let password = ["--vault-password-file", "password"];

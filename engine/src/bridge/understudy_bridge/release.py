@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from ansible import template
 from ansible.parsing import vault
-from ansible.release import __version__ as VERSION
+from ansible.release import __version__
+
+VERSION: str = __version__
 
 # Since 2.19 a string is a template only if it is marked as trusted. Before, unless it was marked
 # as unsafe.
 MARKS_TRUST = not VERSION.startswith("2.18.")
+
+STRUCTURED = ("exception", "warnings", "deprecations")
 
 
 def trusted(text: str) -> str:
@@ -55,6 +59,20 @@ def use_vault_secrets(secrets: list[tuple[str, Any]]) -> None:
         vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(secrets))
 
 
+def callback_plugins(manager: Any) -> list[Any]:
+    """The one for standard output comes first."""
+    return [*([] if MARKS_TRUST else [manager._stdout_callback]), *manager._callback_plugins]
+
+
+def task_result(host: Any, task: Any, result: dict[str, Any]) -> Any:
+    results = import_module("ansible.executor.task_result")
+    if not MARKS_TRUST:
+        return results.TaskResult(host, task, result, {})
+    # 2.19 keeps structures under these keys, and the engine has shown them already.
+    plain = {key: result[key] for key in result if key not in STRUCTURED}
+    return results._RawTaskResult(host, task, plain, {})
+
+
 def admit_to_templates(variables: type, view: type) -> None:
     """Lets Ansible's templates read our lazy maps. 2.19 takes only types that it knows."""
     if not MARKS_TRUST:
@@ -66,7 +84,7 @@ def admit_to_templates(variables: type, view: type) -> None:
 
     def layers(mapping: Any) -> Iterable[Any]:
         if isinstance(mapping, variables):
-            return [_Rendered(mapping, current().templar)]
+            return [_Rendered(cast(Any, mapping), current().templar)]
         return [mapping] if isinstance(mapping, (view, _Rendered)) else layers_of(mapping)
 
     jinja._flatten_and_lazify_vars = layers
@@ -74,7 +92,7 @@ def admit_to_templates(variables: type, view: type) -> None:
 
 
 class _Rendered(Mapping[str, Any]):
-    def __init__(self, written: Any, engine: Any) -> None:
+    def __init__(self, written: Mapping[str, Any], engine: Any) -> None:
         self._written, self._engine = written, engine
 
     def __getitem__(self, name: str) -> Any:

@@ -12,12 +12,14 @@ from typing import Any, NoReturn
 from ansible.errors import AnsibleConnectionFailure, AnsibleUndefinedVariable
 from jinja2 import UndefinedError
 
-from . import actions, environment, inventories, payloads, templating
+from . import actions, callbacks, environment, inventories, payloads, templating
 from .wire import line
 
 REQUESTS: dict[str, Callable[..., Any]] = {
     "action": actions.run,
     "apply": templating.apply,
+    "callbacks": callbacks.audience.start,
+    "event": callbacks.audience.tell,
     "exists": templating.exists,
     "inventory": inventories.parse,
     "lookup": templating.lookup,

@@ -16,7 +16,9 @@ def exists(kind: str, name: str) -> bool:
     if kind == "lookup":
         return plugins.lookup_loader.has_plugin(name) is True
     try:
-        return bool(release.evaluate(Templar(new_loader(None)), f"_name is {kind}", {"_name": name}))
+        return bool(
+            release.evaluate(Templar(new_loader(None)), f"_name is {kind}", {"_name": name})
+        )
     except KeyError:
         return False
 

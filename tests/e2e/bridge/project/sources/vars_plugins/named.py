@@ -6,4 +6,5 @@ from ansible.plugins.vars import BaseVarsPlugin
 
 class VarsModule(BaseVarsPlugin):  # type: ignore[misc]
     def get_vars(self, loader: Any, path: str, entities: list[Any]) -> dict[str, str]:
-        return {"shouted": entity.name.upper() for entity in entities if isinstance(entity, Host)}
+        hosts = [entity for entity in entities if isinstance(entity, Host)]
+        return {"shouted": hosts[0].name.upper()} if hosts else {}

@@ -1,0 +1,234 @@
+//! Passes the run's events on to callback plugins.
+
+use std::sync::Arc;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::map;
+use dsl::playbook::Origin;
+use dsl::settings::Setting;
+use dsl::template::Result;
+use dsl::value::{Map, Value};
+
+use super::conversation::{Access, Conversation};
+use super::pool::Request;
+use super::server::Leash;
+use super::{Bridge, Kind};
+use crate::events::{
+    Consequence, Detail, Event, Part, PlayLabel, Recap, Report, Reporter, Status, TaskKind,
+    TaskLabel,
+};
+
+const ENABLED: Setting =
+    Setting { env: &["ANSIBLE_CALLBACKS_ENABLED"], ini: &[("defaults", "callbacks_enabled")] };
+
+/// Stands before the reporter for standard output, through which the plugins print.
+struct Callbacks {
+    terminal: Box<dyn Reporter>,
+    /// Gone once the plugins' process has failed.
+    plugins: Option<(Conversation, Leash)>,
+    /// Whether a plugin shows the run in the terminal's place.
+    replaces_terminal: bool,
+}
+
+impl Bridge {
+    /// Adds the callback plugins that are enabled or lie in a plugin folder, and the one that
+    /// `stdout` names. With none, it starts nothing.
+    pub fn with_callbacks(
+        &self,
+        terminal: Box<dyn Reporter>,
+        stdout: Option<&str>,
+        verbosity: u8,
+    ) -> Box<dyn Reporter> {
+        let files = self.collections.own_files(Kind::Callback);
+        let own = files.iter().filter_map(|file| file.file_stem()?.to_str());
+        let enabled = self.settings.list(&ENABLED).unwrap_or_default();
+        let names = stdout.into_iter().chain(enabled.iter().map(String::as_str)).chain(own);
+        let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
+        if names.is_empty() {
+            return terminal;
+        }
+        let mut callbacks = Callbacks { terminal, plugins: None, replaces_terminal: stdout.is_some() };
+        let started = self.new_worker("a callback plugin").and_then(|(worker, leash)| {
+            let arguments = vec![stdout.into(), u32::from(verbosity).into()];
+            let request =
+                Request { user: String::new(), verb: "callbacks", arguments, access: Access::none() };
+            callbacks.plugins = Some((self.open(worker, request)?, leash));
+            callbacks.await_answer()?.map_or(Ok(()), |refusal| Err(refusal.into()))
+        });
+        if let Err(cause) = started {
+            callbacks.plugins = None;
+            callbacks.warn(format!("The callback plugins {} are not run: {cause}", names.join(", ")));
+        }
+        Box::new(callbacks)
+    }
+}
+
+impl Callbacks {
+    fn tell(&mut self, Call { method, arguments, options }: Call) -> Result<()> {
+        let Some((conversation, _)) = &mut self.plugins else { return Ok(()) };
+        let no_folders = Vec::new().into();
+        conversation.send(vec![no_folders, "event".into(), method.into(), arguments.into(), options.into()])?;
+        if let Some(cause) = self.await_answer()? {
+            self.warn(format!("A callback plugin failed in {method}: {cause}"));
+        }
+        Ok(())
+    }
+
+    /// Shows what the plugins print meanwhile, and gives the error that one has raised.
+    fn await_answer(&mut self) -> Result<Option<String>> {
+        let Some((conversation, _)) = &mut self.plugins else { return Ok(None) };
+        loop {
+            let message = conversation.listen()?;
+            match message.verb.as_str() {
+                "say" => self.terminal.report(&Event::Note { verbosity: 0, text: message.text(1) }),
+                "ok" => return Ok(None),
+                _ => return Ok(Some(message.text(0))),
+            }
+        }
+    }
+
+    fn warn(&mut self, message: String) {
+        self.terminal.report(&Event::Warning(Diagnostic::new(message)));
+    }
+}
+
+impl Reporter for Callbacks {
+    fn report(&mut self, event: &Event) {
+        let is_ours = matches!(event, Event::Note { .. } | Event::Warning(_) | Event::Error(_));
+        if is_ours || !self.replaces_terminal || self.plugins.is_none() {
+            self.terminal.report(event);
+        }
+        if self.plugins.is_some()
+            && let Err(cause) = calls(event).into_iter().try_for_each(|call| self.tell(call))
+        {
+            self.plugins = None;
+            self.warn(format!("The callback plugins get no more events: {cause}"));
+        }
+    }
+
+    fn flush(&mut self) {
+        self.terminal.flush();
+    }
+
+    fn finish(&mut self) {
+        self.plugins = None;
+        self.terminal.finish();
+    }
+
+    fn wants_output(&self) -> bool {
+        self.terminal.wants_output()
+    }
+}
+
+/// One method of a plugin. See `Audience` in `callbacks.py` for the kinds of argument.
+struct Call {
+    method: &'static str,
+    arguments: Vec<Value>,
+    options: Map,
+}
+
+impl Call {
+    fn new(method: &'static str) -> Self {
+        Self { method, arguments: Vec::new(), options: Map::default() }
+    }
+
+    fn with(mut self, kind: &str, content: impl Into<Value>) -> Self {
+        self.arguments.push(vec![kind.into(), content.into()].into());
+        self
+    }
+}
+
+fn calls(event: &Event) -> Vec<Call> {
+    let call = match event {
+        Event::PlaybookStarted(path) => Call::new("v2_playbook_on_start").with("playbook", path.as_path()),
+        Event::PlayStarted(label) => Call::new("v2_playbook_on_play_start").with("play", play(label)),
+        Event::NoHostsMatched => Call::new("v2_playbook_on_no_hosts_matched"),
+        Event::NoHostsRemaining => Call::new("v2_playbook_on_no_hosts_remaining"),
+        Event::TaskStarted(label) if label.origin == Origin::Handlers => {
+            Call::new("v2_playbook_on_handler_task_start").with("task", task(label))
+        }
+        Event::TaskStarted(label) => {
+            let call = Call::new("v2_playbook_on_task_start").with("task", task(label));
+            Call { options: map! { "is_conditional" => false }, ..call }
+        }
+        Event::HostStarted(site) if site.task.kind != TaskKind::Meta => {
+            Call::new("v2_runner_on_start").with("host", &site.host).with("task", task(&site.task))
+        }
+        Event::ItemFinished(report) | Event::HostFinished(report) => return finished(report),
+        Event::Recap(recap) => Call::new("v2_playbook_on_stats").with("stats", stats(recap)),
+        _ => return Vec::new(),
+    };
+    vec![call]
+}
+
+fn finished(report: &Report) -> Vec<Call> {
+    let method = match (&report.part, report.status) {
+        (Part::Item(_), Status::Ok | Status::Changed) => "v2_runner_item_on_ok",
+        (Part::Item(_), Status::Skipped) => "v2_runner_item_on_skipped",
+        (Part::Item(_), _) => "v2_runner_item_on_failed",
+        (_, Status::Ok | Status::Changed) => "v2_runner_on_ok",
+        (_, Status::Skipped) => "v2_runner_on_skipped",
+        (_, Status::Failed(_)) => "v2_runner_on_failed",
+        (_, Status::Unreachable(_)) => "v2_runner_on_unreachable",
+    };
+    let mut call = Call::new(method).with("result", result(report));
+    if method == "v2_runner_on_failed" {
+        call.options = map! { "ignore_errors" => report.status == Status::Failed(Consequence::Ignored) };
+    }
+    let has_diff = report.result.get("diff").is_some_and(Value::is_truthy);
+    let diff = has_diff.then(|| Call::new("v2_on_file_diff").with("result", result(report)));
+    diff.into_iter().chain([call]).collect()
+}
+
+fn play(label: &PlayLabel) -> Map {
+    map! {
+        "name" => label.name.as_str(),
+        "hosts" => vec![Value::from(label.pattern.as_str())],
+        "check_mode" => label.check_mode,
+        "strategy" => if label.in_lockstep { "linear" } else { "free" },
+        "path" => place(&label.span),
+    }
+}
+
+fn task(label: &TaskLabel) -> Map {
+    map! {
+        "id" => label.id,
+        "name" => label.name.as_str(),
+        "action" => &label.action,
+        "check_mode" => label.check_mode,
+        "path" => place(&label.span),
+    }
+}
+
+fn place(span: &dsl::diagnostic::Span) -> String {
+    format!("{}:{}", span.source.path.display(), span.line_and_column().0)
+}
+
+fn result(report: &Report) -> Map {
+    let mut result = Arc::unwrap_or_clone(report.result.clone());
+    if report.detail == Detail::Always {
+        result.insert("_ansible_verbose_always".into(), true.into());
+    }
+    if let Part::Item(label) = &report.part {
+        result.insert("_ansible_item_label".into(), label.clone());
+    }
+    map! {
+        "host" => &report.site.host,
+        "task" => task(&report.site.task),
+        "delegate" => report.delegate.as_ref(),
+        "loop" => (!matches!(report.part, Part::Whole)).then_some("items"),
+        "result" => result,
+    }
+}
+
+fn stats(recap: &Recap) -> Map {
+    let hosts = recap.hosts.iter().map(|(host, tally)| {
+        let counters = map! {
+            "ok" => tally.ok, "changed" => tally.changed, "dark" => tally.unreachable,
+            "failures" => tally.failed, "skipped" => tally.skipped, "rescued" => tally.rescued,
+            "ignored" => tally.ignored,
+        };
+        (host.into(), counters.into())
+    });
+    map! { "hosts" => hosts.collect::<Map>(), "custom" => recap.custom.clone() }
+}

@@ -1,0 +1,90 @@
+"""Callback plugins. The engine's events become the objects that they expect."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible import context
+from ansible.executor.stats import AggregateStats
+from ansible.executor.task_queue_manager import TaskQueueManager
+from ansible.inventory.host import Host
+from ansible.playbook import Playbook
+from ansible.playbook.block import Block
+from ansible.playbook.play import Play
+from ansible.playbook.play_context import PlayContext
+from ansible.playbook.task import Task
+from ansible.utils.context_objects import CLIArgs
+from ansible.utils.display import Display
+
+from . import release
+from .environment import new_loader
+
+
+class LabelledTask(Task):  # type: ignore[misc]
+    path = ""
+
+    def get_path(self) -> str:
+        return self.path
+
+
+class Audience:
+    """The plugins of one run, in a process of their own."""
+
+    def start(self, stdout: str | None, verbosity: int) -> None:
+        Display().verbosity = verbosity
+        context.CLIARGS = CLIArgs({"check": False, "diff": False, "verbosity": verbosity})
+        self._loader = new_loader(None)
+        self._play = Play()
+        self._tasks: dict[int, Any] = {}
+        # Ansible insists on a plugin for standard output. If ours is used, its own is muted.
+        self._manager = TaskQueueManager(None, None, self._loader, {}, stdout or "minimal")
+        self._manager.load_callbacks()
+        plugins = release.callback_plugins(self._manager)
+        if stdout is None:
+            plugins[0].disabled = True
+        for plugin in plugins:
+            plugin.set_play_context(PlayContext())
+
+    def tell(self, method: str, described: list[list[Any]], options: dict[str, Any]) -> None:
+        """Each argument is described by its kind, which is a method here, and its content."""
+        arguments = [getattr(self, kind)(content) for kind, content in described]
+        self._manager.send_callback(method, *arguments, **options)
+
+    def playbook(self, path: str) -> Any:
+        playbook = Playbook(self._loader)
+        playbook._file_name = path
+        return playbook
+
+    def play(self, label: dict[str, Any]) -> Any:
+        self._play, self._tasks = Play(), {}
+        for name in ("name", "hosts", "check_mode", "strategy"):
+            setattr(self._play, name, label[name])
+        self._play.get_path = lambda: label["path"]
+        return self._play
+
+    def task(self, label: dict[str, Any]) -> Any:
+        if label["id"] not in self._tasks:
+            task = self._tasks[label["id"]] = LabelledTask(block=Block(play=self._play))
+            for name in ("name", "action", "check_mode", "path"):
+                setattr(task, name, label[name])
+        return self._tasks[label["id"]]
+
+    def host(self, name: str) -> Any:
+        return Host(name)
+
+    def result(self, report: dict[str, Any]) -> Any:
+        task = self.task(report["task"])
+        task.delegate_to, task.loop = report["delegate"], report["loop"]
+        return release.task_result(Host(report["host"]), task, report["result"])
+
+    def stats(self, recap: dict[str, Any]) -> Any:
+        stats = AggregateStats()
+        stats.custom = recap["custom"]
+        for host, tally in recap["hosts"].items():
+            stats.processed[host] = 1
+            for counter, count in tally.items():
+                getattr(stats, counter).update({host: count} if count else {})
+        return stats
+
+
+audience = Audience()
