@@ -82,7 +82,7 @@ impl Arguments {
 
 /// `style` names the stdout callback, if the settings are not to.
 pub fn execute(run: Run, style: Option<&str>) -> Result<ExitCode> {
-    let output = report::standard_output(&run.project().settings, style, run.verbosity()?)?;
+    let output = report::standard_output(run.project(), style, run.verbosity()?)?;
     let events = Events::new(vec![output]);
     let exit = run.execute(crate::AGENT, &events);
     events.finish();

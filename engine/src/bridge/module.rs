@@ -57,9 +57,10 @@ impl Bridge {
         if module.path.extension().is_some_and(|extension| extension == "ps1") {
             return Err(Fault::broken(format!("'{}' is for Windows, which is not supported", module.name)));
         }
-        let Some(built) = blocking(|| self.payload(module.name, module.path))? else {
-            return run_library_module(step, module.path, &module.arguments).await;
-        };
+        if let Some(result) = run_library_module(step, module.path, &module.arguments).await? {
+            return Ok(result);
+        }
+        let built = blocking(|| self.payload(module.name, module.path))?;
         let variables = step.executor_variables()?;
         let found = self.interpreter(step, &variables).await?;
         let (Interpreter::Known(interpreter) | Interpreter::JustDiscovered(interpreter)) = &found;

@@ -41,16 +41,16 @@ struct Stored {
 }
 
 impl Bridge {
-    /// Nothing for a module that stands alone. Blocks: hosts that want the same one wait for one build.
-    pub(super) fn payload(&self, name: &str, module: &Path) -> Result<Option<Arc<Built>>> {
+    /// Blocks. Hosts that want the same module wait for one build.
+    pub(super) fn payload(&self, name: &str, module: &Path) -> Result<Arc<Built>> {
         let slot = lock(&self.payloads).entry(module.into()).or_default().clone();
         let mut slot = lock(&slot);
-        if slot.is_none() && imports_ansible(module)? {
-            let Stored { payload, archive, .. } = self.load_or_build(name, module)?;
-            let archive = BASE64_STANDARD.decode(archive).map_err(|error| error.to_string())?;
-            *slot = Some(Arc::new(Built { payload, archive: Source::bytes(archive) }));
+        if let Some(built) = &*slot {
+            return Ok(built.clone());
         }
-        Ok(slot.clone())
+        let Stored { payload, archive, .. } = self.load_or_build(name, module)?;
+        let archive = BASE64_STANDARD.decode(archive).map_err(|error| error.to_string())?;
+        Ok(slot.insert(Arc::new(Built { payload, archive: Source::bytes(archive) })).clone())
     }
 
     fn load_or_build(&self, name: &str, module: &Path) -> Result<Stored> {
@@ -90,18 +90,6 @@ impl Bridge {
         }
         hex::encode(hash.finalize())
     }
-}
-
-fn imports_ansible(module: &Path) -> Result<bool> {
-    let source = fs::read(module).map_err(|error| format!("cannot read {}: {error}", module.display()))?;
-    let is_import = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        ["from" | "import", package, ..] => {
-            (package.starts_with("ansible") || package.starts_with("..")) && package.contains("module_utils")
-        }
-        ["#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"] => true,
-        _ => false,
-    };
-    Ok(!source.contains(&0) && String::from_utf8_lossy(&source).lines().any(is_import))
 }
 
 fn cache_folder(settings: &Settings) -> PathBuf {

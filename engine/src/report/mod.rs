@@ -6,8 +6,8 @@ mod dump;
 mod terminal;
 mod text;
 
-use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Setting, Settings};
+use dsl::diagnostic::Result;
+use dsl::settings::Setting;
 
 use brief::{Brevity, Brief};
 use dump::{Dump, Format};
@@ -15,6 +15,7 @@ use terminal::Terminal;
 use text::Text;
 
 use crate::events::Reporter;
+use crate::project::Project;
 
 const STDOUT_CALLBACK: Setting =
     Setting { env: &["ANSIBLE_STDOUT_CALLBACK"], ini: &[("defaults", "stdout_callback")] };
@@ -22,24 +23,27 @@ const STDOUT_CALLBACK: Setting =
 /// The reporter for standard output. `style` is the name of one of Ansible's stdout callbacks,
 /// and by default the one that the settings name.
 pub fn standard_output(
-    settings: &Settings,
+    project: &Project,
     style: Option<&str>,
     verbosity: u8,
 ) -> Result<Box<dyn Reporter>> {
+    let settings = &project.settings;
     let style = style
         .map(String::from)
         .or_else(|| settings.text(&STDOUT_CALLBACK))
         .unwrap_or_else(|| "default".into());
     let terminal = Terminal::new(settings, verbosity)?;
     let mut dump = Dump::new(settings, verbosity)?;
-    match style.rsplit('.').next().unwrap_or_default() {
-        "minimal" => return Ok(Box::new(Brief { terminal, dump, brevity: Brevity::Minimal })),
-        "oneline" => return Ok(Box::new(Brief { terminal, dump, brevity: Brevity::OneLine })),
-        "yaml" => dump.format = Format::Yaml,
-        "default" => {}
-        _ => settings.warnings().push(Diagnostic::new(format!(
-            "The stdout callback '{style}' is not supported, so the default output is shown."
-        ))),
-    }
-    Ok(Box::new(Text::new(settings, terminal, dump)?))
+    let name = style.rsplit('.').next().unwrap_or_default();
+    let ours: Box<dyn Reporter> = match name {
+        "minimal" => Box::new(Brief { terminal, dump, brevity: Brevity::Minimal }),
+        "oneline" => Box::new(Brief { terminal, dump, brevity: Brevity::OneLine }),
+        "yaml" => {
+            dump.format = Format::Yaml;
+            Box::new(Text::new(settings, terminal, dump)?)
+        }
+        _ => Box::new(Text::new(settings, terminal, dump)?),
+    };
+    let is_native = ["default", "minimal", "oneline", "yaml"].contains(&name);
+    Ok(project.bridge.with_callbacks(ours, (!is_native).then_some(&style), verbosity))
 }
