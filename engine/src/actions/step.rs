@@ -17,9 +17,8 @@ use modules::context::Invocation;
 use modules::native::Reply;
 use tokio::sync::oneshot;
 
-use super::commands::run_library_module;
 use super::{Action, Effect, Fault, Result};
-use crate::bridge::Route;
+use crate::bridge::{Bridge, Route};
 use crate::connection::{self, Call, Session, Target};
 use crate::events::{Detail, Event, Site};
 use crate::jobs::run_as_job;
@@ -237,29 +236,35 @@ impl Step {
     /// Runs any module on the host, as a job if the task has `async`. A module's own failure is a
     /// result with `failed`, not a [`Fault`].
     pub async fn run_module(&self, module: &str, args: &Map) -> Result<Map> {
-        let route = self.services.catalog.route(module, &[]).map_err(Fault::broken)?;
-        self.run_routed(&route, module, args).await
-    }
-
-    pub async fn run_routed(&self, route: &Route, module: &str, args: &Map) -> Result<Map> {
-        if let Route::Bridge(bridged) = route
-            && let (Some(path), None) = (&bridged.module, &bridged.action)
-            && let Some(result) = run_library_module(self, path, args).await?
-        {
-            return Ok(result);
-        }
-        match route {
-            Route::Native(name) => self.call(Call::new(self.invocation(name, args))).await,
-            Route::Bridge(_) => Err(Fault::broken(format!("'{module}' is not a native module"))),
+        match self.services.catalog.route(module, &[]).map_err(Fault::broken)? {
+            Route::Native(name) => self.call(Call::new(self.invocation(&name, args))).await,
+            Route::Bridge(what) => self.bridge().run_for_action(self, module, &what, args).await,
         }
     }
 
-    /// Runs a native module, which may bring files along or send one back.
+    /// Runs a task that has no native action.
+    pub async fn run_routed(&self) -> Result<Map> {
+        match &self.route {
+            Route::Native(name) => self.call(Call::new(self.invocation(name, &self.args))).await,
+            Route::Bridge(what) => self.bridge().run_task(self, what).await,
+        }
+    }
+
+    /// Runs a native module, which may bring files along or send one back. If it declines, the
+    /// bridge runs the whole task.
     pub async fn call(&self, call: Call) -> Result<Map> {
-        match self.reply(call).await? {
+        self.settle(self.reply(call).await?).await
+    }
+
+    pub async fn settle(&self, reply: Reply) -> Result<Map> {
+        match reply {
             Reply::Result(result) => Ok(Value::map_from_json(result)),
-            Reply::Declined(reason) => Err(Fault::broken(reason)),
+            Reply::Declined(reason) => self.bridge().take_over(self, &reason).await,
         }
+    }
+
+    fn bridge(&self) -> &Bridge {
+        &self.services.catalog.bridge
     }
 
     /// The host's answer to a call, which runs as a job if the task has `async`.

@@ -75,7 +75,7 @@ impl Bridge {
         });
         call.attach("payload.zip", &built.archive);
         let mut result = match module.timing {
-            Timing::AsTheTaskSays => step.call(call).await?,
+            Timing::AsTheTaskSays => result_of(step.reply(call).await?)?,
             Timing::Now => call_now(step, call).await?,
         };
         if let (Interpreter::JustDiscovered(path), None) = (found, &step.delegate) {

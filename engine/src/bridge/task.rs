@@ -1,45 +1,69 @@
-//! The way into the bridge for a task.
+//! The ways into the bridge for a task. Their futures are boxed, to keep native tasks small.
 
 use dsl::value::Map;
+use futures_util::future::BoxFuture;
 
 use super::module::{Module, Timing};
 use super::{Bridge, Bridged};
 use crate::actions::{Fault, Result, Step};
 
+type Running<'a> = BoxFuture<'a, Result<Map>>;
+
+const NOT_NATIVE: &str = "it is not native";
+
 impl Bridge {
-    /// Runs the whole task as Ansible would. `reason` says, under `-v`, why it is not native.
-    pub(crate) async fn run_task(&self, step: &Step, what: &Bridged, reason: &str) -> Result<Map> {
+    /// Runs a task as Ansible would: through its action plugin, if it has one.
+    pub(crate) fn run_task<'a>(&'a self, step: &'a Step, what: &'a Bridged) -> Running<'a> {
+        Box::pin(self.run_whole(step, what, NOT_NATIVE))
+    }
+
+    /// Runs a task whose native module has declined it.
+    pub(crate) fn take_over<'a>(&'a self, step: &'a Step, reason: &'a str) -> Running<'a> {
+        Box::pin(async move {
+            let what = self.collections.bridged(&step.route.name(), &[]);
+            let what = what.map_err(|why| Fault::broken(format!("{reason}, and {why}")))?;
+            if let Err(lacks) = self.collections.ansible_for("the task") {
+                return Err(Fault::broken(format!("{reason}, so {lacks}")));
+            }
+            self.run_whole(step, &what, reason).await
+        })
+    }
+
+    /// Runs one module, never its action plugin, for a native action that has chosen it.
+    pub(crate) fn run_for_action<'a>(
+        &'a self,
+        step: &'a Step,
+        name: &'a str,
+        what: &'a Bridged,
+        arguments: &'a Map,
+    ) -> Running<'a> {
+        Box::pin(async move {
+            announce(step, what, NOT_NATIVE)?;
+            self.run_module(step, module(name, what, arguments)?).await
+        })
+    }
+
+    async fn run_whole(&self, step: &Step, what: &Bridged, reason: &str) -> Result<Map> {
         announce(step, what, reason)?;
         match &what.action {
             Some(plugin) => self.run_action(step, plugin).await,
-            None => self.run_found(step, &step.module, what, step.args.clone()).await,
+            None => self.run_module(step, module(&step.module, what, &step.args)?).await,
         }
     }
+}
 
-    /// Runs one module, never its action plugin, for a native action that needs it.
-    pub(crate) async fn run_named_module(
-        &self,
-        step: &Step,
-        name: &str,
-        arguments: Map,
-        reason: &str,
-    ) -> Result<Map> {
-        let what = self.collections.bridged(name, &[]).map_err(Fault::broken)?;
-        announce(step, &what, reason)?;
-        self.run_found(step, name, &what, arguments).await
-    }
-
-    async fn run_found(&self, step: &Step, name: &str, what: &Bridged, arguments: Map) -> Result<Map> {
-        let absent = || Fault::broken(format!("The module {name} was not found."));
-        let path = what.module.as_deref().ok_or_else(absent)?;
-        self.run_module(step, Module { name, path, arguments, timing: Timing::AsTheTaskSays }).await
-    }
+fn module<'a>(name: &'a str, what: &'a Bridged, arguments: &Map) -> Result<Module<'a>> {
+    let absent = || Fault::broken(format!("The module {name} was not found."));
+    let path = what.module.as_deref().ok_or_else(absent)?;
+    Ok(Module { name, path, arguments: arguments.clone(), timing: Timing::AsTheTaskSays })
 }
 
 fn announce(step: &Step, what: &Bridged, reason: &str) -> Result<()> {
     if let Some(lacks) = &what.lacks {
-        return Err(Fault::broken(format!("{lacks} ({reason})")));
+        return Err(Fault::broken(lacks));
     }
+    // A module's reason may quote its arguments.
+    let reason = if step.no_log { "(hidden by no_log)" } else { reason };
     step.services.events.note(1, format!("bridge: {} on {}: {reason}", what.name, step.executor()));
     Ok(())
 }

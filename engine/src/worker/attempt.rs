@@ -90,7 +90,7 @@ async fn execute(step: &Step) -> Result<Verdict> {
             Err(Fault::failed(format!("This action ({}) does not support async.", action.name)))
         }
         Some(action) => (action.run)(step).await,
-        None => Box::pin(step.run_routed(&step.route, &step.module, &step.args)).await,
+        None => Box::pin(step.run_routed()).await,
     };
     let result = match ended {
         Err(fault @ Fault::Failed { .. }) => fault.into_result(),
