@@ -25,7 +25,8 @@ impl Bridge {
         let user = format!("the action '{}'", step.module);
         let arguments = vec![plugin.into(), setting(step)?.into()];
         let (worker, leash) = blocking(|| self.new_worker(&user))?;
-        let mut conversation = self.open(worker, Request { user, verb: "action", arguments, access })?;
+        let mut conversation =
+            self.open(worker, Request { user, verb: "action", arguments, access })?;
         loop {
             let message;
             (conversation, message) = listen(conversation).await?;
@@ -33,7 +34,8 @@ impl Bridge {
                 "ok" => {
                     leash.release();
                     let result = message.argument(0).as_map().cloned();
-                    return result.ok_or_else(|| Fault::broken("the action plugin returned no dictionary"));
+                    return result
+                        .ok_or_else(|| Fault::broken("the action plugin returned no dictionary"));
                 }
                 "failed" | "undefined" => return Err(Fault::broken(message.text(0))),
                 "unreachable" => return Err(Fault::Unreachable(message.text(0))),
@@ -60,7 +62,8 @@ impl Bridge {
             "module" => self.serve_module(step, message).await,
             "shell" => {
                 let mut call = primitive(Primitive::Shell { command: first });
-                if let Some(input) = second.as_str().and_then(|it| BASE64_STANDARD.decode(it).ok()) {
+                if let Some(input) = second.as_str().and_then(|it| BASE64_STANDARD.decode(it).ok())
+                {
                     call.attach("stdin", &Source::bytes(input));
                 }
                 perform(step, call).await
@@ -78,7 +81,9 @@ impl Bridge {
                 step.services.connections.reset(&step.target()?).await;
                 Ok(Map::default())
             }
-            other => Err(Fault::broken(format!("the bridge asked for '{other}', which is unknown"))),
+            other => {
+                Err(Fault::broken(format!("the bridge asked for '{other}', which is unknown")))
+            }
         }
     }
 
@@ -87,15 +92,18 @@ impl Bridge {
         let name = message.text(0);
         let found = self.collections.bridged(&name, &step.task.scope.collections());
         let path = found.map_err(Fault::broken)?.module.clone();
-        let path = path.ok_or_else(|| Fault::broken(format!("The module {name} was not found.")))?;
+        let path =
+            path.ok_or_else(|| Fault::broken(format!("The module {name} was not found.")))?;
         let arguments = message.argument(1).as_map().cloned().unwrap_or_default();
-        let timing = if message.argument(2).is_truthy() { Timing::AsTheTaskSays } else { Timing::Now };
+        let timing =
+            if message.argument(2).is_truthy() { Timing::AsTheTaskSays } else { Timing::Now };
         self.run_module(step, Module { name: &name, path: &path, arguments, timing }).await
     }
 }
 
 async fn listen(mut conversation: Conversation) -> Result<(Conversation, Message)> {
-    let waiting = tokio::task::spawn_blocking(move || conversation.listen().map(|it| (conversation, it)));
+    let waiting =
+        tokio::task::spawn_blocking(move || conversation.listen().map(|it| (conversation, it)));
     Ok(waiting.await.map_err(|panic| Fault::broken(panic.to_string()))??)
 }
 
@@ -111,7 +119,8 @@ async fn perform(step: &Step, call: Call) -> Result<Map> {
 fn setting(step: &Step) -> Result<Map> {
     let target = step.target()?;
     let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
-    let environment = step.environment.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
+    let environment =
+        step.environment.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
     let task = map! {
         "action" => &step.module,
         "name" => step.task.name.clone().unwrap_or_default(),
@@ -148,5 +157,7 @@ fn setting(step: &Step) -> Result<Map> {
         "ssh_extra_args" => "",
     };
     let verbosity = u32::from(step.verbosity());
-    Ok(map! { "task" => task, "context" => context, "options" => options, "verbosity" => verbosity })
+    Ok(
+        map! { "task" => task, "context" => context, "options" => options, "verbosity" => verbosity },
+    )
 }

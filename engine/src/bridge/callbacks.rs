@@ -47,17 +47,23 @@ impl Bridge {
         if names.is_empty() {
             return terminal;
         }
-        let mut callbacks = Callbacks { terminal, plugins: None, replaces_terminal: stdout.is_some() };
+        let mut callbacks =
+            Callbacks { terminal, plugins: None, replaces_terminal: stdout.is_some() };
         let started = self.new_worker("a callback plugin").and_then(|(worker, leash)| {
             let arguments = vec![stdout.into(), u32::from(verbosity).into()];
-            let request =
-                Request { user: String::new(), verb: "callbacks", arguments, access: Access::none() };
+            let request = Request {
+                user: String::new(),
+                verb: "callbacks",
+                arguments,
+                access: Access::none(),
+            };
             callbacks.plugins = Some((self.open(worker, request)?, leash));
             callbacks.await_answer()?.map_or(Ok(()), |refusal| Err(refusal.into()))
         });
         if let Err(cause) = started {
             callbacks.plugins = None;
-            callbacks.warn(format!("The callback plugins {} are not run: {cause}", names.join(", ")));
+            callbacks
+                .warn(format!("The callback plugins {} are not run: {cause}", names.join(", ")));
         }
         Box::new(callbacks)
     }
@@ -67,7 +73,13 @@ impl Callbacks {
     fn tell(&mut self, Call { method, arguments, options }: Call) -> Result<()> {
         let Some((conversation, _)) = &mut self.plugins else { return Ok(()) };
         let no_folders = Vec::new().into();
-        conversation.send(vec![no_folders, "event".into(), method.into(), arguments.into(), options.into()])?;
+        conversation.send(vec![
+            no_folders,
+            "event".into(),
+            method.into(),
+            arguments.into(),
+            options.into(),
+        ])?;
         if let Some(cause) = self.await_answer()? {
             self.warn(format!("A callback plugin failed in {method}: {cause}"));
         }
@@ -140,8 +152,12 @@ impl Call {
 
 fn calls(event: &Event) -> Vec<Call> {
     let call = match event {
-        Event::PlaybookStarted(path) => Call::new("v2_playbook_on_start").with("playbook", path.as_path()),
-        Event::PlayStarted(label) => Call::new("v2_playbook_on_play_start").with("play", play(label)),
+        Event::PlaybookStarted(path) => {
+            Call::new("v2_playbook_on_start").with("playbook", path.as_path())
+        }
+        Event::PlayStarted(label) => {
+            Call::new("v2_playbook_on_play_start").with("play", play(label))
+        }
         Event::NoHostsMatched => Call::new("v2_playbook_on_no_hosts_matched"),
         Event::NoHostsRemaining => Call::new("v2_playbook_on_no_hosts_remaining"),
         Event::TaskStarted(label) if label.origin == Origin::Handlers => {
@@ -173,7 +189,8 @@ fn finished(report: &Report) -> Vec<Call> {
     };
     let mut call = Call::new(method).with("result", result(report));
     if method == "v2_runner_on_failed" {
-        call.options = map! { "ignore_errors" => report.status == Status::Failed(Consequence::Ignored) };
+        call.options =
+            map! { "ignore_errors" => report.status == Status::Failed(Consequence::Ignored) };
     }
     let has_diff = report.result.get("diff").is_some_and(Value::is_truthy);
     let diff = has_diff.then(|| Call::new("v2_on_file_diff").with("result", result(report)));

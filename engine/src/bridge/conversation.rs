@@ -93,7 +93,9 @@ impl Conversation {
             };
             let reply = match answer.and_then(|value| self.handles.encode(&value)) {
                 Ok(value) => json!(["ok", value]),
-                Err(Error { kind: ErrorKind::Undefined, message }) => json!(["undefined", { "data": message }]),
+                Err(Error { kind: ErrorKind::Undefined, message }) => {
+                    json!(["undefined", { "data": message }])
+                }
                 Err(error) => json!(["failed", { "data": error.message }]),
             };
             self.worker.send(&reply)?;

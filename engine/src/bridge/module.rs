@@ -28,8 +28,14 @@ const NO_SYSLOG: Setting =
 
 /// In Ansible's order. The first that the host has is used.
 const PYTHONS: [&str; 8] = [
-    "python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "python3.8",
-    "/usr/bin/python3", "python3",
+    "python3.13",
+    "python3.12",
+    "python3.11",
+    "python3.10",
+    "python3.9",
+    "python3.8",
+    "/usr/bin/python3",
+    "python3",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +61,10 @@ enum Interpreter {
 impl Bridge {
     pub(super) async fn run_module(&self, step: &Step, module: Module<'_>) -> Result<Map> {
         if module.path.extension().is_some_and(|extension| extension == "ps1") {
-            return Err(Fault::broken(format!("'{}' is for Windows, which is not supported", module.name)));
+            return Err(Fault::broken(format!(
+                "'{}' is for Windows, which is not supported",
+                module.name
+            )));
         }
         if let Some(result) = run_library_module(step, module.path, &module.arguments).await? {
             return Ok(result);

@@ -65,7 +65,8 @@ impl Bridge {
         }
         let short_name = name.rsplit('.').next().unwrap_or(name);
         let arguments = vec![short_name.into(), module.into()];
-        let built = self.ask(Request { user, verb: "payload", arguments, access: Access::none() })?;
+        let built =
+            self.ask(Request { user, verb: "payload", arguments, access: Access::none() })?;
         let mut stored: Stored =
             serde_json::from_value(built.to_json()).map_err(|error| error.to_string())?;
         stored.sources = sources(&stored);
@@ -78,7 +79,8 @@ impl Bridge {
         let mut roots = vec![module.into(), core.join("release.py"), core.join("module_utils")];
         roots.extend(self.collections.module_utils_folders());
         for folder in collections.iter().filter_map(|name| self.collections.collection(name)) {
-            roots.extend(["meta/runtime.yml", "plugins/module_utils"].map(|part| folder.join(part)));
+            roots
+                .extend(["meta/runtime.yml", "plugins/module_utils"].map(|part| folder.join(part)));
         }
         let mut hash = Sha256::new();
         for root in roots {

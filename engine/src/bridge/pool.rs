@@ -71,7 +71,8 @@ impl Bridge {
         let known = std::mem::replace(&mut worker.known_folders, folders.len());
         let new = folders.iter().skip(known).map(|folder| folder.as_path()).collect();
         let mut conversation = Conversation::new(worker, self.settings.clone(), request.access);
-        conversation.send([new, request.verb.into()].into_iter().chain(request.arguments).collect())?;
+        conversation
+            .send([new, request.verb.into()].into_iter().chain(request.arguments).collect())?;
         Ok(conversation)
     }
 }

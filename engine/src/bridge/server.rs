@@ -23,7 +23,15 @@ macro_rules! package {
 
 /// Each after those that it imports.
 const PACKAGE: [(&str, &str); 9] = package![
-    "release", "wire", "environment", "actions", "callbacks", "inventories", "payloads", "templating", "server"
+    "release",
+    "wire",
+    "environment",
+    "actions",
+    "callbacks",
+    "inventories",
+    "payloads",
+    "templating",
+    "server"
 ];
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
 /// Importing Ansible may be slow on a busy machine, however short the user's limit for plugins.
@@ -69,7 +77,9 @@ impl Server {
     }
 
     pub fn fork(&mut self, patience: Duration) -> Result<(Worker, Leash), String> {
-        let mut worker = self.hand_over(patience.max(TIME_TO_START)).map_err(|error| self.failure(error.to_string()))?;
+        let mut worker = self
+            .hand_over(patience.max(TIME_TO_START))
+            .map_err(|error| self.failure(error.to_string()))?;
         let greeting = worker.receive().map_err(|cause| self.failure(cause))?;
         worker.set_patience(patience).map_err(|error| error.to_string())?;
         let pid = greeting[1].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
@@ -116,7 +126,8 @@ impl Worker {
     /// An idle worker has nothing to say, so anything to read is its end.
     pub fn is_alive(&self) -> bool {
         let peek = rustix::net::RecvFlags::PEEK | rustix::net::RecvFlags::DONTWAIT;
-        rustix::net::recv(self.line.get_ref(), &mut [0; 1], peek).err() == Some(rustix::io::Errno::AGAIN)
+        rustix::net::recv(self.line.get_ref(), &mut [0; 1], peek).err()
+            == Some(rustix::io::Errno::AGAIN)
     }
 
     fn set_patience(&mut self, patience: Duration) -> io::Result<()> {

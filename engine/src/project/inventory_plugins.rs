@@ -7,9 +7,8 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::{Entity, Inventory, Plugins, Stage};
 use dsl::loader::Loader;
-use dsl::value::{Map, Value};
 use dsl::settings::{Setting, Settings};
-use dsl::value::Map;
+use dsl::value::{Map, Value};
 
 use super::{FactCache, script};
 use crate::bridge::Bridge;

@@ -76,7 +76,12 @@ impl Project {
 
         let fact_cache = FactCache::open(&settings)?.map(Arc::new);
         let facts = fact_cache.clone().filter(|_| !options.flush_cache);
-        let plugins = InventoryPlugins { settings: settings.clone(), facts, loader: loader.clone(), bridge: bridge.clone() };
+        let plugins = InventoryPlugins {
+            settings: settings.clone(),
+            facts,
+            loader: loader.clone(),
+            bridge: bridge.clone(),
+        };
         let mut empty = Inventory::new(loader.clone(), Arc::new(plugins))?;
         empty.set_playbook_dir(&playbook_dir);
         let reader =

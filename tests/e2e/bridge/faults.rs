@@ -7,7 +7,8 @@ const STILL_WORKS: &str = r#"assert: {that: "'a' | wrap == '<a>'"}"#;
 
 #[test]
 fn without_ansible_only_the_task_that_needs_it_fails() {
-    let folder = Folder::new().copy_of(PROJECT).env("UNDERSTUDY_PYTHON", "").env("PATH", "/nowhere");
+    let folder =
+        Folder::new().copy_of(PROJECT).env("UNDERSTUDY_PYTHON", "").env("PATH", "/nowhere");
     let tasks = "{community.general.ufw: , when: false}, \
                  {community.general.ufw: , ignore_errors: true}, \
                  {probe: , ignore_errors: true}, \
@@ -24,13 +25,15 @@ fn a_missing_collection_is_named() {
 
 #[test]
 fn a_plugin_that_crashes_fails_one_task() {
-    let tasks = format!("{{debug: {{msg: '{{{{ 1 | crash }}}}'}}, ignore_errors: true}}, {STILL_WORKS}");
+    let tasks =
+        format!("{{debug: {{msg: '{{{{ 1 | crash }}}}'}}, ignore_errors: true}}, {STILL_WORKS}");
     project().play(&play(&tasks), []).succeeds().says("Python process died").says("ignored=1");
 }
 
 #[test]
 fn a_plugin_that_hangs_fails_one_task() {
-    let tasks = format!("{{debug: {{msg: '{{{{ 600 | hang }}}}'}}, ignore_errors: true}}, {STILL_WORKS}");
+    let tasks =
+        format!("{{debug: {{msg: '{{{{ 600 | hang }}}}'}}, ignore_errors: true}}, {STILL_WORKS}");
     let folder = project().env("UNDERSTUDY_BRIDGE_TIMEOUT", "2");
     folder.play(&play(&tasks), []).succeeds().says("no answer in 2 seconds").says("ignored=1");
 }
@@ -47,7 +50,8 @@ fn a_host_survives_a_dead_interpreter_a_daemon_and_a_wrong_path() {
 #[test]
 fn a_time_limit_stops_the_module() {
     let folder = project();
-    let tasks = "probe: , {probe: {act: hang, path: pid}, timeout: 2, ignore_errors: true}, probe: ";
+    let tasks =
+        "probe: , {probe: {act: hang, path: pid}, timeout: 2, ignore_errors: true}, probe: ";
     folder.play(&play(tasks), []).succeeds().says("ignored=1");
     let status = format!("/proc/{}/status", folder.read("pid"));
     wait_until("the module has ended", || {

@@ -52,7 +52,10 @@ fn a_callback_plugin_gets_the_events_and_no_secret() {
     let tasks = "{name: Greet, debug: {msg: hi}}, {debug: {msg: hunter2}, no_log: true}, \
                  {fail: , ignore_errors: true}";
     let outcome = folder.play(&play(tasks), []).succeeds().never_says("hunter2");
-    outcome.says("heard Greet on localhost: hi").says("heard a failure, ignored").says("heard 3 ok");
+    outcome
+        .says("heard Greet on localhost: hi")
+        .says("heard a failure, ignored")
+        .says("heard 3 ok");
 }
 
 #[test]
