@@ -152,7 +152,7 @@ impl Call {
 
 fn calls(event: &Event) -> Vec<Call> {
     let call = match event {
-        Event::PlaybookStarted(path) => {
+        Event::PlaybookStarted { path, .. } => {
             Call::new("v2_playbook_on_start").with("playbook", path.as_path())
         }
         Event::PlayStarted(label) => {

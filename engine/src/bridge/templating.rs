@@ -1,6 +1,6 @@
 //! Filters, tests and lookups that are written in Python.
 
-use dsl::template::{Call, Plugin, Plugins, Renderer, Result};
+use dsl::template::{Call, Error, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
 
 use super::conversation::Access;
@@ -16,7 +16,7 @@ impl Plugins for Bridge {
         renderer: &Renderer,
     ) -> Result<Vec<Value>> {
         if !self.has(Kind::Lookup, name)? {
-            return Err(format!("The lookup plugin '{name}' was not found.").into());
+            return Err(Error::unknown_lookup(name));
         }
         let found = self.ask(Request {
             user: user(Kind::Lookup, name),

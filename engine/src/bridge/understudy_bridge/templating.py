@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ansible.errors import AnsibleError
 from ansible.plugins import loader as plugins
 from ansible.template import Templar
 
@@ -26,7 +27,13 @@ def exists(kind: str, name: str) -> bool:
 def apply(kind: str, name: str, value: Any, positional: list[Any], named: dict[str, Any]) -> Any:
     operator = {"filter": "|", "test": "is"}[kind]
     names = {"_value": value, "_positional": positional, "_named": named}
-    return evaluate(f"_value {operator} {name}(*_positional, **_named)", names)
+    try:
+        return evaluate(f"_value {operator} {name}(*_positional, **_named)", names)
+    except AnsibleError as error:
+        # The engine says which plugin failed, so Ansible's words for that are taken off.
+        if error.__cause__ and error.message.startswith(f"The {kind} plugin "):
+            raise error.__cause__ from None
+        raise
 
 
 def lookup(name: str, terms: list[Any], options: dict[str, Any]) -> Any:
