@@ -60,9 +60,7 @@ fn unresolved(module: &str, argument: &str, error: &Error, compat: Compat) -> Fa
              Error while resolving value for '{argument}': {error}"
         ),
         (Compat::V2_18, ErrorKind::Undefined) => {
-            format!(
-                "The task includes an option with an undefined variable. The error was: {error}"
-            )
+            format!("The task includes an option with an undefined variable.. {error}")
         }
         (Compat::V2_18, _) => error.to_string(),
     })

@@ -29,7 +29,7 @@ pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
             Err(fault) => Err(fault),
         },
         Err(error) => {
-            let fault = Fault::from(Diagnostic::new(error.message).at(&looping.items.span));
+            let fault = Fault::failed(error.message);
             // `when: list is defined` guards a loop over that list.
             let skipped =
                 (error.kind == ErrorKind::Undefined).then(|| outer.skipped().ok()?).flatten();

@@ -1,0 +1,66 @@
+//! A mistake in a playbook is named, placed, and found before any host is touched.
+
+use super::assert_snapshot;
+use crate::support::Folder;
+
+const MISTAKES: &[&str] = &[
+    "- hosts: all\n  taks: []\n",
+    "- name: a task\n  ping:\n",
+    "- hosts: all\n  tasks:\n    - ping:\n      regster: result\n",
+    "- hosts: all\n  tasks:\n    - name: nothing to do\n",
+    "- hosts: all\n  tasks:\n    - ping:\n      debug:\n",
+    "- hosts: all\n  tasks:\n    - meta: flush_handler\n",
+    "- hosts: all\n  tasks:\n    - import_tasks: play.yml\n      loop: [1]\n",
+    "- hosts: all\n  tasks:\n    - import_tasks: itself.yml\n",
+    "- hosts: all\n  tasks:\n    - include_tasks: itself.yml\n      become: true\n",
+    "- hosts: all\n  roles: [webs]\n",
+    "- hosts: all\n  strategy: fastest\n",
+    "- hosts: all\n  vars: {a-b: 1}\n",
+    "- hosts: '{{ nobody }}'\n",
+];
+
+#[test]
+fn each_is_shown_in_its_place() {
+    let folder = Folder::new()
+        .file("itself.yml", "- import_tasks: itself.yml")
+        .file("roles/web/tasks/main.yml", "");
+    let shown =
+        MISTAKES.iter().map(|play| folder.play(play, []).exits_with(4).never_says("TASK").stderr);
+    let shown = shown
+        .collect::<Vec<_>>()
+        .join("\n")
+        .replace(&folder.root().display().to_string(), "[ROOT]");
+    assert_snapshot("mistakes", &shown);
+}
+
+#[test]
+fn a_missing_playbook_is_no_mistake_in_one() {
+    Folder::new().run(["run", "nope.yml"]).exits_with(1).says("nope.yml could not be found");
+}
+
+#[test]
+fn a_missing_handler_ends_the_run() {
+    let play = "- {hosts: all, gather_facts: no, tasks: [{command: 'true', notify: restar}, debug: ], \
+                handlers: [{name: restart, ping: }]}";
+    Folder::new().play(play, []).exits_with(1).says("did you mean 'restart'?").never_says("Hello");
+}
+
+#[test]
+fn an_include_that_never_ends_is_refused() {
+    let folder = Folder::new().file("again.yml", "- include_tasks: again.yml");
+    let play = "- {hosts: all, gather_facts: no, tasks: [include_tasks: again.yml]}";
+    folder.play(play, []).exits_with(4).says("nested more than 1000 deep");
+}
+
+#[test]
+fn a_panic_fails_one_task_and_keeps_its_secrets() {
+    let play = "
+        - hosts: all
+          gather_facts: no
+          tasks:
+            - {debug: , vars: {understudy_fault: panic}, ignore_errors: true, register: broken}
+            - assert: {that: \"'the worker panicked' in broken.msg\"}
+            - block: [{debug: , vars: {understudy_fault: panic}, no_log: true}]
+              rescue: [debug: msg=rescued]";
+    Folder::new().play(play, []).succeeds().says("censored").says("rescued=1");
+}

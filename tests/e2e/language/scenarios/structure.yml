@@ -1,0 +1,76 @@
+includes_differ_by_host:
+  play: |
+    - hosts: a,b,c
+      tasks:
+        - include_tasks: "{{ group_names[0] }}.yml"
+        - {include_tasks: {file: item.yml, apply: {when: item != n}}, loop: [1, 2]}
+        - {import_tasks: even.yml, when: n > 1}
+  files:
+    odd.yml: "[debug: msg=odd]"
+    even.yml: "[debug: msg=even]"
+    item.yml: "[debug: 'msg=x{{ item }}']"
+roles_run_once_unless_they_differ:
+  play: |
+    - hosts: a
+      roles: [web, base, {role: base, level: 2}, db]
+      tasks:
+        - import_role: name=base
+        - include_role: {name: web, tasks_from: other}
+  files:
+    roles/base/tasks/main.yml: "[debug: 'msg=base{{ level | default(0) }}']"
+    roles/web/meta/main.yml: "dependencies: [base]"
+    roles/web/tasks/main.yml: "[debug: msg=web, meta: end_role, debug: msg=never]"
+    roles/web/tasks/other.yml: "[debug: 'msg={{ role_name }}']"
+    roles/db/meta/main.yml: "dependencies: [base, {role: base, level: 3}]"
+tags:
+  flags: [--tags, "x,y", --skip-tags, z]
+  play: |
+    - hosts: a
+      roles: [{role: r, tags: x}]
+      tasks:
+        - {debug: msg=untagged}
+        - {debug: msg=always, tags: always}
+        - {debug: msg=never, tags: [never, y]}
+        - {debug: msg=skipped, tags: [x, z]}
+        - {include_tasks: tagged.yml, tags: x}
+        - {import_tasks: tagged.yml, tags: x}
+  files:
+    roles/r/tasks/main.yml: "[debug: msg=role]"
+    tagged.yml: "[debug: msg=plain, {debug: msg=own, tags: y}]"
+start_at_task:
+  flags: [--start-at-task, sec*, --limit, odd]
+  play: |
+    - hosts: all
+      tasks: [{name: first, debug: }]
+    - import_playbook: other.yml
+      vars: {word: imported}
+  files:
+    other.yml: |
+      - hosts: all
+        order: reverse_sorted
+        tasks: [{name: first, debug: }, {name: second, debug: "msg={{ word }}"}]
+      - hosts: all
+        tasks: [{name: first, debug: }]
+the_inventory_grows:
+  play: |
+    - hosts: all
+      tasks:
+        - group_by: key=size_{{ n % 2 }} parents=sized
+        - {add_host: "name={{ item }} groups=new ansible_connection=local n=9", loop: [x, y]}
+    - hosts: size_1:new:!c
+      tasks: [debug: "msg={{ group_names | join('+') }}"]
+    - hosts: nothing
+ways_to_call:
+  play: |
+    - hosts: a
+      module_defaults: {debug: {msg: default}}
+      vars: {words: {msg: templated}}
+      tasks:
+        - debug:
+        - debug: {msg: "{{ omit }}"}
+        - action: debug msg=action
+        - action: {module: "{{ 'de' ~ 'bug' }}", msg: map}
+        - local_action: debug msg=local
+        - {debug: , args: "{{ words }}"}
+        - {debug: , module_defaults: {ansible.builtin.debug: {}}}
+        - {debug: "msg=x{{ item }}", with_items: [[1], 2], loop_control: {label: "<{{ item }}>"}}

@@ -1,0 +1,55 @@
+precedence:
+  flags: [-e, v9=extra]
+  play: |
+    - hosts: a
+      vars: {v3: play, v4: play}
+      vars_files: [[missing.yml, "{{ inventory_hostname }}.yml"]]
+      pre_tasks:
+        - include_vars: included.yml
+        - set_fact: {v7: fact, v8: fact, v9: fact}
+      roles: [{role: r, v8: parameter, v9: parameter}]
+      tasks: [debug: "msg={{ v1 }}-{{ v5 }}-{{ v8 }}"]
+  files:
+    roles/r/defaults/main.yml: "{v1: default, v2: default}"
+    group_vars/odd.yml: "{v2: group, v3: group}"
+    a.yml: "{v4: file, v5: file}"
+    roles/r/vars/main.yml: "{v5: role, v6: role}"
+    included.yml: "{v6: included, v7: included}"
+    roles/r/tasks/main.yml: |
+      - debug: msg={{ [v1, v2, v3, v4, v5, v6, v7, v8, v9] | join('-') }}
+      - {debug: "msg={{ v5 }}-{{ v6 }}", vars: {v5: task, v6: task}}
+delegation:
+  play: |
+    - hosts: a
+      remote_user: "{{ ansible_user | default('deploy') }}"
+      tasks:
+        - {set_fact: mine=1, delegate_to: b}
+        - {set_fact: theirs=2, delegate_to: b, delegate_facts: true}
+        - debug: msg=x{{ mine }}{{ hostvars.b.theirs }}{{ theirs is defined }}{{ hostvars.b.mine is defined }}
+        - debug: msg={{ ansible_host }}-{{ ansible_connection }}-{{ hostvars.a.ansible_host is defined }}
+        - {debug: "msg=x{{ n }}", delegate_to: "{{ item }}", loop: [b, elsewhere]}
+a_loop_sees_its_own_past:
+  play: |
+    - hosts: a
+      tasks:
+        - {set_fact: {sum: "{{ sum | default(0) + item }}"}, loop: [1, 2, 3]}
+        - debug: msg=x{{ sum }}{{ last.msg | default('') }}{{ ansible_loop.revindex }}{{ i }}
+          loop: [a, b]
+          loop_control: {extended: true, index_var: i}
+          register: last
+results_are_never_templates:
+  play: |
+    - hosts: a
+      vars: {raw: !unsafe "{{ 1 + 1 }}"}
+      tasks:
+        - {command: "printf '%s{ 6 * 7 }}' {", register: printed}
+        - set_fact: {joined: "{{ printed.stdout }} {{ raw }}"}
+        - {debug: "msg={{ item }}", loop: ["{{ joined }}"]}
+        - {debug: msg=secret, no_log: true, loop: [secret]}
+argument_specs:
+  play: |
+    - hosts: a,b
+      roles: [{role: r, port: "{{ 80 if n == 1 else 'http' }}"}]
+  files:
+    roles/r/meta/argument_specs.yml: "argument_specs: {main: {options: {port: {type: int, required: true}}}}"
+    roles/r/tasks/main.yml: "[debug: 'msg=x{{ port }}']"
