@@ -116,8 +116,9 @@ fn play_round(sshd: &Sshd, random: &mut Rng) -> Vec<Fault> {
         if let Err(why) = host.judge(&reported) {
             let Host { name, fault, step, .. } = host;
             panic!(
-                "{name}, {fault:?} at step {step}: {why}\n{}\n{reported:#?}\n{outcome}",
-                host.ledger()
+                "{name}, {fault:?} at step {step}: {why}\n{}\n{}\n{outcome}",
+                host.ledger(),
+                Json::from(reported)
             );
         }
     }
@@ -130,6 +131,8 @@ impl<'a> Host<'a> {
         let step = match fault {
             Fault::KillSupervisor => JOB_STEPS[random.usize(..2)],
             Fault::FillDisk => random.usize(..3),
+            // A worker takes the loop's two steps as one.
+            Fault::PanicWorker => [0, 1, 2, 3, 5][random.usize(..5)],
             _ => random.usize(..STEPS),
         };
         Self { sshd, name: format!("host{number}"), becomes: random.bool(), fault, step, random }
@@ -259,9 +262,7 @@ impl<'a> Host<'a> {
             Fault::KillSsh | Fault::CutFrame | Fault::GarbleFrame => steps.is_empty(),
             // Steps 3 and 4 are one task.
             Fault::KillAgent | Fault::FreezeAgent => steps.len() <= 1 || steps == [3, 4],
-            Fault::PanicWorker => {
-                steps == [self.step] || steps == [3, 4] && steps.contains(&self.step)
-            }
+            Fault::PanicWorker => steps == [self.step] || steps == [self.step, 4] && self.step == 3,
             Fault::KillSupervisor => are_jobs && steps.len() <= 1,
             Fault::FillDisk => are_jobs,
         }
