@@ -131,8 +131,8 @@ impl<'a> Host<'a> {
         let step = match fault {
             Fault::KillSupervisor => JOB_STEPS[random.usize(..2)],
             Fault::FillDisk => random.usize(..3),
-            // A worker takes the loop's two steps as one.
-            Fault::PanicWorker => [0, 1, 2, 3, 5][random.usize(..5)],
+            // The items of a loop that is sent as a batch do not pass the switch.
+            Fault::PanicWorker => [0, 1, 2, 5][random.usize(..4)],
             _ => random.usize(..STEPS),
         };
         Self { sshd, name: format!("host{number}"), becomes: random.bool(), fault, step, random }
@@ -262,7 +262,7 @@ impl<'a> Host<'a> {
             Fault::KillSsh | Fault::CutFrame | Fault::GarbleFrame => steps.is_empty(),
             // Steps 3 and 4 are one task.
             Fault::KillAgent | Fault::FreezeAgent => steps.len() <= 1 || steps == [3, 4],
-            Fault::PanicWorker => steps == [self.step] || steps == [self.step, 4] && self.step == 3,
+            Fault::PanicWorker => steps == [self.step],
             Fault::KillSupervisor => are_jobs && steps.len() <= 1,
             Fault::FillDisk => are_jobs,
         }

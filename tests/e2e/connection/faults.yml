@@ -13,7 +13,7 @@
     - {shell: "{{ work }}", vars: {step: 0}, register: plain}
     - {shell: "{{ work }}", vars: {step: 1}, async: 100, poll: 5, register: polled}
     - {shell: "{{ work }}", vars: {step: 2}, async: 100, poll: 0, register: launched}
-    - {shell: "{{ work }}", vars: {step: "{{ item | default(3) }}"}, loop: [3, 4], register: looped}
+    - {shell: "{{ work }}", vars: {step: "{{ item }}"}, loop: [3, 4], register: looped}
     - async_status: {jid: "{{ launched.ansible_job_id }}"}
       when: launched.ansible_job_id is defined
       register: joined
