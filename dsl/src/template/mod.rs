@@ -23,6 +23,8 @@ mod python;
 mod renderer;
 mod session;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use compile::{Names, check_syntax};
