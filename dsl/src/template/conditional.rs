@@ -1,5 +1,8 @@
 //! `when`, `until`, `changed_when`, `failed_when` and the `that` of an assertion.
 
+use itertools::Itertools;
+use pycompat::text::backslashed;
+
 use super::compile::Form;
 use super::finish::{Stage, finish};
 use super::{Error, ErrorKind, Renderer, Result, python};
@@ -20,27 +23,42 @@ impl Renderer {
         if !text.is_template() {
             return self.holds(text);
         }
-        // In 2.19 a template inside a string literal gives a value, so any data may pass through.
-        let has_literals =
-            !text.trim_start().starts_with("{{") && self.compile(text, Form::Conditional).is_ok();
-        if has_literals
-            && (!self.dialect().is_legacy() || self.compile(text, Form::Inline).is_err())
-        {
-            return self.holds(text);
+        let is_legacy = self.dialect().is_legacy();
+        let expression = self.with_templates_in_literals(text);
+        let is_template = self.compile(text, Form::Inline).is_ok();
+        if let Some(expression) = expression.as_ref().filter(|_| !is_legacy || !is_template) {
+            return self.holds(expression);
         }
-        match self.render(&text.into())? {
-            Value::Str(rendered) if has_literals && rendered.trust() != Trust::User => {
-                self.holds(text)
+        // 2.18 rendered the whole, and then evaluated the text that it got.
+        match (self.render(&text.into())?, expression) {
+            (Value::Str(rendered), Some(expression)) if rendered.trust() != Trust::User => {
+                self.holds(&expression)
             }
-            Value::Null => Ok(!self.dialect().is_legacy()),
-            Value::Str(text) if text.trim().is_empty() => Ok(!self.dialect().is_legacy()),
-            Value::Str(text) => match text.trim() {
+            (Value::Null, _) => Ok(!is_legacy),
+            (Value::Str(rendered), _) => match rendered.trim() {
+                "" => Ok(!is_legacy),
                 "True" | "true" => Ok(true),
                 "False" | "false" => Ok(false),
-                _ => self.holds(&text),
+                _ => self.holds(&rendered),
             },
-            other => self.truth(&other),
+            (other, _) => self.truth(&other),
         }
+    }
+
+    /// The condition as an expression, if its templates are all inside string literals. Such a
+    /// template gives a value and no code, so any data may pass through it.
+    fn with_templates_in_literals(&self, text: &Text) -> Option<Text> {
+        let escape = |part: &str| match part.split_once("}}") {
+            Some((inside, after)) => format!("{}}}}}{after}", backslashed(inside, r#"\'""#)),
+            None => part.to_owned(),
+        };
+        let (before, rest) = text.split_at(text.find("{{").unwrap_or(text.len()));
+        let escaped = Text::trusted(before.to_owned() + &rest.split("{{").map(escape).join("{{"));
+        let is_expression = |text: &Text| self.compile(text, Form::Conditional).is_ok();
+        [text.clone(), escaped]
+            .into_iter()
+            .find(is_expression)
+            .filter(|_| !before.trim().is_empty())
     }
 
     fn truth(&self, value: &Value) -> Result<bool> {

@@ -5,9 +5,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
-use super::finish::{Stage, finish};
+use itertools::Itertools;
+
+use super::finish::{Stage, finish_by_reference};
 use super::{Accepts, Call, Error, Function, Plugin, Renderer, Result};
 use super::{ansible, jinja, legacy, memory, session};
+use crate::diagnostic::closest;
 use crate::value::{Map, Text, Value};
 
 /// Built-in functions that may answer differently to the same question.
@@ -26,6 +29,17 @@ fn table(sources: [&'static [&'static [Function]]; 2]) -> Table {
 pub enum Kind {
     Filter,
     Test,
+}
+
+impl Kind {
+    fn table(self) -> &'static Table {
+        if self == Self::Filter { &FILTERS } else { &TESTS }
+    }
+
+    /// Whether the name needs no [`Plugins`](super::Plugins).
+    pub fn is_built_in(self, name: &str) -> bool {
+        self.table().contains_key(short_name(name))
+    }
 }
 
 impl fmt::Display for Kind {
@@ -61,14 +75,17 @@ impl Arguments {
 }
 
 pub fn prepare(value: &Value, accepts: Accepts) -> Result<Cow<'_, Value>> {
-    let finished = match accepts {
-        Accepts::Finished => finish(value, Stage::Data)?,
-        Accepts::Partial => finish(value, Stage::Decrypted)?.present()?.clone(),
-        Accepts::Missing => finish(value, Stage::Rendered)?,
-        Accepts::Lazy => return value.present().map(Cow::Borrowed),
-        Accepts::Anything => return Ok(Cow::Borrowed(value)),
-    };
-    Ok(Cow::Owned(finished))
+    match accepts {
+        Accepts::Finished => finish_by_reference(value, Stage::Data),
+        Accepts::Partial => {
+            let value = finish_by_reference(value, Stage::Decrypted)?;
+            value.present()?;
+            Ok(value)
+        }
+        Accepts::Missing => finish_by_reference(value, Stage::Rendered),
+        Accepts::Lazy => value.present().map(Cow::Borrowed),
+        Accepts::Anything => Ok(Cow::Borrowed(value)),
+    }
 }
 
 /// The name of a filter or a test, and the function itself if it is built in.
@@ -82,8 +99,7 @@ pub struct Callee {
 
 impl Callee {
     pub fn new(kind: Kind, name: Text) -> Self {
-        let table = if kind == Kind::Filter { &FILTERS } else { &TESTS };
-        let built_in = table.get(short_name(&name)).copied();
+        let built_in = kind.table().get(short_name(&name)).copied();
         let is_volatile = built_in.is_none_or(|function| VOLATILE.contains(&function.name));
         Self { kind, name, built_in, is_volatile }
     }
@@ -118,10 +134,10 @@ impl Callee {
 
     fn unknown(&self) -> Error {
         let Self { kind, name, .. } = self;
-        let detail = if session::is_legacy() {
-            legacy::explain_unknown_function(name)
-        } else {
-            String::new()
+        let detail = match closest(self.short_name(), kind.table().keys().sorted()) {
+            _ if session::is_legacy() => legacy::explain_unknown_function(name),
+            Some(known) => format!("Did you mean '{known}'?"),
+            None => String::new(),
         };
         Error::syntax(
             format!("Syntax error in template: No {kind} named '{name}'. {detail}").trim_end(),

@@ -1,12 +1,13 @@
 //! Turns what a template works with into plain values.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::eval::is_callable;
 use super::legacy::Class;
 use super::live::Live;
 use super::{Error, Result, limits, memory, session};
-use crate::value::{Map, Missing, Value, View};
+use crate::value::{Map, Missing, Text, Value, View};
 
 /// How plain a value must be. Each stage includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,21 +24,30 @@ pub enum Stage {
     Result,
 }
 
-/// Stands in for each error, in output that must be shown in any case.
-#[derive(Debug, Default)]
-pub struct Marks {
-    count: usize,
+/// What stands in for each error, in output that must be shown in any case.
+#[derive(Debug)]
+pub enum Marks {
+    /// Text, with so many errors so far.
+    Numbered(usize),
+    /// An undefined value stays as it is. Any other error is raised.
+    Undefined,
 }
 
 impl Marks {
-    pub fn mark(&mut self, error: &Error) -> Value {
-        self.count += 1;
-        format!("<< error {} - {error} >>", self.count).into()
+    pub fn mark(&mut self, error: Error) -> Result<Value> {
+        let Self::Numbered(count) = self else { return error.deferred() };
+        *count += 1;
+        Ok(format!("<< error {count} - {error} >>").into())
     }
 }
 
 pub fn finish(value: &Value, stage: Stage) -> Result<Value> {
     finish_marking(value, stage, None)
+}
+
+/// As [`finish`], but a value that is finished already is not even cloned.
+pub fn finish_by_reference(value: &Value, stage: Stage) -> Result<Cow<'_, Value>> {
+    Ok(Finisher { stage, marks: None }.changed(value, 0)?.map_or(Cow::Borrowed(value), Cow::Owned))
 }
 
 pub fn finish_marking(value: &Value, stage: Stage, marks: Option<&mut Marks>) -> Result<Value> {
@@ -110,7 +120,7 @@ impl Finisher<'_> {
 
     fn failed(&mut self, error: Error) -> Result<Option<Value>> {
         match &mut self.marks {
-            Some(marks) => Ok(Some(marks.mark(&error))),
+            Some(marks) => marks.mark(error).map(Some),
             None => Err(error),
         }
     }
@@ -153,6 +163,6 @@ impl Finisher<'_> {
 
 /// The entries of a view, each as lazy as the view can leave it.
 pub fn entries_of(view: &dyn View) -> Map {
-    let entry = |key: crate::value::Text| Some((Value::from(&key), view.peek(&key)?));
+    let entry = |key: Text| Some((Value::from(&key), view.peek(&key)?));
     view.keys().into_iter().filter_map(entry).collect()
 }

@@ -29,7 +29,7 @@ fn key<'a>(call: &Call<'a>) -> Result<&'a Value> {
 }
 
 /// The value that a template's output stands for.
-pub fn read_back(output: Value, results: Results) -> Result<Value> {
+pub fn read_back(output: Value, results: Results) -> Value {
     let literal = match (output.as_text().filter(|text| text.flavor() != Flavor::Verbatim), results)
     {
         (Some(text), Results::Text)
@@ -42,10 +42,7 @@ pub fn read_back(output: Value, results: Results) -> Result<Value> {
         }
         _ => None,
     };
-    match literal {
-        Some(Value::Str(_)) | None => Ok(output),
-        Some(value) => finish(&value, Stage::Result),
-    }
+    literal.filter(|value| value.as_text().is_none()).unwrap_or(output)
 }
 
 /// A variable was rendered all at once, so one undefined part made all of it undefined.
@@ -58,9 +55,8 @@ pub fn undefined_as_a_whole(variable: Value) -> Value {
     }
 }
 
-pub fn explain_lack(owner: &Value, key: &Value) -> String {
-    let owner =
-        if owner.is_null() { "None".into() } else { format!("{} object", owner.type_name()) };
+pub fn explain_lack(class: &str, key: &Value) -> String {
+    let owner = if class == "NoneType" { "None".into() } else { format!("{class} object") };
     match key {
         Value::Str(_) => format!("'{owner}' has no attribute {}", key.repr()),
         _ => format!("{owner} has no element {}", key.repr()),

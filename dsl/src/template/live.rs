@@ -119,6 +119,20 @@ impl Live {
         Some(item)
     }
 
+    /// Goes down through maps as they were written, and gives the keys that are left. The maps on
+    /// the way get no identity, so this is only for a container that nothing else holds.
+    pub fn descend<'k>(&self, mut keys: &'k [Value]) -> Option<(Value, &'k [Value])> {
+        let state = self.state();
+        let renderer = &state.pending.as_ref().filter(|pending| pending.read.is_empty())?.renderer;
+        let mut written = &state.container;
+        while let Some((key, rest)) = keys.split_first()
+            && let Some(item) = written.as_map().and_then(|map| map.get(key))
+        {
+            (written, keys) = (item, rest);
+        }
+        Some((renderer.read(written), keys))
+    }
+
     /// The container with every item rendered, though not the items of those.
     pub fn open(&self) -> Value {
         let container = self.shape();

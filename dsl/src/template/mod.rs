@@ -28,6 +28,7 @@ mod tests;
 mod world;
 
 pub use compile::{Names, check_syntax};
+pub use dispatch::Kind as FunctionKind;
 pub use error::{Error, ErrorKind, Result};
 pub use function::{Accepts, Argument, Call, Function};
 pub use python::{Spelling, iterate, percent_format, read_literal};

@@ -1,13 +1,13 @@
 //! The objects that Jinja adds to Python's.
 
 use std::fmt;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Function;
 use super::finish::{Stage, finish};
 use super::memory::Deep;
-use crate::value::{Map, Object, Value};
+use crate::value::{Map, Object, Text, Value};
 
 /// What `a if b` gives when `b` is false. It is undefined, and yet prints as nothing.
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ impl Object for Blank {
     }
 
     fn as_plain(&self) -> Option<Value> {
-        Some(crate::value::Text::trusted("").into())
+        Some(Text::trusted("").into())
     }
 
     fn is_truthy(&self) -> bool {
@@ -114,7 +114,7 @@ impl Object for Cycler {
     }
 
     fn attribute(&self, name: &str) -> Option<Value> {
-        let turn = self.turns.load(std::sync::atomic::Ordering::Relaxed);
+        let turn = self.turns.load(Ordering::Relaxed);
         self.at(turn).filter(|_| name == "current")
     }
 }

@@ -12,7 +12,7 @@ use super::eval::Evaluator;
 use super::finish::{Marks, Stage, finish, finish_marking};
 use super::live::{Live, is_container};
 use super::syntax::HEADER;
-use super::{Error, Plugins, Result, Syntax, Variables, legacy, python, session};
+use super::{Error, Plugins, Result, Syntax, Variables, legacy, limits, python, session};
 use crate::loader::Loader;
 use crate::settings::Settings;
 use crate::value::{Map, Text, Trust, Value, View};
@@ -81,7 +81,11 @@ impl Renderer {
 
     /// These variables as a map that templates read lazily: one entry of `hostvars`.
     pub fn into_view(self) -> Value {
-        Value::View(Arc::new(self))
+        self.into_view_of_class("HostVarsVars")
+    }
+
+    pub(super) fn into_view_of_class(self, class: &'static str) -> Value {
+        Value::View(Arc::new(VariablesView { renderer: self, class }))
     }
 
     /// Renders every template in a value. Omitted items are dropped; the result itself may be
@@ -104,7 +108,7 @@ impl Renderer {
     /// Never fails: `<< error 1 - 'x' is undefined >>` stands in for each part that cannot be
     /// rendered. For task names.
     pub fn render_marked(&self, value: &Value) -> Value {
-        let mut marks = Marks::default();
+        let mut marks = Marks::Numbered(0);
         let mut render = |leaf: &Value| {
             let rendered = self.nested(|| {
                 let value = match leaf {
@@ -113,7 +117,7 @@ impl Renderer {
                 };
                 finish_marking(&value, Stage::Result, Some(&mut marks))
             });
-            Ok(rendered.unwrap_or_else(|error| marks.mark(&error)))
+            rendered.or_else(|error| marks.mark(error))
         };
         self.render_each(value, &mut render).unwrap_or_else(Value::from)
     }
@@ -127,7 +131,7 @@ impl Renderer {
         if !value.needs_rendering() {
             return Ok(value.clone());
         }
-        let mut each = |item| super::limits::with_stack(|| self.render_each(item, render));
+        let mut each = |item| limits::with_stack(|| self.render_each(item, render));
         match value {
             Value::List(items) => {
                 items.iter().map(each).filter_ok(|item| !item.is_omitted()).collect()
@@ -156,12 +160,12 @@ impl Renderer {
         self.nested(|| finish(&self.evaluate_expression(text, Form::Expression)?, Stage::Result))
     }
 
-    /// The same, with `<< error 1 - ... >>` for each part that is undefined. For `debug: var=`.
+    /// The same, with a [`Value::Missing`] for each part that is undefined. For `debug: var=`.
     pub fn expression_lenient(&self, text: &Text) -> Result<Value> {
         self.nested(|| {
             let value =
                 self.evaluate_expression(text, Form::Expression).or_else(Error::deferred)?;
-            finish_marking(&value, Stage::Result, Some(&mut Marks::default()))
+            finish_marking(&value, Stage::Result, Some(&mut Marks::Undefined))
         })
     }
 
@@ -188,7 +192,7 @@ impl Renderer {
 
     /// What 2.18 made of text that looks like a list, a map or a boolean. In 2.19 it stays text.
     pub fn read_back(&self, value: Value) -> Result<Value> {
-        legacy::read_back(value, self.dialect().results)
+        Ok(legacy::read_back(value, self.dialect().results))
     }
 
     pub(super) fn plugins(&self) -> &dyn Plugins {
@@ -258,23 +262,33 @@ impl Variables for Overlay {
     }
 }
 
-impl View for Renderer {
+struct VariablesView {
+    renderer: Renderer,
+    /// What Ansible's messages call it.
+    class: &'static str,
+}
+
+impl View for VariablesView {
     fn get(&self, name: &str) -> Option<Value> {
         let value = self.peek(name)?;
-        Some(self.nested(|| finish(&value, Stage::Decrypted)).unwrap_or_else(Value::from))
+        Some(self.renderer.nested(|| finish(&value, Stage::Decrypted)).unwrap_or_else(Value::from))
     }
 
     fn peek(&self, name: &str) -> Option<Value> {
-        self.read_variable(name)
+        self.renderer.read_variable(name)
     }
 
     fn keys(&self) -> Vec<Text> {
-        self.variables.names()
+        self.renderer.variable_names()
+    }
+
+    fn explain_lack(&self, key: &Value) -> Option<String> {
+        Some(python::explain_lack(self.class, key))
     }
 }
 
-impl fmt::Debug for Renderer {
+impl fmt::Debug for VariablesView {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("variables")
+        f.write_str(self.class)
     }
 }

@@ -20,6 +20,8 @@ pub enum Trust {
 pub struct Text {
     content: Arc<str>,
     trust: Trust,
+    /// Worked out once, since every read of a variable asks.
+    is_template: bool,
     vault_source: Option<Arc<String>>,
     flavor: Flavor,
 }
@@ -43,7 +45,10 @@ impl Text {
     }
 
     pub fn with_trust(self, trust: Trust) -> Self {
-        Self { trust, ..self }
+        let opens_tag = |pair: &[u8]| matches!(pair, [b'{', b'{' | b'%' | b'#']);
+        let is_template = trust == Trust::User
+            && (self.starts_with("#jinja2:") || self.as_bytes().windows(2).any(opens_tag));
+        Self { trust, is_template, ..self }
     }
 
     pub(crate) fn with_vault_source(self, vault_text: &str) -> Self {
@@ -59,7 +64,7 @@ impl Text {
     /// never a template again, so one that looks like a template is data.
     pub(crate) fn trusted_if_inert(self) -> Self {
         let flavor = if self.flavor == Flavor::Plain { Flavor::Built } else { self.flavor };
-        let text = Self { trust: Trust::User, flavor, ..self };
+        let text = self.with_flavor(flavor).with_trust(Trust::User);
         if text.is_template() { text.with_trust(Trust::Data) } else { text }
     }
 
@@ -90,18 +95,19 @@ impl Text {
 
     /// Whether rendering could change this text.
     pub fn is_template(&self) -> bool {
-        self.trust == Trust::User
-            && (self.starts_with("#jinja2:")
-                || self
-                    .as_bytes()
-                    .windows(2)
-                    .any(|pair| matches!(pair, [b'{', b'{' | b'%' | b'#'])))
+        self.is_template
     }
 }
 
 impl From<Arc<str>> for Text {
     fn from(content: Arc<str>) -> Self {
-        Self { content, trust: Trust::Data, vault_source: None, flavor: Flavor::Plain }
+        Self {
+            content,
+            trust: Trust::Data,
+            is_template: false,
+            vault_source: None,
+            flavor: Flavor::Plain,
+        }
     }
 }
 

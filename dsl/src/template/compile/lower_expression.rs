@@ -3,11 +3,12 @@
 use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, Spanned};
 use minijinja::value::ValueKind;
 
-use super::literal;
 use super::lower::{Backslash, Lowered, Lowering, mistake};
 use super::respell::real_name;
 use super::tree::{Argument, Expression, Passing};
+use super::{Form, literal};
 use crate::template::dispatch::{Callee, Kind};
+use crate::template::eval::is_global;
 use crate::template::limits::{self, MAX_EXPRESSION_DEPTH};
 use crate::template::objects::Blank;
 use crate::template::python::{Comparison, Operator};
@@ -30,9 +31,8 @@ impl Lowering<'_> {
             matches!(expression, Expr::Const(_) | Expr::List(_) | Expr::Tuple(_) | Expr::Map(_));
         let embeds = self.embeds;
         // In 2.19 the literals of a lookup are templates only until they are computed with.
-        self.embeds &= is_literal
-            || self.job.dialect.is_legacy()
-            || *self.job.form == super::Form::Conditional;
+        self.embeds &=
+            is_literal || self.job.dialect.is_legacy() || *self.job.form == Form::Conditional;
         self.depth += 1;
         let lowered = limits::with_stack(|| self.any_expression(expression));
         self.depth -= 1;
@@ -124,10 +124,18 @@ impl Lowering<'_> {
             };
         }
         let text = Text::trusted(text);
-        Ok(if self.embeds && text.is_template() && super::check_syntax(&text).is_ok() {
-            Expression::Embedded(text)
-        } else {
-            Expression::Constant(text.trusted_if_inert().into())
+        if !self.embeds || !text.is_template() || super::check_syntax(&text).is_err() {
+            return Ok(Expression::Constant(text.trusted_if_inert().into()));
+        }
+        let template = Expression::Embedded(text);
+        // 2.18 put the text of the template into the literal.
+        Ok(match self.job.dialect.is_legacy() && *self.job.form == Form::Conditional {
+            true => Expression::Apply(
+                Box::new(template),
+                Callee::new(Kind::Filter, "string".into()),
+                Vec::new(),
+            ),
+            false => template,
         })
     }
 
@@ -139,7 +147,7 @@ impl Lowering<'_> {
             "caller" => self.extras.caller = true,
             _ => {}
         }
-        if name != "self" && !self.bound.contains(name) {
+        if !self.bound.contains(name) && !is_global(name) {
             self.names.variables.insert(name.into());
         }
         Expression::Name(name.into())

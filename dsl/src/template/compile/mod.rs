@@ -37,7 +37,7 @@ pub enum Form {
 /// What a template refers to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Names {
-    /// Those that it reads and does not set itself, global functions included.
+    /// Those that it reads and does not set itself. `lookup`, `omit` and their kin are not among them.
     pub variables: BTreeSet<String>,
     /// Those that `map` is given by name count too, as do the tests of `select` and its kin.
     pub filters: BTreeSet<String>,

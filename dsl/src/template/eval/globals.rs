@@ -28,10 +28,15 @@ const FUNCTIONS: &[Function] = &[
     Function::new("lipsum", lipsum),
 ];
 
+pub fn is_global(name: &str) -> bool {
+    matches!(name, "omit" | "vars" | "self")
+        || FUNCTIONS.iter().any(|function| function.name == name)
+}
+
 pub fn get(name: &str, renderer: &Renderer) -> Option<Value> {
     match name {
         "omit" => Some(Value::Missing(Arc::new(Missing::Omitted))),
-        "vars" => Some(renderer.clone().into_view()),
+        "vars" => Some(renderer.clone().into_view_of_class("dict")),
         _ => (FUNCTIONS.iter().find(|function| function.name == name))
             .map(|function| Value::object(Method { owner: Deep::default(), function })),
     }

@@ -10,12 +10,13 @@ mod scopes;
 
 use std::path::PathBuf;
 
+pub use globals::is_global;
 pub use loops::{LOOP_METHODS, Loop};
 pub use macros::is_callable;
 
 use super::compile::Compiled;
 use super::compile::tree::{Action, Expression, Statement, Target};
-use super::finish::Marks;
+use super::finish::{Marks, Stage, finish_marking};
 use super::live::Live;
 use super::objects::Namespace;
 use super::{Error, Renderer, Result, limits, memory, python, session};
@@ -62,7 +63,11 @@ impl<'a> Evaluator<'a> {
     /// The value of the template. Parts of it may be missing, or not yet rendered.
     pub fn run(mut self, marks: Option<&'a mut Marks>) -> Result<Value> {
         self.marks = marks;
-        self.run_file(&self.compiled.template)?;
+        if let Err(error) = self.run_file(&self.compiled.template) {
+            let Some(marks) = self.marks else { return Err(error) };
+            self.output.push(marks.mark(error)?)?;
+            self.output.push(marks.mark(Error::new("template potentially truncated"))?)?;
+        }
         self.output.into_result(self.compiled, self.renderer.dialect().results)
     }
 
@@ -123,12 +128,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn print(&mut self, expression: &Expression) -> Result<()> {
-        let value = self.evaluate(expression);
-        let value = match &mut self.marks {
-            Some(marks) => output::marked(value, marks)?,
-            None => value?,
-        };
-        self.output.push(value)
+        let value = self.evaluate(expression)?;
+        self.output.push(match &mut self.marks {
+            Some(marks) => finish_marking(&value, Stage::Data, Some(marks))?,
+            None => value,
+        })
     }
 
     fn branch(

@@ -3,10 +3,10 @@
 use crate::template::compile::Compiled;
 use crate::template::compile::tree::Expression;
 use crate::template::dialect::Results;
-use crate::template::finish::{Marks, Stage, finish, finish_marking};
+use crate::template::finish::{Stage, finish};
 use crate::template::live::Live;
 use crate::template::objects::Blank;
-use crate::template::{Error, Result, legacy, limits, memory, python, session};
+use crate::template::{Result, legacy, limits, memory, python, session};
 use crate::value::{Flavor, Text, Trust, Value};
 
 #[derive(Default)]
@@ -91,7 +91,7 @@ impl Output {
             },
             Pieces::Joined(joined) => joined.into_value()?,
         };
-        if source.is_file { Ok(value) } else { legacy::read_back(value, results) }
+        Ok(if source.is_file { value } else { legacy::read_back(value, results) })
     }
 
     /// The value of all of `source`.
@@ -136,9 +136,4 @@ fn snapshot(value: Value) -> Result<Value> {
         None if matches!(value, Value::Object(_)) => Ok(value),
         _ => finish(&value, Stage::Rendered),
     }
-}
-
-/// The value with a mark in place of each undefined or broken part.
-pub fn marked(value: Result<Value>, marks: &mut Marks) -> Result<Value> {
-    finish_marking(&value.or_else(Error::deferred)?, Stage::Data, Some(marks))
 }

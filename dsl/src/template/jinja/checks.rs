@@ -8,7 +8,7 @@ use crate::template::eval::is_callable;
 use crate::template::objects::Blank;
 use crate::template::python::{self, Comparison, Operator};
 use crate::template::{Accepts, Call, Function, Result};
-use crate::value::{Flavor, Value};
+use crate::value::{Flavor, Text, Value};
 
 pub const TYPE_TESTS: &[Function] = &[
     lazy("none", |call| is_of_type(call, &["NoneType"])),
@@ -89,7 +89,7 @@ fn is_same(call: &Call) -> Result<Value> {
 }
 
 fn exists(call: &Call, kind: Kind) -> Result<Value> {
-    let exists = |name: &crate::value::Text| Callee::new(kind, name.clone()).exists(call.renderer);
+    let exists = |name: &Text| Callee::new(kind, name.clone()).exists(call.renderer);
     is(call, |name| name.as_text().is_some_and(exists))
 }
 

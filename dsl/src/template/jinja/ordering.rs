@@ -88,8 +88,11 @@ fn unique(call: &Call) -> Result<Value> {
     let mut all_keys = keys(&items, attribute.given(), case_sensitive)?;
     // With a list or a map among them, Ansible compares all the items as they are.
     if all_keys.iter().any(|key| matches!(key, Value::List(_) | Value::Map(_))) {
+        if attribute.given().is_some() || case_sensitive.given().is_some_and(|it| !it.is_truthy()) {
+            return Err("unhashable items: with these arguments, we cannot fall back to comparing them whole".into());
+        }
         let as_they_are = Argument { value: Some(&Value::Bool(true)), ..case_sensitive };
-        all_keys = keys(&items, attribute.given(), as_they_are)?;
+        all_keys = keys(&items, None, as_they_are)?;
     }
     let mut seen = HashSet::with_hasher(foldhash::fast::RandomState::default());
     let firsts =

@@ -4,7 +4,7 @@ use pycompat::repr;
 use pycompat::text::{is_space, splitlines_with_ends};
 
 use crate::template::{Call, Result, limits, python, session};
-use crate::value::Value;
+use crate::value::{Map, Value};
 
 const WIDTH: usize = 80;
 
@@ -28,7 +28,7 @@ fn with_sorted_keys(value: &Value) -> Value {
             let keys: Vec<Value> = map.keys().cloned().collect();
             let keys = python::sorted(&keys, &keys, false).unwrap_or(keys);
             let entry = |key: Value| map.get(&key).map(|item| (key, with_sorted_keys(item)));
-            Value::Map(std::sync::Arc::new(keys.into_iter().filter_map(entry).collect()))
+            keys.into_iter().filter_map(entry).collect::<Map>().into()
         }
         other => other.clone(),
     })

@@ -72,8 +72,8 @@ fn reverse(call: &Call) -> Result<Value> {
 }
 
 fn attr(call: &Call) -> Result<Value> {
-    let (name, kind) = (call.arguments(["name"])?[0].str()?, call.input.type_name());
-    let lack = || Value::undefined(format!("object of type '{kind}' has no attribute '{name}'"));
+    let name = call.arguments(["name"])?[0].str()?;
+    let lack = || Value::undefined(python::explain_lack(call.input.type_name(), &name.into()));
     Ok(python::own_attribute(call.input, name).unwrap_or_else(lack))
 }
 

@@ -21,6 +21,9 @@ pub fn attribute(owner: &Value, name: &Value) -> Result<Value> {
 
 /// `container[key]`: an item, or else an attribute.
 pub fn item(container: &Value, key: &Value) -> Result<Value> {
+    if container.present().is_err() {
+        return Ok(container.clone());
+    }
     let key = shape(key)?;
     Ok((own_item(container, &key)?.or_else(|| own_attribute(container, key.as_str()?)))
         .unwrap_or_else(|| lacking(container, &key)))
@@ -29,20 +32,31 @@ pub fn item(container: &Value, key: &Value) -> Result<Value> {
 /// `container[key][key]...`
 pub fn path(container: &Value, keys: &[Value]) -> Result<Value> {
     let Some((first, rest)) = keys.split_first() else { return Ok(container.clone()) };
-    rest.iter().try_fold(item(container, first)?, |container, key| item(&container, key))
+    let (mut value, mut keys) = (item(container, first)?, rest);
+    while !keys.is_empty() {
+        let is_unshared = matches!(&value, Value::Object(object) if Arc::strong_count(object) == 1);
+        let live = value.as_object::<Live>().filter(|_| is_unshared);
+        (value, keys) = live.and_then(|live| live.descend(keys)).unwrap_or((value, keys));
+        if let Some((key, rest)) = keys.split_first() {
+            (value, keys) = (item(&value, key)?, rest);
+        }
+    }
+    Ok(value)
 }
 
 fn lacking(owner: &Value, key: &Value) -> Value {
     match owner {
         Value::Missing(missing) if **missing != Missing::Omitted => owner.clone(),
         Value::View(view) if let Some(reason) = view.explain_lack(key) => Value::undefined(reason),
-        _ if session::is_legacy() => Value::undefined(legacy::explain_lack(owner, key)),
-        _ => Value::undefined(format!(
-            "object of type '{}' has no attribute {}",
-            owner.type_name(),
-            key.repr()
-        )),
+        _ => Value::undefined(explain_lack(owner.type_name(), key)),
     }
+}
+
+pub fn explain_lack(class: &str, key: &Value) -> String {
+    if session::is_legacy() {
+        return legacy::explain_lack(class, key);
+    }
+    format!("object of type '{class}' has no attribute {}", key.repr())
 }
 
 pub fn own_attribute(owner: &Value, name: &str) -> Option<Value> {

@@ -1,4 +1,4 @@
-//! Python's `ast.literal_eval`, without sets, bytes and complex numbers.
+//! Python's `ast.literal_eval`. Tuples and sets become lists, and bytes text.
 
 use super::{key, parse_float, parse_int};
 use crate::template::compile::unescape;
@@ -19,7 +19,7 @@ pub enum Spelling {
 pub fn read_literal(text: &str, spelling: Spelling) -> Option<Value> {
     let mut reader = Reader { rest: text, spelling, values: 0 };
     let (mut items, has_comma) = reader.items("", 0)?;
-    if has_comma { Some(Value::Tuple(items.into())) } else { items.pop() }
+    if has_comma { Some(items.into()) } else { items.pop() }
 }
 
 struct Reader<'a> {
@@ -58,16 +58,20 @@ impl Reader<'_> {
         Some((items, has_comma))
     }
 
-    fn entries(&mut self, depth: usize) -> Option<Map> {
-        let mut map = Map::default();
+    fn map_or_set(&mut self, depth: usize) -> Option<Value> {
+        let (mut map, mut is_set) = (Map::default(), None);
         while !self.eat("}") {
             let key = key(&self.value(depth)?).ok()?;
-            map.insert(key, self.eat(":").then(|| self.value(depth))??);
-            if !self.eat(",") {
-                return self.eat("}").then_some(map);
+            let value = if self.eat(":") { Some(self.value(depth)?) } else { None };
+            if *is_set.get_or_insert(value.is_none()) != value.is_none() {
+                return None;
+            }
+            map.insert(key, value.into());
+            if !self.eat(",") && !self.rest.starts_with('}') {
+                return None;
             }
         }
-        Some(map)
+        Some(if is_set == Some(true) { map.into_keys().collect() } else { map.into() })
     }
 
     fn value(&mut self, depth: usize) -> Option<Value> {
@@ -78,12 +82,12 @@ impl Reader<'_> {
             return Some(self.items("]", depth)?.0.into());
         }
         if self.eat("{") {
-            return self.entries(depth).map(Value::from);
+            return self.map_or_set(depth);
         }
         if self.eat("(") {
             return match self.items(")", depth)? {
                 (mut items, false) if items.len() == 1 => items.pop(),
-                (items, _) => Some(Value::Tuple(items.into())),
+                (items, _) => Some(items.into()),
             };
         }
         let strings: Vec<String> = std::iter::from_fn(|| self.string()).collect();
@@ -92,21 +96,25 @@ impl Reader<'_> {
 
     fn string(&mut self) -> Option<String> {
         self.skip_blanks();
-        let is_raw = self.rest.starts_with(['r', 'R']);
-        let quoted = self.rest.strip_prefix(['r', 'R', 'u', 'U']).unwrap_or(self.rest);
-        let quote = quoted.chars().next().filter(|quote| matches!(quote, '\'' | '"'))?;
-        let mut characters = quoted.char_indices().skip(1);
+        let quoted = self.rest.trim_start_matches(['r', 'R', 'b', 'B', 'u', 'U']);
+        let prefix = self.rest[..self.rest.len() - quoted.len()].to_ascii_lowercase();
+        let quote = ["'''", "\"\"\"", "'", "\""].into_iter().find(|it| quoted.starts_with(it))?;
+        let inside = &quoted[quote.len()..];
+        let mut characters = inside.char_indices();
         let end = loop {
             match characters.next()? {
-                (_, '\n') => return None,
+                (_, '\n') if quote.len() == 1 => return None,
                 (_, '\\') => drop(characters.next()),
-                (index, character) if character == quote => break index,
+                (index, _) if inside[index..].starts_with(quote) => break index,
                 _ => {}
             }
         };
-        let content = &quoted[1..end];
-        let text = if is_raw { content.to_owned() } else { unescape(content).ok()? };
-        self.rest = &quoted[end + 1..];
+        let text = match prefix.as_str() {
+            "r" | "br" | "rb" => inside[..end].to_owned(),
+            "" | "b" | "u" => unescape(&inside[..end]).ok()?,
+            _ => return None,
+        };
+        self.rest = &inside[end + quote.len()..];
         Some(text)
     }
 

@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-pub use access::{attribute, item, own_attribute, path, slice};
+pub use access::{attribute, explain_lack, item, own_attribute, path, slice};
 pub use containers::{delete_item, dict_arguments, pairs, set_item};
 pub use literal::{Spelling, read_literal};
 pub use numbers::{parse_float, parse_int};

@@ -81,15 +81,14 @@ fn errors_can_be_marked_or_kept_for_later() {
     let marked = bench.renderer.render_marked(&written("{{ a }} {{ n }} {{ b + 1 }}"));
     assert_eq!(
         marked,
-        "<< error 1 - 'a' is undefined >> 1 << error 2 - 'b' is undefined >>".into()
+        "<< error 1 - 'a' is undefined >> 1 << error 2 - 'b' is undefined >><< error 3 - template potentially truncated >>".into()
     );
 
-    let shown = bench.renderer.expression_lenient(&Text::trusted("d")).unwrap();
-    assert_eq!(shown, map! { "good" => 1, "bad" => "<< error 1 - 'nope' is undefined >>" }.into());
-
-    let kept = bench.renderer.render_lenient(&bench.renderer.written("d").unwrap());
-    assert_eq!(kept.get("good"), Some(&1.into()));
-    assert!(kept.get("bad").unwrap().is_undefined());
+    let by_name = bench.renderer.expression_lenient(&Text::trusted("d")).unwrap();
+    for kept in [by_name, bench.renderer.render_lenient(&bench.renderer.written("d").unwrap())] {
+        assert_eq!(kept.get("good"), Some(&1.into()));
+        assert!(kept.get("bad").unwrap().is_undefined());
+    }
 }
 
 #[test]
@@ -107,6 +106,11 @@ fn an_error_in_a_file_names_the_file_and_the_line() {
     ] {
         assert_eq!(bench.render_file(content).unwrap_err().message, message);
     }
+}
+
+#[test]
+fn a_misspelled_filter_gets_a_suggestion() {
+    assert!(Bench::new("").show("{{ 1 | defualt }}").ends_with("Did you mean 'default'?"));
 }
 
 #[test]
@@ -134,7 +138,7 @@ fn a_template_tells_the_names_that_it_needs() {
     let names = Names::in_template(template).unwrap();
     let shown =
         [names.variables, names.filters, names.tests, names.lookups].map(|it| it.iter().join(" "));
-    assert_eq!(shown, ["a b c query x", "map selectattr upper", "my.own.test odd", "env"]);
+    assert_eq!(shown, ["a b c x", "map selectattr upper", "my.own.test odd", "env"]);
 
     assert!(Names::in_conditional("{{ a }} == 1").unwrap().variables.contains("a"));
     assert!(

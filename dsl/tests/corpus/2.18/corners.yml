@@ -123,6 +123,9 @@ expressions: |
   loop is defined
   caller is defined
 conditions:
+  - '"{{ "a" | b64encode }}" == "YQ=="'
+  - "'{{ s | b64encode }}{{ n }}' | length == 9"
+  - "'b' in ['{{ ['a', 'b'] | join(\"','\") }}']"
   - "{{ cond }}"
   - "{{ built }}"
   - "{{ cond | trim }}"

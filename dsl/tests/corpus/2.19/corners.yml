@@ -22,6 +22,9 @@ vars:
   raw: !unsafe "[1]"
   html: "{{ '<' | e }}"
 expressions: |
+  d.nope[other] | default('x')
+  [{}] | unique(case_sensitive=false)
+  [[1], [1]] | unique(case_sensitive=true)
   ('a' if false) | default('x') ~ '!'
   ('a' if false) | default('x', true)
   ('a' if false) is undefined
