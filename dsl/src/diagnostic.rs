@@ -73,11 +73,25 @@ pub struct Diagnostic {
     pub message: String,
     pub span: Option<Span>,
     pub help: Option<String>,
+    /// Absent if the step that met the error decides its exit code.
+    pub category: Option<Category>,
+}
+
+/// What is wrong with a file. Ansible has an exit code for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    /// It is missing, or no password opens it.
+    Unreadable,
+    Malformed,
 }
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: None, help: None }
+        Self { message: message.into(), span: None, help: None, category: None }
+    }
+
+    pub fn of(self, category: Category) -> Self {
+        Self { category: Some(category), ..self }
     }
 
     /// Points at `span`, unless the diagnostic already points somewhere more exact.

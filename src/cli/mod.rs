@@ -18,6 +18,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::Compat;
+use engine::run::Exit;
 
 /// The name of a link to this binary, and the command that it stands for.
 const LINKS: [(&str, &str); 4] = [
@@ -68,7 +69,7 @@ pub fn main() -> ExitCode {
     ended.unwrap_or_else(|mistake| {
         let settings = engine::project::read_settings(None);
         print_error(&mistake, settings.map(|settings| settings.compat()).unwrap_or_default());
-        ExitCode::FAILURE
+        Exit::after(&mistake, Exit::Error).code().into()
     })
 }
 

@@ -8,7 +8,9 @@ use clap::Args;
 use dsl::diagnostic::Diagnostic;
 use dsl::settings::{Compat, Setting, Settings};
 use engine::project::{self, Options, Project, passwords};
+use engine::run::Exit;
 
+const USAGE_EXIT_CODE: u8 = 5;
 const PLAYBOOK_DIR: Setting =
     Setting { env: &["ANSIBLE_PLAYBOOK_DIR"], ini: &[("defaults", "playbook_dir")] };
 
@@ -111,12 +113,11 @@ impl From<Diagnostic> for Refusal {
 /// Prints the warnings and the error of such a command, and gives its exit code.
 pub fn conclude(settings: &Settings, outcome: Result<(), Refusal>) -> Result<ExitCode, Diagnostic> {
     print_warnings(settings);
-    let (message, code) = match outcome {
+    let (code, mistake) = match outcome {
         Ok(()) => return Ok(ExitCode::SUCCESS),
-        Err(Refusal::Failed(diagnostic)) => (diagnostic.render(), 1),
-        Err(Refusal::Usage(message)) => (message, 5),
+        Err(Refusal::Failed(mistake)) => (Exit::after(&mistake, Exit::Error).code(), mistake),
+        Err(Refusal::Usage(message)) => (USAGE_EXIT_CODE, Diagnostic::new(message)),
     };
-    let label = if settings.compat() == Compat::V2_18 { "ERROR!" } else { "[ERROR]:" };
-    eprintln!("{label} {message}");
+    super::print_error(&mistake, settings.compat());
     Ok(code.into())
 }

@@ -100,7 +100,7 @@ impl Arguments {
             Ok(()) => ExitCode::SUCCESS,
             Err(mistake) => {
                 print_error(&mistake, run.project().settings.compat());
-                Exit::PlaybookMistake.code().into()
+                Exit::after(&mistake, Exit::PlaybookMistake).code().into()
             }
         })
     }

@@ -163,6 +163,7 @@ fn a_mistake_names_its_line_and_cause() {
         ("/h.ini", "a x='1", ":1:1", "No closing quotation"),
         ("/h.ini", "a x=“1”", ":1:1", "Curly quotes"),
         ("/h.ini", "[all:vars]\nx: 1", ":2:1", "Expected key=value"),
+        ("/h.ini", "[all:vars]\nx=a # b", ":2:1", "starts no comment"),
         ("/h.ini", "[web]\n[wbe:vars]", ":2:1", "did you mean 'web'?"),
         ("/h.ini", "[a:children]\nb", ":2:1", "includes undefined group 'b'"),
         ("/h.ini", "[a:children]\nb c", ":2:1", "Expected group name"),

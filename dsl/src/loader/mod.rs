@@ -9,9 +9,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::diagnostic::{Diagnostic, Result, Secrecy, Source};
+use crate::diagnostic::{Category, Diagnostic, Result, Secrecy, Source};
 use crate::settings::{Compat, Setting, Settings};
-use crate::value::{Map, Value};
+use crate::value::{ListMerge, Map, Value, merge};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
 
@@ -118,6 +118,18 @@ impl Loader {
         cached.variables.get_or_init(|| variables_of(&self.node(&cached)?)).clone()
     }
 
+    /// One of `vars_files`, which may also hold a list of maps.
+    pub(crate) fn play_variables(&self, path: &Path) -> Result<Arc<Map>> {
+        self.variables(path).or_else(|mistake| {
+            let mut merged = Map::default();
+            for item in self.yaml(path)?.as_list().ok_or(mistake)? {
+                let maps = self.settings.map_merge();
+                merge(&mut merged, &*variables_of(item)?, maps, ListMerge::Replace);
+            }
+            Ok(Arc::new(merged))
+        })
+    }
+
     /// The variable files that `name` stands for in `folder`: itself, itself with a YAML
     /// extension, or all that a folder of that name holds.
     pub fn variable_files(&self, folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
@@ -189,8 +201,7 @@ impl Loader {
 
     fn decrypt(&self, path: &Path, raw: &[u8]) -> Result<Option<Vec<u8>>> {
         let plaintext = vault_text(raw).map(|text| self.vault.decrypt(&text)).transpose();
-        plaintext
-            .map_err(|cause| Diagnostic::new(format!("Cannot read '{}': {cause}", path.display())))
+        plaintext.map_err(|cause| unreadable(path, &io::Error::other(cause)))
     }
 
     fn cached(&self, path: &Path) -> Result<Arc<Cached>> {
@@ -215,10 +226,10 @@ impl Loader {
     }
 
     fn parse(&self, source: &Arc<Source>) -> Result<Node> {
-        let parsed = yaml::parse(source, &self.vault)?;
+        let parsed = yaml::parse(source, &self.vault).map_err(|it| it.of(Category::Malformed))?;
         for duplicate in parsed.duplicate_keys.iter().map(|key| self.duplicate(key)) {
             match self.settings.text(&DUPLICATE_KEYS).as_deref() {
-                Some("error") => return Err(duplicate),
+                Some("error") => return Err(duplicate.of(Category::Malformed)),
                 Some("ignore") => {}
                 _ => self.warn(duplicate.with_help("Using last defined value only.")),
             }
@@ -260,4 +271,5 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
         io::ErrorKind::NotFound => format!("Could not find or access '{}'.", path.display()),
         _ => format!("Cannot read '{}': {error}", path.display()),
     })
+    .of(Category::Unreadable)
 }

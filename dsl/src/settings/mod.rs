@@ -70,7 +70,7 @@ impl Found<'_> {
         let message = format!("The setting {} must be {wanted}, not '{}'.", self.name, self.text);
         let help =
             self.text.contains('#').then(|| "after a value, only ';' starts a comment".into());
-        Diagnostic { message, span: self.span.cloned(), help }
+        Diagnostic { span: self.span.cloned(), help, ..Diagnostic::new(message) }
     }
 }
 
@@ -201,7 +201,7 @@ impl Settings {
         wanted: &str,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Result<Option<T>> {
-        let found = self.find(setting);
+        let found = self.find(setting).filter(|found| !found.text.is_empty());
         found.map(|found| parse(found.text.trim()).ok_or_else(|| found.is_not(wanted))).transpose()
     }
 

@@ -56,7 +56,7 @@ impl PlayVariables {
             let candidates = [self.folder.join("vars").join(&name), self.folder.join(&name)];
             if let Some(path) = candidates.iter().find(|path| loader.is_file(path)) {
                 return loader
-                    .variables(path)
+                    .play_variables(path)
                     .map(FileEntry::Read)
                     .map_err(|mistake| mistake.at(&entry.span));
             }

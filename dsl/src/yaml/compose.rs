@@ -8,6 +8,7 @@ use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use indexmap::IndexMap;
 
 use super::errors::{self, CURLY_QUOTES, QUOTE_THE_TEMPLATE, invalid};
+use super::respell::{Context, respell};
 use super::scalar::{self, Type};
 use super::{Kind, Node};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
@@ -18,6 +19,8 @@ use crate::vault::Vault;
 const MAX_DEPTH: usize = 100;
 const MAX_NODES: usize = 2_000_000;
 const MAX_TEXT_BYTES: usize = 256 << 20;
+/// A text is read from its start after each place that has to be respelled.
+const MAX_BYTES_READ_AGAIN: usize = 32 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -59,7 +62,28 @@ struct Place {
 
 type Entries = IndexMap<Value, (Node, Node), foldhash::fast::RandomState>;
 
-pub(super) struct Composer<'a> {
+pub(super) fn compose(
+    source: &Arc<Source>,
+    vault: &Arc<Vault>,
+    trust: Trust,
+    syntax: Syntax,
+) -> Result<Stream> {
+    let (mut source, mut bytes_read) = (source.clone(), 0);
+    loop {
+        let (stream, respelled) = {
+            let mut composer = Composer::new(&source, vault, trust, syntax);
+            (composer.documents(), composer.respelled)
+        };
+        bytes_read += source.text.len();
+        let Some(text) = respelled.filter(|_| bytes_read < MAX_BYTES_READ_AGAIN) else {
+            return stream;
+        };
+        let (path, secrecy) = (source.path.clone(), source.secrecy);
+        source = Arc::new(Source { path, text: text.into(), secrecy });
+    }
+}
+
+struct Composer<'a> {
     parser: Parser<'a, StrInput<'a>>,
     source: &'a Arc<Source>,
     vault: &'a Arc<Vault>,
@@ -69,16 +93,14 @@ pub(super) struct Composer<'a> {
     size: Size,
     /// The greatest depth reached inside the node that is being built.
     deepest: usize,
+    context: Context,
     stream: Stream,
+    /// After a syntax error that libyaml does not have, the text without it.
+    respelled: Option<String>,
 }
 
 impl<'a> Composer<'a> {
-    pub fn new(
-        source: &'a Arc<Source>,
-        vault: &'a Arc<Vault>,
-        trust: Trust,
-        syntax: Syntax,
-    ) -> Self {
+    fn new(source: &'a Arc<Source>, vault: &'a Arc<Vault>, trust: Trust, syntax: Syntax) -> Self {
         // Where libyaml departs from the specification, playbooks rely on libyaml.
         let options = granit_parser::options! {
             block_scalar_eof_without_line_feed: true,
@@ -95,17 +117,19 @@ impl<'a> Composer<'a> {
             anchors: HashMap::new(),
             size: Size::default(),
             deepest: 0,
+            context: Context::Block,
             stream: Stream::default(),
+            respelled: None,
         }
     }
 
-    pub fn compose(mut self) -> Result<Stream> {
+    fn documents(&mut self) -> Result<Stream> {
         if self.syntax == Syntax::Yaml {
             errors::check_printable(self.source)?;
         }
         loop {
             match self.next()? {
-                (Event::StreamEnd { .. }, _) => return Ok(self.stream),
+                (Event::StreamEnd { .. }, _) => return Ok(std::mem::take(&mut self.stream)),
                 (Event::DocumentStart { .. }, start) => {
                     let (event, span) = self.next()?;
                     let root = self.node(event, span, Place { depth: 0, trust: self.trust })?;
@@ -120,7 +144,10 @@ impl<'a> Composer<'a> {
         let span = |range| Span { source: self.source.clone(), range };
         match self.parser.next_event() {
             Some(Ok((event, at))) => Ok((event, span(at.byte_range().unwrap_or_default()))),
-            Some(Err(error)) => Err(errors::explain(&error, self.source)),
+            Some(Err(error)) => {
+                self.respelled = respell(&self.source.text, &error, self.context);
+                Err(errors::explain(&error, self.source))
+            }
             None => Err(invalid("the text ends too early", &span(0..0))),
         }
     }
@@ -138,6 +165,10 @@ impl<'a> Composer<'a> {
         if tag.as_deref() == Some("!unsafe") {
             place.trust = Trust::Data;
         }
+        let context_outside = self.context;
+        if self.source.text.get(span.range.start..).is_some_and(|it| it.starts_with(['[', '{'])) {
+            self.context = Context::Flow;
+        }
         let node = match &event {
             Event::Scalar { value, style, .. } => {
                 let value = self.scalar(value, *style, tag.as_deref(), place.trust, &span)?;
@@ -147,6 +178,8 @@ impl<'a> Composer<'a> {
             Event::MappingStart { .. } => self.map(tag.as_deref(), span, place)?,
             _ => return Err(invalid("a value is missing", &span)),
         };
+
+        self.context = context_outside;
 
         if let Some(id) = anchor {
             let size = Size {

@@ -47,7 +47,10 @@ fn likely_cause(kind: &ErrorKind, line: &str) -> Option<&'static str> {
         Some("this line holds curly quotes: YAML knows only \" and '")
     } else if value.starts_with("{{") || value.starts_with("{%") {
         Some(QUOTE_THE_TEMPLATE)
-    } else if matches!(kind, ErrorKind::UnknownQuotedScalarEscape) {
+    } else if matches!(
+        kind,
+        ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape
+    ) {
         Some("between double quotes a backslash starts an escape: double it, or use single quotes")
     } else if value.starts_with(['"', '\'']) && !value.ends_with(['"', '\'']) {
         Some("a value that starts with a quote must end with the same quote")

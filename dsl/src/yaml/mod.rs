@@ -2,6 +2,7 @@
 
 mod compose;
 mod errors;
+mod respell;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Result, Secrecy, Source, Span};
 use crate::value::{Trust, Value};
 use crate::vault::Vault;
-use compose::Composer;
+use compose::compose;
 
 pub use scalar::is_plain_string;
 
@@ -99,7 +100,7 @@ pub(crate) struct Parsed {
 pub(crate) fn parse(source: &Arc<Source>, vault: &Arc<Vault>) -> Result<Parsed> {
     let as_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text);
     let syntax = if as_json.is_ok() { compose::Syntax::Json } else { compose::Syntax::Yaml };
-    let stream = Composer::new(source, vault, Trust::User, syntax).compose();
+    let stream = compose(source, vault, Trust::User, syntax);
     let stream = stream.map_err(|mistake| match as_json {
         Err(cause) if source.path.extension().is_some_and(|ending| ending == "json") => {
             mistake.with_help(format!("it is also no valid JSON: {cause}"))
@@ -123,6 +124,6 @@ pub(crate) fn parse(source: &Arc<Source>, vault: &Arc<Vault>) -> Result<Parsed> 
 pub fn parse_data(text: &str) -> Result<Vec<Value>> {
     let source = Source { path: "<string>".into(), text: text.into(), secrecy: Secrecy::Plain };
     let (source, vault) = (Arc::new(source), Arc::default());
-    let stream = Composer::new(&source, &vault, Trust::Data, compose::Syntax::Yaml).compose()?;
+    let stream = compose(&source, &vault, Trust::Data, compose::Syntax::Yaml)?;
     Ok(stream.documents.iter().map(|document| document.root.to_value()).collect())
 }

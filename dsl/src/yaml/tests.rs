@@ -60,6 +60,8 @@ fn scalars_have_the_types_of_yaml_1_1() {
         ("!!set {x, y}", "['x', 'y']"),
         ("!!omap [x: 1]", "[['x', 1]]"),
         ("\"x\"# comment", "'x'"),
+        ("[-, {a: -}]# comment", "['-', {'a': '-'}]"),
+        ("{a: [\n\t1,\n\t\t2\n]}", "{'a': [1, 2]}"),
     ];
     for (text, expected) in cases {
         assert_eq!(repr(&format!("a: {text}")), format!("{{'a': {expected}}}"), "{text}");
@@ -141,41 +143,9 @@ fn limits_count_aliases_as_copies() {
 
 #[test]
 fn random_text_never_panics_and_plain_strings_read_back() {
-    let pieces = [
-        "0",
-        "1",
-        "7",
-        "59",
-        "2020-01-02",
-        "T",
-        ":",
-        ".",
-        "_",
-        "-",
-        "+",
-        "e",
-        "x",
-        "b",
-        "Z",
-        " ",
-        "é",
-        "\n",
-        ": ",
-        "- ",
-        "[",
-        "]",
-        "{",
-        "}",
-        ",",
-        "&a ",
-        "*a",
-        "<<",
-        "!!int ",
-        "!!float ",
-        "!!timestamp ",
-        "|",
-        "\"",
-    ];
+    let pieces = "0;1;7;59;2020-01-02;T;:;.;_;-;+;e;x;b;Z; ;é;\n;: ;- ;[;];{;};,;&a ;*a;<<;\
+                  !!int ;!!float ;!!timestamp ;|;\";#;\t";
+    let pieces: Vec<&str> = pieces.split(';').collect();
     let mut random = fastrand::Rng::with_seed(1);
     for round in 0..6000 {
         let choice = if round % 2 == 0 { &pieces[..15] } else { &pieces[..] };

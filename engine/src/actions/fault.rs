@@ -60,7 +60,7 @@ impl Fault {
 }
 
 impl From<Diagnostic> for Fault {
-    fn from(Diagnostic { message, span, help }: Diagnostic) -> Self {
+    fn from(Diagnostic { message, span, help, .. }: Diagnostic) -> Self {
         let message = help.into_iter().fold(message, |message, help| format!("{message} ({help})"));
         Self::Broken { message, span }
     }

@@ -1,8 +1,11 @@
 //! The controller's file system.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use dsl::loader::{FileKind, Files, MAX_FILE_BYTES};
 
@@ -11,7 +14,11 @@ pub struct Disk;
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let file = File::open(path)?;
-        match file.metadata()?.len() {
+        let metadata = file.metadata()?;
+        match metadata.len() {
+            _ if metadata.file_type().is_fifo() && path.starts_with("/dev") => {
+                read_pipe(path, file)
+            }
             length @ ..=MAX_FILE_BYTES => read_bounded(file, length as usize),
             _ => Err(too_large()),
         }
@@ -27,6 +34,15 @@ impl Files for Disk {
         paths.sort();
         Ok(paths)
     }
+}
+
+/// `/dev/stdin` and `<(command)` give their content once, and it may be asked for again.
+fn read_pipe(path: &Path, pipe: File) -> io::Result<Vec<u8>> {
+    static DRAINED: Mutex<BTreeMap<PathBuf, Vec<u8>>> = Mutex::new(BTreeMap::new());
+    Ok(match DRAINED.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()) {
+        Entry::Occupied(known) => known.get().clone(),
+        Entry::Vacant(place) => place.insert(read_bounded(pipe, 0)?).clone(),
+    })
 }
 
 /// A pipe or a device has no length, and may never end.

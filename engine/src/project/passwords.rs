@@ -79,10 +79,13 @@ pub fn gather(settings: &Settings, sources: &Sources, purpose: Purpose) -> Resul
     for request in sources.requests(settings)? {
         match request.read(settings, &secrets, purpose) {
             Ok(secret) => secrets.push(secret),
-            Err(failure) if matches!(request.origin, Origin::File(_)) => {
+            Err(failure) if let Origin::File(name) = &request.origin => {
+                let step = match settings.expand_path(name).exists() {
+                    true => "in vault password file loading",
+                    false => "getting vault password file",
+                };
                 let label = request.label.as_deref().unwrap_or(DEFAULT_LABEL);
-                let message =
-                    format!("Error getting vault password file ({label}): {}", failure.message);
+                let message = format!("Error {step} ({label}): {}", failure.message);
                 failures.push(Diagnostic { message, ..failure });
             }
             Err(failure) => return Err(failure),

@@ -12,7 +12,7 @@ mod turn;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dsl::diagnostic::{Diagnostic, Result};
+use dsl::diagnostic::{Category, Diagnostic, Result};
 use dsl::playbook::{Parser, Play};
 use dsl::variables::World;
 use itertools::Itertools;
@@ -43,6 +43,15 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// For an error in a step whose other errors end the run with `usual`.
+    pub fn after(mistake: &Diagnostic, usual: Self) -> Self {
+        match mistake.category {
+            Some(Category::Unreadable) => Self::Error,
+            Some(Category::Malformed) => Self::PlaybookMistake,
+            None => usual,
+        }
+    }
+
     pub fn code(self) -> u8 {
         match self {
             Self::Success => 0,

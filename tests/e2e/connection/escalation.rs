@@ -66,7 +66,11 @@ fn su_and_doas() {
     let service = "ansible_become_user=service ansible_su_pass=service-secret";
     let cases: &[Case] = &[
         ("su", &format!("{su} ansible_become_password=root-secret"), ROOT),
-        ("su-flags", &format!("{su} {service} ansible_become_flags=-l command='echo in $(pwd)'"), "in /home/service"),
+        (
+            "su-flags",
+            &format!("{su} {service} ansible_become_flags=-l command='echo in $(pwd)'"),
+            "in /home/service",
+        ),
         ("su-wrong", &format!("{su} ansible_become_password=x-secret"), "Incorrect su password"),
         ("su-missing", su, "Missing su password"),
         ("sudo-su", &format!("{su} ansible_become_exe='sudo su -'"), ROOT),

@@ -100,5 +100,18 @@ fn a_duplicate_key_is_a_warning_unless_the_settings_say_otherwise() {
     };
     run("warn").succeeds().says("duplicate mapping key 'a'").says("vars.yml:2:1");
     run("ignore").succeeds().never_says("duplicate");
-    run("error").exits_with(1).says("duplicate mapping key 'a'");
+    run("error").exits_with(4).says("duplicate mapping key 'a'");
+}
+
+#[test]
+fn a_file_of_vars_files_may_be_a_list_of_maps() {
+    let play = "- {hosts: all, gather_facts: false, vars_files: v, tasks: [assert: {that: a < b}]}";
+    Folder::new().file("v", "- a: 1\n- b: 2").play(play, []).succeeds();
+}
+
+#[test]
+fn an_inventory_may_come_through_a_pipe() {
+    let folder = Folder::new();
+    let running = folder.start(["inventory", "-i", "/dev/stdin", "--graph"]);
+    running.typing("[web]\none\n").finish().says("|--one");
 }

@@ -5,14 +5,14 @@ use std::fs::File;
 use crate::support::{Folder, Outcome};
 
 fn read_variables(folder: &Folder, name: &str) -> Outcome {
-    folder.run(["inventory", "-i", "one,", "--list", "-e", &format!("@{name}")]).exits_with(1)
+    folder.run(["inventory", "-i", "one,", "--list", "-e", &format!("@{name}")])
 }
 
 #[test]
 fn a_file_that_is_too_large_or_endless_is_refused() {
     let folder = Folder::new();
     File::create(folder.path("large.yml")).unwrap().set_len(1 << 30).unwrap();
-    read_variables(&folder, "large.yml").says("large.yml").says("limit of 128 MiB");
+    read_variables(&folder, "large.yml").exits_with(1).says("large.yml").says("limit of 128 MiB");
     read_variables(&folder, "/dev/zero").says("/dev/zero").says("limit of 128 MiB");
 }
 
@@ -23,7 +23,8 @@ fn deep_nesting_is_refused_without_printing_the_line() {
         .file("deep.json", format!("{}1{}", "{\"a\":".repeat(100_000), "}".repeat(100_000)))
         .file("block.yml", "- ".repeat(100_000));
     for name in ["flow.yml", "deep.json", "block.yml"] {
-        let outcome = read_variables(&folder, name).says(&format!("{name}:1:")).says("limit");
+        let outcome =
+            read_variables(&folder, name).exits_with(4).says(&format!("{name}:1:")).says("limit");
         assert!(outcome.stderr.len() < 1000, "{outcome}");
     }
 }

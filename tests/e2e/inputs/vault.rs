@@ -121,3 +121,10 @@ fn a_mistake_in_a_vault_file_gives_its_place_and_none_of_its_text() {
         outcome.says("vars.yml:2:").never_says("MARKER");
     }
 }
+
+#[test]
+fn a_wrong_password_is_not_reported_as_a_mistake_in_the_playbook() {
+    let folder = project().file("site.yml", asserting("true"));
+    vault(&folder, "encrypt --vault-id first site.yml").succeeds();
+    folder.run(["run", "site.yml", "--vault-id", "second"]).exits_with(1).says("Decryption failed");
+}

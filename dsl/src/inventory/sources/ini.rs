@@ -65,7 +65,14 @@ impl Parser<'_, '_> {
                 let (name, value) = line.split_once('=').ok_or_else(|| {
                     Diagnostic::new(format!("Expected key=value, got: {}", span.quote(line)))
                 })?;
-                let variable = Map::from_iter([variable(name.trim(), value.trim())]);
+                let (name, value) = (name.trim(), value.trim());
+                if value.contains(" # ") && literal::parse(value).is_none() {
+                    let warning =
+                        Diagnostic::new("This '#' starts no comment: it is part of the value.");
+                    let help = "put a comment on a line of its own, or the value in quotes";
+                    self.source.reader.loader.warn(warning.at(span).with_help(help));
+                }
+                let variable = Map::from_iter([variable(name, value)]);
                 self.source.inventory.set_group_variables(self.group, &variable)
             }
         }

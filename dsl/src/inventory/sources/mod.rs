@@ -307,7 +307,8 @@ impl Source<'_> {
     }
 
     fn has_ending(&self, endings: &[impl AsRef<str>]) -> bool {
-        endings.iter().any(|ending| self.name.ends_with(ending.as_ref()))
+        let name = self.name.to_lowercase();
+        endings.iter().any(|ending| name.ends_with(&ending.as_ref().to_lowercase()))
     }
 
     /// The port counts only for a host that is new.
