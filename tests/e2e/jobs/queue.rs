@@ -1,5 +1,8 @@
 //! Runs that take turns.
 
+use std::fs::File;
+use std::path::Path;
+
 use rustix::process::Signal;
 
 use crate::support::{Folder, Running, Sshd, wait_until};
@@ -84,7 +87,11 @@ fn a_waiting_run_can_be_interrupted_and_a_killed_holder_frees_the_host() {
 fn a_run_takes_its_place_back_after_its_link_drops() {
     let folder = local();
     let first = holder(&folder, "a");
+    let agent = format!("/proc/{}", folder.read("agent-a").trim());
     kill_agent(&folder, "a");
+    let is_locked = || File::open(folder.path("queue/1.place")).unwrap().try_lock().is_err();
+    wait_until("a new agent has the place", || !Path::new(&agent).exists() && is_locked());
+    start(&folder, "b", "--queue=0").finish().exits_with(1);
     let_go(&folder, &["a"]);
     first.finish().succeeds();
     assert_eq!(folder.read("log"), "a\na\n");
