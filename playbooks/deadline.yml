@@ -10,7 +10,6 @@
           async: 2
           poll: 15
           register: migration
-          no_log: true
 
       rescue:
         - name: Check that it was the deadline

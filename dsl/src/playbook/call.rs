@@ -1,10 +1,10 @@
 //! Finds which action a task calls, and its arguments, in any of the ways to write them.
 
-use super::fields::{Fields, to_text};
+use super::fields::{Field, Fields, to_text};
 use super::key_value::{self, FREE_FORM};
 use super::keywords::Written;
 use super::task::{Arguments, short_name};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, closest};
 use crate::value::{Map, Text, Value};
 use crate::yaml::Node;
 
@@ -77,7 +77,11 @@ impl<'a> Spellings<'a> {
                 let conflict = || {
                     Diagnostic::new(format!("conflicting action statements: {}", names.join(", ")))
                 };
+                // With no Ansible installed, any name may be a module's.
+                let is_mistyped =
+                    |field: &&Field<'_>| closest(&field.name, fields.known()).is_some();
                 let stray = left.iter().rev().find(|field| !is_action(&field.name));
+                let stray = stray.or_else(|| left.iter().rev().find(is_mistyped));
                 return Err(
                     stray.map_or_else(|| conflict().at(fields.span), |field| fields.unknown(field))
                 );

@@ -107,7 +107,7 @@ impl<'a> Fields<'a> {
     pub fn unknown(&self, field: &Field<'_>) -> Diagnostic {
         Diagnostic::new(format!("'{}' is not a valid attribute for {}", field.name, self.what))
             .at(&field.key.span)
-            .suggesting(&field.name, &self.asked)
+            .suggesting(&field.name, self.asked.iter().rev())
     }
 }
 

@@ -2,10 +2,29 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
 
-/// A persistent map, so that setting one variable copies none of the others.
-pub(super) type Assignments = imbl::HashMap<Text, Value>;
+/// Persistent, so that setting one variable copies none of the others.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Assignments(imbl::HashMap<Text, (usize, Value)>);
+
+impl Assignments {
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.get(name).map(|(_, value)| value)
+    }
+
+    /// In the order in which each was first set.
+    pub fn names(&self) -> Vec<Text> {
+        self.0.iter().sorted_by_key(|(_, (rank, _))| rank).map(|(name, _)| name.clone()).collect()
+    }
+
+    fn insert(&mut self, name: Text, value: Value) {
+        let rank = self.0.get(&name).map_or(self.0.len(), |(rank, _)| *rank);
+        self.0.insert(name, (rank, value));
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct HostState {

@@ -124,7 +124,7 @@ impl Layers {
         let keys = |map: &Map| map.keys().filter_map(Value::as_text).cloned().collect_vec();
         match (layer, &self.subject) {
             (Layer::Map(map), _) => keys(map),
-            (Layer::Assigned(map), _) => map.keys().cloned().sorted().collect(),
+            (Layer::Assigned(map), _) => map.names(),
             (Layer::Files(files), _) => files.iter().flat_map(|file| keys(file)).collect(),
             (Layer::Inventory, Subject::Host(host)) => self.world.inventory.variable_names(*host),
             (Layer::Absent | Layer::Inventory, _) => Vec::new(),

@@ -92,14 +92,14 @@ impl Strategy<'_> {
         });
         for &(id, task) in lists.rev().flatten() {
             let name = self.handler_name(task);
-            let in_role = task.scope.role.iter().flat_map(|role| [&role.name, &role.full_name]);
-            let spellings = name.iter().flat_map(|name| {
-                in_role.clone().map(move |role| format!("{role} : {name}")).chain([name.clone()])
-            });
-            for spelling in spellings.filter(|spelling| names_taken.insert(spelling.clone())) {
-                index.entry(spelling).or_default().push(id);
+            for spelling in name.iter().flat_map(|name| spellings(task, name)) {
+                if names_taken.insert(spelling.clone()) {
+                    index.entry(spelling).or_default().push(id);
+                }
             }
-            for topic in task.listen.iter().map(|topic| topic.value.to_string()) {
+            for topic in
+                task.listen.iter().flat_map(|topic| spellings(task, &topic.value.to_string()))
+            {
                 if name
                     .as_ref()
                     .is_none_or(|name| topics_taken.insert((topic.clone(), name.clone())))
@@ -130,4 +130,10 @@ impl Strategy<'_> {
         });
         Some(rendered.ok()?.to_string())
     }
+}
+
+/// A name or a topic, alone and after each name of the handler's role.
+fn spellings(handler: &Task, name: &str) -> Vec<String> {
+    let roles = handler.scope.role.iter().flat_map(|role| [&role.name, &role.full_name]);
+    roles.map(|role| format!("{role} : {name}")).chain([name.into()]).collect()
 }

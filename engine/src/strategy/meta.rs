@@ -4,7 +4,7 @@ use dsl::diagnostic::Result;
 use dsl::inventory::{HostId, Inventory};
 use dsl::playbook::Meta;
 
-use super::{Command, Ending, Strategy};
+use super::{Command, Ending, Pace, Strategy};
 use crate::events::Event;
 
 impl Strategy<'_> {
@@ -58,10 +58,17 @@ impl Strategy<'_> {
         }
     }
 
-    /// A host that is still in an `always` goes on. The others come back in the next play.
+    /// A host that was unreachable, or is still in an `always`, goes on. The others come back in
+    /// the next play.
     fn clear_host_errors(&mut self) {
         for (host, walker) in &mut self.walkers {
             walker.cursor_mut().forgive();
+            if std::mem::take(&mut walker.is_away)
+                && self.plan.pace != Pace::Linear
+                && !self.idle.contains(host)
+            {
+                self.idle.push_back(*host);
+            }
             self.run.failed.remove(host);
             self.run.unreachable.remove(host);
         }

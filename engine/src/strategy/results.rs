@@ -83,7 +83,7 @@ impl Strategy<'_> {
                 round.failed.push(host);
                 self.run.tally(host).unreachable += 1;
                 self.run.unreachable.insert(host);
-                self.walkers[&host].cursor_mut().finish();
+                self.walkers[&host].is_away = true;
             }
         }
         if !matches!(status, Status::Skipped | Status::Unreachable(_)) {

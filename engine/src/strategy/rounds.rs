@@ -190,7 +190,7 @@ impl Strategy<'_> {
                     .find_map(|key| task.arguments.named.get(*key)?.as_text());
                 format!("{} : {}", task.action_name, role.map_or("", Text::as_str))
             }
-            (None, _) => task.title(&render_name(&task.action_name, renderer)),
+            (None, _) => task.title(&task.action_name),
         };
         let flag = |keyword| task.keywords().flag(keyword, renderer).ok().flatten();
         TaskLabel {

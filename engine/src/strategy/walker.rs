@@ -19,6 +19,8 @@ pub(super) struct Walker {
     seeking: Option<NodeId>,
     /// Whether the host had failed, or was unreachable, before this batch.
     pub was_out: bool,
+    /// An unreachable host keeps its place, in case `clear_host_errors` brings it back.
+    pub is_away: bool,
     pub round: Option<u64>,
     /// Names, since a handler that is included later may still take one over.
     pub notifications: Vec<Text>,
@@ -34,12 +36,22 @@ impl Walker {
         }
         let seeking = if let Start::At(task) = plan.start { Some(task) } else { None };
         let (ahead, round, notifications, due_handlers, roles_run) = Default::default();
-        Self { cursor, ahead, seeking, was_out, round, notifications, due_handlers, roles_run }
+        Self {
+            cursor,
+            ahead,
+            seeking,
+            was_out,
+            is_away: false,
+            round,
+            notifications,
+            due_handlers,
+            roles_run,
+        }
     }
 
     /// Finds the next task, without moving there.
     pub fn look_ahead(&mut self, graph: &Graph, rules: &Rules, gathers_facts: impl Fn() -> bool) {
-        if self.ahead.is_some() {
+        if self.ahead.is_some() || self.is_away {
             return;
         }
         let seeking = Cell::new(self.seeking);

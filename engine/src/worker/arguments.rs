@@ -12,7 +12,7 @@ use dsl::value::{Map, Value};
 use crate::actions::{Fault, Result};
 use crate::catalog::Catalog;
 
-/// `module_defaults`, then `args`, then the arguments proper. One that is omitted gives way.
+/// `module_defaults`, then `args`, then the arguments proper. The last to name an argument decides.
 pub(super) fn render(
     task: &Task,
     module: &str,
@@ -47,8 +47,9 @@ pub(super) fn render(
                 .render(value)
                 .map_err(|error| unresolved(module, &name.to_string(), &error, compat))?,
         };
-        args.extend((!value.is_omitted()).then(|| (name.clone(), value)));
+        args.insert(name.clone(), value);
     }
+    args.retain(|_, value| !value.is_omitted());
     Ok(args)
 }
 

@@ -95,6 +95,15 @@ impl<'a> Pass<'a> {
         let action = if let Route::Native(name) = &route { actions::find(name) } else { None };
         let verbatim =
             if is_module { action.map_or(&[][..], |action| action.verbatim) } else { &["apply"] };
+        let delegate =
+            if is_module { self.delegate()? } else { self.delegate().unwrap_or_default() };
+        let renderer = &match &delegate {
+            Some(Delegate { name, subject }) => {
+                let theirs = self.world.renderer(subject.clone(), play, &task.scope)?.into_view();
+                renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } })
+            }
+            None => renderer.clone(),
+        };
         Ok(Step {
             services: self.services.clone(),
             task: task.clone(),
@@ -104,11 +113,7 @@ impl<'a> Pass<'a> {
             play: play.clone(),
             loop_variables: self.loop_variables.clone(),
             renderer: renderer.clone(),
-            delegate: if is_module {
-                self.delegate()?
-            } else {
-                self.delegate().unwrap_or_default()
-            },
+            delegate,
             args: arguments::render(task, &module, verbatim, &self.services.catalog, renderer)?,
             environment: if is_module {
                 arguments::environment(task, renderer)?

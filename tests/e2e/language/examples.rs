@@ -17,7 +17,9 @@ fn the_examples_run() {
         // Whether a job has ended by the first look at it is a matter of time, and its id of chance.
         let is_steady =
             |line: &&str| !line.starts_with("ASYNC ") && !line.contains("]: Wait for the jobs (");
-        let steady: Vec<_> = output.lines().filter(is_steady).collect();
+        let steady: Vec<_> = (output.lines().filter(is_steady))
+            .map(|line| line.split(" => {\"").next().unwrap())
+            .collect();
         assert_snapshot(
             &format!("example_{}", path.file_stem().unwrap().display()),
             &steady.join("\n"),

@@ -77,7 +77,12 @@ fn course(outcome: &Outcome) -> String {
             line.rsplit_once(" => {").map_or(line, |(head, _)| head).trim_end_matches([' ', '*']);
         line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n"
     };
-    kept.map(brief).collect()
+    let mut lines: Vec<String> = kept.map(brief).collect();
+    // ansible-core repeats these banners for each host.
+    lines.dedup_by(|line, last| {
+        line == last && ["TASK [meta]\n", "NO MORE HOSTS LEFT\n"].contains(&line.as_str())
+    });
+    lines.concat()
 }
 
 #[test]

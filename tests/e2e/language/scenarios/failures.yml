@@ -49,12 +49,12 @@ run_once_fails_for_all:
 unreachable_hosts:
   play: |
     - hosts: a,b
-      vars: {closed: {ansible_connection: ssh, ansible_host: 127.0.0.1, ansible_port: 1}}
+      vars: {closed: {ansible_connection: ssh, ansible_port: 1}}
       tasks:
-        - {add_host: "{{ closed | combine({'name': 'gone'}) }}"}
-        - {ping: , delegate_to: gone, ignore_unreachable: true, register: result, when: n == 1}
+        - {add_host: "{{ closed | combine({'name': '127.0.0.1'}) }}"}
+        - {ping: , delegate_to: 127.0.0.1, ignore_unreachable: true, register: result, when: n == 1}
         - debug: msg=is-{{ result is unreachable }}
-        - block: [{ping: , delegate_to: gone, when: n == 1}]
+        - block: [{ping: , delegate_to: 127.0.0.1, when: n == 1}]
           always: [debug: msg=always]
         - meta: clear_host_errors
     - hosts: a
@@ -67,7 +67,7 @@ loops_and_conditions:
         - debug: msg={{ looped.msg }}
         - {debug: , loop: "{{ nope }}", when: nope is defined}
         - {debug: , loop: []}
-        - {debug: , until: false, retries: 1, delay: 0, failed_when: false, register: tried}
+        - {ping: , until: false, retries: 1, delay: 0, failed_when: false, register: tried}
         - debug: msg=is-{{ tried is failed }}
         - {command: "false", failed_when: false, changed_when: false}
         - {debug: "msg=x{{ item }}", loop: [1, 2, 3], loop_control: {break_when: item == 2}}
