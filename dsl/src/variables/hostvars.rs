@@ -16,6 +16,10 @@ impl View for HostVars {
         Some(Layers { world: self.0.clone(), subject, place: None }.into_renderer().into_view())
     }
 
+    fn explain_lack(&self, key: &Value) -> Option<String> {
+        Some(format!("hostvars[{}]", key.repr()))
+    }
+
     fn keys(&self) -> Vec<Text> {
         let inventory = &self.0.inventory;
         inventory.all_hosts().into_iter().map(|host| inventory.name(host).clone()).collect()

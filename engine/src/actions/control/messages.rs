@@ -58,7 +58,7 @@ fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
     if !step.no_log {
         step.warn(format!("Encountered a template error: {error}"));
     }
-    Ok(marked)
+    Ok(step.renderer.render_marked(&marked))
 }
 
 pub fn assert(step: &Step) -> Result<Map> {
