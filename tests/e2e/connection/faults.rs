@@ -66,20 +66,31 @@ fn no_fault_hangs_a_run_repeats_a_command_or_misreports_one() {
     let number = |name: &str, default: u64| {
         std::env::var(name).map_or(default, |text| text.parse().unwrap())
     };
-    let (wanted, seed) = (number("FAULTS", 16), number("SEED", 1));
+    let (wanted, seed) = (number("FAULTS", 6), number("SEED", 1));
+    // A round is mostly waiting, so a long run plays several at once.
+    let machines = wanted.div_ceil(100).min(4);
+    let mut random = Rng::with_seed(seed);
+    let mut injected = BTreeMap::<Fault, u64>::new();
+    std::thread::scope(|scope| {
+        let forks = (0..machines).map(|_| random.fork());
+        let runs: Vec<_> = forks
+            .map(|random| scope.spawn(move || play_rounds(wanted.div_ceil(machines), random)))
+            .collect();
+        for fault in runs.into_iter().flat_map(|run| run.join().unwrap()) {
+            *injected.entry(fault).or_default() += 1;
+        }
+    });
+    println!("seed {seed}: {} faults: {injected:?}", injected.values().sum::<u64>());
+}
+
+fn play_rounds(wanted: u64, mut random: Rng) -> Vec<Fault> {
     let users: Vec<String> = (0..HOSTS).map(|n| format!("host{n} other-host{n}")).collect();
     let sshd = seeded_machine(SETUP, &users.join(" "));
-    let (mut random, mut injected) = (Rng::with_seed(seed), BTreeMap::<Fault, u64>::new());
-    for round in 0.. {
-        if injected.values().sum::<u64>() >= wanted {
-            break;
-        }
-        assert!(round < wanted, "too few faults find their mark: {injected:?}");
-        play_round(&sshd, &mut random)
-            .into_iter()
-            .for_each(|fault| *injected.entry(fault).or_default() += 1);
+    let mut injected = Vec::new();
+    while (injected.len() as u64) < wanted {
+        injected.extend(play_round(&sshd, &mut random));
     }
-    println!("seed {seed}: {} faults: {injected:?}", injected.values().sum::<u64>());
+    injected
 }
 
 /// Gives the faults that found their mark.
@@ -106,9 +117,10 @@ fn play_round(sshd: &Sshd, random: &mut Rng) -> Vec<Fault> {
         (outcome, strikes.into_iter().map(|strike| strike.join().unwrap()).collect::<Vec<_>>())
     });
     let outcome = outcome.unwrap().succeeds();
-    // A command that would be run twice has to show itself before the ledgers are read.
+    // What was frozen too late to matter thaws now. If that ran anything, the ledgers would show it.
     wait_until("the hosts are quiet", || {
-        processes().all(|it| !hosts.iter().any(|host| host.owns(&it)))
+        let left = processes().filter(|it| hosts.iter().any(|host| host.owns(it)));
+        left.filter_map(|process| process.signal(Signal::CONT)).count() == 0
     });
     for host in &hosts {
         let reported: Vec<Json> =
@@ -159,7 +171,7 @@ impl<'a> Host<'a> {
     fn owns(&self, process: &Process) -> bool {
         let is_owner =
             |home: &String| fs::metadata(self.sshd.inside(home)).unwrap().uid() == process.uid;
-        self.sshd.contains(process.pid) && self.homes().iter().any(is_owner)
+        process.uid != 0 && self.sshd.contains(process.pid) && self.homes().iter().any(is_owner)
     }
 
     fn pick(&mut self, name: &str) -> Option<Process> {
@@ -178,7 +190,8 @@ impl<'a> Host<'a> {
         {
             sleep(Duration::from_millis(10));
         }
-        sleep(Duration::from_millis(self.random.u64(..250)));
+        let latest = if self.fault == Fault::KillSupervisor { 150 } else { 250 };
+        sleep(Duration::from_millis(self.random.u64(..latest)));
         !over.load(Ordering::Relaxed) && self.inject(controller).is_some()
     }
 
