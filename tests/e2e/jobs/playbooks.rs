@@ -50,6 +50,34 @@ fn commands_and_jobs_work_over_ssh() {
     succeed_over_ssh(OWN);
 }
 
+#[test]
+fn a_binary_module_gets_its_arguments_as_json() {
+    // `cat` answers with the file of its arguments.
+    let folder = Folder::new().file("library/cat", fs::read("/bin/cat").unwrap());
+    let play = "
+        - hosts: all
+          gather_facts: false
+          tasks:
+            - {cat: {changed: true, list: [1]}, register: plain}
+            - {cat: {rc: 3}, async: 60, poll: 60, register: job, ignore_errors: true}
+            - assert: {that: [plain is changed, 'plain.list == [1]', job is failed, job.rc == 3]}
+    ";
+    folder.play(play, []).succeeds();
+}
+
+#[test]
+fn the_status_of_a_no_log_job_is_registered_and_not_printed() {
+    let play = "
+        - hosts: all
+          gather_facts: false
+          tasks:
+            - {command: echo made-up-secret, async: 60, poll: 0, no_log: true, register: job}
+            - {async_status: 'jid={{ job.ansible_job_id }}', register: seen, until: seen.finished}
+            - {assert: {that: seen.stdout | length == 14}}
+    ";
+    Folder::new().play(play, ["-vvvv"]).succeeds().never_says("made-up-secret");
+}
+
 fn launch_and_join(count: usize) {
     let play = r#"
         - hosts: all
