@@ -6,22 +6,24 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins import loader as plugins
-from ansible.template import Templar
 
 from . import release
-from .environment import new_loader, new_templar
+from .environment import new_templar
 from .wire import Variables
 
 
-def exists(kind: str, name: str) -> bool:
-    if kind == "lookup":
-        return plugins.lookup_loader.has_plugin(name) is True
+def file_of(kind: str, name: str) -> str | None:
+    """Where Ansible finds the plugin, if it does."""
+    loader = getattr(plugins, f"{kind}_loader")
     try:
-        return bool(
-            release.evaluate(Templar(new_loader(None)), f"_name is {kind}", {"_name": name})
-        )
+        found = loader.get(name, class_only=True) if kind == "lookup" else loader.get(name)
     except KeyError:
-        return False
+        return None
+    return None if found is None else str(getattr(found, "_original_path", ""))
+
+
+def exists(kind: str, name: str) -> bool:
+    return file_of(kind, name) is not None
 
 
 def apply(kind: str, name: str, value: Any, positional: list[Any], named: dict[str, Any]) -> Any:

@@ -93,6 +93,11 @@ class View(LazyMap):
 class Variables(LazyMap, MutableMapping[str, Any]):
     """A task's variables as they were written. What a plugin changes stays in this process."""
 
+    def _entry(self, key: object) -> list[Any]:
+        if key == "vars" and key not in self._known:
+            self._known["vars"] = [Variables(self._handle)]
+        return super()._entry(key)
+
     def __setitem__(self, name: str, value: Any) -> None:
         self._known[name] = [value]
 
