@@ -36,6 +36,10 @@ impl Kind {
         if self == Self::Filter { &FILTERS } else { &TESTS }
     }
 
+    fn word(self) -> &'static str {
+        if self == Self::Filter { "filter" } else { "test" }
+    }
+
     /// Whether the name needs no [`Plugins`](super::Plugins).
     pub fn is_built_in(self, name: &str) -> bool {
         self.table().contains_key(short_name(name))
@@ -44,7 +48,7 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Filter { "filter" } else { "test" })
+        f.write_str(self.word())
     }
 }
 
@@ -109,7 +113,8 @@ impl Callee {
     }
 
     fn code<'r>(&self, renderer: &'r Renderer) -> Option<Code<'r>> {
-        match (self.built_in, self.kind) {
+        let is_replaced = || renderer.plugins().replaces(self.kind.word(), &self.name);
+        match (self.built_in.filter(|_| !is_replaced()), self.kind) {
             (Some(function), _) => Some(Code::BuiltIn(function)),
             (None, Kind::Filter) => renderer.plugins().filter(self.short_name()).map(Code::Plugin),
             (None, Kind::Test) => renderer.plugins().test(self.short_name()).map(Code::Plugin),
@@ -127,7 +132,10 @@ impl Callee {
         renderer: &'a Renderer,
     ) -> Result<Bound<'a>> {
         let code = self.code(renderer).ok_or_else(|| self.unknown())?;
-        let accepts = self.built_in.map_or(Accepts::Finished, |function| function.accepts);
+        let accepts = match &code {
+            Code::BuiltIn(function) => function.accepts,
+            Code::Plugin(_) => Accepts::Finished,
+        };
         let arguments = arguments.prepare(accepts).map(|()| arguments);
         Ok(Bound { callee: self, code, accepts, arguments, renderer })
     }

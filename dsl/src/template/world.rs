@@ -41,6 +41,12 @@ pub trait Plugins: Send + Sync {
     fn test(&self, _name: &str) -> Option<Plugin<'_>> {
         None
     }
+
+    /// Whether the user's own plugin takes the place of the built-in one that is called by this
+    /// name. `kind` is `filter`, `test` or `lookup`. It is asked on every call.
+    fn replaces(&self, _kind: &str, _name: &str) -> bool {
+        false
+    }
 }
 
 /// For templates that may not reach outside their variables.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dsl::map;
+use dsl::playbook::short_name;
 use dsl::value::{Map, Value};
 use modules::python::Request as Primitive;
 
@@ -39,7 +40,8 @@ impl Bridge {
                 }
                 "failed" | "undefined" => return Err(Fault::broken(message.text(0))),
                 "unreachable" => return Err(Fault::Unreachable(message.text(0))),
-                "say" if step.no_log => {}
+                "say" | "warn" if step.no_log => {}
+                "warn" => step.warn(message.text(0)),
                 "say" => {
                     let level = message.argument(0).as_int().and_then(|it| it.try_into().ok());
                     step.services.events.note(level.unwrap_or(0), message.text(1));
@@ -90,6 +92,9 @@ impl Bridge {
     /// Always Ansible's own module, since a plugin may count on arguments that are not documented.
     async fn serve_module(&self, step: &Step, message: &Message) -> Result<Map> {
         let name = message.text(0);
+        if short_name(&name) == "async_status" {
+            return Err(Fault::broken("an action plugin cannot poll a job through the bridge"));
+        }
         let found = self.collections.bridged(&name, &step.task.scope.collections());
         let path = found.map_err(Fault::broken)?.module.clone();
         let path =
@@ -136,8 +141,9 @@ fn setting(step: &Step) -> Result<Map> {
         "async_val" => step.job.map_or(0, |job| seconds(job.limit).unwrap_or(u32::MAX.into())),
         "poll" => step.job.and_then(|job| seconds(job.poll)).unwrap_or(0),
     };
+    let connection = short_name(target.connection());
     let context = map! {
-        "connection" => dsl::playbook::short_name(target.connection()),
+        "connection" => if connection == "builtin" { "ssh" } else { connection },
         "remote_addr" => target.address(),
         "port" => target.port().map(u32::from),
         "remote_user" => target.user(),

@@ -93,6 +93,7 @@ impl Callbacks {
             let message = conversation.listen()?;
             match message.verb.as_str() {
                 "say" => self.terminal.report(&Event::Note { verbosity: 0, text: message.text(1) }),
+                "warn" => self.terminal.report(&Event::Warning(Diagnostic::new(message.text(0)))),
                 "ok" => return Ok(None),
                 _ => return Ok(Some(message.text(0))),
             }

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use dsl::diagnostic::Diagnostic;
-use dsl::settings::Settings;
 use dsl::template::{Error, ErrorKind, Renderer, Result};
 use dsl::value::{Trust, Value};
 use dsl::vault::Vault;
@@ -41,7 +39,6 @@ impl Access {
 
 pub(super) struct Conversation {
     pub worker: Worker,
-    settings: Arc<Settings>,
     handles: Handles,
     vault: Arc<Vault>,
     trust: Trust,
@@ -64,9 +61,9 @@ impl Message {
 }
 
 impl Conversation {
-    pub fn new(worker: Worker, settings: Arc<Settings>, access: Access) -> Self {
+    pub fn new(worker: Worker, access: Access) -> Self {
         let handles = Handles(access.variables.into_iter().map(Lazy::Variables).collect());
-        Self { worker, settings, handles, vault: access.vault, trust: access.trust }
+        Self { worker, handles, vault: access.vault, trust: access.trust }
     }
 
     pub fn send(&mut self, message: Vec<Value>) -> Result<()> {
@@ -85,10 +82,6 @@ impl Conversation {
                 "get" => self.entry(&message),
                 "keys" => self.keys(&message),
                 "decrypt" => self.decrypt(&message.text(0)),
-                "warn" => {
-                    self.settings.warnings().push(Diagnostic::new(message.text(0)));
-                    continue;
-                }
                 _ => return Ok(message),
             };
             let reply = match answer.and_then(|value| self.handles.encode(&value)) {

@@ -13,7 +13,7 @@ mod task;
 mod templating;
 mod wire;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -30,12 +30,15 @@ pub struct Bridge {
     settings: Arc<Settings>,
     idle: Mutex<Vec<(Worker, Leash)>>,
     server: Mutex<Option<Server>>,
-    /// The filters, tests and lookups that Python is known to have.
-    functions: Mutex<HashSet<(Kind, String)>>,
+    /// The filters, tests and lookups that Python is known to have, and their files.
+    functions: Mutex<HashMap<(Kind, String), PathBuf>>,
     payloads: Mutex<HashMap<PathBuf, Slot<Built>>>,
-    /// The Python found on each host, by name, address and port.
-    interpreters: Mutex<HashMap<(Text, String, Option<u16>), String>>,
+    /// The Python found on each host.
+    interpreters: Mutex<HashMap<Host, String>>,
 }
+
+/// Name, address and port.
+type Host = (Text, String, Option<u16>);
 
 /// Locked while its content is being made.
 type Slot<T> = Arc<Mutex<Option<Arc<T>>>>;

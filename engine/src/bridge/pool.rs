@@ -34,10 +34,12 @@ impl Bridge {
             let mut conversation = self.open(worker, request)?;
             let verdict = loop {
                 let message = conversation.listen()?;
-                if message.verb != "say" {
-                    break message;
-                }
-                self.settings.warnings().push(Diagnostic::new(message.text(1)));
+                let text = match message.verb.as_str() {
+                    "say" => message.text(1),
+                    "warn" => message.text(0),
+                    _ => break message,
+                };
+                self.settings.warnings().push(Diagnostic::new(text));
             };
             let mut idle = lock(&self.idle);
             if idle.len() < MAX_IDLE {
@@ -70,7 +72,7 @@ impl Bridge {
         let folders = self.collections.folders();
         let known = std::mem::replace(&mut worker.known_folders, folders.len());
         let new = folders.iter().skip(known).map(|folder| folder.as_path()).collect();
-        let mut conversation = Conversation::new(worker, self.settings.clone(), request.access);
+        let mut conversation = Conversation::new(worker, request.access);
         conversation
             .send([new, request.verb.into()].into_iter().chain(request.arguments).collect())?;
         Ok(conversation)

@@ -1,5 +1,8 @@
 //! Filters, tests and lookups that are written in Python.
 
+use std::path::{Path, PathBuf};
+
+use dsl::diagnostic::Diagnostic;
 use dsl::template::{Call, Error, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
 
@@ -34,6 +37,24 @@ impl Plugins for Bridge {
     fn test(&self, name: &str) -> Option<Plugin<'_>> {
         self.function(Kind::Test, name)
     }
+
+    fn replaces(&self, kind: &str, name: &str) -> bool {
+        let kinds = [Kind::Filter, Kind::Test, Kind::Lookup];
+        let kind = kinds.into_iter().find(|known| known.section() == kind);
+        let Some(kind) = kind.filter(|kind| self.collections.may_replace(*kind, name)) else {
+            return false;
+        };
+        let own = self.collections.own_files(kind);
+        let file = self.file_of(kind, name).unwrap_or_else(|cause| {
+            let doubt = format!("A plugin folder may replace a built-in, which is used: {cause}");
+            self.settings.warnings().push(Diagnostic::new(doubt));
+            None
+        });
+        // Ansible resolves symbolic links in the folders that it is given.
+        let real = |path: &Path| path.canonicalize().ok();
+        file.and_then(|file| real(&file))
+            .is_some_and(|file| own.iter().any(|it| real(it).as_ref() == Some(&file)))
+    }
 }
 
 impl Bridge {
@@ -57,25 +78,28 @@ impl Bridge {
         }))
     }
 
-    /// One file may hold many filters, so only Python knows their names.
     fn has(&self, kind: Kind, name: &str) -> Result<bool> {
+        Ok(self.file_of(kind, name)?.is_some())
+    }
+
+    /// One file may hold many filters, so only Python knows their names.
+    fn file_of(&self, kind: Kind, name: &str) -> Result<Option<PathBuf>> {
         let key = (kind, name.to_owned());
-        if lock(&self.functions).contains(&key) {
-            return Ok(true);
+        if let Some(file) = lock(&self.functions).get(&key) {
+            return Ok(Some(file.clone()));
         }
-        let exists = self.collections.may_have(kind, name)?
-            && self
-                .ask(Request {
-                    user: user(kind, name),
-                    verb: "exists",
-                    arguments: vec![kind.section().into(), name.into()],
-                    access: Access::none(),
-                })?
-                .is_truthy();
-        if exists {
-            lock(&self.functions).insert(key);
+        if !self.collections.may_have(kind, name)? {
+            return Ok(None);
         }
-        Ok(exists)
+        let file = self.ask(Request {
+            user: user(kind, name),
+            verb: "find",
+            arguments: vec![kind.section().into(), name.into()],
+            access: Access::none(),
+        })?;
+        let file = file.as_str().map(PathBuf::from);
+        lock(&self.functions).extend(file.clone().map(|file| (key, file)));
+        Ok(file)
     }
 }
 

@@ -88,7 +88,7 @@ impl Plugins for Builtin {
         renderer: &Renderer,
     ) -> Result<Vec<Value>> {
         let others = &*self.others;
-        let Some(lookup) = find_lookup(name) else {
+        let Some(lookup) = find_lookup(name).filter(|_| !others.replaces("lookup", name)) else {
             return others.lookup(name, terms, options, renderer);
         };
         let request = Request { name, terms, options, renderer, others };
@@ -102,6 +102,10 @@ impl Plugins for Builtin {
 
     fn filter(&self, name: &str) -> Option<Plugin<'_>> {
         find_function(paths::FILTERS, name).or_else(|| self.others.filter(name))
+    }
+
+    fn replaces(&self, kind: &str, name: &str) -> bool {
+        self.others.replaces(kind, name)
     }
 
     fn test(&self, name: &str) -> Option<Plugin<'_>> {

@@ -3,14 +3,16 @@
 
 mod installation;
 mod kind;
+mod replacements;
 mod resolve;
 mod route;
 mod runtime;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use dsl::settings::{Setting, Settings};
@@ -38,6 +40,8 @@ pub struct Collections {
     settings: Arc<Settings>,
     installation: OnceLock<Result<Installation, String>>,
     found: Mutex<Found>,
+    /// Set while no folder is known to hold a filter, a test or a lookup.
+    replaces_nothing: AtomicBool,
     runtimes: Mutex<HashMap<PathBuf, Arc<Runtime>>>,
 }
 
@@ -47,7 +51,23 @@ struct Found {
     folders: Vec<PathBuf>,
     module_folders: Vec<PathBuf>,
     files: HashMap<Kind, Arc<[PathBuf]>>,
+    /// The names that the user's filters, tests and lookups seem to have.
+    claims: Option<HashSet<(Kind, String)>>,
     routes: HashMap<(String, Vec<Text>), Route>,
+}
+
+impl Found {
+    fn own_files(&mut self, kind: Kind, settings: &Settings) -> Arc<[PathBuf]> {
+        let Found { folders, module_folders, files, .. } = self;
+        let list = || {
+            let added = folders.iter().flat_map(|own| files_below(&own.join(kind.folder()), 0));
+            let given = module_folders.iter().filter(|_| kind == Kind::Module).cloned();
+            let configured = given.chain(kind.configured_folders(settings));
+            let all = added.chain(configured.flat_map(|folder| files_below(&folder, 2)));
+            all.filter(|file| resolve::can_hold(kind, file)).collect()
+        };
+        files.entry(kind).or_insert_with(list).clone()
+    }
 }
 
 impl Collections {
@@ -56,6 +76,7 @@ impl Collections {
             settings,
             installation: OnceLock::new(),
             found: Mutex::default(),
+            replaces_nothing: AtomicBool::new(false),
             runtimes: Mutex::default(),
         }
     }
@@ -68,6 +89,7 @@ impl Collections {
             folders.push(folder.into());
             let module_folders = std::mem::take(&mut found.module_folders);
             *found = Found { folders, module_folders, ..Found::default() };
+            self.replaces_nothing.store(false, Ordering::Relaxed);
         }
     }
 
@@ -130,16 +152,7 @@ impl Collections {
 
     /// The files in the plugin folders of playbooks, roles and settings, best first.
     pub(super) fn own_files(&self, kind: Kind) -> Arc<[PathBuf]> {
-        let mut found = lock(&self.found);
-        let Found { folders, module_folders, files, .. } = &mut *found;
-        let list = || {
-            let added = folders.iter().flat_map(|own| files_below(&own.join(kind.folder()), 0));
-            let given = module_folders.iter().filter(|_| kind == Kind::Module).cloned();
-            let configured = given.chain(kind.configured_folders(&self.settings));
-            let all = added.chain(configured.flat_map(|folder| files_below(&folder, 2)));
-            all.filter(|file| resolve::can_hold(kind, file)).collect()
-        };
-        files.entry(kind).or_insert_with(list).clone()
+        lock(&self.found).own_files(kind, &self.settings)
     }
 
     fn installation(&self) -> Result<&Installation, String> {

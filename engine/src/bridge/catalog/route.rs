@@ -135,7 +135,13 @@ impl Collections {
         };
         let action = module.action.or_else(|| match action {
             Outcome::File(action) => Some(action.name),
-            _ => of_same_name(&module.name),
+            _ => of_same_name(&module.name).or_else(|| {
+                let files = self.own_files(Kind::Action);
+                files
+                    .iter()
+                    .any(|file| file.ends_with("normal.py"))
+                    .then(|| format!("{LEGACY}.normal"))
+            }),
         });
         Bridged { name: module.name, module: Some(module.path), action, lacks: None }
     }

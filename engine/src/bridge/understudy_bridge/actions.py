@@ -93,9 +93,7 @@ def execute_module(
         # The plugin has opened a connection of its own, as synchronize does to the controller.
         task_vars = {} if task_vars is None else task_vars
         task_vars.setdefault("ansible_python_interpreter", sys.executable)
-        return ansibles_execute_module(
-            self, name, arguments, None, task_vars, wrap_async=wrap_async
-        )
+        return ansibles_execute_module(self, name, arguments, None, task_vars, wrap_async=wrap_async)
     arguments["_ansible_check_mode"] = bool(self._task.check_mode)
     arguments["_ansible_diff"] = bool(self._task.diff)
     arguments["_ansible_ignore_unknown_opts"] = ignore_unknown_opts

@@ -20,7 +20,7 @@ REQUESTS: dict[str, Callable[..., Any]] = {
     "apply": templating.apply,
     "callbacks": callbacks.audience.start,
     "event": callbacks.audience.tell,
-    "exists": templating.exists,
+    "find": templating.file_of,
     "inventory": inventories.parse,
     "lookup": templating.lookup,
     "payload": payloads.build,

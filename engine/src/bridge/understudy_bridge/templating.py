@@ -22,10 +22,6 @@ def file_of(kind: str, name: str) -> str | None:
     return None if found is None else str(getattr(found, "_original_path", ""))
 
 
-def exists(kind: str, name: str) -> bool:
-    return file_of(kind, name) is not None
-
-
 def apply(kind: str, name: str, value: Any, positional: list[Any], named: dict[str, Any]) -> Any:
     operator = {"filter": "|", "test": "is"}[kind]
     names = {"_value": value, "_positional": positional, "_named": named}

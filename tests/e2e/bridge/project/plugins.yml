@@ -11,6 +11,8 @@
         that:
           - "'a' | wrap('[', right=']') == '[a]'"
           - "['a', 'b'] | map('wrap') | join == '<a><b>'"
+          - "'a/b' | basename == 'replaced' and 'a/b' | ansible.builtin.basename == 'b'"
+          - lookup('lines', 'a') == 'replaced'
           - shapes | same == shapes
           - "'inventory_hostname' | of_host | map('string') | list == ['2', inventory_hostname]"
           - 4 | demo.kit.twice == 8 and 4 | demo.kit.former == 8

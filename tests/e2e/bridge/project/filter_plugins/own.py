@@ -23,6 +23,7 @@ class FilterModule:
         return {
             "wrap": wrap,
             "same": lambda value: value,
+            "basename": lambda path: "replaced",
             "refuse": refuse,
             "of_host": pass_context(of_host),
             "crash": os._exit,
