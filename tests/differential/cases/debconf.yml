@@ -14,3 +14,7 @@ cases:
   asks:
     given: echo 'four four/a string b' | debconf-set-selections
     task: {debconf: {name: four}}
+  several_choices_in_one_string:
+    given: echo 'five five/a multiselect c, b' | debconf-set-selections
+    task: {debconf: {name: five, question: five/a, vtype: multiselect, value: "b, c"}}
+    observe: debconf-show five

@@ -28,6 +28,9 @@ cases:
   appends_and_keeps_the_password:
     <<: *with_ann
     task: {user: {name: ann, groups: two, append: true, password: $6$new, update_password: on_create}}
+  appends_nothing:
+    <<: *with_ann
+    task: {user: {name: ann, append: true}}
   leaves_all_groups_and_locks:
     <<: *with_ann
     task: {user: {name: ann, groups: "", password_lock: true}}

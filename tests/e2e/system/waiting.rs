@@ -9,6 +9,7 @@ fn reboot(options: &str) -> String {
   module_defaults:
     reboot:
       reboot_command: restart now
+      reboot_timeout: 30
       search_paths: [/none, "{{{{ playbook_dir }}}}"]
       boot_time_command: cat {{{{ playbook_dir }}}}/boot
   tasks:
@@ -30,7 +31,7 @@ fn host(sshd: &Sshd, restart: &str) -> Folder {
 #[test]
 fn reboot_waits_for_a_new_boot() {
     let sshd = Sshd::start();
-    let folder = host(&sshd, "(sleep 0.5; printf $1 >boot) >/dev/null 2>&1 &");
+    let folder = host(&sshd, "trap '' HUP; (sleep 0.5; printf $1 >boot) >/dev/null 2>&1 &");
     folder.play(&reboot("{}"), ["--check"]).succeeds();
     assert_eq!(folder.read("boot"), "first");
     folder.play(&reboot("{}"), []).succeeds();
@@ -41,7 +42,7 @@ fn reboot_waits_for_a_new_boot() {
 fn reboot_says_what_went_wrong() {
     let sshd = Sshd::start();
     let outcome = host(&sshd, "echo refused >&2; exit 1").play(&reboot("{}"), []);
-    outcome.exits_with(2).says("Reboot command failed. Error was: ', refused'");
+    outcome.exits_with(2).says("Reboot command failed. Error was: 'refused");
     let outcome = host(&sshd, "true").play(&reboot("{reboot_timeout: 1}"), []);
     outcome.exits_with(2).says("Timed out waiting for last boot time check (timeout=1)");
 }

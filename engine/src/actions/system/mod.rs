@@ -5,9 +5,11 @@ mod managers;
 mod reboot;
 mod wait;
 
+use dsl::playbook::short_name;
 use dsl::value::Map;
+use modules::arguments::{Field, Spec};
 
-use super::{Action, Result, Step};
+use super::{Action, Fault, Result, Step};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new("gather_facts", |step| Box::pin(facts::gather(step))),
@@ -22,4 +24,18 @@ fn with_defaults(step: &Step, module: &str, args: Map) -> Result<Map> {
     let mut all = step.module_defaults(module)?;
     all.extend(args);
     Ok(all)
+}
+
+/// An action words the refusal of an unknown option differently from a module.
+fn parse_args<T: Field>(step: &Step) -> Result<T> {
+    let parameters = Spec::of::<T>().parameters;
+    let is_known =
+        |name: &str| parameters.iter().any(|it| it.name == name || it.aliases.contains(&name));
+    let names = step.args.keys().map(ToString::to_string);
+    let unknown: Vec<_> = names.filter(|name| !is_known(name)).collect();
+    if unknown.is_empty() {
+        return step.parse_args();
+    }
+    let action = short_name(&step.module);
+    Err(Fault::failed(format!("Invalid options for {action}: {}", unknown.join(","))))
 }

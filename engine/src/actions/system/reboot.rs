@@ -33,7 +33,7 @@ struct Host<'a> {
 }
 
 pub async fn run(step: &Step) -> Result<Map> {
-    let host = Host { step, target: step.target()?, task: step.parse_args()? };
+    let host = Host { step, target: step.target()?, task: super::parse_args(step)? };
     let done = |elapsed: u64| map! { "changed" => true, "rebooted" => true, "elapsed" => elapsed };
     if host.target.is_local() {
         let refusal = "Running reboot with local connection would reboot the control node.";

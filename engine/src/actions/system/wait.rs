@@ -20,7 +20,7 @@ arguments! {
 }
 
 pub async fn for_connection(step: &Step) -> Result<Map> {
-    let wait: Wait = step.parse_args()?;
+    let wait: Wait = super::parse_args(step)?;
     if step.check_mode {
         return Ok(map! { "changed" => false, "skipped" => true });
     }

@@ -43,19 +43,23 @@ fn load(context: &Context, path: &Path) -> Result<Json, String> {
         }
         output.stdout
     };
-    (serde_json::from_str(&text).ok().or_else(|| parse_ini(&text))).ok_or_else(|| {
-        format!("error loading facts as JSON or ini - please check content: {shown}")
-    })
+    serde_json::from_str(&text).or_else(|_| parse_ini(&text, path))
 }
 
-fn parse_ini(text: &str) -> Option<Json> {
-    let document = Document::parse(text, Dialect::default()).ok()?;
-    let section = |name: &str| {
-        let section = document.section(name)?;
-        let entry = |key| Some((key, section.interpolate(section.get(key)?).ok()?));
-        Some((name.to_owned(), section.keys().map(entry).collect::<Option<Json>>()?))
+fn parse_ini(text: &str, path: &Path) -> Result<Json, String> {
+    let refusal = |formats| {
+        format!("error loading facts as {formats} - please check content: {}", path.display())
     };
-    document.section_names().into_iter().map(section).collect()
+    let document = Document::parse(text, Dialect::default()).map_err(|_| refusal("JSON or ini"))?;
+    let mut facts = Object::new();
+    for name in document.section_names() {
+        let Some(section) = document.section(name) else { continue };
+        let entry = |key| Ok((key, section.interpolate(section.get(key).unwrap_or_default())?));
+        let entries: Result<Json, String> = section.keys().map(entry).collect();
+        facts
+            .insert(name.into(), entries.map_err(|cause| format!("{} ({cause})", refusal("ini")))?);
+    }
+    Ok(facts.into())
 }
 
 pub fn facter(context: &Context) -> Json {
@@ -75,7 +79,11 @@ fn prefixed(prefix: &str, printed: Option<String>) -> Json {
 
 #[cfg(test)]
 mod tests {
-    use super::{json, parse_ini};
+    use super::{Json, json};
+
+    fn parse_ini(text: &str) -> Option<Json> {
+        super::parse_ini(text, "a.fact".as_ref()).ok()
+    }
 
     #[test]
     fn ini_is_read_as_python_reads_it() {
@@ -83,7 +91,7 @@ mod tests {
         let expected = json!({ "one": { "z": "0", "key": "a=b\nmore" }, "two": { "z": "1" } });
         assert_eq!(parse_ini(text), Some(expected));
         assert_eq!(parse_ini(""), Some(json!({})));
-        for bad in ["a=1", "[a]\nword", "[a]\n[a]", "[a]\nb=1\nB=2"] {
+        for bad in ["a=1", "[a]\nword", "[a]\n[a]", "[a]\nb=1\nB=2", "[a]\nb=5%"] {
             assert_eq!(parse_ini(bad), None, "{bad}");
         }
     }

@@ -48,7 +48,9 @@ impl Run for Debconf {
             (None, _) => false,
             (Some(_), Kind::Password) => self.password(context, question)? == wanted,
             (Some(previous), Kind::Boolean) => previous.to_lowercase() == wanted,
-            (Some(previous), Kind::Multiselect) => sorted(previous) == sorted(&wanted),
+            (Some(previous), Kind::Multiselect) if value.is_array() => {
+                sorted(previous) == sorted(&wanted)
+            }
             (Some(previous), _) => previous == wanted,
         };
         if is_set {

@@ -160,6 +160,9 @@ impl<'a> Unit<'a> {
         match rc {
             0 => Ok(true),
             _ if !self.exists => Err(not_found(self.name)),
+            _ if verb.ends_with("mask") => {
+                Err(Stop::failed(format!("Failed to {verb} the service ({}): {stderr}", self.name)))
+            }
             _ => Err(Stop::failed(format!(
                 "Unable to {verb} service {}: {stdout}{stderr}",
                 self.name

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use self::password::{Ageing, Password};
 use self::ssh_key::SshKey;
-use crate::arguments::{Declined, Rule, Unused};
+use crate::arguments::{Declined, Unused};
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
 use crate::process::{self, Output};
@@ -51,13 +51,18 @@ arguments! {
         authorization: Unused,
         role: Unused,
     }
-    rules: [Rule::RequiredIf("append", "True", &["groups"])]
 }
 
 impl Run for User {
     fn run(self, context: &Context) -> Result<Outcome> {
         require_shadow_tools(context)?;
         self.password.warn_unless_hashed(context);
+        if self.append && self.groups.is_none() {
+            context.warn(
+                "'append' is set, but no 'groups' are specified. Use 'groups' for appending new \
+                 groups.",
+            );
+        }
         let mut outcome = Outcome::new(false).with("name", &self.name).with("state", self.state);
         match (self.state, accounts::user_by_name(&self.name)) {
             (Presence::Absent, None) => return Ok(outcome),

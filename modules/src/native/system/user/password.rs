@@ -52,7 +52,7 @@ impl Password {
     pub fn warn_unless_hashed(&self, context: &Context) {
         let Some(hash) = self.password.as_ref().map(Secret::expose) else { return };
         let is_marker = matches!(hash, "" | "*" | "!" | "*************");
-        if !is_marker && (!hash.starts_with('$') || hash.contains([':', '*', '!'])) {
+        if !is_marker && !looks_hashed(hash) {
             context.warn(
                 "The input password appears not to have been hashed. The 'password' argument must \
                  be encrypted for this module to work properly.",
@@ -86,6 +86,13 @@ impl Password {
     fn with_lock(&self, hash: &str) -> String {
         format!("{}{hash}", if self.password_lock == Some(true) { "!" } else { "" })
     }
+}
+
+fn looks_hashed(hash: &str) -> bool {
+    let ["", scheme, .., digest] = hash.split('$').collect::<Vec<_>>()[..] else { return false };
+    let lengths = [("1", 22), ("5", 43), ("6", 86)];
+    lengths.iter().all(|(known, length)| *known != scheme || digest.len() == *length)
+        && digest.chars().all(|it| it.is_ascii_alphanumeric() || "./=".contains(it))
 }
 
 /// chpasswd reads the hash from its input, where no list of processes shows it.
