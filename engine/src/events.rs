@@ -91,6 +91,8 @@ pub struct TaskLabel {
     pub span: Span,
     pub check_mode: bool,
     pub shows_diff: bool,
+    /// Whether one host runs it for all.
+    pub is_for_all: bool,
     /// How many hosts start it together.
     pub hosts: usize,
 }

@@ -6,6 +6,7 @@ mod catalog;
 pub mod connection;
 pub mod events;
 pub mod jobs;
+pub mod journal;
 pub mod lookups;
 pub mod project;
 pub mod queue;

@@ -8,6 +8,7 @@ mod jobs;
 mod project;
 mod queue;
 mod run;
+mod runs;
 mod vault;
 
 use std::ffi::OsString;
@@ -45,6 +46,10 @@ enum Command {
     Adhoc(adhoc::Arguments),
     /// List, follow, wait for and stop background jobs
     Jobs(jobs::Arguments),
+    /// Carry a run on after a failure, an interruption or a crash
+    Resume(runs::Resumption),
+    /// List past runs, or show one
+    Runs(runs::Listing),
     /// Show the inventory, as ansible-inventory does
     Inventory(inventory::Arguments),
     /// Encrypt and decrypt files, as ansible-vault does
@@ -63,7 +68,7 @@ pub fn main() -> ExitCode {
                 if let Some((_, command)) = link {
                     words.splice(..1, ["understudy".into(), command.into()]);
                 }
-                CommandLine::parse_from(words).command.run()
+                CommandLine::parse_from(&words).command.run(words.into_iter().skip(2).collect())
             }
         };
     ended.unwrap_or_else(|mistake| {
@@ -74,9 +79,12 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
-    fn run(self) -> Result<ExitCode> {
+    /// `words` are the arguments as they were typed.
+    fn run(self, words: Vec<OsString>) -> Result<ExitCode> {
         match self {
-            Self::Run(arguments) => run::main(arguments),
+            Self::Run(arguments) => run::main(arguments, engine::journal::Choice::New(words)),
+            Self::Resume(resumption) => runs::resume(resumption),
+            Self::Runs(listing) => runs::list(listing),
             Self::Adhoc(arguments) => adhoc::main(arguments),
             Self::Jobs(arguments) => jobs::main(arguments),
             Self::Inventory(arguments) => inventory::main(arguments),

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::Result;
+use engine::journal::Choice;
 use engine::project::Project;
 use engine::run::{Exit, Listing, Options, Run};
 
@@ -54,17 +55,17 @@ pub struct Arguments {
     syntax_check: bool,
 }
 
-pub fn main(arguments: Arguments) -> Result<ExitCode> {
+pub fn main(arguments: Arguments, journal: Choice) -> Result<ExitCode> {
     let first = arguments.playbooks.first().map(Path::new).filter(|path| path.exists());
     let project = arguments.execution.open(first.and_then(Path::parent))?;
     let settings = project.settings.clone();
-    let ended = arguments.carry_out(project);
+    let ended = arguments.carry_out(project, journal);
     print_warnings(&settings);
     ended
 }
 
 impl Arguments {
-    fn carry_out(self, project: Project) -> Result<ExitCode> {
+    fn carry_out(self, project: Project, journal: Choice) -> Result<ExitCode> {
         let listing = Listing {
             hosts: self.execution.list_hosts,
             tasks: self.list_tasks,
@@ -77,7 +78,8 @@ impl Arguments {
             skip_tags: self.skip_tags,
             force_handlers: self.force_handlers,
             start_at_task: self.start_at_task,
-            step: self.step,
+            step: self.step && !matches!(journal, Choice::Resume { .. }),
+            journal,
             ..self.execution.options(&project, runs)?
         };
         let mut run = Run::new(project, options)?;

@@ -7,5 +7,6 @@ mod inputs;
 mod jobs;
 mod language;
 mod lookups;
+mod resume;
 mod support;
 mod system;

@@ -170,7 +170,7 @@ fn register(name: &Node) -> Result<Text> {
 fn meta(call: &Call<'_>, task: &Task) -> Result<Meta> {
     let word = call.arguments.named.get(FREE_FORM).map(Value::to_string).unwrap_or_default();
     let refuse = |message: &str| Diagnostic::new(message).at(&call.node.span);
-    let Some((_, meta)) = Meta::NAMES.into_iter().find(|(name, _)| *name == word.trim()) else {
+    let Some(meta) = Meta::named(word.trim()) else {
         let mistake = refuse(&format!("invalid meta action requested: {word}"));
         return Err(mistake.suggesting(&word, Meta::NAMES.map(|(name, _)| name)));
     };

@@ -90,6 +90,14 @@ impl Meta {
         ("reset_connection", Self::ResetConnection),
     ];
 
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.into_iter().find(|(own, _)| *own == name).map(|(_, meta)| meta)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
     /// The others act on the whole play, so the first host decides for all.
     pub fn is_per_host(self) -> bool {
         matches!(

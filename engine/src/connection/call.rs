@@ -173,6 +173,10 @@ pub(super) struct Streams {
 }
 
 impl Streams {
+    pub fn is_fetching(&self) -> bool {
+        self.fetched.is_some()
+    }
+
     pub fn wants_output(&self) -> bool {
         self.output.is_some()
     }

@@ -13,6 +13,7 @@ mod raw;
 mod secret;
 mod session;
 mod target;
+mod trail;
 mod transport;
 
 use std::collections::HashMap;
@@ -43,6 +44,7 @@ pub use raw::RawOutput;
 pub use secret::Secret;
 pub use session::{Batch, Session};
 pub use target::{Defaults, Keywords, Target};
+pub(crate) use trail::{Mark, Recalled, TRAIL, Trail};
 
 const SILENCE_LIMIT: Setting =
     Setting { env: &["UNDERSTUDY_SILENCE_LIMIT"], ini: &[("understudy", "silence_limit")] };
@@ -171,6 +173,10 @@ impl Connections {
         command: &str,
         executable: Option<&str>,
     ) -> Result<RawOutput> {
+        if let Some(footprint) = trail::Footprint::next("raw") {
+            footprint.recalled.iter().try_for_each(|_| footprint.allow_repeat())?;
+            footprint.note(Recalled::Sent(None));
+        }
         raw::run(&self.context, target, command, executable).await
     }
 

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::playbook::Play;
+use futures_util::future::OptionFuture;
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::facts::CachedFacts;
+use super::memory::{Memory, Source};
 use super::{Exit, Playbook, Run, prompts, signals};
 use crate::events::{Event, PlayLabel};
 use crate::services::Services;
@@ -22,16 +24,18 @@ pub(super) struct Driver {
     state: RunState,
     facts: CachedFacts,
     pool: Pool,
+    memory: Option<Memory>,
     interrupted: CancellationToken,
 }
 
 impl Driver {
-    pub fn new(run: Run, services: Arc<Services>) -> Self {
+    pub fn new(run: Run, services: Arc<Services>, memory: Option<Memory>) -> Self {
         let state = RunState::new(run.world.clone(), run.options.step);
         Self {
             facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
             interrupted: signals::listen(),
+            memory,
             run,
             services,
             state,
@@ -53,6 +57,9 @@ impl Driver {
         }
         if let Some(queue) = &self.services.queue {
             queue.stop_guarding();
+        }
+        if let Some(Memory { journal, .. }) = &self.memory {
+            journal.close(exit.code(), &self.state.recap());
         }
         self.services.connections.close().await;
         exit
@@ -141,20 +148,32 @@ impl Driver {
     }
 
     async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
-        let Self { run, services, state, facts, pool, interrupted } = self;
+        let Self { run, services, state, facts, pool, memory, interrupted } = self;
         let mut strategy = Strategy::new(state, play, plan, &run.rules, &run.parser, batch);
         let mut commands = VecDeque::from(strategy.start());
         let mut interruption = Some(Box::pin(interrupted.cancelled()));
         loop {
             let input = match commands.pop_front() {
                 Some(Command::Dispatch(dispatch)) => {
-                    pool.start(dispatch);
-                    continue;
+                    match memory
+                        .as_mut()
+                        .map_or(Source::Worker(None), |it| it.source(&dispatch, &services.events))
+                    {
+                        Source::Journal(outcome) => Input::Finished(dispatch.host, *outcome),
+
+                        Source::Worker(trail) => {
+                            pool.start(dispatch, trail);
+                            continue;
+                        }
+                    }
                 }
                 Some(Command::Emit(event)) => {
-                    services.events.emit(event);
+                    let shown =
+                        if let Some(memory) = memory { memory.sift(event) } else { Some(event) };
+                    shown.into_iter().for_each(|event| services.events.emit(event));
                     continue;
                 }
+                Some(Command::NoteLoss(_)) => continue,
                 Some(Command::StoreFacts(host)) => {
                     facts.store(&strategy.state().world, host);
                     continue;
@@ -167,17 +186,34 @@ impl Driver {
                     Input::InventoryRead(block_in_place(|| run.project.refresh_inventory(current)))
                 }
                 None if strategy.is_over() => return strategy.into_ending(),
-                None => tokio::select! {
-                    biased;
-                    Some(()) = futures_util::future::OptionFuture::from(interruption.as_mut()) => {
-                        interruption = None;
-                        pool.interrupt();
-                        Input::Interrupted
+                None => {
+                    memory
+                        .iter()
+                        .filter(|_| !pool.has_answer())
+                        .for_each(|memory| memory.journal.flush());
+                    tokio::select! {
+                        biased;
+                        Some(()) = OptionFuture::from(interruption.as_mut()) => {
+                            interruption = None;
+                            pool.interrupt();
+                            Input::Interrupted
+                        }
+                        Some((host, outcome)) = pool.next() => Input::Finished(host, outcome),
                     }
-                    Some((host, outcome)) = pool.next() => Input::Finished(host, outcome),
-                },
+                }
             };
-            commands.extend(strategy.handle(input));
+            // A task that was stopped has not ended: a resumed run takes its requests up.
+            let ended = match &input {
+                Input::Finished(host, outcome) if interruption.is_some() => {
+                    Some((*host, outcome.clone()))
+                }
+                _ => None,
+            };
+            let answer = strategy.handle(input);
+            if let (Some(memory), Some((host, outcome))) = (memory.as_mut(), ended) {
+                memory.record(host, &outcome, &answer, strategy.state());
+            }
+            commands.extend(answer);
         }
     }
 

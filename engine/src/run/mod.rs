@@ -4,6 +4,7 @@ mod ad_hoc;
 mod driver;
 mod facts;
 mod listing;
+mod memory;
 mod options;
 mod prompts;
 mod signals;
@@ -20,12 +21,14 @@ use itertools::Itertools;
 pub use ad_hoc::AdHoc;
 use driver::Driver;
 pub use listing::Listing;
+use memory::Memory;
 pub(crate) use options::TaskDefaults;
 pub use options::{Options, release};
 
 use crate::catalog::Catalog;
 use crate::connection::{AgentImage, Connections};
 use crate::events::Events;
+use crate::journal::Journal;
 use crate::project::Project;
 use crate::queue::Queue;
 use crate::services::Services;
@@ -114,13 +117,18 @@ impl Run {
     }
 
     /// An error is one that comes before the first event. Later ones are events themselves.
-    pub fn execute(self, agent: AgentImage, events: &Events) -> Result<Exit> {
+    pub fn execute(mut self, agent: AgentImage, events: &Events) -> Result<Exit> {
         let no_runtime = |error: &dyn std::fmt::Display| {
             Diagnostic::new(format!("The run cannot go on: {error}"))
         };
         let runtime = runtime().map_err(|error| no_runtime(&error))?;
         let inside = runtime.enter();
         let (settings, loader) = (self.project.settings.clone(), self.project.loader.clone());
+        let names = self.playbooks.iter().map(|playbook| playbook.name.clone()).collect();
+        let journal =
+            Journal::open(&self.options.journal, names, &settings, loader.vault(), events)?;
+        let memory = journal.map(|(journal, past)| Memory::new(journal, past));
+        memory.iter().try_for_each(|memory| memory.rehearse(&mut self, events))?;
         let activity = self.playbooks.iter().map(|playbook| &playbook.name).join(" ");
         let services = Services {
             connections: Connections::new(
@@ -137,7 +145,8 @@ impl Run {
             loader,
         };
         // As a task, the driver shares a thread with the worker that it has just started.
-        let exit = runtime.block_on(runtime.spawn(Driver::new(self, Arc::new(services)).run()));
+        let exit =
+            runtime.block_on(runtime.spawn(Driver::new(self, Arc::new(services), memory).run()));
         drop(inside);
         runtime.shutdown_background();
         exit.map_err(|error| no_runtime(&error))

@@ -50,6 +50,7 @@ pub struct Options {
     pub force_handlers: bool,
     pub start_at_task: Option<String>,
     pub step: bool,
+    pub journal: crate::journal::Choice,
     pub connection: connection::Defaults,
     pub queue: Option<crate::queue::Options>,
 }

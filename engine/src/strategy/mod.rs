@@ -51,6 +51,8 @@ pub(crate) enum Command {
     Confirm(String),
     /// Answer with [`Input::InventoryRead`].
     ReadInventory,
+    /// The host is out of the run, which a resumed one may undo.
+    NoteLoss(HostId),
     /// The host's facts have changed.
     StoreFacts(HostId),
 }

@@ -83,6 +83,7 @@ impl Strategy<'_> {
                 round.failed.push(host);
                 self.run.tally(host).unreachable += 1;
                 self.run.unreachable.insert(host);
+                self.commands.push(Command::NoteLoss(host));
                 self.walkers[&host].is_away = true;
             }
         }
@@ -105,6 +106,7 @@ impl Strategy<'_> {
             return Fate::Rescued;
         }
         self.run.failed.insert(host);
+        self.commands.push(Command::NoteLoss(host));
         Fate::Lost
     }
 

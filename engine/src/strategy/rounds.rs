@@ -128,7 +128,10 @@ impl Strategy<'_> {
         let terms = self.terms(&task, &renderer)?;
         let waiting: VecDeque<_> =
             members.iter().copied().take(if terms.run_once { 1 } else { usize::MAX }).collect();
-        let label = Arc::new(self.label(&task, &renderer, waiting.len()));
+        let label = Arc::new(TaskLabel {
+            is_for_all: terms.run_once,
+            ..self.label(&task, &renderer, waiting.len())
+        });
         members.iter().for_each(|host| self.walkers[host].round = Some(label.id));
         if self.run.stepping && label.kind != TaskKind::Meta {
             self.commands.push(Command::Confirm(label.name.clone()));
@@ -207,6 +210,7 @@ impl Strategy<'_> {
             span: task.span.clone(),
             check_mode: flag(Keyword::CheckMode).unwrap_or(self.rules.check_mode),
             shows_diff: flag(Keyword::Diff).unwrap_or(self.rules.diff),
+            is_for_all: false,
             hosts,
         }
     }
@@ -235,7 +239,7 @@ impl Strategy<'_> {
                 let site = Site { task: round.label.clone(), host: self.run.name(host).clone() };
                 let (task, world, play) =
                     (round.task.clone(), self.run.world.clone(), self.play.variables.clone());
-                self.commands.push(Command::Emit(Event::HostStarted(site.clone())));
+
                 self.commands.push(Command::Dispatch(Dispatch { site, host, task, world, play }));
             }
         }

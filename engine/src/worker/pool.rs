@@ -13,7 +13,8 @@ use super::prepare::Pass;
 use super::verdict::Verdict;
 use super::{Dispatch, Outcome, work};
 use crate::actions::Fault;
-use crate::events::Part;
+use crate::connection::{TRAIL, Trail};
+use crate::events::{Event, Part};
 use crate::services::Services;
 
 type Answer = (HostId, Outcome);
@@ -32,7 +33,8 @@ impl Pool {
         Self { services, workers: JoinSet::new(), sender, results }
     }
 
-    pub fn start(&mut self, dispatch: Dispatch) {
+    pub fn start(&mut self, dispatch: Dispatch, trail: Option<Arc<dyn Trail>>) {
+        self.services.events.emit(Event::HostStarted(dispatch.site.clone()));
         while self.workers.try_join_next().is_some() {}
         let slot = Slot {
             services: self.services.clone(),
@@ -40,11 +42,18 @@ impl Pool {
             queue: self.sender.clone(),
             outcome: None,
         };
-        self.workers.spawn(slot.fill());
+        match trail {
+            Some(trail) => self.workers.spawn(TRAIL.scope(trail, slot.fill())),
+            None => self.workers.spawn(slot.fill()),
+        };
     }
 
     pub async fn next(&mut self) -> Option<Answer> {
         self.results.recv().await
+    }
+
+    pub fn has_answer(&self) -> bool {
+        !self.results.is_empty()
     }
 
     /// Stops every task on its host. Each still gets its outcome.

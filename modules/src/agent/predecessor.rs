@@ -27,6 +27,8 @@ impl Predecessor {
     }
 
     pub fn collect(&self, id: u64, cancelled: &AtomicBool) -> Outcome {
+        // It may have served a controller that died without a word.
+        self.folder.retire();
         let found = self.wait_for(|| {
             if cancelled.load(Ordering::Relaxed) {
                 self.folder.cancel(id);

@@ -110,7 +110,7 @@ impl Link {
                 .insert(id, Open { events: sender, recovery, allowance: pump::AFTER_CANCEL });
             self.send(message);
         }
-        Ticket { link: self.clone(), id, events, was_sent }
+        Ticket { link: self.clone(), id, recovery, events, was_sent }
     }
 
     fn send(&self, message: ToAgent) {
@@ -172,6 +172,7 @@ impl Link {
 pub struct Ticket {
     link: Arc<Link>,
     id: u64,
+    recovery: Recovery,
     events: mpsc::Receiver<Event>,
     was_sent: bool,
 }
@@ -198,8 +199,12 @@ impl Ticket {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        if lock(&self.link.requests).open.contains_key(&self.id) {
+        let mut requests = lock(&self.link.requests);
+        if requests.open.contains_key(&self.id) {
             self.link.send(ToAgent::Cancel(self.id));
+        } else if self.recovery == Recovery::Collect && self.link.is_up() {
+            // No sooner: an outcome that both sides had let go of would look like work never begun.
+            requests.received.push(self.id);
         }
     }
 }

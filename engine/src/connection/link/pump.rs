@@ -123,10 +123,10 @@ impl Pump {
             found
         };
         self.holding_back.store(true, Relaxed);
-        let _ = events.send(event).await;
+        let is_unwanted = events.send(event).await.is_err();
         self.holding_back.store(false, Relaxed);
-        // No sooner: an outcome that both sides had let go of would look like work never begun.
-        if is_last && is_kept {
+        // Otherwise its ticket sends the receipt.
+        if is_last && is_kept && is_unwanted {
             lock(&self.link.requests).received.push(id);
         }
         Ok(())

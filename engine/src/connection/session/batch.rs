@@ -31,7 +31,7 @@ impl Batch {
 
     /// The reply to each call, in order.
     pub async fn next(&mut self) -> Option<Result<Reply>> {
-        if self.left.front()?.as_ref().is_ok_and(|first| !first.is_sent())
+        if self.left.front()?.as_ref().is_ok_and(|first| !first.is_sent() && !first.is_recalled())
             && let Err(error) = self.send_ahead().await
         {
             return self.left.pop_front().map(|_| Err(error));
@@ -48,7 +48,9 @@ impl Batch {
         }
         let link = self.session.link().await?;
         let mut after = None;
-        for exchange in self.left.iter_mut().flatten().take(AHEAD) {
+        for exchange in
+            self.left.iter_mut().flatten().take_while(|it| !it.is_recalled()).take(AHEAD)
+        {
             after = Some(exchange.send_ahead(&self.session, &link, after));
         }
         Ok(())

@@ -55,7 +55,10 @@ impl Session {
         }
         let only_reads = ONLY_READ.contains(&call.invocation.module.as_str());
         let mut exchange = exchange_for(call)?;
-        if only_reads && let Some(link) = self.agent.coming_link() {
+        if only_reads
+            && !exchange.is_recalled()
+            && let Some(link) = self.agent.coming_link()
+        {
             exchange.send_ahead(self, link, None);
             self.link().await?;
         }

@@ -1,0 +1,111 @@
+//! Values as the journal holds them. A string keeps its trust, so a host's is never a template.
+
+use std::sync::Arc;
+
+use dsl::template::Error;
+use dsl::value::{DateTime, Map, Missing, Text, Trust, Value};
+use dsl::vault::Vault;
+use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
+
+pub(super) type Pairs = Vec<(Stored, Stored)>;
+
+/// The variants have one letter on disk, since each value carries its own.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Stored {
+    #[serde(rename = "0")]
+    Null,
+    #[serde(rename = "b")]
+    Bool(bool),
+    #[serde(rename = "i")]
+    Int(i128),
+    #[serde(rename = "f")]
+    Float(f64),
+    #[serde(rename = "s")]
+    Data(String),
+    #[serde(rename = "t")]
+    Trusted(String),
+    #[serde(rename = "v")]
+    VaultText(String),
+    #[serde(rename = "l")]
+    List(Vec<Stored>),
+    #[serde(rename = "m")]
+    Map(Pairs),
+    #[serde(rename = "d")]
+    Date(String),
+    /// With its offset in seconds.
+    #[serde(rename = "T")]
+    DateTime(String, Option<i32>),
+    #[serde(rename = "?")]
+    Undefined(String),
+    #[serde(rename = "!")]
+    Broken(String),
+    #[serde(rename = "-")]
+    Omitted,
+}
+
+pub(super) fn store_map(map: &Map) -> Pairs {
+    map.iter().map(|(key, value)| (Stored::of(key), Stored::of(value))).collect()
+}
+
+pub(super) fn load_map(pairs: Pairs, vault: &Arc<Vault>) -> Map {
+    pairs.into_iter().map(|(key, value)| (key.load(vault), value.load(vault))).collect()
+}
+
+impl Stored {
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(flag) => Self::Bool(*flag),
+            Value::Int(number) => Self::Int(*number),
+            Value::Float(number) => Self::Float(*number),
+            Value::Str(text) if text.trust() == Trust::User => Self::Trusted(text.to_string()),
+            Value::Str(text) => Self::Data(text.to_string()),
+            Value::Encrypted(locked) => Self::VaultText(locked.ciphertext().into()),
+            Value::List(items) | Value::Tuple(items) => {
+                Self::List(items.iter().map(Self::of).collect())
+            }
+            Value::Map(map) => Self::Map(store_map(map)),
+            Value::View(view) => {
+                let entry =
+                    |key: Text| (Self::of(&(&key).into()), Self::of(&view.get(&key).into()));
+                Self::Map(view.keys().into_iter().map(entry).collect())
+            }
+            Value::Date(date) => Self::Date(date.to_string()),
+            Value::DateTime(time) => {
+                Self::DateTime(time.civil.to_string(), time.offset.map(|offset| offset.seconds()))
+            }
+            Value::Object(_) => Self::Data(value.to_string()),
+            Value::Missing(missing) => match &**missing {
+                Missing::Undefined(why) => Self::Undefined(why.clone()),
+                Missing::Broken(why) => Self::Broken(why.clone()),
+                Missing::Omitted => Self::Omitted,
+            },
+        }
+    }
+
+    pub fn load(self, vault: &Arc<Vault>) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(flag) => flag.into(),
+            Self::Int(number) => number.into(),
+            Self::Float(number) => number.into(),
+            Self::Data(text) => text.into(),
+            Self::Trusted(text) => Text::trusted(text).into(),
+            Self::VaultText(text) => vault.value(&text),
+            Self::List(items) => items.into_iter().map(|item| item.load(vault)).collect(),
+            Self::Map(pairs) => load_map(pairs, vault).into(),
+            Self::Date(date) => date.parse().map_or_else(|_| date.into(), Value::Date),
+            Self::DateTime(time, offset) => {
+                let offset = offset.and_then(|seconds| Offset::from_seconds(seconds).ok());
+                time.parse().map_or_else(
+                    |_| time.into(),
+                    |civil| Value::DateTime(Arc::new(DateTime { civil, offset })),
+                )
+            }
+            Self::Undefined(why) => Value::undefined(why),
+            Self::Broken(why) => Error::new(why).into(),
+            Self::Omitted => Value::Missing(Arc::new(Missing::Omitted)),
+        }
+    }
+}
