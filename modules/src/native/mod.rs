@@ -3,6 +3,8 @@
 pub mod commands;
 pub mod facts;
 pub mod files;
+#[cfg(test)]
+mod manual;
 pub mod network;
 pub mod packages;
 pub mod system;

@@ -4,6 +4,7 @@ pub mod attributes;
 pub mod checksum;
 pub mod configuration;
 pub mod diff;
+pub mod encoding;
 pub mod flags;
 pub mod mode;
 pub mod paths;

@@ -59,7 +59,7 @@ fn parse_clause(clause: &str) -> Option<Vec<Operation>> {
             'u' => 0o4700,
             'g' => 0o2070,
             'o' => 0o1007,
-            'a' => PERMISSIONS,
+            'a' if who == "a" => PERMISSIONS,
             _ => return None,
         };
     }
@@ -143,7 +143,9 @@ mod tests {
         ] {
             assert_eq!(Mode::parse(&given).unwrap().applied_to(current), expected, "{given}");
         }
-        for bad in [json!("rwx"), json!("u+q"), json!("0999"), json!(-1), json!(true)] {
+        for bad in
+            [json!("rwx"), json!("u+q"), json!("ao=r"), json!("0999"), json!(-1), json!(true)]
+        {
             assert!(Mode::parse(&bad).is_err(), "{bad}");
         }
     }

@@ -91,3 +91,5 @@ cases:
     task: {copy: {src: /source/tree, dest: /case/a, remote_src: true, local_follow: true, group: bin}}
   remote_tree_contents_into_a_new_directory:
     task: {copy: {src: /source/tree/, dest: /case/a/b, remote_src: true, local_follow: false}}
+  remote_empty_tree_into_a_new_directory:
+    task: {copy: {src: /source/tree/empty/, dest: /case/a/, remote_src: true}}

@@ -15,3 +15,8 @@ cases:
     task: {fetch: {src: /case/a, dest: /case/out, fail_on_missing: false}}
   a_directory:
     task: {fetch: {src: /case, dest: /case/out}}
+  onto_a_folder_of_the_same_name:
+    given: echo x >a; mkdir -p out/a
+    task: {fetch: {src: /case/a, dest: /case/out/, flat: true}}
+  a_list_as_the_source:
+    task: {fetch: {src: [a], dest: /case/out}}

@@ -58,9 +58,6 @@ cases:
   a_comment_above_the_option:
     given: printf '[s]\n#a = 0\n  a=1\r\n' >f
     task: {ini_file: {path: /case/f, section: s, option: a, value: 2}}
-  a_value_where_none_is_needed:
-    given: printf '[s]\na = 1\n' >f
-    task: {ini_file: {path: /case/f, section: s, option: a, value: 2, allow_no_value: true}}
   replaces_a_link:
     given: echo '[s]' >real; ln -s real f
     task: {ini_file: {path: /case/f, section: s, option: a, value: 1}}

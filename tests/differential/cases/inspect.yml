@@ -43,3 +43,9 @@ cases:
     task: {find: {paths: /case, age: 2w, size: 1b, mode: "u=rw,go=r"}}
   find_with_a_bad_age:
     task: {find: {paths: /case, age: soon}}
+  find_in_text_that_is_not_utf_8:
+    given: printf '\304\343\n' >f
+    task: {find: {paths: /case, contains: 你, encoding: utf-8}}
+  find_in_an_unknown_encoding:
+    given: echo x >f
+    task: {find: {paths: /case, contains: x, encoding: none}}

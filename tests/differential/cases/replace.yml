@@ -22,3 +22,6 @@ cases:
   bad_group:
     given: *text
     task: {replace: {path: /case/f, regexp: a, replace: '\3'}}
+  an_encoding_that_iconv_does:
+    given: printf '\304\343\n' >f
+    task: {replace: {path: /case/f, regexp: 你, replace: 好, encoding: gbk}}

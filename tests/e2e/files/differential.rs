@@ -63,6 +63,10 @@ fn differences_in(file: &str) -> Vec<String> {
         for run in ["check", "first", "second"] {
             let result = runs[run]["result"].as_object_mut().unwrap();
             result.retain(|key, _| !DROPPED.contains(&key.as_str()));
+            // Ansible leaves `failed` out where an action skips, and we never do.
+            if recorded[&case][run]["result"].get("failed").is_none() {
+                result.retain(|key, value| key != "failed" || *value != false);
+            }
             let place = format!("{file}.{case}.{run}");
             compare(&place, recorded[&case].get(run), runs.get(run), &mut differences);
         }

@@ -29,7 +29,7 @@ fn large_files_and_trees_cross_ssh_both_ways() {
 #[test]
 fn sources_in_a_vault_are_decrypted_unless_the_task_says_not_to() {
     let folder =
-        Folder::new().file("password", "sesame").file("files/parts/secret", "{{ 6 * 7 }}\n");
+        Folder::new().file("password", "sesame").file("files/parts/secret", "n = {{ 6 * 7 }}\n");
     let flags = ["--vault-password-file", "password"];
     folder.run(["vault", "encrypt", "files/parts/secret"].iter().chain(&flags)).succeeds();
     let play = "
@@ -43,9 +43,9 @@ fn sources_in_a_vault_are_decrypted_unless_the_task_says_not_to() {
             - assemble: {src: parts, dest: assembled, remote_src: false}";
     folder.play(play, flags).succeeds();
     for name in ["copied", "tree/parts/secret", "assembled"] {
-        assert_eq!(folder.read(name), "{{ 6 * 7 }}\n");
+        assert_eq!(folder.read(name), "n = {{ 6 * 7 }}\n");
     }
-    assert_eq!(folder.read("rendered"), "42\n");
+    assert_eq!(folder.read("rendered"), "n = 42\n");
     assert!(folder.read("sealed").starts_with("$ANSIBLE_VAULT;"));
 }
 

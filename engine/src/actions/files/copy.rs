@@ -3,6 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use dsl::map;
 use dsl::template::ansible::{JsonStyle, write_json};
 use dsl::value::{Map, Value};
 use modules::arguments::json;
@@ -100,10 +101,19 @@ pub(super) async fn send(
         !OWN_ARGUMENTS.iter().chain(withheld).any(|own| name.as_str() == Some(own))
     });
     let mut call = Call::new(step.invocation("copy", &args));
+    let mut dest = text(step, "dest").unwrap_or_default();
+    if matches!(layout, Layout::Tree { .. }) && !dest.ends_with('/') {
+        dest.push('/');
+    }
+    let summary = map! { "dest" => dest, "src" => origin.as_str() };
     let modes = parcels.iter().map(|parcel| parcel.mode).collect();
     call.invocation.arguments.insert("_upload".into(), json!(Upload { origin, layout, modes }));
     for Parcel { name, source, .. } in parcels {
         call.attach(name, &source);
     }
-    step.call(call).await
+    let mut result = step.call(call).await?;
+    if !["diff", "failed"].iter().any(|&key| result.contains_key(&Value::from(key))) {
+        result.extend(summary);
+    }
+    Ok(result)
 }

@@ -35,9 +35,23 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
         return Ok(map! { "skipped" => true, "changed" => false, "msg" => message });
     }
     source_and_destination(step)?;
+    for (name, word) in [("src", "source"), ("dest", "dest")] {
+        if step.args.get(&Value::from(name)).and_then(Value::as_str).is_none() {
+            return Err(Fault::failed(format!(
+                "Invalid type supplied for {word} option, it must be a string"
+            )));
+        }
+    }
     let options: Fetch = step.parse_args()?;
     let source = expand(step, &options.src).await?;
     let dest = options.destination(step, &source)?;
+    if dest.is_dir() {
+        return Err(Fault::failed(format!(
+            "calculated dest '{}' is an existing directory, use another path that does not point to an \
+             existing directory",
+            dest.display()
+        )));
+    }
     let known = sums(&dest).await.ok();
     let doing = || format!("Could not write {}", dest.display());
     let spool = spool_for(&dest).or_fail(doing)?;

@@ -45,6 +45,12 @@ fn source_and_destination(step: &Step) -> Result<(String, String)> {
 /// A file to send, decrypted if it is in a vault and the task does not say otherwise.
 async fn source(step: &Step, path: &Path) -> Result<Source> {
     if flag(step, "decrypt", true) && is_in_vault(path) {
+        if step.loader().vault().secrets().is_empty() {
+            let path = path.display();
+            return Err(Fault::failed(format!(
+                "A vault password or secret must be specified to decrypt {path}"
+            )));
+        }
         return Ok(Source::bytes(step.loader().bytes(path)?));
     }
     Ok(Source::file(path).await.map_err(|error| unreadable(path, &error))?)

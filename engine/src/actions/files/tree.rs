@@ -35,7 +35,7 @@ impl Tree {
 impl Walk {
     fn enter(&mut self, folder: &Path, name: &Path) -> io::Result<()> {
         let mut entries: Vec<_> = fs::read_dir(folder)?.collect::<io::Result<_>>()?;
-        entries.sort_by_key(fs::DirEntry::file_name);
+        entries.sort_by_cached_key(|entry| (entry.path().is_dir(), entry.file_name()));
         self.above.push(fs::canonicalize(folder)?);
         for entry in entries {
             self.add(entry.path(), &name.join(entry.file_name()))?;

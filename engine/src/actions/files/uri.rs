@@ -1,5 +1,6 @@
 //! `uri`: offers the host the controller's files that the request's body names.
 
+use dsl::map;
 use dsl::value::{Map, Value};
 
 use super::{flag, source, text};
@@ -7,6 +8,10 @@ use crate::actions::{Result, Step};
 use crate::connection::Call;
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
+    if step.check_mode {
+        let message = "This action (uri) does not support check mode.";
+        return Ok(map! { "skipped" => true, "changed" => false, "msg" => message });
+    }
     let names = if flag(step, "remote_src", false) { Vec::new() } else { named_files(step) };
     if names.is_empty() {
         return step.run_module("uri", &step.args).await;

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use pycompat::regex::Regex;
+
 use super::edit::{self, Anchor, Document, Pattern, positions};
 use crate::arguments;
 use crate::arguments::Rule;
@@ -55,9 +57,12 @@ impl Run for BlockInFile {
 }
 
 impl BlockInFile {
+    /// Backslash escapes in `marker_begin` and `marker_end` are read as in a replacement.
     fn markers(&self) -> [String; 2] {
-        [&self.marker_begin, &self.marker_end]
-            .map(|mark| self.marker.replace("{mark}", mark) + "\n")
+        [&self.marker_begin, &self.marker_end].map(|mark| {
+            let filled = Regex::new("{mark}").and_then(|field| field.sub(mark, &self.marker, 0));
+            filled.unwrap_or_else(|_| self.marker.replace("{mark}", mark)) + "\n"
+        })
     }
 
     fn marked_block(&self) -> String {

@@ -26,7 +26,8 @@ impl Run for Fetch {
         if self._only_expand {
             return Ok(outcome);
         }
-        let file = self.open().map_err(|message| Stop::failed(message).with("missing", true))?;
+        let file =
+            self.open(context).map_err(|message| Stop::failed(message).with("missing", true))?;
         let doing = || format!("Could not send {}", self.src.display());
         if let Some(known) = &self._known
             && Algorithm::Sha1.of_file(&self.src).or_fail(doing)? == *known
@@ -39,7 +40,7 @@ impl Run for Fetch {
 }
 
 impl Fetch {
-    fn open(&self) -> std::result::Result<File, String> {
+    fn open(&self, context: &Context) -> std::result::Result<File, String> {
         let opened = self.src.metadata().and_then(|metadata| match metadata.file_type() {
             kind if kind.is_dir() => Err(ErrorKind::IsADirectory.into()),
             kind if kind.is_file() => File::open(&self.src),
@@ -52,7 +53,7 @@ impl Fetch {
             ErrorKind::IsADirectory => {
                 "remote file is a directory, fetch cannot work on directories".into()
             }
-            _ => format!("File is not readable: {}: {}", self.src.display(), paths::reason(&error)),
+            _ => super::slurp::unreadable(context, &self.src, &error),
         })
     }
 }

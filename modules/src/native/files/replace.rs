@@ -9,7 +9,8 @@ use pycompat::regex::{self, Flags, Regex};
 use super::edit::{self, Document};
 use crate::arguments;
 use crate::context::Context;
-use crate::module::{OrFail, Outcome, Result, Run, Stop};
+use crate::module::{OrFail, Outcome, Result, Run};
+use crate::support::encoding::Encoding;
 use crate::support::replace::Writing;
 use crate::support::{diff, paths};
 
@@ -27,15 +28,14 @@ arguments! {
 
 impl Run for Replace {
     fn run(self, context: &Context) -> Result<Outcome> {
-        let codec = Codec::named(&self.encoding).map_err(Stop::declined)?;
+        let encoding = Encoding::named(context, &self.encoding)?;
         let document = Document::open(&self.path)?;
         if !document.exists() {
             return Err(document.missing("Path"));
         }
-        let old = match codec {
-            Codec::Utf8 => document.text().into(),
-            _ => (codec.decode(&codec::to_bytes(document.text())))
-                .or_fail(|| format!("Unable to read the contents of {}", self.path.display()))?,
+        let old = match encoding {
+            Encoding::Own(Codec::Utf8) => document.text().into(),
+            _ => encoding.decode(&codec::to_bytes(document.text()))?,
         };
         let doing = || "Unable to process replace due to error".into();
         let Some(section) = self.section(&old).or_fail(doing)? else {
@@ -46,7 +46,7 @@ impl Run for Replace {
         };
         let (new, count) = self.substitute(&old, section).or_fail(doing)?;
         let message = (new != old).then(|| format!("{count} replacements made"));
-        let encoded = codec::from_bytes(&codec.encode(&new).or_fail(doing)?);
+        let encoded = codec::from_bytes(&encoding.encode(&new)?);
         let saved = document.save(context, &self.writing, message.as_ref().and(Some(&encoded)))?;
         let mut outcome = edit::outcome(message.as_deref(), &saved.changes).with("rc", 0);
         saved.report(&mut outcome, "backup_file");

@@ -12,7 +12,7 @@ use crate::module::{Outcome, Result, Run, Stop};
 use crate::support::paths;
 
 /// The content travels in the result, which has to fit in one frame.
-const LARGEST: u64 = 40 << 20;
+const LARGEST: u64 = 128 << 20;
 
 arguments! {
     pub struct Slurp {
@@ -21,8 +21,9 @@ arguments! {
 }
 
 impl Run for Slurp {
-    fn run(self, _: &Context) -> Result<Outcome> {
-        let content = read(&self.src).map_err(|error| unreadable(&self.src, &error))?;
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let content = read(&self.src)
+            .map_err(|error| Stop::failed(unreadable(context, &self.src, &error)))?;
         Ok(Outcome::new(false)
             .with("content", BASE64_STANDARD.encode(content))
             .with("source", paths::text(&self.src))
@@ -39,12 +40,14 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(content)
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> Stop {
-    let path = path.display();
-    Stop::failed(match error.kind() {
-        ErrorKind::NotFound => format!("File not found: {path}"),
-        ErrorKind::PermissionDenied => format!("File is not readable: {path}"),
-        ErrorKind::IsADirectory => format!("Source is a directory and must be a file: {path}"),
-        _ => format!("Unable to slurp file: {path}: {}", paths::reason(error)),
-    })
+/// Since 2.19 the message starts with a capital.
+pub(super) fn unreadable(context: &Context, path: &Path, error: &io::Error) -> String {
+    let (problem, cause) = match error.kind() {
+        ErrorKind::NotFound => ("File not found", String::new()),
+        ErrorKind::PermissionDenied => ("File is not readable", String::new()),
+        ErrorKind::IsADirectory => ("Source is a directory and must be a file", String::new()),
+        _ => ("Unable to slurp file", format!(": {}", paths::reason(error))),
+    };
+    let problem = if context.is_2_18() { problem.to_lowercase() } else { problem.into() };
+    format!("{problem}: {}{cause}", path.display())
 }

@@ -22,10 +22,8 @@ impl Copy {
         let metadata = inspect(source)?;
         let dest = self.destination_of(source);
         let folder = if paths::ends_with_slash(&dest) { &dest } else { paths::parent(&dest) };
-        let outcome = if paths::ends_with_slash(&self.dest)
-            && !folder.exists()
-            && context.check_mode()
-        {
+        let needs_folder = paths::ends_with_slash(&self.dest) && !folder.exists();
+        let mut outcome = if needs_folder && context.check_mode() {
             let folder = paths::text(folder);
             let message =
                 format!("dest directory {} would be created", folder.trim_end_matches('/'));
@@ -33,7 +31,7 @@ impl Copy {
         } else if dest.exists() && !self.force {
             Outcome::new(false).with("msg", "file already exists").with("dest", paths::text(&dest))
         } else {
-            if paths::ends_with_slash(&self.dest) {
+            if needs_folder {
                 self.create_folders(context, folder)?;
             }
             require_parent(&dest)?;
@@ -43,6 +41,7 @@ impl Copy {
                 false => self.copy_file(context, writing, source, &metadata, &dest)?,
             }
         };
+        outcome.changed |= needs_folder;
         Ok(outcome.with("src", paths::text(source)))
     }
 

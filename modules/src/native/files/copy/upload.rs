@@ -46,6 +46,7 @@ struct Delivery<'a> {
 }
 
 impl Copy {
+    /// The result is that of the only file, or else no more than `changed`.
     pub(super) fn receive(&self, context: &Context, upload: &Upload) -> Result<Outcome> {
         let mut outcomes = Vec::new();
         for (index, attachment) in context.invocation.attachments.iter().enumerate() {
@@ -60,15 +61,13 @@ impl Copy {
             }
         }
         let mut changed = outcomes.iter().any(|outcome| outcome.changed);
-        let mut dest = paths::text(&self.dest);
         if let Layout::Tree { folders, links } = &upload.layout {
             changed |=
                 self.converge_folders(context, folders)? | self.converge_links(context, links)?;
-            dest = pycompat::path::join([dest.as_str(), ""]);
         }
         Ok(match outcomes.pop() {
             Some(only) if context.invocation.attachments.len() == 1 => Outcome { changed, ..only },
-            _ => Outcome::new(changed).with("dest", dest).with("src", &upload.origin),
+            _ => Outcome::new(changed),
         })
     }
 

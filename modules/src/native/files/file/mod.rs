@@ -78,7 +78,7 @@ impl Run for File {
             State::Link => task.symlink(),
             State::Touch => task.touch(),
         }?;
-        if !context.wants_diff() {
+        if !context.wants_diff() && !context.is_2_18() {
             outcome.keys.shift_remove("diff");
         }
         Ok(outcome)
@@ -106,16 +106,22 @@ impl File {
     }
 
     fn warn_of_unknown_names(&self, context: &Context) {
-        let check = |kind: &str, name: &Option<String>, exists: fn(&str) -> bool| {
-            if let Some(name) = name.as_ref().filter(|it| it.parse::<u32>().is_err() && !exists(it))
-            {
+        let Attributes { owner, group, .. } = &self.attributes;
+        let user = owner.as_ref().and_then(|name| match name.parse() {
+            Ok(uid) => accounts::user_by_id(uid).is_none().then(|| format!("with uid {uid}")),
+            Err(_) => accounts::user_by_name(name).is_none().then(|| name.clone()),
+        });
+        let group = group.as_ref().and_then(|name| match name.parse() {
+            Ok(gid) => accounts::group_by_id(gid).is_none().then(|| format!("with gid {gid}")),
+            Err(_) => accounts::group_by_name(name).is_none().then(|| name.clone()),
+        });
+        for (kind, unknown) in [("user", user), ("group", group)] {
+            if let Some(name) = unknown {
                 context.warn(format!(
                     "failed to look up {kind} {name}. Create {kind} up to this point in real play"
                 ));
             }
-        };
-        check("user", &self.attributes.owner, |name| accounts::user_by_name(name).is_some());
-        check("group", &self.attributes.group, |name| accounts::group_by_name(name).is_some());
+        }
     }
 }
 

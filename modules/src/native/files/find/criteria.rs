@@ -10,7 +10,9 @@ use pycompat::fnmatch;
 use pycompat::regex::Regex;
 
 use crate::arguments::Json;
+use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
+use crate::support::encoding::Encoding;
 use crate::support::mode::{Mode, PERMISSIONS};
 use crate::support::paths;
 use crate::{arguments, choices};
@@ -50,21 +52,19 @@ pub(super) struct Tests<'a> {
     age: Option<i64>,
     size: Option<i64>,
     mode: Option<u32>,
-    content: Option<(Regex, Codec)>,
+    /// A fault in these is reported for each path that is searched.
+    content: Option<Result<(Regex, Encoding<'a>)>>,
     now: f64,
 }
 
 impl Criteria {
-    pub(super) fn compile(&self) -> Result<Tests<'_>> {
+    pub(super) fn compile<'a>(&'a self, context: &'a Context<'a>) -> Result<Tests<'a>> {
         let amount = |option: &str, text: &Option<String>, units| {
             let refusal = || Stop::failed(format!("failed to process {option}")).with(option, text);
             text.as_ref().map(|text| amount(text, units).ok_or_else(refusal)).transpose()
         };
-        let codec = Codec::named(self.encoding.as_deref().unwrap_or("utf-8"));
-        let content = match &self.contains {
-            Some(pattern) => Some((regex(pattern)?, codec.map_err(Stop::declined)?)),
-            None => None,
-        };
+        let encoding = || Encoding::named(context, self.encoding.as_deref().unwrap_or("utf-8"));
+        let content = self.contains.as_ref().map(|pattern| Ok((regex(pattern)?, encoding()?)));
         Ok(Tests {
             criteria: self,
             age: amount("age", &self.age, &SECONDS)?,
@@ -151,21 +151,21 @@ impl Tests<'_> {
 
     /// A file that cannot be read does not have it.
     fn has_content(&self, path: &Path) -> Result<bool> {
-        let Some((pattern, codec)) = &self.content else { return Ok(true) };
+        let Some(content) = &self.content else { return Ok(true) };
+        let (pattern, encoding) = content.as_ref().map_err(Stop::clone)?;
         let Ok(mut file) = File::open(path).map(BufReader::new) else { return Ok(false) };
         let doing = || format!("Failed to read the file {}", path.display());
-        let is_bytewise = matches!(codec, Codec::Utf8 | Codec::Ascii | Codec::Latin1);
         let mut piece = Vec::new();
         loop {
             piece.clear();
-            let length = match is_bytewise && !self.criteria.read_whole_file {
+            let length = match encoding.is_bytewise() && !self.criteria.read_whole_file {
                 true => file.read_until(b'\n', &mut piece),
                 false => file.read_to_end(&mut piece),
             };
             if length.unwrap_or(0) == 0 {
                 return Ok(false);
             }
-            let text = self.decode(*codec, &piece, path)?.replace("\r\n", "\n");
+            let text = self.decode(encoding, &piece, path)?.replace("\r\n", "\n");
             if self.criteria.read_whole_file {
                 return pattern.is_match(&text).or_fail(doing);
             }
@@ -177,10 +177,10 @@ impl Tests<'_> {
         }
     }
 
-    fn decode(&self, codec: Codec, bytes: &[u8], path: &Path) -> Result<String> {
-        let text = match codec {
-            Codec::Utf8 => str::from_utf8(bytes).ok().map(String::from),
-            _ => codec.decode(bytes).ok(),
+    fn decode(&self, encoding: &Encoding, bytes: &[u8], path: &Path) -> Result<String> {
+        let text = match encoding {
+            Encoding::Own(Codec::Utf8) => str::from_utf8(bytes).ok().map(String::from),
+            _ => encoding.decode(bytes).ok(),
         };
         text.ok_or_else(|| {
             let encoding = self.criteria.encoding.as_deref();

@@ -49,14 +49,13 @@ impl Run for Find {
         if let Some(limit) = self.limit.filter(|&limit| limit <= 0) {
             return Err(Stop::failed(format!("limit cannot be {limit} (use None for unlimited)")));
         }
-        let tests = self.criteria.compile()?;
+        let tests = self.criteria.compile(context)?;
         let (files, skipped) = Default::default();
         let mut search = Search { options: &self, context, tests, files, examined: 0, skipped };
         for path in &self.paths {
-            if path.is_dir() {
-                search.walk(path)?;
-            } else {
-                search.skip(path, format!("'{}' is not a directory", path.display()));
+            match search.walk(path) {
+                Err(Stop::Failed { message, .. }) => search.skip(path, message),
+                other => other?,
             }
         }
         let message = match search.skipped.is_empty() {
@@ -79,6 +78,9 @@ impl Search<'_> {
     }
 
     fn walk(&mut self, root: &Path) -> Result<()> {
+        if !root.is_dir() {
+            return Err(Stop::failed(format!("'{}' is not a directory", root.display())));
+        }
         let mut pending = vec![Folder { path: root.into(), depth: 1, above: Vec::new() }];
         while let Some(Folder { path, depth, mut above }) = pending.pop() {
             let identity = path.metadata().map(|it| (it.dev(), it.ino())).unwrap_or_default();

@@ -19,7 +19,7 @@ impl Repository<'_> {
                 .map(|it| format!("--separate-git-dir={}", paths::real(it).display())),
         );
         words.extend([self.url.clone(), paths::text(&self.dest)]);
-        self.git(["clone"].into_iter().chain(words.iter().map(String::as_str)))?;
+        self.git(["clone", "--quiet"].into_iter().chain(words.iter().map(String::as_str)))?;
         if *bare && remote != "origin" {
             self.git(["remote", "add", remote, &self.url])?;
         }

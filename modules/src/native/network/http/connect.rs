@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
 use rustls::pki_types::ServerName;
-use rustls::{ClientConnection, StreamOwned};
+use rustls::{CertificateError, ClientConnection, StreamOwned};
 
 use super::auth::Credentials;
 use super::headers::Headers;
@@ -110,12 +110,22 @@ fn secure(client: &Client, url: &Url, mut stream: Box<dyn Stream>) -> io::Result
     while connection.is_handshaking() {
         connection.complete_io(&mut stream).map_err(|error| {
             match error.get_ref().and_then(|cause| cause.downcast_ref()) {
-                Some(rustls::Error::InvalidCertificate(cause)) => io::Error::other(format!(
-                    "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: {cause}"
-                )),
+                Some(rustls::Error::InvalidCertificate(cause)) => distrust(cause, url),
                 _ => error,
             }
         })?;
     }
     Ok(Box::new(StreamOwned::new(connection, stream)))
+}
+
+fn distrust(cause: &CertificateError, url: &Url) -> io::Error {
+    let cause = match cause {
+        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
+            format!("Hostname mismatch, certificate is not valid for '{}'.", url.host())
+        }
+        CertificateError::UnknownIssuer => "unable to get local issuer certificate".into(),
+        _ if tls::is_self_signed(cause) => "self-signed certificate".into(),
+        _ => cause.to_string(),
+    };
+    io::Error::other(format!("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: {cause}"))
 }

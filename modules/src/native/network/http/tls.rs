@@ -10,7 +10,9 @@ use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
 
 use super::Client;
 
@@ -75,6 +77,12 @@ fn authorities(client: &Client) -> Result<Vec<CertificateDer<'static>>, String> 
     Ok(files.iter().filter_map(|path| read(path).ok()).flatten().collect())
 }
 
+/// `openssl req -x509` marks a self-signed certificate as an authority, which webpki refuses for a
+/// server (once it has checked the dates). OpenSSL takes such a certificate if it is trusted.
+pub(super) fn is_self_signed(refusal: &CertificateError) -> bool {
+    format!("{refusal:?}").contains("CaUsedAsEndEntity")
+}
+
 #[derive(Debug)]
 struct Verifier {
     /// Absent only under `validate_certs: false`.
@@ -109,10 +117,8 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, Error> {
         let Some(checks) = &self.checks else { return Ok(ServerCertVerified::assertion()) };
         match checks.verify_server_cert(certificate, chain, name, ocsp, now) {
-            // `openssl req -x509` marks a self-signed certificate as an authority, which webpki
-            // refuses for a server (once it has checked the dates). OpenSSL takes it if it is trusted.
-            Err(error)
-                if format!("{error:?}").contains("CaUsedAsEndEntity")
+            Err(Error::InvalidCertificate(cause))
+                if is_self_signed(&cause)
                     && self.trusted.iter().any(|known| known == certificate) =>
             {
                 verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;

@@ -32,10 +32,11 @@ pub(super) fn read_head(stream: &mut impl BufRead) -> io::Result<Head> {
         if stream.read_until(b'\n', &mut text)? == 0 {
             return Err(io::Error::other("Remote end closed connection without response"));
         }
-        match parse_head(&text)? {
-            Some(Head { status: 100 | 102 | 103, .. }) => text.clear(),
-            Some(head) => return Ok(head),
-            None => {}
+        if text.ends_with(b"\n\r\n") || text.ends_with(b"\n\n") {
+            match parse_head(&text)? {
+                None | Some(Head { status: 100 | 102 | 103, .. }) => text.clear(),
+                Some(head) => return Ok(head),
+            }
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::support::paths;
 use crate::support::replace::Writing;
 
 /// The most content that a result holds. More can go to `dest`.
-const LARGEST_CONTENT: u64 = 24 << 20;
+const LARGEST_CONTENT: u64 = 64 << 20;
 /// Keys with a meaning to the engine, which a server's headers must not set.
 const RESERVED: [&str; 8] =
     ["failed", "skipped", "unreachable", "rc", "path", "dest", "warnings", "ansible_facts"];
@@ -129,7 +129,8 @@ impl Uri {
             let text = decode(&content, &media_type);
             if let Some(json) = is_json.then(|| serde_json::from_str::<Json>(&text).ok()).flatten()
             {
-                outcome.set("json", json);
+                let password = self.url_password.as_ref().map(Secret::expose).unwrap_or_default();
+                outcome.set("json", mask_keys(json, password));
             }
             if self.return_content {
                 outcome.set("content", text);
@@ -195,4 +196,17 @@ fn decode(content: &[u8], media_type: &str) -> String {
     let decoded =
         codec.filter(|codec| *codec != Codec::Utf8).and_then(|it| it.decode(content).ok());
     decoded.unwrap_or_else(|| String::from_utf8_lossy(content).into())
+}
+
+/// A secret is masked in every value of a result, but a server may also echo it as a key.
+fn mask_keys(json: Json, password: &str) -> Json {
+    let entry = |(key, value): (String, Json)| {
+        (key.replace(password, "********"), mask_keys(value, password))
+    };
+    match json {
+        _ if password.is_empty() => json,
+        Json::Array(items) => items.into_iter().map(|item| mask_keys(item, password)).collect(),
+        Json::Object(entries) => Json::Object(entries.into_iter().map(entry).collect()),
+        _ => json,
+    }
 }
