@@ -162,7 +162,8 @@ impl Agent {
 
     async fn log_in_with_retries(&self) -> Result<Arc<Link>> {
         let retries = self.route.ssh().map_or(0, |ssh| ssh.retries);
-        for tried in 0.. {
+        let mut tried = 0;
+        loop {
             let pause = match self.log_in().await {
                 Err(error) if tried < retries && may_pass(&error) => {
                     ((1 << tried.min(5)) - 1) * 1000
@@ -175,8 +176,8 @@ impl Agent {
                 done => return done,
             };
             sleep(Duration::from_millis(pause)).await;
+            tried += 1;
         }
-        self.log_in().await
     }
 
     async fn log_in_again(&self, lost: &Link) -> Result<Arc<Link>> {
@@ -297,6 +298,10 @@ fn may_pass(error: &LinkError) -> bool {
 
 /// Whether this looks like sshd's `MaxStartups`, which many hosts behind one jump host can reach.
 fn is_crowded(error: &LinkError) -> bool {
-    matches!(error, LinkError::Unreachable(why) if why.contains("kex_exchange_identification"))
+    let LinkError::Unreachable(why) = error else { return false };
+    // A jump host that is down, or cannot reach the host, ends in the same words.
+    let other_causes = ["connect to host", "Could not resolve", "open failed", "timed out"];
+    why.contains("kex_exchange_identification")
         && may_pass(error)
+        && !other_causes.iter().any(|words| why.contains(words))
 }

@@ -159,13 +159,6 @@ impl Connections {
         Session::new(login, target, SharedPlace::default())
     }
 
-    /// Starts to log in, so that hosts beyond `forks` are ready when their turn comes.
-    pub fn warm(&self, target: &Target) {
-        if !target.is_local() {
-            self.session(&target.without_become()).warm();
-        }
-    }
-
     /// Runs a command with no agent: through `executable -c`, or else the login's own shell.
     pub async fn raw(
         &self,

@@ -88,7 +88,7 @@ pub enum Recovery {
 
 #[derive(Serialize, Deserialize)]
 pub enum Work {
-    Module(Invocation),
+    Module(Box<Invocation>),
     Job(jobs::Request),
     Queue(queue::Request),
     /// Runs this command on a terminal of its own and relays its bytes. That is how the agent of

@@ -20,6 +20,11 @@ fn sudo() {
     let cases: &[Case] = &[
         ("plain", "pings=true", ROOT),
         ("password", asked, ROOT),
+        (
+            "password-and-newline",
+            r#"ansible_user=asked ansible_become_pass="'asked-secret\n'""#,
+            ROOT,
+        ),
         ("password-on-terminal", &format!("{asked} ansible_become_flags=-Hn"), ROOT),
         (
             "password-not-needed",

@@ -18,6 +18,15 @@ const MAX_NOISE: usize = 1 << 20;
 const PROMPT_PAUSE: Duration = Duration::from_secs(1);
 const LAST_WORDS: Duration = Duration::from_secs(1);
 
+#[derive(Default, PartialEq, Eq)]
+enum Password {
+    #[default]
+    NotAskedFor,
+    Given,
+    /// The command has begun. Whatever asks for a password now is not the become program.
+    Past,
+}
+
 pub struct Dialogue<'a> {
     channel: Channel,
     escalation: Option<&'a Escalation>,
@@ -29,7 +38,7 @@ pub struct Dialogue<'a> {
     /// The unfinished line that was said last, and where.
     tail: (Port, String),
     noise: usize,
-    answered: bool,
+    password: Password,
     /// Frames that are sent before the agent greets, in the hope that the host has it cached.
     outbox: Option<Outbox>,
     sent_ahead: usize,
@@ -42,7 +51,7 @@ impl<'a> Dialogue<'a> {
         questions: &'a Questions,
         patience: Duration,
     ) -> Self {
-        let (unread, transcript, noise, answered, outbox, sent_ahead) = Default::default();
+        let (unread, transcript, noise, password, outbox, sent_ahead) = Default::default();
         let tail = (Port::Standard, String::new());
         Self {
             channel,
@@ -53,7 +62,7 @@ impl<'a> Dialogue<'a> {
             transcript,
             tail,
             noise,
-            answered,
+            password,
             outbox,
             sent_ahead,
         }
@@ -73,8 +82,7 @@ impl<'a> Dialogue<'a> {
         let mut deadline = Instant::now() + self.patience;
         loop {
             if let Some(line) = self.take_line() {
-                // The password has served. Whatever asks for it now is not the become program.
-                self.escalation = None;
+                self.password = Password::Past;
                 return Ok(line);
             }
             if self.noise > MAX_NOISE {
@@ -83,7 +91,7 @@ impl<'a> Dialogue<'a> {
                 )));
             }
             let tail = self.tail.1.trim_end();
-            let may_be_prompt = self.escalation.is_some() && tail.ends_with([':', '：']);
+            let may_be_prompt = self.asker().is_some() && tail.ends_with([':', '：']);
             let pause = if tail.contains("assword") { Duration::ZERO } else { PROMPT_PAUSE };
             // A program that asks for a password would take the frames for one.
             let may_send_ahead = self.escalation.is_none_or(Escalation::never_asks);
@@ -163,13 +171,21 @@ impl<'a> Dialogue<'a> {
         }
     }
 
+    /// The become program, for as long as it may ask for a password.
+    fn asker(&self) -> Option<&'a Escalation> {
+        self.escalation.filter(|_| self.password != Password::Past)
+    }
+
     async fn answer(&mut self) -> Result<(), Refusal> {
-        let Some(escalation) = self.escalation else { return Ok(()) };
+        let Some(escalation) = self.asker() else { return Ok(()) };
         let password = match &escalation.password {
-            Some(password) if !self.answered => format!("{}\n", password.expose()),
+            // One line only, or the rest would be left for the command to read.
+            Some(password) if self.password == Password::NotAskedFor => {
+                format!("{}\n", password.expose().lines().next().unwrap_or_default())
+            }
             _ => return Err(self.password_failure(escalation)),
         };
-        self.answered = true;
+        self.password = Password::Given;
         self.tail.1.clear();
         let input = match &mut self.channel.keyboard {
             Some(keyboard) if self.tail.0 == Port::Terminal => keyboard,
@@ -184,7 +200,7 @@ impl<'a> Dialogue<'a> {
         let said = self.last_words().await;
         let complaints =
             ["a password is required", "Authentication fail", "Authentication required"];
-        match self.escalation {
+        match self.asker() {
             Some(escalation) if complaints.iter().any(|complaint| said.contains(complaint)) => {
                 self.password_failure(escalation)
             }
@@ -193,7 +209,7 @@ impl<'a> Dialogue<'a> {
     }
 
     fn password_failure(&self, escalation: &Escalation) -> Refusal {
-        let fault = if self.answered { "Incorrect" } else { "Missing" };
+        let fault = if self.password == Password::Given { "Incorrect" } else { "Missing" };
         Refusal::Failed(format!("{fault} {} password", escalation.method()))
     }
 

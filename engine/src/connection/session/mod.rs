@@ -105,13 +105,6 @@ impl Session {
         }
     }
 
-    /// A failure is left for the first task to meet and report.
-    pub(super) fn warm(self) {
-        if self.agent.link_count() == 0 {
-            tokio::spawn(async move { drop(self.agent.link(&self.login).await) });
-        }
-    }
-
     async fn link(&self) -> Result<Arc<Link>> {
         let link = self.agent.link(&self.login).await?;
         let place = lock(&self.place).clone();
@@ -141,7 +134,7 @@ impl Place {
 }
 
 fn exchange_for(call: Call) -> Result<Exchange> {
-    Exchange::new(&Work::Module(call.invocation), Recovery::Collect, call.streams)
+    Exchange::new(&Work::Module(call.invocation.into()), Recovery::Collect, call.streams)
 }
 
 fn may_change_accounts(call: &Call) -> bool {
