@@ -28,13 +28,15 @@ struct Callbacks {
     plugins: Option<(Conversation, Leash)>,
     /// Whether a plugin shows the run in the terminal's place.
     replaces_terminal: bool,
+    /// Its workers end with it, and events are still told after the run has let go of it.
+    _bridge: Arc<Bridge>,
 }
 
 impl Bridge {
     /// Adds the callback plugins that are enabled or lie in a plugin folder, and the one that
     /// `stdout` names. With none, it starts nothing.
     pub fn with_callbacks(
-        &self,
+        self: &Arc<Self>,
         terminal: Box<dyn Reporter>,
         stdout: Option<&str>,
         verbosity: u8,
@@ -47,8 +49,12 @@ impl Bridge {
         if names.is_empty() {
             return terminal;
         }
-        let mut callbacks =
-            Callbacks { terminal, plugins: None, replaces_terminal: stdout.is_some() };
+        let mut callbacks = Callbacks {
+            terminal,
+            plugins: None,
+            replaces_terminal: stdout.is_some(),
+            _bridge: self.clone(),
+        };
         let started = self.new_worker("a callback plugin").and_then(|(worker, leash)| {
             let arguments = vec![stdout.into(), u32::from(verbosity).into()];
             let request = Request {

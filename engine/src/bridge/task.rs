@@ -63,7 +63,7 @@ fn announce(step: &Step, what: &Bridged, reason: &str) -> Result<()> {
         return Err(Fault::broken(lacks));
     }
     // A module's reason may quote its arguments.
-    let reason = if step.no_log { "(hidden by no_log)" } else { reason };
+    let reason = if step.no_log && reason != NOT_NATIVE { "(hidden by no_log)" } else { reason };
     step.services.events.note(1, format!("bridge: {} on {}: {reason}", what.name, step.executor()));
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 from typing import Any
 
 from ansible import context
@@ -48,7 +50,10 @@ class Audience:
     def tell(self, method: str, described: list[list[Any]], options: dict[str, Any]) -> None:
         """Each argument is described by its kind, which is a method here, and its content."""
         arguments = [getattr(self, kind)(content) for kind, content in described]
-        self._manager.send_callback(method, *arguments, **options)
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            self._manager.send_callback(method, *arguments, **options)
+        if printed.getvalue():
+            Display().display(printed.getvalue())
 
     def playbook(self, path: str) -> Any:
         playbook = Playbook(self._loader)

@@ -11,6 +11,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import VaultLib, VaultSecret
 from ansible.plugins import loader as plugins
 from ansible.template import Templar
+from ansible.utils import color
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
 
@@ -31,10 +32,17 @@ def prepare() -> None:
 
 
 def forward_display() -> None:
-    Display.display = lambda _, msg, *args, **kwargs: line.send("say", 0, str(msg))
+    # Colours and cursor movements would not get past the engine's reporters.
+    color.ANSIBLE_COLOR = False
+    Display.display = display
     Display.verbose = lambda _, msg, host=None, caplevel=2: say_if_verbose(caplevel + 1, msg)
     Display.warning = lambda _, msg, *args, **kwargs: line.send("warn", str(msg))
     Display.deprecated = deprecated
+
+
+def display(_: object, msg: object, *args: object, log_only: bool = False, **kwargs: object) -> None:
+    if not log_only:
+        line.send("say", 0, str(msg).replace("\r", "").removesuffix("\n"))
 
 
 def say_if_verbose(level: int, message: object) -> None:
