@@ -233,6 +233,9 @@ impl Conversion {
     }
 }
 
+/// A variable's name, if it has one, and its plaintext.
+type NamedValue = (Option<String>, Vec<u8>);
+
 impl Strings {
     fn run(&self, tool: &VaultFiles, secret: &Secret) -> Result<(), Refusal> {
         let mut text = String::new();
@@ -247,8 +250,7 @@ impl Strings {
         Ok(())
     }
 
-    /// Each with its variable's name.
-    fn values(&self) -> Result<Vec<(Option<String>, Vec<u8>)>, Diagnostic> {
+    fn values(&self) -> Result<Vec<NamedValue>, Diagnostic> {
         let (mut values, mut names) = (Vec::new(), self.name.iter().cloned());
         let asks_for_input =
             self.stdin_name.is_some() || self.strings.iter().any(|it| it == STANDARD_STREAM);

@@ -1,6 +1,7 @@
 //! Files as people save them give the result of a clean file, or a message with line and cause.
 
 use super::asserting;
+use crate::language::assert_snapshot;
 use crate::support::Folder;
 
 const PLAYBOOK: &str = "\
@@ -39,7 +40,8 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn every_way_of_saving_gives_the_same_result() {
-    let forms: [(&str, fn(&str) -> Vec<u8>); 8] = [
+    type Save = fn(&str) -> Vec<u8>;
+    let forms: [(&str, Save); 8] = [
         ("clean", |text| text.into()),
         ("byte order mark", |text| format!("\u{feff}{text}").into()),
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
@@ -86,9 +88,7 @@ fn a_file_that_is_wrong_gets_its_line_and_cause() {
         let folder = Folder::new().file("vars.yml", content);
         folder.run(["inventory", "-i", "one,", "--list", "-e", "@vars.yml"]).to_string()
     });
-    insta::with_settings!({snapshot_path => "../../../snapshots"}, {
-        insta::assert_snapshot!(messages.join("\n"));
-    });
+    assert_snapshot("wrong_files", &messages.join("\n"));
 }
 
 #[test]

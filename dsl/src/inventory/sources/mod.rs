@@ -5,7 +5,6 @@ mod generator;
 mod host_list;
 mod ini;
 mod listing;
-mod literal;
 mod toml;
 mod yaml;
 
