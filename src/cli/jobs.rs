@@ -87,6 +87,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
     };
     let project = scope.project.open(None)?;
     let settings = project.settings.clone();
+    project::print_warnings(&settings);
     let options =
         Options { connection: scope.connection.defaults(&settings)?, ..Options::default() };
     let (words, folder) = (&scope.words, scope.async_dir.as_deref());

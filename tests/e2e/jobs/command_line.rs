@@ -81,6 +81,7 @@ fn kill_wants_to_be_told_what() {
         json!(["killed"])
     );
     folder.run(["jobs", "wait"]).succeeds().says("No running jobs.");
+    folder.run(["jobs", "list", "-i", "typo.ini"]).says("WARNING").says("typo.ini");
 }
 
 #[test]

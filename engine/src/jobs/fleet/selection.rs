@@ -23,9 +23,7 @@ impl Selection {
         };
         let (patterns, jobs): (Vec<_>, Vec<_>) = words.iter().partition(is_pattern);
         // A word that matches no host is no cause for a warning here.
-        let mut warnings = project.loader.take_warnings();
-        warnings.retain(|warning| !warning.message.contains("host pattern"));
-        warnings.into_iter().for_each(|warning| project.loader.warn(warning));
+        project.loader.take_warnings();
 
         let pattern = match (patterns.as_slice(), &project.limit) {
             ([], None) if project.inventory.is_empty() => "localhost".into(),
