@@ -79,9 +79,8 @@ fn course(outcome: &Outcome) -> String {
     };
     let mut lines: Vec<String> = kept.map(brief).collect();
     // ansible-core repeats these banners for each host.
-    lines.dedup_by(|line, last| {
-        line == last && ["TASK [meta]\n", "NO MORE HOSTS LEFT\n"].contains(&line.as_str())
-    });
+    lines.retain(|line| !line.starts_with("TASK [") || !line.ends_with("meta]\n"));
+    lines.dedup_by(|line, last| line == last && line.starts_with("NO MORE"));
     lines.concat()
 }
 
