@@ -281,6 +281,14 @@ fn check_role_options(task: &Task, more: &[&str]) -> Result<()> {
         let message = format!("Using '{}' as a handler is not supported.", task.action_name);
         return Err(Diagnostic::new(message).at(&task.span));
     }
+    let is_file_option = |name: &Value| name.as_str().is_some_and(|name| name.ends_with("_from"));
+    let mut files = task.arguments.named.iter().filter(|(name, _)| is_file_option(name));
+    if let Some((name, file)) =
+        files.find(|(_, file)| matches!(file, Value::List(_) | Value::Map(_)))
+    {
+        let message = format!("Expected a string for {name} but got {} instead", file.type_name());
+        return Err(Diagnostic::new(message).at(&task.span));
+    }
     check_options(task, &[RoleRequest::OPTIONS, more].concat())
 }
 

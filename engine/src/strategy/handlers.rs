@@ -125,7 +125,7 @@ impl Strategy<'_> {
                     "Handler '{name}' is unusable because it has no listen topics and the name could not be \
                      templated (host-specific variables are not supported in handler names). The error: {error}"
                 );
-                self.parser.loader.warn(Diagnostic::new(warning).at(&task.span));
+                self.parser.loader.warn(Diagnostic::new(format!("{warning} ({})", task.span)));
             }
         });
         Some(rendered.ok()?.to_string())

@@ -1,5 +1,6 @@
 //! One pass of a task: decides whether it runs, renders it into a [`Step`], and concludes it.
 
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -68,11 +69,22 @@ impl<'a> Pass<'a> {
             }
             return Ok(None);
         }
+        let reason = match task.action {
+            playbook::Action::Meta(meta) => {
+                let (meta, host) = (meta.name(), &self.dispatch.site.host);
+                format!("{meta} conditional evaluated to False, continuing execution for {host}")
+                    .into()
+            }
+            _ => Cow::from("Conditional result was False"),
+        };
         let skipped = |condition: &Written| {
+            if matches!(task.action, playbook::Action::Meta(_)) {
+                self.services.events.note(2, format!("META: {reason}"));
+            }
             Verdict::new(map! {
                 "changed" => false,
                 "skipped" => true,
-                "skip_reason" => "Conditional result was False",
+                "skip_reason" => &*reason,
                 "false_condition" => condition.value.with_trust(Trust::Data),
             })
         };
