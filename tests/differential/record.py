@@ -104,9 +104,7 @@ def record(cases_path: Path, everything: bool) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--all", action="store_true", help="record unchanged cases too")
     parser.add_argument("names", nargs="*", metavar="NAME")
     arguments = parser.parse_args()

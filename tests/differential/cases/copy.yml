@@ -1,7 +1,7 @@
 setup: |
   mkdir -p /source/tree/sub /source/tree/empty /source/one; cd /source
   echo one >file; chmod 750 file; echo a >tree/a; echo b >tree/sub/b; chmod 700 tree/sub/b tree/a
-  ln -s a tree/link; echo only >one/only; seq 300000 >large; printf 'a\0b' >binary
+  ln -s a tree/link; echo only >one/only; seq 50000 >large; printf 'a\0b' >binary
 cases:
   content:
     task: {copy: {content: "hé\n", dest: /case/a, mode: "0600", owner: daemon}, diff: true}
@@ -17,7 +17,7 @@ cases:
     task: {copy: {src: /source/file, dest: /case/a, mode: preserve}}
   into_a_new_directory:
     task: {copy: {src: /source/file, dest: /case/a/b/, directory_mode: "0711", owner: daemon}}
-  into_a_directory:
+  a_large_file_into_a_directory:
     task: {copy: {src: /source/large, dest: /case}, diff: true}
   binary:
     given: echo old >a

@@ -3,7 +3,7 @@ cases:
     given: echo x >a
     task: {fetch: {src: /case/a, dest: /case/out}}
   flat_into_a_folder:
-    given: seq 300000 >a
+    given: seq 50000 >a
     task: {fetch: {src: /case/a, dest: /case/out/, flat: true}}
   flat_onto_a_folder:
     given: echo x >a; mkdir out

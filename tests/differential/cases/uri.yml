@@ -65,7 +65,7 @@ cases:
   digest:
     task: {uri: {url: "http://localhost:8000/Digest", user: ann, password: sesame}}
   an_echoed_password:
-    task: {uri: {url: "http://localhost:8000/reply?Content-Type=application/json&body={%22a-sesame%22:%22sesame!%22}", user: ann, password: sesame}}
+    task: {uri: {url: "http://localhost:8000/reply?Content-Type=application/json&body=%7B%22a-sesame%22:%22sesame!%22%7D", user: ann, password: sesame}}
   wrong_password:
     task: {uri: {url: "http://localhost:8000/Basic", user: ann, password: barley}}
   forced_basic:
