@@ -5,6 +5,7 @@ mod control;
 mod effect;
 mod fault;
 mod files;
+mod lane;
 mod step;
 mod system;
 
@@ -14,7 +15,8 @@ use futures_util::future::BoxFuture;
 
 pub(crate) use effect::{Effect, NewHost};
 pub(crate) use fault::{Fault, Result};
-pub(crate) use step::{Delegate, JobLimits, Lane, Notes, Step, connection_keywords};
+pub(crate) use lane::Lane;
+pub(crate) use step::{Delegate, JobLimits, Notes, Step, connection_keywords};
 
 const FAMILIES: [&[Action]; 4] =
     [control::ACTIONS, commands::ACTIONS, files::ACTIONS, system::ACTIONS];

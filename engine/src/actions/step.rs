@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use dsl::inventory::HostId;
@@ -15,9 +15,8 @@ use dsl::variables::{PlayVariables, Subject, World};
 use modules::arguments::Field;
 use modules::context::Invocation;
 use modules::native::Reply;
-use tokio::sync::oneshot;
 
-use super::{Action, Effect, Fault, Result};
+use super::{Action, Effect, Fault, Lane, Result};
 use crate::bridge::{Bridge, Route};
 use crate::connection::{self, Call, Session, Target};
 use crate::events::{Detail, Event, Site};
@@ -54,24 +53,9 @@ pub(crate) struct Step {
     pub job: Option<JobLimits>,
     pub notes: Mutex<Notes>,
     pub lane: Mutex<Option<Lane>>,
-}
-
-/// Takes a step's first call to whoever sends it along with those of other loop items.
-pub(crate) struct Lane {
-    call: oneshot::Sender<Call>,
-    reply: oneshot::Receiver<connection::Result<Reply>>,
-}
-
-impl Lane {
-    pub fn new() -> (Self, oneshot::Receiver<Call>, oneshot::Sender<connection::Result<Reply>>) {
-        let ((call, called), (replier, reply)) = (oneshot::channel(), oneshot::channel());
-        (Self { call, reply }, called, replier)
-    }
-
-    async fn run(self, call: Call) -> Result<Reply> {
-        let _ = self.call.send(call);
-        Ok(self.reply.await.map_err(|_| Fault::broken("the loop lost the host's reply"))??)
-    }
+    /// These two are worked out on first use, since many actions need neither.
+    pub executor_variables: OnceLock<Result<Renderer>>,
+    pub target: OnceLock<Result<Target>>,
 }
 
 #[derive(Clone, Debug)]
@@ -183,6 +167,10 @@ impl Step {
 
     /// The variables of the host that does the work, for its connection, facts and interpreter.
     pub fn executor_variables(&self) -> Result<Renderer> {
+        self.executor_variables.get_or_init(|| self.find_executor_variables()).clone()
+    }
+
+    fn find_executor_variables(&self) -> Result<Renderer> {
         let mut extra = self.loop_variables.clone();
         let subject = match &self.delegate {
             Some(delegate) => {
@@ -196,12 +184,15 @@ impl Step {
     }
 
     pub fn target(&self) -> Result<Target> {
-        let keywords = connection_keywords(self.task.keywords(), &self.renderer)?;
-        Ok(self.services.connections.target(
-            &self.executor_variables()?,
-            self.executor(),
-            &keywords,
-        )?)
+        let resolve = || {
+            let keywords = connection_keywords(self.task.keywords(), &self.renderer)?;
+            Ok(self.services.connections.target(
+                &self.executor_variables()?,
+                self.executor(),
+                &keywords,
+            )?)
+        };
+        self.target.get_or_init(resolve).clone()
     }
 
     /// The agent on the host that does the work, as the become user. It connects on first use.

@@ -1,7 +1,7 @@
 //! One pass of a task: decides whether it runs, renders it into a [`Step`], and concludes it.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use dsl::map;
@@ -138,6 +138,8 @@ impl<'a> Pass<'a> {
             job: self.job()?,
             notes: Mutex::default(),
             lane: Mutex::default(),
+            executor_variables: OnceLock::new(),
+            target: OnceLock::new(),
             module,
             route,
             action,

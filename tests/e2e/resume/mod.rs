@@ -111,6 +111,19 @@ fn nothing_is_in_the_clear_and_a_vault_password_is_needed_again() {
     resume(&folder, &[]).succeeds();
 }
 
+/// The fixture is a run of its `play.yml` that was killed, with `WHEN=then` and from the folder `/`.
+#[test]
+fn a_journal_of_format_1_is_resumed() {
+    let folder = Folder::new().copy_of("tests/e2e/resume/format-1");
+    let root = folder.root().display().to_string();
+    let play = folder.read("play.yml");
+    let folder =
+        folder.env("XDG_STATE_HOME", &root).env("XDG_CONFIG_HOME", &root).env("WHEN", "now");
+    folder.run(["runs"]).succeeds().says("cut off");
+    let resumed = folder.start(["resume", "--rerun-unknown"]).typing(&play).finish();
+    resumed.succeeds().says("handled then").says("ok=11 ");
+}
+
 #[test]
 fn old_journals_are_pruned_and_a_setting_keeps_none() {
     let play = "- {hosts: all, gather_facts: no}";

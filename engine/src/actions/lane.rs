@@ -1,0 +1,25 @@
+//! A way for a step's call to travel with those of other loop items.
+
+use modules::native::Reply;
+use tokio::sync::oneshot;
+
+use super::{Fault, Result};
+use crate::connection::{self, Call};
+
+/// Takes a step's first call to whoever sends it along with those of other loop items.
+pub(crate) struct Lane {
+    call: oneshot::Sender<Call>,
+    reply: oneshot::Receiver<connection::Result<Reply>>,
+}
+
+impl Lane {
+    pub fn new() -> (Self, oneshot::Receiver<Call>, oneshot::Sender<connection::Result<Reply>>) {
+        let ((call, called), (replier, reply)) = (oneshot::channel(), oneshot::channel());
+        (Self { call, reply }, called, replier)
+    }
+
+    pub async fn run(self, call: Call) -> Result<Reply> {
+        let _ = self.call.send(call);
+        Ok(self.reply.await.map_err(|_| Fault::broken("the loop lost the host's reply"))??)
+    }
+}
