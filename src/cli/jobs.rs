@@ -23,8 +23,10 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Show jobs and how they stand
+    #[command(after_help = "Example:\n  understudy jobs list web -i hosts.ini")]
     List(Scope),
     /// Print what jobs have printed
+    #[command(after_help = "Example:\n  understudy jobs logs --follow backup -i hosts.ini")]
     Logs {
         /// Go on until the jobs have ended
         #[arg(short, long)]
@@ -33,6 +35,7 @@ enum Command {
         scope: Scope,
     },
     /// Wait for jobs (by default all that run), and fail unless all succeed
+    #[command(after_help = "Example:\n  understudy jobs wait --within 15m -i hosts.ini")]
     Wait {
         /// Stop waiting after this long, such as 90, 15m or 2h
         #[arg(long, value_name = "TIME", value_parser = duration)]
@@ -41,9 +44,11 @@ enum Command {
         scope: Scope,
     },
     /// Stop jobs with all their processes ('all' stops every job)
+    #[command(after_help = "Example:\n  understudy jobs kill backup -i hosts.ini")]
     #[command(mut_arg("words", |words| words.required(true)))]
     Kill(Scope),
     /// Remove the records of jobs that have ended
+    #[command(after_help = "Example:\n  understudy jobs prune --older-than 12h -i hosts.ini")]
     Prune {
         /// Only those that ended this long ago, such as 0, 12h or 30d [default: 7d]
         #[arg(long, value_name = "TIME", value_parser = duration)]

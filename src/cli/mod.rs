@@ -3,8 +3,10 @@
 mod adhoc;
 mod connection;
 mod execution;
+mod generate;
 mod inventory;
 mod jobs;
+mod link;
 mod project;
 mod queue;
 mod run;
@@ -54,6 +56,10 @@ enum Command {
     Inventory(inventory::Arguments),
     /// Encrypt and decrypt files, as ansible-vault does
     Vault(vault::Arguments),
+    /// Make links named ansible-playbook, ansible, ansible-inventory and ansible-vault
+    Link(link::Arguments),
+    /// Write man pages or shell completions
+    Generate(generate::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -89,6 +95,8 @@ impl Command {
             Self::Jobs(arguments) => jobs::main(arguments),
             Self::Inventory(arguments) => inventory::main(arguments),
             Self::Vault(arguments) => vault::main(arguments),
+            Self::Link(arguments) => link::main(arguments),
+            Self::Generate(arguments) => generate::main(arguments),
         }
     }
 }

@@ -35,6 +35,7 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Action {
     /// Write a new vault file in $EDITOR
+    #[command(after_help = "Example:\n  understudy vault create secrets.yml")]
     Create {
         file: PathBuf,
         /// Start the editor even with no terminal
@@ -44,6 +45,7 @@ enum Action {
         keys: Keys,
     },
     /// Change vault files in $EDITOR
+    #[command(after_help = "Example:\n  understudy vault edit secrets.yml")]
     Edit {
         #[arg(required = true)]
         files: Vec<PathBuf>,
@@ -51,6 +53,7 @@ enum Action {
         keys: Keys,
     },
     /// Print what vault files hold
+    #[command(after_help = "Example:\n  understudy vault view secrets.yml")]
     View {
         #[arg(required = true)]
         files: Vec<PathBuf>,
@@ -58,13 +61,17 @@ enum Action {
         keys: Keys,
     },
     /// Encrypt files, or standard input
+    #[command(after_help = "Example:\n  understudy vault encrypt secrets.yml")]
     Encrypt(Conversion),
     /// Decrypt files, or standard input
+    #[command(after_help = "Example:\n  understudy vault decrypt --output - secrets.yml")]
     Decrypt(Conversion),
     /// Encrypt strings as !vault values for YAML
+    #[command(after_help = "Example:\n  understudy vault encrypt_string -p")]
     #[command(name = "encrypt_string", alias = "encrypt-string")]
     EncryptString(Strings),
     /// Give vault files a new password
+    #[command(after_help = "Example:\n  understudy vault rekey secrets.yml")]
     Rekey(Rekey),
 }
 

@@ -4,6 +4,7 @@ mod bridge;
 mod connection;
 mod files;
 mod inputs;
+mod install;
 mod jobs;
 mod language;
 mod lookups;

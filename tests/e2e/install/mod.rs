@@ -1,0 +1,92 @@
+//! The links, the help and the Debian package.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use crate::support::Folder;
+
+fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn links_answer_to_ansibles_names_until_they_are_removed() {
+    let folder = Folder::new().file("bin/ansible-galaxy", "kept");
+    symlink("/moved/understudy", folder.path("bin/ansible")).unwrap();
+    for _ in 0..2 {
+        folder.run(["link", "bin"]).succeeds().says("bin/ansible-vault -> ");
+    }
+    for name in ["ansible", "ansible-playbook", "ansible-inventory", "ansible-vault"] {
+        let version = output(Command::new(folder.path("bin").join(name)).arg("--version"));
+        assert!(version.starts_with(&format!("{name} [core 2.")), "{version}");
+    }
+    folder.run(["link", "--remove", "bin"]).succeeds();
+    assert_eq!(fs::read_dir(folder.path("bin")).unwrap().count(), 1);
+    assert_eq!(folder.read("bin/ansible-galaxy"), "kept");
+}
+
+#[test]
+fn what_is_not_ours_is_never_replaced_or_removed() {
+    let folder = Folder::new().file("file/ansible-vault", "kept").file("link/other", "");
+    symlink("/nowhere/ansible-vault", folder.path("link/ansible-vault")).unwrap();
+    for name in ["file", "link"] {
+        folder.run(["link", name]).exits_with(1).says("is no link to Understudy");
+        assert!(!folder.path(name).join("ansible-playbook").exists());
+        folder.run(["link", "--remove", name]).succeeds();
+        assert!(folder.path(name).join("ansible-vault").symlink_metadata().is_ok());
+    }
+    assert_eq!(folder.read("file/ansible-vault"), "kept");
+}
+
+/// The indented lines below a heading of the help.
+fn section<'a>(help: &'a str, heading: &'a str) -> impl Iterator<Item = &'a str> {
+    let lines = help.lines().skip_while(move |line| !line.starts_with(heading)).skip(1);
+    lines.map_while(|line| line.strip_prefix("  "))
+}
+
+#[test]
+fn each_command_has_an_example_whose_flags_exist() {
+    let folder = Folder::new();
+    let mut pending: Vec<Vec<String>> = vec![Vec::new()];
+    while let Some(words) = pending.pop() {
+        let help = folder.run(words.iter().map(String::as_str).chain(["-h"])).succeeds().stdout;
+        assert!(section(&help, "Example").next().is_some(), "{words:?} has no example");
+        for example in section(&help, "Example") {
+            // Words are read in order, so a wrong one is refused before the help is reached.
+            let is_plain = |word: &&str| !["--", "|", ">"].contains(word);
+            let arguments = example.split_whitespace().skip(1).take_while(is_plain);
+            folder.run(arguments.chain(["--help"])).succeeds();
+        }
+        let names = section(&help, "Commands:").filter_map(|line| line.split(' ').next());
+        for name in names.filter(|name| !["", "help"].contains(name)) {
+            pending.push(words.iter().cloned().chain([name.to_owned()]).collect());
+        }
+    }
+}
+
+#[test]
+fn the_package_holds_the_binary_its_manual_and_completions() {
+    let folder = Folder::new();
+    let mut build = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/deb"));
+    build.arg(env!("CARGO_BIN_EXE_understudy")).arg(folder.root());
+    let package = output(build.env("DPKG_DEB_COMPRESSOR_TYPE", "none"));
+    let package = package.trim();
+
+    let fields = output(Command::new("dpkg-deb").args(["--field", package]));
+    assert!(fields.contains(concat!("Version: ", env!("CARGO_PKG_VERSION"))), "{fields}");
+    assert!(fields.contains("Depends: libc6 (>= 2."), "{fields}");
+    let contents = output(Command::new("dpkg-deb").args(["--contents", package]));
+    for path in [
+        "bin/understudy",
+        "share/man/man1/understudy.1.gz",
+        "share/man/man1/understudy-jobs-kill.1.gz",
+        "share/bash-completion/completions/understudy",
+        "share/zsh/vendor-completions/_understudy",
+        "share/fish/vendor_completions.d/understudy.fish",
+    ] {
+        assert!(contents.contains(&format!("./usr/{path}\n")), "{path} is not in\n{contents}");
+    }
+}
