@@ -1,0 +1,5 @@
+# The cost of starting and ending a run.
+- hosts: lab
+  gather_facts: false
+  tasks:
+    - command: "true"

@@ -1,0 +1,67 @@
+"""The same playbook on the same hosts, by each engine in turn."""
+
+import os
+import statistics
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import debian
+import lab
+from timing import PLAYBOOKS, Engine, Setup
+
+HEADING = ["Workload", "Understudy", "Ansible, tuned", "Mitogen"]
+PEERS = ("ansible", "mitogen")
+ROLES = [f"geerlingguy.{name}" for name in ("security", "nginx", "git", "pip")]
+
+
+@dataclass(frozen=True)
+class Workload:
+    summary: str
+    playbook: str
+    hosts: Callable[[Setup], Path]
+    peers: tuple[str, ...] = PEERS
+
+
+def host_for_roles(setup: Setup) -> Path:
+    if missing := [role for role in ROLES if not (setup.roles / role).exists()]:
+        lab.run(setup.venv / "bin/ansible-galaxy", "role", "install", "--roles-path", setup.roles, *missing)
+    os.environ["ANSIBLE_ROLES_PATH"] = str(setup.roles)
+    return debian.boot(setup.image)
+
+
+WORKLOADS = {
+    "commands": Workload("100 tasks, 1 host", "commands.yml", lambda _: lab.ssh_hosts(1)),
+    "converge": Workload("10 hosts", "converge.yml", lambda _: lab.ssh_hosts(10)),
+    "wan": Workload("1 host, 50 ms round trip", "converge.yml", lambda _: lab.ssh_hosts(1, round_trip=0.05)),
+    "jobs": Workload("3 s of work, 4 hosts", "jobs.yml", lambda _: lab.ssh_hosts(4)),
+    "roles": Workload("four public roles", "roles.yml", host_for_roles),
+    # No task of it leaves the controller, so Mitogen has nothing to speed up.
+    "fleet": Workload("500 hosts, controller only", "fleet.yml", lambda _: lab.local_hosts(500), ("ansible",)),
+}
+
+
+def peer(name: str, venv: Path) -> Engine:
+    command = [str(venv / "bin/ansible-playbook")]
+    if name == "ansible":
+        return Engine(command)
+    plugins = next(venv.glob("lib/*/site-packages/ansible_mitogen/plugins/strategy"))
+    return Engine(command, {"ANSIBLE_STRATEGY": "mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS": str(plugins)})
+
+
+def measure(name: str, setup: Setup) -> list[str]:
+    workload = WORKLOADS[name]
+    lab.private_state()
+    inventory, playbook = workload.hosts(setup), PLAYBOOKS / workload.playbook
+    engines = {"understudy": setup.understudy}
+    engines |= {it: peer(it, setup.venv) for it in workload.peers if it in setup.peers}
+    # The first round is not timed. It converges the hosts and fills each engine's caches.
+    _, *rounds = [{it: engines[it].play(inventory, playbook) for it in engines} for _ in range(setup.runs + 1)]
+    if len(recaps := {run.recap for runs in rounds for run in runs.values()}) > 1:
+        sys.exit(f"the recaps differ: {[recap[0] for recap in recaps]}")
+
+    medians = {it: statistics.median(runs[it].seconds for runs in rounds) for it in engines}
+    ours = medians["understudy"]
+    others = [f"{medians[it]:.1f} s ({medians[it] / ours:.1f}×)" if it in medians else "not run" for it in PEERS]
+    return [f"{name}: {workload.summary}", f"{ours:.2f} s", *others]
