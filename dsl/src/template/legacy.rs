@@ -5,7 +5,7 @@ use super::dialect::Results;
 use super::finish::{Stage, finish};
 use super::live::Live;
 use super::python::{self, Comparison, Spelling};
-use super::{Accepts, Call, ErrorKind, Function, Result};
+use super::{Accepts, Call, Error, ErrorKind, Function, Result, session};
 use crate::value::{Flavor, Object, Trust, Value};
 
 /// The filters whose text was never read back.
@@ -53,6 +53,17 @@ pub fn undefined_as_a_whole(variable: Value) -> Value {
         Some(Err(error)) if error.kind == ErrorKind::Undefined => error.into(),
         _ => variable,
     }
+}
+
+/// The template of an undefined variable stood before the error. Here it does so only if it is a
+/// bare expression, since any text in it may be a secret.
+pub fn blame(template: &str, error: Error) -> Error {
+    let inside = template.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+    let is_bare = inside.is_some_and(|inside| !inside.contains(['\'', '"', '{', '}']));
+    if session::is_legacy() && is_bare && error.kind == ErrorKind::Undefined {
+        return Error::undefined(format!("{template}: {error}"));
+    }
+    error
 }
 
 pub fn explain_lack(class: &str, key: &Value) -> String {

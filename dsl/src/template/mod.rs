@@ -25,6 +25,7 @@ mod session;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod view;
 mod world;
 
 pub use compile::{Names, check_syntax};

@@ -1,6 +1,5 @@
 //! Renders values against one set of variables.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,10 +11,11 @@ use super::eval::Evaluator;
 use super::finish::{Marks, Stage, finish, finish_marking};
 use super::live::{Live, is_container};
 use super::syntax::HEADER;
+use super::world::Overlay;
 use super::{Error, Plugins, Result, Syntax, Variables, legacy, limits, python, session};
 use crate::loader::Loader;
 use crate::settings::Settings;
-use crate::value::{Map, Text, Trust, Value, View};
+use crate::value::{Map, Text, Trust, Value};
 
 /// What every render of one run shares.
 pub struct Templates {
@@ -79,15 +79,6 @@ impl Renderer {
         self.variables.get(name)
     }
 
-    /// These variables as a map that templates read lazily: one entry of `hostvars`.
-    pub fn into_view(self) -> Value {
-        self.into_view_of_class("HostVarsVars")
-    }
-
-    pub(super) fn into_view_of_class(self, class: &'static str) -> Value {
-        Value::View(Arc::new(VariablesView { renderer: self, class }))
-    }
-
     /// Renders every template in a value. Omitted items are dropped; the result itself may be
     /// `omit`.
     pub fn render(&self, value: &Value) -> Result<Value> {
@@ -123,7 +114,7 @@ impl Renderer {
     }
 
     /// Gives `render` each part of the value that needs it. Each is a render of its own.
-    fn render_each(
+    pub(super) fn render_each(
         &self,
         value: &Value,
         render: &mut dyn FnMut(&Value) -> Result<Value>,
@@ -226,7 +217,8 @@ impl Renderer {
     pub(super) fn read(&self, written: &Value) -> Value {
         match written {
             Value::Str(text) if text.is_template() => Live::fork(session::once(self, text, || {
-                self.nested(|| self.evaluate(text, None)).unwrap_or_else(Value::from)
+                let value = self.nested(|| self.evaluate(text, None));
+                value.unwrap_or_else(|error| legacy::blame(text, error).into())
             })),
             _ if is_container(written) => Live::written(written.clone(), self),
             _ => written.clone(),
@@ -244,51 +236,5 @@ impl Renderer {
         }
         let compiled = self.compile(text, form)?;
         Evaluator::new(self, &compiled, &[]).only_expression()
-    }
-}
-
-struct Overlay {
-    top: Map,
-    below: Arc<dyn Variables>,
-}
-
-impl Variables for Overlay {
-    fn get(&self, name: &str) -> Option<Value> {
-        self.top.get(name).cloned().or_else(|| self.below.get(name))
-    }
-
-    fn names(&self) -> Vec<Text> {
-        self.below.names().into_iter().chain(self.top.names()).unique().collect()
-    }
-}
-
-struct VariablesView {
-    renderer: Renderer,
-    /// What Ansible's messages call it.
-    class: &'static str,
-}
-
-impl View for VariablesView {
-    fn get(&self, name: &str) -> Option<Value> {
-        let value = self.peek(name)?;
-        Some(self.renderer.nested(|| finish(&value, Stage::Decrypted)).unwrap_or_else(Value::from))
-    }
-
-    fn peek(&self, name: &str) -> Option<Value> {
-        self.renderer.read_variable(name)
-    }
-
-    fn keys(&self) -> Vec<Text> {
-        self.renderer.variable_names()
-    }
-
-    fn explain_lack(&self, key: &Value) -> Option<String> {
-        Some(python::explain_lack(self.class, key))
-    }
-}
-
-impl fmt::Debug for VariablesView {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.class)
     }
 }

@@ -113,14 +113,18 @@ impl Syntax {
     /// This syntax as a header changes it, and the text after the header.
     pub(super) fn with_header<'a>(&self, text: &'a str) -> Result<Option<(Self, &'a str)>> {
         let Some(rest) = text.strip_prefix(HEADER) else { return Ok(None) };
-        let refuse = |cause: String| Error::syntax(format!("Invalid '{HEADER}' header: {cause}."));
+        let refuse = |cause: String| {
+            Error::syntax(format!(
+                "Syntax error in template: failed to parse jinja2 override: {cause}"
+            ))
+        };
         let (line, body) =
             rest.split_once('\n').ok_or_else(|| refuse("missing newline after it".into()))?;
         let mut rules = self.rules().clone();
         for pair in line.split(',') {
             let (name, literal) = (pair.split_once(':'))
                 .map(|(name, literal)| (name.trim(), literal.trim()))
-                .ok_or_else(|| refuse(format!("missing key-value separator `:` in '{pair}'")))?;
+                .ok_or_else(|| refuse(format!("'{pair}' has no colon as key-value separator")))?;
             let value = read_literal(literal, Spelling::Python)
                 .ok_or_else(|| refuse(format!("the value of {name} is not a Python literal")))?;
             match (rules.slot(name), value) {

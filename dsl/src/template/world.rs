@@ -1,5 +1,9 @@
 //! What the caller supplies to templates: variables, lookups and further filters.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
+
 use super::{Call, Error, Renderer, Result};
 use crate::value::{Map, Text, Value};
 
@@ -55,5 +59,21 @@ pub struct NoPlugins;
 impl Plugins for NoPlugins {
     fn lookup(&self, name: &str, _: &[Value], _: &Map, _: &Renderer) -> Result<Vec<Value>> {
         Err(Error::unknown_lookup(name))
+    }
+}
+
+/// One layer of variables on top of others.
+pub(super) struct Overlay {
+    pub top: Map,
+    pub below: Arc<dyn Variables>,
+}
+
+impl Variables for Overlay {
+    fn get(&self, name: &str) -> Option<Value> {
+        self.top.get(name).cloned().or_else(|| self.below.get(name))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.below.names().into_iter().chain(self.top.names()).unique().collect()
     }
 }

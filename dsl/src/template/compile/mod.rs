@@ -81,7 +81,9 @@ pub struct Compiled {
 
 /// Compiles each text once.
 #[derive(Default)]
-pub struct Cache(RwLock<HashMap<(Text, Form), Result<Arc<Compiled>>, foldhash::fast::RandomState>>);
+pub struct Cache(RwLock<Outcomes>);
+
+type Outcomes = HashMap<(Text, Form), Result<Arc<Compiled>>, foldhash::fast::RandomState>;
 
 impl Cache {
     pub fn get(&self, text: &Text, form: Form, dialect: &Dialect) -> Result<Arc<Compiled>> {

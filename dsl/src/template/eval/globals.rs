@@ -5,14 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 
-use crate::diagnostic::Diagnostic;
-use crate::template::dispatch::short_name;
-use crate::template::finish::{Stage, finish};
+use super::lookups::{lookup, query};
 use crate::template::live::Live;
 use crate::template::memory::Deep;
 use crate::template::objects::{Cycler, Method, Namespace};
 use crate::template::{Accepts, Call, Error, Function, Renderer, Result, limits, python, session};
-use crate::value::{DateTime, Map, Missing, Value};
+use crate::value::{DateTime, Missing, Value};
 
 const FUNCTIONS: &[Function] = &[
     Function::new("lookup", lookup).accepting(Accepts::Anything),
@@ -113,52 +111,4 @@ fn lipsum(call: &Call) -> Result<Value> {
         true => vec![format!("<p>{paragraph}</p>"); count].join("\n").into(),
         false => vec![paragraph; count].join("\n\n").into(),
     })
-}
-
-fn query(call: &Call) -> Result<Value> {
-    Ok(run_lookup(call)?.unwrap_or_default().into())
-}
-
-fn lookup(call: &Call) -> Result<Value> {
-    if python::truth(&call.keyword("wantlist").or(false))? {
-        return query(call);
-    }
-    Ok(match run_lookup(call)? {
-        None => Value::Null,
-        Some(mut found) if found.len() == 1 => found.remove(0),
-        Some(found) if !found.is_empty() && found.iter().all(|it| it.as_text().is_some()) => {
-            found.iter().join(",").into()
-        }
-        Some(found) => found.into(),
-    })
-}
-
-/// What the lookup found, or nothing if it failed and `errors` excuses that.
-fn run_lookup(call: &Call) -> Result<Option<Vec<Value>>> {
-    let (name, terms) = call.positional.split_first().ok_or("a lookup needs a name")?;
-    let name = finish(name, Stage::Data)?;
-    let name = name.as_str().ok_or("the name of a lookup must be a string")?;
-    // `first_found` passes over undefined names, and `default=undef()` is an option of others.
-    let stage = if short_name(name) == "first_found" { Stage::Decrypted } else { Stage::Result };
-    let terms = terms.iter().map(|term| finish(term, stage)).collect::<Result<Vec<_>>>()?;
-    let mut options = Map::default();
-    for (key, value) in call.named {
-        let stage = if key.as_str() == Some("default") { Stage::Decrypted } else { stage };
-        options.insert(key.clone(), finish(value, stage)?);
-    }
-    options.retain(|_, value| !value.is_omitted());
-    options.shift_remove("wantlist");
-    let errors = options.shift_remove("errors");
-    match (call.renderer.lookup(name, &terms, &options), errors.as_ref().and_then(Value::as_str)) {
-        (Ok(found), _) => Ok(Some(found)),
-        (Err(error), _) if error == Error::unknown_lookup(name) => Err(error),
-        (Err(_), Some("ignore")) => Ok(None),
-        (Err(error), Some("warn")) => {
-            let warning =
-                format!("An error occurred while running the lookup plugin '{name}': {error}");
-            call.renderer.loader().warn(Diagnostic::new(warning));
-            Ok(None)
-        }
-        (Err(error), _) => Err(error),
-    }
 }

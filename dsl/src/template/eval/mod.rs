@@ -3,6 +3,7 @@
 mod expression;
 mod files;
 mod globals;
+mod lookups;
 mod loops;
 mod macros;
 mod output;

@@ -8,7 +8,7 @@ use pycompat::regex::{Flags, Regex};
 use pycompat::text::is_space;
 
 use crate::template::ansible::{JsonStyle, KeyOrder, write_json};
-use crate::template::{Call, Function, Result, python};
+use crate::template::{Call, Function, Result, limits, python};
 use crate::value::{Flavor, Text, Value};
 
 pub const FILTERS: &[Function] = &[
@@ -18,7 +18,7 @@ pub const FILTERS: &[Function] = &[
     Function::new("e", |call| {
         call.arguments([]).and_then(|[]| escaped(call.input)).map(Value::from)
     }),
-    Function::new("forceescape", |call| Ok(markup(escape(&python::text(call.input)?)).into())),
+    Function::new("forceescape", |call| Ok(markup(escape(&python::text(call.input)?)?).into())),
     Function::new("safe", |call| Ok(markup(python::text(call.input)?).into())),
     Function::new("striptags", strip_tags),
     Function::new("tojson", to_json),
@@ -51,14 +51,23 @@ fn markup(text: impl Into<Text>) -> Text {
     text.into().with_flavor(Flavor::Markup)
 }
 
-fn escape(text: &str) -> String {
-    let pairs = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('\'', "&#39;"), ('"', "&#34;")];
-    pairs.iter().fold(text.to_owned(), |text, (character, entity)| text.replace(*character, entity))
+/// The text with each special character replaced, unless it would grow too long.
+fn replace_all(text: &str, replacements: &[(char, &str)]) -> Result<String> {
+    replacements.iter().try_fold(text.to_owned(), |text, (special, replacement)| {
+        python::replace(&text, &special.to_string(), replacement, -1)
+    })
+}
+
+fn escape(text: &str) -> Result<String> {
+    replace_all(
+        text,
+        &[('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('\'', "&#39;"), ('"', "&#34;")],
+    )
 }
 
 pub fn escaped(value: &Value) -> Result<Text> {
     let text = python::text(value)?;
-    Ok(if text.flavor() == Flavor::Markup { text } else { markup(escape(&text)) })
+    Ok(if text.flavor() == Flavor::Markup { text } else { markup(escape(&text)?) })
 }
 
 fn without_spans(mut rest: &str, start: &str, end: &str) -> String {
@@ -103,8 +112,8 @@ fn to_json(call: &Call) -> Result<Value> {
     };
     let model = if indent.is_some() { JsonStyle::NICE } else { JsonStyle::ONE_LINE };
     let style = JsonStyle { indent: indent.as_deref(), keys: KeyOrder::Sorted, ..model };
-    let hide = |json: String, it: char| json.replace(it, &format!("\\u{:04x}", u32::from(it)));
-    Ok(markup("<>&'".chars().fold(write_json(call.input, &style)?, hide)).into())
+    let hidden = [('<', r"\u003c"), ('>', r"\u003e"), ('&', r"\u0026"), ('\'', r"\u0027")];
+    Ok(markup(replace_all(&write_json(call.input, &style)?, &hidden)?).into())
 }
 
 fn quoted(value: &Value, set: &'static AsciiSet) -> Result<String> {
@@ -146,7 +155,7 @@ fn urlize(call: &Call) -> Result<Value> {
         call.arguments(["trim_url_limit", "nofollow", "target", "rel", "extra_schemes"])?;
     let relations = rel.str_or("")?.split_whitespace().chain(["noopener"]);
     let relations = relations.chain(nofollow.flag_or(false).then_some("nofollow"));
-    let mut attributes = format!(" rel=\"{}\"", escape(&relations.sorted().dedup().join(" ")));
+    let mut attributes = format!(" rel=\"{}\"", escape(&relations.sorted().dedup().join(" "))?);
     if let Some(target) = target.given() {
         attributes += &format!(" target=\"{}\"", escaped(target)?);
     }
@@ -156,6 +165,7 @@ fn urlize(call: &Call) -> Result<Value> {
         schemes: schemes.given().map_or(Ok(&[][..]), |_| schemes.list())?,
     };
     let text = escaped(call.input)?;
+    limits::check_text(text.split(is_space).count().saturating_mul(links.attributes.len()))?;
     let word = |word: &str| {
         let (start, middle, end) = without_punctuation(word);
         [start, links.link(middle).as_deref().unwrap_or(middle), end].concat()

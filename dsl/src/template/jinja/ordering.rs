@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::{Attribute, lazy};
 use crate::template::finish::{Stage, finish};
 use crate::template::python::{self, iterate};
-use crate::template::{Argument, Call, Function, Result};
+use crate::template::{Argument, Call, Function, Result, memory};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -26,7 +26,7 @@ fn key(part: &Value, case_sensitive: Argument) -> Result<Value> {
         |text: &str| text.bytes().any(|it| it.is_ascii_uppercase() || !it.is_ascii());
     Ok(match finish(part, Stage::Data)? {
         Value::Str(text) if !case_sensitive.flag_or(false) && may_have_capitals(&text) => {
-            text.to_lowercase().into()
+            memory::account(text.to_lowercase().into())?
         }
         other => other,
     })

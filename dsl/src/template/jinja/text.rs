@@ -5,7 +5,7 @@ use pycompat::text::{is_space, splitlines};
 use super::{pretty, wrap};
 use crate::template::finish::{Stage, finish};
 use crate::template::python::{self, made_from};
-use crate::template::{Accepts, Call, Function, Result};
+use crate::template::{Accepts, Call, Function, Result, limits};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -71,20 +71,21 @@ fn indent(call: &Call) -> Result<Value> {
         _ => python::repeat(" ", python::size(width.int_or(4)?))?,
     };
     let text = call.subject().str()?.to_owned() + "\n";
-    let mut parts = Vec::new();
+    let mut indented = String::new();
     for (index, line) in splitlines(&text).enumerate() {
-        let is_indented = if index == 0 {
+        let has_margin = if index == 0 {
             first.flag_or(false)
         } else {
             blank.flag_or(false) || !line.is_empty()
         };
-        parts.extend([
+        indented.extend([
             if index == 0 { "" } else { "\n" },
-            if is_indented { &margin } else { "" },
+            if has_margin { &margin } else { "" },
             line,
         ]);
+        limits::check_text(indented.len())?;
     }
-    python::join(&parts, "").map(Value::from)
+    Ok(indented.into())
 }
 
 fn truncate(call: &Call) -> Result<Value> {

@@ -2,7 +2,7 @@
 
 use pycompat::text::splitlines;
 
-use crate::template::{Call, Result, python};
+use crate::template::{Call, Result, limits, python};
 use crate::value::Value;
 
 struct Wrapping {
@@ -22,6 +22,7 @@ pub fn wordwrap(call: &Call) -> Result<Value> {
     if wrapping.width == 0 {
         return Err("invalid width (must be > 0)".into());
     }
+    limits::check_items(python::length(call.input)?)?;
     let lines: Vec<String> =
         splitlines(call.subject().str()?).flat_map(|line| wrapping.wrap(line)).collect();
     python::join(&lines, separator.str_or("\n")?).map(Value::from)

@@ -76,6 +76,19 @@ fn another_hosts_variables_are_rendered_with_its_own() {
 }
 
 #[test]
+fn under_2_18_another_hosts_undefined_template_is_left_as_it_is() {
+    let bench = || {
+        Bench::with_settings(
+            "{n: 1, l: ['{{ n }}', '{{ nope }}']}",
+            &[("UNDERSTUDY_COMPAT", "2.18")],
+        )
+    };
+    let bench = bench().with(map! { "other" => bench().renderer.into_view() });
+    assert_eq!(bench.show("{{ other }}"), "{'n': 1, 'l': [1, '{{ nope }}']}");
+    assert_eq!(bench.show("{{ l }}"), "{{ nope }}: 'nope' is undefined");
+}
+
+#[test]
 fn errors_can_be_marked_or_kept_for_later() {
     let bench = Bench::new("{n: 1, d: {good: '{{ n }}', bad: '{{ nope }}'}}");
     let marked = bench.renderer.render_marked(&written("{{ a }} {{ n }} {{ b + 1 }}"));
