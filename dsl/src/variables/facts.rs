@@ -51,7 +51,7 @@ impl HostState {
     }
 
     pub fn has_gathered(&self) -> bool {
-        self.facts.get("module_setup").is_some_and(Value::is_truthy)
+        self.facts.get("_ansible_facts_gathered").is_some_and(Value::is_truthy)
     }
 
     pub fn add_facts(&mut self, facts: &Map, maps: MapMerge) {

@@ -62,3 +62,13 @@ fn other_fact_modules_are_merged_and_their_failures_named() {
 "#;
     Folder::new().play(playbook, []).succeeds();
 }
+
+#[test]
+fn smart_gathering_does_not_take_a_partial_setup_for_its_own() {
+    let playbook = r#"
+- {hosts: localhost, gather_facts: false, tasks: [setup: {gather_subset: min}]}
+- {hosts: localhost, tasks: [assert: {that: ansible_mounts is defined}]}
+- {hosts: localhost, gather_subset: [min], tasks: [assert: {that: "gather_subset == ['all']"}]}
+"#;
+    Folder::new().env("ANSIBLE_GATHERING", "smart").play(playbook, []).succeeds();
+}

@@ -9,7 +9,7 @@ use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use futures_util::future::join_all;
 
 use super::with_defaults;
-use crate::actions::{Fault, Result, Step};
+use crate::actions::{Effect, Fault, Result, Step};
 use crate::events::Detail;
 
 const FACTS_MODULES: Setting =
@@ -30,7 +30,10 @@ pub async fn gather(step: &Step) -> Result<Map> {
             results.push(run(step, module).await);
         }
     }
-    combine(&modules, results.into_iter().collect::<Result<_>>()?)
+    let result = combine(&modules, results.into_iter().collect::<Result<_>>()?)?;
+    // `gathering = smart` goes by this mark, in a fact cache too.
+    step.effect(Effect::Facts(map! { "_ansible_facts_gathered" => true }));
+    Ok(result)
 }
 
 fn modules(step: &Step) -> Result<Vec<String>> {
