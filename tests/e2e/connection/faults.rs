@@ -152,9 +152,12 @@ impl<'a> Host<'a> {
 
     fn inventory_line(&self) -> String {
         let Self { name, becomes, .. } = self;
+        // A supervisor lives only as long as its job, and a busy machine is slow to find it.
+        let seconds = if self.fault == Fault::KillSupervisor { 1.0 } else { 0.2 };
         let panic_at = if self.fault == Fault::PanicWorker { self.step } else { STEPS };
         format!(
-            "{name} ansible_user={name} ansible_become={becomes} ansible_become_user=other-{name} panic_at={panic_at}"
+            "{name} ansible_user={name} ansible_become={becomes} ansible_become_user=other-{name} \
+             panic_at={panic_at} seconds={seconds}"
         )
     }
 
@@ -190,8 +193,7 @@ impl<'a> Host<'a> {
         {
             sleep(Duration::from_millis(10));
         }
-        let latest = if self.fault == Fault::KillSupervisor { 150 } else { 250 };
-        sleep(Duration::from_millis(self.random.u64(..latest)));
+        sleep(Duration::from_millis(self.random.u64(..250)));
         !over.load(Ordering::Relaxed) && self.inject(controller).is_some()
     }
 

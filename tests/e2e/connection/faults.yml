@@ -6,7 +6,7 @@
   vars:
     ledger: /run/ledgers/{{ inventory_hostname }}
     work: >-
-      echo began {{ step }} >>{{ ledger }}; sleep 0.2; echo output of {{ step }};
+      echo began {{ step }} >>{{ ledger }}; sleep {{ seconds }}; echo output of {{ step }};
       echo ended {{ step }} >>{{ ledger }}; exit {{ step }}
     understudy_fault: "{{ 'panic' if step | default(-1) == panic_at | int else '' }}"
   tasks:
