@@ -186,11 +186,13 @@ impl Step {
     pub fn target(&self) -> Result<Target> {
         let resolve = || {
             let keywords = connection_keywords(self.task.keywords(), &self.renderer)?;
-            Ok(self.services.connections.target(
-                &self.executor_variables()?,
-                self.executor(),
-                &keywords,
-            )?)
+            let variables = self.executor_variables()?;
+            let target =
+                self.services.connections.target(&variables, self.executor(), &keywords)?;
+            if self.verbosity() >= 4 && !self.no_log {
+                self.services.events.note(4, target.describe());
+            }
+            Ok(target)
         };
         self.target.get_or_init(resolve).clone()
     }

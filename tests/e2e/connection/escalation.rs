@@ -116,7 +116,16 @@ fn a_password_is_in_no_process_list_or_environment() {
           - "'sudo -H -S' in on_host.stdout and 'SSH_ASKPASS' in on_controller.stdout"
           - "'-secret' not in on_host.stdout + on_controller.stdout"
 "#;
-    sshd.folder(&["web ansible_ssh_private_key_file="]).play(play, []).succeeds();
+    let folder = sshd.folder(&["web ansible_ssh_private_key_file="]);
+    folder.play(play, []).succeeds();
+
+    let passwords = "ansible_password=tester-secret ansible_become_password=tester-secret";
+    let outcome =
+        folder.play("- {hosts: all, tasks: []}", ["-b", "-vvvv", "-e", passwords]).succeeds();
+    outcome
+        .says("<web> ssh to tester@127.0.0.1:")
+        .says(", then sudo -H -S -p")
+        .never_says("tester-secret");
 }
 
 #[test]

@@ -196,6 +196,21 @@ impl Target {
         self.shell.as_deref()
     }
 
+    /// How the task reaches its host, for verbose output. It holds no password.
+    pub fn describe(&self) -> String {
+        let user = self.user().map(|user| format!("{user}@")).unwrap_or_default();
+        let port = self.port().map(|port| format!(":{port}")).unwrap_or_default();
+        let command =
+            self.escalation.as_ref().map(|it| format!(", then {}", it.wrap(&[&self.route.sh])));
+        format!(
+            "<{}> {} to {user}{}{port}{}",
+            self.name,
+            self.connection,
+            self.address(),
+            command.unwrap_or_default()
+        )
+    }
+
     pub fn without_become(&self) -> Self {
         Self { escalation: None, ..self.clone() }
     }
