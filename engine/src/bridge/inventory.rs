@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::inventory::{Entity, GroupId, Inventory};
+use dsl::inventory::{Entity, GroupId, Inventory, Stage};
 use dsl::loader::Loader;
 use dsl::map;
 use dsl::playbook::short_name;
@@ -42,6 +42,7 @@ impl Bridge {
     pub(crate) fn variables(
         &self,
         folder: &Path,
+        stage: Stage,
         entity: Entity,
         loader: &Loader,
     ) -> Result<Option<Map>> {
@@ -55,10 +56,12 @@ impl Bridge {
             Entity::Host(name) => ("host", name),
             Entity::Group(name) => ("group", name),
         };
+        // A plugin that is set to run as the inventory is read never sees a playbook's folder.
+        let stages = ["inventory", "task"].into_iter().skip(usize::from(stage == Stage::Playbook));
         let found = self.ask(Request {
             user: "a vars plugin".into(),
             verb: "variables",
-            arguments: vec![folder.into(), kind.into(), name.into()],
+            arguments: vec![folder.into(), stages.collect(), kind.into(), name.into()],
             access: Access::to_sources(loader.vault()),
         })?;
         Ok(found.as_map().cloned())

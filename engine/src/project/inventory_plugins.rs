@@ -38,8 +38,8 @@ impl Plugins for InventoryPlugins {
         self.bridge.inventory(name, source, so_far, &self.loader)
     }
 
-    fn variables(&self, folder: &Path, _: Stage, entity: Entity) -> Result<Option<Map>> {
-        self.bridge.variables(folder, entity, &self.loader)
+    fn variables(&self, folder: &Path, stage: Stage, entity: Entity) -> Result<Option<Map>> {
+        self.bridge.variables(folder, stage, entity, &self.loader)
     }
 
     fn run_script(&self, path: &Path, arguments: &[&str]) -> Result<Vec<u8>> {

@@ -17,6 +17,9 @@ use crate::module::{OrFail, Result, Stop};
 use crate::process::{Output, tree, wait_readable};
 
 const FORKER: &str = include_str!("forker.py");
+/// Any Python can read this, which cannot be said of the rest.
+const PRELUDE: &str = "import sys; sys.version_info < (3, 8) and \
+    sys.exit('Python modules need Python 3.8 or later, not ' + sys.version.split()[0]); ";
 const MAX_IDLE: usize = 8;
 const CANCELLATION_DELAY: Duration = Duration::from_millis(50);
 
@@ -95,7 +98,7 @@ fn start(identity: &Identity) -> Result<Interpreter> {
         // The program comes down the line, so that a process list stays readable.
         let process = Command::new("/bin/sh")
             .args(["-c", &format!("{} \"$@\"", identity.command), "sh", "-c"])
-            .arg(format!("import sys; exec(sys.stdin.buffer.read({}))", FORKER.len()))
+            .arg(format!("{PRELUDE}exec(sys.stdin.buffer.read({}))", FORKER.len()))
             .envs(&identity.environment)
             .stdin(OwnedFd::from(theirs))
             .stdout(printed.try_clone()?)

@@ -59,6 +59,13 @@ fn a_callback_plugin_gets_the_events_and_no_secret() {
 }
 
 #[test]
+fn what_a_native_module_declines_goes_to_the_bridge() {
+    let task = "uri: {url: 'file://{{ playbook_dir }}/files/note.txt', use_gssapi: true}";
+    let outcome = project().play(&play(&format!("{{{task}, ignore_errors: true}}")), ["-v"]);
+    outcome.succeeds().says("bridge: ansible.builtin.uri on localhost: the option 'use_gssapi'");
+}
+
+#[test]
 fn a_plugin_reads_a_vault_through_the_engine() {
     let folder = project().file("password", "open sesame").file("files/secret.yml", "pin: 1234");
     let password = ["--vault-password-file", "password"];

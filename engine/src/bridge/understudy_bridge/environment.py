@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import re
 from typing import Any
 
 from ansible import constants
@@ -11,7 +12,6 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import VaultLib, VaultSecret
 from ansible.plugins import loader as plugins
 from ansible.template import Templar
-from ansible.utils import color
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
 
@@ -20,6 +20,9 @@ from .wire import Variables, View, line
 
 # Passwords stay in the engine. Ansible refuses to decrypt unless it believes that it has one.
 SECRETS = [("default", VaultSecret(b"held by the engine"))]
+
+# Colours and cursor movements, which the engine's reporters would show as text.
+TERMINAL_CODES = re.compile(r"\r|\x1b\[[0-9;]*[A-Za-z]")
 
 known_folders: list[str] = []
 
@@ -32,8 +35,6 @@ def prepare() -> None:
 
 
 def forward_display() -> None:
-    # Colours and cursor movements would not get past the engine's reporters.
-    color.ANSIBLE_COLOR = False
     Display.display = display
     Display.verbose = lambda _, msg, host=None, caplevel=2: say_if_verbose(caplevel + 1, msg)
     Display.warning = lambda _, msg, *args, **kwargs: line.send("warn", str(msg))
@@ -42,7 +43,7 @@ def forward_display() -> None:
 
 def display(_: object, msg: object, *args: object, log_only: bool = False, **kwargs: object) -> None:
     if not log_only:
-        line.send("say", 0, str(msg).replace("\r", "").removesuffix("\n"))
+        line.send("say", 0, TERMINAL_CODES.sub("", str(msg)).removesuffix("\n"))
 
 
 def say_if_verbose(level: int, message: object) -> None:

@@ -74,13 +74,13 @@ def listing(inventory: Any, before: dict[str, Any]) -> dict[str, Any]:
     return listed | {"_meta": {"hostvars": hostvars}}
 
 
-def variables(folder: str, kind: str, name: str) -> Any:
+def variables(folder: str, stages: list[str], kind: str, name: str) -> Any:
     """What the vars plugins other than `host_group_vars`, which is native, say about one entity."""
     enabled = constants.VARIABLE_PLUGINS_ENABLED
     enabled[:] = [plugin for plugin in enabled if not plugin.endswith("host_group_vars")]
     entities = [Host(name) if kind == "host" else Group(name)]
     loader = new_loader(folder)
     found: dict[str, Any] = {}
-    for stage in ("inventory", "task"):
+    for stage in stages:
         found = combine_vars(found, get_vars_from_path(loader, folder, entities, stage))
     return found

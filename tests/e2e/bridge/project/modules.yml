@@ -48,11 +48,11 @@
 
     - name: Each way to go wrong fails one task
       probe: {act: "{{ item }}"}
-      loop: [raise, die, fine]
+      loop: [raise, die, respawn]
       register: wrong
       ignore_errors: true
     - assert:
         that:
           - wrong.results[0] is failed and 'boom' in wrong.results[0] | to_json
           - wrong.results[1] is failed and wrong.results[1].rc != 0
-          - wrong.results[2] is not failed
+          - wrong.results[2].greeting == 'hello'

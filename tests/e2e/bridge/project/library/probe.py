@@ -5,10 +5,12 @@ import importlib.util
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 from ansible.module_utils import basic
+from ansible.module_utils.common.respawn import has_respawned, respawn_module
 from ansible.module_utils.greeting import GREETING
 
 
@@ -28,6 +30,8 @@ def main() -> None:
         time.sleep(600)
     if act == "daemon":
         subprocess.Popen(["sleep", "20"])
+    if act == "respawn" and not has_respawned():
+        respawn_module(sys.executable)
     if act == "warn":
         module.warn("be careful")
     runs = vars(basic)["probe_runs"] = vars(basic).get("probe_runs", 0) + 1
