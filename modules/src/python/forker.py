@@ -118,7 +118,8 @@ def move_imports(old: str, new: str) -> None:
 def run_module(task: Task) -> None:
     time.tzset()
     name, folder, arguments = task["name"], task["folder"], task["arguments"].encode()
-    if task["profile"]:
+    # 2.19's loader makes a result of an uncaught exception. Under 2.18 it is a traceback on stderr.
+    if task["profile"] and not task["as_2_18"]:
         importlib.import_module(LOADER).run_module(
             json_params=arguments,
             profile=task["profile"],
@@ -127,7 +128,7 @@ def run_module(task: Task) -> None:
             extensions={},
         )
     else:
-        vars(sys.modules[BASIC])["_ANSIBLE_ARGS"] = arguments
+        vars(sys.modules[BASIC]).update(_ANSIBLE_ARGS=arguments, _ANSIBLE_PROFILE=task["profile"])
         # A module reads these two to start itself again under another interpreter.
         whereabouts = {"_module_fqn": name, "_modlib_path": folder}
         runpy.run_module(name, whereabouts, run_name="__main__", alter_sys=True)

@@ -64,6 +64,7 @@ fn run_module(context: &Context, interpreter: &str, payload: &Payload) -> Result
         "archive": cached.archive.as_ref().map(tempfile::NamedTempFile::path),
         "name": payload.import_name,
         "profile": payload.profile,
+        "as_2_18": context.is_2_18(),
         "arguments": json!({ "ANSIBLE_MODULE_ARGS": context.invocation.arguments }).to_string(),
     });
     let output = interpreter::run(context, interpreter, &payload.foundation, &task)?;

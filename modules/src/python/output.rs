@@ -32,7 +32,12 @@ fn read_stdout(context: &Context, output: &Output) -> Object {
                 ("rc", json!(output.rc)),
             ];
             let keys = keys.into_iter().map(|(key, value)| (key.into(), value)).collect();
-            failure(format!("Module result deserialization failed: {cause}"), keys)
+            let message = if context.is_2_18() {
+                format!("MODULE FAILURE: {cause}\nSee stdout/stderr for the exact error")
+            } else {
+                format!("Module result deserialization failed: {cause}")
+            };
+            failure(message, keys)
         }
     }
 }

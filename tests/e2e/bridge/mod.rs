@@ -66,6 +66,13 @@ fn what_a_native_module_declines_goes_to_the_bridge() {
 }
 
 #[test]
+fn under_2_18_an_uncaught_exception_is_a_traceback() {
+    let folder = project().env("UNDERSTUDY_COMPAT", "2.18");
+    let outcome = folder.play(&play("probe: {act: raise}"), []).exits_with(2);
+    outcome.says("MODULE FAILURE").says("ValueError: boom");
+}
+
+#[test]
 fn a_plugin_reads_a_vault_through_the_engine() {
     let folder = project().file("password", "open sesame").file("files/secret.yml", "pin: 1234");
     let password = ["--vault-password-file", "password"];
