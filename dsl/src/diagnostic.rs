@@ -13,6 +13,10 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The most bytes of a line that a diagnostic shows.
 const MAX_QUOTE: usize = 400;
+/// A line that gives a value to a name with one of these in it is never shown.
+const SECRET_NAMES: [&str; 4] = ["pass", "secret", "token", "private_key"];
+/// Nor is one within this many lines of a `no_log`.
+const NO_LOG_REACH: usize = 20;
 
 /// The decoded text of one file.
 #[derive(Debug)]
@@ -176,10 +180,7 @@ fn excerpt(span: &Span) -> String {
     let start = text.floor_char_boundary(span.range.start);
     let end = text.floor_char_boundary(span.range.end).max(start);
     let length = text[start..end].find('\n').unwrap_or(end - start);
-    // A minified or binary file has lines that would bury the message.
-    let mut around = text[..start].rsplit('\n').take(2).chain(text[start..].split('\n').take(2));
-    let is_unfit = |line: &str| line.len() > MAX_QUOTE || line.contains(['\0', '\x1b']);
-    if around.any(is_unfit) {
+    if !is_fit_to_show(text, start) {
         return format!("  at {span}");
     }
     let label = LabeledSpan::new_primary_with_span(None, (start, length));
@@ -194,4 +195,24 @@ fn excerpt(span: &Span) -> String {
     // The first lines hold miette's own heading, which the caller words differently.
     let lines: Vec<&str> = drawn.lines().skip_while(|line| !line.contains("╭─")).collect();
     lines.join("\n")
+}
+
+/// Whether the lines around `offset` neither bury the message nor may hold a secret.
+fn is_fit_to_show(text: &str, offset: usize) -> bool {
+    let around = |lines: usize| {
+        let above = text[..offset].rmatch_indices('\n').nth(lines).map_or(0, |(at, _)| at + 1);
+        let below = text[offset..].match_indices('\n').nth(lines).map(|(at, _)| offset + at);
+        &text[above..below.unwrap_or(text.len())]
+    };
+    let is_unfit = |line: &str| {
+        let assigns_secret = |piece: &str| {
+            let name = piece.rsplit([' ', '{', ',']).find(|word| !word.is_empty());
+            let name = name.unwrap_or_default().to_lowercase();
+            SECRET_NAMES.iter().any(|word| name.contains(word))
+        };
+        line.len() > MAX_QUOTE
+            || line.contains(['\0', '\x1b'])
+            || line.rsplit([':', '=']).skip(1).any(assigns_secret)
+    };
+    !around(1).lines().any(is_unfit) && !around(NO_LOG_REACH).contains("no_log")
 }

@@ -23,6 +23,9 @@ const COMMANDS: &[&str] = &[
 /// Actions whose free-form text names a file or an operation.
 const TAKE_A_WORD: &[&str] = &["import_tasks", "include_tasks", "include_vars", "meta"];
 
+/// Actions on which stray words fail the task, and not the playbook.
+const FAIL_WHEN_RUN: &[&str] = &["add_host", "group_by", "set_fact"];
+
 /// Actions that the parser itself handles, or that no module file stands behind.
 pub const STRUCTURAL: &[&str] =
     &["import_role", "import_tasks", "include_role", "include_tasks", "meta"];
@@ -173,7 +176,7 @@ impl Arguments {
         };
         let takes_free_form = COMMANDS.contains(&action) || TAKE_A_WORD.contains(&action);
         if !takes_free_form && let Some(value) = named.shift_remove(FREE_FORM) {
-            if !value.needs_rendering() {
+            if !value.needs_rendering() && !FAIL_WHEN_RUN.contains(&action) {
                 let message = format!(
                     "this task '{action}' has extra params, which are not name=value words"
                 );

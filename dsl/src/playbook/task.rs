@@ -165,7 +165,9 @@ impl Task {
 
     /// `role : name`, as banners show it.
     pub fn title(&self, name: &str) -> String {
-        match &self.scope.role {
+        let includes_role =
+            matches!(&self.action, Action::Include(it) if it.kind == IncludeKind::Role);
+        match self.scope.role.as_ref().filter(|_| !includes_role) {
             Some(role) => format!("{} : {name}", role.full_name),
             None => name.into(),
         }

@@ -13,6 +13,7 @@ use super::live::{Live, is_container};
 use super::syntax::HEADER;
 use super::world::Overlay;
 use super::{Error, Plugins, Result, Syntax, Variables, legacy, limits, python, session};
+use crate::diagnostic::Diagnostic;
 use crate::loader::Loader;
 use crate::settings::Settings;
 use crate::value::{Map, Text, Trust, Value};
@@ -68,6 +69,15 @@ impl Renderer {
 
     pub fn loader(&self) -> &Loader {
         &self.templates.loader
+    }
+
+    /// A warning may quote values, so it has no text where `ansible_no_log` is set.
+    pub fn warn(&self, message: impl Into<String>) {
+        let is_concealed = self.written("ansible_no_log").and_then(|it| it.to_flag()) == Some(true);
+        self.loader().warn(match is_concealed {
+            true => Diagnostic::new("A template gave a warning, which no_log hides."),
+            false => Diagnostic::new(message),
+        });
     }
 
     pub fn variable_names(&self) -> Vec<Text> {

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use dsl::diagnostic::Diagnostic;
 use dsl::settings::Compat;
 use dsl::template::{Argument, Plugins, Renderer, Result};
 use dsl::value::{Map, Text, Value};
@@ -71,7 +70,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn warn(&self, warning: String) {
-        self.renderer.loader().warn(Diagnostic::new(warning));
+        self.renderer.warn(warning);
     }
 
     /// A file that must exist.

@@ -40,7 +40,16 @@ impl<'a> Pass<'a> {
         } else {
             renderer.with(loop_variables.clone())
         };
-        Ok(Self { services, dispatch, world, loop_variables, renderer })
+        let mut pass = Self { services, dispatch, world, loop_variables, renderer };
+        if pass.is_concealed() {
+            pass.renderer = pass.renderer.with(map! { "ansible_no_log" => true });
+        }
+        Ok(pass)
+    }
+
+    /// A `no_log` that cannot be worked out may have been meant to be true.
+    fn is_concealed(&self) -> bool {
+        self.flag(Keyword::NoLog).unwrap_or(Some(true)).unwrap_or(self.services.defaults.no_log)
     }
 
     pub async fn run(&self) -> Verdict {
@@ -183,9 +192,7 @@ impl<'a> Pass<'a> {
             verdict.on_unreachable = consequence(Keyword::IgnoreUnreachable);
             verdict.word_failure_as(self.services.settings.compat());
         }
-        // A `no_log` that cannot be worked out may have been meant to be true.
-        let no_log = self.flag(Keyword::NoLog).unwrap_or(Some(true));
-        verdict.notes.concealed |= no_log.unwrap_or(self.services.defaults.no_log);
+        verdict.notes.concealed |= self.is_concealed();
         verdict
     }
 

@@ -89,7 +89,7 @@ impl Verdict {
             matches!(status, Status::Failed(_)) && !concealed && !matches!(part, Part::Summary);
         Report {
             site: site.clone(),
-            delegate: self.delegate.clone(),
+            delegate: self.delegate.clone().filter(|_| !concealed),
             status,
             result: Arc::new(if concealed { censor(&self.result) } else { self.result.clone() }),
             detail: if concealed { Default::default() } else { self.notes.detail },

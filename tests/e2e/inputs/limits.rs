@@ -47,3 +47,49 @@ fn a_loop_of_links_is_refused() {
         folder.run(["inventory", "-i", source, "--list"]).exits_with(1).says("symbolic links");
     }
 }
+
+#[test]
+fn a_playbook_that_imports_itself_is_refused() {
+    let folder = Folder::new();
+    folder.play("- import_playbook: play.yml", []).exits_with(4).says("play.yml");
+}
+
+#[test]
+fn aliases_of_a_long_text_are_refused() {
+    let text = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a, ".repeat(3000));
+    let folder = Folder::new().file("long.yml", text);
+    read_variables(&folder, "long.yml").says("long.yml:2:").says("256 MiB of text");
+}
+
+#[test]
+fn a_generator_with_too_many_combinations_is_refused() {
+    let layers: String = (0..20).map(|layer| format!("  l{layer}: [a, b]\n")).collect();
+    let text = format!("plugin: generator\nhosts: {{name: x}}\nlayers:\n{layers}");
+    let outcome =
+        Folder::new().file("hosts.yml", text).run(["inventory", "-i", "hosts.yml", "--list"]);
+    outcome.says("hosts.yml:1:1").says("more than 100000 combinations");
+}
+
+#[test]
+fn an_inventory_script_that_never_stops_printing_is_stopped() {
+    let folder = Folder::new().script("script", "#!/bin/sh\nexec cat /dev/zero");
+    folder.run(["inventory", "-i", "script", "--list"]).says("script").says("limit of 128 MiB");
+}
+
+#[test]
+fn warnings_stop_before_they_hide_the_run() {
+    let folder = Folder::new().file("same.yml", "a: 1\n".repeat(1100));
+    let outcome = read_variables(&folder, "same.yml").says("More warnings are left out");
+    assert_eq!(outcome.stderr.matches("duplicate mapping key").count(), 1000);
+}
+
+#[test]
+fn the_output_of_raw_is_cut_and_flagged() {
+    let play = r"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - {raw: 'head -c 70000000 /dev/zero | tr -c x x >&2', register: flood, no_log: true}
+    - assert: {that: flood.output_truncated}";
+    Folder::new().play(play, []).succeeds().says("ok=2");
+}

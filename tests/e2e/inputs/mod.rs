@@ -4,6 +4,7 @@ mod fact_cache;
 mod forms;
 mod inventory;
 mod limits;
+mod secrets;
 mod settings;
 mod vault;
 

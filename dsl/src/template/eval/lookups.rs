@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::diagnostic::Diagnostic;
 use crate::template::dispatch::short_name;
 use crate::template::finish::{Stage, finish};
 use crate::template::{Call, Error, Result, python, session};
@@ -48,7 +47,7 @@ fn run(call: &Call) -> Result<Option<Vec<Value>>> {
         (Err(error), Some("warn")) => {
             let warning =
                 format!("An error occurred while running the lookup plugin '{name}': {error}");
-            call.renderer.loader().warn(Diagnostic::new(warning));
+            call.renderer.warn(warning);
             Ok(None)
         }
         (Err(error), _) => Err(error),

@@ -42,7 +42,8 @@ pub fn add_host(step: &Step) -> Result<Map> {
         };
         variables.iter().all(has) && groups.iter().all(|group| is_member(inventory, host, group))
     };
-    let changed = !inventory.find(name).is_some_and(is_as_asked);
+    let changed =
+        !inventory.find(name).filter(|it| inventory.is_listed(*it)).is_some_and(is_as_asked);
     let added = map! { "host_name" => name, "groups" => Value::from_iter(&groups), "host_vars" => variables.clone() };
     step.effect(Effect::AddHost(NewHost { name: name.into(), groups, variables }));
     Ok(map! { "changed" => changed, "add_host" => added })

@@ -1,0 +1,25 @@
+//! A journal's framing. Records are authenticated, so no made-up one may be accepted.
+
+#![no_main]
+
+// The reader is private to its crate, so its source is compiled here.
+#[allow(dead_code)]
+#[path = "../../engine/src/journal/file.rs"]
+mod file;
+
+mod format {
+    pub type Cover = serde::de::IgnoredAny;
+    pub type Entry = serde::de::IgnoredAny;
+}
+
+use std::io::Cursor;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (journal, key) = ([b"understudy journal 1\n", bytes].concat(), [7; 32]);
+    for secret in [None, Some(b"secret")] {
+        let mut reader = file::Reader::new(Cursor::new(&journal), &key).unwrap();
+        secret.into_iter().for_each(|secret| reader.unlock(&key, secret));
+        assert!(!matches!(reader.next(), Ok(Some(_))));
+        assert!(reader.whole_length() <= journal.len() as u64);
+    }
+});
