@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use dsl::diagnostic::{Diagnostic, Span};
+use dsl::graph::NodeId;
 use dsl::playbook::Origin;
 use dsl::value::{Map, Text, Value};
 use modules::context::Stream;
@@ -14,6 +15,11 @@ pub enum Event {
     PlaybookStarted {
         path: PathBuf,
         plays: usize,
+    },
+    /// A variable of `vars_prompt` is about to be asked for.
+    Prompting {
+        name: Text,
+        options: Value,
     },
     /// Comes once for each `serial` batch.
     PlayStarted(PlayLabel),
@@ -85,7 +91,13 @@ pub struct TaskLabel {
     /// Rendered, with the role in front.
     pub name: String,
     pub action: Text,
+    /// Where a short name of an action is looked up.
+    pub collections: Vec<Text>,
+    /// The `items` of `with_items`.
+    pub loop_lookup: Option<Text>,
     pub role: Option<Text>,
+    /// The same for each start of one task in a play.
+    pub node: NodeId,
     pub kind: TaskKind,
     pub origin: Origin,
     pub span: Span,
@@ -111,7 +123,7 @@ pub struct Site {
     pub host: Text,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum JobNews {
     Started { limit: Option<Duration> },
     StillRunning { last_line: String },

@@ -3,6 +3,7 @@
 mod brief;
 mod diff;
 mod dump;
+mod runner;
 mod terminal;
 mod text;
 
@@ -32,6 +33,9 @@ pub fn standard_output(
         .map(String::from)
         .or_else(|| settings.text(&STDOUT_CALLBACK))
         .unwrap_or_else(|| "default".into());
+    if style == runner::CALLBACK {
+        return Ok(Box::new(runner::JobEvents::new(project, verbosity)?));
+    }
     let terminal = Terminal::new(settings, verbosity)?;
     let mut dump = Dump::new(settings, verbosity)?;
     let name = style.rsplit('.').next().unwrap_or_default();

@@ -10,7 +10,7 @@ use dsl::value::{Text, Trust, Value};
 use dsl::variables::{Subject, World};
 use tokio::task::block_in_place;
 
-use crate::events::Events;
+use crate::events::{Event, Events};
 use crate::project::prompt::{self, Echo};
 use crate::strategy::Answer;
 
@@ -24,6 +24,7 @@ pub(super) fn ask_variables(play: &mut Play, world: &World, events: &Events) -> 
     {
         let renderer = world.renderer(Subject::Nobody, &play.variables, &play.scope)?;
         let options = entry.options.render("vars_prompt", &renderer)?.unwrap_or_default();
+        events.emit(Event::Prompting { name: entry.name.clone(), options: options.clone() });
         let answer = answer(&entry.name, &options, events)
             .map_err(|mistake| mistake.at(&entry.options.span))?;
         Arc::make_mut(&mut play.variables).own.insert((&entry.name).into(), answer);

@@ -130,7 +130,7 @@ impl Strategy<'_> {
             members.iter().copied().take(if terms.run_once { 1 } else { usize::MAX }).collect();
         let label = Arc::new(TaskLabel {
             is_for_all: terms.run_once,
-            ..self.label(&task, &renderer, waiting.len())
+            ..self.label(node, &task, &renderer, waiting.len())
         });
         members.iter().for_each(|host| self.walkers[host].round = Some(label.id));
         if self.run.stepping && label.kind != TaskKind::Meta {
@@ -184,7 +184,7 @@ impl Strategy<'_> {
         Ok(Terms { throttle, run_once: false, fatal: false })
     }
 
-    fn label(&mut self, task: &Task, renderer: &Renderer, hosts: usize) -> TaskLabel {
+    fn label(&mut self, node: NodeId, task: &Task, renderer: &Renderer, hosts: usize) -> TaskLabel {
         let name = match (&task.name, &task.action) {
             (Some(name), _) => task.title(&render_name(name, renderer)),
             (None, Action::Include(include)) if include.kind == IncludeKind::Role => {
@@ -200,6 +200,9 @@ impl Strategy<'_> {
             id: self.run.next_task_id(),
             name,
             action: task.action_name.clone(),
+            collections: task.scope.collections(),
+            loop_lookup: task.looping.as_ref().and_then(|looping| looping.lookup.clone()),
+            node,
             role: task.scope.role.as_ref().map(|role| role.full_name.clone()),
             kind: match task.action {
                 Action::Module => TaskKind::Module,

@@ -1,0 +1,206 @@
+//! The job events that ansible-runner, and through it AWX, expects from its `awx_display` callback.
+
+mod context;
+mod courier;
+mod results;
+
+use std::collections::{HashMap, HashSet};
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::map;
+use dsl::settings::{Setting, Settings};
+use dsl::value::{Map, Text, Value};
+use jiff::Timestamp;
+
+use context::{Context, JobEvent};
+use courier::Courier;
+
+use crate::events::{Event, JobNews, Report, Reporter, Site, TaskKind, TaskLabel};
+use crate::project::Project;
+
+/// The stdout callback that ansible-runner asks for.
+pub(super) const CALLBACK: &str = "awx_display";
+
+/// The one that the user had asked for.
+const ORIGINAL_CALLBACK: Setting = Setting { env: &["ORIGINAL_STDOUT_CALLBACK"], ini: &[] };
+
+/// Stands before the reporter for standard output, and says to which job event its text belongs.
+pub(super) struct JobEvents {
+    display: Box<dyn Reporter>,
+    courier: Courier,
+    context: Context,
+    /// An ad hoc command has no events for its play and its task.
+    is_ad_hoc: bool,
+    verbosity: u8,
+    started: HashMap<Text, Timestamp>,
+    /// The end of a host's job, with its id. It waits for the result, which its event carries.
+    ended_jobs: HashMap<Text, (String, JobNews)>,
+    /// The `meta` task that a host began last.
+    last_meta: Option<u64>,
+    said: HashSet<String>,
+}
+
+impl Reporter for JobEvents {
+    fn report(&mut self, event: &Event) {
+        if let Event::Job { site, id, news } = event
+            && matches!(news, JobNews::Succeeded | JobNews::Failed)
+        {
+            self.ended_jobs.insert(site.host.clone(), (id.clone(), news.clone()));
+            return;
+        }
+        self.lead_up_to(event);
+        match self.translate(event) {
+            Some(job_event) => self.send(job_event, Some(event)),
+            None => self.display.report(event),
+        }
+    }
+
+    fn flush(&mut self) {
+        self.display.flush();
+    }
+
+    fn finish(&mut self) {
+        self.display.finish();
+    }
+}
+
+impl JobEvents {
+    pub fn new(project: &Project, verbosity: u8) -> Result<Self> {
+        let settings: &Settings = &project.settings;
+        let courier = Courier::new(settings)?;
+        let is_ad_hoc = courier.is_for_ad_hoc_command();
+        let style = settings.text(&ORIGINAL_CALLBACK);
+        let style = style.as_deref().filter(|style| !["", CALLBACK].contains(style));
+        let style = style.unwrap_or(if is_ad_hoc { "minimal" } else { "default" });
+        Ok(Self {
+            display: super::standard_output(project, Some(style), verbosity)?,
+            courier,
+            context: Context::new(project)?,
+            is_ad_hoc,
+            verbosity,
+            started: HashMap::new(),
+            ended_jobs: HashMap::new(),
+            last_meta: None,
+            said: HashSet::new(),
+        })
+    }
+
+    /// What `shown` prints becomes the job event's `stdout`.
+    fn send(&mut self, job_event: JobEvent, shown: Option<&Event>) {
+        self.display.flush();
+        self.courier.open(job_event);
+        shown.into_iter().for_each(|event| self.display.report(event));
+        self.display.flush();
+        self.courier.close();
+    }
+
+    /// Sends the job events that come just before a result's own.
+    fn lead_up_to(&mut self, event: &Event) {
+        match event {
+            Event::ItemFinished(report) | Event::HostFinished(report) => {
+                self.end_job(&report.site, &report.result);
+                if let Some(fields) = results::diff(report) {
+                    let diff = self.context.on_host("runner_on_file_diff", &report.site, fields);
+                    self.send(diff, None);
+                }
+            }
+            Event::Retrying { site, result, .. } => self.end_job(site, result),
+            _ => {}
+        }
+    }
+
+    fn end_job(&mut self, site: &Site, result: &Map) {
+        let Some((id, news)) = self.ended_jobs.remove(&site.host) else { return };
+        let kind = match news {
+            JobNews::Succeeded => "runner_on_async_ok",
+            _ => "runner_on_async_failed",
+        };
+        let fields = map! { "res" => results::plain(result), "jid" => id.as_str() };
+        let job_event = self.context.on_host(kind, site, fields);
+        self.send(job_event, Some(&Event::Job { site: site.clone(), id, news }));
+    }
+
+    fn translate(&mut self, event: &Event) -> Option<JobEvent> {
+        let context = &mut self.context;
+        Some(match event {
+            Event::PlaybookStarted { path, .. } => context.start_playbook(path),
+            Event::Prompting { name, options } => {
+                context.event("playbook_on_vars_prompt", prompt(name, options))
+            }
+            Event::PlayStarted(_) if self.is_ad_hoc => return None,
+            Event::PlayStarted(play) => context.start_play(play),
+            Event::NoHostsMatched => context.event("playbook_on_no_hosts_matched", Map::default()),
+            Event::NoHostsRemaining => {
+                context.event("playbook_on_no_hosts_remaining", Map::default())
+            }
+            Event::TaskStarted(task) => {
+                return Some(context.start_task(task)).filter(|_| !self.is_ad_hoc);
+            }
+            Event::HostStarted(site) if site.task.kind == TaskKind::Meta => {
+                return self.restart_meta(&site.task);
+            }
+            Event::HostStarted(site) => {
+                self.started.insert(site.host.clone(), Timestamp::now());
+                context.on_host("runner_on_start", site, Map::default())
+            }
+            Event::ItemFinished(report) | Event::HostFinished(report) => {
+                return self.result(report);
+            }
+            Event::Retrying { site, retries_left, result } => {
+                context.on_host("runner_retry", site, results::retry(result, *retries_left))
+            }
+            Event::Job { site, id, news: JobNews::StillRunning { .. } } => {
+                context.on_host("runner_on_async_poll", site, results::poll(id))
+            }
+            Event::Included { name, .. } => {
+                context.event("playbook_on_include", map! { "included_file" => name.as_str() })
+            }
+            Event::Notified { handler, host } => {
+                context.event("playbook_on_notify", map! { "host" => host, "handler" => handler })
+            }
+            Event::Recap(recap) => context.end_playbook(results::stats(recap)),
+            Event::Note { verbosity, .. } if *verbosity <= self.verbosity => {
+                context.event("verbose", Map::default())
+            }
+            Event::Warning(warning) => return self.remark("warning", warning),
+            Event::Error(error) => return self.remark("error", error),
+            _ => return None,
+        })
+    }
+
+    /// Ansible starts a `meta` task anew for each host after the first.
+    fn restart_meta(&mut self, task: &TaskLabel) -> Option<JobEvent> {
+        let is_repeated = self.last_meta.replace(task.id) == Some(task.id);
+        is_repeated.then(|| self.context.start_task(task))
+    }
+
+    fn result(&mut self, report: &Report) -> Option<JobEvent> {
+        let started = self.started.get(&report.site.host).copied();
+        let (kind, fields) = results::describe(report, started)?;
+        Some(self.context.on_host(kind, &report.site, fields))
+    }
+
+    /// The display shows each only once, and an event without text would say nothing.
+    fn remark(&mut self, kind: &'static str, remark: &Diagnostic) -> Option<JobEvent> {
+        self.said.insert(remark.render()).then(|| self.context.event(kind, map! { kind => true }))
+    }
+}
+
+fn prompt(name: &Text, options: &Value) -> Map {
+    let mut fields = map! {
+        "varname" => name, "prompt" => name, "private" => true, "confirm" => false,
+        "encrypt" => Value::Null, "salt_size" => Value::Null, "salt" => Value::Null,
+        "default" => Value::Null, "unsafe" => Value::Null,
+    };
+    for (key, value) in &mut fields {
+        if let Some(given) = key.as_str().and_then(|key| options.get(key)) {
+            *value = given.clone();
+        }
+    }
+    fields
+}
+
+/// As Python's `isoformat` writes it.
+fn iso_time(time: Timestamp) -> String {
+    format!("{time:.6}").replace('Z', "+00:00")
+}

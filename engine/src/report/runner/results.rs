@@ -1,0 +1,134 @@
+//! The fields of the job events that carry results.
+
+use dsl::map;
+use dsl::playbook::short_name;
+use dsl::value::{Map, Value};
+use jiff::Timestamp;
+
+use super::iso_time;
+use crate::events::{Consequence, Detail, Part, Recap, Report, Status, Tally, TaskKind};
+
+/// The kind of a report's event and its fields, if it has an event.
+pub(super) fn describe(report: &Report, started: Option<Timestamp>) -> Option<(&'static str, Map)> {
+    let task = &report.site.task;
+    let kind = match (&report.part, report.status) {
+        (_, Status::Ok | Status::Changed) if task.kind == TaskKind::Meta => return None,
+        (Part::Item(_), Status::Ok | Status::Changed) => "runner_item_on_ok",
+        (Part::Item(_), Status::Skipped) => "runner_item_on_skipped",
+        (Part::Item(_), _) => "runner_item_on_failed",
+        (_, Status::Ok | Status::Changed) => "runner_on_ok",
+        (_, Status::Skipped) => "runner_on_skipped",
+        (_, Status::Failed(_)) => "runner_on_failed",
+        (_, Status::Unreachable(_)) => "runner_on_unreachable",
+    };
+    if matches!(report.part, Part::Item(_)) {
+        return Some((kind, map! { "res" => annotated(report) }));
+    }
+    let mut fields = timing(started);
+    fields.insert("remote_addr".into(), (&report.site.host).into());
+    if report.status != Status::Skipped {
+        fields.insert("res".into(), annotated(report).into());
+    }
+    if !matches!(report.status, Status::Unreachable(_)) {
+        fields.insert("event_loop".into(), task.loop_lookup.as_ref().into());
+    }
+    if let Status::Failed(consequence) = report.status {
+        let is_ignored = consequence == Consequence::Ignored;
+        fields.insert("ignore_errors".into(), is_ignored.then_some(true).into());
+    }
+    Some((kind, fields))
+}
+
+fn timing(started: Option<Timestamp>) -> Map {
+    let now = Timestamp::now();
+    map! {
+        "start" => started.map(iso_time),
+        "end" => started.map(|_| iso_time(now)),
+        "duration" => started.map(|started| now.duration_since(started).as_secs_f64()),
+    }
+}
+
+/// A result without the keys that its event's kind already tells.
+pub(super) fn plain(result: &Map) -> Map {
+    if let Some(notice) = result.get("censored") {
+        return map! { "censored" => notice.clone() };
+    }
+    let mut result = result.clone();
+    result.retain(|key, _| !matches!(key.as_str(), Some("failed" | "skipped")));
+    result
+}
+
+/// With the keys in which Ansible tells its callbacks how to show a result.
+fn annotated(report: &Report) -> Map {
+    let mut result = plain(&report.result);
+    if result.contains_key("censored") {
+        return result;
+    }
+    if ["setup", "gather_facts"].contains(&short_name(&report.site.task.action)) {
+        drop_environment(&mut result);
+    }
+    result.extend(match report.detail {
+        Detail::Always => map! { "_ansible_verbose_always" => true },
+        Detail::Never => map! { "_ansible_verbose_override" => true },
+        Detail::WhenVerbose => Map::default(),
+    });
+    match &report.part {
+        Part::Summary => return result,
+        Part::Item(label) => _ = result.insert("_ansible_item_label".into(), label.clone()),
+        Part::Whole => {}
+    }
+    result.insert("_ansible_no_log".into(), false.into());
+    result
+}
+
+/// AWX puts credentials into the environment, and stores every event.
+fn drop_environment(result: &mut Map) {
+    if let Some(facts) = result.get_mut("ansible_facts")
+        && let Some(mut kept) = facts.as_map().cloned()
+    {
+        kept.shift_remove("ansible_env");
+        *facts = kept.into();
+    }
+}
+
+/// With `--diff`, each item has an event for its diff, even if there is none.
+pub(super) fn diff(report: &Report) -> Option<Map> {
+    let diff = report.result.get("diff");
+    let is_due = report.site.task.shows_diff
+        && matches!(report.status, Status::Ok | Status::Changed)
+        && (diff.is_some() || matches!(report.part, Part::Item(_)));
+    is_due.then(|| map! { "diff" => diff.cloned() })
+}
+
+pub(super) fn retry(result: &Map, retries_left: u64) -> Map {
+    let mut result = plain(result);
+    if let Some(attempts) = result.get("attempts").and_then(Value::as_int) {
+        result.insert("retries".into(), attempts.saturating_add(retries_left.into()).into());
+    }
+    map! { "res" => result }
+}
+
+pub(super) fn poll(id: &str) -> Map {
+    let result =
+        map! { "started" => true, "finished" => false, "ansible_job_id" => id, "changed" => false };
+    map! { "res" => result, "jid" => id }
+}
+
+pub(super) fn stats(recap: &Recap) -> Map {
+    let by_host = |count: fn(&Tally) -> u64| -> Map {
+        let counted = recap.hosts.iter().filter(|(_, tally)| count(tally) > 0);
+        counted.map(|(host, tally)| (host.into(), count(tally).into())).collect()
+    };
+    let artifacts = recap.custom.get("_run").cloned();
+    map! {
+        "changed" => by_host(|tally| tally.changed),
+        "dark" => by_host(|tally| tally.unreachable),
+        "failures" => by_host(|tally| tally.failed),
+        "ignored" => by_host(|tally| tally.ignored),
+        "ok" => by_host(|tally| tally.ok),
+        "processed" => by_host(|_| 1),
+        "rescued" => by_host(|tally| tally.rescued),
+        "skipped" => by_host(|tally| tally.skipped),
+        "artifact_data" => artifacts.unwrap_or_else(|| Map::default().into()),
+    }
+}
