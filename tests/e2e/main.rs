@@ -9,5 +9,6 @@ mod jobs;
 mod language;
 mod lookups;
 mod resume;
+mod runner;
 mod support;
 mod system;

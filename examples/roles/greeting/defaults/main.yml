@@ -1,0 +1,2 @@
+greeting_folder: /etc/greeting
+greeting_names: [world]

@@ -1,0 +1,3 @@
+- name: Converge
+  hosts: all
+  roles: [understudy.greeting]

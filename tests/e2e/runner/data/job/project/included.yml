@@ -1,0 +1,2 @@
+- name: Included {{ item }}
+  ping:

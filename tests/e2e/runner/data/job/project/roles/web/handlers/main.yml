@@ -1,0 +1,2 @@
+- name: Restart
+  debug: {msg: restarted}

@@ -1,0 +1,3 @@
+- name: Ask for a restart
+  command: "true"
+  notify: Restart
