@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::graph::NodeId;
@@ -199,8 +199,28 @@ pub struct Tally {
     pub ignored: u64,
 }
 
+impl Tally {
+    /// In the order of the recap.
+    pub fn counts(&self) -> [(&'static str, u64); 7] {
+        [
+            ("ok", self.ok),
+            ("changed", self.changed),
+            ("unreachable", self.unreachable),
+            ("failed", self.failed),
+            ("skipped", self.skipped),
+            ("rescued", self.rescued),
+            ("ignored", self.ignored),
+        ]
+    }
+}
+
 pub trait Reporter: Send {
     fn report(&mut self, event: &Event);
+
+    /// For a reporter that keeps time: an event may have waited behind a slow terminal.
+    fn report_at(&mut self, event: &Event, _moment: Instant) {
+        self.report(event);
+    }
 
     /// No event is waiting, so what has been held back should be shown now.
     fn flush(&mut self) {}
@@ -211,10 +231,15 @@ pub trait Reporter: Send {
     fn wants_output(&self) -> bool {
         false
     }
+
+    /// How often [`Self::flush`] should be called even though nothing happens.
+    fn pace(&self) -> Option<Duration> {
+        None
+    }
 }
 
 enum Message {
-    Event(Box<Event>),
+    Event(Box<Event>, Instant),
     Flush(mpsc::Sender<()>),
     Finish(mpsc::Sender<()>),
 }
@@ -236,7 +261,7 @@ impl Events {
     }
 
     pub fn emit(&self, event: Event) {
-        let _ = self.sender.send(Message::Event(Box::new(event)));
+        let _ = self.sender.send(Message::Event(Box::new(event), Instant::now()));
     }
 
     pub fn note(&self, verbosity: u8, text: impl Into<String>) {
@@ -268,10 +293,17 @@ impl Events {
 }
 
 fn deliver(receiver: &mpsc::Receiver<Message>, mut reporters: Vec<Box<dyn Reporter>>) {
-    while let Ok(first) = receiver.recv() {
-        for message in std::iter::once(first).chain(receiver.try_iter()) {
+    let pace = reporters.iter().filter_map(|it| it.pace()).min().unwrap_or(Duration::MAX);
+    loop {
+        let first = match receiver.recv_timeout(pace) {
+            Err(mpsc::RecvTimeoutError::Disconnected) => return,
+            first => first.ok(),
+        };
+        for message in first.into_iter().chain(receiver.try_iter()) {
             match message {
-                Message::Event(event) => reporters.iter_mut().for_each(|it| it.report(&event)),
+                Message::Event(event, moment) => {
+                    reporters.iter_mut().for_each(|it| it.report_at(&event, moment));
+                }
                 Message::Flush(_done) => reporters.iter_mut().for_each(|it| it.flush()),
                 Message::Finish(_done) => return reporters.iter_mut().for_each(|it| it.finish()),
             }

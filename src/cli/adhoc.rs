@@ -94,6 +94,6 @@ impl Arguments {
             poll: self.poll,
             timeout: self.task_timeout,
         })?;
-        execution::execute(run, style)
+        self.execution.execute(run, style)
     }
 }

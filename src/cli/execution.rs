@@ -7,10 +7,9 @@ use clap::{ArgAction, Args};
 use dsl::diagnostic::Result;
 use engine::events::Events;
 use engine::project::Project;
-use engine::report;
 use engine::run::{Options, Run};
 
-use super::{connection, project, queue};
+use super::{connection, project, queue, reports};
 
 #[derive(Args, Clone, Debug)]
 #[group(id = "execution")]
@@ -47,6 +46,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     queue: queue::Arguments,
+
+    #[command(flatten)]
+    reports: reports::Arguments,
 }
 
 impl Arguments {
@@ -78,13 +80,14 @@ impl Arguments {
             ..Options::default()
         })
     }
-}
 
-/// `style` names the stdout callback, if the settings are not to.
-pub fn execute(run: Run, style: Option<&str>) -> Result<ExitCode> {
-    let output = report::standard_output(run.project(), style, run.verbosity()?)?;
-    let events = Events::new(vec![output]);
-    let exit = run.execute(crate::AGENT, &events);
-    events.finish();
-    Ok(exit?.code().into())
+    /// `style` names the stdout callback, if the settings are not to.
+    pub fn execute(&self, run: Run, style: Option<&str>) -> Result<ExitCode> {
+        let reporters =
+            self.reports.selection().reporters(run.project(), style, run.verbosity()?)?;
+        let events = Events::new(reporters);
+        let exit = run.execute(crate::AGENT, &events);
+        events.finish();
+        Ok(exit?.code().into())
+    }
 }

@@ -9,6 +9,7 @@ mod jobs;
 mod link;
 mod project;
 mod queue;
+mod reports;
 mod run;
 mod runs;
 mod vault;

@@ -94,7 +94,7 @@ impl Arguments {
             .zip(paths)
             .try_for_each(|(name, path)| run.add_playbook(name, &path));
         let listed = match read {
-            Ok(()) if runs => return execution::execute(run, None),
+            Ok(()) if runs => return self.execution.execute(run, None),
             other => other.and_then(|()| run.list(listing)),
         };
         print_warnings(&run.project().settings);

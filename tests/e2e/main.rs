@@ -8,6 +8,7 @@ mod install;
 mod jobs;
 mod language;
 mod lookups;
+mod reports;
 mod resume;
 mod runner;
 mod support;

@@ -17,6 +17,7 @@ mod jinja;
 mod legacy;
 pub mod limits;
 mod live;
+mod long_range;
 mod memory;
 mod objects;
 mod python;

@@ -276,8 +276,16 @@ impl Step {
             return call;
         }
         let (events, site) = (self.services.events.clone(), self.site.clone());
+        // A host may print faster than the terminal shows, and the rest waits in memory.
+        let mut room = modules::process::OUTPUT_LIMIT;
         call.with_output(move |stream, bytes| {
-            events.emit(Event::Output { site: site.clone(), stream, bytes: bytes.into() })
+            let shown = match room {
+                0 => return,
+                room if bytes.len() < room => bytes,
+                _ => &b"\n[the rest of this output is not followed]\n"[..],
+            };
+            room = room.saturating_sub(bytes.len());
+            events.emit(Event::Output { site: site.clone(), stream, bytes: shown.into() })
         })
     }
 }

@@ -3,15 +3,21 @@
 mod brief;
 mod diff;
 mod dump;
+mod follow;
+mod live;
+mod record;
 mod runner;
+mod selection;
 mod terminal;
 mod text;
+mod units;
 
 use dsl::diagnostic::Result;
-use dsl::settings::Setting;
+use dsl::settings::{Setting, Settings};
 
 use brief::{Brevity, Brief};
 use dump::{Dump, Format};
+pub use selection::Selection;
 use terminal::Terminal;
 use text::Text;
 
@@ -23,16 +29,13 @@ const STDOUT_CALLBACK: Setting =
 
 /// The reporter for standard output. `style` is the name of one of Ansible's stdout callbacks,
 /// and by default the one that the settings name.
-pub fn standard_output(
+fn standard_output(
     project: &Project,
     style: Option<&str>,
     verbosity: u8,
 ) -> Result<Box<dyn Reporter>> {
     let settings = &project.settings;
-    let style = style
-        .map(String::from)
-        .or_else(|| settings.text(&STDOUT_CALLBACK))
-        .unwrap_or_else(|| "default".into());
+    let style = style_of(settings, style);
     if style == runner::CALLBACK {
         return Ok(Box::new(runner::JobEvents::new(project, verbosity)?));
     }
@@ -48,6 +51,15 @@ pub fn standard_output(
         }
         _ => Box::new(Text::new(settings, terminal, dump)?),
     };
-    let is_native = ["default", "minimal", "oneline", "yaml"].contains(&name);
-    Ok(project.bridge.with_callbacks(ours, (!is_native).then_some(&style), verbosity))
+    Ok(project.bridge.with_callbacks(ours, (!is_native(&style)).then_some(&style), verbosity))
+}
+
+fn style_of(settings: &Settings, named: Option<&str>) -> String {
+    let named = named.map(String::from).or_else(|| settings.text(&STDOUT_CALLBACK));
+    named.unwrap_or_else(|| "default".into())
+}
+
+fn is_native(style: &str) -> bool {
+    ["default", "minimal", "oneline", "yaml"]
+        .contains(&style.rsplit('.').next().unwrap_or_default())
 }

@@ -72,10 +72,7 @@ pub(super) struct Terminal {
 impl Terminal {
     pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
         let stdout = io::stdout();
-        let is_refused = settings.flag(&NO_COLOR)? == Some(true)
-            || settings.environment().variable("NO_COLOR").is_some_and(|value| !value.is_empty());
-        let coloured =
-            settings.flag(&FORCE_COLOR)? == Some(true) || stdout.is_terminal() && !is_refused;
+        let coloured = is_coloured(settings)?;
         let columns =
             rustix::termios::tcgetwinsize(&stdout).map_or(0, |size| usize::from(size.ws_col));
         let log = settings.path(&LOG_PATH).and_then(|path| {
@@ -181,6 +178,12 @@ impl Terminal {
         let _ = self.output.flush();
         let _ = self.log.as_mut().map(BufWriter::flush);
     }
+}
+
+pub(super) fn is_coloured(settings: &Settings) -> Result<bool> {
+    let is_refused = settings.flag(&NO_COLOR)? == Some(true)
+        || settings.environment().variable("NO_COLOR").is_some_and(|value| !value.is_empty());
+    Ok(settings.flag(&FORCE_COLOR)? == Some(true) || io::stdout().is_terminal() && !is_refused)
 }
 
 /// Spells out the characters with which a host could move the cursor or retitle the window.

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::lookups::{lookup, query};
 use crate::template::live::Live;
+use crate::template::long_range::LongRange;
 use crate::template::memory::Deep;
 use crate::template::objects::{Cycler, Method, Namespace};
 use crate::template::{Accepts, Call, Error, Function, Renderer, Result, limits, python, session};
@@ -52,7 +53,9 @@ fn range(call: &Call) -> Result<Value> {
     }
     let distance = if (start < stop) == (step > 0) { start.abs_diff(stop) } else { 0 };
     let count = usize::try_from(distance.div_ceil(step.unsigned_abs())).unwrap_or(usize::MAX);
-    limits::check_items(count)?;
+    if count > limits::MAX_ITEMS {
+        return Ok(Value::object(LongRange { start, stop, step }));
+    }
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     Ok(numbers.take(count).collect())
 }

@@ -227,6 +227,8 @@ expressions: |
   1000 | random(seed='é')
   1000 | random(seed=[1])
   range(10, 20) | random(seed='a')
+  range(2 ** 31, 2 ** 32) | random(seed='a')
+  range(10 ** 12, 0, -7) | random(seed='a')
   1 | random
   0 | random
   [] | random

@@ -22,17 +22,17 @@ fn host_line(terminal: &mut Terminal, host: &str, tally: &Tally) {
         _ if tally.changed > 0 => Colour::Yellow,
         _ => Colour::Green,
     };
-    let counts = [
-        ("ok", tally.ok, Colour::Green),
-        ("changed", tally.changed, Colour::Yellow),
-        ("unreachable", tally.unreachable, Colour::BrightRed),
-        ("failed", tally.failed, Colour::Red),
-        ("skipped", tally.skipped, Colour::Cyan),
-        ("rescued", tally.rescued, Colour::Green),
-        ("ignored", tally.ignored, Colour::Purple),
-    ];
-    let counts = counts.map(|(name, count, colour)| {
-        (if count > 0 { colour } else { Colour::Plain }, format!(" {name}={count:<4}"))
+    let counts = tally.counts().map(|(name, count)| {
+        let colour = match name {
+            _ if count == 0 => Colour::Plain,
+            "changed" => Colour::Yellow,
+            "unreachable" => Colour::BrightRed,
+            "failed" => Colour::Red,
+            "skipped" => Colour::Cyan,
+            "ignored" => Colour::Purple,
+            _ => Colour::Green,
+        };
+        (colour, format!(" {name}={count:<4}"))
     });
     let host = format!("{host:<26}");
     let counts = counts.iter().map(|(colour, text)| (*colour, text.as_str()));

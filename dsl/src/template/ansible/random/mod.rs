@@ -3,12 +3,14 @@
 
 mod twister;
 
+use crate::template::dispatch::prepare;
+use crate::template::long_range::LongRange;
 use crate::template::{Accepts, Call, Function, Result, iterate};
 use crate::value::Value;
 use twister::Twister;
 
 pub const FILTERS: &[Function] = &[
-    Function::new("random", random).accepting(Accepts::Partial),
+    Function::new("random", random).accepting(Accepts::Lazy),
     Function::new("shuffle", shuffle).accepting(Accepts::Partial),
 ];
 
@@ -64,16 +66,20 @@ impl Random {
 
 fn random(call: &Call) -> Result<Value> {
     let [start, step, seed] = call.arguments(["start", "step", "seed"])?;
-    let mut random = Random::new(seed.given())?;
-    if let Some(end) = call.input.as_int() {
+    let seed = seed.given().map(|seed| prepare(seed, Accepts::Finished)).transpose()?;
+    let mut random = Random::new(seed.as_deref())?;
+    if let Some(range) = call.input.as_object::<LongRange>() {
+        return Ok(random.in_range(range.start, range.stop, range.step)?.into());
+    }
+    let input = prepare(call.input, Accepts::Partial)?;
+    if let Some(end) = input.as_int() {
         let step = Some(step.int_or(1)?).filter(|&step| step != 0).unwrap_or(1);
         return Ok(random.in_range(start.int_or(0)?, end, step)?.into());
     }
-    if call.input.as_map().is_some() {
+    if input.as_map().is_some() {
         return Err("random cannot choose from a dictionary: use its keys or values".into());
     }
-    let items =
-        iterate(call.input).map_err(|_| "random can only be used on sequences and integers")?;
+    let items = iterate(&input).map_err(|_| "random can only be used on sequences and integers")?;
     if start.flag_or(false) || step.flag_or(false) {
         return Err("start and step can only be used with integer values".into());
     }

@@ -1,0 +1,67 @@
+//! Which reporters a run has.
+
+use std::path::PathBuf;
+
+use dsl::diagnostic::Result;
+use dsl::settings::{Setting, Settings};
+
+use super::follow::Follow;
+use super::live::Live;
+use super::record::{EventLog, Recorder, Summary};
+use super::{is_native, standard_output, style_of};
+use crate::events::Reporter;
+use crate::project::Project;
+
+const LIVE: Setting = Setting { env: &["UNDERSTUDY_LIVE"], ini: &[("understudy", "live")] };
+const EVENTS: Setting = Setting { env: &["UNDERSTUDY_EVENTS"], ini: &[("understudy", "events")] };
+const JUNIT: Setting = Setting { env: &["UNDERSTUDY_JUNIT"], ini: &[("understudy", "junit")] };
+const REPORT: Setting = Setting { env: &["UNDERSTUDY_REPORT"], ini: &[("understudy", "report")] };
+
+/// What the command line asks for, beside the ordinary output.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub no_live: bool,
+    pub follow: bool,
+    pub profile: bool,
+    pub events: Option<PathBuf>,
+    pub junit: Option<PathBuf>,
+    pub report: Option<PathBuf>,
+}
+
+impl Selection {
+    /// Files are opened now, so that a bad path stops the run before it starts.
+    pub fn reporters(
+        &self,
+        project: &Project,
+        style: Option<&str>,
+        verbosity: u8,
+    ) -> Result<Vec<Box<dyn Reporter>>> {
+        let settings = &project.settings;
+        let mut screen = standard_output(project, style, verbosity)?;
+        if self.follow {
+            screen = Box::new(Follow::new(screen));
+        }
+        let summaries = self.summaries(settings)?;
+        if !summaries.is_empty() {
+            screen = Box::new(Recorder::new(screen, summaries, settings)?);
+        }
+        // Another stdout callback may be read by a program, even through a terminal.
+        let is_ours = is_native(&style_of(settings, style));
+        if is_ours && !self.no_live && settings.flag(&LIVE)? != Some(false) {
+            screen = Live::over(screen, settings)?;
+        }
+        let mut reporters = vec![screen];
+        if let Some(path) = self.events.clone().or_else(|| settings.path(&EVENTS)) {
+            reporters.push(Box::new(EventLog::create(path)?));
+        }
+        Ok(reporters)
+    }
+
+    fn summaries(&self, settings: &Settings) -> Result<Vec<Summary>> {
+        let path =
+            |flag: &Option<PathBuf>, setting| flag.clone().or_else(|| settings.path(setting));
+        let junit = path(&self.junit, &JUNIT).map(Summary::junit);
+        let page = path(&self.report, &REPORT).map(Summary::page);
+        [self.profile.then_some(Ok(Summary::Profile)), junit, page].into_iter().flatten().collect()
+    }
+}
