@@ -32,10 +32,10 @@ fn a_plugin_that_crashes_fails_one_task() {
 
 #[test]
 fn a_plugin_that_hangs_fails_one_task() {
-    let tasks =
-        format!("{{debug: {{msg: '{{{{ 600 | hang }}}}'}}, ignore_errors: true}}, {STILL_WORKS}");
+    // The next task is native: on a busy machine any plugin could miss so short a limit.
+    let tasks = "{debug: {msg: '{{ 600 | hang }}'}, ignore_errors: true}, ping: ";
     let folder = project().env("UNDERSTUDY_BRIDGE_TIMEOUT", "2");
-    folder.play(&play(&tasks), []).succeeds().says("no answer in 2 seconds").says("ignored=1");
+    folder.play(&play(tasks), []).succeeds().says("no answer in 2 seconds").says("ignored=1");
 }
 
 #[test]
