@@ -27,10 +27,14 @@ fn no_secret_reaches_the_terminal_a_report_or_the_journal() {
     for style in ["default", "minimal", "oneline"] {
         let folder = project().env("ANSIBLE_STDOUT_CALLBACK", style);
         let flags = "-vvvv --diff --vault-id password --become-password-file become \
-             --connection-password-file login -e extra=MARKER-extra";
+             --connection-password-file login -e extra=MARKER-extra --follow --profile \
+             --events written/events --junit written/junit --report written/report";
         let outcome = folder.play(include_str!("cases/secrets.yml"), flags.split_whitespace());
         outcome.exits_with(2).says("All assertions passed").never_says("MARKER");
 
+        for report in ["events", "junit", "report"] {
+            assert!(folder.read(&format!("written/{report}")).contains("the secrets were there"));
+        }
         assert!(folder.path("written/understudy/runs").read_dir().unwrap().next().is_some());
         let search =
             Command::new("grep").args(["-rl", "MARKER"]).arg(folder.path("written")).output();
