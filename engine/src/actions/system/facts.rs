@@ -7,6 +7,7 @@ use dsl::playbook::short_name;
 use dsl::settings::Setting;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use futures_util::future::join_all;
+use modules::native::Reply;
 
 use super::with_defaults;
 use crate::actions::{Effect, Fault, Result, Step};
@@ -19,6 +20,10 @@ const ONLY_FOR_SETUP: [&str; 3] = ["filter", "gather_subset", "gather_timeout"];
 
 pub async fn gather(step: &Step) -> Result<Map> {
     step.set_detail(Detail::Never);
+    if step.renderer.variable("ansible_network_os")?.is_some_and(|name| name.is_truthy()) {
+        let reason = "the facts of a network device are not implemented";
+        return step.settle(Reply::Declined(reason.into())).await;
+    }
     let modules = modules(step)?;
     let parallel = step.args.get("parallel").cloned();
     let parallel = parallel.or(step.renderer.variable("ansible_facts_parallel")?);
