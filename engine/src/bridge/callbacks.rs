@@ -43,6 +43,7 @@ impl Bridge {
     ) -> Box<dyn Reporter> {
         let files = self.collections.own_files(Kind::Callback);
         let own = files.iter().filter_map(|file| file.file_stem()?.to_str());
+        let own = own.filter(|name| *name != crate::report::RUNNER_CALLBACK);
         let enabled = self.settings.list(&ENABLED).unwrap_or_default();
         let names = stdout.into_iter().chain(enabled.iter().map(String::as_str)).chain(own);
         let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();

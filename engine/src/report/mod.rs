@@ -17,6 +17,7 @@ use dsl::settings::{Setting, Settings};
 
 use brief::{Brevity, Brief};
 use dump::{Dump, Format};
+pub(crate) use runner::CALLBACK as RUNNER_CALLBACK;
 pub use selection::Selection;
 use terminal::Terminal;
 use text::Text;
@@ -36,7 +37,7 @@ fn standard_output(
 ) -> Result<Box<dyn Reporter>> {
     let settings = &project.settings;
     let style = style_of(settings, style);
-    if style == runner::CALLBACK {
+    if style == RUNNER_CALLBACK {
         return Ok(Box::new(runner::JobEvents::new(project, verbosity)?));
     }
     let terminal = Terminal::new(settings, verbosity)?;

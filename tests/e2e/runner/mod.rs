@@ -13,6 +13,16 @@ use crate::support::{Folder, Outcome, Running};
 const STREAMED: &str = "ansible-runner transmit job -p site.yml \
     | ansible-runner worker --private-data-dir worker | ansible-runner process job -i 1";
 
+const CHEER: &str = "\
+from ansible.plugins.callback import CallbackBase
+
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION, CALLBACK_TYPE, CALLBACK_NAME = 2.0, 'aggregate', 'cheer'
+
+    def v2_runner_on_ok(self, result):
+        self._display.display('hooray')
+";
+
 struct Job {
     folder: Folder,
 }
@@ -39,6 +49,7 @@ impl Job {
         shell.env("PATH", format!("{}/links:{programs}:/usr/bin:/bin", root.display()));
         shell.env("HOME", root).env("LANG", "C.UTF-8").env("UNDERSTUDY_PYTHON", "none");
         shell.env("ANSIBLE_PYTHON_INTERPRETER", &python);
+        shell.env("ANSIBLE_ASYNC_DIR", root.join("async"));
         Running::start(shell, root).finish()
     }
 
@@ -164,4 +175,19 @@ fn event_data_is_cut_down_on_request() {
     assert_eq!(find(&events, "runner_on_ok", "")["event_data"], json!({}));
     let failure = find(&events, "runner_on_failed", "fail");
     assert_eq!((&failure["event_data"]["res"], &failure["job_id"]), (&json!({}), &json!(42)));
+}
+
+#[test]
+fn other_callback_plugins_print_inside_the_events() {
+    let job = Job::new();
+    job.folder
+        .write("job/project/ping.yml", "- {hosts: one, gather_facts: false, tasks: [ping: ]}");
+    job.folder.write("job/project/callback_plugins/cheer.py", CHEER);
+    job.run(
+        "UNDERSTUDY_PYTHON=$ANSIBLE_PYTHON_INTERPRETER ansible-runner run job -p ping.yml -i 1",
+    )
+    .succeeds();
+    let events = job.events();
+    let printed = text(&find(&events, "runner_on_ok", "ping")["stdout"]);
+    assert_eq!(printed.lines().skip(1).collect::<Vec<_>>(), ["hooray"]);
 }

@@ -15,6 +15,7 @@ from ansible.playbook.block import Block
 from ansible.playbook.play import Play
 from ansible.playbook.play_context import PlayContext
 from ansible.playbook.task import Task
+from ansible.plugins import loader as plugin_loader
 from ansible.utils.context_objects import CLIArgs
 from ansible.utils.display import Display
 
@@ -38,6 +39,8 @@ class Audience:
         self._loader = new_loader(None)
         self._play = Play()
         self._tasks: dict[int, Any] = {}
+        # The engine does this plugin's work. Merely importing it would put its marks into all that others print.
+        plugin_loader._PLUGIN_FILTERS["ansible.plugins.callback"] = frozenset({"awx_display"})
         # Ansible insists on a plugin for standard output. If ours is used, its own is muted.
         self._manager = TaskQueueManager(None, None, self._loader, {}, stdout or "minimal")
         self._manager.load_callbacks()

@@ -19,7 +19,7 @@ use crate::events::{Event, JobNews, Report, Reporter, Site, TaskKind, TaskLabel}
 use crate::project::Project;
 
 /// The stdout callback that ansible-runner asks for.
-pub(super) const CALLBACK: &str = "awx_display";
+pub(crate) const CALLBACK: &str = "awx_display";
 
 /// The one that the user had asked for.
 const ORIGINAL_CALLBACK: Setting = Setting { env: &["ORIGINAL_STDOUT_CALLBACK"], ini: &[] };
