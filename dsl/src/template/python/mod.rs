@@ -39,7 +39,10 @@ pub fn shape(value: &Value) -> Result<Cow<'_, Value>> {
     Ok(match value.present()? {
         Value::Object(object) => match value.as_object::<Live>() {
             Some(live) => Cow::Owned(live.shape()),
-            None => object.as_plain().map_or(Cow::Borrowed(value), Cow::Owned),
+            None => match object.as_plain() {
+                Some(plain) => Cow::Owned(plain.present()?.clone()),
+                None => Cow::Borrowed(value),
+            },
         },
         Value::Encrypted(secret) => Cow::Owned(secret.decrypt()?.into()),
         _ => Cow::Borrowed(value),

@@ -8,6 +8,7 @@
       password: "{{ lookup('password', '/dev/null length=999999999999') }}"
       nested: "{{ query('nested', wide, wide, wide) }}"
       pipe: "{{ lookup('pipe', 'cat /dev/zero') }}"
+      range: "{{ range(10 ** 12) | map('string') }}"
       permutations: "{{ wide | permutations }}"
       product: "{{ [1] | product(repeat=100000) }}"
       split: "{{ (',' * 5000000) | split(',') }}"
@@ -28,6 +29,7 @@
         password: more than 4000000 items
         nested: more than 4000000 items
         pipe: longer than 256 MiB
+        range: more than 4000000 items
         permutations: more than 4000000 items
         product: at most 1000 factors
         split: more than 4000000 items
