@@ -3,6 +3,7 @@
 mod actions;
 pub mod bridge;
 mod catalog;
+pub mod check;
 pub mod connection;
 pub mod events;
 pub mod jobs;

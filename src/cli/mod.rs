@@ -1,6 +1,7 @@
 //! The commands, and the names of Ansible's under which the binary also answers.
 
 mod adhoc;
+mod check;
 mod connection;
 mod execution;
 mod generate;
@@ -47,6 +48,10 @@ enum Command {
     Run(run::Arguments),
     /// Run one module on some hosts, as ansible does
     Adhoc(adhoc::Arguments),
+    /// Report every problem of playbooks, and what needs Python, without contacting a host
+    Check(check::Check),
+    /// Draw the tasks of playbooks as Mermaid or DOT
+    Graph(check::Graph),
     /// List, follow, wait for and stop background jobs
     Jobs(jobs::Arguments),
     /// Carry a run on after a failure, an interruption or a crash
@@ -93,6 +98,8 @@ impl Command {
             Self::Resume(resumption) => runs::resume(resumption),
             Self::Runs(listing) => runs::list(listing),
             Self::Adhoc(arguments) => adhoc::main(arguments),
+            Self::Check(arguments) => check::check(arguments),
+            Self::Graph(arguments) => check::graph(arguments),
             Self::Jobs(arguments) => jobs::main(arguments),
             Self::Inventory(arguments) => inventory::main(arguments),
             Self::Vault(arguments) => vault::main(arguments),

@@ -1,6 +1,7 @@
 //! Tests of the real binary. They share one executable, which keeps linking short.
 
 mod bridge;
+mod check;
 mod connection;
 mod files;
 mod inputs;

@@ -36,13 +36,13 @@ impl Builder<'_> {
         let is_block =
             |node: &Node| ["block", "rescue", "always"].iter().any(|key| node.get(key).is_some());
         let add = |node| {
-            if is_block(node) {
-                self.block(node, scope, origin)
-            } else {
-                self.task(node, scope, origin)
-            }
+            let added = match is_block(node) {
+                true => self.block(node, scope, origin),
+                false => self.task(node, scope, origin),
+            };
+            self.parser.go_on_after(added).transpose()
         };
-        entries.iter().filter(|node| !node.is_null()).map(add).collect()
+        entries.iter().filter(|node| !node.is_null()).filter_map(add).collect()
     }
 
     pub fn add_handlers(&mut self, list: Option<&Node>, scope: &Scope) -> Result<()> {

@@ -27,7 +27,7 @@ pub use tags::TagSelection;
 pub use task::{Action, Arguments, IncludeKind, Loop, LoopControl, Meta, Origin, Task, short_name};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::loader::{Loader, normalize};
+use crate::loader::{Loader, Warnings, normalize};
 use crate::settings::Settings;
 use crate::value::{Map, Text};
 use crate::variables::{PlayVariables, Subject, World};
@@ -51,6 +51,8 @@ pub struct ParserOptions {
     /// Unset, roles are public but for those that `include_role` brings.
     pub private_role_vars: Option<bool>,
     pub force_handlers: bool,
+    /// If present, a mistake is kept here and the task, role or play that has it is left out.
+    pub mistakes: Option<Arc<Warnings>>,
 }
 
 pub struct Parser {
@@ -61,6 +63,14 @@ pub struct Parser {
 }
 
 impl Parser {
+    /// Nothing in place of a mistake, if mistakes are being collected.
+    pub fn go_on_after<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
+        match &self.options.mistakes {
+            Some(mistakes) => Ok(outcome.map_err(|mistake| mistakes.push(mistake)).ok()),
+            None => outcome.map(Some),
+        }
+    }
+
     /// The file that a name on the command line stands for: a path, or a playbook in a collection.
     pub fn find_playbook(&self, name: &str, folder: &Path) -> Result<PathBuf> {
         let in_collection = self.in_collection(name, "playbooks").into_iter();
@@ -119,16 +129,11 @@ impl Parser {
                 )
                 .at(&entry.span)
             })?;
-            match fields.take_first(|name| short_name(name) == "import_playbook") {
-                Some(import) => plays.extend(self.import_playbook(
-                    import.value,
-                    fields,
-                    folder,
-                    imported,
-                    world,
-                )?),
-                None => plays.push(self.play(entry, folder, imported, world)?),
-            }
+            let read = match fields.take_first(|name| short_name(name) == "import_playbook") {
+                Some(import) => self.import_playbook(import.value, fields, folder, imported, world),
+                None => self.play(entry, folder, imported, world).map(|play| vec![play]),
+            };
+            plays.extend(self.go_on_after(read)?.unwrap_or_default());
         }
         Ok(plays)
     }

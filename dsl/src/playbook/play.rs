@@ -183,6 +183,7 @@ struct Sections<'a> {
 impl Builder<'_> {
     fn build(&mut self, sections: Sections<'_>) -> Result<()> {
         let scope = self.play.scope.clone();
+        let parser = self.parser;
         // Roles load first: their variables and `library/` folders serve `pre_tasks` too.
         let roles = fields::list(sections.roles, "'roles'").map_err(|mistake| Diagnostic {
             message: format!("A malformed role declaration was encountered. {}", mistake.message),
@@ -190,7 +191,7 @@ impl Builder<'_> {
         })?;
         let roles = roles
             .iter()
-            .map(|entry| self.load_play_role(entry, &scope))
+            .filter_map(|entry| parser.go_on_after(self.load_play_role(entry, &scope)).transpose())
             .collect::<Result<Vec<_>>>()?;
         self.play.tags = tags::resolve(&scope.keywords, || self.renderer(&scope))?;
         let forced = match &sections.force_handlers {
@@ -202,8 +203,10 @@ impl Builder<'_> {
         let mut body = vec![self.fact_gathering(sections.gathering)];
         let before = self.sequence(sections.before, &scope, Origin::Tasks)?;
         body.push(self.section(before, forced));
-        let mut main =
-            roles.iter().map(|role| self.add_role(role, &scope)).collect::<Result<Vec<_>>>()?;
+        let mut main = roles
+            .iter()
+            .filter_map(|role| parser.go_on_after(self.add_role(role, &scope)).transpose())
+            .collect::<Result<Vec<_>>>()?;
         main.extend(self.sequence(sections.tasks, &scope, Origin::Tasks)?);
         body.push(self.section(main, forced));
         let after = self.sequence(sections.after, &scope, Origin::Tasks)?;

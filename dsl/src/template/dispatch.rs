@@ -40,6 +40,11 @@ impl Kind {
         if self == Self::Filter { "filter" } else { "test" }
     }
 
+    /// The names of the built-in functions, in order.
+    pub fn built_in(self) -> impl Iterator<Item = &'static str> {
+        self.table().keys().copied().sorted()
+    }
+
     /// Whether the name needs no [`Plugins`](super::Plugins).
     pub fn is_built_in(self, name: &str) -> bool {
         self.table().contains_key(short_name(name))
@@ -142,7 +147,7 @@ impl Callee {
 
     fn unknown(&self) -> Error {
         let Self { kind, name, .. } = self;
-        let detail = match closest(self.short_name(), kind.table().keys().sorted()) {
+        let detail = match closest(self.short_name(), kind.built_in()) {
             _ if session::is_legacy() => legacy::explain_unknown_function(name),
             Some(known) => format!("Did you mean '{known}'?"),
             None => String::new(),

@@ -58,6 +58,11 @@ impl Plugins for Bridge {
 }
 
 impl Bridge {
+    /// True also if that cannot be told.
+    pub(crate) fn may_have_lookup(&self, name: &str) -> bool {
+        self.has(Kind::Lookup, name) != Ok(false)
+    }
+
     /// If it cannot be told whether the function exists, calling it says why.
     fn function(&self, kind: Kind, name: &str) -> Option<Plugin<'_>> {
         let exists = self.has(kind, name);

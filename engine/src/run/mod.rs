@@ -69,9 +69,9 @@ impl Exit {
 pub struct Run {
     project: Project,
     pub(crate) options: Options,
-    rules: Rules,
-    catalog: Arc<Catalog>,
-    parser: Parser,
+    pub(crate) rules: Rules,
+    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) parser: Parser,
     pub(crate) world: World,
     playbooks: Vec<Playbook>,
 }

@@ -122,6 +122,7 @@ impl Options {
             roles_path: settings.paths(&ROLES_PATH).unwrap_or_else(usual),
             private_role_vars: settings.flag(&PRIVATE_ROLE_VARS)?,
             force_handlers: self.force_handlers || settings.flag(&FORCE_HANDLERS)? == Some(true),
+            mistakes: None,
         })
     }
 

@@ -133,7 +133,7 @@ impl Strategy<'_> {
 }
 
 /// A name or a topic, alone and after each name of the handler's role.
-fn spellings(handler: &Task, name: &str) -> Vec<String> {
+pub(crate) fn spellings(handler: &Task, name: &str) -> Vec<String> {
     let roles = handler.scope.role.iter().flat_map(|role| [&role.name, &role.full_name]);
     roles.map(|role| format!("{role} : {name}")).chain([name.into()]).collect()
 }

@@ -27,6 +27,7 @@ use dsl::playbook::{Parser, Play};
 use indexmap::IndexMap;
 
 use handlers::HandlerIndex;
+pub(crate) use handlers::spellings;
 pub(crate) use plan::{Gathering, Pace, Plan, Rules};
 use rounds::Round;
 pub(crate) use state::RunState;

@@ -1,0 +1,70 @@
+//! `understudy check` and `understudy graph`, which read playbooks and contact no host.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use dsl::diagnostic::Result;
+use engine::check::Notation;
+use engine::run::{Exit, Options, Run};
+
+use super::{print_lines, project};
+
+#[derive(Args, Debug)]
+struct Playbooks {
+    /// A file, or a playbook in a collection
+    #[arg(required = true, value_name = "PLAYBOOK")]
+    names: Vec<String>,
+
+    #[command(flatten)]
+    project: project::Arguments,
+}
+
+#[derive(Args, Debug)]
+#[command(after_help = "Example:\n  understudy check -i hosts.ini site.yml")]
+pub struct Check {
+    #[command(flatten)]
+    playbooks: Playbooks,
+}
+
+#[derive(Args, Debug)]
+#[command(after_help = "Example:\n  understudy graph --format dot site.yml | dot -Tsvg > site.svg")]
+pub struct Graph {
+    #[command(flatten)]
+    playbooks: Playbooks,
+
+    /// The language of the drawing
+    #[arg(long, value_enum, default_value = "mermaid")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Format {
+    Mermaid,
+    Dot,
+}
+
+impl Playbooks {
+    fn open(&self) -> Result<Run> {
+        let first = self.names.first().map(Path::new).filter(|path| path.exists());
+        Run::new(self.project.open(first.and_then(Path::parent))?, Options::default())
+    }
+}
+
+pub fn check(Check { playbooks }: Check) -> Result<ExitCode> {
+    let findings = playbooks.open()?.check(&playbooks.names);
+    print_lines(findings.lines());
+    Ok(if findings.has_errors() { Exit::PlaybookMistake } else { Exit::Success }.code().into())
+}
+
+pub fn graph(Graph { playbooks, format }: Graph) -> Result<ExitCode> {
+    let notation = match format {
+        Format::Mermaid => Notation::Mermaid,
+        Format::Dot => Notation::Dot,
+    };
+    let run = playbooks.open()?;
+    let lines = run.draw(&playbooks.names, notation);
+    project::print_warnings(&run.project().settings);
+    print_lines(lines?);
+    Ok(ExitCode::SUCCESS)
+}
