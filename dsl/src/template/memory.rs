@@ -3,12 +3,15 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Weak};
 
+use super::live::is_container;
 use super::{Result, limits, session};
 use crate::value::{Map, Value};
 
 /// A smaller value is paid for in steps, as if it were never freed.
 const WATCHED_BYTES: usize = 4096;
 const BYTES_PER_STEP: usize = 16;
+/// An object that is kept, with the stack that it takes to drop a chain of them.
+const STEPS_PER_OBJECT: usize = 48;
 /// What any allocation costs beyond its content.
 const OVERHEAD: usize = 48;
 
@@ -113,6 +116,11 @@ pub fn check_depth(value: &Value) -> Result<()> {
             _ => Ok(()),
         }
     }
+    let is_new = match value {
+        Value::Object(object) => Arc::strong_count(object) == 1,
+        other => is_container(other),
+    };
+    session::spend(if is_new { STEPS_PER_OBJECT } else { 0 })?;
     check(value, 1)
 }
 
