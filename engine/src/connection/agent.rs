@@ -54,8 +54,7 @@ impl Agent {
     ) -> Arc<Self> {
         let (context, route) = (context.clone(), route.clone());
         let (others, links, connecting, closed) = Default::default();
-        // From a random start, since a resumed run collects requests under their old ids.
-        let next_id = AtomicU64::new(super::random() >> 16);
+        let next_id = AtomicU64::new(context.first_id.load(Relaxed));
         let (first_link, first_outbox) = context.new_link(Vec::new());
         let first_outbox = Mutex::new(Some(first_outbox));
         Arc::new(Self {

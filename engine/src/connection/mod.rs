@@ -19,6 +19,7 @@ mod transport;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
@@ -89,6 +90,7 @@ struct Context {
     questions: Questions,
     local_folder: Mutex<Option<PathBuf>>,
     logins: Semaphore,
+    first_id: AtomicU64,
     silence_limit: Duration,
     reconnect_limit: Duration,
 }
@@ -122,12 +124,18 @@ impl Connections {
             questions: Questions::default(),
             local_folder: Mutex::default(),
             logins: Semaphore::new(LOGINS),
+            first_id: AtomicU64::new(0),
             silence_limit: seconds(&SILENCE_LIMIT, 20.0, 0.1)?,
             reconnect_limit: seconds(&RECONNECT_LIMIT, 60.0, 0.0)?,
             settings,
         };
         let (logins, places, detached) = Default::default();
         Ok(Self { context: Arc::new(context), defaults, logins, places, detached })
+    }
+
+    /// A resumed run collects requests under their old ids, so its own must be others.
+    pub(crate) fn avoid_old_ids(&self) {
+        self.context.first_id.store(random() >> 16, Ordering::Relaxed);
     }
 
     /// Where a task runs. `variables` and `name` are the host's, or its delegate's.

@@ -28,7 +28,7 @@ pub use options::{Options, release};
 use crate::catalog::Catalog;
 use crate::connection::{AgentImage, Connections};
 use crate::events::Events;
-use crate::journal::Journal;
+use crate::journal::{Choice, Journal};
 use crate::project::Project;
 use crate::queue::Queue;
 use crate::services::Services;
@@ -144,6 +144,9 @@ impl Run {
             settings,
             loader,
         };
+        if matches!(self.options.journal, Choice::Resume { .. }) {
+            services.connections.avoid_old_ids();
+        }
         // As a task, the driver shares a thread with the worker that it has just started.
         let exit =
             runtime.block_on(runtime.spawn(Driver::new(self, Arc::new(services), memory).run()));
