@@ -72,7 +72,7 @@ fn every_kind_of_problem_is_reported_at_once() {
 #[test]
 fn a_sound_playbook_passes_and_nothing_runs() {
     let folder = sound();
-    folder.run(["check", "site.yml"]).succeeds().says("0 errors, 0 warnings");
+    folder.run(["check", "-i", "web,", "site.yml"]).succeeds().says("0 errors, 0 warnings");
     assert!(!folder.path("ran").exists());
 }
 
