@@ -94,7 +94,12 @@ impl<'a> Spellings<'a> {
         if let Some(args) = self.args {
             arguments.add_extra(args.into())?;
         }
-        arguments.add(short_name(&name), Written { value, span: node.span.clone() })?;
+        // The mistake in `comand: uptime` is the name, which the caller reports.
+        if name.is_template() || is_action(&name) {
+            let added =
+                arguments.add(short_name(&name), Written { value, span: node.span.clone() });
+            added.map_err(|mistake| mistake.suggesting(short_name(&name), COMMANDS))?;
+        }
         if let Some(reserved) = arguments
             .named
             .keys()
