@@ -42,7 +42,10 @@ pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Re
     tell(step, &job.id, JobNews::Started { limit: job.status.limit.map(Duration::from_secs) });
     match limits.poll {
         Some(interval) => join(step, &desk, job, interval).await,
-        None => Ok(Reply::Result(results::launched(&job, job.id != id))),
+        // A resumed run gets the answer to its earlier launch, whose id is another too.
+        None => {
+            Ok(Reply::Result(results::launched(&job, job.id != id && job.status.name.is_some())))
+        }
     }
 }
 
