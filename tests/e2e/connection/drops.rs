@@ -44,7 +44,8 @@ const LOSE_THE_AGENT: &str = r#"
         - fail:
       rescue:
         - assert: {that: "'outcome of the task is unknown' in ansible_failed_result.msg"}
-    - {shell: "kill -STOP $PPID", ignore_errors: true, register: frozen}
+    # A stop reaches the agent's threads one by one, so the command must not end at once.
+    - {shell: "kill -STOP $PPID; sleep 2", ignore_errors: true, register: frozen}
     - assert: {that: "'did not answer for 3 s' in frozen.msg"}
     - {shell: "kill -KILL $PPID # marker-secret", ignore_errors: true, no_log: true}
     - ping:
