@@ -49,7 +49,8 @@ impl TaskMark {
             fingerprint: digest.iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte)),
             name: task.name.as_ref().map(|name| task.title(name)),
             action: task.short_action().into(),
-            place: task.span.to_string(),
+            // Not the line: counting lines for each task would make a long file cost its square.
+            place: task.span.source.path.display().to_string(),
             kind: match task.origin {
                 Origin::FactGathering => Kind::Gathering,
                 _ if label.is_for_all => Kind::Shared,
