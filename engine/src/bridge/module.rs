@@ -26,18 +26,6 @@ const SYSLOG_FACILITY: Setting =
 const NO_SYSLOG: Setting =
     Setting { env: &["ANSIBLE_NO_TARGET_SYSLOG"], ini: &[("defaults", "no_target_syslog")] };
 
-/// In Ansible's order. The first that the host has is used.
-const PYTHONS: [&str; 8] = [
-    "python3.13",
-    "python3.12",
-    "python3.11",
-    "python3.10",
-    "python3.9",
-    "python3.8",
-    "/usr/bin/python3",
-    "python3",
-];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Timing {
     /// As a job, if the task has `async`.
@@ -133,7 +121,7 @@ impl Bridge {
         let listed = variables.variable("ansible_interpreter_python_fallback")?;
         let candidates = match listed.as_ref().and_then(Value::as_list) {
             Some(names) => names.iter().map(Value::to_string).collect(),
-            None => PYTHONS.map(String::from).into(),
+            None => modules::python::INTERPRETERS.map(String::from).into(),
         };
         let session = step.services.connections.session(&target);
         let found = result_of(session.run(primitive(Request::Discover { candidates })).await?)?;

@@ -12,6 +12,18 @@ use crate::context::Context;
 use crate::module::{Object, Result, Stop};
 pub use output::read_result;
 
+/// In Ansible's order. The first that the host has is used.
+pub const INTERPRETERS: [&str; 8] = [
+    "python3.13",
+    "python3.12",
+    "python3.11",
+    "python3.10",
+    "python3.9",
+    "python3.8",
+    "/usr/bin/python3",
+    "python3",
+];
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
     /// Runs the module in the zip archive that is attached.

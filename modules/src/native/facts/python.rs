@@ -7,17 +7,7 @@ use serde_json::{Value as Json, json};
 use super::probe;
 use crate::context::Context;
 use crate::process;
-
-const CANDIDATES: &[&str] = &[
-    "python3.13",
-    "python3.12",
-    "python3.11",
-    "python3.10",
-    "python3.9",
-    "python3.8",
-    "/usr/bin/python3",
-    "python3",
-];
+use crate::python::INTERPRETERS;
 
 pub fn interpreter(context: &Context) -> Option<PathBuf> {
     Python::find(context).map(|python| python.executable)
@@ -33,7 +23,7 @@ impl Python {
         let mut candidates = match context.invocation.interpreter.as_deref() {
             // The setting may be a command, such as `/usr/bin/env python3`.
             Some(chosen) => [chosen].into_iter().chain(chosen.split_whitespace().last()).collect(),
-            None => CANDIDATES.to_vec(),
+            None => INTERPRETERS.to_vec(),
         };
         candidates.dedup();
         candidates.into_iter().find_map(|name| Self::ask(context, name))
