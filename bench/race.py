@@ -52,7 +52,6 @@ def peer(name: str, venv: Path) -> Engine:
 
 def measure(name: str, setup: Setup) -> list[str]:
     workload = WORKLOADS[name]
-    lab.private_state()
     inventory, playbook = workload.hosts(setup), PLAYBOOKS / workload.playbook
     engines = {"understudy": setup.understudy}
     engines |= {it: peer(it, setup.venv) for it in workload.peers if it in setup.peers}

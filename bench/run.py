@@ -87,6 +87,7 @@ def main() -> int:
     setup = setup_from(arguments)
     if arguments.inside:
         (row,) = arguments.rows
+        lab.private_state()
         for cells in [race.measure(row, setup)] if row in race.WORKLOADS else scale.LINES[row](setup):
             print(f"| {' | '.join(cells)} |", flush=True)
         return 0

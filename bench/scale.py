@@ -22,24 +22,20 @@ def row(what: str, run: Run) -> list[str]:
 
 
 def large_fleet(setup: Setup) -> Rows:
-    lab.private_state()
     yield row("`fleet.yml` on 5,000 hosts", setup.understudy.play(lab.local_hosts(5000), PLAYBOOKS / "fleet.yml"))
 
 
 def logins(setup: Setup) -> Rows:
-    lab.private_state()
     inventory = lab.ssh_hosts(500)
     for agent in ("uploaded", "cached"):
         yield row(f"500 SSH hosts, `-f 500`, agent {agent}", setup.understudy.play(inventory, ONE_TASK, "-f", "500"))
 
 
 def many_jobs(setup: Setup) -> Rows:
-    lab.private_state()
     yield row("1,000 jobs at once on one host", setup.understudy.play(lab.ssh_hosts(1), PLAYBOOKS / "many_jobs.yml"))
 
 
 def start(setup: Setup) -> Rows:
-    lab.private_state()
     inventory = lab.local_hosts(1)
     runs = [setup.understudy.play(inventory, ONE_TASK) for _ in range(21)]
     milliseconds = statistics.median(run.seconds for run in runs) * 1000
@@ -47,7 +43,6 @@ def start(setup: Setup) -> Rows:
 
 
 def transfer(setup: Setup, round_trip: float = 0) -> Rows:
-    lab.private_state()
     inventory = lab.ssh_hosts(1, round_trip)
     link = f" over {round_trip * 1000:.0f} ms" if round_trip else ""
     with tempfile.TemporaryDirectory(dir=setup.work) as disk:
@@ -69,8 +64,6 @@ def transfer(setup: Setup, round_trip: float = 0) -> Rows:
 
 
 def growth(setup: Setup) -> Rows:
-    lab.private_state()
-
     def play(tasks: int = 1, items: int = 1, hosts: int = 1) -> Run:
         task = {"debug": {"msg": "{{ inventory_hostname }} {{ item }}"}, "loop": f"{{{{ range({items}) | list }}}}"}
         playbook = Path("growth.yml")
