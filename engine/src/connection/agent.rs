@@ -18,8 +18,6 @@ use super::{Context, LinkError, Result, lock, random};
 /// How long an idle agent's exit is waited for. On a slow link it leaves after the controller.
 const BRIEF: Duration = Duration::from_millis(15);
 const THOROUGH: Duration = Duration::from_secs(3);
-/// A login that takes longer is waiting on the network, and stops holding others back.
-const TURN: Duration = Duration::from_secs(3);
 /// How often to try again when sshd turns a login away for having too many under way.
 const CROWDED_RETRIES: u32 = 6;
 
@@ -207,14 +205,7 @@ impl Agent {
     }
 
     async fn log_in(&self) -> Result<Arc<Link>> {
-        let turn = self.context.logins.acquire().await;
-        let login = self.start_login_agent();
-        tokio::pin!(login);
-        if let Ok(done) = tokio::time::timeout(TURN, &mut login).await {
-            return done;
-        }
-        drop(turn);
-        login.await
+        self.context.admission.admit(self.start_login_agent()).await
     }
 
     async fn start_login_agent(&self) -> Result<Arc<Link>> {

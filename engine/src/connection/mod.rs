@@ -4,6 +4,7 @@
 //! turns that command into an agent, and a `link` speaks the protocol with it. An `agent` outlives
 //! its links: when one drops it makes the next, and a [`Session`] collects what was under way.
 
+mod admission;
 mod agent;
 mod call;
 mod images;
@@ -30,8 +31,8 @@ use dsl::value::Text;
 use futures_util::future::join_all;
 use modules::protocol::{Start, Token};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::sync::Semaphore;
 
+use admission::Admission;
 use agent::Agent;
 use images::Images;
 use link::{Link, Outbox};
@@ -51,9 +52,6 @@ const SILENCE_LIMIT: Setting =
     Setting { env: &["UNDERSTUDY_SILENCE_LIMIT"], ini: &[("understudy", "silence_limit")] };
 const RECONNECT_LIMIT: Setting =
     Setting { env: &["UNDERSTUDY_RECONNECT_LIMIT"], ini: &[("understudy", "reconnect_limit")] };
-
-/// Logins under way at once. More would only slow each other towards their timeouts.
-const LOGINS: usize = 64;
 
 pub type Result<T> = std::result::Result<T, LinkError>;
 
@@ -89,7 +87,7 @@ struct Context {
     images: Images,
     questions: Questions,
     local_folder: Mutex<Option<PathBuf>>,
-    logins: Semaphore,
+    admission: Admission,
     first_id: AtomicU64,
     silence_limit: Duration,
     reconnect_limit: Duration,
@@ -123,7 +121,7 @@ impl Connections {
             images: Images::new(image, &settings),
             questions: Questions::default(),
             local_folder: Mutex::default(),
-            logins: Semaphore::new(LOGINS),
+            admission: Admission::new(),
             first_id: AtomicU64::new(0),
             silence_limit: seconds(&SILENCE_LIMIT, 20.0, 0.1)?,
             reconnect_limit: seconds(&RECONNECT_LIMIT, 60.0, 0.0)?,
@@ -178,7 +176,7 @@ impl Connections {
             footprint.recalled.iter().try_for_each(|_| footprint.allow_repeat())?;
             footprint.note(Recalled::Sent(None));
         }
-        raw::run(&self.context, target, command, executable).await
+        self.context.admission.admit(raw::run(&self.context, target, command, executable)).await
     }
 
     /// Makes the next task log in afresh. A session that is still held keeps its link.

@@ -185,7 +185,10 @@ impl Server {
         let server = self.clone();
         let spawned = std::thread::Builder::new().stack_size(STACK).spawn(move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&server, &cancelled, input)));
-            server.finish(id, recovery, outcome.unwrap_or_else(|panic| panicked(&*panic)));
+            let outcome = outcome.unwrap_or_else(|panic| {
+                Outcome::Failed(format!("the agent panicked: {}", native::cause(&*panic)))
+            });
+            server.finish(id, recovery, outcome);
         });
         if let Err(error) = spawned {
             self.finish(
@@ -285,10 +288,4 @@ impl Server {
             drop(self.finished.wait_timeout(requests, PULSE));
         }
     }
-}
-
-fn panicked(panic: &(dyn std::any::Any + Send)) -> Outcome {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no cause was given");
-    Outcome::Failed(format!("the agent panicked: {cause}"))
 }

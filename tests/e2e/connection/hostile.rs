@@ -92,3 +92,25 @@ fn a_hostile_host_loses_its_task_and_nothing_else() {
     folder.write("hosts", hosts);
     folder.play(PLAY, ["-f", "20"]).succeeds();
 }
+
+#[test]
+fn a_login_that_never_stops_talking_is_refused() {
+    let folder = Folder::new()
+        .file("hosts", "web ansible_ssh_executable=./ssh")
+        .script("ssh", "#!/bin/sh\nexec yes Welcome");
+    folder
+        .play("- {hosts: all, gather_facts: false, tasks: [ping: ]}", [])
+        .exits_with(2)
+        .says("The login printed over 1048576 bytes of noise.");
+}
+
+#[test]
+fn the_output_of_raw_is_cut_and_flagged() {
+    let play = "
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - {raw: head -c 70000000 /dev/zero | tr '\\0' x, register: flood, no_log: true}
+    - assert: {that: [flood.output_truncated, flood.stdout | length == 64 * 1024 * 1024]}";
+    Folder::new().play(play, []).succeeds();
+}
