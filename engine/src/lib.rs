@@ -1,14 +1,16 @@
 //! Runs a task graph on hosts, and reports what happens as events.
+//!
+//! Only what the command line needs is public.
 
 mod actions;
-pub mod bridge;
+mod bridge;
 mod catalog;
 pub mod check;
-pub mod connection;
-pub mod events;
+mod connection;
+mod events;
 pub mod jobs;
 pub mod journal;
-pub mod lookups;
+mod lookups;
 pub mod project;
 pub mod queue;
 pub mod report;
@@ -16,3 +18,12 @@ pub mod run;
 mod services;
 mod strategy;
 mod worker;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use connection::{AgentImage, Defaults, Keywords};
+
+/// A panic fails one task and no more, and no lock guards anything that it could leave half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

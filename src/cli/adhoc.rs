@@ -5,17 +5,12 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::Result;
-use dsl::settings::Setting;
 use engine::project::Project;
+use engine::report::Occasion;
 use engine::run::{AdHoc, Run};
 
 use super::project::print_warnings;
 use super::{execution, print_lines};
-
-const LOAD_CALLBACKS: Setting = Setting {
-    env: &["ANSIBLE_LOAD_CALLBACK_PLUGINS"],
-    ini: &[("defaults", "bin_ansible_callbacks")],
-};
 
 #[derive(Args, Debug)]
 #[command(after_help = "Example:\n  understudy adhoc -i hosts.ini web -m ping")]
@@ -65,26 +60,14 @@ pub fn main(arguments: Arguments) -> Result<ExitCode> {
 
 impl Arguments {
     fn carry_out(self, project: Project) -> Result<ExitCode> {
-        let hosts = project.targets(&self.pattern).or_else(|mistake| match project.limit {
-            Some(_) => Err(mistake),
-            None => Ok(Vec::new()),
-        })?;
-        if hosts.is_empty() {
-            project
-                .loader
-                .warn(dsl::diagnostic::Diagnostic::new("No hosts matched, nothing to do"));
-        }
+        let hosts = project.ad_hoc_targets(&self.pattern)?;
         if self.execution.list_hosts {
             let names = hosts.iter().map(|host| format!("    {}", project.inventory.name(*host)));
             print_lines([format!("  hosts ({}):", hosts.len())].into_iter().chain(names));
             return Ok(ExitCode::SUCCESS);
         }
-        let style = match project.settings.flag(&LOAD_CALLBACKS)? {
-            _ if self.one_line => Some("oneline"),
-            Some(true) => None,
-            _ => Some("minimal"),
-        };
-        let options = self.execution.options(&project, true)?;
+        let occasion = if self.one_line { Occasion::AdHocOnOneLine } else { Occasion::AdHoc };
+        let options = self.execution.options(&project)?;
         let mut run = Run::new(project, options)?;
         run.add_ad_hoc(AdHoc {
             pattern: self.pattern,
@@ -94,6 +77,6 @@ impl Arguments {
             poll: self.poll,
             timeout: self.task_timeout,
         })?;
-        self.execution.execute(run, style)
+        self.execution.execute(run, occasion)
     }
 }

@@ -16,6 +16,10 @@ struct Playbooks {
     #[arg(required = true, value_name = "PLAYBOOK")]
     names: Vec<String>,
 
+    /// More folders of modules, between colons
+    #[arg(short = 'M', long, value_name = "FOLDERS")]
+    module_path: Vec<String>,
+
     #[command(flatten)]
     project: project::Arguments,
 }
@@ -47,7 +51,10 @@ enum Format {
 impl Playbooks {
     fn open(&self) -> Result<Run> {
         let first = self.names.first().map(Path::new).filter(|path| path.exists());
-        Run::new(self.project.open(first.and_then(Path::parent))?, Options::default())
+        Run::new(
+            self.project.open(first.and_then(Path::parent), &self.module_path)?,
+            Options::default(),
+        )
     }
 }
 

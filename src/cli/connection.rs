@@ -1,25 +1,10 @@
 //! The flags that say how to reach hosts, and whom to become there.
 
 use clap::Args;
-use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Setting, Settings};
-use engine::connection::{Defaults, Keywords, Secret};
-use engine::project::passwords;
-use engine::project::prompt::{self, Echo};
-
-const ASK_PASS: Setting = Setting { env: &["ANSIBLE_ASK_PASS"], ini: &[("defaults", "ask_pass")] };
-const PASSWORD_FILE: Setting = Setting {
-    env: &["ANSIBLE_CONNECTION_PASSWORD_FILE"],
-    ini: &[("defaults", "connection_password_file")],
-};
-const ASK_BECOME_PASS: Setting = Setting {
-    env: &["ANSIBLE_BECOME_ASK_PASS"],
-    ini: &[("privilege_escalation", "become_ask_pass")],
-};
-const BECOME_PASSWORD_FILE: Setting = Setting {
-    env: &["ANSIBLE_BECOME_PASSWORD_FILE"],
-    ini: &[("defaults", "become_password_file")],
-};
+use dsl::diagnostic::Result;
+use dsl::settings::Settings;
+use engine::project::logins::Source;
+use engine::{Defaults, Keywords};
 
 #[derive(Args, Clone, Debug, Default)]
 #[group(id = "reach")]
@@ -94,7 +79,10 @@ pub struct Arguments {
 impl Arguments {
     /// Asks for the passwords that are to be typed.
     pub fn defaults(&self, settings: &Settings) -> Result<Defaults> {
-        let password = self.password(settings)?;
+        let login = Source { ask: self.ask_pass, file: self.connection_password_file.as_deref() };
+        let escalation =
+            Source { ask: self.ask_become_pass, file: self.become_password_file.as_deref() };
+        let password = login.login_password(settings)?;
         Ok(Defaults {
             keywords: Keywords {
                 connection: self.connection.clone(),
@@ -108,42 +96,8 @@ impl Arguments {
             private_key_file: self.private_key.clone(),
             ssh_common_args: self.ssh_common_args.clone(),
             ssh_extra_args: self.ssh_extra_args.clone(),
-            become_password: self.become_password(settings, password.as_ref())?,
+            become_password: escalation.become_password(settings, password.as_ref())?,
             password,
         })
     }
-
-    fn password(&self, settings: &Settings) -> Result<Option<Secret>> {
-        let file = self.connection_password_file.as_deref();
-        if self.ask_pass || file.is_none() && settings.flag(&ASK_PASS)? == Some(true) {
-            return ask("SSH password: ");
-        }
-        read(settings, file, &PASSWORD_FILE)
-    }
-
-    fn become_password(
-        &self,
-        settings: &Settings,
-        login: Option<&Secret>,
-    ) -> Result<Option<Secret>> {
-        let file = self.become_password_file.as_deref();
-        if self.ask_become_pass || file.is_none() && settings.flag(&ASK_BECOME_PASS)? == Some(true)
-        {
-            let hint = if login.is_some() { "[defaults to SSH password]" } else { "" };
-            return Ok(ask(&format!("BECOME password{hint}: "))?.or(login.cloned()));
-        }
-        read(settings, file, &BECOME_PASSWORD_FILE)
-    }
-}
-
-fn ask(question: &str) -> Result<Option<Secret>> {
-    Ok(Some(prompt::ask(question, Echo::Off)?).filter(|typed| !typed.is_empty()).map(Secret::new))
-}
-
-fn read(settings: &Settings, given: Option<&str>, setting: &Setting) -> Result<Option<Secret>> {
-    let configured = || settings.path(setting).map(|path| path.display().to_string());
-    let Some(file) = given.map(String::from).or_else(configured) else { return Ok(None) };
-    let password = String::from_utf8(passwords::from_file(settings, &file)?);
-    let not_text = |_| Diagnostic::new(format!("The password in {file} is not UTF-8."));
-    Ok(Some(Secret::new(password.map_err(not_text)?)))
 }

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, Args};
 use dsl::diagnostic::Result;
-use engine::events::Events;
 use engine::project::Project;
+use engine::report::Occasion;
 use engine::run::{Options, Run};
 
 use super::{connection, project, queue, reports};
@@ -53,41 +53,27 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn open(&self, playbook_dir: Option<&Path>) -> Result<Project> {
-        let project = self.project.open(playbook_dir)?;
-        let folders = self.module_path.iter().flat_map(|folders| folders.split(':'));
-        let settings = &project.settings;
-        for folder in
-            folders.map(|folder| settings.environment().absolute(&settings.expand_path(folder)))
-        {
-            project.bridge.collections.add_module_folder(&folder);
-        }
-        Ok(project)
+        self.project.open(playbook_dir, &self.module_path)
     }
 
-    /// With `connects`, passwords that are to be typed are asked for.
-    pub fn options(&self, project: &Project, connects: bool) -> Result<Options> {
+    /// For a run that only lists, so that no password is asked for.
+    pub fn offline_options(&self, project: &Project) -> Result<Options> {
         Ok(Options {
             forks: self.forks,
             check_mode: self.check,
             diff: self.diff,
             verbosity: self.verbose,
-            connection: if connects {
-                self.connection.defaults(&project.settings)?
-            } else {
-                Default::default()
-            },
             queue: self.queue.options(&project.settings)?,
             ..Options::default()
         })
     }
 
-    /// `style` names the stdout callback, if the settings are not to.
-    pub fn execute(&self, run: Run, style: Option<&str>) -> Result<ExitCode> {
-        let reporters =
-            self.reports.selection().reporters(run.project(), style, run.verbosity()?)?;
-        let events = Events::new(reporters);
-        let exit = run.execute(crate::AGENT, &events);
-        events.finish();
-        Ok(exit?.code().into())
+    pub fn options(&self, project: &Project) -> Result<Options> {
+        let connection = self.connection.defaults(&project.settings)?;
+        Ok(Options { connection, ..self.offline_options(project)? })
+    }
+
+    pub fn execute(&self, run: Run, occasion: Occasion) -> Result<ExitCode> {
+        Ok(self.reports.selection().show(run, occasion, crate::AGENT)?.code().into())
     }
 }

@@ -66,7 +66,7 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
-    let project = arguments.project.open(arguments.playbook_dir.as_deref())?;
+    let project = arguments.project.open(arguments.playbook_dir.as_deref(), &[])?;
     let outcome = arguments.describe(&project).and_then(|text| Ok(arguments.deliver(&text)?));
     project::conclude(&project.settings, outcome)
 }

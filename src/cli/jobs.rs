@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use dsl::diagnostic::Diagnostic;
-use engine::jobs::fleet::{Errand, Extent, KEPT_FOR, Order, Stream};
+use engine::jobs::{Errand, Extent, KEPT_FOR, Order, Stream};
 use engine::run::{Options, Run};
 
 use super::{connection, project};
@@ -90,7 +90,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
             (Order::Prune { age: older_than.unwrap_or(KEPT_FOR) }, scope)
         }
     };
-    let project = scope.project.open(None)?;
+    let project = scope.project.open(None, &[])?;
     let settings = project.settings.clone();
     project::print_warnings(&settings);
     let options =

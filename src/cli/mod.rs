@@ -122,7 +122,12 @@ fn print_ansible_version(link: &str) -> Result<ExitCode> {
 }
 
 fn print_error(mistake: &Diagnostic, compat: Compat) {
-    let _ = writeln!(io::stderr(), "{}", mistake.render_as_error(compat));
+    remark(&mistake.render_as_error(compat));
+}
+
+/// A line on standard error. Unlike `eprintln!`, this does not panic if the reader has gone.
+pub fn remark(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", engine::report::harmless(line));
 }
 
 /// A reader that has gone, such as `head`, is no error.

@@ -60,7 +60,11 @@ pub struct VaultArguments {
 
 impl Arguments {
     /// `playbook_dir` is the folder of the first playbook, or what `--playbook-dir` says.
-    pub fn open(&self, playbook_dir: Option<&Path>) -> Result<Project, Diagnostic> {
+    pub fn open(
+        &self,
+        playbook_dir: Option<&Path>,
+        module_path: &[String],
+    ) -> Result<Project, Diagnostic> {
         let settings = Arc::new(project::read_settings(self.compat)?);
         let options = Options {
             inventory: self.inventory.clone(),
@@ -68,6 +72,7 @@ impl Arguments {
             limit: self.limit.clone(),
             passwords: self.vault.sources(),
             flush_cache: self.flush_cache,
+            module_path: module_path.into(),
             playbook_dir: playbook_dir.map(PathBuf::from).or_else(|| settings.path(&PLAYBOOK_DIR)),
         };
         Project::open(settings.clone(), &options).inspect_err(|_| print_warnings(&settings))
@@ -87,7 +92,7 @@ impl VaultArguments {
 /// For a command that has no reporter, or fails before it has one.
 pub fn print_warnings(settings: &Settings) {
     for warning in settings.warnings().take() {
-        eprintln!("[WARNING]: {}", warning.render());
+        super::remark(&format!("[WARNING]: {}", warning.render()));
     }
 }
 

@@ -7,6 +7,7 @@ use clap::Args;
 use dsl::diagnostic::Result;
 use engine::journal::Choice;
 use engine::project::Project;
+use engine::report::Occasion;
 use engine::run::{Exit, Listing, Options, Run};
 
 use super::project::print_warnings;
@@ -80,7 +81,11 @@ impl Arguments {
             start_at_task: self.start_at_task,
             step: self.step && !matches!(journal, Choice::Resume { .. }),
             journal,
-            ..self.execution.options(&project, runs)?
+            ..if runs {
+                self.execution.options(&project)?
+            } else {
+                self.execution.offline_options(&project)?
+            }
         };
         let mut run = Run::new(project, options)?;
         let paths = self
@@ -94,7 +99,7 @@ impl Arguments {
             .zip(paths)
             .try_for_each(|(name, path)| run.add_playbook(name, &path));
         let listed = match read {
-            Ok(()) if runs => return self.execution.execute(run, None),
+            Ok(()) if runs => return self.execution.execute(run, Occasion::Playbook),
             other => other.and_then(|()| run.list(listing)),
         };
         print_warnings(&run.project().settings);

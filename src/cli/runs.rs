@@ -5,9 +5,8 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser};
 use dsl::diagnostic::{Diagnostic, Result};
-use engine::journal::{Choice, Standing, Store, Summary};
+use engine::journal::{Choice, Store};
 use engine::project::read_settings;
-use engine::run::Exit;
 
 use super::{Command, CommandLine, print_lines, run};
 
@@ -35,49 +34,11 @@ pub struct Resumption {
 
 pub fn list(listing: Listing) -> Result<ExitCode> {
     let store = Store::new(&read_settings(None)?)?;
-    if let Some(id) = &listing.run {
-        print_lines(in_full(&store.find(Some(id))?));
-        return Ok(ExitCode::SUCCESS);
-    }
-    let row = |id: String| match store.find(Some(&id)) {
-        Ok(run) => format!("{id}  {:<11}  {}", state(&run), run.playbooks.join(" ")),
-        Err(mistake) => format!("{id}  {}", mistake.message),
-    };
-    print_lines(
-        [format!("{:<22}  {:<11}  PLAYBOOKS", "RUN", "STATE")]
-            .into_iter()
-            .chain(store.ids().into_iter().map(row)),
-    );
+    print_lines(match &listing.run {
+        Some(id) => store.find(Some(id))?.lines(),
+        None => store.table(),
+    });
     Ok(ExitCode::SUCCESS)
-}
-
-fn state(run: &Summary) -> &'static str {
-    match run.standing {
-        Standing::Running => "running",
-        Standing::CutOff => "cut off",
-        Standing::Ended { exit_code: 0, .. } => "succeeded",
-        Standing::Ended { exit_code, .. } if exit_code == Exit::Interrupted.code() => "interrupted",
-        Standing::Ended { .. } => "failed",
-    }
-}
-
-fn in_full(run: &Summary) -> Vec<String> {
-    let mut lines = vec![
-        format!("run:       {}", run.id),
-        format!("started:   {}", run.started),
-        format!("folder:    {}", run.folder.display()),
-        format!("playbooks: {}", run.playbooks.join(" ")),
-        format!("state:     {}", state(run)),
-    ];
-    if let Standing::Ended { recap, .. } = &run.standing {
-        lines.extend(recap.hosts.iter().map(|(host, it)| {
-            format!(
-                "  {host}: ok={} changed={} unreachable={} failed={}",
-                it.ok, it.changed, it.unreachable, it.failed
-            )
-        }));
-    }
-    lines
 }
 
 pub fn resume(resumption: Resumption) -> Result<ExitCode> {

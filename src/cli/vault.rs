@@ -14,6 +14,7 @@ use engine::project::read_settings;
 use engine::project::vault_files::{self, STANDARD_STREAM, VaultFiles};
 
 use super::project::{self, Refusal, VaultArguments};
+use super::remark;
 
 const ENCRYPT_ID: Setting = Setting {
     env: &["ANSIBLE_VAULT_ENCRYPT_IDENTITY"],
@@ -291,7 +292,7 @@ impl Rekey {
             id => passwords::new_password(tool.settings, id.as_deref())?,
         };
         tool.rekey(&self.files, &secret)?;
-        eprintln!("Rekey successful");
+        remark("Rekey successful");
         Ok(())
     }
 }
@@ -306,12 +307,12 @@ fn view(tool: &VaultFiles, file: &Path) -> Result<(), Diagnostic> {
 
 fn announce_input(file: &Path) {
     if file == STANDARD_STREAM && io::stdin().is_terminal() {
-        eprintln!("Reading from standard input. Ctrl-D ends it, twice if no line has just ended.");
+        remark("Reading from standard input. Ctrl-D ends it, twice if no line has just ended.");
     }
 }
 
 fn announce_success(what: &str) {
     if io::stdout().is_terminal() {
-        eprintln!("{what} successful");
+        remark(&format!("{what} successful"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use dsl::inventory::HostId;
@@ -139,7 +139,7 @@ impl Step {
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.notes)
     }
 
     /// The name of the host that does the work.
@@ -262,7 +262,7 @@ impl Step {
 
     /// The host's answer to a call, which runs as a job if the task has `async`.
     pub async fn reply(&self, call: Call) -> Result<Reply> {
-        let lane = self.lane.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let lane = crate::lock(&self.lane).take();
         match (self.job, lane) {
             (Some(limits), _) => Box::pin(run_as_job(self, call, limits)).await,
             (None, Some(lane)) => lane.run(self.streaming(call)).await,

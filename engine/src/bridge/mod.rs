@@ -15,7 +15,7 @@ mod wire;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use dsl::settings::Settings;
 use dsl::value::Text;
@@ -55,9 +55,4 @@ impl Bridge {
             interpreters: Mutex::default(),
         })
     }
-}
-
-/// Everything behind the bridge's locks is a cache, which a panic elsewhere leaves usable.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

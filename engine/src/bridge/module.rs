@@ -9,10 +9,11 @@ use dsl::value::{Map, Value};
 use modules::context::Invocation;
 use modules::python::Request;
 
-use super::{Bridge, lock};
+use super::Bridge;
 use crate::actions::commands::run_library_module;
 use crate::actions::{Fault, Result, Step};
 use crate::connection::Call;
+use crate::lock;
 use crate::lookups::blocking;
 
 const INTERPRETER: Setting =

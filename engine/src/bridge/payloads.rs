@@ -2,24 +2,25 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use dsl::settings::Settings;
 use dsl::template::Result;
 use modules::python::Payload;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
+use super::Bridge;
 use super::conversation::Access;
 use super::pool::Request;
-use super::{Bridge, lock};
 use crate::connection::Source;
+use crate::lock;
+use crate::project::folders;
 
 /// The number is the version of [`Stored`].
-const FOLDER: &str = "understudy/payloads-1";
+const FOLDER: &str = "payloads-1";
 
 pub(super) struct Built {
     pub payload: Payload,
@@ -57,7 +58,7 @@ impl Bridge {
         let user = format!("the module '{name}'");
         let core = &self.collections.ansible_for(&user)?.core;
         let identity = Sha256::digest(format!("{core:?} {module:?}"));
-        let file = cache_folder(&self.settings).join(hex::encode(identity));
+        let file = folders::cache(&self.settings).join(FOLDER).join(hex::encode(identity));
         let sources = |stored: &Stored| self.hash_sources(core, module, &stored.collections);
         let cached = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
         if let Some(stored) = cached.filter(|stored| sources(stored) == stored.sources) {
@@ -92,12 +93,6 @@ impl Bridge {
         }
         hex::encode(hash.finalize())
     }
-}
-
-fn cache_folder(settings: &Settings) -> PathBuf {
-    let named = settings.environment().variable("XDG_CACHE_HOME").map(PathBuf::from);
-    let cache = named.filter(|folder| folder.is_absolute());
-    cache.unwrap_or_else(|| settings.expand_path("~/.cache")).join(FOLDER)
 }
 
 fn store(file: &Path, stored: &Stored) -> std::io::Result<()> {

@@ -7,9 +7,10 @@ use dsl::settings::Setting;
 use dsl::template::{Error, Result};
 use dsl::value::Value;
 
+use super::Bridge;
 use super::conversation::{Access, Conversation};
 use super::server::{Leash, Server, Worker};
-use super::{Bridge, lock};
+use crate::lock;
 
 const TIMEOUT: Setting =
     Setting { env: &["UNDERSTUDY_BRIDGE_TIMEOUT"], ini: &[("understudy", "bridge_timeout")] };

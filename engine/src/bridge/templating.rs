@@ -8,7 +8,8 @@ use dsl::value::{Map, Value};
 
 use super::conversation::Access;
 use super::pool::Request;
-use super::{Bridge, Kind, lock};
+use super::{Bridge, Kind};
+use crate::lock;
 
 impl Plugins for Bridge {
     fn lookup(

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use dsl::diagnostic::{Diagnostic, Span};
 
 use super::Survey;
+use crate::report::counted;
 
 /// More places than this for one use of the bridge are only counted.
 const PLACES_SHOWN: usize = 3;
@@ -98,7 +99,6 @@ impl Findings {
     }
 
     fn summary(&self) -> String {
-        let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let bridged: HashSet<_> = self.bridged.values().flatten().collect();
         format!(
             "{}, {}. The bridge is needed by {} of {}.",

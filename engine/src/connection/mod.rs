@@ -21,7 +21,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
@@ -32,6 +32,7 @@ use futures_util::future::join_all;
 use modules::protocol::{Start, Token};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use crate::lock;
 use admission::Admission;
 use agent::Agent;
 use images::Images;
@@ -226,11 +227,6 @@ fn make_room_for(logins: usize) {
         // If this fails, the login that runs out of files says what to raise.
         let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
     }
-}
-
-/// No lock here guards anything that a panic could leave half done.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn random() -> u64 {

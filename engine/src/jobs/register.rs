@@ -1,7 +1,7 @@
 //! The jobs that a run has started and has not seen end, for when it is interrupted.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dsl::variables::Subject;
@@ -14,6 +14,7 @@ use super::desk::DEFAULT_FOLDER;
 use crate::actions::{Result, Step};
 use crate::connection::Target;
 use crate::events::TaskLabel;
+use crate::lock;
 use crate::run::Run;
 
 /// How long an interrupted run asks its hosts which jobs still run.
@@ -64,16 +65,16 @@ impl Entry {
 
 impl Register {
     pub(super) fn add(&self, id: &JobId, entry: Entry) {
-        self.entries().insert(id.to_string(), entry);
+        lock(&self.0).insert(id.to_string(), entry);
     }
 
     pub fn remove(&self, id: &str) {
-        self.entries().remove(id);
+        lock(&self.0).remove(id);
     }
 
     /// Lists the jobs that still run, or that cannot be asked, each with a command that reaches it.
     pub async fn left_running(&self, run: &Run) -> Option<String> {
-        let entries = std::mem::take(&mut *self.entries());
+        let entries = std::mem::take(&mut *lock(&self.0));
         let lines = join_all(entries.iter().map(async |(id, entry)| {
             match tokio::time::timeout(LAST_LOOK, entry.desk.wait(id, Duration::ZERO)).await {
                 Ok(Ok(Answer::Job(job))) if !job.status.is_running() => String::new(),
@@ -83,9 +84,5 @@ impl Register {
         }));
         let lines = lines.await.concat();
         (!lines.is_empty()).then(|| format!("These jobs are left running:{lines}"))
-    }
-
-    fn entries(&self) -> MutexGuard<'_, BTreeMap<String, Entry>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,6 +6,7 @@
 
 mod file;
 mod format;
+mod listing;
 mod past;
 mod store;
 mod trail;
@@ -14,7 +15,7 @@ mod values;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::Settings;
@@ -24,10 +25,11 @@ use dsl::vault::Vault;
 use file::{Key, Writer};
 use format::{Cover, Ending, Entry, Header, Secret};
 pub(crate) use past::{Past, TaskMark, outcome};
-pub use store::{Standing, Store, Summary};
+pub use store::{Store, Summary};
 
 use crate::connection::Trail;
 use crate::events::{Events, Recap, Site};
+use crate::lock;
 use crate::worker::Outcome;
 
 /// Which journal a run writes.
@@ -177,8 +179,4 @@ fn reopen(store: &Store, id: &str, vault: &Arc<Vault>) -> Fallible<(Writer, Past
     let mut writer = Writer::resume(file, length, &user_key, &secret)?;
     writer.push(Key::User, &Cover::Resumed)?;
     Ok((writer, past.finish()))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

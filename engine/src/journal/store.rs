@@ -14,6 +14,7 @@ use jiff::Timestamp;
 use super::file::{KeyBytes, Reader, Record, random_key};
 use super::format::Cover;
 use crate::events::Recap;
+use crate::project::folders;
 
 const ENABLED: Setting =
     Setting { env: &["UNDERSTUDY_JOURNAL"], ini: &[("understudy", "journal")] };
@@ -32,15 +33,15 @@ pub struct Store {
 
 pub struct Summary {
     pub id: String,
-    pub started: Timestamp,
+    pub(super) started: Timestamp,
     pub folder: PathBuf,
     /// The words after `understudy run`. They may hold a password.
     pub arguments: Vec<OsString>,
-    pub playbooks: Vec<String>,
-    pub standing: Standing,
+    pub(super) playbooks: Vec<String>,
+    pub(super) standing: Standing,
 }
 
-pub enum Standing {
+pub(super) enum Standing {
     Running,
     /// Its controller was killed.
     CutOff,
@@ -52,23 +53,16 @@ pub enum Standing {
 
 impl Store {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let base = |variable, usual| {
-            let named = settings.environment().variable(variable).map(PathBuf::from);
-            named
-                .filter(|path| path.is_absolute())
-                .unwrap_or_else(|| settings.expand_path(usual))
-                .join("understudy")
-        };
         Ok(Self {
             is_enabled: settings.flag(&ENABLED)? != Some(false),
-            folder: base("XDG_STATE_HOME", "~/.local/state").join("runs"),
-            key_file: base("XDG_CONFIG_HOME", "~/.config").join("journal.key"),
+            folder: folders::state(settings).join("runs"),
+            key_file: folders::config(settings).join("journal.key"),
             kept: settings.int(&KEPT)?.map_or(50, |kept| usize::try_from(kept).unwrap_or(0)),
         })
     }
 
     /// Oldest first.
-    pub fn ids(&self) -> Vec<String> {
+    pub(super) fn ids(&self) -> Vec<String> {
         let paths =
             fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let journals =
@@ -94,7 +88,7 @@ impl Store {
             .map_err(|cause| Diagnostic::new(format!("The run {found} cannot be read: {cause}")))
     }
 
-    fn summarize(&self, id: &str) -> io::Result<Summary> {
+    pub(super) fn summarize(&self, id: &str) -> io::Result<Summary> {
         let file = File::open(self.path(id))?;
         let is_running = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
         let mut reader = Reader::new(&file, &self.user_key()?)?;

@@ -10,8 +10,9 @@ use dsl::value::Text;
 
 use super::format::{Entry, News};
 use super::past::OldTrail;
-use super::{Journal, TaskMark, lock};
+use super::{Journal, TaskMark};
 use crate::connection::{Mark, Recalled, Trail};
+use crate::lock;
 
 pub(super) struct TaskTrail {
     journal: Arc<Journal>,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use dsl::map;
 use dsl::settings::{Compat, Setting};
@@ -99,7 +99,7 @@ fn local_time(moment: Timestamp) -> Value {
 fn owner(uid: u32) -> Value {
     static OWNERS: LazyLock<Mutex<HashMap<u32, Value>>> = LazyLock::new(Mutex::default);
     let look_up = || modules::accounts::user_by_id(uid).map_or(uid.into(), |user| user.name.into());
-    OWNERS.lock().unwrap_or_else(PoisonError::into_inner).entry(uid).or_insert_with(look_up).clone()
+    crate::lock(&OWNERS).entry(uid).or_insert_with(look_up).clone()
 }
 
 /// The setting has fields in braces, which it doubles to keep them, and `strftime` codes. What

@@ -5,11 +5,13 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use dsl::loader::{FileKind, Files, MAX_FILE_BYTES};
 
-pub struct Disk;
+use crate::lock;
+
+pub(crate) struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -39,7 +41,7 @@ impl Files for Disk {
 /// `/dev/stdin` and `<(command)` give their content once, and it may be asked for again.
 fn read_pipe(path: &Path, pipe: File) -> io::Result<Vec<u8>> {
     static DRAINED: Mutex<BTreeMap<PathBuf, Vec<u8>>> = Mutex::new(BTreeMap::new());
-    Ok(match DRAINED.lock().unwrap_or_else(PoisonError::into_inner).entry(path.into()) {
+    Ok(match lock(&DRAINED).entry(path.into()) {
         Entry::Occupied(known) => known.get().clone(),
         Entry::Vacant(place) => place.insert(read_bounded(pipe, 0)?).clone(),
     })

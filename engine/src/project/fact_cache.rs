@@ -37,7 +37,7 @@ const PAYLOAD: &str = "__payload__";
 const TYPE_KEY: &str = "__ansible_type";
 
 /// A cache is only a shortcut, so what goes wrong with one host's file is a warning.
-pub struct FactCache {
+pub(crate) struct FactCache {
     settings: Arc<Settings>,
     folder: PathBuf,
     prefix: String,

@@ -4,7 +4,9 @@ mod config;
 mod disk;
 mod extra_vars;
 mod fact_cache;
+pub(crate) mod folders;
 mod inventory_plugins;
+pub mod logins;
 pub mod passwords;
 pub mod prompt;
 mod script;
@@ -25,8 +27,8 @@ use crate::lookups::Builtin;
 use inventory_plugins::InventoryPlugins;
 
 pub use config::read_settings;
-pub use disk::Disk;
-pub use fact_cache::FactCache;
+use disk::Disk;
+pub(crate) use fact_cache::FactCache;
 
 const LOCALHOST_WARNING: Setting =
     Setting { env: &["ANSIBLE_LOCALHOST_WARNING"], ini: &[("defaults", "localhost_warning")] };
@@ -42,21 +44,23 @@ pub struct Options {
     pub flush_cache: bool,
     /// The folder of the first playbook, or what stands in for it. By default the current one.
     pub playbook_dir: Option<PathBuf>,
+    /// Each holds folders of modules, between colons.
+    pub module_path: Vec<String>,
 }
 
 pub struct Project {
     pub settings: Arc<Settings>,
-    pub loader: Arc<Loader>,
-    pub templates: Arc<Templates>,
-    pub bridge: Arc<Bridge>,
+    pub(crate) loader: Arc<Loader>,
+    pub(crate) templates: Arc<Templates>,
+    pub(crate) bridge: Arc<Bridge>,
     /// As it was at the start. The run keeps its own, which tasks change.
     pub inventory: Inventory,
     pub extra_vars: Arc<Map>,
     pub limit: Option<Limit>,
     /// Absent if facts last only for the run.
-    pub fact_cache: Option<Arc<FactCache>>,
+    pub(crate) fact_cache: Option<Arc<FactCache>>,
     /// Absolute.
-    pub playbook_dir: PathBuf,
+    pub(crate) playbook_dir: PathBuf,
     reader: Reader,
 }
 
@@ -70,6 +74,10 @@ impl Project {
 
         let bridge = Bridge::new(settings.clone());
         bridge.collections.add_plugin_folder(&playbook_dir);
+        for folder in options.module_path.iter().flat_map(|folders| folders.split(':')) {
+            let folder = settings.environment().absolute(&settings.expand_path(folder));
+            bridge.collections.add_module_folder(&folder);
+        }
         let lookups = Arc::new(Builtin::new(bridge.clone()));
         let templates = Templates::new(settings.clone(), loader.clone(), lookups);
         let extra_vars = Arc::new(extra_vars::parse(&options.extra_vars, &loader)?);
@@ -107,13 +115,25 @@ impl Project {
     }
 
     /// The `ansible_inventory_sources` variable.
-    pub fn inventory_sources(&self) -> &[String] {
+    pub(crate) fn inventory_sources(&self) -> &[String] {
         self.reader.sources()
     }
 
     /// Reads the sources again. Hosts keep their ids, and what tasks have added stays.
-    pub fn refresh_inventory(&self, current: &Inventory) -> Result<Inventory> {
+    pub(crate) fn refresh_inventory(&self, current: &Inventory) -> Result<Inventory> {
         self.reader.read(current)
+    }
+
+    /// The hosts of an ad hoc command, for which matching none is an error only under a limit.
+    pub fn ad_hoc_targets(&self, pattern: &str) -> Result<Vec<HostId>> {
+        let hosts = match self.targets(pattern) {
+            Err(_) if self.limit.is_none() => Vec::new(),
+            hosts => hosts?,
+        };
+        if hosts.is_empty() {
+            self.loader.warn(Diagnostic::new("No hosts matched, nothing to do"));
+        }
+        Ok(hosts)
     }
 
     /// The hosts that a command starts with. It is an error if the inventory has hosts, and

@@ -104,15 +104,6 @@ pub fn new_password(settings: &Settings, id: Option<&str>) -> Result<Secret> {
     request.read(settings, &[], Purpose::Encrypt)
 }
 
-/// A connection's or become's password, from a file, a script, or standard input for `-`.
-pub fn from_file(settings: &Settings, name: &str) -> Result<Vec<u8>> {
-    let path = if name == "-" { "/dev/stdin".into() } else { settings.expand_path(name) };
-    let path = settings.environment().absolute(&path);
-    let password = read_file(&path, None, &[])?;
-    let empty = || Diagnostic::new(format!("The password file {} is empty.", path.display()));
-    Some(password).filter(|password| !password.is_empty()).ok_or_else(empty)
-}
-
 impl Request {
     fn parse(id: &str) -> Self {
         let (label, source) = id.split_once('@').unwrap_or(("", id));
@@ -163,7 +154,7 @@ fn ask(label: &str, purpose: Purpose) -> Result<Vec<u8>> {
     Ok(password.trim_ascii().into())
 }
 
-fn read_file(path: &Path, label: Option<&str>, earlier: &[Secret]) -> Result<Vec<u8>> {
+pub(super) fn read_file(path: &Path, label: Option<&str>, earlier: &[Secret]) -> Result<Vec<u8>> {
     if script::is_program(path) {
         return run_script(path, label);
     }

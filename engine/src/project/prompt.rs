@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
+
+use crate::lock;
 
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 
@@ -30,9 +32,8 @@ pub fn ask(question: &str, echo: Echo) -> Result<String> {
 }
 
 /// For a process that ends while a question is open.
-pub fn restore_terminal() {
-    if let Some((terminal, modes)) = SILENCED.lock().unwrap_or_else(PoisonError::into_inner).take()
-    {
+pub(crate) fn restore_terminal() {
+    if let Some((terminal, modes)) = lock(&SILENCED).take() {
         _ = termios::tcsetattr(terminal, OptionalActions::Now, &modes);
     }
 }
@@ -67,7 +68,7 @@ fn silence(input: &File) -> io::Result<Option<u8>> {
     let mut modes = before.clone();
     modes.local_modes -= LocalModes::ECHO | LocalModes::ISIG;
     modes.special_codes[SpecialCodeIndex::VEOL] = interrupt;
-    *SILENCED.lock().unwrap_or_else(PoisonError::into_inner) = Some((input.try_clone()?, before));
+    *lock(&SILENCED) = Some((input.try_clone()?, before));
     termios::tcsetattr(input, OptionalActions::Now, &modes)?;
     Ok(Some(interrupt))
 }

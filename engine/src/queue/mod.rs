@@ -4,7 +4,7 @@ mod options;
 mod place;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
@@ -23,6 +23,7 @@ use crate::actions::{Action, Reach, Result, Step};
 use crate::connection::{Connections, Target};
 use crate::events::Events;
 use crate::jobs::text_variable;
+use crate::lock;
 
 /// A host that joins late is out of the order that rules out deadlock, so its wait has an end.
 const LATE_PATIENCE: Duration = Duration::from_secs(60);
@@ -101,17 +102,17 @@ impl Queue {
 
     /// For the end of the run. Each place then goes with its agent, after that agent's last command.
     pub fn stop_guarding(&self) {
-        self.held().values().for_each(AbortHandle::abort);
+        lock(&self.held).values().for_each(AbortHandle::abort);
     }
 
     async fn hold(&self, place: Place, terms: Terms) -> std::result::Result<(), Refusal> {
         place.wait_for_turn(terms).await?;
-        self.held().insert(place.host.clone(), place.guard());
+        lock(&self.held).insert(place.host.clone(), place.guard());
         Ok(())
     }
 
     fn holds(&self, host: &Text) -> bool {
-        self.held().contains_key(host)
+        lock(&self.held).contains_key(host)
     }
 
     fn terms(&self, patience: Option<Duration>) -> Terms {
@@ -135,9 +136,5 @@ impl Queue {
             run: self.run.clone(),
             events: self.events.clone(),
         })
-    }
-
-    fn held(&self) -> MutexGuard<'_, HashMap<Text, AbortHandle>> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -8,9 +8,10 @@ use dsl::settings::{Setting, Settings};
 use super::follow::Follow;
 use super::live::Live;
 use super::record::{EventLog, Recorder, Summary};
-use super::{is_native, standard_output, style_of};
-use crate::events::Reporter;
-use crate::project::Project;
+use super::style::{Occasion, Style};
+use crate::connection::AgentImage;
+use crate::events::{Events, Reporter};
+use crate::run::{Exit, Run};
 
 const LIVE: Setting = Setting { env: &["UNDERSTUDY_LIVE"], ini: &[("understudy", "live")] };
 const EVENTS: Setting = Setting { env: &["UNDERSTUDY_EVENTS"], ini: &[("understudy", "events")] };
@@ -29,15 +30,19 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Carries the run out before these reporters.
+    pub fn show(&self, run: Run, occasion: Occasion, agent: AgentImage) -> Result<Exit> {
+        let events = Events::new(self.reporters(&run, occasion)?);
+        let exit = run.execute(agent, &events);
+        events.finish();
+        exit
+    }
+
     /// Files are opened now, so that a bad path stops the run before it starts.
-    pub fn reporters(
-        &self,
-        project: &Project,
-        style: Option<&str>,
-        verbosity: u8,
-    ) -> Result<Vec<Box<dyn Reporter>>> {
-        let settings = &project.settings;
-        let mut screen = standard_output(project, style, verbosity)?;
+    fn reporters(&self, run: &Run, occasion: Occasion) -> Result<Vec<Box<dyn Reporter>>> {
+        let settings = &run.project().settings;
+        let style = Style::choose(settings, occasion)?;
+        let mut screen = style.reporter(run.project(), run.verbosity()?)?;
         if self.follow {
             screen = Box::new(Follow::new(screen));
         }
@@ -46,8 +51,7 @@ impl Selection {
             screen = Box::new(Recorder::new(screen, summaries, settings)?);
         }
         // Another stdout callback may be read by a program, even through a terminal.
-        let is_ours = is_native(&style_of(settings, style));
-        if is_ours && !self.no_live && settings.flag(&LIVE)? != Some(false) {
+        if style.is_native() && !self.no_live && settings.flag(&LIVE)? != Some(false) {
             screen = Live::over(screen, settings)?;
         }
         let mut reporters = vec![screen];

@@ -187,7 +187,7 @@ pub(super) fn is_coloured(settings: &Settings) -> Result<bool> {
 }
 
 /// Spells out the characters with which a host could move the cursor or retitle the window.
-pub(super) fn harmless(text: &str) -> Cow<'_, str> {
+pub fn harmless(text: &str) -> Cow<'_, str> {
     let is_harmful = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
     if !text.contains(is_harmful) {
         return text.into();

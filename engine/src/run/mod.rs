@@ -100,7 +100,7 @@ impl Run {
         &self.project
     }
 
-    pub fn verbosity(&self) -> Result<u8> {
+    pub(crate) fn verbosity(&self) -> Result<u8> {
         self.options.verbosity(&self.project.settings)
     }
 
@@ -117,7 +117,7 @@ impl Run {
     }
 
     /// An error is one that comes before the first event. Later ones are events themselves.
-    pub fn execute(mut self, agent: AgentImage, events: &Events) -> Result<Exit> {
+    pub(crate) fn execute(mut self, agent: AgentImage, events: &Events) -> Result<Exit> {
         let no_runtime = |error: &dyn std::fmt::Display| {
             Diagnostic::new(format!("The run cannot go on: {error}"))
         };

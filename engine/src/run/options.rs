@@ -8,7 +8,7 @@ use dsl::value::{Map, Value};
 use dsl::variables::Constants;
 
 use crate::connection;
-use crate::project::Project;
+use crate::project::{Project, folders};
 use crate::strategy::{Gathering, Rules};
 
 macro_rules! settings {
@@ -24,7 +24,6 @@ settings! {
     FORCE_HANDLERS: "ANSIBLE_FORCE_HANDLERS", "defaults" "force_handlers";
     FORKS: "ANSIBLE_FORKS", "defaults" "forks";
     GATHERING: "ANSIBLE_GATHERING", "defaults" "gathering";
-    HOME: "ANSIBLE_HOME", "defaults" "home";
     INJECT_FACTS: "ANSIBLE_INJECT_FACT_VARS", "defaults" "inject_facts_as_vars";
     NO_LOG: "ANSIBLE_NO_LOG", "defaults" "no_log";
     POLL_INTERVAL: "ANSIBLE_POLL_INTERVAL", "defaults" "poll_interval";
@@ -115,7 +114,7 @@ impl Options {
 
     pub(super) fn parser(&self, settings: &Settings) -> Result<ParserOptions> {
         let usual = || {
-            let home = settings.path(&HOME).unwrap_or_else(|| settings.expand_path("~/.ansible"));
+            let home = folders::ansible_home(settings);
             vec![home.join("roles"), "/usr/share/ansible/roles".into(), "/etc/ansible/roles".into()]
         };
         Ok(ParserOptions {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use dsl::settings::{Setting, Settings};
 
-const HOME: Setting = Setting { env: &["ANSIBLE_HOME"], ini: &[("defaults", "home")] };
+use crate::project::folders;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -65,6 +65,6 @@ impl Kind {
 
 /// The user's folder of this name, then the system's.
 pub(super) fn default_folders(settings: &Settings, below: &str) -> Vec<PathBuf> {
-    let home = settings.path(&HOME).unwrap_or_else(|| settings.expand_path("~/.ansible"));
+    let home = folders::ansible_home(settings);
     vec![home.join(below), PathBuf::from("/usr/share/ansible").join(below)]
 }

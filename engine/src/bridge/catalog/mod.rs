@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use dsl::settings::{Setting, Settings};
 use dsl::value::Text;
 
-use super::lock;
+use crate::lock;
 use installation::Installation;
 pub use kind::Kind;
 pub use route::{Bridged, Route};

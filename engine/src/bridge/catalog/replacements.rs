@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use super::{Collections, Kind};
-use crate::bridge::lock;
+use crate::lock;
 
 impl Collections {
     /// A guess from the plugins' text, which spares starting Python for nearly every name.

@@ -8,7 +8,7 @@ use dsl::value::Text;
 
 use super::resolve::{IsNative, Outcome, Plugin, candidates, how_to_install, split};
 use super::{BUILTIN, Collections, Kind, LEGACY, is_identifier};
-use crate::bridge::lock;
+use crate::lock;
 
 #[derive(Clone, Debug)]
 pub enum Route {

@@ -17,7 +17,8 @@ pub use modules::jobs::KEPT_FOR;
 
 use host::Host;
 use selection::Selection;
-pub use survey::{Row, Survey};
+use survey::Row;
+pub use survey::Survey;
 
 use super::Desk;
 use crate::connection::{self, AgentImage, Connections, Keywords, LinkError};

@@ -10,7 +10,7 @@ use super::Order;
 use crate::connection::LinkError;
 use crate::run::Exit;
 
-pub struct Row {
+pub(super) struct Row {
     pub host: Text,
     pub job: Job,
 }

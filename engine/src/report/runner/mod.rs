@@ -15,6 +15,7 @@ use jiff::Timestamp;
 use context::{Context, JobEvent};
 use courier::Courier;
 
+use super::style::Style;
 use crate::events::{Event, JobNews, Report, Reporter, Site, TaskKind, TaskLabel};
 use crate::project::Project;
 
@@ -69,11 +70,11 @@ impl JobEvents {
         let settings: &Settings = &project.settings;
         let courier = Courier::new(settings)?;
         let is_ad_hoc = courier.is_for_ad_hoc_command();
-        let style = settings.text(&ORIGINAL_CALLBACK);
-        let style = style.as_deref().filter(|style| !["", CALLBACK].contains(style));
-        let style = style.unwrap_or(if is_ad_hoc { "minimal" } else { "default" });
+        let name = settings.text(&ORIGINAL_CALLBACK);
+        let name = name.as_deref().filter(|name| !["", CALLBACK].contains(name));
+        let name = name.unwrap_or(if is_ad_hoc { "minimal" } else { "default" }).into();
         Ok(Self {
-            display: super::standard_output(project, Some(style), verbosity)?,
+            display: Style { name, has_plugins: true }.reporter(project, verbosity)?,
             courier,
             context: Context::new(project)?,
             is_ad_hoc,
