@@ -1,14 +1,19 @@
 //! The one stream of events that feeds every reporter. No secret is in any of them.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::graph::NodeId;
+use dsl::map;
 use dsl::playbook::Origin;
 use dsl::value::{Map, Text, Value};
 use modules::context::Stream;
+
+/// Results are written out by recursion, and may nest as deep as any value.
+const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Debug)]
 pub enum Event {
@@ -70,6 +75,11 @@ pub enum Event {
     Warning(Diagnostic),
     Error(Diagnostic),
     Recap(Recap),
+}
+
+/// A file and a line, as Ansible gives the place of a play or a task.
+pub fn place(span: &Span) -> String {
+    format!("{}:{}", span.source.path.display(), span.line_and_column().0)
 }
 
 #[derive(Debug)]
@@ -170,6 +180,47 @@ pub struct Report {
     pub cause: Option<Diagnostic>,
 }
 
+impl Report {
+    /// What Ansible's callbacks call it. A `meta` task that has done its work has no such name.
+    pub fn callback(&self) -> Option<&'static str> {
+        Some(match (&self.part, self.status) {
+            (_, Status::Ok | Status::Changed) if self.site.task.kind == TaskKind::Meta => {
+                return None;
+            }
+            (Part::Item(_), Status::Ok | Status::Changed) => "runner_item_on_ok",
+            (Part::Item(_), Status::Skipped) => "runner_item_on_skipped",
+            (Part::Item(_), _) => "runner_item_on_failed",
+            (_, Status::Ok | Status::Changed) => "runner_on_ok",
+            (_, Status::Skipped) => "runner_on_skipped",
+            (_, Status::Failed(_)) => "runner_on_failed",
+            (_, Status::Unreachable(_)) => "runner_on_unreachable",
+        })
+    }
+
+    /// The keys in which Ansible tells its callbacks how to show a result.
+    pub fn annotations(&self) -> Map {
+        let mut keys = match self.detail {
+            Detail::Always => map! { "_ansible_verbose_always" => true },
+            Detail::Never => map! { "_ansible_verbose_override" => true },
+            Detail::WhenVerbose => Map::default(),
+        };
+        match &self.part {
+            Part::Summary => return keys,
+            Part::Item(label) => _ = keys.insert("_ansible_item_label".into(), label.clone()),
+            Part::Whole => {}
+        }
+        keys.insert("_ansible_no_log".into(), false.into());
+        keys
+    }
+
+    /// Whether Ansible's callbacks hear of its diff, as they do of each item's even if it has none.
+    pub fn announces_diff(&self) -> bool {
+        self.site.task.shows_diff
+            && matches!(self.status, Status::Ok | Status::Changed)
+            && (self.result.contains_key("diff") || matches!(self.part, Part::Item(_)))
+    }
+}
+
 /// How much of a task a [`Report`] covers.
 #[derive(Clone, Debug)]
 pub enum Part {
@@ -215,12 +266,8 @@ impl Tally {
 }
 
 pub trait Reporter: Send {
-    fn report(&mut self, event: &Event);
-
-    /// For a reporter that keeps time: an event may have waited behind a slow terminal.
-    fn report_at(&mut self, event: &Event, _moment: Instant) {
-        self.report(event);
-    }
+    /// `moment` is when it happened, since it may have waited behind a slow terminal.
+    fn report(&mut self, event: &Event, moment: Instant);
 
     /// No event is waiting, so what has been held back should be shown now.
     fn flush(&mut self) {}
@@ -253,11 +300,12 @@ pub struct Events {
 }
 
 impl Events {
-    pub fn new(reporters: Vec<Box<dyn Reporter>>) -> Self {
+    pub fn new(reporters: Vec<Box<dyn Reporter>>) -> std::io::Result<Self> {
         let (sender, receiver) = mpsc::channel();
         let wants_output = reporters.iter().any(|reporter| reporter.wants_output());
-        std::thread::spawn(move || deliver(&receiver, reporters));
-        Self { sender, wants_output }
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        thread.spawn(move || deliver(&receiver, reporters))?;
+        Ok(Self { sender, wants_output })
     }
 
     pub fn emit(&self, event: Event) {
@@ -302,7 +350,10 @@ fn deliver(receiver: &mpsc::Receiver<Message>, mut reporters: Vec<Box<dyn Report
         for message in first.into_iter().chain(receiver.try_iter()) {
             match message {
                 Message::Event(event, moment) => {
-                    reporters.iter_mut().for_each(|it| it.report_at(&event, moment));
+                    for reporter in &mut reporters {
+                        // A bug in showing one event must not hide the rest of the run.
+                        _ = catch_unwind(AssertUnwindSafe(|| reporter.report(&event, moment)));
+                    }
                 }
                 Message::Flush(_done) => reporters.iter_mut().for_each(|it| it.flush()),
                 Message::Finish(_done) => return reporters.iter_mut().for_each(|it| it.finish()),

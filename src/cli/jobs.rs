@@ -1,12 +1,13 @@
 //! `understudy jobs`: the background jobs of an inventory's hosts.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use dsl::diagnostic::Diagnostic;
 use engine::jobs::{Errand, Extent, KEPT_FOR, Order, Stream};
+use engine::report::harmless;
 use engine::run::{Options, Run};
 
 use super::{connection, project};
@@ -113,12 +114,21 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
 /// With nobody left to read, as after `| head`, there is no point in following a log.
 fn print(stream: Stream, bytes: &[u8]) {
     let written = match stream {
-        Stream::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-        Stream::Stderr => io::stderr().write_all(bytes),
+        Stream::Stdout => write(io::stdout(), bytes),
+        Stream::Stderr => write(io::stderr(), bytes),
     };
     if written.is_err() {
         std::process::exit(1);
     }
+}
+
+/// A file or a pipe gets a log as it is, but a host gets no control of a terminal.
+fn write(mut output: impl Write + IsTerminal, bytes: &[u8]) -> io::Result<()> {
+    match output.is_terminal() {
+        true => output.write_all(harmless(&String::from_utf8_lossy(bytes)).as_bytes())?,
+        false => output.write_all(bytes)?,
+    }
+    output.flush()
 }
 
 fn duration(text: &str) -> Result<Duration, String> {

@@ -1,6 +1,7 @@
 //! Passes the run's events on to callback plugins.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
@@ -14,9 +15,10 @@ use super::pool::Request;
 use super::server::Leash;
 use super::{Bridge, Kind};
 use crate::events::{
-    Consequence, Detail, Event, Part, PlayLabel, Recap, Report, Reporter, Status, TaskKind,
-    TaskLabel,
+    Consequence, Event, Part, PlayLabel, Recap, Report, Reporter, Site, Status, TaskKind,
+    TaskLabel, place,
 };
+use crate::report::retried;
 
 const ENABLED: Setting =
     Setting { env: &["ANSIBLE_CALLBACKS_ENABLED"], ini: &[("defaults", "callbacks_enabled")] };
@@ -83,12 +85,12 @@ impl Callbacks {
         conversation.send(vec![
             no_folders,
             "event".into(),
-            method.into(),
+            format!("v2_{method}").into(),
             arguments.into(),
             options.into(),
         ])?;
         if let Some(cause) = self.await_answer()? {
-            self.warn(format!("A callback plugin failed in {method}: {cause}"));
+            self.warn(format!("A callback plugin failed in v2_{method}: {cause}"));
         }
         Ok(())
     }
@@ -99,8 +101,13 @@ impl Callbacks {
         loop {
             let message = conversation.listen()?;
             match message.verb.as_str() {
-                "say" => self.terminal.report(&Event::Note { verbosity: 0, text: message.text(1) }),
-                "warn" => self.terminal.report(&Event::Warning(Diagnostic::new(message.text(0)))),
+                "say" => {
+                    let note = Event::Note { verbosity: 0, text: message.text(1) };
+                    self.terminal.report(&note, Instant::now());
+                }
+                "warn" => self
+                    .terminal
+                    .report(&Event::Warning(Diagnostic::new(message.text(0))), Instant::now()),
                 "ok" => return Ok(None),
                 _ => return Ok(Some(message.text(0))),
             }
@@ -108,15 +115,15 @@ impl Callbacks {
     }
 
     fn warn(&mut self, message: String) {
-        self.terminal.report(&Event::Warning(Diagnostic::new(message)));
+        self.terminal.report(&Event::Warning(Diagnostic::new(message)), Instant::now());
     }
 }
 
 impl Reporter for Callbacks {
-    fn report(&mut self, event: &Event) {
+    fn report(&mut self, event: &Event, moment: Instant) {
         let is_ours = matches!(event, Event::Note { .. } | Event::Warning(_) | Event::Error(_));
         if is_ours || !self.replaces_terminal || self.plugins.is_none() {
-            self.terminal.report(event);
+            self.terminal.report(event, moment);
         }
         if self.plugins.is_some()
             && let Err(cause) = calls(event).into_iter().try_for_each(|call| self.tell(call))
@@ -140,7 +147,7 @@ impl Reporter for Callbacks {
     }
 }
 
-/// One method of a plugin. See `Audience` in `callbacks.py` for the kinds of argument.
+/// One method of a plugin, without its `v2_`. See `Audience` in `callbacks.py` for the kinds of argument.
 struct Call {
     method: &'static str,
     arguments: Vec<Value>,
@@ -161,48 +168,45 @@ impl Call {
 fn calls(event: &Event) -> Vec<Call> {
     let call = match event {
         Event::PlaybookStarted { path, .. } => {
-            Call::new("v2_playbook_on_start").with("playbook", path.as_path())
+            Call::new("playbook_on_start").with("playbook", path.as_path())
         }
-        Event::PlayStarted(label) => {
-            Call::new("v2_playbook_on_play_start").with("play", play(label))
-        }
-        Event::NoHostsMatched => Call::new("v2_playbook_on_no_hosts_matched"),
-        Event::NoHostsRemaining => Call::new("v2_playbook_on_no_hosts_remaining"),
+        Event::PlayStarted(label) => Call::new("playbook_on_play_start").with("play", play(label)),
+        Event::NoHostsMatched => Call::new("playbook_on_no_hosts_matched"),
+        Event::NoHostsRemaining => Call::new("playbook_on_no_hosts_remaining"),
         Event::TaskStarted(label) if label.origin == Origin::Handlers => {
-            Call::new("v2_playbook_on_handler_task_start").with("task", task(label))
+            Call::new("playbook_on_handler_task_start").with("task", task(label))
         }
         Event::TaskStarted(label) => {
-            let call = Call::new("v2_playbook_on_task_start").with("task", task(label));
+            let call = Call::new("playbook_on_task_start").with("task", task(label));
             Call { options: map! { "is_conditional" => false }, ..call }
         }
         Event::HostStarted(site) if site.task.kind != TaskKind::Meta => {
-            Call::new("v2_runner_on_start").with("host", &site.host).with("task", task(&site.task))
+            Call::new("runner_on_start").with("host", &site.host).with("task", task(&site.task))
         }
         Event::ItemFinished(report) | Event::HostFinished(report) => return finished(report),
-        Event::Recap(recap) => Call::new("v2_playbook_on_stats").with("stats", stats(recap)),
+        Event::Retrying { site, retries_left, result } => {
+            Call::new("runner_retry").with("result", on_host(site, retried(result, *retries_left)))
+        }
+        Event::Included { task: label, name, hosts, item } => {
+            let hosts: Value = hosts.iter().collect();
+            let file = map! { "name" => name.as_str(), "task" => task(label), "hosts" => hosts, "item" => item.clone() };
+            Call::new("playbook_on_include").with("included", file)
+        }
+        Event::Recap(recap) => Call::new("playbook_on_stats").with("stats", stats(recap)),
         _ => return Vec::new(),
     };
     vec![call]
 }
 
 fn finished(report: &Report) -> Vec<Call> {
-    let method = match (&report.part, report.status) {
-        (Part::Item(_), Status::Ok | Status::Changed) => "v2_runner_item_on_ok",
-        (Part::Item(_), Status::Skipped) => "v2_runner_item_on_skipped",
-        (Part::Item(_), _) => "v2_runner_item_on_failed",
-        (_, Status::Ok | Status::Changed) => "v2_runner_on_ok",
-        (_, Status::Skipped) => "v2_runner_on_skipped",
-        (_, Status::Failed(_)) => "v2_runner_on_failed",
-        (_, Status::Unreachable(_)) => "v2_runner_on_unreachable",
-    };
+    let Some(method) = report.callback() else { return Vec::new() };
     let mut call = Call::new(method).with("result", result(report));
-    if method == "v2_runner_on_failed" {
+    if method == "runner_on_failed" {
         call.options =
             map! { "ignore_errors" => report.status == Status::Failed(Consequence::Ignored) };
     }
-    let has_diff = report.result.get("diff").is_some_and(Value::is_truthy);
-    let diff = has_diff.then(|| Call::new("v2_on_file_diff").with("result", result(report)));
-    diff.into_iter().chain([call]).collect()
+    let diff = || Call::new("on_file_diff").with("result", result(report));
+    report.announces_diff().then(diff).into_iter().chain([call]).collect()
 }
 
 fn play(label: &PlayLabel) -> Map {
@@ -225,25 +229,19 @@ fn task(label: &TaskLabel) -> Map {
     }
 }
 
-fn place(span: &dsl::diagnostic::Span) -> String {
-    format!("{}:{}", span.source.path.display(), span.line_and_column().0)
-}
-
 fn result(report: &Report) -> Map {
     let mut result = Arc::unwrap_or_clone(report.result.clone());
-    if report.detail == Detail::Always {
-        result.insert("_ansible_verbose_always".into(), true.into());
-    }
-    if let Part::Item(label) = &report.part {
-        result.insert("_ansible_item_label".into(), label.clone());
-    }
-    map! {
-        "host" => &report.site.host,
-        "task" => task(&report.site.task),
+    result.extend(report.annotations());
+    let mut described = on_host(&report.site, result);
+    described.extend(map! {
         "delegate" => report.delegate.as_ref(),
         "loop" => (!matches!(report.part, Part::Whole)).then_some("items"),
-        "result" => result,
-    }
+    });
+    described
+}
+
+fn on_host(site: &Site, result: Map) -> Map {
+    map! { "host" => &site.host, "task" => task(&site.task), "result" => result }
 }
 
 fn stats(recap: &Recap) -> Map {

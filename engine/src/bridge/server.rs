@@ -117,6 +117,9 @@ impl Worker {
         let mut text = Vec::new();
         match (&mut self.line).take(MAX_MESSAGE_BYTES).read_until(b'\n', &mut text) {
             Ok(0) => Err(self.explain(&io::ErrorKind::UnexpectedEof.into())),
+            Ok(length) if length as u64 == MAX_MESSAGE_BYTES && !text.ends_with(b"\n") => {
+                Err(format!("a plugin's answer is over the limit of {} MiB", length >> 20))
+            }
             Ok(_) => serde_json::from_slice(&text)
                 .map_err(|error| format!("the bridge sent what cannot be read: {error}")),
             Err(error) => Err(self.explain(&error)),

@@ -57,14 +57,6 @@ impl Source {
         Ok(Self { content: Content::File(path.into()), size, sha1 })
     }
 
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    pub fn sha1(&self) -> &str {
-        &self.sha1
-    }
-
     /// The chunk at `offset`. Past the end it is empty.
     fn chunk(&self, offset: u64) -> io::Result<Vec<u8>> {
         let length = self.size.saturating_sub(offset).min(CHUNK as u64) as usize;

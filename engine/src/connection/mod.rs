@@ -158,14 +158,6 @@ impl Connections {
         )
     }
 
-    /// A session on a new login of its own, which ends with it. It does not wait for a host that
-    /// has gone away, so the caller can watch one go down and come up.
-    pub fn separate(&self, target: &Target) -> Session {
-        let login = Agent::login(&self.context, &target.unshared(), Duration::ZERO);
-        self.detach(&login);
-        Session::new(login, target, SharedPlace::default())
-    }
-
     /// Runs a command with no agent: through `executable -c`, or else the login's own shell.
     pub async fn raw(
         &self,

@@ -4,6 +4,7 @@ mod desk;
 mod fleet;
 mod register;
 pub(crate) mod results;
+mod tail;
 mod task;
 
 pub(crate) use desk::{Desk, misfit, text_variable};

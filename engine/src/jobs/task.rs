@@ -11,15 +11,18 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::register::Entry;
 use super::results::{self, JOB_ID, JOB_STATE};
+use super::tail::Tail;
 use super::{Desk, misfit, text_variable};
 use crate::actions::{Fault, JobLimits, Result, Step};
-use crate::connection::{Call, LinkError};
+use crate::connection::{self, Call, LinkError};
 use crate::events::{Event, JobNews};
 
 /// A host has ended a job by this long after its limit, even if the supervisor froze.
 const OVERTIME: Duration = Duration::from_secs(60);
 /// Between tries to reach a host that went away under a polled job.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// How long a poll may be held up by output that is on its way.
+const RELAY_GRACE: Duration = Duration::from_secs(2);
 
 /// Runs the call as a job. A module that declines has changed nothing, as in the foreground.
 pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Result<Reply> {
@@ -101,8 +104,13 @@ async fn join(step: &Step, desk: &Desk, launched: Job, interval: Duration) -> Re
 async fn follow(step: &Step, desk: &Desk, launched: &Job, interval: Duration) -> Result<Answer> {
     let (id, started) = (&launched.id, Instant::now());
     let limit = launched.status.limit.map(Duration::from_secs);
+    let mut tail =
+        (step.services.events.wants_output() && !step.no_log).then(|| Tail::new(desk, id));
     loop {
-        let answer = desk.wait(id.as_str(), interval).await;
+        let answer = match &mut tail {
+            Some(tail) => wait_and_show(step, desk, id, tail, interval).await,
+            None => desk.wait(id.as_str(), interval).await,
+        };
         let left = limit.map(|limit| limit.checked_sub(started.elapsed()));
         match answer {
             Ok(Answer::Job(job)) if job.status.is_running() => {
@@ -118,6 +126,28 @@ async fn follow(step: &Step, desk: &Desk, launched: &Job, interval: Duration) ->
             other => return Ok(other?),
         }
     }
+}
+
+/// As [`Desk::wait`], while the reporters get what the job prints.
+async fn wait_and_show(
+    step: &Step,
+    desk: &Desk,
+    id: &JobId,
+    tail: &mut Tail<'_>,
+    interval: Duration,
+) -> connection::Result<Answer> {
+    let show = |stream, bytes: &[u8]| {
+        let (site, bytes) = (step.site.clone(), bytes.into());
+        step.services.events.emit(Event::Output { site, stream, bytes });
+    };
+    // The job's outcome does not depend on its output, which may fail to come or never pause.
+    let started = Instant::now();
+    let _ = timeout(interval.saturating_add(RELAY_GRACE), tail.relay(interval, show)).await;
+    let answer = desk.wait(id.as_str(), interval.saturating_sub(started.elapsed())).await?;
+    if matches!(&answer, Answer::Job(job) if !job.status.is_running()) {
+        let _ = timeout(OVERTIME, tail.relay(Duration::ZERO, show)).await;
+    }
+    Ok(answer)
 }
 
 fn tell(step: &Step, id: &JobId, news: JobNews) {

@@ -109,3 +109,43 @@ impl Stored {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    fn any_value(rng: &mut Rng, depth: u8) -> Value {
+        let text: String =
+            (0..rng.usize(..6)).map(|_| rng.char(..)).chain("{{ a }}".chars()).collect();
+        let length = rng.usize(..4);
+        match rng.u8(..if depth == 0 { 8 } else { 10 }) {
+            0 => Value::Null,
+            1 => rng.bool().into(),
+            2 => rng.i128(..).into(),
+            3 => (rng.f64() * 1e9).into(),
+            4 => text.into(),
+            5 => Text::trusted(text).into(),
+            6 => Value::Date(jiff::civil::date(rng.i16(1..9999), rng.i8(1..13), rng.i8(1..29))),
+            7 => Value::undefined(text),
+            8 => (0..length).map(|_| any_value(rng, depth - 1)).collect(),
+            _ => (0..length)
+                .map(|key| (key.into(), any_value(rng, depth - 1)))
+                .collect::<Map>()
+                .into(),
+        }
+    }
+
+    #[test]
+    fn any_value_comes_back_with_its_trust() {
+        let mut rng = Rng::with_seed(1);
+        for _ in 0..2000 {
+            let value = any_value(&mut rng, 4);
+            let bytes = rmp_serde::to_vec(&Stored::of(&value)).unwrap();
+            let loaded = rmp_serde::from_slice::<Stored>(&bytes).unwrap().load(&Arc::default());
+            assert_eq!(format!("{loaded:?}"), format!("{value:?}"));
+            assert_eq!(loaded.needs_rendering(), value.needs_rendering());
+        }
+    }
+}

@@ -126,10 +126,8 @@ impl Project {
 
     /// The hosts of an ad hoc command, for which matching none is an error only under a limit.
     pub fn ad_hoc_targets(&self, pattern: &str) -> Result<Vec<HostId>> {
-        let hosts = match self.targets(pattern) {
-            Err(_) if self.limit.is_none() => Vec::new(),
-            hosts => hosts?,
-        };
+        let hosts =
+            if self.limit.is_some() { self.targets(pattern) } else { self.select(pattern) }?;
         if hosts.is_empty() {
             self.loader.warn(Diagnostic::new("No hosts matched, nothing to do"));
         }
@@ -139,6 +137,16 @@ impl Project {
     /// The hosts that a command starts with. It is an error if the inventory has hosts, and
     /// `pattern` and the limit leave none.
     pub fn targets(&self, pattern: &str) -> Result<Vec<HostId>> {
+        let hosts = self.select(pattern)?;
+        if hosts.is_empty() && !self.inventory.select("all")?.is_empty() {
+            return Err(Diagnostic::new(
+                "Specified inventory, host pattern and/or --limit leaves us with no hosts to target.",
+            ));
+        }
+        Ok(hosts)
+    }
+
+    fn select(&self, pattern: &str) -> Result<Vec<HostId>> {
         let is_empty = self.inventory.select("all")?.is_empty();
         let is_local = ["localhost", "127.0.0.1", "::1"].contains(&pattern);
         if is_empty && !is_local && self.settings.flag(&LOCALHOST_WARNING)? != Some(false) {
@@ -147,12 +155,6 @@ impl Project {
                  Note that the implicit localhost does not match 'all'",
             ));
         }
-        let hosts = self.inventory.select_within(&[pattern], self.limit.as_ref())?;
-        if hosts.is_empty() && !is_empty {
-            return Err(Diagnostic::new(
-                "Specified inventory, host pattern and/or --limit leaves us with no hosts to target.",
-            ));
-        }
-        Ok(hosts)
+        self.inventory.select_within(&[pattern], self.limit.as_ref())
     }
 }

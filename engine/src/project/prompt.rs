@@ -23,6 +23,7 @@ pub enum Echo {
 
 /// One line, without its end. With no terminal, it comes from standard input.
 pub fn ask(question: &str, echo: Echo) -> Result<String> {
+    let _room = crate::report::make_room();
     let answer = match echo {
         Echo::On => ask_openly(question),
         Echo::Off => ask_secretly(question),
@@ -90,5 +91,5 @@ fn read_line(mut input: &File, interrupt: Option<u8>) -> io::Result<String> {
             (_, [letter]) => line.push(letter),
         }
     }
-    Err(io::Error::other("the line is too long"))
+    Err(io::Error::other(format!("it is longer than the limit of {} MiB", MAX_ANSWER_BYTES >> 20)))
 }

@@ -1,5 +1,7 @@
 //! The output of an ad hoc command: one entry for each host, and no banners.
 
+use std::time::Instant;
+
 use dsl::playbook::short_name;
 use dsl::value::Value;
 
@@ -21,7 +23,7 @@ pub(super) struct Brief {
 }
 
 impl Reporter for Brief {
-    fn report(&mut self, event: &Event) {
+    fn report(&mut self, event: &Event, _: Instant) {
         match event {
             Event::HostFinished(report) if report.site.task.kind != TaskKind::Meta => {
                 self.result(report)
@@ -67,7 +69,7 @@ impl Brief {
                 format!("{word} => {}", self.dump.map(self.dump.shown(report), Layout::Indented))
             }
             (_, Brevity::OneLine) => {
-                format!("{word} => {}", self.dump.map(self.dump.shown(report), Layout::OneLine))
+                format!("{word} => {}", self.dump.map(self.dump.shown(report), Layout::Tight))
             }
         };
         self.terminal.line(Colour::of(report.status), &format!("{} | {text}", report.site.host));

@@ -2,9 +2,10 @@
 
 use dsl::diagnostic::Result;
 use dsl::playbook::short_name;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Compat, Setting, Settings};
 use dsl::template::ansible::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
+use itertools::Itertools;
 
 use crate::events::{Detail, Report};
 
@@ -12,6 +13,8 @@ const RESULT_FORMAT: Setting = Setting {
     env: &["ANSIBLE_CALLBACK_RESULT_FORMAT"],
     ini: &[("defaults", "callback_result_format")],
 };
+
+const TAB_WIDTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
@@ -22,19 +25,22 @@ pub(super) enum Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Layout {
     OneLine,
+    /// With no space after a comma.
+    Tight,
     Indented,
 }
 
 pub(super) struct Dump {
     pub format: Format,
     verbosity: u8,
+    compat: Compat,
 }
 
 impl Dump {
     pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
         let format =
             settings.choice(&RESULT_FORMAT, &[("json", Format::Json), ("yaml", Format::Yaml)])?;
-        Ok(Self { format: format.unwrap_or(Format::Json), verbosity })
+        Ok(Self { format: format.unwrap_or(Format::Json), verbosity, compat: settings.compat() })
     }
 
     /// Whether a result that is no failure is shown.
@@ -55,6 +61,9 @@ impl Dump {
         let is_shown = |key: &str| match key {
             _ if is_debug && has_message => key == "msg",
             "changed" | "skip_reason" => !is_debug,
+            "ansible_loop" | "ansible_loop_var" | "ansible_index_var" => {
+                !is_debug || self.compat == Compat::V2_18
+            }
             "failed" | "skipped" | "exception" | "warnings" | "deprecations" => false,
             "invocation" | "diff" => self.verbosity > 2,
             _ => true,
@@ -73,11 +82,39 @@ impl Dump {
             }
         }
         let result = Value::from(result);
-        match write_yaml(&result, &YamlStyle::NICE) {
-            Ok(yaml) => yaml.lines().map(|line| format!("\n    {line}")).collect(),
+        match write_yaml(&tidied(&result), &YamlStyle::READABLE) {
+            Ok(yaml) => yaml
+                .lines()
+                .flat_map(|line| [if line.is_empty() { "\n" } else { "\n    " }, line])
+                .collect(),
             Err(_) => json(&result, layout),
         }
     }
+}
+
+/// Takes out of text of several lines whatever would keep YAML from writing it as a block.
+fn tidied(value: &Value) -> Value {
+    match value {
+        Value::Str(text) if text.contains('\n') => {
+            text.trim_end().lines().map(tidied_line).join("\n").into()
+        }
+        Value::List(items) | Value::Tuple(items) => items.iter().map(tidied).collect(),
+        Value::Map(map) => {
+            map.iter().map(|(key, item)| (key.clone(), tidied(item))).collect::<Map>().into()
+        }
+        other => other.clone(),
+    }
+}
+
+fn tidied_line(line: &str) -> String {
+    let mut tidy = Vec::new();
+    for character in line.chars() {
+        match character {
+            '\t' => tidy.resize((tidy.len() + 1).next_multiple_of(TAB_WIDTH), ' '),
+            _ => tidy.extend(Some(character).filter(|it| !it.is_control())),
+        }
+    }
+    String::from_iter(tidy).trim_end().into()
 }
 
 /// With sorted keys, unless they are of types that do not compare.
@@ -85,6 +122,7 @@ pub(super) fn json(value: &Value, layout: Layout) -> String {
     let sorted = JsonStyle { ensure_ascii: false, ..JsonStyle::NICE };
     let style = match layout {
         Layout::Indented => sorted,
+        Layout::Tight => JsonStyle { indent: None, ..sorted },
         Layout::OneLine => JsonStyle { indent: None, separators: (", ", ": "), ..sorted },
     };
     write_json(value, &style)

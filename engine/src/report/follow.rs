@@ -1,6 +1,7 @@
 //! `--follow`: what commands print, line by line as it comes.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use dsl::value::Text;
 use modules::context::Stream;
@@ -24,10 +25,11 @@ impl Follow {
     fn receive(&mut self, site: &Site, stream: Stream, bytes: &[u8]) {
         let lines = self.unfinished.entry((site.task.id, site.host.clone())).or_default();
         let line = &mut lines[usize::from(stream == Stream::Stderr)];
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+        let pieces = bytes.split_inclusive(|&byte| byte == b'\n');
+        for piece in pieces.flat_map(|piece| piece.chunks(MAX_LINE)) {
             line.extend(piece);
-            if line.ends_with(b"\n") || line.len() > MAX_LINE {
-                self.inner.report(&marked(site, stream, &std::mem::take(line)));
+            if line.ends_with(b"\n") || line.len() >= MAX_LINE {
+                self.inner.report(&marked(site, stream, &std::mem::take(line)), Instant::now());
             }
         }
     }
@@ -36,7 +38,7 @@ impl Follow {
         let lines = self.unfinished.remove(&(site.task.id, site.host.clone())).unwrap_or_default();
         for (line, stream) in lines.iter().zip([Stream::Stdout, Stream::Stderr]) {
             if !line.is_empty() {
-                self.inner.report(&marked(site, stream, line));
+                self.inner.report(&marked(site, stream, line), Instant::now());
             }
         }
     }
@@ -51,14 +53,14 @@ fn marked(site: &Site, stream: Stream, line: &[u8]) -> Event {
 }
 
 impl Reporter for Follow {
-    fn report(&mut self, event: &Event) {
+    fn report(&mut self, event: &Event, moment: Instant) {
         match event {
             Event::Output { site, stream, bytes } => return self.receive(site, *stream, bytes),
             Event::Retrying { site, .. } => self.end(site),
             Event::ItemFinished(report) | Event::HostFinished(report) => self.end(&report.site),
             _ => {}
         }
-        self.inner.report(event);
+        self.inner.report(event, moment);
     }
 
     fn flush(&mut self) {

@@ -13,7 +13,8 @@ mod terminal;
 mod text;
 mod units;
 
-pub(crate) use runner::CALLBACK as RUNNER_CALLBACK;
+pub(crate) use live::make_room;
+pub(crate) use runner::{CALLBACK as RUNNER_CALLBACK, retried};
 pub use selection::Selection;
 pub use style::Occasion;
 pub use terminal::harmless;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dsl::diagnostic::Result;
+use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
 
 use super::follow::Follow;
@@ -32,7 +32,8 @@ pub struct Selection {
 impl Selection {
     /// Carries the run out before these reporters.
     pub fn show(&self, run: Run, occasion: Occasion, agent: AgentImage) -> Result<Exit> {
-        let events = Events::new(self.reporters(&run, occasion)?);
+        let events = Events::new(self.reporters(&run, occasion)?)
+            .map_err(|error| Diagnostic::new(format!("The run cannot begin: {error}")))?;
         let exit = run.execute(agent, &events);
         events.finish();
         exit

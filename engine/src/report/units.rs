@@ -1,6 +1,21 @@
-//! Durations and text, cut to size.
+//! Times, durations and text, cut to size.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+/// Tells the date of a moment. Its dates never go back, even if the system's do.
+pub(super) struct Clock(Instant, Timestamp);
+
+impl Clock {
+    pub fn start() -> Self {
+        Self(Instant::now(), Timestamp::now())
+    }
+
+    pub fn at(&self, moment: Instant) -> Timestamp {
+        self.1.checked_add(moment - self.0).unwrap_or(self.1)
+    }
+}
 
 /// `40ms`, `2.5s`, `3m07s` or `1h02m`.
 pub(super) fn duration(time: Duration) -> String {

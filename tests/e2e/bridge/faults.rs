@@ -31,6 +31,15 @@ fn a_plugin_that_crashes_fails_one_task() {
 }
 
 #[test]
+fn an_answer_past_a_limit_fails_one_task() {
+    let failing =
+        |expression| format!("{{debug: {{msg: '{{{{ {expression} }}}}'}}, ignore_errors: true}}");
+    let tasks = ["(2 ** 28) | flood", "64 | nest", "60 | nest"].map(failing).join(", ");
+    let outcome = project().play(&play(&format!("{tasks}, {STILL_WORKS}")), []).succeeds();
+    outcome.says("over the limit of 256 MiB").says("recursion limit").says("ignored=2");
+}
+
+#[test]
 fn a_plugin_that_hangs_fails_one_task() {
     // The next task is native: on a busy machine any plugin could miss so short a limit.
     let tasks = "{debug: {msg: '{{ 600 | hang }}'}, ignore_errors: true}, ping: ";

@@ -8,13 +8,16 @@ use crate::support::{Folder, Sshd};
 
 const PROJECT: &str = "tests/e2e/bridge/project";
 
-fn with_ansible(folder: Folder) -> Folder {
-    let python = std::env::var("UNDERSTUDY_TEST_PYTHON").expect(
+pub fn python() -> String {
+    std::env::var("UNDERSTUDY_TEST_PYTHON").expect(
         "set UNDERSTUDY_TEST_PYTHON to the interpreter of a virtual environment that has \
-         ansible-core 2.18 or 2.19",
-    );
-    let folder = folder.copy_of(PROJECT).env("ANSIBLE_PYTHON_INTERPRETER", &python);
-    folder.env("UNDERSTUDY_PYTHON", python)
+         ansible-core 2.18 or 2.19, and ansible-runner 2.4",
+    )
+}
+
+fn with_ansible(folder: Folder) -> Folder {
+    let folder = folder.copy_of(PROJECT).env("ANSIBLE_PYTHON_INTERPRETER", python());
+    folder.env("UNDERSTUDY_PYTHON", python())
 }
 
 fn project() -> Folder {
@@ -56,6 +59,41 @@ fn a_callback_plugin_gets_the_events_and_no_secret() {
         .says("heard Greet on localhost: hi")
         .says("heard a failure, ignored")
         .says("heard 3 ok");
+}
+
+#[test]
+fn an_ad_hoc_command_has_callback_plugins_only_on_request() {
+    let ping = ["adhoc", "localhost", "-m", "ping"];
+    let folder = project().env("ANSIBLE_CALLBACK_PLUGINS", "callbacks");
+    folder.run(ping).succeeds().never_says("heard");
+    let folder = folder.env("ANSIBLE_LOAD_CALLBACK_PLUGINS", "true");
+    folder.run(ping).succeeds().says("heard 1 ok").says("localhost | SUCCESS");
+}
+
+#[test]
+fn a_stdout_plugin_shows_retries_includes_and_only_the_diffs_that_are_asked_for() {
+    let plugin = "
+from ansible.plugins.callback import default
+
+DOCUMENTATION = 'extends_documentation_fragment: [default_callback, result_format_callback]'
+
+class CallbackModule(default.CallbackModule):
+    CALLBACK_NAME = 'own'
+";
+    let module = r#"#!/bin/sh
+echo '{"changed": true, "diff": {"prepared": "what differs"}}'"#;
+    let folder = (project().env("ANSIBLE_STDOUT_CALLBACK", "own"))
+        .file("callback_plugins/own.py", plugin)
+        .file("library/differs", module)
+        .file("more.yml", "- differs:");
+    let tasks = "{name: Again, ping: , until: false, retries: 1, delay: 0, ignore_errors: true}, \
+                 {include_tasks: more.yml, loop: [one]}";
+    let outcome = folder.play(&play(tasks), []).succeeds().never_says("WARNING");
+    outcome
+        .says("FAILED - RETRYING: [localhost]: Again (1 retries left).")
+        .says("more.yml for localhost => (item=one)")
+        .never_says("what differs");
+    folder.play(&play(tasks), ["--diff"]).succeeds().says("what differs");
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! The live view, `--follow`, `--profile` and the files that record a run.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Outcome, Running};
+use crate::support::{Folder, Outcome, Sshd};
 
 const HOSTS: &str = "a ansible_connection=local\nb ansible_connection=local\n";
 const SECRET: &str = "hunter2";
@@ -88,22 +86,20 @@ fn a_report_that_cannot_be_written_stops_the_run_before_it_starts() {
 
 #[test]
 fn output_is_followed_while_the_command_runs() {
-    let folder = Folder::new();
-    let mut running = folder.start_play(WAITS, ["--follow"]);
-    running.wait_for("localhost | early\n");
-    folder.write("go", "");
-    running.finish().succeeds().says("localhost ! odd\n").says("localhost | \\u001blate\n");
+    // A job's output comes at once, however long the time between polls.
+    for play in [WAITS.into(), format!("{WAITS}\n      async: 600\n      poll: 500")] {
+        let folder = Folder::new();
+        let mut running = folder.start_play(&play, ["--follow"]);
+        running.wait_for("localhost | early\n");
+        folder.write("go", "");
+        running.finish().succeeds().says("localhost ! odd\n").says("localhost | \\u001blate\n");
+    }
 }
 
 #[test]
 fn the_live_view_is_drawn_on_a_terminal_and_then_removed() {
-    let folder = Folder::new().file("play.yml", WAITS).env("TERM", "xterm").env("NO_COLOR", "1");
-    let ours = folder.command([""; 0]);
-    let line = format!("'{}' run play.yml", ours.get_program().display());
-    let mut script = Command::new("script");
-    script.args(["-qec", &line, "/dev/null"]).current_dir(folder.root()).env_clear();
-    script.envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let mut running = Running::start(script, folder.root());
+    let folder = Folder::new().file("play.yml", WAITS).env("NO_COLOR", "1");
+    let mut running = folder.start_on_terminal("run play.yml");
     running.wait_for("Wait for the test  ──────────────── 0/1");
     folder.write("go", "");
     let erased_then_result = "\x1b[2A\x1b[?7l\x1b[?7h\x1b[Jchanged: [localhost]";
@@ -114,4 +110,95 @@ fn the_live_view_is_drawn_on_a_terminal_and_then_removed() {
 fn piped_output_has_no_live_view() {
     let play = "[{hosts: localhost, gather_facts: false, tasks: [command: sleep 0.6]}]";
     Folder::new().env("TERM", "xterm").play(play, []).succeeds().never_says("\x1b");
+}
+
+#[test]
+fn the_live_view_gives_way_to_a_question_of_ssh() {
+    let sshd = Sshd::start();
+    sshd.files.write("known_hosts", "");
+    let play = "
+- hosts: all
+  gather_facts: false
+  strategy: free
+  tasks:
+    - {name: Before, shell: 'until [ -e go ]; do sleep 0.05; done', delegate_to: localhost}
+    - {name: After, ping: , when: inventory_hostname == 'new'}
+    - {name: Beside, shell: 'until [ -e more ]; do sleep 0.05; done', delegate_to: localhost}";
+    let folder = sshd.folder(&["new", "other"]).file("play.yml", play);
+    let mut running = folder.start_on_terminal("run -i hosts play.yml");
+    running.wait_for("──── 0/");
+    folder.write("go", "");
+    running.wait_for("(yes/no");
+    // The other host's result is an occasion to draw the view again.
+    folder.write("more", "");
+    running.wait_for("TASK [Beside]");
+    let output = running.typing("yes\n").finish().succeeds().stdout;
+    let (_, open) = output.split_once("(yes/no").unwrap();
+    let (open, _) = open.split_once("yes\r\n").unwrap();
+    assert!(!open.contains("\x1b[?7l"), "{output:?}");
+}
+
+#[test]
+fn a_jobs_log_has_no_control_of_a_terminal() {
+    let folder = Folder::new();
+    let job = r"{shell: printf '\033c', async: 60, vars: {understudy_job: wipe}}";
+    folder.play(&format!("- {{hosts: all, gather_facts: false, tasks: [{job}]}}"), []).succeeds();
+    assert_eq!(folder.run(["jobs", "logs", "wipe"]).succeeds().stdout, "\x1bc");
+    folder.start_on_terminal("jobs logs wipe").finish().succeeds().says(r"\u001bc");
+}
+
+#[test]
+fn what_is_kept_of_a_huge_failure_is_cut_and_marked() {
+    let task = r#"fail: {msg: "{{ 'x' * 200000 }}"}"#;
+    let folder = Folder::new();
+    let play = format!("- {{hosts: all, gather_facts: false, tasks: [{task}]}}");
+    folder.play(&play, ["--junit", "record"]).exits_with(2);
+    let xml = folder.read("record");
+    assert!(xml.len() < 70_000 && xml.contains("x…\">") && xml.contains("x…</failure>"));
+}
+
+#[test]
+fn an_endless_line_is_followed_in_pieces_and_only_so_far() {
+    let task = "shell: head -c 17000000 /dev/zero | tr -c x x";
+    let play = format!("- {{hosts: all, gather_facts: false, tasks: [{task}]}}");
+    let output = Folder::new().play(&play, ["--follow"]).stdout;
+    assert!(output.contains("localhost | [the rest of this output is not followed]\n"));
+    assert!(output.len() < 17_000_000 && output.lines().all(|line| line.len() < 33_000));
+}
+
+#[test]
+fn the_page_of_a_fleet_counts_what_it_leaves_out() {
+    let play =
+        "- {hosts: all, gather_facts: false, tasks: [fail: {msg: '{{ inventory_hostname }}'}]}";
+    let folder = Folder::new().file("hosts", "h[1:205]");
+    folder.play(play, ["--report", "record"]).exits_with(2);
+    let page = folder.read("record");
+    assert!(
+        page.contains("And 5 others not shown") && page.contains("And 105 other hosts not shown")
+    );
+}
+
+#[test]
+fn results_as_yaml_show_text_of_several_lines_as_a_block() {
+    let task = r#"debug: {msg: ["a  \n\tb\r\n\nc\e\n\n", "yes"]}"#;
+    let folder = Folder::new().env("ANSIBLE_CALLBACK_RESULT_FORMAT", "yaml");
+    let outcome =
+        folder.play(&format!("- {{hosts: all, gather_facts: false, tasks: [{task}]}}"), []);
+    outcome.says("    msg:\n    - |-\n        a\n                b\n\n        c\n    - 'yes'\n");
+}
+
+#[test]
+fn debug_shows_the_name_of_the_loop_variable_only_as_2_18_does() {
+    let play = "- {hosts: all, gather_facts: false, tasks: [{debug: var=item, loop: [1]}]}";
+    Folder::new().play(play, []).says("=> {\n    \"item\": 1\n}");
+    Folder::new().play(play, ["--compat", "2.18"]).says("\"ansible_loop_var\": \"item\"");
+}
+
+#[test]
+fn an_ad_hoc_command_answers_scripts_as_ansible_does() {
+    let folder = Folder::new().file("hosts", HOSTS);
+    let ping = |pattern| folder.run(["adhoc", "-i", "hosts", "-o", "-m", "ping", pattern]);
+    ping("a").succeeds().says(r#"a | SUCCESS => {"changed": false,"ping": "pong"}"#);
+    ping("nobody").succeeds().says("No hosts matched");
+    ping("~(").exits_with(1).says("Invalid host list pattern");
 }

@@ -39,10 +39,7 @@ impl Job {
     }
 
     fn run(&self, script: &str) -> Outcome {
-        let python = std::env::var_os("UNDERSTUDY_TEST_PYTHON").map(PathBuf::from).expect(
-            "set UNDERSTUDY_TEST_PYTHON to the interpreter of a virtual environment that has \
-             ansible-runner 2.4",
-        );
+        let python = PathBuf::from(crate::bridge::python());
         let (root, programs) = (self.folder.root(), python.parent().unwrap().display());
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", script]).current_dir(root).env_clear();

@@ -84,6 +84,17 @@ impl Folder {
         Running::start(self.command(arguments), self.root())
     }
 
+    /// Starts `understudy WORDS` on a terminal of its own. `words` is shell text.
+    pub fn start_on_terminal(&self, words: &str) -> Running {
+        let ours = self.command([""; 0]);
+        let line = format!("exec '{}' {words}", ours.get_program().display());
+        let mut script = Command::new("script");
+        script.args(["-qec", &line, "/dev/null"]).current_dir(self.root()).env_clear();
+        script.envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        script.env("TERM", "xterm");
+        Running::start(script, self.root())
+    }
+
     /// Runs `understudy ARGUMENTS` to its end.
     #[track_caller]
     pub fn run(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Outcome {

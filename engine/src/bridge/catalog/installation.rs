@@ -66,7 +66,7 @@ pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>, String
     };
     let Some(named) = settings.text(&PYTHON).filter(|named| !named.is_empty()) else {
         let mut commands = ["ansible-playbook", "ansible-doc"].into_iter().flat_map(on_path);
-        return Ok(commands.find_map(|command| interpreter_of(&command)));
+        return Ok(commands.find_map(|command| interpreter_of(&command, on_path)));
     };
     let found = match named.as_str() {
         "none" => {
@@ -82,15 +82,20 @@ pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>, String
 
 /// A binary of that name is a link to Understudy itself. A shell script is a version manager's
 /// shim or pip's wrapper, and either has its interpreter beside it.
-fn interpreter_of(command: &Path) -> Option<PathBuf> {
+fn interpreter_of(command: &Path, on_path: impl Fn(&str) -> Vec<PathBuf>) -> Option<PathBuf> {
     let mut start = Vec::new();
     fs::File::open(command).ok()?.take(512).read_to_end(&mut start).ok()?;
     let start = String::from_utf8_lossy(&start);
-    let program = Path::new(start.lines().next()?.strip_prefix("#!")?.split_whitespace().next()?);
-    if program.file_name()?.to_string_lossy().starts_with("python") {
-        return Some(program.into());
+    let mut words = start.lines().next()?.strip_prefix("#!")?.split_whitespace().map(Path::new);
+    let is_python = |word: &&Path| {
+        word.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"python"))
+    };
+    match words.find(is_python) {
+        Some(program) if program.is_absolute() => Some(program.into()),
+        Some(after_env) => on_path(after_env.to_str()?).into_iter().next(),
+        None => Some(fs::canonicalize(command).ok()?.with_file_name("python3"))
+            .filter(|it| it.is_file()),
     }
-    Some(fs::canonicalize(command).ok()?.with_file_name("python3")).filter(|path| path.is_file())
 }
 
 fn path_of_virtual_environment(python: &Path, settings: &Settings) -> Vec<PathBuf> {

@@ -84,11 +84,15 @@ impl Collections {
     /// A playbook's or a role's folder, whose `library`, plugins and `collections` now count.
     pub fn add_plugin_folder(&self, folder: &Path) {
         let mut found = lock(&self.found);
-        if !found.folders.iter().any(|known| known == folder) {
-            let mut folders = std::mem::take(&mut found.folders);
-            folders.push(folder.into());
-            let module_folders = std::mem::take(&mut found.module_folders);
-            *found = Found { folders, module_folders, ..Found::default() };
+        if found.folders.iter().any(|known| known == folder) {
+            return;
+        }
+        found.folders.push(folder.into());
+        // Most roles bring nothing. Looking through all folders again for each would cost its square.
+        let brings =
+            |name: &str| name.ends_with("_plugins") || ["library", "collections"].contains(&name);
+        if entries(folder).iter().filter_map(|path| path.file_name()?.to_str()).any(brings) {
+            (found.files, found.claims, found.routes) = Default::default();
             self.replaces_nothing.store(false, Ordering::Relaxed);
         }
     }

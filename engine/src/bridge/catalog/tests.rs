@@ -116,3 +116,25 @@ fn another_release_is_refused_by_name() {
     let refusal = collections.ansible_for("this").unwrap_err();
     assert!(refusal.contains("ansible-core 2.20.0, and the bridge supports 2.18 and 2.19"));
 }
+
+#[test]
+fn the_interpreter_is_that_of_ansibles_own_command() {
+    let root = tempfile::tempdir().unwrap();
+    let [bin, other] = ["bin", "other"].map(|name| root.path().canonicalize().unwrap().join(name));
+    for (folder, name) in [(&bin, "python3"), (&other, "python3.12")] {
+        fs::create_dir(folder).unwrap();
+        fs::write(folder.join(name), "").unwrap();
+    }
+    let path = format!("{}:{}", bin.display(), other.display());
+    let collections =
+        Collections::new(Settings::from_variables([("PATH", path.as_str())]).unwrap().into());
+    for (start, expected) in [
+        ("#!/opt/python3 -s", Some("/opt/python3".into())),
+        ("#!/usr/bin/env python3.12", Some(other.join("python3.12"))),
+        ("#!/bin/sh", Some(bin.join("python3"))),
+        ("\x7fELF", None),
+    ] {
+        fs::write(bin.join("ansible-playbook"), start).unwrap();
+        assert_eq!(collections.python(), expected, "{start}");
+    }
+}

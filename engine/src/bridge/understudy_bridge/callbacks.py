@@ -12,6 +12,7 @@ from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.inventory.host import Host
 from ansible.playbook import Playbook
 from ansible.playbook.block import Block
+from ansible.playbook.included_file import IncludedFile
 from ansible.playbook.play import Play
 from ansible.playbook.play_context import PlayContext
 from ansible.playbook.task import Task
@@ -82,8 +83,15 @@ class Audience:
 
     def result(self, report: dict[str, Any]) -> Any:
         task = self.task(report["task"])
-        task.delegate_to, task.loop = report["delegate"], report["loop"]
+        task.delegate_to, task.loop = report.get("delegate"), report.get("loop")
         return release.task_result(Host(report["host"]), task, report["result"])
+
+    def included(self, file: dict[str, Any]) -> Any:
+        item = {"_ansible_item_label": file["item"]} if file["item"] else {}
+        included = IncludedFile(file["name"], {}, item, self.task(file["task"]))
+        for host in file["hosts"]:
+            included.add_host(Host(host))
+        return included
 
     def stats(self, recap: dict[str, Any]) -> Any:
         stats = AggregateStats()

@@ -43,7 +43,7 @@ def forward_display() -> None:
 
 def display(_: object, msg: object, *args: object, log_only: bool = False, **kwargs: object) -> None:
     if not log_only:
-        line.send("say", 0, TERMINAL_CODES.sub("", str(msg)).removesuffix("\n"))
+        line.send("say", 0, TERMINAL_CODES.sub("", str(msg)))
 
 
 def say_if_verbose(level: int, message: object) -> None:

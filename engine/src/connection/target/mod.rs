@@ -214,15 +214,6 @@ impl Target {
     pub fn without_become(&self) -> Self {
         Self { escalation: None, ..self.clone() }
     }
-
-    /// The same, but never through a login that ssh shares between processes.
-    pub(super) fn unshared(&self) -> Self {
-        let mut target = self.clone();
-        if let Transport::OpenSsh(ssh) = &mut target.route.transport {
-            ssh.arguments.splice(..0, ["-o".into(), "ControlPath=none".into()]);
-        }
-        target
-    }
 }
 
 impl Transport {

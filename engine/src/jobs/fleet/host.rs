@@ -6,11 +6,11 @@ use dsl::value::Text;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use modules::context::Stream;
 use modules::jobs::{Answer, Job, Operation, Printed};
-use modules::process::OUTPUT_LIMIT;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 use super::{Errand, Extent, Order, Row, Selection, Sink};
 use crate::connection::{LinkError, Result};
+use crate::jobs::tail::Tail;
 use crate::jobs::{Desk, misfit};
 
 /// How long one request waits for news.
@@ -73,29 +73,12 @@ impl Host {
 
     async fn logs(&self, job: Job, extent: Extent, mut outlet: Outlet<'_>) -> Result<Job> {
         let patience = if extent == Extent::ToTheEnd { ROUND } else { Duration::ZERO };
-        let mut offsets = [0; 2];
+        let mut tail = Tail::new(&self.desk, &job.id);
         loop {
-            let pace = sleep(patience);
-            let operation = Operation::Output { id: job.id.to_string(), offsets, patience };
-            let (stdout, stderr, now) = match self.desk.ask(operation).await? {
-                Answer::Output { stdout, stderr, job } => (stdout, stderr, job),
-                other => return expect_job(other, &job).and(Err(misfit())),
-            };
-            for (stream, bytes) in [(Stream::Stdout, &stdout), (Stream::Stderr, &stderr)] {
-                offsets[stream as usize] += bytes.len() as u64;
-                outlet.take(stream, bytes);
-            }
-            let longest = offsets.into_iter().max().unwrap_or_default();
-            if longest > OUTPUT_LIMIT as u64 {
-                return Err(misfit());
-            } else if stdout.is_empty() && stderr.is_empty() {
-                if extent == Extent::SoFar || !now.status.is_running() {
-                    return Ok(Job {
-                        output: outlet.finish(longest == OUTPUT_LIMIT as u64),
-                        ..*now
-                    });
-                }
-                pace.await;
+            let answer = tail.relay(patience, |stream, bytes| outlet.take(stream, bytes)).await?;
+            let now = expect_job(answer, &job)?;
+            if extent == Extent::SoFar || !now.status.is_running() {
+                return Ok(Job { output: outlet.finish(tail.is_at_limit()), ..now });
             }
         }
     }

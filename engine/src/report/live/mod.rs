@@ -1,8 +1,9 @@
 //! The live view: a few lines under the ordinary output, redrawn as the run goes on.
 
 mod panel;
+mod screen;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use dsl::diagnostic::Result;
@@ -12,6 +13,7 @@ use rustix::termios;
 use super::terminal::is_coloured;
 use crate::events::{Event, Reporter};
 use panel::{Panel, Size};
+pub(crate) use screen::make_room;
 
 /// A run that is over sooner never shows the view.
 const DELAY: Duration = Duration::from_millis(300);
@@ -22,8 +24,6 @@ pub(super) struct Live {
     panel: Panel,
     started: Instant,
     coloured: bool,
-    /// How many lines are on the screen, above the cursor.
-    drawn: usize,
 }
 
 impl Live {
@@ -35,28 +35,16 @@ impl Live {
             return Ok(inner);
         }
         let (started, coloured) = (Instant::now(), is_coloured(settings)?);
-        Ok(Box::new(Self { inner, panel: Panel::new(started), started, coloured, drawn: 0 }))
+        Ok(Box::new(Self { inner, panel: Panel::new(started), started, coloured }))
     }
 
-    /// One write replaces what is drawn, so it does not flicker.
-    fn draw(&mut self, lines: &[String]) {
-        if self.drawn == 0 && lines.is_empty() {
-            return;
-        }
-        let mut frame = if self.drawn > 0 { format!("\r\x1b[{}A", self.drawn) } else { "".into() };
-        // With wrapping off, wide characters cannot make a line take two.
-        frame += "\x1b[?7l";
-        for (index, line) in lines.iter().enumerate() {
-            frame += &match (self.coloured, index) {
-                (false, _) => format!("\x1b[K{line}\n"),
-                (true, 0) => format!("\x1b[K\x1b[1;34m{line}\x1b[0m\n"),
-                (true, _) => format!("\x1b[K\x1b[0;34m{line}\x1b[0m\n"),
-            };
-        }
-        frame += "\x1b[?7h\x1b[J";
-        self.drawn = lines.len();
-        let mut screen = io::stdout().lock();
-        let _ = screen.write_all(frame.as_bytes()).and_then(|()| screen.flush());
+    fn lines(&self, size: Size) -> Vec<String> {
+        let paint = |(index, line)| match (self.coloured, index) {
+            (false, _) => line,
+            (true, 0) => format!("\x1b[1;34m{line}\x1b[0m"),
+            (true, _) => format!("\x1b[0;34m{line}\x1b[0m"),
+        };
+        self.panel.lines(size, Instant::now()).into_iter().enumerate().map(paint).collect()
     }
 }
 
@@ -71,26 +59,22 @@ fn screen_size() -> Option<Size> {
 }
 
 impl Reporter for Live {
-    fn report(&mut self, event: &Event) {
-        self.report_at(event, Instant::now());
-    }
-
-    fn report_at(&mut self, event: &Event, moment: Instant) {
-        self.draw(&[]);
+    fn report(&mut self, event: &Event, moment: Instant) {
+        screen::draw(&[]);
         self.panel.update(event, moment);
-        self.inner.report_at(event, moment);
+        self.inner.report(event, moment);
     }
 
     fn flush(&mut self) {
         self.inner.flush();
         match screen_size().filter(|_| self.started.elapsed() > DELAY) {
-            Some(size) => self.draw(&self.panel.lines(size, Instant::now())),
-            None => self.drawn = 0,
+            Some(size) => screen::draw(&self.lines(size)),
+            None => screen::abandon(),
         }
     }
 
     fn finish(&mut self) {
-        self.draw(&[]);
+        screen::draw(&[]);
         self.inner.finish();
     }
 

@@ -72,7 +72,9 @@ impl Panel {
             }
             Event::Queued { host, behind: None } => {
                 self.change(host, |work| work.state = State::Working);
-                self.busy.retain(|name, work| name != host || work.task.is_some());
+                if self.busy.get(host).is_some_and(|work| work.task.is_none()) {
+                    self.busy.swap_remove(host);
+                }
             }
             Event::Recap(_) => self.busy.clear(),
             _ => {}

@@ -8,7 +8,6 @@ use std::time::Instant;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::playbook::Origin;
 use dsl::value::{Map, Value};
-use jiff::Timestamp;
 use modules::context::Stream;
 use serde_json::{Value as Json, json};
 
@@ -17,6 +16,7 @@ use crate::events::{
     Consequence, Event, JobNews, Part, Recap, Report, Reporter, Site, Status, TaskLabel,
 };
 use crate::report::diff;
+use crate::report::units::Clock;
 
 /// It goes up when a field changes its meaning or goes away, and not when one is added.
 const VERSION: u32 = 1;
@@ -25,13 +25,13 @@ pub struct EventLog {
     path: PathBuf,
     /// Gone after the first failure.
     file: Option<BufWriter<File>>,
-    origin: (Instant, Timestamp),
+    clock: Clock,
 }
 
 impl EventLog {
     pub fn create(path: PathBuf) -> Result<Self> {
         let file = Some(BufWriter::new(create(&path)?));
-        Ok(Self { path, file, origin: (Instant::now(), Timestamp::now()) })
+        Ok(Self { path, file, clock: Clock::start() })
     }
 
     fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
@@ -43,13 +43,9 @@ impl EventLog {
 }
 
 impl Reporter for EventLog {
-    fn report(&mut self, event: &Event) {
-        self.report_at(event, Instant::now());
-    }
-
-    fn report_at(&mut self, event: &Event, moment: Instant) {
+    fn report(&mut self, event: &Event, moment: Instant) {
         let Some((name, fields)) = describe(event) else { return };
-        let time = self.origin.1.checked_add(moment - self.origin.0).unwrap_or(self.origin.1);
+        let time = self.clock.at(moment);
         let head = json!({ "version": VERSION, "time": format!("{time:.6}"), "event": name });
         self.write(|file| writeln!(file, "{}", joined(head, fields)));
     }

@@ -54,13 +54,9 @@ impl Recorder {
 }
 
 impl Reporter for Recorder {
-    fn report(&mut self, event: &Event) {
-        self.report_at(event, Instant::now());
-    }
-
-    fn report_at(&mut self, event: &Event, moment: Instant) {
+    fn report(&mut self, event: &Event, moment: Instant) {
         self.history.add(event, moment);
-        self.screen.report_at(event, moment);
+        self.screen.report(event, moment);
     }
 
     fn flush(&mut self) {
@@ -78,7 +74,7 @@ impl Reporter for Recorder {
                     written.err().map(|error| Event::Warning(unwritable(path, &error)))
                 }
             };
-            word.inspect(|word| self.screen.report(word));
+            word.inspect(|word| self.screen.report(word, Instant::now()));
         }
         self.screen.finish();
     }

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use dsl::diagnostic::{Diagnostic, Result, Span};
+use dsl::diagnostic::{Diagnostic, Result};
 use dsl::graph::NodeId;
 use dsl::map;
 use dsl::playbook::Origin;
 use dsl::value::{Map, Value};
 
 use crate::catalog::Catalog;
-use crate::events::{PlayLabel, Site, TaskLabel};
+use crate::events::{PlayLabel, Site, TaskLabel, place};
 use crate::project::Project;
 
 pub(super) struct JobEvent {
@@ -132,10 +132,6 @@ impl Context {
         let parent = ancestors.find(|id| id.as_str() != Some(&uuid)).cloned();
         JobEvent { kind, uuid, parent, data }
     }
-}
-
-fn place(span: &Span) -> String {
-    format!("{}:{}", span.source.path.display(), span.line_and_column().0)
 }
 
 /// A play or a task, which starts again with each `serial` batch.

@@ -80,9 +80,9 @@ impl Courier {
         self.owners.contains_key("ad_hoc_command_id")
     }
 
-    pub fn open(&self, event: JobEvent) {
+    pub fn open(&self, event: JobEvent, created: Timestamp) {
         let uuid = event.uuid.clone();
-        let content = Value::from(self.envelope(event)).to_json().to_string();
+        let content = Value::from(self.envelope(event, created)).to_json().to_string();
         match self.store(&uuid, &content) {
             Ok(()) => mark(&format!(r#"{{"uuid": "{uuid}"}}"#)),
             // A mark can hold the whole event. It is only slower to read.
@@ -94,7 +94,11 @@ impl Courier {
         mark("{}");
     }
 
-    fn envelope(&self, JobEvent { kind, uuid, parent, mut data }: JobEvent) -> Map {
+    fn envelope(
+        &self,
+        JobEvent { kind, uuid, parent, mut data }: JobEvent,
+        created: Timestamp,
+    ) -> Map {
         match self.kept {
             Kept::All => {}
             Kept::Failures if FAILURES.contains(&kind) => {}
@@ -109,7 +113,7 @@ impl Courier {
             "event" => kind,
             "uuid" => uuid,
             "pid" => std::process::id(),
-            "created" => iso_time(Timestamp::now()),
+            "created" => iso_time(created),
             "event_data" => data,
         };
         envelope.extend(parent.map(|parent| ("parent_uuid".into(), parent)));

@@ -5,6 +5,7 @@ mod courier;
 mod results;
 
 use std::collections::{HashMap, HashSet};
+use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
@@ -14,8 +15,10 @@ use jiff::Timestamp;
 
 use context::{Context, JobEvent};
 use courier::Courier;
+pub(crate) use results::retried;
 
 use super::style::Style;
+use super::units::Clock;
 use crate::events::{Event, JobNews, Report, Reporter, Site, TaskKind, TaskLabel};
 use crate::project::Project;
 
@@ -33,6 +36,9 @@ pub(super) struct JobEvents {
     /// An ad hoc command has no events for its play and its task.
     is_ad_hoc: bool,
     verbosity: u8,
+    clock: Clock,
+    /// That of the event in hand.
+    moment: Instant,
     started: HashMap<Text, Timestamp>,
     /// The end of a host's job, with its id. It waits for the result, which its event carries.
     ended_jobs: HashMap<Text, (String, JobNews)>,
@@ -42,7 +48,8 @@ pub(super) struct JobEvents {
 }
 
 impl Reporter for JobEvents {
-    fn report(&mut self, event: &Event) {
+    fn report(&mut self, event: &Event, moment: Instant) {
+        self.moment = moment;
         if let Event::Job { site, id, news } = event
             && matches!(news, JobNews::Succeeded | JobNews::Failed)
         {
@@ -52,7 +59,7 @@ impl Reporter for JobEvents {
         self.lead_up_to(event);
         match self.translate(event) {
             Some(job_event) => self.send(job_event, Some(event)),
-            None => self.display.report(event),
+            None => self.display.report(event, self.moment),
         }
     }
 
@@ -79,6 +86,8 @@ impl JobEvents {
             context: Context::new(project)?,
             is_ad_hoc,
             verbosity,
+            clock: Clock::start(),
+            moment: Instant::now(),
             started: HashMap::new(),
             ended_jobs: HashMap::new(),
             last_meta: None,
@@ -89,8 +98,8 @@ impl JobEvents {
     /// What `shown` prints becomes the job event's `stdout`.
     fn send(&mut self, job_event: JobEvent, shown: Option<&Event>) {
         self.display.flush();
-        self.courier.open(job_event);
-        shown.into_iter().for_each(|event| self.display.report(event));
+        self.courier.open(job_event, self.clock.at(self.moment));
+        shown.into_iter().for_each(|event| self.display.report(event, self.moment));
         self.display.flush();
         self.courier.close();
     }
@@ -100,7 +109,8 @@ impl JobEvents {
         match event {
             Event::ItemFinished(report) | Event::HostFinished(report) => {
                 self.end_job(&report.site, &report.result);
-                if let Some(fields) = results::diff(report) {
+                if report.announces_diff() {
+                    let fields = map! { "diff" => report.result.get("diff").cloned() };
                     let diff = self.context.on_host("runner_on_file_diff", &report.site, fields);
                     self.send(diff, None);
                 }
@@ -141,15 +151,17 @@ impl JobEvents {
                 return self.restart_meta(&site.task);
             }
             Event::HostStarted(site) => {
-                self.started.insert(site.host.clone(), Timestamp::now());
+                self.started.insert(site.host.clone(), self.clock.at(self.moment));
                 context.on_host("runner_on_start", site, Map::default())
             }
             Event::ItemFinished(report) | Event::HostFinished(report) => {
                 return self.result(report);
             }
-            Event::Retrying { site, retries_left, result } => {
-                context.on_host("runner_retry", site, results::retry(result, *retries_left))
-            }
+            Event::Retrying { site, retries_left, result } => context.on_host(
+                "runner_retry",
+                site,
+                map! { "res" => results::retried(result, *retries_left) },
+            ),
             Event::Job { site, id, news: JobNews::StillRunning { .. } } => {
                 context.on_host("runner_on_async_poll", site, results::poll(id))
             }
@@ -177,7 +189,7 @@ impl JobEvents {
 
     fn result(&mut self, report: &Report) -> Option<JobEvent> {
         let started = self.started.get(&report.site.host).copied();
-        let (kind, fields) = results::describe(report, started)?;
+        let (kind, fields) = results::describe(report, started, self.clock.at(self.moment))?;
         Some(self.context.on_host(kind, &report.site, fields))
     }
 

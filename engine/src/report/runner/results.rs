@@ -6,25 +6,19 @@ use dsl::value::{Map, Value};
 use jiff::Timestamp;
 
 use super::iso_time;
-use crate::events::{Consequence, Detail, Part, Recap, Report, Status, Tally, TaskKind};
+use crate::events::{Consequence, Part, Recap, Report, Status, Tally};
 
 /// The kind of a report's event and its fields, if it has an event.
-pub(super) fn describe(report: &Report, started: Option<Timestamp>) -> Option<(&'static str, Map)> {
-    let task = &report.site.task;
-    let kind = match (&report.part, report.status) {
-        (_, Status::Ok | Status::Changed) if task.kind == TaskKind::Meta => return None,
-        (Part::Item(_), Status::Ok | Status::Changed) => "runner_item_on_ok",
-        (Part::Item(_), Status::Skipped) => "runner_item_on_skipped",
-        (Part::Item(_), _) => "runner_item_on_failed",
-        (_, Status::Ok | Status::Changed) => "runner_on_ok",
-        (_, Status::Skipped) => "runner_on_skipped",
-        (_, Status::Failed(_)) => "runner_on_failed",
-        (_, Status::Unreachable(_)) => "runner_on_unreachable",
-    };
+pub(super) fn describe(
+    report: &Report,
+    started: Option<Timestamp>,
+    now: Timestamp,
+) -> Option<(&'static str, Map)> {
+    let (task, kind) = (&report.site.task, report.callback()?);
     if matches!(report.part, Part::Item(_)) {
         return Some((kind, map! { "res" => annotated(report) }));
     }
-    let mut fields = timing(started);
+    let mut fields = timing(started, now);
     fields.insert("remote_addr".into(), (&report.site.host).into());
     if report.status != Status::Skipped {
         fields.insert("res".into(), annotated(report).into());
@@ -39,8 +33,7 @@ pub(super) fn describe(report: &Report, started: Option<Timestamp>) -> Option<(&
     Some((kind, fields))
 }
 
-fn timing(started: Option<Timestamp>) -> Map {
-    let now = Timestamp::now();
+fn timing(started: Option<Timestamp>, now: Timestamp) -> Map {
     map! {
         "start" => started.map(iso_time),
         "end" => started.map(|_| iso_time(now)),
@@ -58,7 +51,6 @@ pub(super) fn plain(result: &Map) -> Map {
     result
 }
 
-/// With the keys in which Ansible tells its callbacks how to show a result.
 fn annotated(report: &Report) -> Map {
     let mut result = plain(&report.result);
     if result.contains_key("censored") {
@@ -67,17 +59,7 @@ fn annotated(report: &Report) -> Map {
     if ["setup", "gather_facts"].contains(&short_name(&report.site.task.action)) {
         drop_environment(&mut result);
     }
-    result.extend(match report.detail {
-        Detail::Always => map! { "_ansible_verbose_always" => true },
-        Detail::Never => map! { "_ansible_verbose_override" => true },
-        Detail::WhenVerbose => Map::default(),
-    });
-    match &report.part {
-        Part::Summary => return result,
-        Part::Item(label) => _ = result.insert("_ansible_item_label".into(), label.clone()),
-        Part::Whole => {}
-    }
-    result.insert("_ansible_no_log".into(), false.into());
+    result.extend(report.annotations());
     result
 }
 
@@ -91,21 +73,13 @@ fn drop_environment(result: &mut Map) {
     }
 }
 
-/// With `--diff`, each item has an event for its diff, even if there is none.
-pub(super) fn diff(report: &Report) -> Option<Map> {
-    let diff = report.result.get("diff");
-    let is_due = report.site.task.shows_diff
-        && matches!(report.status, Status::Ok | Status::Changed)
-        && (diff.is_some() || matches!(report.part, Part::Item(_)));
-    is_due.then(|| map! { "diff" => diff.cloned() })
-}
-
-pub(super) fn retry(result: &Map, retries_left: u64) -> Map {
+/// The result of a try that is to be repeated.
+pub(crate) fn retried(result: &Map, retries_left: u64) -> Map {
     let mut result = plain(result);
     if let Some(attempts) = result.get("attempts").and_then(Value::as_int) {
         result.insert("retries".into(), attempts.saturating_add(retries_left.into()).into());
     }
-    map! { "res" => result }
+    result
 }
 
 pub(super) fn poll(id: &str) -> Map {

@@ -3,6 +3,8 @@
 mod recap;
 mod results;
 
+use std::time::Instant;
+
 use dsl::diagnostic::Result;
 use dsl::playbook::Origin;
 use dsl::settings::{Compat, Setting, Settings};
@@ -11,7 +13,7 @@ use itertools::Itertools;
 
 use super::dump::{Dump, Layout};
 use super::terminal::{Channel, Colour, Terminal};
-use crate::events::{Event, JobNews, PlayLabel, Reporter, Site, TaskLabel};
+use crate::events::{Event, JobNews, PlayLabel, Reporter, Site, TaskLabel, place};
 
 const DISPLAY_OK: Setting =
     Setting { env: &["ANSIBLE_DISPLAY_OK_HOSTS"], ini: &[("defaults", "display_ok_hosts")] };
@@ -47,7 +49,7 @@ struct Shows {
 }
 
 impl Reporter for Text {
-    fn report(&mut self, event: &Event) {
+    fn report(&mut self, event: &Event, _: Instant) {
         match event {
             Event::PlaybookStarted { path, plays } if self.terminal.verbosity > 1 => {
                 self.terminal.banner(&format!(
@@ -120,9 +122,9 @@ impl Text {
         if self.last_banner.as_ref().is_some_and(|(id, _)| *id == task.id) {
             return;
         }
-        let place = format!("{} {}", task.span.range.start, task.name);
-        let last = self.last_banner.replace((task.id, place.clone()));
-        if !self.in_lockstep && last.is_some_and(|(_, last)| last == place) {
+        let written = format!("{} {}", task.span.range.start, task.name);
+        let last = self.last_banner.replace((task.id, written.clone()));
+        if !self.in_lockstep && last.is_some_and(|(_, last)| last == written) {
             return;
         }
         let word = if task.origin == Origin::Handlers { "RUNNING HANDLER" } else { "TASK" };
@@ -132,8 +134,7 @@ impl Text {
             self.marker(task.check_mode)
         ));
         if self.terminal.verbosity > 1 {
-            let (path, (line, _)) = (task.span.source.path.display(), task.span.line_and_column());
-            self.terminal.line(Colour::Grey, &format!("task path: {path}:{line}"));
+            self.terminal.line(Colour::Grey, &format!("task path: {}", place(&task.span)));
         }
     }
 

@@ -137,6 +137,7 @@ fn yaml_with_options(call: &Call, indent: i128, layout: YamlLayout) -> Result<Va
     allow_keywords(call, &[&LAYOUT[..], &FORM].concat())?;
     let width = call.keyword("width");
     let style = YamlStyle {
+        paragraphs: None,
         indent: i32::try_from(indent).unwrap_or(2),
         width: width.given().map_or(Ok(0.0), |_| width.float())? as i32,
         keys: KeyOrder::from_argument(call.keyword("sort_keys"), KeyOrder::Sorted),

@@ -34,6 +34,8 @@ pub struct YamlStyle {
     pub keys: KeyOrder,
     pub layout: YamlLayout,
     pub scalars: ScalarStyle,
+    /// In place of `scalars`, for text of several lines.
+    pub paragraphs: Option<ScalarStyle>,
     pub line_break: Break,
     pub canonical: bool,
     pub explicit_start: bool,
@@ -48,11 +50,14 @@ impl YamlStyle {
         keys: KeyOrder::Sorted,
         layout: YamlLayout::Block,
         scalars: ScalarStyle::Plain,
+        paragraphs: None,
         line_break: Break::Ln,
         canonical: false,
         explicit_start: false,
         explicit_end: false,
     };
+    /// That of a result on the screen.
+    pub const READABLE: Self = Self { paragraphs: Some(ScalarStyle::Literal), ..Self::NICE };
 }
 
 /// Vault values stay encrypted, and views are read. A missing value is an error.
@@ -133,7 +138,8 @@ impl Writer<'_> {
         self.size += text.len();
         // Whether a reader would get the type right, without and with quotes.
         let (plain, quoted) = (kind != "str" || is_plain_string(text), kind == "str");
-        let style = match self.style.scalars {
+        let paragraph = self.style.paragraphs.filter(|_| text.contains('\n'));
+        let style = match paragraph.unwrap_or(self.style.scalars) {
             // The port loses line breaks in folded text.
             ScalarStyle::Folded if text.trim_end_matches('\n').contains('\n') => {
                 ScalarStyle::Literal

@@ -18,6 +18,10 @@ def of_host(context: Any, name: str) -> object:
     return [context["nested"], context["hostvars"][context["inventory_hostname"]][name]]
 
 
+def nest(depth: int) -> object:
+    return {"in": nest(depth - 1)} if depth else None
+
+
 class FilterModule:
     def filters(self) -> dict[str, object]:
         return {
@@ -28,4 +32,6 @@ class FilterModule:
             "of_host": pass_context(of_host),
             "crash": os._exit,
             "hang": time.sleep,
+            "flood": lambda size: "x" * size,
+            "nest": nest,
         }
