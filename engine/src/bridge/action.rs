@@ -77,7 +77,8 @@ impl Bridge {
             }
             "fetch" => {
                 let file = Arc::new(File::create(second.to_string()).map_err(unreadable)?);
-                perform(step, primitive(Primitive::Fetch { path: first }).fetching_into(file)).await
+                let call = primitive(Primitive::Fetch { path: first });
+                perform(step, call.fetching_into(file, u64::MAX)).await
             }
             "reset" => {
                 step.services.connections.reset(&step.target()?).await;

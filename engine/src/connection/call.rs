@@ -134,9 +134,9 @@ impl Call {
         Ok(self.invocation)
     }
 
-    /// What the module pushes is written to `file`, from its start.
-    pub fn fetching_into(mut self, file: Arc<File>) -> Self {
-        self.streams.fetched = Some(file);
+    /// What the module pushes is written to `file`, from its start. More than `limit` bytes fail it.
+    pub fn fetching_into(mut self, file: Arc<File>, limit: u64) -> Self {
+        (self.streams.fetched, self.streams.push_limit) = (Some(file), limit);
         self
     }
 
@@ -162,6 +162,7 @@ pub(super) struct Streams {
     output: Option<OutputSink>,
     pulls: u64,
     pub pushed: u64,
+    push_limit: u64,
 }
 
 impl Streams {
@@ -186,6 +187,9 @@ impl Streams {
             (Event::Output(Port::Standard, bytes), Some(sink), _) => sink(Stream::Stdout, &bytes),
             (Event::Output(Port::Error, bytes), Some(sink), _) => sink(Stream::Stderr, &bytes),
             (Event::Push(bytes), _, Some(file)) if !bytes.is_empty() => {
+                if self.pushed + bytes.len() as u64 > self.push_limit {
+                    return Err("The host sent more of the file than it had announced.".into());
+                }
                 let written = file.write_all_at(&bytes, self.pushed);
                 written.map_err(|error| format!("The fetched file cannot be written: {error}"))?;
                 self.pushed += bytes.len() as u64;

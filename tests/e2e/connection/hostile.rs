@@ -1,5 +1,8 @@
 //! A mock agent that breaks the protocol. It costs its host one task, and nothing else.
 
+use modules::module::Object;
+use modules::native::Reply;
+use modules::protocol::encoding::encode;
 use modules::protocol::frame::Encoder;
 use modules::protocol::{CHUNK, Event, MARKER, Outcome, Port, ToController, VERSION};
 
@@ -113,4 +116,36 @@ fn the_output_of_raw_is_cut_and_flagged() {
     - {raw: head -c 70000000 /dev/zero | tr '\\0' x, register: flood, no_log: true}
     - assert: {that: [flood.output_truncated, flood.stdout | length == 64 * 1024 * 1024]}";
     Folder::new().play(play, []).succeeds();
+}
+
+#[test]
+fn a_fetched_file_must_fit_and_ends_at_the_size_announced() {
+    /// Sends `surplus` when it reads `guess: false`, which only the second request has.
+    const ON_SECOND_REQUEST: &str = r#"
+        while hex=$(dd bs=65536 count=1 2>/dev/null | od -An -v -tx1 | tr -d ' \n'); [ "$hex" ]; do
+            case $hex in *6775657373c2*) cat surplus;; esac
+        done"#;
+    let announce = |size: u64| {
+        let answer = encode(&Reply::Result(Object::from_iter([("size".into(), size.into())])));
+        ToController::Event(
+            0,
+            Event::Done(Outcome::Answered { answer: answer.unwrap(), pushed: 0 }),
+        )
+    };
+    let both = frames([announce(5), ToController::Event(1, Event::Push(vec![0; 6].into()))]);
+    let (first, surplus) = both.split_at(frames([announce(5)]).len());
+    let folder = Folder::new()
+        .script("ssh", SSH)
+        .file("greeting", format!("{MARKER}agent {VERSION}\n"))
+        .file("hosts", "liar\ngiant")
+        .file("liar.frames", first)
+        .file("liar.after", ON_SECOND_REQUEST)
+        .file("surplus", surplus)
+        .file("giant.frames", frames([announce(1 << 62)]))
+        .file("giant.after", STAY)
+        .env("ANSIBLE_SSH_EXECUTABLE", "./ssh");
+    let play = "- {hosts: all, gather_facts: false, tasks: [fetch: {src: /file, dest: out}]}";
+    let outcome = folder.play(play, []).exits_with(2);
+    outcome.says("than it had announced").says("the controller has room for");
+    assert!(!folder.path("out").exists());
 }

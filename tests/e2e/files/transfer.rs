@@ -27,6 +27,16 @@ fn large_files_and_trees_cross_ssh_both_ways() {
 }
 
 #[test]
+fn a_file_too_large_to_come_unannounced_is_fetched_whole() {
+    let large = vec![7; (16 << 20) + 1];
+    let folder = Folder::new().file("large", &large);
+    let play =
+        "- {hosts: all, gather_facts: no, tasks: [fetch: {src: large, dest: back, flat: yes}]}";
+    folder.play(play, []).succeeds().says("changed=1");
+    assert!(std::fs::read(folder.path("back")).unwrap() == large);
+}
+
+#[test]
 fn sources_in_a_vault_are_decrypted_unless_the_task_says_not_to() {
     let folder =
         Folder::new().file("password", "sesame").file("files/parts/secret", "n = {{ 6 * 7 }}\n");

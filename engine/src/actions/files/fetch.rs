@@ -18,6 +18,9 @@ use super::source_and_destination;
 use crate::actions::{Fault, Result, Step};
 use crate::connection::Call;
 
+/// A host may send this much unasked, so that all but large files cost one round trip.
+const UNANNOUNCED: u64 = 16 << 20;
+
 arguments! {
     struct Fetch {
         src: String,
@@ -36,7 +39,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     }
     source_and_destination(step)?;
     for (name, word) in [("src", "source"), ("dest", "dest")] {
-        if step.args.get(&Value::from(name)).and_then(Value::as_str).is_none() {
+        if step.args.get(name).and_then(Value::as_str).is_none() {
             return Err(Fault::failed(format!(
                 "Invalid type supplied for {word} option, it must be a string"
             )));
@@ -55,11 +58,8 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     let known = sums(&dest).await.ok();
     let doing = || format!("Could not write {}", dest.display());
     let spool = spool_for(&dest).or_fail(doing)?;
-    let args = map! { "src" => &*options.src, "_known" => known.as_ref().map(|sums| &*sums.sha1) };
     let sink = Arc::new(spool.reopen().or_fail(doing)?);
-    let reply = Value::from(
-        step.call(Call::new(step.invocation("fetch", &args)).fetching_into(sink)).await?,
-    );
+    let reply = receive(step, &options.src, known.as_ref(), sink).await?;
     let field = |key| reply.get(key).cloned().unwrap_or_default();
     match known {
         _ if field("missing").is_truthy() && !options.fail_on_missing => {
@@ -70,6 +70,37 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
             Ok(describe(&dest, &sums, map! { "changed" => false, "file" => source }))
         }
         _ => options.keep(spool, &dest, field("checksum")).await,
+    }
+}
+
+/// The host must announce the size of a large file. It has to fit, and no more is taken.
+async fn receive(
+    step: &Step,
+    source: &str,
+    known: Option<&Sums>,
+    sink: Arc<File>,
+) -> Result<Value> {
+    let ask = |announced: Option<u64>| {
+        let limit = announced.unwrap_or(UNANNOUNCED);
+        let args = map! {
+            "src" => source,
+            "_known" => known.filter(|_| announced.is_none()).map(|sums| &*sums.sha1),
+            "_limit" => limit,
+            "_limit_is_a_guess" => announced.is_none(),
+        };
+        step.call(Call::new(step.invocation("fetch", &args)).fetching_into(sink.clone(), limit))
+    };
+    let reply = ask(None).await?;
+    let Some(size) = reply.get("size").and_then(|size| u64::try_from(size.as_int()?).ok()) else {
+        return Ok(reply.into());
+    };
+    // Some file systems do not count their blocks.
+    let disk = rustix::fs::fstatvfs(&*sink).ok().filter(|disk| disk.f_blocks > 0);
+    match disk.map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize)) {
+        Some(free) if size > free => Err(Fault::failed(format!(
+            "{source} has {size} bytes, and the controller has room for {free}"
+        ))),
+        _ => Ok(ask(Some(size)).await?.into()),
     }
 }
 

@@ -15,6 +15,10 @@ arguments! {
         src: PathBuf,
         /// The SHA-1 of the controller's copy.
         _known: Option<String>,
+        /// The most that the controller will take. A file that has grown past it is cut there.
+        _limit: Option<u64>,
+        /// The controller wants to be told the size of a larger file, and none of its content.
+        _limit_is_a_guess: bool = false,
         /// The controller asks only what `~` and `$NAME` in the path stand for.
         _only_expand: bool = false,
     }
@@ -34,7 +38,16 @@ impl Run for Fetch {
         {
             return Ok(outcome);
         }
-        let checksum = send(context, file).or_fail(doing)?;
+        let (size, limit) =
+            (file.metadata().or_fail(doing)?.len(), self._limit.unwrap_or(u64::MAX));
+        if size > limit && self._limit_is_a_guess {
+            return Ok(outcome.with("size", size));
+        }
+        let mut content = file.take(limit);
+        let checksum = send(context, &mut content).or_fail(doing)?;
+        if size == 0 && content.limit() == 0 {
+            return Err(Stop::failed(format!("{}: it has no size, and no end in sight", doing())));
+        }
         Ok(Outcome { changed: true, ..outcome }.with("checksum", checksum))
     }
 }
@@ -58,7 +71,7 @@ impl Fetch {
     }
 }
 
-fn send(context: &Context, file: File) -> io::Result<String> {
+fn send(context: &Context, file: impl Read) -> io::Result<String> {
     let (mut source, mut buffer) = (Algorithm::Sha1.reading(file), vec![0; BUFFER]);
     loop {
         match source.read(&mut buffer)? {
