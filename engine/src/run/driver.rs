@@ -112,10 +112,9 @@ impl Driver {
     }
 
     async fn play(&mut self, mut play: Play) -> Result<Ending> {
-        self.state.enter_play(&play.variables.folder);
         self.facts.load(&mut self.state.world);
         self.services.connections.set_local_folder(&play.variables.folder);
-        prompts::ask_variables(&mut play, &self.state.world, &self.services.events)?;
+        prompts::enter_play(&mut play, &mut self.state, &self.services.events)?;
         let plan = Plan::new(
             &play,
             &self.state.world,
@@ -160,7 +159,6 @@ impl Driver {
                         .map_or(Source::Worker(None), |it| it.source(&dispatch, &services.events))
                     {
                         Source::Journal(outcome) => Input::Finished(dispatch.host, *outcome),
-
                         Source::Worker(trail) => {
                             pool.start(dispatch, trail);
                             continue;

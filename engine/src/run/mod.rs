@@ -7,6 +7,7 @@ mod listing;
 mod memory;
 mod options;
 mod prompts;
+mod rehearsal;
 mod signals;
 mod turn;
 

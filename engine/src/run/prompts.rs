@@ -7,21 +7,21 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::playbook::Play;
 use dsl::template::ansible::{HashOptions, HashScheme};
 use dsl::value::{Text, Trust, Value};
-use dsl::variables::{Subject, World};
+use dsl::variables::Subject;
 use tokio::task::block_in_place;
 
 use crate::events::{Event, Events};
 use crate::project::prompt::{self, Echo};
-use crate::strategy::Answer;
+use crate::strategy::{Answer, RunState};
 
-/// A variable that `-e` gives is not asked for.
-pub(super) fn ask_variables(play: &mut Play, world: &World, events: &Events) -> Result<()> {
-    for entry in play
-        .header
-        .prompts
-        .iter()
-        .filter(|entry| !world.constants.extra_variables.contains_key(entry.name.as_str()))
-    {
+/// Enters a play, and turns its prompts into variables. One that `-e` gives is not asked for.
+pub(super) fn enter_play(play: &mut Play, state: &mut RunState, events: &Events) -> Result<()> {
+    state.enter_play(&play.variables.folder);
+    let world = &state.world;
+    for entry in std::mem::take(&mut play.header.prompts) {
+        if world.constants.extra_variables.contains_key(entry.name.as_str()) {
+            continue;
+        }
         let renderer = world.renderer(Subject::Nobody, &play.variables, &play.scope)?;
         let options = entry.options.render("vars_prompt", &renderer)?.unwrap_or_default();
         events.emit(Event::Prompting { name: entry.name.clone(), options: options.clone() });
