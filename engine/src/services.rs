@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use dsl::diagnostic::Diagnostic;
 use dsl::loader::Loader;
+use dsl::playbook::Written;
 use dsl::settings::Settings;
 
 use crate::catalog::Catalog;
@@ -21,4 +23,17 @@ pub(crate) struct Services {
     pub jobs: jobs::Register,
     pub queue: Option<Queue>,
     pub defaults: TaskDefaults,
+}
+
+impl Services {
+    /// What 2.18 says of `{{ }}` in a condition, with its line break.
+    pub fn warn_of_delimiters(&self, condition: &Written) {
+        if let Some(text) = condition.value.as_text().filter(|text| text.is_template()) {
+            self.loader.warn(Diagnostic::new(format!(
+                "conditional statements should not include jinja2 templating\n\
+                 delimiters such as {{{{ }}}} or {{% %}}. Found: {}",
+                condition.span.quote(text)
+            )));
+        }
+    }
 }

@@ -94,6 +94,8 @@ impl Builder<'_> {
         task.looping = looping(&mut fields)?;
         if origin == Origin::Handlers {
             task.listen = fields.given("listen").map(Written::each).unwrap_or_default();
+        } else if let Some(stray) = fields.take_first(|name| name == "listen") {
+            self.parser.refuse_stray(&stray.name, fields.unknown(&stray))?;
         }
         let spellings = Spellings::take(&mut fields);
         if let Some(local) = spellings.local_action {
@@ -107,10 +109,10 @@ impl Builder<'_> {
             "import_tasks" => return self.import_tasks(node, task),
             "import_role" => return self.import_role(node, task, variables),
             "include_tasks" => {
-                self.include(IncludeKind::Tasks, node, &call, &task, outer, variables)?
+                self.include(IncludeKind::Tasks, node, &call, &mut task, outer, variables)?
             }
             "include_role" => {
-                self.include(IncludeKind::Role, node, &call, &task, outer, variables)?
+                self.include(IncludeKind::Role, node, &call, &mut task, outer, variables)?
             }
             "meta" => Action::Meta(meta(&call, &task)?),
             _ if call.name.is_template() || self.is_action(&call.name, &task.scope) => {

@@ -70,7 +70,7 @@ impl<'a> Fields<'a> {
     pub fn take_keywords(&mut self, level: Level, into: &mut Keywords) -> Result<()> {
         for keyword in Keyword::allowed_at(level) {
             let Some(node) = self.take(keyword.name()) else { continue };
-            if keyword == Keyword::Debugger && node.as_str() != Some("never") {
+            if keyword == Keyword::Debugger && !node.is_null() && node.as_str() != Some("never") {
                 return Err(
                     Diagnostic::new("the 'debugger' keyword is not supported").at(&node.span)
                 );

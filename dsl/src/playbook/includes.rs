@@ -108,17 +108,20 @@ impl Builder<'_> {
         kind: IncludeKind,
         node: &Node,
         call: &Call<'_>,
-        task: &Task,
+        task: &mut Task,
         outer: &Scope,
         own_variables: Map,
     ) -> Result<Action> {
         let stray =
             Keyword::allowed_at(Level::Task).filter(|keyword| !INCLUDE_KEYWORDS.contains(keyword));
-        if let Some((name, value)) = written_on(node, stray).next() {
+        for (keyword, value) in written_on(node, stray) {
+            let name = keyword.name();
             let what = if kind == IncludeKind::Role { "IncludeRole" } else { "TaskInclude" };
-            return Err(Diagnostic::new(format!("'{name}' is not a valid attribute for a {what}"))
+            let refusal = Diagnostic::new(format!("'{name}' is not a valid attribute for a {what}"))
                 .at(&value.span)
-                .with_help("to give it to the included tasks, put it under 'apply', or on a block around the include"));
+                .with_help("to give it to the included tasks, put it under 'apply', or on a block around the include");
+            self.parser.refuse_stray(name, refusal)?;
+            task.scope.keywords.remove(keyword);
         }
         match kind {
             IncludeKind::Tasks => check_file_options(task, &["apply"])?,
@@ -262,8 +265,8 @@ pub(super) fn enter_file(scope: &mut Scope, path: &Path) -> Result<()> {
 fn written_on(
     node: &Node,
     keywords: impl Iterator<Item = Keyword>,
-) -> impl Iterator<Item = (&'static str, &Node)> {
-    keywords.filter_map(|keyword| Some((keyword.name(), node.get(keyword.name())?)))
+) -> impl Iterator<Item = (Keyword, &Node)> {
+    keywords.filter_map(|keyword| Some((keyword, node.get(keyword.name())?)))
 }
 
 fn check_file_options(task: &Task, more: &[&str]) -> Result<()> {

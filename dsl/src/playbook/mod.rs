@@ -51,6 +51,8 @@ pub struct ParserOptions {
     /// Unset, roles are public but for those that `include_role` brings.
     pub private_role_vars: Option<bool>,
     pub force_handlers: bool,
+    /// Whether a keyword on a kind of task that does not take it is only warned of.
+    pub ignores_stray_keywords: bool,
     /// If present, a mistake is kept here and the task, role or play that has it is left out.
     pub mistakes: Option<Arc<Warnings>>,
 }
@@ -69,6 +71,16 @@ impl Parser {
             Some(mistakes) => Ok(outcome.map_err(|mistake| mistakes.push(mistake)).ok()),
             None => outcome.map(Some),
         }
+    }
+
+    /// For a keyword on a kind of task that does not take it.
+    fn refuse_stray(&self, keyword: &str, refusal: Diagnostic) -> Result<()> {
+        if !self.options.ignores_stray_keywords {
+            return Err(refusal);
+        }
+        let message = format!("Ignoring invalid attribute: {keyword}");
+        self.loader.warn(Diagnostic { message, ..refusal });
+        Ok(())
     }
 
     /// The file that a name on the command line stands for: a path, or a playbook in a collection.

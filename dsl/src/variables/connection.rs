@@ -17,11 +17,15 @@ const FAMILIES: &[(&[&str], Option<Keyword>)] = &[
 ];
 
 /// A task's variables, over those that describe its connection.
-pub(super) struct WithConnection(pub Layers);
+pub(super) struct WithConnection {
+    pub own: Layers,
+    /// The connection of a delegated task is the delegate's.
+    pub delegate: Option<Layers>,
+}
 
 impl WithConnection {
     fn implied(&self, name: &str) -> Option<Value> {
-        let layers = &self.0;
+        let layers = self.delegate.as_ref().unwrap_or(&self.own);
         let (spellings, keyword) =
             FAMILIES.iter().find(|(spellings, _)| spellings.contains(&name))?;
         // The keyword is rendered without these variables, since it may well name one of them.
@@ -42,13 +46,13 @@ impl WithConnection {
 
 impl Variables for WithConnection {
     fn get(&self, name: &str) -> Option<Value> {
-        self.0.get(name).or_else(|| self.implied(name))
+        self.own.get(name).or_else(|| self.implied(name))
     }
 
     fn names(&self) -> Vec<Text> {
         let spellings = FAMILIES.iter().flat_map(|(spellings, _)| spellings.iter().copied());
         let implied =
-            spellings.filter(|name| self.0.get(name).is_none() && self.implied(name).is_some());
-        self.0.names().into_iter().chain(implied.map(Text::from)).collect()
+            spellings.filter(|name| self.own.get(name).is_none() && self.implied(name).is_some());
+        self.own.names().into_iter().chain(implied.map(Text::from)).collect()
     }
 }

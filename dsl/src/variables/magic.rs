@@ -1,4 +1,4 @@
-//! The variables that the engine defines, which nothing overrides.
+//! The variables that the engine defines.
 
 use std::sync::Arc;
 

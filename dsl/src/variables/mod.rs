@@ -42,6 +42,7 @@ pub struct World {
     /// `playbook_dir`, `ansible_play_hosts` and the others that change as the run goes on.
     pub progress: Arc<Map>,
     hosts: imbl::Vector<Arc<HostState>>,
+    seen_files: Arc<play::SeenFiles>,
 }
 
 /// Whose variables are wanted.
@@ -61,7 +62,13 @@ impl World {
             inventory: Arc::new(inventory),
             progress: Arc::default(),
             hosts: imbl::Vector::new(),
+            seen_files: Arc::default(),
         }
+    }
+
+    /// Has `vars_files` read again when next needed, since a task may have written one of them.
+    pub fn forget_files(&mut self) {
+        self.seen_files = Arc::default();
     }
 
     /// The variables that are set in `scope`. This fails only if `vars_files` cannot be read.
@@ -78,11 +85,14 @@ impl World {
     pub fn task_renderer(
         &self,
         host: HostId,
+        delegate: Option<Subject>,
         play: &Arc<PlayVariables>,
         scope: &Scope,
     ) -> Result<Renderer> {
-        let variables =
-            connection::WithConnection(self.layers(Subject::Host(host), play, scope)?);
+        let variables = connection::WithConnection {
+            own: self.layers(Subject::Host(host), play, scope)?,
+            delegate: delegate.map(|subject| self.layers(subject, play, scope)).transpose()?,
+        };
         Ok(Renderer::new(self.constants.templates.clone(), Arc::new(variables)))
     }
 

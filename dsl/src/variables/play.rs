@@ -1,7 +1,8 @@
 //! The variables that belong to a play.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
@@ -35,6 +36,7 @@ impl PlayVariables {
         &self,
         entry: &Written,
         loader: &Loader,
+        seen: &SeenFiles,
         renderer: impl Fn() -> Renderer,
     ) -> Result<FileEntry> {
         for name in entry.value.as_list().unwrap_or(std::slice::from_ref(&entry.value)) {
@@ -53,15 +55,31 @@ impl PlayVariables {
                 );
                 return Err(Diagnostic::new(message).at(&entry.span));
             };
-            let candidates = [self.folder.join("vars").join(&name), self.folder.join(&name)];
-            if let Some(path) = candidates.iter().find(|path| loader.is_file(path)) {
-                return loader
-                    .play_variables(path)
-                    .map(FileEntry::Read)
-                    .map_err(|mistake| mistake.at(&entry.span));
+            for path in [self.folder.join("vars").join(&name), self.folder.join(&name)] {
+                let file = seen.read(path, loader).map_err(|mistake| mistake.at(&entry.span))?;
+                if let Some(file) = file {
+                    return Ok(FileEntry::Read(file));
+                }
             }
         }
         Ok(FileEntry::NotFound)
+    }
+}
+
+/// The files of `vars_files` as they were when a task began, so that its hosts and loop items
+/// share one reading. `None` stands for a file that is not there.
+#[derive(Default)]
+pub(super) struct SeenFiles(Mutex<HashMap<PathBuf, Option<Arc<Map>>>>);
+
+impl SeenFiles {
+    fn read(&self, path: PathBuf, loader: &Loader) -> Result<Option<Arc<Map>>> {
+        let mut seen = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(file) = seen.get(&path) {
+            return Ok(file.clone());
+        }
+        let file = loader.is_file(&path).then(|| loader.play_variables(&path)).transpose()?;
+        seen.insert(path, file.clone());
+        Ok(file)
     }
 }
 

@@ -36,7 +36,7 @@ enum Layer<'a> {
 }
 
 impl Layers {
-    /// The order of precedence, from the winner down. Magic variables come before them all.
+    /// The order of precedence, from the winner down. Most magic variables come before them all.
     #[rustfmt::skip]
     fn in_order(&self) -> [Layer<'_>; 14] {
         let constants = &self.world.constants;
@@ -83,15 +83,15 @@ impl Layers {
     pub fn load_files(&mut self) -> Result<()> {
         let Some(play) = self.place.as_ref().map(|place| place.play.clone()) else { return Ok(()) };
         for entry in &play.files {
-            match play
-                .read_file(entry, &self.world.constants.loader, || self.clone().into_renderer())?
-            {
+            let (loader, seen) = (&self.world.constants.loader, &self.world.seen_files);
+            match play.read_file(entry, loader, seen, || self.clone().into_renderer())? {
                 FileEntry::Read(file) => {
                     self.place.iter_mut().for_each(|place| place.files.push(file.clone()))
                 }
+                // Ansible passes over it in silence, and playbooks name optional files that way.
                 FileEntry::NotFound if matches!(self.subject, Subject::Host(_)) => {
                     let message = format!("vars file {} was not found", entry.value);
-                    return Err(Diagnostic::new(message).at(&entry.span));
+                    loader.warn(Diagnostic::new(message).at(&entry.span));
                 }
                 FileEntry::NotFound | FileEntry::NotYetKnown => {}
             }
@@ -104,6 +104,17 @@ impl Layers {
             Subject::Host(host) => self.world.host(host),
             _ => None,
         }
+    }
+
+    /// The magic variables that describe a host rank with its facts, so a playbook may set them.
+    fn overriding(&self, name: &str) -> Option<Value> {
+        const OF_A_HOST: [&str; 4] =
+            ["ansible_facts", "group_names", "inventory_hostname", "inventory_hostname_short"];
+        const ABOVE_FACTS: usize = 10;
+        if !OF_A_HOST.contains(&name) {
+            return None;
+        }
+        self.in_order()[..ABOVE_FACTS].iter().find_map(|layer| self.find(layer, name))
     }
 
     fn find(&self, layer: &Layer<'_>, name: &str) -> Option<Value> {
@@ -134,7 +145,7 @@ impl Layers {
 
 impl Variables for Layers {
     fn get(&self, name: &str) -> Option<Value> {
-        self.magic(name).or_else(|| {
+        self.overriding(name).or_else(|| self.magic(name)).or_else(|| {
             let layers = self.in_order();
             winner(
                 layers.iter().filter_map(|layer| self.find(layer, name)),

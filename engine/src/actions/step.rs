@@ -94,6 +94,19 @@ impl Step {
         self.services.defaults.verbosity
     }
 
+    /// An argument, unless it is missing or null.
+    pub fn given(&self, name: &str) -> Option<&Value> {
+        self.args.get(name).filter(|value| !value.is_null())
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.given(name).map(Value::to_string)
+    }
+
+    pub fn flag_or(&self, name: &str, default: bool) -> bool {
+        self.given(name).and_then(Value::to_flag).unwrap_or(default)
+    }
+
     /// The arguments, checked and converted as a module's are.
     pub fn parse_args<T: Field>(&self) -> Result<T> {
         Ok(modules::arguments::parse(short_name(&self.module), Value::map_to_json(&self.args))?)

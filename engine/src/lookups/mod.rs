@@ -21,11 +21,13 @@ mod variables;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use dsl::playbook::short_name;
 use dsl::template::{ErrorKind, Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
 use tokio::runtime::{Handle, RuntimeFlavor};
 
 pub use loops::loop_items;
+pub use paths::is_in_vault;
 use request::Request;
 pub use search::find_file;
 pub use template::TemplateFile;
@@ -111,11 +113,6 @@ impl Plugins for Builtin {
     fn test(&self, name: &str) -> Option<Plugin<'_>> {
         find_function(paths::TESTS, name).or_else(|| self.others.test(name))
     }
-}
-
-fn short_name(name: &str) -> &str {
-    let inside = |collection| name.strip_prefix(collection);
-    inside("ansible.builtin.").or_else(|| inside("ansible.legacy.")).unwrap_or(name)
 }
 
 fn find_lookup(name: &str) -> Option<Lookup> {

@@ -1,7 +1,7 @@
 //! The filters and tests that look at the controller's file system.
 
 use std::fs::{self, Metadata};
-use std::io::Read;
+use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -60,11 +60,16 @@ fn same_file(call: &Call) -> Result<Value> {
 }
 
 fn vaulted_file(call: &Call) -> Result<Value> {
-    let (path, mut start) = (input(call)?, Vec::new());
-    fs::File::open(path)
-        .and_then(|file| file.take(64).read_to_end(&mut start))
-        .map_err(|cause| format!("Cannot test if '{}' is a vault: {cause}", path.display()))?;
-    Ok(dsl::vault::is_encrypted(&start).into())
+    let path = input(call)?;
+    let refuse = |cause| format!("Cannot test if '{}' is a vault: {cause}", path.display());
+    Ok(is_in_vault(path).map_err(refuse)?.into())
+}
+
+/// It reads only the start of the file, which may be of any size.
+pub fn is_in_vault(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    fs::File::open(path)?.take(64).read_to_end(&mut start)?;
+    Ok(dsl::vault::is_encrypted(&start))
 }
 
 /// The regular files that match, in the order of the file system, as Ansible gives them.

@@ -25,6 +25,7 @@ settings! {
     FORKS: "ANSIBLE_FORKS", "defaults" "forks";
     GATHERING: "ANSIBLE_GATHERING", "defaults" "gathering";
     INJECT_FACTS: "ANSIBLE_INJECT_FACT_VARS", "defaults" "inject_facts_as_vars";
+    INVALID_ATTRIBUTE_FAILS: "ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED", "defaults" "invalid_task_attribute_failed";
     NO_LOG: "ANSIBLE_NO_LOG", "defaults" "no_log";
     POLL_INTERVAL: "ANSIBLE_POLL_INTERVAL", "defaults" "poll_interval";
     PRIVATE_ROLE_VARS: "ANSIBLE_PRIVATE_ROLE_VARS", "defaults" "private_role_vars";
@@ -121,6 +122,7 @@ impl Options {
             roles_path: settings.paths(&ROLES_PATH).unwrap_or_else(usual),
             private_role_vars: settings.flag(&PRIVATE_ROLE_VARS)?,
             force_handlers: self.force_handlers || settings.flag(&FORCE_HANDLERS)? == Some(true),
+            ignores_stray_keywords: settings.flag(&INVALID_ATTRIBUTE_FAILS)? == Some(false),
             mistakes: None,
         })
     }

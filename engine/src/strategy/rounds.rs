@@ -120,6 +120,7 @@ impl Strategy<'_> {
     }
 
     fn begin(&mut self, node: NodeId, task: Arc<Task>, members: Vec<HostId>) -> Result<()> {
+        self.run.world.forget_files();
         let renderer = self.run.world.renderer(
             Subject::Host(members[0]),
             &self.play.variables,
@@ -242,7 +243,6 @@ impl Strategy<'_> {
                 let site = Site { task: round.label.clone(), host: self.run.name(host).clone() };
                 let (task, world, play) =
                     (round.task.clone(), self.run.world.clone(), self.play.variables.clone());
-
                 self.commands.push(Command::Dispatch(Dispatch { site, host, task, world, play }));
             }
         }

@@ -61,6 +61,7 @@ impl RunState {
     /// Forgets the last play, so that the next one's header is rendered without it.
     pub fn enter_play(&mut self, folder: &std::path::Path) {
         self.ended.clear();
+        self.world.forget_files();
         Arc::make_mut(&mut self.world.inventory).set_playbook_dir(folder);
         self.world.progress = Arc::new(map! { "playbook_dir" => folder });
     }

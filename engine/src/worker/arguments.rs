@@ -133,9 +133,8 @@ pub(super) fn environment(task: &Task, renderer: &Renderer) -> Result<BTreeMap<S
                 ),
                 nothing if nothing.is_omitted() || !nothing.is_truthy() => {}
                 other => {
-                    return Err(
-                        refuse(format!("it must be a map, not '{}'", other.type_name())).into()
-                    );
+                    let cause = format!("a '{}' is no map, so it is skipped", other.type_name());
+                    renderer.loader().warn(refuse(cause));
                 }
             }
         }

@@ -9,8 +9,9 @@ use dsl::playbook::key_value::FREE_FORM;
 use dsl::playbook::{IncludeRequest, Keyword, Meta, short_name};
 use dsl::settings::Compat;
 use dsl::template::Renderer;
-use dsl::value::{Map, Value};
+use dsl::value::Value;
 
+use super::host_result;
 use super::prepare::{Pass, seconds};
 use super::verdict::{Verdict, censor};
 use crate::actions::{Effect, Fault, Reach, Result, Step};
@@ -44,7 +45,7 @@ pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> 
             return Ok(verdict);
         }
         let shown = if step.no_log { censor(&verdict.result) } else { verdict.result.clone() };
-        let (site, retries_left) = (step.site.clone(), retries + 1 - attempt);
+        let (site, retries_left) = (step.site.clone(), retries - attempt + 1);
         step.services.events.emit(Event::Retrying { site, retries_left, result: Arc::new(shown) });
         let delay = pass.number(Keyword::Delay)?.unwrap_or(5.0);
         let delay =
@@ -98,10 +99,9 @@ async fn execute(step: &Step) -> Result<Verdict> {
     };
     let mut verdict = Verdict { notes: step.take_notes(), ..Verdict::new(result) };
     if action.is_none_or(|action| action.reach == Reach::Host) {
-        read_module_result(step, &mut verdict);
+        host_result::read(step, &mut verdict);
     }
-    let failed = verdict.result.get("rc").is_some_and(|rc| rc.to_string() != "0");
-    verdict.result.entry("failed".into()).or_insert(failed.into());
+    verdict.result.entry("failed".into()).or_insert(false.into());
     verdict.result.entry("changed".into()).or_insert(false.into());
     Ok(verdict)
 }
@@ -118,31 +118,6 @@ fn timed_out(step: &Step, limit: Duration) -> Verdict {
     }));
     verdict.result.insert("timedout".into(), map! { "period" => period, "frame" => frame }.into());
     verdict
-}
-
-/// Takes up the keys to which Ansible gives a meaning in any module's result.
-fn read_module_result(step: &Step, verdict: &mut Verdict) {
-    let result = &mut verdict.result;
-    result.retain(|key, _| !key.as_str().is_some_and(|key| key.starts_with("_ansible_")));
-    for (stream, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
-        if let Some(Value::Str(text)) = result.get(stream).cloned() {
-            result
-                .entry(lines.into())
-                .or_insert_with(|| pycompat::text::splitlines(&text).collect());
-        }
-    }
-    if let Some(Value::Map(facts)) = result.get("ansible_facts") {
-        verdict.notes.effects.push(Effect::Facts(Map::clone(facts)));
-    }
-    if let Some(stats) = result.get("ansible_stats")
-        && let Some(data) = stats.get("data").and_then(Value::as_map)
-    {
-        let flag = |name, default| stats.get(name).map_or(default, Value::is_truthy);
-        let (per_host, aggregate) = (flag("per_host", false), flag("aggregate", true));
-        verdict.notes.effects.push(Effect::Stats { data: data.clone(), per_host, aggregate });
-    }
-    let warnings = result.get("warnings").and_then(Value::as_list).filter(|_| !step.no_log);
-    warnings.unwrap_or_default().iter().for_each(|warning| step.warn(warning.to_string()));
 }
 
 /// `changed_when`, then `failed_when`. An error in either fails the task and keeps its result.
@@ -193,9 +168,7 @@ pub(super) fn seeing(pass: &Pass<'_>, verdict: &Verdict) -> Result<Renderer> {
         .effects
         .iter()
         .for_each(|effect| effect.set_variables(&mut world, pass.dispatch.host));
-    Ok(Pass::new(pass.services, pass.dispatch, world, pass.loop_variables.clone())?
-        .renderer
-        .with(registered.collect()))
+    Ok(pass.in_world(world)?.renderer.with(registered.collect()))
 }
 
 /// An include only says what it wants: the strategy owns the graph.

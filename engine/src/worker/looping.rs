@@ -1,10 +1,11 @@
 //! Runs a task once for each item of its loop, and sums the passes up.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
-use dsl::playbook::{Loop, LoopControl, Written};
+use dsl::playbook::{Keyword, Loop, LoopControl, Written};
 use dsl::template::{self, ErrorKind, Renderer};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World, check_name};
@@ -69,7 +70,7 @@ async fn each_item(
         control.pause.as_ref().map(|pause| pause.number("pause", &outer.renderer)).transpose()?;
     let (mut world, mut summary) = (outer.world.clone(), Summary::new());
     let sends_ahead = items.len() > 1 && pipeline::suits(outer, control);
-    let mut pipeline = Pipeline::default();
+    let (mut pipeline, mut added_hosts) = (Pipeline::default(), HashSet::new());
     for index in 0..items.len() {
         if let Some(pause) = pause.flatten().and_then(seconds).filter(|_| index > 0) {
             tokio::time::sleep(pause).await;
@@ -86,6 +87,7 @@ async fn each_item(
             Some(verdict) => pass.conclude(verdict),
             None => pass.run().await,
         };
+        discount_repeated_host(&pass, &mut verdict, &mut added_hosts);
         let stops = finish_item(&pass, control, &items[index], &mut verdict);
         drop(pass);
         carry_forward(outer, &verdict, &mut world);
@@ -95,6 +97,17 @@ async fn each_item(
         }
     }
     Ok(summary.into_verdict())
+}
+
+/// The inventory changes only when the task ends, so `add_host` cannot see what earlier items added.
+fn discount_repeated_host(pass: &Pass<'_>, verdict: &mut Verdict, added: &mut HashSet<String>) {
+    let adds_host = verdict.notes.effects.iter().any(|it| matches!(it, Effect::AddHost(_)));
+    if let Some(host) = verdict.result.get("add_host").filter(|_| adds_host)
+        && !added.insert(host.to_string())
+        && !pass.dispatch.task.keywords().has(Keyword::ChangedWhen)
+    {
+        verdict.result.insert("changed".into(), false.into());
+    }
 }
 
 /// Labels and reports one pass. Returns whether `break_when` ends the loop.
@@ -141,10 +154,17 @@ fn breaks(pass: &Pass<'_>, control: &LoopControl, verdict: &Verdict) -> Result<b
         .try_fold(true, |all, condition| Ok::<_, Diagnostic>(all && condition.holds(&renderer)?))?)
 }
 
-/// Later items see what this one has set and registered.
+/// Later items see what this one has set and registered, even if it was set for a delegate.
 fn carry_forward(outer: &Pass<'_>, verdict: &Verdict, world: &mut World) {
     let (host, maps) = (outer.dispatch.host, world.constants.map_merge);
-    verdict.notes.effects.iter().for_each(|effect| effect.set_variables(world, host));
+    for effect in &verdict.notes.effects {
+        match effect {
+            Effect::OnDelegate(_, effect) if matches!(**effect, Effect::Variables(..)) => {
+                effect.set_variables(world, host)
+            }
+            _ => effect.set_variables(world, host),
+        }
+    }
     if let Some(name) = &outer.dispatch.task.register {
         world.host_mut(host).set(
             Provenance::SetFact,

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod attempt;
+mod host_result;
 mod looping;
 mod pipeline;
 mod pool;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use dsl::map;
 use dsl::playbook::{self, Keyword, Meta, Written};
+use dsl::settings::Compat;
 use dsl::template::Renderer;
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
@@ -25,6 +26,7 @@ pub(super) struct Pass<'a> {
     pub world: World,
     pub loop_variables: Map,
     pub renderer: Renderer,
+    delegate: Option<Delegate>,
 }
 
 impl<'a> Pass<'a> {
@@ -34,13 +36,33 @@ impl<'a> Pass<'a> {
         world: World,
         loop_variables: Map,
     ) -> Result<Self> {
-        let renderer = world.task_renderer(dispatch.host, &dispatch.play, &dispatch.task.scope)?;
-        let renderer = if loop_variables.is_empty() {
-            renderer
-        } else {
-            renderer.with(loop_variables.clone())
-        };
-        let mut pass = Self { services, dispatch, world, loop_variables, renderer };
+        Self::for_delegate(None, services, dispatch, world, loop_variables)
+    }
+
+    /// The same pass with other variables.
+    pub fn in_world(&self, world: World) -> Result<Self> {
+        let (delegate, loop_variables) = (self.delegate.clone(), self.loop_variables.clone());
+        Self::for_delegate(delegate, self.services, self.dispatch, world, loop_variables)
+    }
+
+    fn for_delegate(
+        delegate: Option<Delegate>,
+        services: &'a Arc<Services>,
+        dispatch: &'a Dispatch,
+        world: World,
+        loop_variables: Map,
+    ) -> Result<Self> {
+        let Dispatch { host, play, task, .. } = dispatch;
+        let subject = delegate.as_ref().map(|delegate| delegate.subject.clone());
+        let mut renderer = world.task_renderer(*host, subject, play, &task.scope)?;
+        if !loop_variables.is_empty() {
+            renderer = renderer.with(loop_variables.clone());
+        }
+        if let Some(Delegate { name, subject }) = &delegate {
+            let theirs = world.renderer(subject.clone(), play, &task.scope)?.into_view();
+            renderer = renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } });
+        }
+        let mut pass = Self { services, dispatch, world, loop_variables, renderer, delegate };
         if pass.is_concealed() {
             pass.renderer = pass.renderer.with(map! { "ansible_no_log" => true });
         }
@@ -58,13 +80,27 @@ impl<'a> Pass<'a> {
         {
             panic!("a fault was injected");
         }
-        let verdict = async {
-            match self.skipped()? {
-                Some(skipped) => Ok(skipped),
-                None => self.carry_out(self.step()?).await,
-            }
+        self.conclude(self.run_on_executor().await)
+    }
+
+    /// The delegate is settled first, because `when` sees its connection.
+    async fn run_on_executor(&self) -> Result<Verdict> {
+        let task = &self.dispatch.task;
+        let name = match task.action {
+            playbook::Action::Module => match self.delegate_name() {
+                Ok(name) => name,
+                // `when: x is defined` may guard `delegate_to: "{{ x }}"`.
+                Err(fault) => return self.skipped()?.ok_or(fault),
+            },
+            playbook::Action::Meta(_) => self.delegate_name().unwrap_or_default(),
+            playbook::Action::Include(_) => None,
         };
-        self.conclude(verdict.await)
+        let delegated = name.map(|name| self.delegated_to(name)).transpose()?;
+        let pass = delegated.as_ref().unwrap_or(self);
+        match pass.skipped()? {
+            Some(skipped) => Ok(skipped),
+            None => pass.carry_out(pass.step()?).await,
+        }
     }
 
     /// The verdict, if `when` does not hold.
@@ -97,6 +133,9 @@ impl<'a> Pass<'a> {
                 "false_condition" => condition.value.with_trust(Trust::Data),
             })
         };
+        if self.services.settings.compat() == Compat::V2_18 && !self.is_concealed() {
+            task.keywords().all(Keyword::When).for_each(|it| self.services.warn_of_delimiters(it));
+        }
         Ok(task.keywords().first_false(Keyword::When, &self.renderer)?.map(skipped))
     }
 
@@ -116,15 +155,6 @@ impl<'a> Pass<'a> {
         let action = if let Route::Native(name) = &route { actions::find(name) } else { None };
         let verbatim =
             if is_module { action.map_or(&[][..], |action| action.verbatim) } else { &["apply"] };
-        let delegate =
-            if is_module { self.delegate()? } else { self.delegate().unwrap_or_default() };
-        let renderer = &match &delegate {
-            Some(Delegate { name, subject }) => {
-                let theirs = self.world.renderer(subject.clone(), play, &task.scope)?.into_view();
-                renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } })
-            }
-            None => renderer.clone(),
-        };
         Ok(Step {
             services: self.services.clone(),
             task: task.clone(),
@@ -134,7 +164,7 @@ impl<'a> Pass<'a> {
             play: play.clone(),
             loop_variables: self.loop_variables.clone(),
             renderer: renderer.clone(),
-            delegate,
+            delegate: self.delegate.clone(),
             args: arguments::render(task, &module, verbatim, &self.services.catalog, renderer)?,
             environment: if is_module {
                 arguments::environment(task, renderer)?
@@ -204,20 +234,25 @@ impl<'a> Pass<'a> {
         Ok(self.dispatch.task.keywords().number(keyword, &self.renderer)?)
     }
 
-    fn delegate(&self) -> Result<Option<Delegate>> {
-        let Some(name) = self.dispatch.task.keywords().text(Keyword::DelegateTo, &self.renderer)?
-        else {
+    /// An empty name turns delegation off only if it is written so.
+    fn delegate_name(&self) -> Result<Option<Text>> {
+        let keywords = self.dispatch.task.keywords();
+        let innermost = keywords.all(Keyword::DelegateTo).next_back();
+        if innermost.is_some_and(|written| written.value.as_str() == Some("")) {
             return Ok(None);
-        };
+        }
+        Ok(keywords.text(Keyword::DelegateTo, &self.renderer)?)
+    }
+
+    fn delegated_to(&self, name: Text) -> Result<Self> {
         if name.is_empty() {
             return Err(Fault::broken("Empty hostname produced from delegate_to"));
         }
-        let subject = self
-            .world
-            .inventory
-            .find(&name)
-            .map_or_else(|| Subject::Stranger(name.clone()), Subject::Host);
-        Ok(Some(Delegate { name, subject }))
+        let known = self.world.inventory.find(&name);
+        let subject = known.map_or_else(|| Subject::Stranger(name.clone()), Subject::Host);
+        let (world, loop_variables) = (self.world.clone(), self.loop_variables.clone());
+        let delegate = Some(Delegate { name, subject });
+        Self::for_delegate(delegate, self.services, self.dispatch, world, loop_variables)
     }
 
     fn job(&self) -> Result<Option<JobLimits>> {

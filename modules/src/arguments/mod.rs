@@ -30,7 +30,7 @@ mod validate;
 use std::collections::BTreeMap;
 
 pub use coerce::{coerce, expand_path, python_str};
-pub use rules::Rule;
+pub use rules::{Relation, Rule};
 pub use secrets::Secrets;
 pub use serde_json::{Value as Json, json};
 pub use types::{Argument, Declined, Field, Kind, Others, Secret, Unused};

@@ -3,26 +3,29 @@
 use super::{Json, python_str};
 use crate::module::Object;
 
+/// A module's own. Those of a role's `argument_specs` are made as it runs.
+pub type Rule = Relation<'static>;
+
 #[derive(Clone, Copy, Debug)]
-pub enum Rule {
+pub enum Relation<'a> {
     /// At most one of these is given.
-    Exclusive(&'static [&'static str]),
+    Exclusive(&'a [&'a str]),
     /// At least one of these is given.
-    OneOf(&'static [&'static str]),
+    OneOf(&'a [&'a str]),
     /// All of these are given, or none.
-    Together(&'static [&'static str]),
+    Together(&'a [&'a str]),
     /// When the option has the value, as Python prints it, all of these are given.
-    RequiredIf(&'static str, &'static str, &'static [&'static str]),
+    RequiredIf(&'a str, &'a str, &'a [&'a str]),
     /// When the option has the value, one of these is given.
-    AnyRequiredIf(&'static str, &'static str, &'static [&'static str]),
+    AnyRequiredIf(&'a str, &'a str, &'a [&'a str]),
     /// When the option is given, so are these.
-    RequiredBy(&'static str, &'static [&'static str]),
+    RequiredBy(&'a str, &'a [&'a str]),
 }
 
-impl Rule {
+impl<'a> Relation<'a> {
     /// What is wrong with these values, if anything. As in Ansible, a null counts as given.
-    pub(super) fn complaint(self, values: &Object) -> Option<String> {
-        let missing = |names: &[&'static str]| -> Vec<&str> {
+    pub fn complaint(self, values: &Object) -> Option<String> {
+        let missing = |names: &[&'a str]| -> Vec<&str> {
             names.iter().copied().filter(|name| !values.contains_key(*name)).collect()
         };
         let given = |names| <[_]>::len(names) - missing(names).len();

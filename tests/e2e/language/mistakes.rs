@@ -64,3 +64,30 @@ fn a_panic_fails_one_task_and_keeps_its_secrets() {
               rescue: [debug: msg=rescued]";
     Folder::new().play(play, []).succeeds().says("censored").says("rescued=1");
 }
+
+#[test]
+fn a_setting_turns_a_stray_keyword_into_a_warning() {
+    let play = "- {hosts: all, gather_facts: no, tasks: [{include_tasks: a.yml, become: yes}, {ping: , listen: x}]}";
+    let folder = Folder::new().file("a.yml", "[debug: ]");
+    let outcome = folder.env("ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED", "false").play(play, []);
+    let outcome = outcome.succeeds().says("Hello world!");
+    outcome.says("Ignoring invalid attribute: become").says("Ignoring invalid attribute: listen");
+}
+
+#[test]
+fn a_missing_vars_file_and_delimiters_in_a_condition_are_warned_of() {
+    let play = "- {hosts: all, gather_facts: no, vars_files: [no.yml], tasks: [{debug: , when: '{{ true }}'}]}";
+    let outcome = Folder::new().play(play, ["--compat", "2.18"]).succeeds();
+    outcome.says("vars file no.yml was not found").says("{% %}. Found: {{ true }}");
+}
+
+#[test]
+fn a_false_condition_spares_an_undefined_delegate_but_not_an_empty_one() {
+    let play = r#"
+        - hosts: all
+          gather_facts: no
+          tasks:
+            - {debug: , delegate_to: "{{ nobody }}", when: nobody is defined}
+            - {debug: , delegate_to: "{{ '' }}", when: false}"#;
+    Folder::new().play(play, []).exits_with(2).says("Empty hostname").says("skipped=1");
+}

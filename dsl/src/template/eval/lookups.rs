@@ -56,10 +56,12 @@ fn run(call: &Call) -> Result<Option<Vec<Value>>> {
 
 fn options(call: &Call, lookup: &str) -> Result<Map> {
     let mut options = Map::default();
-    for (key, value) in call.named.iter().filter(|(_, value)| !value.is_omitted()) {
+    for (key, value) in call.named.iter() {
         let stage = match (short_name(lookup), key.as_str()) {
             (_, Some("wantlist" | "errors")) => continue,
-            // `default=undef()` makes a lookup strict.
+            // `default=undef()` makes a lookup strict, and `default=omit` is its answer.
+            ("env" | "vars", Some("default")) => Stage::Decrypted,
+            _ if value.is_omitted() => continue,
             ("first_found", _) | (_, Some("default")) => Stage::Decrypted,
             _ => Stage::Result,
         };

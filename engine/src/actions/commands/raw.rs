@@ -13,10 +13,9 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     if step.check_mode {
         return Ok(map! { "changed" => false, "skipped" => true });
     }
-    let given =
-        |name: &str| step.args.get(name).filter(|it| !it.is_null()).map(ToString::to_string);
-    let command = given(FREE_FORM).ok_or_else(|| Fault::failed("raw needs a command to run"))?;
-    let executable = given("executable").filter(|executable| !executable.is_empty());
+    let command =
+        step.text(FREE_FORM).ok_or_else(|| Fault::failed("raw needs a command to run"))?;
+    let executable = step.text("executable").filter(|executable| !executable.is_empty());
     let output =
         step.services.connections.raw(&step.target()?, &command, executable.as_deref()).await?;
 

@@ -4,7 +4,7 @@ use dsl::map;
 use dsl::settings::Compat;
 use dsl::value::{Map, Value};
 use itertools::Itertools;
-use modules::arguments::{Environment, Kind, coerce};
+use modules::arguments::{Environment, Kind, Relation, coerce};
 
 use crate::actions::{Fault, Result, Step};
 
@@ -54,11 +54,7 @@ struct Check {
 
 impl Check {
     fn options(&mut self, spec: &Map, given: &Map, within: &[String]) {
-        let place = if within.is_empty() {
-            String::new()
-        } else {
-            format!(" found in {}", within.join(" -> "))
-        };
+        let place = found_in(within);
         let value_of = |name, option| spellings(name, option).find_map(|name| given.get(name));
         let is_required =
             |option: &Value| option.get("required").and_then(Value::to_flag) == Some(true);
@@ -93,7 +89,11 @@ impl Check {
                 .unwrap_or(std::slice::from_ref(value))
                 .iter()
                 .filter_map(Value::as_map);
-            maps.for_each(|map| self.options(inner, map, &within));
+            for map in maps {
+                self.options(inner, map, &within);
+                let broken = broken_relations(option, inner, map).into_iter();
+                self.errors.extend(broken.map(|error| error + &found_in(&within)));
+            }
         }
         self.note_unknown(spec, given, within);
     }
@@ -152,6 +152,48 @@ impl Check {
         );
         self.errors
     }
+}
+
+fn found_in(within: &[String]) -> String {
+    if within.is_empty() { String::new() } else { format!(" found in {}", within.join(" -> ")) }
+}
+
+/// What `option` demands of its suboptions together. `spec` lists them.
+fn broken_relations(option: &Value, spec: &Map, given: &Map) -> Vec<String> {
+    fn names(listed: &Value) -> Vec<&str> {
+        let listed = listed.as_list().unwrap_or(std::slice::from_ref(listed));
+        listed.iter().filter_map(Value::as_str).collect()
+    }
+    let entries = |key| option.get(key).and_then(Value::as_list).unwrap_or_default();
+    let as_given = |(name, inner): (&Value, &Value)| {
+        Some((name.clone(), spellings(name, inner).find_map(|name| given.get(name))?.clone()))
+    };
+    let mut values = Value::map_to_json(&spec.iter().filter_map(as_given).collect());
+    let mut errors = Vec::new();
+    for group in entries("mutually_exclusive") {
+        errors.extend(Relation::Exclusive(&names(group)).complaint(&values));
+    }
+    // A default counts as given for all the others.
+    for (name, inner) in spec {
+        if let Some(default) = inner.get("default").filter(|default| !default.is_null()) {
+            values.entry(name.to_string()).or_insert_with(|| default.to_json());
+        }
+    }
+    let mut check = |relation: Relation<'_>| errors.extend(relation.complaint(&values));
+    entries("required_together").iter().for_each(|group| check(Relation::Together(&names(group))));
+    entries("required_one_of").iter().for_each(|group| check(Relation::OneOf(&names(group))));
+    for entry in entries("required_if").iter().filter_map(Value::as_list) {
+        let [name, value, needed, any @ ..] = entry else { continue };
+        let (name, value, needed) = (&name.to_string(), &value.to_string(), &names(needed));
+        check(match any.first().is_some_and(Value::is_truthy) {
+            true => Relation::AnyRequiredIf(name, value, needed),
+            false => Relation::RequiredIf(name, value, needed),
+        });
+    }
+    for (name, needed) in option.get("required_by").and_then(Value::as_map).into_iter().flatten() {
+        check(Relation::RequiredBy(&name.to_string(), &names(needed)));
+    }
+    errors
 }
 
 fn spellings<'a>(name: &'a Value, option: &'a Value) -> impl Iterator<Item = &'a Value> {

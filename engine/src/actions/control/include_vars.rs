@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use dsl::diagnostic::{Diagnostic, Secrecy};
 use dsl::loader::normalize;
 use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
@@ -58,14 +59,14 @@ fn load(step: &Step, options: &Options) -> Result<Map> {
     };
     let mut variables = Map::default();
     for file in &files {
-        if step.loader().document(file)?.secrecy == dsl::diagnostic::Secrecy::Secret {
+        let unreadable = |mistake: Diagnostic| Fault::failed(mistake.to_string());
+        if step.loader().text(file).map_err(unreadable)?.secrecy == Secrecy::Secret {
             step.conceal_result();
         }
-        let read =
-            step.loader().variables(file).map_err(|mistake| Fault::failed(mistake.to_string()))?;
+        let read = step.loader().variables(file).map_err(unreadable)?;
         merge(&mut variables, &read, step.settings().map_merge(), ListMerge::Replace);
     }
-    if let Some(name) = &options.name {
+    if let Some(name) = options.name.as_ref().filter(|name| !name.is_empty()) {
         variables = map! { name.as_str() => variables };
     }
     if options.hash_behaviour == Some(HashBehaviour::Merge) {

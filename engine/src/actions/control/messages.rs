@@ -13,25 +13,27 @@ use crate::events::Detail;
 
 pub fn debug(step: &Step) -> Result<Map> {
     refuse_unknown(step, &["msg", "var", "verbosity"])?;
-    let given = |name: &str| step.args.get(name).filter(|value| !value.is_null());
     if step.args.contains_key("msg") && step.args.contains_key("var") {
         return Err(Fault::failed("parameters are mutually exclusive: msg|var"));
     }
     let threshold =
-        given("verbosity").map_or(Some(0), |level| level.to_string().parse::<i64>().ok());
+        step.given("verbosity").map_or(Some(0), |level| level.to_string().parse::<i64>().ok());
     let threshold =
         threshold.ok_or_else(|| Fault::failed("argument 'verbosity' must be an int"))?;
     if threshold > step.verbosity().into() {
         return Ok(map! { "skipped" => true, "skipped_reason" => "Verbosity threshold not met." });
     }
     step.set_detail(Detail::Always);
-    Ok(match given("var").filter(|var| var.is_truthy()) {
+    let mut result = match step.given("var").filter(|var| var.is_truthy()) {
         Some(Value::Str(expression)) => map! { expression => evaluate(step, expression)? },
         Some(other) => map! { format!("<class '{}'>", other.type_name()) => other.clone() },
         None => {
             map! { "msg" => step.args.get("msg").cloned().unwrap_or_else(|| "Hello world!".into()) }
         }
-    })
+    };
+    // The variable may be named `failed`.
+    result.insert("failed".into(), false.into());
+    Ok(result)
 }
 
 /// The value of `var`, with a description in place of each part that has none.
@@ -67,7 +69,7 @@ pub fn assert(step: &Step) -> Result<Map> {
         step.args.get("that").ok_or_else(|| Fault::failed("missing required arguments: that"))?;
     let failure = message(step, &["fail_msg", "msg"], "Assertion failed")?;
     let success = message(step, &["success_msg"], "All assertions passed")?;
-    if step.args.get("quiet").and_then(Value::to_flag) != Some(true) {
+    if !step.flag_or("quiet", false) {
         step.set_detail(Detail::Always);
     }
     // One template may stand for a whole list of conditions.
@@ -77,9 +79,11 @@ pub fn assert(step: &Step) -> Result<Map> {
         .and_then(|_| step.renderer.render(that).ok());
     let that = listed.as_ref().filter(|listed| listed.as_list().is_some()).unwrap_or(that);
     for condition in that.as_list().unwrap_or(slice::from_ref(that)) {
-        if !(Written { value: condition.clone(), span: step.task.span.clone() })
-            .holds(&step.renderer)?
-        {
+        let written = Written { value: condition.clone(), span: step.task.span.clone() };
+        if step.settings().compat() == Compat::V2_18 && !step.no_log {
+            step.services.warn_of_delimiters(&written);
+        }
+        if !written.holds(&step.renderer)? {
             let assertion = condition.with_trust(Trust::Data);
             return Ok(
                 map! { "failed" => true, "evaluated_to" => false, "assertion" => assertion, "msg" => failure },
@@ -90,7 +94,7 @@ pub fn assert(step: &Step) -> Result<Map> {
 }
 
 fn message(step: &Step, names: &[&str], default: &str) -> Result<Value> {
-    let given = names.iter().find_map(|name| step.args.get(*name).filter(|value| !value.is_null()));
+    let given = names.iter().find_map(|name| step.given(name));
     let Some(message) = given else { return Ok(default.into()) };
     if message
         .as_list()

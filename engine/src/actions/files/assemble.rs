@@ -7,19 +7,19 @@ use dsl::value::{Map, Value};
 use modules::module::Stop;
 use modules::native::files::Fragments;
 
-use super::{flag, source_and_destination};
+use super::source_and_destination;
 use crate::actions::{Result, Step};
 use crate::connection::{Call, Source};
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
     let (name, _) = source_and_destination(step)?;
     let mut call = Call::new(step.invocation("assemble", &step.args));
-    if !flag(step, "remote_src", true) {
+    if !step.flag_or("remote_src", true) {
         let mut options = Value::map_to_json(&step.args);
         options.retain(|name, _| ["delimiter", "regexp", "ignore_hidden"].contains(&name.as_str()));
         let fragments: Fragments = modules::arguments::parse("assemble", options)?;
         let read = |path: &Path| {
-            let content = match flag(step, "decrypt", true) {
+            let content = match step.flag_or("decrypt", true) {
                 true => step.loader().bytes(path),
                 false => std::fs::read(path).map_err(|error| unreadable(path, &error)),
             };

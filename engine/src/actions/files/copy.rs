@@ -12,8 +12,8 @@ use modules::support::mode::PERMISSIONS;
 use modules::support::paths;
 use pycompat::codec;
 
+use super::source;
 use super::tree::Tree;
-use super::{flag, source, text};
 use crate::actions::{Fault, Result, Step};
 use crate::connection::{Call, Source};
 
@@ -37,9 +37,9 @@ impl Parcel {
 }
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
-    let content = step.args.get(&Value::from("content")).filter(|content| !content.is_null());
-    let name = text(step, "src").filter(|name| !name.is_empty());
-    let dest = text(step, "dest").unwrap_or_default();
+    let content = step.given("content");
+    let name = step.text("src").filter(|name| !name.is_empty());
+    let dest = step.text("dest").unwrap_or_default();
     match (name, content) {
         (None, None) => Err(Fault::failed("src (or content) is required")),
         _ if dest.is_empty() => Err(Fault::failed("dest is required")),
@@ -51,7 +51,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
             let parcel = Parcel { name: "content".into(), source: bytes_of(content)?, mode: 0o600 };
             send(step, &[], "content".into(), Layout::Content, vec![parcel]).await
         }
-        (Some(_), None) if flag(step, "remote_src", false) => {
+        (Some(_), None) if step.flag_or("remote_src", false) => {
             let mut args = step.args.clone();
             args.retain(|name, _| !matches!(name.as_str(), Some("content" | "decrypt")));
             step.call(Call::new(step.invocation("copy", &args))).await
@@ -78,7 +78,7 @@ async fn send_path(step: &Step, name: &str) -> Result<Map> {
     let is_contents = name.ends_with('/') || name.ends_with("/.") || name == ".";
     let top = path.file_name().filter(|_| !is_contents).unwrap_or_default();
     let Tree { files, folders, links } =
-        Tree::read(&path, top.as_ref(), flag(step, "local_follow", true))?;
+        Tree::read(&path, top.as_ref(), step.flag_or("local_follow", true))?;
     let mut parcels = Vec::new();
     for (name, file) in files {
         parcels.push(Parcel { name, ..Parcel::like(&file, source(step, &file).await?) });
@@ -101,7 +101,7 @@ pub(super) async fn send(
         !OWN_ARGUMENTS.iter().chain(withheld).any(|own| name.as_str() == Some(own))
     });
     let mut call = Call::new(step.invocation("copy", &args));
-    let mut dest = text(step, "dest").unwrap_or_default();
+    let mut dest = step.text("dest").unwrap_or_default();
     if matches!(layout, Layout::Tree { .. }) && !dest.ends_with('/') {
         dest.push('/');
     }
@@ -112,7 +112,7 @@ pub(super) async fn send(
         call.attach(name, &source);
     }
     let mut result = step.call(call).await?;
-    if !["diff", "failed"].iter().any(|&key| result.contains_key(&Value::from(key))) {
+    if !["diff", "failed"].iter().any(|&key| result.contains_key(key)) {
         result.extend(summary);
     }
     Ok(result)

@@ -7,7 +7,7 @@ use modules::support::paths;
 use pycompat::codec::Codec;
 
 use super::copy::{Parcel, send};
-use super::{source_and_destination, text};
+use super::source_and_destination;
 use crate::actions::{Fault, Result, Step};
 use crate::connection::Source;
 use crate::lookups::TemplateFile;
@@ -26,11 +26,11 @@ const OWN_ARGUMENTS: [&str; 10] = [
 ];
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
-    if text(step, "state").is_some() {
+    if step.text("state").is_some() {
         return Err(Fault::failed("'state' cannot be specified on a template"));
     }
     let (name, dest) = source_and_destination(step)?;
-    let encoding = text(step, "output_encoding").filter(|name| !name.is_empty());
+    let encoding = step.text("output_encoding").filter(|name| !name.is_empty());
     let codec = Codec::named(encoding.as_deref().unwrap_or("utf-8")).map_err(Fault::failed)?;
     let syntax = Syntax::from_options(&step.args)?;
     let path = step.find_file("templates", &name)?;

@@ -2,18 +2,18 @@
 
 use dsl::value::Map;
 
-use super::{flag, source, text};
+use super::source;
 use crate::actions::{Fault, Result, Step};
 use crate::connection::Call;
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
-    if text(step, "copy").is_some() && text(step, "remote_src").is_some() {
+    if step.text("copy").is_some() && step.text("remote_src").is_some() {
         return Err(Fault::failed("parameters are mutually exclusive: ('copy', 'remote_src')"));
     }
-    let Some((name, _)) = text(step, "src").zip(text(step, "dest")) else {
+    let Some((name, _)) = step.text("src").zip(step.text("dest")) else {
         return Err(Fault::failed("src (or content) and dest are required"));
     };
-    let is_on_host = flag(step, "remote_src", !flag(step, "copy", true));
+    let is_on_host = step.flag_or("remote_src", !step.flag_or("copy", true));
     let mut call = Call::new(step.invocation("unarchive", &step.args));
     call.invocation.arguments.insert("remote_src".into(), is_on_host.into());
     if is_on_host {
@@ -22,9 +22,9 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     match step.find_file("files", &name) {
         Ok(path) => drop(call.attach(name, &source(step, &path).await?)),
         // A task that `creates` stops does not need its archive. The host tells which it is.
-        Err(missing) if text(step, "creates").is_some() => {
+        Err(missing) if step.text("creates").is_some() => {
             let result = step.call(call).await?;
-            let is_skipped = result.contains_key(&dsl::value::Value::from("skipped"));
+            let is_skipped = result.contains_key("skipped");
             return if is_skipped { Ok(result) } else { Err(missing) };
         }
         Err(missing) => return Err(missing),

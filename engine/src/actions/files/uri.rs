@@ -3,7 +3,7 @@
 use dsl::map;
 use dsl::value::{Map, Value};
 
-use super::{flag, source, text};
+use super::source;
 use crate::actions::{Result, Step};
 use crate::connection::Call;
 
@@ -12,7 +12,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
         let message = "This action (uri) does not support check mode.";
         return Ok(map! { "skipped" => true, "changed" => false, "msg" => message });
     }
-    let names = if flag(step, "remote_src", false) { Vec::new() } else { named_files(step) };
+    let names = if step.flag_or("remote_src", false) { Vec::new() } else { named_files(step) };
     if names.is_empty() {
         return step.run_module("uri", &step.args).await;
     }
@@ -25,11 +25,10 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
 }
 
 fn named_files(step: &Step) -> Vec<String> {
-    let is_multipart = text(step, "body_format").is_some_and(|format| format == "form-multipart");
-    let fields =
-        step.args.get(&Value::from("body")).and_then(Value::as_map).filter(|_| is_multipart);
+    let is_multipart = step.text("body_format").is_some_and(|format| format == "form-multipart");
+    let fields = step.args.get("body").and_then(Value::as_map).filter(|_| is_multipart);
     let without_content = |field: &&Value| !field.get("content").is_some_and(Value::is_truthy);
     let parts = fields.into_iter().flat_map(Map::values).filter(without_content);
     let parts = parts.filter_map(|field| Some(field.get("filename")?.as_str()?.to_owned()));
-    text(step, "src").into_iter().chain(parts).filter(|name| !name.is_empty()).collect()
+    step.text("src").into_iter().chain(parts).filter(|name| !name.is_empty()).collect()
 }

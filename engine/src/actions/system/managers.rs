@@ -9,8 +9,8 @@ use crate::actions::{Fault, Result, Step};
 use crate::connection::Call;
 
 /// A host names its manager, and must not be able to name just any module or action.
-const PACKAGE_MANAGERS: &str = "apk apt dnf dnf5 homebrew macports openbsd_pkg opkg pacman pkg5 \
-    pkgin pkgng portage slackpkg sorcery svr4pkg swupd urpmi xbps yum zypper";
+const PACKAGE_MANAGERS: &str = "apk apt apt_rpm dnf dnf5 homebrew macports openbsd_pkg opkg pacman \
+    pkg5 pkgin pkgng portage slackpkg sorcery svr4pkg swupd urpmi xbps yum zypper";
 const SERVICE_MANAGERS: &str = "launchd openwrt_init runit svc systemd sysvinit";
 
 const UNKNOWN_TO_SYSTEMD: [&str; 5] = ["pattern", "runlevel", "sleep", "arguments", "args"];

@@ -37,6 +37,11 @@ a_loop_sees_its_own_past:
           loop: [a, b]
           loop_control: {extended: true, index_var: i}
           register: last
+        - set_fact: {all: "{{ all | default('') ~ item }}"}
+          loop: [x, y]
+          delegate_to: b
+          delegate_facts: true
+        - debug: msg={{ hostvars.b.all }}
 results_are_never_templates:
   play: |
     - hosts: a
@@ -53,3 +58,78 @@ argument_specs:
   files:
     roles/r/meta/argument_specs.yml: "argument_specs: {main: {options: {port: {type: int, required: true}}}}"
     roles/r/tasks/main.yml: "[debug: 'msg=x{{ port }}']"
+a_delegate_lends_its_connection:
+  play: |
+    - hosts: a,c
+      tasks:
+        - {debug: "msg={{ ansible_host }}-{{ ansible_port }}", delegate_to: b}
+        - {debug: , delegate_to: b, when: ansible_host == 'own'}
+        - {debug: , delegate_to: b, when: ansible_delegated_vars.b.n == 2}
+        - {debug: msg=here, delegate_to: ""}
+  files:
+    host_vars/a.yml: "ansible_host: own"
+    host_vars/b.yml: "{ansible_host: lent, ansible_port: 2}"
+vars_files_may_come_and_change:
+  play: |
+    - hosts: a
+      vars_files: [late.yml]
+      tasks:
+        - debug: msg=x{{ v | default(0) }}
+        - copy: {content: "v: 1", dest: late.yml}
+        - debug: msg=x{{ v }}
+        - copy: {content: "v: b", dest: late.yml}
+    - hosts: "{{ v }}"
+      vars_files: [late.yml]
+      tasks: [debug: ]
+a_playbook_may_set_what_describes_a_host:
+  play: |
+    - hosts: a
+      tasks:
+        - debug: msg={{ inventory_hostname }}-{{ group_names | join }}
+        - debug: msg={{ inventory_hostname }}-{{ group_names | join }}
+          vars: {inventory_hostname: other, group_names: [mine]}
+        - set_fact: {ansible_facts: {os_family: Mock}}
+        - debug: msg={{ ansible_facts.os_family }}
+  files:
+    group_vars/all.yml: "group_names: [too_weak]"
+odd_but_valid_arguments:
+  play: |
+    - hosts: a
+      tasks:
+        - {debug: var=rc, vars: {rc: 2}, debugger: ~}
+        - {debug: var=failed, vars: {failed: true}}
+        - debug: msg={{ lookup('vars', 'unset', default=omit) }}
+        - include_vars: {file: plain.yml, name: ""}
+        - debug: msg={{ plain }}
+        - {command: "true", environment: words}
+        - {add_host: "name={{ item }}", loop: [x, y, x]}
+        - {nested: , register: result}
+        - debug: msg={{ result.inner[0] | join('-') }}
+  files:
+    plain.yml: "plain: read"
+    library/nested: |
+      #!/bin/sh
+      echo '{"inner": [{"_ansible_secret": 1, "kept": 2}]}'
+relations_between_suboptions:
+  play: |
+    - hosts: a
+      tasks:
+        - validate_argument_spec:
+            argument_spec:
+              tls:
+                type: dict
+                options: {mode: {default: strict}, key: {}, certificate: {}, acme: {}, ca: {}}
+                mutually_exclusive: [[key, acme]]
+                required_together: [[key, certificate]]
+                required_one_of: [[key, acme]]
+                required_if: [[mode, strict, [ca]]]
+                required_by: {acme: ca}
+          vars: {tls: "{{ item }}"}
+          loop:
+            - {acme: x, ca: x}
+            - {mode: lax, key: x, certificate: x}
+            - {key: x, certificate: x, acme: x, ca: x}
+            - {key: x, ca: x}
+            - {ca: x}
+            - {key: x, certificate: x}
+            - {mode: lax, acme: x}
