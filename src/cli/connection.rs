@@ -35,11 +35,11 @@ pub struct Arguments {
     ssh_extra_args: Option<String>,
 
     /// Has no effect: files travel over the agent's link, so sftp is never run
-    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true, hide = true)]
     sftp_extra_args: Option<String>,
 
     /// Has no effect: files travel over the agent's link, so scp is never run
-    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "ARGUMENTS", allow_hyphen_values = true, hide = true)]
     scp_extra_args: Option<String>,
 
     /// Ask for the login password

@@ -81,6 +81,8 @@ impl Bridge {
 impl Callbacks {
     fn tell(&mut self, Call { method, arguments, options }: Call) -> Result<()> {
         let Some((conversation, _)) = &mut self.plugins else { return Ok(()) };
+        // A plugin may take long, and what came before it should not wait.
+        self.terminal.flush();
         let no_folders = Vec::new().into();
         conversation.send(vec![
             no_folders,

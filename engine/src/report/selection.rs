@@ -34,9 +34,7 @@ impl Selection {
     pub fn show(&self, run: Run, occasion: Occasion, agent: AgentImage) -> Result<Exit> {
         let events = Events::new(self.reporters(&run, occasion)?)
             .map_err(|error| Diagnostic::new(format!("The run cannot begin: {error}")))?;
-        let exit = run.execute(agent, &events);
-        events.finish();
-        exit
+        run.execute(agent, &events).inspect_err(|_| events.finish())
     }
 
     /// Files are opened now, so that a bad path stops the run before it starts.

@@ -151,6 +151,8 @@ impl Run {
         // As a task, the driver shares a thread with the worker that it has just started.
         let exit =
             runtime.block_on(runtime.spawn(Driver::new(self, Arc::new(services), memory).run()));
+        // Signals are heard only while the runtime lives, and a reporter may be stuck.
+        events.finish();
         drop(inside);
         runtime.shutdown_background();
         exit.map_err(|error| no_runtime(&error))

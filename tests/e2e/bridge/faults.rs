@@ -1,5 +1,7 @@
 //! When Ansible is missing, or the bridge crashes or hangs, one task fails and says why.
 
+use rustix::process::Signal;
+
 use super::{PROJECT, play, project};
 use crate::support::{Folder, wait_until};
 
@@ -66,6 +68,28 @@ fn a_time_limit_stops_the_module() {
     wait_until("the module has ended", || {
         std::fs::read_to_string(&status).ok().is_none_or(|status| status.contains("zombie"))
     });
+}
+
+#[test]
+fn a_run_whose_last_callback_hangs_can_be_interrupted() {
+    let plugin = "
+import time
+from ansible.plugins.callback import CallbackBase
+
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION, CALLBACK_TYPE, CALLBACK_NAME = 2.0, 'notification', 'stuck'
+
+    def v2_playbook_on_stats(self, stats):
+        time.sleep(600)
+";
+    let folder = project().file("callback_plugins/stuck.py", plugin);
+    let mut running = folder.start_play(&play("ping: "), []);
+    running.wait_for("PLAY RECAP");
+    wait_until("a signal has ended it", || {
+        running.signal(Signal::INT);
+        running.has_ended()
+    });
+    running.finish().exits_with(99);
 }
 
 #[test]
