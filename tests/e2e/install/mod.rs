@@ -90,3 +90,18 @@ fn the_package_holds_the_binary_its_manual_and_completions() {
         assert!(contents.contains(&format!("./usr/{path}\n")), "{path} is not in\n{contents}");
     }
 }
+
+/// `cargo install --git` looks for packages in every real folder that is not hidden.
+#[test]
+fn the_repository_shows_cargo_one_package_with_a_binary() {
+    for entry in fs::read_dir(env!("CARGO_MANIFEST_DIR")).unwrap().map(Result::unwrap) {
+        let folder = entry.path();
+        if entry.file_type().unwrap().is_dir()
+            && !entry.file_name().as_encoded_bytes().starts_with(b".")
+            && let Ok(manifest) = fs::read_to_string(folder.join("Cargo.toml"))
+        {
+            let has_main = ["src/main.rs", "src/bin"].iter().any(|it| folder.join(it).exists());
+            assert!(!has_main && !manifest.contains("[[bin]]"), "{}", folder.display());
+        }
+    }
+}
