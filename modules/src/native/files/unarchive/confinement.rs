@@ -6,6 +6,13 @@ use std::path::{Component, Path, PathBuf};
 use crate::module::{Result, Stop};
 use crate::support::paths;
 
+/// What becomes of a symlink that is in the way of a member.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OldLinks {
+    Replaced,
+    Followed,
+}
+
 pub(super) struct Destination(PathBuf);
 
 impl Destination {
@@ -13,11 +20,12 @@ impl Destination {
         Self(paths::real(folder))
     }
 
-    /// Refuses a member that climbs out, or lies behind a symlink that leads out.
-    ///
-    /// `tar` and `unzip` make an archive's own symlinks last, so the danger is in those that an
-    /// earlier archive has left.
-    pub(super) fn admit(&self, members: &[PathBuf], replaces_links: bool) -> Result<()> {
+    /// Refuses a member that climbs out, or lies behind a symlink that is there and leads out.
+    pub(super) fn admit<'a>(
+        &self,
+        members: impl IntoIterator<Item = &'a PathBuf>,
+        links: OldLinks,
+    ) -> Result<()> {
         let mut cleared: HashSet<&Path> = HashSet::new();
         let mut replaced: HashSet<&Path> = HashSet::new();
         for member in members {
@@ -34,11 +42,39 @@ impl Destination {
                     "The archive's '{member}' would be unpacked outside {dest}"
                 )));
             }
-            if replaces_links && member.file_name().is_some() && self.path(member).is_symlink() {
+            if links == OldLinks::Replaced
+                && member.file_name().is_some()
+                && self.path(member).is_symlink()
+            {
                 replaced.insert(member);
             }
         }
         Ok(())
+    }
+
+    /// Refuses a path that lies behind one of the symlinks that the archive brings, which
+    /// [`Self::admit`] cannot see yet.
+    pub(super) fn refuse_detours<'a>(
+        &self,
+        paths: impl Iterator<Item = &'a PathBuf>,
+        links: impl Iterator<Item = &'a PathBuf>,
+    ) -> Result<()> {
+        let place = |member: &Path| {
+            Some(paths::real(&self.0.join(member.parent()?)).join(member.file_name()?))
+        };
+        let places: HashSet<_> = links.filter_map(|link| place(link)).collect();
+        if places.is_empty() {
+            return Ok(());
+        }
+        let folders: HashSet<_> = paths.flat_map(|path| path.ancestors().skip(1)).collect();
+        let is_link = |folder: &&Path| {
+            place(folder).is_some_and(|it| places.contains(&it))
+                || places.contains(&paths::real(&self.0.join(folder)))
+        };
+        folders.into_iter().filter(is_link).min().map_or(Ok(()), |link| {
+            let link = link.display();
+            Err(Stop::failed(format!("The archive unpacks files through its own symlink '{link}'")))
+        })
     }
 
     /// Where a member is now, if it is there and inside.
@@ -65,6 +101,7 @@ impl Destination {
 mod tests {
     use std::os::unix::fs::symlink;
 
+    use super::OldLinks::{Followed, Replaced};
     use super::{Destination, PathBuf};
 
     #[test]
@@ -75,20 +112,16 @@ mod tests {
         symlink("real", dest.join("in")).unwrap();
         symlink("..", dest.join("out")).unwrap();
         let destination = Destination::new(&dest);
-        for (members, replaces_links, is_admitted) in [
-            (&["a/b", "./c", "in/d", "out", ""][..], false, true),
-            (&["a/../../b"], true, false),
-            (&["out/a"], true, false),
-            (&["./", "out/a/b", "out/"], true, false),
-            (&["out/", "out/a/b"], true, true),
-            (&["out/", "out/a"], false, false),
+        for (members, links, is_admitted) in [
+            (&["a/b", "./c", "in/d", "out", ""][..], Followed, true),
+            (&["a/../../b"], Replaced, false),
+            (&["out/a"], Replaced, false),
+            (&["./", "out/a/b", "out/"], Replaced, false),
+            (&["out/", "out/a/b"], Replaced, true),
+            (&["out/", "out/a"], Followed, false),
         ] {
             let members: Vec<_> = members.iter().map(PathBuf::from).collect();
-            assert_eq!(
-                destination.admit(&members, replaces_links).is_ok(),
-                is_admitted,
-                "{members:?}"
-            );
+            assert_eq!(destination.admit(&members, links).is_ok(), is_admitted, "{members:?}");
         }
         assert!(destination.unpacked("out/dest".as_ref()).is_none());
         assert!(destination.unpacked("out/".as_ref()).unwrap().is_symlink());

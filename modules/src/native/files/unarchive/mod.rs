@@ -2,6 +2,7 @@
 
 mod confinement;
 mod tar;
+mod tar_index;
 mod zip;
 mod zip_index;
 
@@ -64,8 +65,8 @@ trait Format {
     fn name(&self) -> &'static str;
     /// The paths that the task selects, in the order of the archive.
     fn members(&self) -> &[PathBuf];
-    /// Whether a symlink in the way of a member is replaced, and not followed.
-    fn replaces_links(&self) -> bool;
+    /// Refuses an archive that would reach outside the destination.
+    fn confine_to(&self, destination: &Destination) -> Result<()>;
     fn plan(&self) -> Result<Option<Plan>>;
 }
 
@@ -153,7 +154,7 @@ impl Unarchive {
 impl Job<'_> {
     fn unpack(&self, format: &dyn Format) -> Result<Outcome> {
         let destination = Destination::new(self.dest);
-        destination.admit(format.members(), format.replaces_links())?;
+        format.confine_to(&destination)?;
         let plan = format.plan()?;
         let mut outcome = (Outcome::new(plan.is_some()).with("handler", format.name()))
             .with("dest", paths::text(self.dest))

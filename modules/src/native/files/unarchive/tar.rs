@@ -1,12 +1,14 @@
 //! Tar files, with any compression that the host's GNU tar reads.
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
 
+use super::confinement::{Destination, OldLinks};
+use super::tar_index::{self, Entry, Kind};
 use super::{Format, Job, Plan};
-use crate::module::{Result, Stop};
+use crate::module::{OrFail, Result, Stop};
 use crate::support::paths;
 
 /// What `tar --diff` says of a member that has to be unpacked again.
@@ -34,6 +36,7 @@ pub(super) struct Tar<'a> {
     job: &'a Job<'a>,
     program: String,
     is_gzipped: bool,
+    entries: Vec<Entry>,
     members: Vec<PathBuf>,
 }
 
@@ -41,59 +44,42 @@ impl<'a> Tar<'a> {
     pub(super) fn open(job: &'a Job<'a>) -> Result<Self> {
         let mut signature = [0; 2];
         let _ = File::open(job.archive).and_then(|mut file| file.read_exact(&mut signature));
-        let program = job.program(&["gtar", "tar"])?;
-        let mut tar =
-            Self { job, program, is_gzipped: signature == [0x1f, 0x8b], members: Vec::new() };
-        let listing = job.command(&tar.words("--list", Vec::new())).env("LC_ALL", "C").run()?;
-        let names = listing.stdout.lines().map(|line| line.trim_start_matches('/'));
-        tar.members =
-            names.map(unescape).filter(|it| !job.options.excludes(&paths::text(it))).collect();
-        let cause = match listing.stderr.trim() {
-            _ if listing.truncated => "it has too many members",
-            cause if !listing.success() => cause,
-            _ if tar.members.is_empty() => "it has no files",
-            _ => return tar.refuse_own_links().map(|()| tar),
-        };
-        let program = &tar.program;
-        Err(job.no_handler(&format!(
-            "Command \"{program}\" could not handle archive: Unable to list files in the archive: {cause}"
-        )))
+        let (program, is_gzipped) = (job.program(&["gtar", "tar"])?, signature == [0x1f, 0x8b]);
+        let mut tar = Self { job, program, is_gzipped, entries: Vec::new(), members: Vec::new() };
+        tar.entries = tar.list()?;
+        let paths = tar.entries.iter().map(|entry| entry.path.clone());
+        tar.members = paths.filter(|path| !job.options.excludes(&paths::text(path))).collect();
+        if tar.members.is_empty() { Err(tar.unlisted("it has no files")) } else { Ok(tar) }
     }
 
-    /// Refuses a member that lies behind one of the archive's own symlinks.
-    fn refuse_own_links(&self) -> Result<()> {
-        let folders: HashSet<_> =
-            self.members.iter().flat_map(|it| it.ancestors().skip(1)).collect();
-        let is_suspect = |it: &PathBuf| {
-            it.file_name().is_some()
-                && !paths::ends_with_slash(it)
-                && folders.contains(it.as_path())
-        };
-        if !self.members.iter().any(is_suspect) {
-            return Ok(());
+    /// The listing goes through a file, since it can be longer than a command's output may be.
+    fn list(&self) -> Result<Vec<Entry>> {
+        let doing = || "Could not list the archive".into();
+        let folder = paths::private_folder(self.job.context).or_fail(doing)?;
+        let index = folder.path().join("index");
+        let mut options = Vec::from(tar_index::OPTIONS.map(String::from));
+        options.push(format!("--index-file={}", index.display()));
+        let output = self.job.command(&self.words("--list", options)).env("LC_ALL", "C").run()?;
+        if !output.success() {
+            return Err(self.unlisted(output.stderr.trim()));
         }
-        // Some archives name folders with no slash, and only the long listing tells those from links.
-        let words = self.words("--list", vec!["--verbose".into()]);
-        let listing = self.job.command(&words).env("LC_ALL", "C").run_checked()?.stdout;
-        let links: Vec<_> =
-            listing.lines().filter(|line| line.starts_with('l')).map(unescape).collect();
-        for suspect in self.members.iter().filter(|member| is_suspect(member)) {
-            let name = suspect.display();
-            if links.iter().any(|line| paths::text(line).contains(&format!("{name} -> "))) {
-                return Err(Stop::failed(format!(
-                    "The archive unpacks files through its own symlink '{name}'"
-                )));
-            }
-        }
-        Ok(())
+        let listing = fs::read(index).or_fail(doing)?;
+        Ok(String::from_utf8_lossy(&listing).lines().filter_map(Entry::parse).collect())
     }
 
-    fn words(&self, action: &str, writing: Vec<String>) -> Vec<String> {
+    fn unlisted(&self, cause: &str) -> Stop {
+        self.job.no_handler(&format!(
+            "Command \"{}\" could not handle archive: Unable to list files in the archive: {cause}",
+            self.program
+        ))
+    }
+
+    fn words(&self, action: &str, more: Vec<String>) -> Vec<String> {
         let Job { options, dest, archive, .. } = self.job;
         let mut words = vec![self.program.clone(), action.into(), "-C".into(), paths::text(dest)];
         words.extend(self.is_gzipped.then(|| "-z".into()));
         words.extend((!options.extra_opts.is_empty()).then(|| "--show-transformed-names".into()));
-        words.extend(options.extra_opts.iter().cloned().chain(writing));
+        words.extend(options.extra_opts.iter().cloned().chain(more));
         words.extend(
             options.exclude.iter().map(|it| format!("--exclude={}", it.trim_end_matches('/'))),
         );
@@ -131,9 +117,32 @@ impl Format for Tar<'_> {
         &self.members
     }
 
-    fn replaces_links(&self) -> bool {
+    fn confine_to(&self, destination: &Destination) -> Result<()> {
         let options = self.job.options;
-        !options.keep_newer && !options.extra_opts.iter().any(|it| FOLLOWING.contains(&it.as_str()))
+        let follows = options.keep_newer
+            || options.extra_opts.iter().any(|it| FOLLOWING.contains(&it.as_str()));
+        let paths = || self.entries.iter().map(|entry| &entry.path);
+        destination
+            .admit(paths(), if follows { OldLinks::Followed } else { OldLinks::Replaced })?;
+
+        // A hard link to a file outside would hand that file to the task's `owner` and `mode`.
+        let (mut earlier, mut strangers) = (HashSet::new(), Vec::new());
+        let mut symlinks = HashSet::new();
+        for Entry { path, kind } in &self.entries {
+            match kind {
+                Kind::HardLink(target) if !earlier.contains(target) => {
+                    strangers.push(target);
+                    // What it names may be a symlink, and then so is it.
+                    symlinks.insert(path);
+                }
+                Kind::HardLink(target) if symlinks.contains(target) => drop(symlinks.insert(path)),
+                Kind::Symlink => drop(symlinks.insert(path)),
+                _ => {}
+            }
+            earlier.insert(path);
+        }
+        destination.admit(strangers.iter().copied(), OldLinks::Followed)?;
+        destination.refuse_detours(paths().chain(strangers), symlinks.into_iter())
     }
 
     fn plan(&self) -> Result<Option<Plan>> {
@@ -142,18 +151,4 @@ impl Format for Tar<'_> {
             report.stdout.lines().chain(report.stderr.lines()).any(|line| self.matters(line));
         Ok(differs.then(|| Plan { command: self.words("--extract", self.writing()), diff: None }))
     }
-}
-
-/// In the C locale, tar lists what is not printable ASCII as `\n` or `\303`.
-fn unescape(mut name: &str) -> PathBuf {
-    const LETTERS: &str = "abtnvfr";
-    let mut bytes = Vec::new();
-    while let Some((plain, rest)) = name.split_once('\\') {
-        let octal = rest.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok());
-        let control = rest.get(..1).and_then(|it| LETTERS.find(it)).map(|index| index as u8 + 7);
-        bytes.extend(plain.bytes().chain([octal.or(control).unwrap_or(b'\\')]));
-        name = rest.get(if octal.is_some() { 3 } else { 1 }..).unwrap_or(rest);
-    }
-    bytes.extend(name.bytes());
-    paths::from_bytes(&bytes)
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use pycompat::{codec, fnmatch};
 
+use super::confinement::{Destination, OldLinks};
 use super::zip_index::{self, Entry};
 use super::{Format, Job, Plan};
 use crate::module::Result;
@@ -33,9 +34,7 @@ impl<'a> Zip<'a> {
                 && !(is_flat && name.ends_with('/'))
         });
         let member = |Entry { name, .. }: &Entry| {
-            let name =
-                if is_flat { pycompat::path::split(name).1 } else { name.trim_start_matches('/') };
-            paths::from_bytes(&codec::to_bytes(name))
+            below_destination(if is_flat { pycompat::path::split(name).1 } else { name })
         };
         Some(Self { job, members: entries.iter().map(member).collect(), entries })
     }
@@ -44,9 +43,10 @@ impl<'a> Zip<'a> {
         let Job { options, archive, dest, .. } = self.job;
         let mut words = vec![self.job.program(&["unzip"])?, "-o".into()];
         words.extend(options.extra_opts.iter().cloned().chain([paths::text(archive)]));
-        words.extend(options.include.iter().cloned());
-        let excluded = options.exclude.iter().map(|pattern| pattern.trim_end_matches('/').into());
-        let excluded: Vec<String> = excluded.chain(newer).collect();
+        words.extend(options.include.iter().map(|pattern| never_an_option(pattern)));
+        let excluded = options.exclude.iter().map(|pattern| pattern.trim_end_matches('/'));
+        let excluded: Vec<_> =
+            excluded.chain(newer.iter().map(String::as_str)).map(never_an_option).collect();
         words.extend((!excluded.is_empty()).then(|| "-x".into()).into_iter().chain(excluded));
         words.extend(["-d".into(), paths::text(dest)]);
         Ok(words)
@@ -84,8 +84,11 @@ impl Format for Zip<'_> {
         &self.members
     }
 
-    fn replaces_links(&self) -> bool {
-        false
+    /// `unzip` makes the archive's own symlinks last, so no member can lie behind one.
+    fn confine_to(&self, destination: &Destination) -> Result<()> {
+        let aliases = self.entries.iter().flat_map(|entry| &entry.aliases);
+        let aliases: Vec<_> = aliases.map(|name| below_destination(name)).collect();
+        destination.admit(self.members.iter().chain(&aliases), OldLinks::Followed)
     }
 
     fn plan(&self) -> Result<Option<Plan>> {
@@ -114,6 +117,15 @@ impl Format for Zip<'_> {
         }
         Ok(Some(Plan { command: self.words(newer)?, diff: Some(diff) }))
     }
+}
+
+fn below_destination(name: &str) -> PathBuf {
+    paths::from_bytes(&codec::to_bytes(name.trim_start_matches('/')))
+}
+
+/// `unzip` has no `--`, and takes `-d` for its option even among the patterns.
+fn never_an_option(pattern: &str) -> String {
+    format!("{}{pattern}", if pattern.starts_with('-') { "\\" } else { "" })
 }
 
 fn kind_of(entry: &Entry) -> char {

@@ -10,9 +10,15 @@ const LARGEST_INDEX: u64 = 256 << 20;
 /// The end record, the longest comment after it, and the two zip64 records before it.
 const LONGEST_TAIL: u64 = 22 + 0xffff + 76;
 const MADE_ON_UNIX: u64 = 3;
+// Kinds of extra field.
+const ZIP64: u64 = 1;
+const TIMES: u64 = 0x5455;
+const UNICODE_NAME: u64 = 0x7075;
 
 pub(super) struct Entry {
     pub(super) name: String,
+    /// Names that `unzip` may prefer.
+    pub(super) aliases: Vec<String>,
     pub(super) size: u64,
     pub(super) crc: u32,
     pub(super) modified: Option<i64>,
@@ -60,12 +66,16 @@ fn parse(mut index: &[u8]) -> Option<Vec<Entry>> {
         let (extras, rest) = rest.split_at_checked(field(30, 2)? as usize)?;
         index = rest.get(field(32, 2)? as usize..)?;
         let is_unix = field(5, 1)? == MADE_ON_UNIX;
-        let name = codec::from_bytes(name);
-        let exact_time = extra(extras, 0x5455).and_then(|times| number(times, 1, 4));
+        let text = |name| match codec::from_bytes(name) {
+            name if is_unix => name,
+            name => name.replace('\\', "/"),
+        };
+        let exact_time = extra(extras, TIMES).find_map(|times| number(times, 1, 4));
         entries.push(Entry {
-            name: if is_unix { name } else { name.replace('\\', "/") },
+            name: text(name),
+            aliases: extra(extras, UNICODE_NAME).filter_map(|it| it.get(5..)).map(text).collect(),
             size: match field(24, 4)? {
-                0xffff_ffff => number(extra(extras, 1)?, 0, 8)?,
+                0xffff_ffff => number(extra(extras, ZIP64).next()?, 0, 8)?,
                 size => size,
             },
             crc: field(16, 4)? as u32,
@@ -76,14 +86,13 @@ fn parse(mut index: &[u8]) -> Option<Vec<Entry>> {
     Some(entries)
 }
 
-fn extra(mut extras: &[u8], wanted: u64) -> Option<&[u8]> {
-    loop {
+/// The data of each extra field of one kind.
+fn extra(mut extras: &[u8], wanted: u64) -> impl Iterator<Item = &[u8]> {
+    let fields = std::iter::from_fn(move || {
         let (data, rest) = extras.get(4..)?.split_at_checked(number(extras, 2, 2)? as usize)?;
-        if number(extras, 0, 2)? == wanted {
-            return Some(data);
-        }
-        extras = rest;
-    }
+        Some((number(std::mem::replace(&mut extras, rest), 0, 2)?, data))
+    });
+    fields.filter_map(move |(kind, data)| (kind == wanted).then_some(data))
 }
 
 /// The date and time of MS-DOS, which has no time zone and counts seconds in twos.
