@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::module::{Object, Result, Stop};
+use crate::support::BUFFER;
 
 /// A request to run a module. It crosses the wire, and is handed to a job's supervisor.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,7 +54,7 @@ pub enum Stream {
 }
 
 /// Whoever runs the module: the agent on behalf of the controller, or a job's supervisor.
-pub trait Caller: Sync {
+pub(crate) trait Caller: Sync {
     /// Streams an attachment that was not sent inline.
     fn pull(&self, attachment: usize) -> io::Result<Box<dyn Read + '_>>;
     /// Sends the next piece of the file that the controller is fetching.
@@ -62,15 +63,29 @@ pub trait Caller: Sync {
     fn output(&self, stream: Stream, chunk: &[u8]);
 }
 
+struct Nobody;
+
+impl Caller for Nobody {
+    fn pull(&self, _: usize) -> io::Result<Box<dyn Read + '_>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn push(&self, _: &[u8]) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn output(&self, _: Stream, _: &[u8]) {}
+}
+
 pub struct Context<'a> {
-    pub invocation: &'a Invocation,
-    pub caller: &'a dyn Caller,
+    pub(crate) invocation: &'a Invocation,
+    pub(crate) caller: &'a dyn Caller,
     cancelled: &'a AtomicBool,
     warnings: RefCell<Vec<String>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(
+    pub(crate) fn new(
         invocation: &'a Invocation,
         caller: &'a dyn Caller,
         cancelled: &'a AtomicBool,
@@ -78,38 +93,44 @@ impl<'a> Context<'a> {
         Self { invocation, caller, cancelled, warnings: RefCell::default() }
     }
 
-    pub fn check_mode(&self) -> bool {
+    /// For a run in the caller's own process, which moves no files and cannot be cancelled.
+    pub fn detached(invocation: &'a Invocation) -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self::new(invocation, &Nobody, &NEVER)
+    }
+
+    pub(crate) fn check_mode(&self) -> bool {
         self.invocation.check_mode
     }
 
     /// Whether the run follows ansible-core 2.18 where releases differ.
-    pub fn is_2_18(&self) -> bool {
+    pub(crate) fn is_2_18(&self) -> bool {
         self.invocation.ansible_version.starts_with("2.18")
     }
 
-    pub fn wants_diff(&self) -> bool {
+    pub(crate) fn wants_diff(&self) -> bool {
         self.invocation.diff
     }
 
     /// A variable of the task's `environment`, or else of the agent's own.
-    pub fn variable(&self, name: &str) -> Option<String> {
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
         self.invocation.environment.get(name).cloned().or_else(|| std::env::var(name).ok())
     }
 
-    pub fn warn(&self, warning: impl Into<String>) {
+    pub(crate) fn warn(&self, warning: impl Into<String>) {
         self.warnings.borrow_mut().push(warning.into());
     }
 
-    pub fn take_warnings(&self) -> Vec<String> {
+    pub(crate) fn take_warnings(&self) -> Vec<String> {
         self.warnings.take()
     }
 
-    pub fn is_cancelled(&self) -> bool {
+    pub(crate) fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
 
     /// Sleeps, and fails soon after the task is cancelled.
-    pub fn sleep(&self, duration: Duration) -> Result<()> {
+    pub(crate) fn sleep(&self, duration: Duration) -> Result<()> {
         const SLICE: Duration = Duration::from_millis(50);
         let started = Instant::now();
         while !self.is_cancelled() {
@@ -121,11 +142,20 @@ impl<'a> Context<'a> {
         Err(Stop::failed("the task was cancelled"))
     }
 
-    pub fn open_attachment(&self, index: usize) -> io::Result<Box<dyn Read + 'a>> {
+    pub(crate) fn open_attachment(&self, index: usize) -> io::Result<Box<dyn Read + 'a>> {
         match self.invocation.attachments.get(index) {
             Some(Attachment { inline: Some(content), .. }) => Ok(Box::new(content.as_slice())),
             Some(_) => self.caller.pull(index),
             None => Err(io::Error::other("the task brought no such file")),
         }
+    }
+
+    /// Sends the file that the controller is fetching.
+    pub(crate) fn send(&self, mut content: impl Read) -> io::Result<()> {
+        let mut chunk = vec![0; BUFFER];
+        while let length @ 1.. = content.read(&mut chunk)? {
+            self.caller.push(&chunk[..length])?;
+        }
+        Ok(())
     }
 }

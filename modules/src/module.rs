@@ -17,7 +17,7 @@ pub type Result<T> = std::result::Result<T, Stop>;
 ///
 /// Many modules run at once in threads of one process, so none may change the process's working
 /// directory, umask or environment.
-pub trait Run: Field {
+pub(crate) trait Run: Field {
     fn run(self, context: &Context) -> Result<Outcome>;
 }
 
@@ -35,7 +35,7 @@ pub struct Module {
 }
 
 impl Module {
-    pub const fn new<T: Run>(name: &'static str) -> Self {
+    pub(crate) const fn new<T: Run>(name: &'static str) -> Self {
         Self {
             name,
             aliases: &[],
@@ -46,20 +46,20 @@ impl Module {
         }
     }
 
-    pub const fn with_check_mode(self) -> Self {
+    pub(crate) const fn with_check_mode(self) -> Self {
         Self { supports_check_mode: true, ..self }
     }
 
-    pub const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
+    pub(crate) const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
         Self { aliases, ..self }
     }
 
-    pub const fn in_collection(self, collection: &'static str) -> Self {
+    pub(crate) const fn in_collection(self, collection: &'static str) -> Self {
         Self { collection: Some(collection), ..self }
     }
 
     /// Whether a task may call the module by this short or fully qualified name.
-    pub fn answers_to(&self, name: &str) -> bool {
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
         let (collection, short) = name.rsplit_once('.').unwrap_or(("ansible.legacy", name));
         // ansible-core redirects the names of the modules that have moved out of it.
         let reachable = matches!(collection, "ansible.builtin" | "ansible.legacy")
@@ -71,7 +71,7 @@ impl Module {
 /// The result of a module that did its work.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub changed: bool,
     pub keys: Object,
 }
@@ -114,7 +114,7 @@ impl Stop {
         Self::Failed { message: message.into(), keys: Object::new() }
     }
 
-    pub fn declined(reason: impl Into<String>) -> Self {
+    pub(crate) fn declined(reason: impl Into<String>) -> Self {
         Self::Declined { reason: reason.into() }
     }
 

@@ -1,13 +1,12 @@
 //! The `url` lookup, which is the `uri` module run on the controller.
 
 use std::fmt::Display;
-use std::io::{self, Read};
-use std::sync::atomic::AtomicBool;
+use std::io;
 
 use dsl::map;
 use dsl::template::Result;
 use dsl::value::{Map, Value};
-use modules::context::{Caller, Context, Invocation, Stream};
+use modules::context::{Context, Invocation};
 use modules::native::{self, Reply};
 use pycompat::regex::Regex;
 
@@ -84,20 +83,5 @@ fn arguments(request: &Request) -> Result<Map> {
 fn run_module(arguments: &Map) -> Reply {
     let arguments = Value::map_to_json(arguments);
     let invocation = Invocation { module: "uri".into(), arguments, ..Invocation::default() };
-    native::run(&Context::new(&invocation, &Nobody, &AtomicBool::new(false)))
-}
-
-/// A request for a URL sends no files and shows no output.
-struct Nobody;
-
-impl Caller for Nobody {
-    fn pull(&self, _: usize) -> io::Result<Box<dyn Read + '_>> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    fn push(&self, _: &[u8]) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    fn output(&self, _: Stream, _: &[u8]) {}
+    native::run(&Context::detached(&invocation))
 }

@@ -7,9 +7,7 @@ mod database;
 mod hosts;
 mod users;
 
-pub use database::pin_name_service;
-pub use hosts::{qualified_name, resolve_host};
-pub use users::{
-    Group, User, all_groups, current_user, expand_home, group_by_id, group_by_name, user_by_id,
-    user_by_name,
-};
+pub(crate) use database::pin_name_service;
+pub(crate) use hosts::{qualified_name, resolve_host};
+pub(crate) use users::{Group, all_groups, group_by_id, group_by_name};
+pub use users::{User, current_user, expand_home, user_by_id, user_by_name};

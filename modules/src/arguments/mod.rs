@@ -29,12 +29,14 @@ mod validate;
 
 use std::collections::BTreeMap;
 
-pub use coerce::{coerce, expand_path, python_str};
+pub(crate) use coerce::expand_path;
+pub use coerce::{coerce, python_str};
 pub use rules::{Relation, Rule};
-pub use secrets::Secrets;
+use secrets::Secrets;
+pub(crate) use secrets::{hide_url_passwords, without_url_passwords};
 pub use serde_json::{Value as Json, json};
 pub use types::{Argument, Declined, Field, Kind, Others, Secret, Unused};
-pub use validate::Checked;
+pub(crate) use validate::Checked;
 
 use crate::module::{Object, Result};
 

@@ -20,9 +20,17 @@ pub enum Relation<'a> {
     AnyRequiredIf(&'a str, &'a str, &'a [&'a str]),
     /// When the option is given, so are these.
     RequiredBy(&'a str, &'a [&'a str]),
+    /// When the option has the value, the other option is a secret.
+    SecretIf(&'a str, &'a str, &'a str),
 }
 
 impl<'a> Relation<'a> {
+    /// The value that this rule makes a secret, if any.
+    pub(super) fn secret(self, values: &Object) -> Option<&Json> {
+        let Self::SecretIf(name, value, secret) = self else { return None };
+        values.get(secret).filter(|_| values.get(name).is_some_and(|it| it == value))
+    }
+
     /// What is wrong with these values, if anything. As in Ansible, a null counts as given.
     pub fn complaint(self, values: &Object) -> Option<String> {
         let missing = |names: &[&'a str]| -> Vec<&str> {
@@ -32,6 +40,7 @@ impl<'a> Relation<'a> {
         let equals = |name, wanted| values.get(name).is_some_and(|it| python_str(it) == wanted);
         let unset = |name: &str| values.get(name).is_none_or(Json::is_null);
         match self {
+            Self::SecretIf(..) => None,
             Self::Exclusive(names) => (given(names) > 1)
                 .then(|| format!("parameters are mutually exclusive: {}", names.join("|"))),
             Self::OneOf(names) => (given(names) == 0)

@@ -1,4 +1,4 @@
-//! Keeps the values of `no_log` options out of a result.
+//! Keeps the values of `no_log` options, and the passwords in URLs, out of a result.
 
 use super::{Json, python_str};
 
@@ -35,5 +35,26 @@ impl Secrets {
                 self.0.iter().for_each(|secret| *text = text.replace(secret, PART));
             }
         }
+    }
+}
+
+/// Masks the password of each `scheme://user:password@host` in a text.
+pub fn without_url_passwords(text: &str) -> String {
+    let mask = |rest: &str| {
+        let authority = rest.split(|it: char| it == '/' || it.is_whitespace()).next()?;
+        let (start, end) = (authority.find(':')? + 1, authority.rfind('@')?);
+        (start < end).then(|| format!("{}{PART}{}", &rest[..start], &rest[end..]))
+    };
+    let pieces = text.split("://").enumerate();
+    let masked = pieces.map(|(n, piece)| mask(piece).filter(|_| n > 0).unwrap_or(piece.into()));
+    masked.collect::<Vec<_>>().join("://")
+}
+
+/// [`without_url_passwords`] for an option's value.
+pub fn hide_url_passwords(value: &mut Json) {
+    match value {
+        Json::String(text) if text.contains("://") => *text = without_url_passwords(text),
+        Json::Array(items) => items.iter_mut().for_each(hide_url_passwords),
+        _ => {}
     }
 }

@@ -5,7 +5,7 @@ use super::{Environment, Json, Kind, Parameter, Rule, Secrets, Spec};
 use crate::module::{Object, Result, Stop};
 
 /// Arguments after checking. Even refused ones are echoed, so they come with their secrets.
-pub struct Checked {
+pub(crate) struct Checked {
     /// Every option under its own name: converted, defaulted, or null.
     pub values: Object,
     pub secrets: Secrets,
@@ -14,7 +14,12 @@ pub struct Checked {
 }
 
 impl Spec {
-    pub fn check(&self, module: &str, mut values: Object, environment: &Environment) -> Checked {
+    pub(crate) fn check(
+        &self,
+        module: &str,
+        mut values: Object,
+        environment: &Environment,
+    ) -> Checked {
         let (mut secrets, mut warnings) = (Secrets::default(), Vec::new());
         for parameter in &self.parameters {
             let name = parameter.name;
@@ -29,6 +34,7 @@ impl Spec {
                 }
             }
         }
+        self.rules.iter().filter_map(|rule| rule.secret(&values)).for_each(|it| secrets.add(it));
         let verdict = (self.convert(&mut values, environment))
             .and_then(|()| self.refuse_unknown(module, &values))
             .map_err(Stop::failed)

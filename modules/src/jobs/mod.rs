@@ -25,7 +25,7 @@ use record::{Flaw, Record};
 pub use record::{State, Status};
 pub use request::{Answer, Job, Launch, Operation, Printed, Request};
 use store::{Files, Folder};
-pub use supervisor::supervise;
+pub(crate) use supervisor::supervise;
 
 use crate::arguments::{Environment, expand_path};
 use crate::support::paths;
@@ -34,7 +34,7 @@ use crate::support::paths;
 pub const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// Serves one request. A wait ends once `cancelled` is set.
-pub fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
+pub(crate) fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
     // The task's environment has no say, so that a launch and its check mean the same folder.
     let given = PathBuf::from(expand_path(&request.folder, &Environment::new()));
     let folder = Folder(std::path::absolute(&given).unwrap_or(given));

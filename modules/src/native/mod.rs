@@ -1,13 +1,16 @@
 //! The native modules, by family, and the one way to run them.
 
 pub mod commands;
-pub mod facts;
+mod facts;
 pub mod files;
 #[cfg(test)]
 mod manual;
-pub mod network;
-pub mod packages;
-pub mod system;
+mod network;
+mod packages;
+mod system;
+
+#[cfg(test)]
+mod tests;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,7 +18,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::arguments::Checked;
+use crate::arguments::{Checked, hide_url_passwords};
 use crate::context::Context;
 use crate::module::{Module, Object, Outcome, Result, Stop};
 use crate::support::paths;
@@ -77,6 +80,7 @@ pub fn run(context: &Context) -> Reply {
     }
     // What an action passes to its module is not the user's, and can be long.
     values.retain(|name, _| !name.starts_with('_'));
+    values.values_mut().for_each(hide_url_passwords);
     result.insert("invocation".into(), json!({ "module_args": values }));
     result.values_mut().for_each(|value| secrets.mask(value));
     Reply::Result(result)

@@ -50,7 +50,7 @@ pub struct Command<'a> {
     directory: Option<PathBuf>,
     input: Option<Vec<u8>>,
     umask: Option<u32>,
-    timeout: Option<Duration>,
+
     streamed: bool,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Command<'a> {
             directory: None,
             input: None,
             umask: None,
-            timeout: None,
+
             streamed: false,
         }
     }
@@ -97,12 +97,6 @@ impl<'a> Command<'a> {
 
     pub fn umask(mut self, umask: u32) -> Self {
         self.umask = Some(umask);
-        self
-    }
-
-    /// Stops the program, and fails, if it has not ended after this long.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = Some(timeout);
         self
     }
 
@@ -145,13 +139,12 @@ impl<'a> Command<'a> {
         let child = self.spawn()?;
         let input = self.input.as_deref().unwrap_or_default();
         let mut pump = Pump::new(self.context, child, input, self.streamed);
-        match pump.run(self.timeout)? {
+        match pump.run()? {
             Ending::Exited(status) => {
                 let rc = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(-1);
                 Ok(pump.into_output(rc))
             }
             Ending::Cancelled => Err(cancelled()),
-            Ending::TimedOut => Err(io::Error::new(io::ErrorKind::TimedOut, "it took too long")),
         }
     }
 

@@ -8,6 +8,7 @@ mod search;
 mod tests;
 pub(crate) mod tree;
 
-pub use command::{Command, OUTPUT_LIMIT, Output};
+pub use command::OUTPUT_LIMIT;
+pub(crate) use command::{Command, Output};
 pub(crate) use exit::{ExitNotice, wait_readable};
-pub use search::{require, which};
+pub(crate) use search::{require, which};

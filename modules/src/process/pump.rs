@@ -27,7 +27,6 @@ const CANCEL_CHECK: Duration = Duration::from_millis(100);
 pub(super) enum Ending {
     Exited(ExitStatus),
     Cancelled,
-    TimedOut,
 }
 
 pub(super) struct Pump<'a> {
@@ -57,8 +56,8 @@ impl<'a> Pump<'a> {
     }
 
     /// Returns once the child has ended: by itself, or stopped with all that it started.
-    pub fn run(&mut self, timeout: Option<Duration>) -> io::Result<Ending> {
-        let ending = self.follow(timeout);
+    pub fn run(&mut self) -> io::Result<Ending> {
+        let ending = self.follow();
         if !matches!(ending, Ok(Ending::Exited(_))) {
             self.stop();
         }
@@ -71,8 +70,7 @@ impl<'a> Pump<'a> {
         Output { rc, stdout, stderr, truncated }
     }
 
-    fn follow(&mut self, timeout: Option<Duration>) -> io::Result<Ending> {
-        let started = Instant::now();
+    fn follow(&mut self) -> io::Result<Ending> {
         let exit = ExitNotice::of_child(Pid::from_child(&self.child))?;
         if let Some(stdin) = &self.stdin {
             rustix::io::ioctl_fionbio(stdin, true)?;
@@ -80,8 +78,6 @@ impl<'a> Pump<'a> {
         while !self.step(Some(&exit), CANCEL_CHECK)? {
             if self.context.is_cancelled() {
                 return Ok(Ending::Cancelled);
-            } else if timeout.is_some_and(|timeout| started.elapsed() >= timeout) {
-                return Ok(Ending::TimedOut);
             }
         }
         let exited = Instant::now();

@@ -91,7 +91,7 @@ fn a_daemon_that_holds_stdout_neither_blocks_the_task_nor_dies() {
     let context = task.context();
     let daemon = "mkfifo go done; (read x < go; echo late; echo alive > done) & echo launched";
     assert_eq!(shell(&context, daemon).cwd(&folder).run().unwrap().stdout, "launched\n");
-    let ask = shell(&context, "echo > go; cat done").cwd(&folder).timeout(Duration::from_secs(20));
+    let ask = shell(&context, "timeout 20 sh -c 'echo > go; cat done'").cwd(&folder);
     assert_eq!(ask.run().unwrap().stdout, "alive\n");
 }
 
@@ -105,13 +105,6 @@ fn cancelling_stops_other_groups_orphans_and_those_that_ignore_sigterm() {
     let pids: Vec<i32> = heard.lines().flat_map(str::parse).collect();
     assert_eq!(pids.len(), 4);
     assert!(!pids.into_iter().filter_map(Process::read).any(|process| process.id.is_alive()));
-}
-
-#[test]
-fn a_timeout_is_an_error() {
-    let task = Task::default();
-    let outcome = shell(&task.context(), "sleep 60").timeout(Duration::ZERO).try_run();
-    assert_eq!(outcome.unwrap_err().kind(), io::ErrorKind::TimedOut);
 }
 
 #[test]

@@ -7,8 +7,6 @@ use crate::context::Context;
 use crate::module::{Object, OrFail, Outcome, Result};
 use crate::process::{Command, which};
 
-const CHUNK: usize = 128 << 10;
-
 pub(super) fn discover(context: &Context, candidates: &[String]) -> Object {
     Outcome::default().with("path", candidates.iter().find_map(|name| which(context, name))).keys
 }
@@ -32,12 +30,6 @@ pub(super) fn put(context: &Context, path: &str) -> Result<Object> {
 }
 
 pub(super) fn fetch(context: &Context, path: &str) -> Result<Object> {
-    let send = || {
-        let (mut file, mut chunk) = (File::open(path)?, vec![0; CHUNK]);
-        while let length @ 1.. = file.read(&mut chunk)? {
-            context.caller.push(&chunk[..length])?;
-        }
-        io::Result::Ok(Object::new())
-    };
-    send().or_fail(|| format!("cannot read {path}"))
+    let sent = File::open(path).and_then(|file| context.send(file));
+    sent.map(|()| Object::new()).or_fail(|| format!("cannot read {path}"))
 }

@@ -36,7 +36,7 @@ struct Place {
 }
 
 /// Serves one request. A wait ends once `cancelled` is set.
-pub fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
+pub(crate) fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
     let path = folder::locate(request.folder.as_deref());
     let answer = match request.operation {
         Operation::Identify => Folder::open(&path).and_then(|it| it.rank()).map(Answer::Rank),
@@ -52,7 +52,7 @@ pub fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
 }
 
 /// Gives up every place that this process holds. The agent calls it when its link drops.
-pub fn release_all() {
+pub(crate) fn release_all() {
     places().clear();
 }
 

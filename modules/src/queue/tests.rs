@@ -117,3 +117,16 @@ fn no_symlink_is_followed() {
     assert_eq!(take(&queue, claim("a")), "held");
     assert!(!bystander.exists());
 }
+
+#[test]
+fn a_hard_link_in_place_of_an_entry_is_not_written() {
+    let queue = tempfile::tempdir().unwrap();
+    let queue = queue.path();
+    assert_eq!(["a", "b"].map(|name| take(queue, claim(name))), ["held", "1 behind a"]);
+    let bystander = queue.join("bystander");
+    fs::hard_link(queue.join("2.place"), &bystander).unwrap();
+    let before = fs::read(&bystander).unwrap();
+    leave(queue, "a");
+    assert!(take(queue, claim("b")).contains("not its own"));
+    assert_eq!(fs::read(bystander).unwrap(), before);
+}

@@ -1,7 +1,7 @@
 //! The owner, group, mode, SELinux label and flags that any module may give a file.
 
-use std::fs::{self, Metadata, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
+use std::fs::{self, File, Metadata, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown, lchown};
 use std::path::Path;
 
 use serde::Serialize;
@@ -69,6 +69,11 @@ impl Attributes {
         Self { mode: Some(bits.into()), ..Self::default() }
     }
 
+    pub fn owned_by(user: &accounts::User, bits: u32) -> Self {
+        let (owner, group) = (Some(user.uid.to_string()), Some(user.gid.to_string()));
+        Self { owner, group, ..Self::with_mode(bits) }
+    }
+
     pub fn is_empty(&self) -> bool {
         let Self { mode, owner, group, seuser, serole, setype, selevel, attributes, .. } = self;
         let texts = [owner, group, seuser, serole, setype, selevel, attributes];
@@ -123,7 +128,34 @@ impl Wanted<'_> {
         Ok(changes)
     }
 
-    /// Owner, group and mode: what a new file must have before it takes its place.
+    /// Gives a private new file its owner, group and mode, as if it had the mode `usual` now.
+    ///
+    /// It is never open to more users than it will be in the end. Its name is not used, since
+    /// whoever owns the folder could put a symlink there.
+    pub(super) fn apply_to_new(&self, file: &File, mut usual: u32) -> Result<Changes> {
+        let current = file.metadata().or_fail(|| "Could not inspect the new file".into())?;
+        let mut changes = Changes::default();
+        if let Some(uid) = self.uid.filter(|&uid| uid != current.uid()) {
+            changes.note("owner", current.uid(), uid);
+            fchown(file, Some(uid), None).or_fail(|| "chown failed".into())?;
+        }
+        if let Some(gid) = self.gid.filter(|&gid| gid != current.gid()) {
+            changes.note("group", current.gid(), gid);
+            fchown(file, None, Some(gid)).or_fail(|| "chgrp failed".into())?;
+        }
+        usual &= if changes.any() { PERMISSIONS & !mode::SET_ID } else { PERMISSIONS };
+        let wanted = self.mode.as_ref().map_or(usual, |mode| mode.applied_to(usual));
+        if wanted != usual {
+            changes.note("mode", mode::octal(usual), mode::octal(wanted));
+        }
+        match file.set_permissions(Permissions::from_mode(wanted)) {
+            Err(error) if wanted == usual && mode::is_unsupported(&error) => {}
+            set => set.or_fail(|| "chmod failed".into())?,
+        }
+        Ok(changes)
+    }
+
+    /// Owner, group and mode.
     pub(super) fn apply_access(&self, context: &Context, path: &Path) -> Result<Changes> {
         let mut changes = Changes::default();
         // The owner goes first, because changing it clears the set-id bits.

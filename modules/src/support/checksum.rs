@@ -10,7 +10,7 @@ use super::BUFFER;
 use crate::choices;
 
 choices! {
-    pub enum Algorithm {
+    pub(crate) enum Algorithm {
         Md5 = "md5",
         Sha1 = "sha1",
         Sha224 = "sha224",
@@ -80,7 +80,7 @@ fn drain(source: &mut dyn Read) -> io::Result<()> {
 }
 
 /// A reader that digests what passes through it.
-pub struct Digesting<R> {
+pub(crate) struct Digesting<R> {
     source: R,
     digest: Box<dyn DynDigest>,
 }

@@ -1,17 +1,18 @@
 //! What the native modules share.
 
-pub mod attributes;
+pub(crate) mod attributes;
 pub mod checksum;
-pub mod configuration;
-pub mod diff;
-pub mod encoding;
-pub mod flags;
+pub(crate) mod configuration;
+pub(crate) mod diff;
+pub(crate) mod encoding;
+pub(crate) mod flags;
 pub mod mode;
 pub mod paths;
-pub mod presence;
-pub mod replace;
+pub(crate) mod presence;
+pub(crate) mod probe;
+pub(crate) mod replace;
 mod selinux;
-pub mod tools;
+pub(crate) mod tools;
 
 /// How much of a large file is handled at a time.
-pub const BUFFER: usize = 128 << 10;
+pub(crate) const BUFFER: usize = 128 << 10;

@@ -6,16 +6,18 @@ use crate::arguments::{Json, python_str};
 use crate::module::{Result, Stop};
 
 pub const PERMISSIONS: u32 = 0o7777;
+/// The bits that a change of owner clears.
+pub(super) const SET_ID: u32 = 0o6000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub(crate) enum Mode {
     Exact(u32),
     Symbolic(Vec<Operation>),
 }
 
 /// One operator of a clause such as `ug+rw-x`, with its letters.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Operation {
+pub(crate) struct Operation {
     /// The bits of the classes that the clause names. With none named, the umask has a say.
     classes: Option<u32>,
     operator: char,
@@ -102,8 +104,13 @@ impl Operation {
 }
 
 /// Permissions as results show them: `0644`, or `01777`.
-pub fn octal(mode: u32) -> String {
+pub(crate) fn octal(mode: u32) -> String {
     format!("0{:03o}", mode & PERMISSIONS)
+}
+
+/// A file system without modes, such as FAT, refuses them even to the owner.
+pub(super) fn is_unsupported(refusal: &std::io::Error) -> bool {
+    matches!(refusal.raw_os_error(), Some(libc::EPERM | libc::ENOTSUP))
 }
 
 /// The process's umask. The system call can read it only by changing it, under other threads.

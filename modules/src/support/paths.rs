@@ -13,11 +13,11 @@ use super::checksum::Algorithm;
 use super::{mode, selinux};
 use crate::accounts;
 use crate::context::Context;
-use crate::module::{Object, OrFail, Outcome, Result};
+use crate::module::{Object, OrFail, Outcome, Result, Stop};
 
 /// What is at a path. A symlink is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Found {
+pub(crate) enum Found {
     Absent,
     Directory,
     Link,
@@ -55,18 +55,18 @@ impl Found {
     }
 }
 
-pub fn is_missing(error: &io::Error) -> bool {
+pub(crate) fn is_missing(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 /// The system's words for an error, such as `Permission denied`.
-pub fn reason(error: &io::Error) -> String {
+pub(crate) fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error ").next().unwrap_or_default().into()
 }
 
 /// An error as Python prints it, which is what playbooks look for in `msg`.
-pub fn python_error(error: &io::Error, path: &Path) -> String {
+pub(crate) fn python_error(error: &io::Error, path: &Path) -> String {
     match error.raw_os_error() {
         Some(code) => format!("[Errno {code}] {}: '{}'", reason(error), path.display()),
         None => error.to_string(),
@@ -74,16 +74,16 @@ pub fn python_error(error: &io::Error, path: &Path) -> String {
 }
 
 /// A file's time as results show it.
-pub fn seconds(whole: i64, nanoseconds: i64) -> f64 {
+pub(crate) fn seconds(whole: i64, nanoseconds: i64) -> f64 {
     whole as f64 + nanoseconds as f64 * 1e-9
 }
 
-pub fn now() -> f64 {
+pub(crate) fn now() -> f64 {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 /// Where the task's temporary files go.
-pub fn temporary_folder(context: &Context) -> PathBuf {
+pub(crate) fn temporary_folder(context: &Context) -> PathBuf {
     let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| context.variable(name));
     let usual = ["/tmp", "/var/tmp"].map(String::from);
     let usable = |folder: &PathBuf| folder.is_dir() && may(folder, Access::WRITE_OK);
@@ -91,18 +91,18 @@ pub fn temporary_folder(context: &Context) -> PathBuf {
 }
 
 /// A temporary folder that only this user can enter.
-pub fn private_folder(context: &Context) -> io::Result<tempfile::TempDir> {
+pub(crate) fn private_folder(context: &Context) -> io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     builder.prefix("understudy-").permissions(fs::Permissions::from_mode(0o700));
     builder.tempdir_in(temporary_folder(context))
 }
 
-pub fn from_bytes(bytes: &[u8]) -> PathBuf {
+pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
     OsStr::from_bytes(bytes).into()
 }
 
 /// The content of a file, or `None` if there is no such file.
-pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(error) if is_missing(&error) => Ok(None),
         read => read.map(Some).or_fail(|| format!("Could not read {}", path.display())),
@@ -110,12 +110,12 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// Whether a path leads to a regular file of this size and SHA-1.
-pub fn holds(path: &Path, size: u64, sha1: &str) -> bool {
+pub(crate) fn holds(path: &Path, size: u64, sha1: &str) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.len() == size)
         && Algorithm::Sha1.of_file(path).is_ok_and(|found| found == sha1)
 }
 
-pub fn may(path: &Path, wanted: Access) -> bool {
+pub(crate) fn may(path: &Path, wanted: Access) -> bool {
     access(path, wanted).is_ok()
 }
 
@@ -132,7 +132,7 @@ pub fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-pub fn ends_with_slash(path: &Path) -> bool {
+pub(crate) fn ends_with_slash(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(b"/")
 }
 
@@ -164,8 +164,22 @@ fn resolve(resolved: &mut PathBuf, rest: &Path, links_left: &mut usize) {
     }
 }
 
+/// Refuses a symlink with which an ordinary user would steer us to what is not that user's own.
+pub(crate) fn refuse_planted_link(path: &Path) -> Result<()> {
+    let Some(link) = path.symlink_metadata().ok().filter(Metadata::is_symlink) else {
+        return Ok(());
+    };
+    let target = real(path);
+    let owner = target.ancestors().find_map(|it| it.metadata().ok()).map(|it| it.uid());
+    if [Some(0), Some(rustix::process::geteuid().as_raw()), owner].contains(&Some(link.uid())) {
+        return Ok(());
+    }
+    let (path, target) = (path.display(), target.display());
+    Err(Stop::failed(format!("The owner of the symlink {path} does not own its target, {target}")))
+}
+
 /// Creates a folder and those above it, and lists the new ones from the top down.
-pub fn create_folders(path: &Path) -> io::Result<Vec<PathBuf>> {
+pub(crate) fn create_folders(path: &Path) -> io::Result<Vec<PathBuf>> {
     let named = path.ancestors().filter(|folder| !folder.as_os_str().is_empty());
     let missing: Vec<_> = named.take_while(|folder| !folder.exists()).collect();
     let mut created = Vec::new();
@@ -180,16 +194,16 @@ pub fn create_folders(path: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(created)
 }
 
-pub fn user_name(uid: u32) -> Option<String> {
+pub(crate) fn user_name(uid: u32) -> Option<String> {
     accounts::user_by_id(uid).map(|user| user.name)
 }
 
-pub fn group_name(gid: u32) -> Option<String> {
+pub(crate) fn group_name(gid: u32) -> Option<String> {
     accounts::group_by_id(gid).map(|group| group.name)
 }
 
 /// Ansible describes the file that any module's result names as `path` or `dest`.
-pub fn describe_named_file(result: &mut Object) {
+pub(crate) fn describe_named_file(result: &mut Object) {
     let named = result.get("path").or_else(|| result.get("dest"));
     let Some(path) = named.and_then(|path| path.as_str()).map(Path::new) else { return };
     let Some(metadata) = path.exists().then(|| fs::symlink_metadata(path).ok()).flatten() else {

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::fs::{self, File, FileTimes, Metadata, Permissions};
 use std::io::{self, BufReader, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, chown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use pycompat::{parse_flag, shlex};
-use rustix::fs::{XattrFlags, getxattr, listxattr, setxattr};
-use tempfile::{NamedTempFile, TempPath};
+use rustix::fs::{XattrFlags, fsetxattr, getxattr, listxattr};
+use tempfile::NamedTempFile;
 
 use super::attributes::{Attributes, Changes};
 use super::{BUFFER, mode, paths, selinux};
@@ -45,8 +45,10 @@ impl Replaced {
 
 /// New content in a private file, which is removed unless it is committed.
 pub struct Staged {
-    path: TempPath,
+    file: NamedTempFile,
     dest: PathBuf,
+    /// The name that the backup is made under.
+    original: PathBuf,
     refusal: fn(Output) -> Stop,
 }
 
@@ -55,11 +57,12 @@ impl Staged {
         let refusal = |Output { rc, stderr, .. }| {
             Stop::failed(format!("failed to validate: rc:{rc} error:{stderr}"))
         };
-        Self { path: file.into_temp_path(), dest: dest.into(), refusal }
+        Self { file, dest: dest.into(), original: dest.into(), refusal }
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
+    /// Keeps the backup beside a symlink through which the file was named.
+    pub fn named_as(self, link: &Path) -> Self {
+        Self { original: link.into(), ..self }
     }
 
     /// Words a failed validation in the module's own way.
@@ -111,22 +114,30 @@ impl Writing {
 
     /// Sets the attributes, validates, backs up, and only then moves the file into place.
     pub fn commit(&self, context: &Context, staged: Staged) -> Result<Replaced> {
-        let Staged { path, dest, refusal } = staged;
-        let wanted = self.attributes.resolve().map_err(|it| it.with("path", paths::text(&dest)))?;
+        let Staged { file, dest, original, refusal } = staged;
+        let about_dest = |stop: Stop| stop.with("path", paths::text(&dest));
+        let wanted = self.attributes.resolve().map_err(about_dest)?;
         let old = fs::metadata(&dest).ok();
-        match old.as_ref().filter(|_| !dest.is_symlink()) {
-            Some(old) => inherit(&dest, old, &path),
-            None => start_afresh(context, &dest, &path),
-        }
-        .or_fail(|| format!("Could not set the permissions of the new {}", dest.display()))?;
-        let mut changes = wanted.apply_access(context, &path)?;
+        let usual_mode = match old.as_ref().filter(|_| !dest.is_symlink()) {
+            Some(old) => {
+                inherit(&dest, old, file.as_file());
+                old.mode()
+            }
+            None => {
+                label_afresh(context, &dest, file.path());
+                0o666 & !mode::umask()
+            }
+        };
+        let mut changes = wanted.apply_to_new(file.as_file(), usual_mode).map_err(about_dest)?;
+        // A validator cannot execute a file that is open for writing.
+        let path = file.into_temp_path();
         if let Some(validator) = self.validator() {
             let verdict = validate(context, validator, &path)?;
             if !verdict.success() {
                 return Err(refusal(verdict));
             }
         }
-        let backup = (self.backup && old.is_some()).then(|| backup(&dest)).transpose()?;
+        let backup = (self.backup && old.is_some()).then(|| backup(&original)).transpose()?;
         if let Err(refused) = path.persist(&dest) {
             let doing = || format!("Could not replace {}", dest.display());
             if !self.may_write_in_place(context) {
@@ -153,31 +164,21 @@ fn overwrite(source: &Path, dest: &Path) -> io::Result<u64> {
     io::copy(&mut File::open(source)?, &mut File::create(dest)?)
 }
 
-/// Gives `new` the owner, mode, ACL and label of `old`, as far as this user may.
-fn inherit(old: &Path, metadata: &Metadata, new: &Path) -> io::Result<()> {
-    let _ = chown(new, Some(metadata.uid()), Some(metadata.gid()))
-        .or_else(|_| chown(new, None, Some(metadata.gid())));
+/// Gives `new` the owner, ACL and label of `old`, as far as this user may.
+fn inherit(old: &Path, metadata: &Metadata, new: &File) {
+    let _ = fchown(new, Some(metadata.uid()), Some(metadata.gid()))
+        .or_else(|_| fchown(new, None, Some(metadata.gid())));
     copy_extended_attributes(old, new);
-    set_mode(new, metadata.mode())
 }
 
-fn start_afresh(context: &Context, dest: &Path, new: &Path) -> io::Result<()> {
+fn label_afresh(context: &Context, dest: &Path, new: &Path) {
     if let Some(label) = selinux::label(new).and_then(|_| selinux::default_label(context, dest)) {
         // Where this is refused, the label that the folder passed on is the next best.
         let _ = selinux::set_label(new, &label);
     }
-    set_mode(new, 0o666 & !mode::umask())
 }
 
-/// A file system without modes, such as FAT, refuses them even to the owner.
-fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    match fs::set_permissions(path, Permissions::from_mode(mode & mode::PERMISSIONS)) {
-        Err(error) if matches!(error.raw_os_error(), Some(libc::EPERM | libc::ENOTSUP)) => Ok(()),
-        set => set,
-    }
-}
-
-fn copy_extended_attributes(old: &Path, new: &Path) {
+fn copy_extended_attributes(old: &Path, new: &File) {
     const LARGEST: usize = 65536;
     let mut names = vec![0; LARGEST];
     let length = listxattr(old, &mut names[..]).unwrap_or(0);
@@ -188,7 +189,7 @@ fn copy_extended_attributes(old: &Path, new: &Path) {
         let mut value = vec![0; LARGEST];
         if let Ok(length) = getxattr(old, name, &mut value[..]) {
             value.truncate(length);
-            let _ = setxattr(new, name, &value, XattrFlags::empty());
+            let _ = fsetxattr(new, name, &value, XattrFlags::empty());
         }
     }
 }
@@ -216,8 +217,11 @@ pub fn backup(path: &Path) -> Result<PathBuf> {
         let (name, mut copy) = create_backup(path)?;
         io::copy(&mut original, &mut copy)?;
         copy.set_times(FileTimes::new().set_modified(metadata.modified()?))?;
-        inherit(path, &metadata, &name)?;
-        Ok(name)
+        inherit(path, &metadata, &copy);
+        match copy.set_permissions(Permissions::from_mode(metadata.mode() & mode::PERMISSIONS)) {
+            Err(error) if !mode::is_unsupported(&error) => Err(error),
+            _ => Ok(name),
+        }
     };
     copy().or_fail(|| format!("Could not make backup of {}", path.display()))
 }
@@ -233,5 +237,28 @@ fn create_backup(path: &Path) -> io::Result<(PathBuf, File)> {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
             created => return Ok((name.into(), created?)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::{MetadataExt, symlink};
+
+    use super::{Attributes, Writing};
+    use crate::context::{Context, Invocation};
+
+    #[test]
+    fn a_symlink_in_place_of_the_staged_file_passes_nothing_on() {
+        let (folder, invocation) = (tempfile::tempdir().unwrap(), Invocation::default());
+        let context = Context::detached(&invocation);
+        let elsewhere = tempfile::NamedTempFile::new().unwrap();
+        let writing = Writing { attributes: Attributes::with_mode(0o666), ..Writing::default() };
+        let staged = writing.stage(&context, &folder.path().join("dest"), &b"new"[..]).unwrap();
+        assert_eq!(staged.file.path().metadata().unwrap().mode() & 0o777, 0o600);
+        fs::remove_file(staged.file.path()).unwrap();
+        symlink(elsewhere.path(), staged.file.path()).unwrap();
+        writing.commit(&context, staged).unwrap();
+        assert_eq!(elsewhere.path().metadata().unwrap().mode() & 0o777, 0o600);
     }
 }

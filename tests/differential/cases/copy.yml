@@ -93,3 +93,8 @@ cases:
     task: {copy: {src: /source/tree/, dest: /case/a/b, remote_src: true, local_follow: false}}
   remote_empty_tree_into_a_new_directory:
     task: {copy: {src: /source/tree/empty/, dest: /case/a/, remote_src: true}}
+  another_owner_clears_the_set_id_bits:
+    given: echo old >a; chmod 6755 a
+    task: {copy: {content: new, dest: /case/a, owner: daemon}}
+  validated_by_running_it:
+    task: {copy: {content: "#!/bin/sh\n", dest: /case/a, mode: +x, validate: "%s"}}

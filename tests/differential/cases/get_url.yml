@@ -60,3 +60,5 @@ cases:
     task: {get_url: {url: "https://localhost:8443/file", dest: /case/a, validate_certs: false}}
   certificate_in_the_store:
     task: {get_url: {url: "https://localhost:8443/file", dest: /case/a}, environment: {SSL_CERT_FILE: /source/certificate.pem}}
+  into_a_missing_folder:
+    task: {get_url: {url: "http://localhost:8000/file", dest: /case/d/}}

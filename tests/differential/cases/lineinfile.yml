@@ -65,3 +65,6 @@ cases:
   a_number:
     given: touch f
     task: {lineinfile: {path: /case/f, line: 1.0}}
+  a_backup_beside_the_link:
+    given: echo a >t; ln -s t f
+    task: {lineinfile: {path: /case/f, line: b, backup: true}}

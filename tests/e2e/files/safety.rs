@@ -79,7 +79,9 @@ fn an_archive_stays_inside_its_destination() {
          tar -Pcf ../climbs.tar --transform 's,^,../outside/,' file
          tar -cf ../plants.tar out
          tar -cf ../uses.tar --transform 's,^,out/,' file
-         tar -cf ../chains.tar --transform 's,^file,via/file,' via file",
+         tar -cf ../chains.tar --transform 's,^file,via/file,' ./via file
+         ln file twin; touch ../outside/secret
+         tar -cf ../links.tar --transform 's,^file,out/secret,RSh' file twin",
     );
     let unpack = |name: &str| {
         play(&folder, &format!("unarchive: {{src: {name}.tar, dest: dest, mode: '0'}}"))
@@ -88,7 +90,45 @@ fn an_archive_stays_inside_its_destination() {
     unpack("plants").succeeds();
     unpack("uses").exits_with(2).says("would be unpacked outside");
     unpack("chains").exits_with(2).says("through its own symlink");
-    shell(&folder, "test -z \"$(ls outside)\"; test $(stat -c %a outside) != 0");
+    unpack("links").exits_with(2).says("'out/secret' would be unpacked outside");
+    shell(&folder, "test $(ls outside) = secret; test -z \"$(find outside -perm 0)\"");
+}
+
+#[test]
+fn the_names_in_a_zip_file_lead_nowhere_else() {
+    let script = "
+import struct, zipfile, zlib
+with zipfile.ZipFile('alias.zip', 'w') as archive:
+    member = zipfile.ZipInfo('plain')
+    member.extra = struct.pack('<HHBI', 0x7075, 10, 1, zlib.crc32(b'plain')) + b'out/a'
+    archive.writestr(member, 'text')
+with zipfile.ZipFile('option.zip', 'w') as archive:
+    for name in ('-d..', 'new'):
+        archive.writestr(zipfile.ZipInfo(name), 'text')
+";
+    let folder = Folder::new().file("make.py", script).file("dest/-d..", "newer");
+    shell(&folder, "python3 make.py; mkdir outside; ln -s ../outside dest/out");
+    play(&folder, "unarchive: {src: alias.zip, dest: dest}").exits_with(2).says("unpacked outside");
+    play(&folder, "unarchive: {src: option.zip, dest: dest, keep_newer: true}").succeeds();
+    assert_eq!([folder.read("dest/-d.."), folder.read("dest/new")], ["newer", "text"]);
+    assert!(!folder.path("new").exists() && !folder.path("outside/a").exists());
+}
+
+#[test]
+fn a_users_symlink_does_not_steer_root_to_the_keys_of_another() {
+    let folder = Folder::new().file("other/authorized_keys", "");
+    shell(
+        &folder,
+        "mkdir own; ln -s own kept; ln -s other planted; chown -h daemon own kept planted",
+    );
+    let authorize = |link: &str| {
+        let path = format!("{link}/authorized_keys");
+        play(&folder, &format!("authorized_key: {{user: daemon, key: ssh-rsa KEY, path: {path}}}"))
+    };
+    authorize("planted").exits_with(2).says("does not own its target");
+    authorize("kept").succeeds();
+    assert_eq!(folder.read("other/authorized_keys"), "");
+    assert_eq!(folder.read("own/authorized_keys"), "ssh-rsa KEY \n");
 }
 
 #[test]
@@ -122,5 +162,17 @@ fn a_full_disk_leaves_the_old_file_and_nothing_else() {
 #[test]
 fn git_takes_no_option_from_a_name() {
     let task = "git: {repo: somewhere, dest: out, version: --help}";
-    play(&Folder::new(), task).exits_with(2).says("would take it for an option");
+    play(&Folder::new(), task).exits_with(2).says("version may not begin with '-'");
+}
+
+#[test]
+fn git_takes_no_option_from_the_name_of_a_default_branch() {
+    let folder = Folder::new();
+    shell(
+        &folder,
+        "git init -q origin; cd origin; git symbolic-ref HEAD refs/heads/--orphan=other
+         git -c user.name=a -c user.email=a@b commit -q --allow-empty -m one",
+    );
+    let task = format!("git: {{repo: {}, dest: out}}", folder.path("origin").display());
+    play(&folder, &task).exits_with(2).says("the default branch may not begin with '-'");
 }

@@ -220,15 +220,15 @@ fn given(path: &Option<PathBuf>) -> Option<&Path> {
 }
 
 fn failure(outcome: Outcome, message: &str) -> Stop {
-    Stop::Failed { message: message.into(), keys: outcome.keys }.with("changed", outcome.changed)
+    let changed = outcome.changed;
+    outcome.into_failure(message).with("changed", changed)
 }
 
 fn not_started(context: &Context, words: &[String], error: &io::Error) -> Stop {
     const NO_ERROR_NUMBER: i32 = 257;
     let message = match (error.raw_os_error(), words.first()) {
         (Some(number), Some(program)) if context.is_2_18() => {
-            let cause = error.to_string().replace(&format!(" (os error {number})"), "");
-            format!("[Errno {number}] {cause}: b'{program}'")
+            format!("[Errno {number}] {}: b'{program}'", paths::reason(error))
         }
         _ => "Error executing command.".into(),
     };

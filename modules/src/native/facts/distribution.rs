@@ -2,10 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::probe::{self, assignments};
 use crate::context::Context;
 use crate::module::Object;
 use crate::process;
+use crate::support::probe::{self, assignments};
 
 const UNKNOWN: &str = "NA";
 const OS_RELEASE: &str = "/etc/os-release";

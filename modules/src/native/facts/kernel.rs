@@ -5,8 +5,8 @@ use std::os::unix::fs::MetadataExt;
 
 use serde_json::{Value as Json, json};
 
-use super::probe;
 use crate::module::Object;
+use crate::support::probe;
 
 pub fn command_line() -> Json {
     probe::read("/proc/cmdline").map(|text| parse_command_line(&text)).unwrap_or_default()

@@ -7,10 +7,10 @@ use std::path::Path;
 use pycompat::configparser::{Dialect, Document};
 use serde_json::{Value as Json, json};
 
-use super::probe;
 use crate::context::Context;
 use crate::module::Object;
 use crate::process::Command;
+use crate::support::probe;
 
 /// A file that cannot be used gives a warning, and the warning is its fact.
 pub fn collect(context: &Context, folder: &Path) -> Json {

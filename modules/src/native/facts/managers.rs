@@ -3,8 +3,8 @@
 use serde_json::{Value as Json, json};
 
 use super::distribution::Distribution;
-use super::probe::{self, exists};
 use crate::context::Context;
+use crate::support::probe::{self, exists};
 
 const PACKAGE_MANAGERS: &[(&str, &str)] = &[
     ("zypper", "/usr/bin/zypper"),

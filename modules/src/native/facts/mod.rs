@@ -8,7 +8,6 @@ mod local;
 pub(super) mod managers;
 mod network;
 mod platform;
-pub(super) mod probe;
 pub(super) mod python;
 mod security;
 mod setup;
@@ -17,4 +16,4 @@ mod virtualization;
 
 use crate::module::Module;
 
-pub const MODULES: &[Module] = &[Module::new::<setup::Setup>("setup").with_check_mode()];
+pub(super) const MODULES: &[Module] = &[Module::new::<setup::Setup>("setup").with_check_mode()];

@@ -3,10 +3,11 @@
 use rustix::process::{getegid, geteuid, getgid, getuid};
 use serde_json::{Value as Json, json};
 
-use super::{probe, python};
+use super::python;
 use crate::accounts;
 use crate::context::Context;
 use crate::module::Object;
+use crate::support::probe;
 
 pub fn collect(context: &Context) -> Json {
     let uname = rustix::system::uname();

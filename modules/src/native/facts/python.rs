@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
-use super::probe;
 use crate::context::Context;
 use crate::process;
 use crate::python::INTERPRETERS;
+use crate::support::probe;
 
 pub fn interpreter(context: &Context) -> Option<PathBuf> {
     Python::find(context).map(|python| python.executable)

@@ -2,9 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::probe;
 use crate::context::Context;
 use crate::module::Object;
+use crate::support::probe;
 
 pub fn apparmor() -> Json {
     let enabled = probe::exists("/sys/kernel/security/apparmor");

@@ -8,11 +8,11 @@ use std::time::Duration;
 use pycompat::fnmatch;
 use serde_json::Value as Json;
 
-use super::probe;
 use super::subsets::{self, Collector, Pace, Request};
 use crate::arguments;
 use crate::context::Context;
 use crate::module::{Object, Outcome, Result, Run};
+use crate::support::probe;
 
 arguments! {
     pub struct Setup {

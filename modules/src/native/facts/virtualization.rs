@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::probe;
+use crate::support::probe;
 
 /// A file, a text in it (or none, if the file's presence is enough), and what that shows.
 type Sign = (&'static str, &'static str, &'static str);

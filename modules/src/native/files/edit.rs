@@ -66,14 +66,15 @@ impl<'a> Document<'a> {
             fs::create_dir_all(folder)
                 .or_fail(|| format!("Error creating {}", folder.display()))?;
         }
-        if !self.path.is_symlink() {
+        if !self.path.is_symlink() || context.check_mode() {
             return writing.replace(context, self.path, &*content);
         }
         // The text goes through a symlink, and the attributes do not.
         let unsafe_writes = writing.attributes.unsafe_writes;
         let attributes = Attributes { unsafe_writes, ..Attributes::default() };
         let plain = Writing { attributes, ..writing.clone() };
-        let replaced = plain.replace(context, &paths::real(self.path), &*content)?;
+        let staged = plain.stage(context, &paths::real(self.path), &*content)?;
+        let replaced = plain.commit(context, staged.named_as(self.path))?;
         Ok(Replaced { changes: writing.attributes.apply(context, self.path)?, ..replaced })
     }
 

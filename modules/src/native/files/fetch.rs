@@ -8,7 +8,7 @@ use crate::arguments;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::support::checksum::Algorithm;
-use crate::support::{BUFFER, paths};
+use crate::support::paths;
 
 arguments! {
     pub struct Fetch {
@@ -44,7 +44,9 @@ impl Run for Fetch {
             return Ok(outcome.with("size", size));
         }
         let mut content = file.take(limit);
-        let checksum = send(context, &mut content).or_fail(doing)?;
+        let mut digest = Algorithm::Sha1.reading(&mut content);
+        context.send(&mut digest).or_fail(doing)?;
+        let checksum = digest.finish();
         if size == 0 && content.limit() == 0 {
             return Err(Stop::failed(format!("{}: it has no size, and no end in sight", doing())));
         }
@@ -68,15 +70,5 @@ impl Fetch {
             }
             _ => super::slurp::unreadable(context, &self.src, &error),
         })
-    }
-}
-
-fn send(context: &Context, file: impl Read) -> io::Result<String> {
-    let (mut source, mut buffer) = (Algorithm::Sha1.reading(file), vec![0; BUFFER]);
-    loop {
-        match source.read(&mut buffer)? {
-            0 => return Ok(source.finish()),
-            length => context.caller.push(&buffer[..length])?,
-        }
     }
 }

@@ -19,7 +19,7 @@ pub use self::assemble::Fragments;
 pub use self::copy::{Layout, Upload};
 use crate::module::Module;
 
-pub const MODULES: &[Module] = &[
+pub(super) const MODULES: &[Module] = &[
     Module::new::<assemble::Assemble>("assemble").with_check_mode(),
     Module::new::<blockinfile::BlockInFile>("blockinfile").with_check_mode(),
     Module::new::<copy::Copy>("copy").with_check_mode(),

@@ -1,6 +1,6 @@
 //! `get_url`: a file from a URL.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -16,8 +16,6 @@ use crate::support::attributes::Attributes;
 use crate::support::checksum::{Algorithm, Sums};
 use crate::support::paths;
 use crate::support::replace::Writing;
-
-const LONGEST_CHECKSUM_LIST: u64 = 16 << 20;
 
 arguments! {
     pub struct GetUrl {
@@ -181,14 +179,10 @@ impl Download<'_> {
 
     fn look_up(&self, list_url: &str) -> Result<String> {
         let response = self.send(self.request(list_url)?)?;
-        let (mut list, name) = (String::new(), self.url.file_name());
-        (response.body.take(LONGEST_CHECKSUM_LIST).read_to_string(&mut list))
-            .or_fail(|| format!("Could not read {}", response.url))?;
-        find_digest(&list, name).map(String::from).ok_or_else(|| {
-            Stop::failed(format!(
-                "Unable to find a checksum for file '{name}' in '{}'",
-                response.url
-            ))
+        let (url, name) = (response.url.clone(), self.url.file_name());
+        let list = response.read_small().or_fail(|| format!("Could not read {url}"))?;
+        find_digest(&String::from_utf8_lossy(&list), name).map(String::from).ok_or_else(|| {
+            Stop::failed(format!("Unable to find a checksum for file '{name}' in '{url}'"))
         })
     }
 
@@ -212,7 +206,11 @@ impl Checksum {
 }
 
 fn unwritable(dest: &Path) -> Option<String> {
-    let judged = if dest.exists() { dest } else { paths::parent(dest) };
+    let judged = match dest.exists() {
+        true => dest,
+        false if paths::ends_with_slash(dest) => dest.components().as_path(),
+        false => paths::parent(dest),
+    };
     let problem = match judged.exists() {
         true if paths::may(judged, Access::WRITE_OK) => return None,
         true => "is not writable",

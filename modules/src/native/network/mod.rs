@@ -10,7 +10,7 @@ mod wait_for;
 pub(crate) use self::http::{download, download_bytes};
 use crate::module::Module;
 
-pub const MODULES: &[Module] = &[
+pub(super) const MODULES: &[Module] = &[
     Module::new::<get_url::GetUrl>("get_url").with_check_mode(),
     Module::new::<git::Git>("git").with_check_mode(),
     Module::new::<uri::Uri>("uri"),

@@ -29,7 +29,10 @@ arguments! {
         value | answer: Option<Json>,
         unseen: bool = false,
     }
-    rules: [Rule::Together(&["question", "vtype", "value"])]
+    rules: [
+        Rule::Together(&["question", "vtype", "value"]),
+        Rule::SecretIf("vtype", "password", "value"),
+    ]
 }
 
 impl Run for Debconf {

@@ -9,7 +9,7 @@ mod sources;
 
 use crate::module::Module;
 
-pub const MODULES: &[Module] = &[
+pub(super) const MODULES: &[Module] = &[
     Module::new::<apt::Apt>("apt").with_check_mode(),
     Module::new::<sources::key::AptKey>("apt_key").with_check_mode(),
     Module::new::<sources::repository::Repository>("apt_repository").with_check_mode(),

@@ -4,8 +4,9 @@ use crate::arguments::json;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
 use crate::native::facts::distribution::Distribution;
-use crate::native::facts::{managers, probe};
+use crate::native::facts::managers;
 use crate::support::configuration;
+use crate::support::probe;
 use crate::support::tools::{operand, tool};
 use crate::{accounts, arguments, choices};
 

@@ -14,7 +14,7 @@ use crate::module::Module;
 
 const POSIX: &str = "ansible.posix";
 
-pub const MODULES: &[Module] = &[
+pub(super) const MODULES: &[Module] = &[
     Module::new::<ssh::authorized_key::AuthorizedKey>("authorized_key")
         .in_collection(POSIX)
         .with_check_mode(),

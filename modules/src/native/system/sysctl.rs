@@ -9,9 +9,9 @@ use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
-use crate::native::facts::probe;
 use crate::support::configuration;
 use crate::support::presence::Presence;
+use crate::support::probe;
 use crate::support::tools::{chosen, operand, tool};
 
 arguments! {

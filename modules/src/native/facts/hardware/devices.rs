@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use crate::context::Context;
 use crate::module::Object;
-use crate::native::facts::probe;
+use crate::support::probe;
 
 type ByDevice = BTreeMap<String, Vec<String>>;
 

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use super::probe;
 use crate::context::Context;
 use crate::module::Object;
+use crate::support::probe;
 
 /// Files of the firmware's tables. Each gives the fact of its name, except the last.
 const FIRMWARE: &str = "bios_date bios_vendor bios_version board_asset_tag board_name board_serial \

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::devices::Links;
 use crate::context::Context;
-use crate::native::facts::probe::{self, unescape};
+use crate::support::probe::{self, unescape};
 
 #[derive(Debug, PartialEq)]
 struct Mount {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value as Json, json};
 
-use crate::native::facts::probe;
+use crate::support::probe;
 
 pub fn collect() -> Json {
     let mut facts = parse(&probe::read_or_empty("/proc/cpuinfo"));

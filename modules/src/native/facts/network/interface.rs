@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::netlink::Address;
 use crate::module::Object;
-use crate::native::facts::probe;
+use crate::support::probe;
 
 pub struct Interface {
     pub name: String,

@@ -9,8 +9,8 @@ use serde_json::{Value as Json, json};
 
 use self::interface::{Interface, describe, network_of};
 use self::netlink::Address;
-use super::probe;
 use crate::module::Object;
+use crate::support::probe;
 
 /// The default route is the one that the kernel would choose for these, as in Ansible.
 const FAR_AWAY: [(&str, IpAddr); 2] = [

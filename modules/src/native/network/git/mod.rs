@@ -11,6 +11,7 @@ use crate::arguments;
 use crate::arguments::{Json, Rule, json};
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
+use crate::support::tools::operand;
 
 arguments! {
     pub struct Git {
@@ -96,12 +97,7 @@ impl Git {
             ("remote", &self.remote),
             ("refspec", refspec),
         ];
-        match words.iter().find(|(_, word)| word.starts_with('-')) {
-            Some((name, _)) => Err(Stop::failed(format!(
-                "{name} starts with '-', so git would take it for an option"
-            ))),
-            None => Ok(()),
-        }
+        words.iter().try_for_each(|(name, word)| operand(name, word).map(drop))
     }
 }
 

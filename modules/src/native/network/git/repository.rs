@@ -7,11 +7,12 @@ use pycompat::shlex;
 
 use super::Git;
 use crate::accounts;
-use crate::arguments::Json;
+use crate::arguments::{Json, without_url_passwords};
 use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
 use crate::process::{self, Command, Output};
 use crate::support::paths;
+use crate::support::tools::operand;
 
 pub(super) struct Repository<'a> {
     pub(super) options: &'a Git,
@@ -74,7 +75,7 @@ impl<'a> Repository<'a> {
             command = command.umask(umask);
         }
         let output = command.run()?;
-        Ok(Output { stderr: self.without_password(&output.stderr), ..output })
+        Ok(Output { stderr: without_url_passwords(&output.stderr), ..output })
     }
 
     /// What git prints, if it succeeds.
@@ -93,19 +94,8 @@ impl<'a> Repository<'a> {
             return Ok(output.stdout.trim_end().into());
         }
         let mut command = vec![paths::text(&self.program)];
-        command.extend(words.iter().map(|word| self.without_password(word)));
+        command.extend(words.iter().map(|word| without_url_passwords(word)));
         Err(failure(&output).with("cmd", command))
-    }
-
-    fn without_password(&self, text: &str) -> String {
-        let user = self
-            .url
-            .split_once("://")
-            .and_then(|(_, rest)| rest.split('/').next()?.rsplit_once('@'));
-        match user.and_then(|(user, _)| user.split_once(':')) {
-            Some((_, password)) => text.replace(&format!(":{password}@"), ":********@"),
-            None => text.into(),
-        }
     }
 
     fn ssh_command(&self) -> String {
@@ -151,7 +141,9 @@ impl<'a> Repository<'a> {
         let remote = format!("refs/remotes/{}/", self.options.remote);
         let own = self.git(["symbolic-ref", "-q", "HEAD"]);
         let name = own.or_else(|_| self.git(["symbolic-ref", &format!("{remote}HEAD")]))?;
-        Ok(name.trim_start_matches("refs/heads/").trim_start_matches(&remote).into())
+        let branch = name.trim_start_matches("refs/heads/").trim_start_matches(&remote);
+        // The other repository chose this name.
+        operand("the default branch", branch).map(String::from)
     }
 
     pub(super) fn has_branch(&self, name: &str) -> Result<bool> {

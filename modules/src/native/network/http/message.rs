@@ -14,6 +14,8 @@ use crate::context::Context;
 use crate::module::{Object, Result, Stop};
 use crate::support::paths;
 
+const LARGEST_SMALL_BODY: u64 = 16 << 20;
+
 /// A request's body. A redirect or a demand for a password has it sent again.
 pub struct Payload<'a> {
     pub length: u64,
@@ -135,6 +137,20 @@ impl<'a> Response<'a> {
 
     pub fn is_success(&self) -> bool {
         matches!(self.status, None | Some(200..300))
+    }
+
+    /// The body of something small, such as a key or a list of checksums.
+    pub fn read_small(self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if self.body.take(LARGEST_SMALL_BODY + 1).read_to_end(&mut bytes)? as u64
+            > LARGEST_SMALL_BODY
+        {
+            return Err(io::Error::other(format!(
+                "it is larger than {} MiB",
+                LARGEST_SMALL_BODY >> 20
+            )));
+        }
+        Ok(bytes)
     }
 
     /// The `msg` of a result.

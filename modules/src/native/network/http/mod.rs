@@ -74,16 +74,7 @@ pub(crate) fn download(
     validate_certs: bool,
     sink: &mut impl Write,
 ) -> Result<()> {
-    let options = Options { validate_certs, ..arguments::parse("download", Object::new())? };
-    let request = Request::get(url)?;
-    let shown = request.url.to_string();
-    let failure = |cause: String| Stop::failed(format!("Failure downloading {shown}, {cause}"));
-    let client = Client::new(context, &options, 30);
-    let mut response = client.send(request).map_err(|it| failure(it.to_string()))?;
-    if !response.is_success() {
-        return Err(failure(response.summary()));
-    }
-    io::copy(&mut response.body, sink).map(drop).or_fail(|| format!("Failure downloading {shown}"))
+    fetch(context, url, validate_certs, |mut response| io::copy(&mut response.body, sink).map(drop))
 }
 
 /// For something small, such as a key.
@@ -92,8 +83,25 @@ pub(crate) fn download_bytes(
     url: &str,
     validate_certs: bool,
 ) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
-    download(context, url, validate_certs, &mut body).map(|()| body)
+    fetch(context, url, validate_certs, |response| response.read_small())
+}
+
+fn fetch<T>(
+    context: &Context,
+    url: &str,
+    validate_certs: bool,
+    read: impl FnOnce(Response) -> io::Result<T>,
+) -> Result<T> {
+    let options = Options { validate_certs, ..arguments::parse("download", Object::new())? };
+    let request = Request::get(url)?;
+    let shown = request.url.to_string();
+    let failure = |cause: String| Stop::failed(format!("Failure downloading {shown}, {cause}"));
+    let client = Client::new(context, &options, 30);
+    let response = client.send(request).map_err(|it| failure(it.to_string()))?;
+    if !response.is_success() {
+        return Err(failure(response.summary()));
+    }
+    read(response).or_fail(|| format!("Failure downloading {shown}"))
 }
 
 impl<'a> Client<'a> {

@@ -30,7 +30,10 @@ pub(super) fn read_head(stream: &mut impl BufRead) -> io::Result<Head> {
     let mut text = Vec::new();
     loop {
         if stream.read_until(b'\n', &mut text)? == 0 {
-            return Err(io::Error::other("Remote end closed connection without response"));
+            return Err(io::Error::other(match stream.limit() {
+                0 => format!("the head of the response is longer than {} MiB", LONGEST_HEAD >> 20),
+                _ => "Remote end closed connection without response".into(),
+            }));
         }
         if text.ends_with(b"\n\r\n") || text.ends_with(b"\n\n") {
             match parse_head(&text)? {
@@ -152,6 +155,14 @@ mod tests {
         for length in 0..CHUNKED.len() {
             assert!(body(&CHUNKED[..length]).is_err(), "{length}");
         }
+    }
+
+    #[test]
+    fn a_head_has_a_limit() {
+        let endless = format!("HTTP/1.1 200 OK\r\nA: {}", "a".repeat(1 << 20));
+        assert!(body(endless.as_bytes()).unwrap_err().to_string().contains("longer than 1 MiB"));
+        let crowded = format!("HTTP/1.1 200 OK\r\n{}\r\n", "A: a\r\n".repeat(257));
+        assert!(body(crowded.as_bytes()).unwrap_err().to_string().contains("too many headers"));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use pycompat::codec::Codec;
 use self::body::Body;
 use super::http::{self, Client, Cookies, Redirects, Request, Response, parameter};
 use crate::arguments;
-use crate::arguments::{Json, Secret};
+use crate::arguments::{Json, Secret, without_url_passwords};
 use crate::context::Context;
 use crate::module::{Object, OrFail, Outcome, Result, Run, Stop};
 use crate::support::attributes::Attributes;
@@ -96,7 +96,8 @@ impl Uri {
                 "Parameter 'method' needs to be a single word in uppercase, like GET or POST.",
             ));
         }
-        let request = Request::get(&self.url).map_err(|stop| stop.with("url", &self.url))?;
+        let request = Request::get(&self.url)
+            .map_err(|stop| stop.with("url", without_url_passwords(&self.url)))?;
         let mut request = request.with_headers(&self.headers);
         request.method = self.method.to_uppercase();
         self.body.attach_to(context, &mut request)?;

@@ -16,7 +16,8 @@ use crate::support::paths;
 
 /// Takes one URL, or paths with commas between them.
 pub fn install(apt: &AptGet, sources: &str) -> Result<Outcome> {
-    let folder = tempfile::tempdir().or_fail(|| "Could not make a temporary folder".into())?;
+    let folder = paths::private_folder(apt.context)
+        .or_fail(|| "Could not make a temporary folder".into())?;
     let sources =
         if sources.contains("://") { vec![sources] } else { sources.split(',').collect() };
     let database = Database::read()?;

@@ -76,6 +76,7 @@ impl Run for Pip {
 impl Pip {
     fn packages(&self) -> Result<Vec<Requirement>> {
         let mut packages = Requirement::parse_all(self.name.as_deref().unwrap_or_default());
+        packages.iter().try_for_each(Requirement::refuse_option)?;
         match (&self.version, packages.as_mut_slice()) {
             (None, _) | (_, []) => {}
             (Some(version), [only]) if !only.has_versions() => only.set_version(version),

@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use crate::module::Result;
 use crate::native::packages::dpkg::version;
+use crate::support::tools::operand;
 
 const OPERATORS: [char; 5] = ['<', '>', '=', '!', '~'];
 
@@ -42,6 +44,11 @@ impl Requirement {
             versions.split_terminator(',').map(|it| it.replace(' ', "")).collect();
         versions.sort();
         Self { subject: subject.trim().into(), versions }
+    }
+
+    /// `-e URL` is how a file of requirements spells an editable project, and is no more than that.
+    pub fn refuse_option(&self) -> Result<()> {
+        operand("name", self.subject.strip_prefix("-e ").unwrap_or(&self.subject)).map(drop)
     }
 
     pub fn has_versions(&self) -> bool {

@@ -62,7 +62,7 @@ impl Run for AptKey {
                  is correct and *not* a subkey)",
                 self.state
             );
-            return Err(Stop::Failed { message, keys: outcome.with("after", after).keys });
+            return Err(outcome.with("after", after).into_failure(message));
         }
         Ok(outcome.with("after", after))
     }

@@ -11,10 +11,10 @@ use crate::arguments::{Json, Unused, json};
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::native::facts::distribution::Distribution;
-use crate::native::facts::probe;
 use crate::native::packages::apt::lists::{self, Retries};
 use crate::support::attributes::Attributes;
 use crate::support::presence::Presence;
+use crate::support::probe;
 use crate::support::{configuration, paths};
 
 const LOCK_TIMEOUT: i64 = 60;

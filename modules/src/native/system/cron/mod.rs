@@ -170,6 +170,10 @@ impl Cron {
         }
         let output = self.crontab(context)?.arg("-l").run()?;
         match output.rc {
+            // Writing it back would damage the user's other lines.
+            _ if output.stdout.contains(char::REPLACEMENT_CHARACTER) => {
+                Err(Stop::declined("a crontab that is not UTF-8 is not implemented"))
+            }
             // 1 is for a user who has no crontab yet.
             0 | 1 => Ok(output.stdout),
             _ => Err(output.failure("Unable to read crontab")),

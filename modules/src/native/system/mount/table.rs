@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::native::facts::probe::{self, unescape};
+use crate::support::probe::{self, unescape};
 use crate::support::{configuration, paths};
 
 /// The source, the mount point, the type, the options, and the numbers for dump and fsck.

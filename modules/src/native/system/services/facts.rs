@@ -8,8 +8,9 @@ use crate::arguments;
 use crate::arguments::json;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
-use crate::native::facts::{managers, probe};
+use crate::native::facts::managers;
 use crate::process;
+use crate::support::probe;
 use crate::support::tools::tool;
 
 arguments! {

@@ -7,8 +7,8 @@ use pycompat::shlex;
 
 use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
-use crate::native::facts::probe;
 use crate::process::{self, Command, Output};
+use crate::support::probe;
 use crate::support::tools::tool;
 
 pub struct Script<'a> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::arguments::Json;
 use crate::module::Object;
-use crate::native::facts::probe;
+use crate::support::probe;
 
 /// The output of `systemctl show`.
 #[derive(Default)]

@@ -8,10 +8,10 @@ use super::public_key::{PublicKey, parse_options};
 use crate::arguments::json;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
-use crate::native::facts::probe;
 use crate::native::network::download_bytes;
 use crate::support::attributes::Attributes;
 use crate::support::presence::Presence;
+use crate::support::probe;
 use crate::support::{configuration, diff, paths};
 use crate::{accounts, arguments};
 
@@ -88,6 +88,7 @@ impl AuthorizedKey {
                 )));
             }
         };
+        [paths::parent(&file), &file].into_iter().try_for_each(paths::refuse_planted_link)?;
         Ok(if self.follow { paths::real(&file) } else { file })
     }
 
@@ -124,11 +125,7 @@ impl AuthorizedKey {
         owner: &accounts::User,
         text: &str,
     ) -> Result<()> {
-        let own = |mode| Attributes {
-            owner: Some(owner.uid.to_string()),
-            group: Some(owner.gid.to_string()),
-            ..Attributes::with_mode(mode)
-        };
+        let own = |mode| Attributes::owned_by(owner, mode);
         let folder = paths::parent(file);
         (DirBuilder::new().recursive(true).mode(0o755).create(folder))
             .or_fail(|| format!("Failed to create directory {}", folder.display()))?;

@@ -7,10 +7,10 @@ use crate::arguments;
 use crate::arguments::json;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
-use crate::native::facts::probe;
 use crate::process::Command;
 use crate::support::configuration;
 use crate::support::presence::Presence;
+use crate::support::probe;
 use crate::support::tools::tool;
 
 arguments! {

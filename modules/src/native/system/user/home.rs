@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use crate::accounts::User;
 use crate::context::Context;
 use crate::module::{OrFail, Result};
-use crate::native::facts::probe;
+use crate::support::probe;
 
 pub fn create(
     context: &Context,

@@ -4,7 +4,7 @@ use super::run_for_account;
 use crate::arguments::Secret;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Stop};
-use crate::native::facts::probe;
+use crate::support::probe;
 use crate::support::tools::{Options, tool};
 use crate::{arguments, choices};
 

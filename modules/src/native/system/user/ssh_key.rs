@@ -9,8 +9,8 @@ use crate::arguments;
 use crate::arguments::Secret;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Stop};
-use crate::native::facts::probe;
 use crate::support::attributes::Attributes;
+use crate::support::probe;
 use crate::support::tools::{Options, tool};
 use crate::support::{configuration, paths};
 
@@ -62,20 +62,16 @@ impl SshKey {
     fn generate(&self, context: &Context, owner: &User, pair: [&Path; 2]) -> Result<()> {
         let doing = || format!("Failed to create {}", pair[0].display());
         let folder = paths::parent(pair[0]);
+        paths::refuse_planted_link(folder)?;
         if !folder.exists() {
             DirBuilder::new().mode(0o700).create(folder).or_fail(doing)?;
             lchown(folder, Some(owner.uid), Some(owner.gid)).or_fail(doing)?;
         }
-        let scratch = tempfile::tempdir().or_fail(doing)?;
+        let scratch = paths::private_folder(context).or_fail(doing)?;
         self.run_keygen(context, scratch.path())?;
         for ((made, mode), path) in [("key", 0o600), ("key.pub", 0o644)].into_iter().zip(pair) {
-            let attributes = Attributes {
-                owner: Some(owner.uid.to_string()),
-                group: Some(owner.gid.to_string()),
-                ..Attributes::with_mode(mode)
-            };
             let text = fs::read_to_string(scratch.path().join(made)).or_fail(doing)?;
-            configuration::write_with(context, path, &text, attributes)?;
+            configuration::write_with(context, path, &text, Attributes::owned_by(owner, mode))?;
         }
         Ok(())
     }
