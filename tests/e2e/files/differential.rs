@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs, thread};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 /// In a recording, this stands for any value.
 const VARIES: &str = "<varies>";
@@ -34,6 +34,26 @@ fn modules_do_what_ansible_core_did() {
     );
 }
 
+/// Ansible does this only where it lacks python3-apt, so it cannot be recorded here.
+#[test]
+fn apt_fetches_the_lists_of_a_host_that_has_none() {
+    let recorded = fs::read(folder().join("cases/apt.yml")).unwrap();
+    let setup = &serde_yaml::from_slice::<Value>(&recorded).unwrap()["setup"];
+    let case = |task| json!({"given": "only; rm -f /var/lib/apt/lists/*Packages*", "observe": "packages", "task": {"apt": task}});
+    let cases = json!({
+        "unasked": case(json!({"name": "lib"})),
+        "forbidden": case(json!({"name": "lib", "update_cache": false})),
+    });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, json!({"setup": setup, "cases": cases}).to_string()).unwrap();
+    let outcomes = play(file.path()).unwrap();
+    assert_eq!(outcomes["unasked"]["first"]["state"], json!(["lib 1 install ok installed"]));
+    assert_eq!(
+        outcomes["forbidden"]["first"]["result"]["msg"],
+        "No package matching 'lib' is available"
+    );
+}
+
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/differential")
 }
@@ -46,14 +66,20 @@ fn case_files() -> Vec<String> {
     paths.map(|path| path.file_stem().unwrap().to_string_lossy().into()).collect()
 }
 
-fn differences_in(file: &str) -> Vec<String> {
+/// What each case did, or the end of the engine's output.
+fn play(cases: &Path) -> Result<Map<String, Value>, String> {
     let mut play = Command::new(folder().join("harness/run"));
-    play.arg(folder().join(format!("cases/{file}.yml")));
-    let played = play.args([env!("CARGO_BIN_EXE_understudy"), "run"]).output().unwrap();
-    let Ok(outcomes) = serde_json::from_slice::<Map<String, Value>>(&played.stdout) else {
+    let played = play.arg(cases).args([env!("CARGO_BIN_EXE_understudy"), "run"]).output().unwrap();
+    serde_json::from_slice(&played.stdout).map_err(|_| {
         let log = String::from_utf8_lossy(&played.stderr);
-        let ending = &log[log.floor_char_boundary(log.len().saturating_sub(1500))..];
-        return vec![format!("{file} did not play:\n{ending}")];
+        log[log.floor_char_boundary(log.len().saturating_sub(1500))..].into()
+    })
+}
+
+fn differences_in(file: &str) -> Vec<String> {
+    let outcomes = match play(&folder().join(format!("cases/{file}.yml"))) {
+        Ok(outcomes) => outcomes,
+        Err(log) => return vec![format!("{file} did not play:\n{log}")],
     };
     assert!(!outcomes.is_empty(), "{file} has no cases");
     let recorded = fs::read(folder().join(format!("expected/{file}.json"))).unwrap();

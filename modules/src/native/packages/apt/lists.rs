@@ -8,6 +8,10 @@ use super::tool;
 use crate::arguments;
 use crate::context::Context;
 use crate::module::{Result, Stop};
+use crate::process::Output;
+use crate::support::probe;
+
+const FOLDER: &str = "/var/lib/apt/lists";
 
 arguments! {
     pub struct Retries {
@@ -18,7 +22,7 @@ arguments! {
 
 /// The time since the epoch at which the lists were fetched.
 pub fn last_update() -> Duration {
-    let marks = ["/var/lib/apt/periodic/update-success-stamp", "/var/lib/apt/lists"];
+    let marks = ["/var/lib/apt/periodic/update-success-stamp", FOLDER];
     let modified = marks.iter().find_map(|mark| fs::metadata(mark).ok()?.modified().ok());
     modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
 }
@@ -28,14 +32,20 @@ pub fn is_within(time: Duration, seconds: i64) -> bool {
     seconds > 0 && now.saturating_sub(time) <= Duration::from_secs(seconds.unsigned_abs())
 }
 
+pub fn exist() -> bool {
+    probe::list(FOLDER).iter().any(|name| name.contains("_Packages"))
+}
+
+pub fn fetch(context: &Context, lock_timeout: i64) -> Result<Output> {
+    until_unlocked(context, lock_timeout, || tool(context, "apt-get")?.arg("update").run())
+}
+
 /// Fetches the lists, waiting twice as long after each failure.
 pub fn update(context: &Context, retries: &Retries, lock_timeout: i64) -> Result<()> {
     let attempts = retries.update_cache_retries.max(1);
     let mut attempt = 1;
     loop {
-        let output = until_unlocked(context, lock_timeout, || {
-            tool(context, "apt-get")?.arg("update").run()
-        })?;
+        let output = fetch(context, lock_timeout)?;
         // For a server that cannot be reached, apt-get only warns.
         if output.success() && !output.stderr.contains("Some index files failed to download") {
             return Ok(());

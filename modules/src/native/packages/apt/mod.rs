@@ -83,6 +83,9 @@ impl Run for Apt {
         if refreshes && !has_work {
             return Ok(about_lists);
         }
+        if !refreshes && self.update_cache.is_none() && !context.check_mode() {
+            self.fetch_missing_lists(context, &names)?;
+        }
         if self.upgrade != Upgrade::No {
             return self.upgrade_all(&apt);
         }
@@ -116,6 +119,25 @@ impl Apt {
             lists::update(context, &self.retries, self.flags.lock_timeout)?;
         }
         Ok(context.check_mode() || lists::last_update().as_secs() != before.as_secs())
+    }
+
+    /// Images for containers and clouds come without lists. Ansible fetches them there unasked, as
+    /// it installs python3-apt for itself, and many roles work only thanks to that.
+    fn fetch_missing_lists(&self, context: &Context, names: &[&str]) -> Result<()> {
+        if self.state == State::Absent || lists::exist() {
+            return Ok(());
+        }
+        let database = Database::read()?;
+        let is_missing = |name: &&str| {
+            database.installed(name.split(['>', '=']).next().unwrap_or_default()).is_none()
+        };
+        let upgrades = self.state == State::Latest || self.upgrade != Upgrade::No;
+        let needs_lists = upgrades || self.deb.is_some() || names.iter().any(is_missing);
+        if needs_lists && is_missing(&"python3-apt") {
+            // If this fails, so does the installation, which then says what it lacks.
+            let _ = lists::fetch(context, self.flags.lock_timeout);
+        }
+        Ok(())
     }
 
     fn install(&self, apt: &AptGet, requests: &[Request], about_lists: Object) -> Result<Outcome> {
