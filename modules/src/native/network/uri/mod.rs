@@ -160,9 +160,11 @@ impl Uri {
         let dest = if dest.is_dir() { dest.join(response.file_name()) } else { dest.into() };
         let status = status_of(&response);
         outcome.set("path", paths::text(&dest));
-        if status == 304 {
+        if !self.status_code.contains(&status) {
+            return Ok(());
+        } else if status == 304 {
             outcome.set("body", "");
-        } else if self.status_code.contains(&status) {
+        } else {
             let writing = Writing { attributes: self.attributes.clone(), ..Writing::default() };
             writing.replace(context, &dest, start.as_slice().chain(response.body))?;
             outcome.changed = true;
