@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
 
@@ -24,6 +24,35 @@ pub struct Source {
     pub path: PathBuf,
     pub text: Arc<str>,
     pub secrecy: Secrecy,
+    /// Reports name the line of every task, so the text is searched for its lines only once.
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<Arc<str>>, secrecy: Secrecy) -> Arc<Self> {
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+            secrecy,
+            line_starts: OnceLock::new(),
+        })
+    }
+
+    /// Each line, and where it is.
+    pub(crate) fn lines(self: &Arc<Self>) -> impl Iterator<Item = (&str, Span)> {
+        self.text.split('\n').scan(0, |start, line| {
+            let range = *start..*start + line.len();
+            *start = range.end + 1;
+            Some((line, Span { source: self.clone(), range }))
+        })
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let later = self.text.match_indices('\n').map(|(end, _)| end + 1);
+            std::iter::once(0).chain(later).collect()
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,9 +72,10 @@ pub struct Span {
 impl Span {
     /// Both count from 1.
     pub fn line_and_column(&self) -> (usize, usize) {
-        let before = self.source.text.get(..self.range.start).unwrap_or(&self.source.text);
-        let last_line = before.rsplit('\n').next().unwrap_or_default();
-        (before.matches('\n').count() + 1, last_line.chars().count() + 1)
+        let (text, starts) = (&self.source.text, self.source.line_starts());
+        let offset = text.floor_char_boundary(self.range.start);
+        let line = starts.partition_point(|start| *start <= offset);
+        (line, text[starts[line - 1]..offset].chars().count() + 1)
     }
 
     /// Text from here, as a message may show it: not at all if it is in a vault.

@@ -8,6 +8,7 @@ pub mod inventory;
 pub mod loader;
 pub mod playbook;
 pub mod settings;
+mod spelling;
 pub mod template;
 pub mod value;
 pub mod variables;

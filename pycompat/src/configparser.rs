@@ -54,6 +54,11 @@ enum Fault {
 }
 
 impl Error {
+    /// Counts from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
     /// It never quotes a value, which may be a password.
     pub fn describe(&self, file: &str) -> String {
         let place = format!("'{file}', line {}", self.line);
@@ -70,6 +75,7 @@ impl Error {
 struct Entries {
     order: Vec<String>,
     values: HashMap<String, Option<String>>,
+    lines: HashMap<String, usize>,
 }
 
 #[derive(Debug)]
@@ -88,7 +94,7 @@ impl Document {
             open_key: None,
         };
         for (index, line) in text.lines().enumerate() {
-            reader.line(line).map_err(|fault| Error { line: index + 1, fault })?;
+            reader.line(line, index + 1).map_err(|fault| Error { line: index + 1, fault })?;
         }
         Ok(reader.document)
     }
@@ -115,7 +121,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn line(&mut self, line: &str) -> Result<(), Fault> {
+    fn line(&mut self, line: &str, number: usize) -> Result<(), Fault> {
         let (content, indent) = (line.trim(), line.len() - line.trim_start().len());
         if content.starts_with(['#', ';']) {
             return Ok(());
@@ -128,7 +134,7 @@ impl Reader {
         match content.strip_prefix('[').and_then(|rest| rest.rsplit_once(']')) {
             Some((name, _)) if !name.is_empty() => self.open_section(name),
             _ if content.is_empty() => Ok(()),
-            _ => self.add_entry(content, indent),
+            _ => self.add_entry(content, indent, number),
         }
     }
 
@@ -146,7 +152,7 @@ impl Reader {
         Ok(())
     }
 
-    fn add_entry(&mut self, content: &str, indent: usize) -> Result<(), Fault> {
+    fn add_entry(&mut self, content: &str, indent: usize, line: usize) -> Result<(), Fault> {
         let Document { dialect, sections } = &mut self.document;
         let entries = self.section.as_ref().and_then(|name| sections.get_mut(name));
         let entries = entries.ok_or(Fault::NoSection)?;
@@ -160,6 +166,7 @@ impl Reader {
             return Err(Fault::DuplicateKey(key));
         }
         entries.order.push(key.clone());
+        entries.lines.insert(key.clone(), line);
         self.open_key = Some((key, indent));
         Ok(())
     }
@@ -185,6 +192,12 @@ impl<'a> Section<'a> {
     /// The value as it is written. A bare key has none.
     pub fn get(&self, key: &str) -> Option<&'a str> {
         self.entry(key)?.as_deref().map(str::trim_end)
+    }
+
+    /// Where the key is written, counting from 1.
+    pub fn line(&self, key: &str) -> Option<usize> {
+        let key = self.key_case.apply(key);
+        self.own.lines.get(&key).or_else(|| self.defaults.lines.get(&key)).copied()
     }
 
     fn entry(&self, key: &str) -> Option<&'a Option<String>> {

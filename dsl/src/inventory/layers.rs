@@ -11,7 +11,7 @@ use super::rules::{Place, Tier, Whose};
 use super::{Entity, GroupId, HostId, Inventory};
 use crate::diagnostic::Result;
 use crate::template;
-use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
+use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge, winner};
 
 /// From the weakest to the strongest.
 type Layers = Vec<Arc<Map>>;
@@ -80,11 +80,7 @@ impl Inventory {
 
     fn look_up(&self, host: Option<HostId>, name: &str, maps: MapMerge) -> Option<Value> {
         let found = self.with_layers(host, |layers| {
-            let mut definitions = layers.iter().filter_map(|layer| layer.get(name));
-            match maps {
-                MapMerge::Replace => definitions.next_back().cloned(),
-                MapMerge::Recursive => definitions.cloned().reduce(overlay),
-            }
+            winner(layers.iter().rev().filter_map(|layer| layer.get(name).cloned()), maps)
         });
         found.unwrap_or_else(|mistake| Some(template::Error::from(mistake).into()))
     }
@@ -164,15 +160,4 @@ fn add_files<'a>(
         layers.extend(folder.variables(*entity)?);
     }
     Ok(())
-}
-
-/// One definition over another, under `hash_behaviour = merge`.
-fn overlay(under: Value, over: Value) -> Value {
-    match (under, over) {
-        (Value::Map(mut under), Value::Map(over)) => {
-            merge(Arc::make_mut(&mut under), &over, MapMerge::Recursive, ListMerge::Replace);
-            Value::Map(under)
-        }
-        (_, over) => over,
-    }
 }

@@ -52,8 +52,3 @@ pub trait Plugins: Send + Sync {
 pub struct NoPlugins;
 
 impl Plugins for NoPlugins {}
-
-pub(super) fn short_name(plugin: &str) -> &str {
-    let prefixes = ["ansible.builtin.", "ansible.legacy."];
-    prefixes.iter().find_map(|prefix| plugin.strip_prefix(prefix)).unwrap_or(plugin)
-}

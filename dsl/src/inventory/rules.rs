@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
 use crate::settings::{Setting, Settings};
+use crate::spelling::short_name;
 
 const PATTERN_MISMATCH: Setting = Setting {
     env: &["ANSIBLE_HOST_PATTERN_MISMATCH"],
@@ -103,7 +104,7 @@ impl Rules {
             tier
         };
         let tiers = settings.list(&PRECEDENCE).map(|names| names.iter().filter_map(tier).collect());
-        let is_ours = |name: &String| super::plugins::short_name(name) == "host_group_vars";
+        let is_ours = |name: &String| short_name(name) == "host_group_vars";
         Ok(Self {
             mismatch: settings.choice(&PATTERN_MISMATCH, &mismatches)?.unwrap_or_default(),
             tiers: tiers.unwrap_or_else(|| Self::default().tiers),

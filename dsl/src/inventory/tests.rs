@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{HostId, Inventory, NoPlugins, Reader};
+use super::{Export, GroupId, HostId, Inventory, NoPlugins, Reader, Shown};
 use crate::loader::{Loader, MemoryFiles};
 use crate::map;
 use crate::template::{self, Templates};
@@ -225,6 +225,33 @@ fn ranges_and_nesting_have_limits() {
     }
 }
 
+#[test]
+fn hosts_and_groups_have_limits() {
+    // Copies of one entry stand in for the others, which would take long to add.
+    let mut inventory = ini("one");
+    inventory.listed.extend(std::iter::repeat_n(inventory.listed[0], 499_998));
+    inventory.groups.extend(std::iter::repeat_n(inventory.groups[1].clone(), 99_997));
+    let mut add =
+        |host, group| inventory.add_host(host, &[group], &map! {}).map_err(|it| it.message);
+
+    assert!(add("last", "full").is_ok());
+    assert_eq!(add("more", "full").unwrap_err(), "An inventory holds at most 500000 hosts.");
+    assert_eq!(add("last", "more").unwrap_err(), "An inventory holds at most 100000 groups.");
+}
+
+#[test]
+fn a_graph_that_repeats_its_groups_without_end_is_refused() {
+    let level = |n| format!("[a{n}:children]\na{0}\nb{0}\n[b{n}:children]\na{0}\nb{0}\n", n + 1);
+    let hosts = format!("[b40]\n[a40]\n{}[1:1000]", "h".repeat(1000));
+    let inventory = ini(&((0..40).map(level).collect::<String>() + &hosts));
+    let export =
+        Export { inventory: &inventory, extra_variables: &map! {}, shown: Shown::Effective };
+
+    let refusal = export.graph(GroupId::ALL).unwrap_err();
+
+    assert_eq!(refusal.message, "The graph is over the limit of 256 MiB.");
+}
+
 fn random_text(random: &mut fastrand::Rng, pieces: &str) -> String {
     let pieces = pieces.split('|').collect_vec();
     (0..random.usize(1..14)).map(|_| *random.choice(&pieces).unwrap()).collect()
@@ -240,7 +267,7 @@ fn any_ini_text_is_read_or_refused_and_leaves_every_host_in_all() {
         let project = Project::new(&[("/h.ini", &text)]);
         let inventory = project.read();
         if !project.loader.take_warnings().iter().any(|it| it.message.starts_with("Unable")) {
-            let all = inventory.members(super::GroupId::ALL);
+            let all = inventory.members(GroupId::ALL);
             assert_eq!(
                 all.iter().sorted().collect_vec(),
                 inventory.listed.iter().sorted().collect_vec()

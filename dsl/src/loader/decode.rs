@@ -26,7 +26,7 @@ pub fn decode_ini(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Sou
 
 /// The text of a file. UTF-8 is kept to the byte, since a template's bytes reach the host.
 pub(super) fn decode(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
-    let source = |text: &str| Arc::new(Source { path: path.into(), text: text.into(), secrecy });
+    let source = |text: &str| Source::new(path, text, secrecy);
     let bytes = from_utf16(bytes);
     let error = match std::str::from_utf8(&bytes) {
         Ok(text) => return Ok(source(text)),
@@ -44,7 +44,7 @@ pub(super) fn without_layout(source: &Arc<Source>) -> Arc<Source> {
         return source.clone();
     }
     let text = source.text.trim_start_matches(BOM).replace("\r\n", "\n").replace('\r', "\n");
-    Arc::new(Source { path: source.path.clone(), text: text.into(), secrecy: source.secrecy })
+    Source::new(&source.path, text, source.secrecy)
 }
 
 /// UTF-16, as Notepad and PowerShell write it, becomes UTF-8. Anything else stays as it is.

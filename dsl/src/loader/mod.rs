@@ -4,6 +4,7 @@ mod decode;
 mod files;
 mod warnings;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -40,9 +41,17 @@ pub struct Loader {
 struct Cached {
     /// As on disk. Comparing content, unlike a time stamp, cannot miss a change.
     raw: Vec<u8>,
-    text: Arc<Source>,
+    /// An error if it is not UTF-8.
+    text: Result<Arc<Source>>,
+    template: Arc<Source>,
     node: OnceLock<Result<Node>>,
     variables: OnceLock<Result<Arc<Map>>>,
+}
+
+impl Cached {
+    fn document(&self) -> Result<Arc<Source>> {
+        self.text.clone().map(|text| decode::without_layout(&text))
+    }
 }
 
 /// No files, no settings and no passwords.
@@ -79,28 +88,25 @@ impl Loader {
 
     /// The content of a file, decrypted if it is a vault.
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>> {
-        let raw = self.read(path)?;
-        Ok(self.decrypt(path, &raw)?.unwrap_or(raw))
+        Ok(self.decrypt(path, &self.read(path)?)?.0.into_owned())
     }
 
-    /// The text of a file with its line ends and byte order mark, which a template passes on.
-    /// While the file does not change, this is the same `Arc`.
+    /// The text of a template, which passes on its line ends, its byte order mark and any bytes
+    /// that are not UTF-8. While the file does not change, this is the same `Arc`.
     pub fn text(&self, path: &Path) -> Result<Arc<Source>> {
-        Ok(self.cached(path)?.text.clone())
+        Ok(self.cached(path)?.template.clone())
     }
 
     /// The text of a file that is to be parsed: no byte order mark, and `\n` ends each line.
     pub fn document(&self, path: &Path) -> Result<Arc<Source>> {
-        Ok(decode::without_layout(&self.text(path)?))
+        self.cached(path)?.document()
     }
 
     /// The same for an INI file, whose comments may be in any encoding.
     pub(crate) fn ini_document(&self, path: &Path) -> Result<Arc<Source>> {
         let raw = self.read(path)?;
-        match self.decrypt(path, &raw)? {
-            Some(plaintext) => decode_ini(path, &plaintext, Secrecy::Secret),
-            None => decode_ini(path, &raw, Secrecy::Plain),
-        }
+        let (content, secrecy) = self.decrypt(path, &raw)?;
+        decode_ini(path, &content, secrecy)
     }
 
     /// A YAML or JSON file. An empty one is null.
@@ -199,9 +205,12 @@ impl Loader {
         self.files.read(path).map_err(|error| unreadable(path, &error))
     }
 
-    fn decrypt(&self, path: &Path, raw: &[u8]) -> Result<Option<Vec<u8>>> {
-        let plaintext = vault_text(raw).map(|text| self.vault.decrypt(&text)).transpose();
-        plaintext.map_err(|cause| unreadable(path, &io::Error::other(cause)))
+    fn decrypt<'a>(&self, path: &Path, raw: &'a [u8]) -> Result<(Cow<'a, [u8]>, Secrecy)> {
+        match vault_text(raw).map(|text| self.vault.decrypt(&text)) {
+            None => Ok((raw.into(), Secrecy::Plain)),
+            Some(Ok(plaintext)) => Ok((plaintext.into(), Secrecy::Secret)),
+            Some(Err(cause)) => Err(unreadable(path, &io::Error::other(cause))),
+        }
     }
 
     fn cached(&self, path: &Path) -> Result<Arc<Cached>> {
@@ -211,18 +220,18 @@ impl Loader {
         if let Some(cached) = known.filter(|cached| cached.raw == raw) {
             return Ok(cached);
         }
-        let text = match self.decrypt(path, &raw)? {
-            Some(plaintext) => decode::decode(path, &plaintext, Secrecy::Secret)?,
-            None => decode::decode(path, &raw, Secrecy::Plain)?,
-        };
-        let cached =
-            Arc::new(Cached { raw, text, node: OnceLock::new(), variables: OnceLock::new() });
+        let (content, secrecy) = self.decrypt(path, &raw)?;
+        let text = decode::decode(path, &content, secrecy);
+        let as_bytes = |_| Source::new(path, pycompat::codec::from_bytes(&content), secrecy);
+        let template = text.clone().unwrap_or_else(as_bytes);
+        let (node, variables) = Default::default();
+        let cached = Arc::new(Cached { raw, text, template, node, variables });
         cache().insert(path.to_owned(), cached.clone());
         Ok(cached)
     }
 
     fn node(&self, cached: &Cached) -> Result<Node> {
-        cached.node.get_or_init(|| self.parse(&decode::without_layout(&cached.text))).clone()
+        cached.node.get_or_init(|| self.parse(&cached.document()?)).clone()
     }
 
     fn parse(&self, source: &Arc<Source>) -> Result<Node> {

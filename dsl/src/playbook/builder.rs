@@ -5,10 +5,11 @@ use super::fields::{self, Fields};
 use super::key_value::FREE_FORM;
 use super::keywords::{Keyword, Level, Written};
 use super::scope::Scope;
-use super::task::{Action, IncludeKind, Loop, LoopControl, Meta, Origin, Task, short_name};
+use super::task::{Action, IncludeKind, Loop, LoopControl, Meta, Origin, Task};
 use super::{Parser, Play, tags};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Block, NodeId};
+use crate::spelling::short_name;
 use crate::template::Renderer;
 use crate::value::{Text, Value};
 use crate::variables::{Subject, World};
@@ -36,13 +37,19 @@ impl Builder<'_> {
         let is_block =
             |node: &Node| ["block", "rescue", "always"].iter().any(|key| node.get(key).is_some());
         let add = |node| {
+            scope.count_entry(node)?;
             let added = match is_block(node) {
                 true => self.block(node, scope, origin),
                 false => self.task(node, scope, origin),
             };
-            self.parser.go_on_after(added).transpose()
+            self.parser.go_on_after(added)
         };
-        entries.iter().filter(|node| !node.is_null()).filter_map(add).collect()
+        entries
+            .iter()
+            .filter(|node| !node.is_null())
+            .map(add)
+            .filter_map(Result::transpose)
+            .collect()
     }
 
     pub fn add_handlers(&mut self, list: Option<&Node>, scope: &Scope) -> Result<()> {

@@ -3,8 +3,9 @@
 use super::fields::{Field, Fields, to_text};
 use super::key_value::{self, FREE_FORM};
 use super::keywords::Written;
-use super::task::{Arguments, short_name};
+use super::task::Arguments;
 use crate::diagnostic::{Diagnostic, Result, Span, closest};
+use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
 use crate::yaml::Node;
 
@@ -24,7 +25,7 @@ const COMMANDS: &[&str] = &[
 const TAKE_A_WORD: &[&str] = &["import_tasks", "include_tasks", "include_vars", "meta"];
 
 /// Actions on which stray words fail the task, and not the playbook.
-const FAIL_WHEN_RUN: &[&str] = &["add_host", "group_by", "set_fact"];
+const FAIL_WHEN_RUN: &[&str] = &["add_host", "group_by"];
 
 /// Actions that the parser itself handles, or that no module file stands behind.
 pub const STRUCTURAL: &[&str] =
@@ -179,7 +180,11 @@ impl Arguments {
                 return Err(Diagnostic::new(message).at(&written.span));
             }
         };
-        let takes_free_form = COMMANDS.contains(&action) || TAKE_A_WORD.contains(&action);
+        // To `set_fact`, stray words are one more variable.
+        let is_variable =
+            action == "set_fact" && !named.get(FREE_FORM).is_some_and(Value::needs_rendering);
+        let takes_free_form =
+            COMMANDS.contains(&action) || TAKE_A_WORD.contains(&action) || is_variable;
         if !takes_free_form && let Some(value) = named.shift_remove(FREE_FORM) {
             if !value.needs_rendering() && !FAIL_WHEN_RUN.contains(&action) {
                 let message = format!(

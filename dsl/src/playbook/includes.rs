@@ -18,12 +18,6 @@ use crate::value::{Map, Value};
 use crate::variables::World;
 use crate::yaml::{Kind, Node};
 
-/// Recursion through includes is an idiom for loops, so this is far above any plain nesting.
-const MAX_INCLUDE_DEPTH: usize = 1000;
-
-/// Imports recurse on the stack, and a file that imports itself would never end.
-const MAX_IMPORT_DEPTH: usize = 64;
-
 const FILE_OPTIONS: &[&str] = &[FREE_FORM, "file"];
 
 /// An include is not what does the work, so only these keywords mean anything on it.
@@ -73,7 +67,7 @@ impl Parser {
         };
         let mut parameters = include.own_variables.clone();
         parameters.extend(request.loop_variables.clone());
-        let mut scope = Scope { import_depth: 0, ..include.outer.clone() };
+        let mut scope = include.outer.for_include();
         scope.add_include_parameters(&parameters);
         if let Some(apply) = &include.apply {
             let mut fields = Fields::of(apply, "'apply'")?;
@@ -172,7 +166,7 @@ impl Builder<'_> {
             return Err(Diagnostic::new(message).at(&task.span));
         }
         let mut scope = task.scope.clone();
-        enter_import(&mut scope).map_err(|mistake| mistake.at(&task.span))?;
+        scope.enter_import().map_err(|mistake| mistake.at(&task.span))?;
         for keyword in [Keyword::Async, Keyword::Poll]
             .into_iter()
             .filter(|keyword| task.keywords().has(*keyword))
@@ -195,7 +189,7 @@ impl Builder<'_> {
     }
 
     fn task_file(&mut self, path: &Path, mut scope: Scope, origin: Origin) -> Result<Included> {
-        enter_file(&mut scope, path)?;
+        scope.enter_file(path)?;
         let file = self.parser.loader.yaml(path)?;
         if !file.is_null() && !matches!(file.kind, Kind::List(_)) {
             return Err(
@@ -237,29 +231,6 @@ impl Builder<'_> {
             ))
         })
     }
-}
-
-pub(super) fn enter_import(scope: &mut Scope) -> Result<()> {
-    scope.import_depth += 1;
-    if scope.import_depth > MAX_IMPORT_DEPTH {
-        return Err(Diagnostic::new(format!(
-            "imports are nested more than {MAX_IMPORT_DEPTH} deep"
-        ))
-        .with_help("does a file or a role import itself?"));
-    }
-    Ok(())
-}
-
-pub(super) fn enter_file(scope: &mut Scope, path: &Path) -> Result<()> {
-    if scope.files.len() >= MAX_INCLUDE_DEPTH {
-        let message = format!(
-            "includes are nested more than {MAX_INCLUDE_DEPTH} deep at '{}'",
-            path.display()
-        );
-        return Err(Diagnostic::new(message));
-    }
-    scope.files.push_back(path.into());
-    Ok(())
 }
 
 fn written_on(

@@ -1,7 +1,9 @@
 //! Arguments written on one line: `name=value` words, with free-form text between them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::spelling::unquote;
 use crate::value::{Map, Text, Value};
 
 /// The argument that holds whatever was not a `name=value` word.
@@ -51,16 +53,14 @@ fn parse_where(text: &Text, is_option: impl Fn(&str) -> bool) -> Result<Map, Str
             None => {
                 let needs_space = gap.is_empty() && !free_form.is_empty();
                 let leads = free_form.is_empty() && !arguments.is_empty();
-                free_form.extend([
-                    if needs_space {
-                        " "
-                    } else if leads {
-                        ""
-                    } else {
-                        gap
-                    },
-                    word,
-                ]);
+                free_form += if needs_space {
+                    " "
+                } else if leads {
+                    ""
+                } else {
+                    gap
+                };
+                free_form += &free_word(word);
             }
         }
     }
@@ -110,18 +110,25 @@ fn words(text: &str) -> Result<Vec<Range<usize>>, String> {
     Ok(words)
 }
 
+/// Where the first `=` is that has a name before it and is not escaped.
+fn assignment(word: &str) -> Option<usize> {
+    word.match_indices('=').map(|(at, _)| at).find(|at| *at > 0 && !word[..*at].ends_with('\\'))
+}
+
+/// A word that escapes each `=` in it, so as not to be an option, loses its escapes.
+fn free_word(word: &str) -> Cow<'_, str> {
+    if word.contains("\\=") && assignment(word).is_none() {
+        return unescape(word).replace("\\=", "=").into();
+    }
+    word.into()
+}
+
 /// Splits at the first `=` that is not escaped. An `=` inside a template makes no option.
 fn split_option(word: &str) -> Option<(&str, &str)> {
-    let (at, _) =
-        word.match_indices('=').find(|(at, _)| *at > 0 && !word[..*at].ends_with('\\'))?;
+    let at = assignment(word)?;
     let name = &word[..at];
     let unclosed = |open, close| name.matches(open).count() > name.matches(close).count();
     (!unclosed("{{", "}}") && !unclosed("{%", "%}")).then(|| (name.trim(), word[at + 1..].trim()))
-}
-
-fn unquote(value: &str) -> &str {
-    let inner = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-    inner('"').or_else(|| inner('\'')).filter(|inner| !inner.ends_with('\\')).unwrap_or(value)
 }
 
 /// Python's string escapes. An unknown one keeps its backslash.
@@ -176,6 +183,12 @@ mod tests {
         let expected =
             map! { "chdir" => "/tmp", "creates" => "x", FREE_FORM => "A=1  echo 'a  b'\n  done\n" };
         assert_eq!(parsed, Ok(expected));
+    }
+
+    #[test]
+    fn an_escaped_equals_sign_makes_no_option_and_loses_its_backslash() {
+        let parsed = parse_command(&r"echo creates\=a c\\=d e=f\=g".into());
+        assert_eq!(parsed, Ok(map! { FREE_FORM => r"echo creates=a c=d e=f\=g" }));
     }
 
     #[test]

@@ -24,7 +24,9 @@ pub use play::{Header, Play, Prompt};
 pub use roles::{Role, RoleIdentity};
 pub use scope::Scope;
 pub use tags::TagSelection;
-pub use task::{Action, Arguments, IncludeKind, Loop, LoopControl, Meta, Origin, Task, short_name};
+pub use task::{Action, Arguments, IncludeKind, Loop, LoopControl, Meta, Origin, Task};
+
+pub use crate::spelling::short_name;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::{Loader, Warnings, normalize};
@@ -105,7 +107,7 @@ impl Parser {
     }
 
     fn playbook_file(&self, path: &Path, mut imported: Scope, world: &World) -> Result<Vec<Play>> {
-        includes::enter_file(&mut imported, path)?;
+        imported.enter_file(path)?;
         let playbook = self.loader.yaml(path)?;
         if let Some(collection) = self.collection_of(path) {
             imported.keywords.set(
@@ -135,6 +137,7 @@ impl Parser {
         self.catalog.add_plugin_folder(folder);
         let mut plays = Vec::new();
         for entry in entries.iter() {
+            imported.count_entry(entry)?;
             let mut fields = Fields::of(entry, "an import_playbook").map_err(|_| {
                 Diagnostic::new(
                     "playbook entries must be either valid plays or 'import_playbook' statements",
@@ -159,7 +162,7 @@ impl Parser {
         world: &World,
     ) -> Result<Vec<Play>> {
         let mut scope = outer.clone();
-        includes::enter_import(&mut scope).map_err(|mistake| mistake.at(&file.span))?;
+        scope.enter_import().map_err(|mistake| mistake.at(&file.span))?;
         fields.take("name");
         if let Some(when) = fields.given("when") {
             scope.keywords.add(Keyword::When, when);

@@ -77,11 +77,7 @@ impl Parser {
         world: &World,
     ) -> Result<Play> {
         let mut fields = Fields::of(node, "a Play")?;
-        let mut scope = Scope {
-            keywords: imported.keywords.clone(),
-            files: imported.files.clone(),
-            ..Scope::default()
-        };
+        let mut scope = imported.for_play();
         if let Some(user) = fields.given("user") {
             if node.get("remote_user").is_some() {
                 return Err(Diagnostic::new(

@@ -2,10 +2,20 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Role;
 use super::keywords::{Keyword, Keywords};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Map, Text};
+use crate::yaml::Node;
+
+/// Recursion through includes is an idiom for loops, so this is far above any plain nesting.
+const MAX_INCLUDE_DEPTH: usize = 1000;
+/// Imports recurse on the stack, and a file that imports itself would never end.
+const MAX_IMPORT_DEPTH: usize = 64;
+/// A few files that each import the next one twice stand for more tasks than memory holds.
+const MAX_ENTRIES: usize = 200_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
@@ -16,12 +26,54 @@ pub struct Scope {
     pub include_parameters: Arc<Map>,
     pub role: Option<Arc<Role>>,
     /// The files that led here, outermost first.
-    pub(super) files: imbl::Vector<PathBuf>,
+    files: imbl::Vector<PathBuf>,
     /// How many imports enclose this point, since the last dynamic include.
-    pub(super) import_depth: usize,
+    import_depth: usize,
+    /// How many entries have been read of this playbook or dynamic include, with all its imports.
+    entries_read: Arc<AtomicUsize>,
 }
 
 impl Scope {
+    /// The scope of a play that `self` imports.
+    pub(super) fn for_play(&self) -> Self {
+        Self { variables: Arc::default(), import_depth: 0, ..self.clone() }
+    }
+
+    /// The scope of a dynamic include, which is read apart from what surrounds it.
+    pub(super) fn for_include(&self) -> Self {
+        Self { import_depth: 0, entries_read: Arc::default(), ..self.clone() }
+    }
+
+    pub(super) fn enter_import(&mut self) -> Result<()> {
+        self.import_depth += 1;
+        if self.import_depth > MAX_IMPORT_DEPTH {
+            let message = format!("imports are nested more than {MAX_IMPORT_DEPTH} deep");
+            return Err(Diagnostic::new(message).with_help("does a file or a role import itself?"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn enter_file(&mut self, path: &Path) -> Result<()> {
+        if self.files.len() >= MAX_INCLUDE_DEPTH {
+            let path = path.display();
+            let message =
+                format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep at '{path}'");
+            return Err(Diagnostic::new(message));
+        }
+        self.files.push_back(path.into());
+        Ok(())
+    }
+
+    /// Counts a play, a role, a block or a task that is about to be read.
+    pub(super) fn count_entry(&self, entry: &Node) -> Result<()> {
+        if self.entries_read.fetch_add(1, Ordering::Relaxed) < MAX_ENTRIES {
+            return Ok(());
+        }
+        let message =
+            format!("the playbook has more than {MAX_ENTRIES} tasks, with its imports and roles");
+        Err(Diagnostic::new(message).at(&entry.span))
+    }
+
     pub(super) fn add_variables(&mut self, variables: &Map) {
         extend(&mut self.variables, variables);
     }

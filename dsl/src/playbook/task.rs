@@ -3,6 +3,7 @@
 use super::keywords::{Keywords, Written};
 use super::scope::Scope;
 use crate::diagnostic::Span;
+use crate::spelling::short_name;
 use crate::value::{Map, Text};
 use crate::yaml::Node;
 
@@ -172,11 +173,4 @@ impl Task {
             None => name.into(),
         }
     }
-}
-
-pub fn short_name(action: &str) -> &str {
-    ["ansible.builtin.", "ansible.legacy."]
-        .iter()
-        .find_map(|prefix| action.strip_prefix(prefix))
-        .unwrap_or(action)
 }

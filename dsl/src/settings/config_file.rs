@@ -1,90 +1,48 @@
-//! The syntax of `ansible.cfg`, which is that of Python's configparser.
+//! `ansible.cfg`: an INI file in which a comment may follow a value.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use itertools::Itertools;
+use pycompat::configparser::{Dialect, Document};
 
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 
 #[derive(Debug)]
-pub(super) struct Entry {
-    pub value: String,
-    pub span: Span,
-}
-
-#[derive(Debug)]
 pub(super) struct ConfigFile {
     pub source: Arc<Source>,
-    sections: HashMap<String, HashMap<String, Entry>>,
+    document: Document,
 }
 
 impl ConfigFile {
     pub fn parse(source: &Arc<Source>) -> Result<Self> {
-        let mut reader = Reader::default();
-        for (line, span) in super::lines(source) {
-            reader.line(line, &span).map_err(|cause| {
-                let path = source.path.display();
-                Diagnostic::new(format!("Error reading config file ({path}): {cause}")).at(&span)
-            })?;
-        }
-        Ok(Self { source: source.clone(), sections: reader.sections })
+        let text = source.text.split('\n').map(without_comment).join("\n");
+        let document = Document::parse(&text, Dialect::default()).map_err(|error| {
+            let cause = error.describe(&source.path.to_string_lossy());
+            let mistake = Diagnostic::new(format!("Error reading config file: {cause}"));
+            Diagnostic { span: line(source, error.line()), ..mistake }
+        })?;
+        Ok(Self { source: source.clone(), document })
     }
 
-    /// `[DEFAULT]` fills in for every section that the file has.
-    pub fn get(&self, section: &str, key: &str) -> Option<&Entry> {
-        self.sections.get(section)?.get(key).or_else(|| self.sections.get("DEFAULT")?.get(key))
-    }
-}
-
-#[derive(Default)]
-struct Reader {
-    sections: HashMap<String, HashMap<String, Entry>>,
-    section: Option<String>,
-    /// The last key and its indentation. Lines that are indented further continue its value.
-    open_key: Option<(String, usize)>,
-}
-
-impl Reader {
-    fn line(&mut self, line: &str, span: &Span) -> std::result::Result<(), String> {
-        let content = without_comment(line);
-        let indent = line.len() - line.trim_start().len();
-        if content.is_empty() {
-            return Ok(());
-        }
-        if let Some(entry) = self.continued(indent) {
-            entry.value.extend(["\n", content]);
-            return Ok(());
-        }
-        if let Some((name, _)) = content.strip_prefix('[').and_then(|rest| rest.rsplit_once(']')) {
-            (self.section, self.open_key) = (Some(name.into()), None);
-            return match self.sections.insert(name.into(), HashMap::new()) {
-                Some(_) => Err(format!("the section [{name}] appears twice")),
-                None => Ok(()),
-            };
-        }
-        let section = self.section.as_ref().and_then(|name| self.sections.get_mut(name));
-        let section = section.ok_or("this line is in no section: put [defaults] above it")?;
-        let (key, value) = content.split_once(['=', ':']).ok_or("expected 'name = value'")?;
-        let key = key.trim().to_lowercase();
-        let entry = Entry { value: value.trim().into(), span: span.clone() };
-        if section.insert(key.clone(), entry).is_some() {
-            return Err(format!("'{key}' is set twice in this section"));
-        }
-        self.open_key = Some((key, indent));
-        Ok(())
+    /// The value, and the number of its line.
+    pub fn get(&self, section: &str, key: &str) -> Option<(&str, usize)> {
+        let section = self.document.section(section)?;
+        section.get(key).zip(section.line(key))
     }
 
-    fn continued(&mut self, indent: usize) -> Option<&mut Entry> {
-        let (key, _) = self.open_key.as_ref().filter(|(_, key_indent)| indent > *key_indent)?;
-        self.sections.get_mut(self.section.as_ref()?)?.get_mut(key)
+    pub fn line(&self, number: usize) -> Option<Span> {
+        line(&self.source, number)
     }
 }
 
-/// `#` starts a comment only at the start of a line; `;` does after white space too.
+fn line(source: &Arc<Source>, number: usize) -> Option<Span> {
+    source.lines().nth(number - 1).map(|(_, span)| span)
+}
+
+/// After a value only `;` starts a comment, and only if white space comes before it.
 fn without_comment(line: &str) -> &str {
-    let line = line.trim();
-    if line.starts_with(['#', ';']) {
-        return "";
-    }
     let mut heads = line.match_indices(';').map(|(at, _)| &line[..at]);
-    heads.find(|head| head.ends_with(char::is_whitespace)).unwrap_or(line).trim_end()
+    heads
+        .find(|head| head.ends_with(char::is_whitespace) && !head.trim().is_empty())
+        .unwrap_or(line)
 }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::loader::{Warnings, normalize};
+use crate::spelling::unquote;
 use crate::value::MapMerge;
 use config_file::ConfigFile;
 
@@ -61,8 +62,8 @@ pub struct Settings {
 struct Found<'a> {
     text: &'a str,
     name: &'a str,
-    /// Absent for an environment variable.
-    span: Option<&'a Span>,
+    /// The file and the line. An environment variable has none.
+    place: Option<(&'a ConfigFile, usize)>,
 }
 
 impl Found<'_> {
@@ -70,7 +71,8 @@ impl Found<'_> {
         let message = format!("The setting {} must be {wanted}, not '{}'.", self.name, self.text);
         let help =
             self.text.contains('#').then(|| "after a value, only ';' starts a comment".into());
-        Diagnostic { span: self.span.cloned(), help, ..Diagnostic::new(message) }
+        let span = self.place.and_then(|(file, line)| file.line(line));
+        Diagnostic { span, help, ..Diagnostic::new(message) }
     }
 }
 
@@ -100,7 +102,7 @@ impl Settings {
 
     pub fn text(&self, setting: &Setting) -> Option<String> {
         let found = self.find(setting)?;
-        Some(if found.span.is_some() { unquote(found.text) } else { found.text }.to_owned())
+        Some(if found.place.is_some() { unquote(found.text) } else { found.text }.to_owned())
     }
 
     /// What is no boolean counts as false, as in Ansible, but not in silence.
@@ -143,7 +145,7 @@ impl Settings {
 
     pub fn path(&self, setting: &Setting) -> Option<PathBuf> {
         let found = self.find(setting).filter(|found| !found.text.is_empty())?;
-        Some(self.resolve_path(found.text, found.span))
+        Some(self.resolve_path(found.text, &found))
     }
 
     /// A search path: folders between colons.
@@ -154,7 +156,7 @@ impl Settings {
     pub fn paths_between(&self, separator: char, setting: &Setting) -> Option<Vec<PathBuf>> {
         let found = self.find(setting)?;
         let items = found.text.split(separator).map(str::trim).filter(|item| !item.is_empty());
-        Some(items.map(|item| self.resolve_path(item, found.span)).collect())
+        Some(items.map(|item| self.resolve_path(item, &found)).collect())
     }
 
     /// Expands `~` and `$NAME`. A relative path stays relative.
@@ -185,12 +187,13 @@ impl Settings {
 
     fn find(&self, setting: &Setting) -> Option<Found<'_>> {
         let in_environment = setting.env.iter().rev().find_map(|name| {
-            Some(Found { text: self.environment.variable(name)?, name, span: None })
+            Some(Found { text: self.environment.variable(name)?, name, place: None })
         });
         in_environment.or_else(|| {
             setting.ini.iter().rev().find_map(|(section, name)| {
-                let entry = self.file.as_ref()?.get(section, name)?;
-                Some(Found { text: &entry.value, name, span: Some(&entry.span) })
+                let file = self.file.as_ref()?;
+                let (text, line) = file.get(section, name)?;
+                Some(Found { text, name, place: Some((file, line)) })
             })
         })
     }
@@ -206,24 +209,11 @@ impl Settings {
     }
 
     /// A relative path starts at the file that holds it, or else at the current folder.
-    fn resolve_path(&self, text: &str, written_at: Option<&Span>) -> PathBuf {
+    fn resolve_path(&self, text: &str, found: &Found) -> PathBuf {
         let current_dir = &self.environment.current_dir;
-        let base = written_at.and_then(|span| span.source.path.parent()).unwrap_or(current_dir);
+        let base =
+            found.place.and_then(|(file, _)| file.source.path.parent()).unwrap_or(current_dir);
         let text = text.replace("{{CWD}}", &current_dir.to_string_lossy());
         normalize(&base.join(self.expand_path(&text)))
     }
-}
-
-fn unquote(text: &str) -> &str {
-    let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
-    inside('"').or_else(|| inside('\'')).filter(|inner| !inner.ends_with('\\')).unwrap_or(text)
-}
-
-/// Each line of a document, and where it is.
-pub(crate) fn lines(source: &Arc<Source>) -> impl Iterator<Item = (&str, Span)> {
-    source.text.split('\n').scan(0, |start, line| {
-        let range = *start..*start + line.len();
-        *start = range.end + 1;
-        Some((line, Span { source: source.clone(), range }))
-    })
 }

@@ -11,6 +11,7 @@ use super::finish::{Stage, finish_by_reference};
 use super::{Accepts, Call, Error, Function, Plugin, Renderer, Result};
 use super::{ansible, jinja, legacy, memory, session};
 use crate::diagnostic::closest;
+use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
 
 /// Built-in functions that may answer differently to the same question.
@@ -175,11 +176,6 @@ impl fmt::Debug for Callee {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.kind, self.name)
     }
-}
-
-pub fn short_name(name: &str) -> &str {
-    let homes = ["ansible.builtin.", "ansible.legacy."];
-    homes.iter().find_map(|home| name.strip_prefix(home)).unwrap_or(name)
 }
 
 enum Code<'r> {

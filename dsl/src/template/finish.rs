@@ -47,25 +47,50 @@ pub fn finish(value: &Value, stage: Stage) -> Result<Value> {
 
 /// As [`finish`], but a value that is finished already is not even cloned.
 pub fn finish_by_reference(value: &Value, stage: Stage) -> Result<Cow<'_, Value>> {
-    Ok(Finisher { stage, marks: None }.changed(value, 0)?.map_or(Cow::Borrowed(value), Cow::Owned))
+    Ok(Finisher::new(stage, None).changed(value, 0)?.map_or(Cow::Borrowed(value), Cow::Owned))
 }
 
 pub fn finish_marking(value: &Value, stage: Stage, marks: Option<&mut Marks>) -> Result<Value> {
-    Ok(Finisher { stage, marks }.changed(value, 0)?.unwrap_or_else(|| value.clone()))
+    Ok(Finisher::new(stage, marks).changed(value, 0)?.unwrap_or_else(|| value.clone()))
 }
 
 struct Finisher<'a> {
     stage: Stage,
     marks: Option<&'a mut Marks>,
+    /// What has been met so far.
+    text_bytes: usize,
+    items: usize,
 }
 
-impl Finisher<'_> {
+impl<'a> Finisher<'a> {
+    fn new(stage: Stage, marks: Option<&'a mut Marks>) -> Self {
+        Self { stage, marks, text_bytes: 0, items: 0 }
+    }
+
+    fn count_text(&mut self, text: &str) -> Result<()> {
+        self.text_bytes += text.len();
+        if self.stage >= Stage::Data && self.text_bytes > limits::MAX_WHOLE_TEXT {
+            let most = limits::MAX_WHOLE_TEXT >> 20;
+            return Err(format!("the value holds more than {most} MiB of text").into());
+        }
+        session::spend(text.len() / 256)
+    }
+
+    fn count_items(&mut self, count: usize) -> Result<()> {
+        self.items += count;
+        if self.stage >= Stage::Printed && self.items > limits::MAX_WHOLE_ITEMS {
+            let most = limits::MAX_WHOLE_ITEMS;
+            return Err(format!("the value holds more than {most} items").into());
+        }
+        session::spend(count)
+    }
+
     /// The finished value, unless that is the value itself.
     #[inline]
     fn changed(&mut self, value: &Value, depth: usize) -> Result<Option<Value>> {
         match value {
             Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(None),
-            Value::Str(text) => session::spend(text.len() / 256).map(|()| None),
+            Value::Str(text) => self.count_text(text).map(|()| None),
             _ if depth % 32 == 31 => limits::with_stack(|| self.compound(value, depth + 1)),
             _ => self.compound(value, depth + 1),
         }
@@ -130,7 +155,7 @@ impl Finisher<'_> {
     }
 
     fn items(&mut self, items: &[Value], depth: usize) -> Result<Option<Arc<Vec<Value>>>> {
-        session::spend(items.len())?;
+        self.count_items(items.len())?;
         let mut copy: Option<Vec<Value>> = None;
         for (index, item) in items.iter().enumerate() {
             let changed = self.changed(item, depth)?;
@@ -139,12 +164,13 @@ impl Finisher<'_> {
                 copy.extend(changed.or_else(|| Some(item.clone())).filter(|it| !self.drops(it)));
             }
         }
-        memory::account_items(copy.as_ref().map_or(0, Vec::len))?;
+        copy.iter().try_for_each(|copy| memory::account_container(copy.len()))?;
         Ok(copy.map(Arc::new))
     }
 
     fn entries(&mut self, map: &Map, depth: usize) -> Result<Option<Value>> {
-        session::spend(map.len())?;
+        self.count_items(map.len())?;
+        map.keys().filter_map(Value::as_str).try_for_each(|key| self.count_text(key))?;
         let mut copy: Option<Map> = None;
         for (index, item) in map.values().enumerate() {
             if let Some(changed) = self.changed(item, depth)? {
@@ -153,7 +179,7 @@ impl Finisher<'_> {
                 copy.get_or_insert_with(|| map.clone());
             }
         }
-        memory::account_items(copy.as_ref().map_or(0, Map::len))?;
+        copy.iter().try_for_each(|copy| memory::account_container(copy.len()))?;
         Ok(copy.map(|mut copy| {
             copy.retain(|_, item| !self.drops(item));
             copy.into()

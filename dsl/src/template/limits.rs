@@ -3,13 +3,17 @@
 use super::{Result, session};
 
 /// The longest string, in bytes.
-pub const MAX_TEXT: usize = 256 << 20;
+pub const MAX_TEXT: usize = 128 << 20;
 /// The longest list or range.
 pub const MAX_ITEMS: usize = 4_000_000;
 /// The work of one render with the variables that it reads, unless a setting says otherwise.
 pub(super) const DEFAULT_STEPS: u64 = 50_000_000;
 /// The bytes that one render may hold in large values.
-pub(super) const MAX_MEMORY: usize = 768 << 20;
+pub(super) const MAX_MEMORY: usize = 512 << 20;
+/// The text and the items in all of one value, with each shared part counted as often as it
+/// occurs. This is what it takes to print the value, or to send it to a host.
+pub(super) const MAX_WHOLE_TEXT: usize = 256 << 20;
+pub(super) const MAX_WHOLE_ITEMS: usize = 2 * MAX_ITEMS;
 /// Variables that read variables, macros that call macros, and files that include files.
 pub(super) const MAX_CALL_DEPTH: usize = 200;
 /// Lists and maps inside each other.

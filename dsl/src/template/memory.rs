@@ -84,6 +84,11 @@ pub fn account_items(count: usize) -> Result<()> {
     session::spend(count.saturating_mul(2 * size_of::<Value>() / BYTES_PER_STEP))
 }
 
+/// Charges for the copy of a list or a map. An empty map takes the room of several items.
+pub fn account_container(items: usize) -> Result<()> {
+    account_items(items + 4)
+}
+
 /// The size of the parts that no other value shares.
 fn new_bytes(value: &Value, depth: usize) -> usize {
     let item = |item| size_of::<Value>() + if depth < 4 { new_bytes(item, depth + 1) } else { 0 };

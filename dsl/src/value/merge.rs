@@ -39,6 +39,28 @@ pub fn merge(base: &mut Map, over: &Map, maps: MapMerge, lists: ListMerge) {
     }
 }
 
+/// One definition of a variable over another, as `hash_behaviour` says.
+pub(crate) fn overlay(under: Value, over: &Value, maps: MapMerge) -> Value {
+    match (under, over) {
+        (Value::Map(mut under), Value::Map(over)) if maps == MapMerge::Recursive => {
+            merge(Arc::make_mut(&mut under), over, maps, ListMerge::Replace);
+            Value::Map(under)
+        }
+        _ => over.clone(),
+    }
+}
+
+/// What a variable is, given its definitions from the strongest down.
+pub(crate) fn winner(
+    mut definitions: impl DoubleEndedIterator<Item = Value>,
+    maps: MapMerge,
+) -> Option<Value> {
+    match maps {
+        MapMerge::Replace => definitions.next(),
+        MapMerge::Recursive => definitions.rev().reduce(|under, over| overlay(under, &over, maps)),
+    }
+}
+
 fn merge_lists(old: &Arc<Vec<Value>>, new: &Arc<Vec<Value>>, how: ListMerge) -> Arc<Vec<Value>> {
     let absent = old.iter().filter(|item| !new.contains(item));
     Arc::new(match how {

@@ -17,6 +17,7 @@ use indexmap::IndexMap;
 
 pub use date::{DateTime, TimeDelta};
 pub use merge::{ListMerge, MapMerge, merge};
+pub(crate) use merge::{overlay, winner};
 pub use object::Object;
 pub(crate) use text::Flavor;
 pub use text::{Text, Trust};

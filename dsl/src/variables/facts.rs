@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
+use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge, overlay};
 
 /// Persistent, so that setting one variable copies none of the others.
 #[derive(Clone, Debug, Default)]
@@ -91,7 +91,7 @@ impl HostState {
             let name = name.as_text().cloned().unwrap_or_else(|| name.to_string().into());
             let value = match layer.get(&name) {
                 Some(old) if provenance == Provenance::IncludeVars => {
-                    super::precedence::overlay(old.clone(), value, maps)
+                    overlay(old.clone(), value, maps)
                 }
                 _ => value.clone(),
             };

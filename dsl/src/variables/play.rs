@@ -48,7 +48,7 @@ impl PlayVariables {
                 }
                 Some(Err(error)) => return Err(Diagnostic::new(error.to_string()).at(&entry.span)),
             };
-            let Some(name) = name.as_str().map(expand_home) else {
+            let Some(name) = name.as_str().map(|name| loader.settings().expand_path(name)) else {
                 let message = format!(
                     "Invalid vars_files entry of type '{}': it must be a file name or a list of them",
                     name.type_name()
@@ -87,10 +87,4 @@ pub(super) enum FileEntry {
     Read(Arc<Map>),
     NotYetKnown,
     NotFound,
-}
-
-fn expand_home(name: &str) -> PathBuf {
-    name.strip_prefix("~/")
-        .and_then(|rest| Some(std::env::home_dir()?.join(rest)))
-        .unwrap_or_else(|| name.into())
 }

@@ -10,7 +10,7 @@ use super::{HostState, PlayVariables, Subject, World};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::playbook::{Role, Scope};
 use crate::template::{Renderer, Variables};
-use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
+use crate::value::{Map, Text, Value, winner};
 
 /// The layers that one host sees from one place in a play, or from outside any play.
 #[derive(Clone)]
@@ -163,27 +163,5 @@ impl Variables for Layers {
             .chain(self.magic_names())
             .unique()
             .collect()
-    }
-}
-
-/// The first of `definitions`, or under `hash_behaviour = merge` all the maps among them.
-fn winner(mut definitions: impl Iterator<Item = Value>, maps: MapMerge) -> Option<Value> {
-    match maps {
-        MapMerge::Replace => definitions.next(),
-        MapMerge::Recursive => definitions
-            .collect_vec()
-            .into_iter()
-            .rev()
-            .reduce(|under, over| overlay(under, &over, maps)),
-    }
-}
-
-pub(super) fn overlay(under: Value, over: &Value, maps: MapMerge) -> Value {
-    match (under, over) {
-        (Value::Map(mut under), Value::Map(over)) if maps == MapMerge::Recursive => {
-            merge(Arc::make_mut(&mut under), over, maps, ListMerge::Replace);
-            Value::Map(under)
-        }
-        _ => over.clone(),
     }
 }

@@ -78,8 +78,7 @@ pub(super) fn compose(
         let Some(text) = respelled.filter(|_| bytes_read < MAX_BYTES_READ_AGAIN) else {
             return stream;
         };
-        let (path, secrecy) = (source.path.clone(), source.secrecy);
-        source = Arc::new(Source { path, text: text.into(), secrecy });
+        source = Source::new(&source.path, text, source.secrecy);
     }
 }
 
@@ -345,9 +344,9 @@ fn unknown_tag(tag: &str, on: &str, span: &Span) -> Diagnostic {
 
 fn binary(text: &str, span: &Span) -> Result<Value> {
     let compact: String = text.split_whitespace().collect();
-    let bytes = base64::engine::general_purpose::STANDARD.decode(compact).ok();
-    let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
-    text.map(Value::from).ok_or_else(|| invalid("!!binary must be UTF-8 text in base64", span))
+    let bytes = base64::engine::general_purpose::STANDARD.decode(compact);
+    let bytes = bytes.map_err(|_| invalid("!!binary must be base64", span))?;
+    Ok(pycompat::codec::from_bytes(&bytes).into())
 }
 
 fn pair(entry: &Node) -> Result<Node> {

@@ -6,6 +6,7 @@ use granit_parser::{ErrorKind, ScanError};
 
 use crate::diagnostic::{Diagnostic, Secrecy, Source, Span};
 
+const NON_BREAKING_SPACE: char = '\u{a0}';
 pub(super) const CURLY_QUOTES: [char; 5] = ['“', '”', '‘', '’', '„'];
 pub(super) const QUOTE_THE_TEMPLATE: &str =
     "a value that starts with '{{' needs quotes around all of it: key: \"{{ name }}\"";
@@ -27,41 +28,50 @@ pub(super) fn explain(error: &ScanError, source: &Arc<Source>) -> Diagnostic {
         }
         _ => invalid(error.info(), &span),
     };
-    match likely_cause(error.kind(), line) {
+    let above = text[..line_start].lines().next_back().unwrap_or_default();
+    let below = text[line_start..].lines().nth(1).unwrap_or_default();
+    match likely_cause(error.kind(), line, [above, below]) {
         Some(help) => diagnostic.with_help(help),
         None => diagnostic,
     }
 }
 
-fn likely_cause(kind: &ErrorKind, line: &str) -> Option<&'static str> {
-    let content = line.trim_start();
-    let indentation = &line[..line.len() - content.len()];
-    let entry = content.trim_start_matches(['-', ' ']);
+/// A value without quotes may go on in the next line, so the parser can stop a line from the cause.
+fn likely_cause(kind: &ErrorKind, line: &str, [above, below]: [&str; 2]) -> Option<&'static str> {
+    let has_tab = |line: &str| line.trim_start_matches(' ').starts_with('\t');
+    let entry = line.trim_start().trim_start_matches(['-', ' ']);
     let value = entry.split_once(": ").map_or(entry, |(_, value)| value.trim());
-
-    if indentation.contains('\t') {
-        Some("this line is indented with a tab: YAML allows only spaces")
-    } else if line.contains('\u{a0}') {
-        Some("this line holds a non-breaking space, which YAML does not take for a space")
-    } else if line.contains(CURLY_QUOTES) {
-        Some("this line holds curly quotes: YAML knows only \" and '")
-    } else if value.starts_with("{{") || value.starts_with("{%") {
-        Some(QUOTE_THE_TEMPLATE)
-    } else if matches!(
+    let is_escape = matches!(
         kind,
         ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape
-    ) {
-        Some("between double quotes a backslash starts an escape: double it, or use single quotes")
+    );
+    let is_misplaced =
+        matches!(kind, ErrorKind::MappingValueNotAllowed | ErrorKind::ExpectedBlockMappingKey);
+    Some(if has_tab(line) {
+        "this line is indented with a tab: YAML allows only spaces"
+    } else if line.contains(NON_BREAKING_SPACE) {
+        "this line holds a non-breaking space, which YAML does not take for a space"
+    } else if line.starts_with("```") {
+        "this line is a fence of Markdown: remove it"
+    } else if line.contains(CURLY_QUOTES) {
+        "this line holds curly quotes: YAML knows only \" and '"
+    } else if value.starts_with("{{") || value.starts_with("{%") {
+        QUOTE_THE_TEMPLATE
+    } else if is_escape {
+        "between double quotes a backslash starts an escape: double it, or use single quotes"
     } else if value.starts_with(['"', '\'']) && !value.ends_with(['"', '\'']) {
-        Some("a value that starts with a quote must end with the same quote")
+        "a value that starts with a quote must end with the same quote"
     } else if value.contains(": ") && !value.starts_with(['"', '\'', '{', '[']) {
-        Some("a value that holds ': ' needs quotes around all of it")
-    } else if matches!(kind, ErrorKind::MappingValueNotAllowed | ErrorKind::ExpectedBlockMappingKey)
-    {
-        Some("check the indentation of this line, and that the line above has its colon")
+        "a value that holds ': ' needs quotes around all of it"
+    } else if has_tab(below) {
+        "the next line is indented with a tab: YAML allows only spaces"
+    } else if above.contains(NON_BREAKING_SPACE) {
+        "the line above holds a non-breaking space, which YAML does not take for a space"
+    } else if is_misplaced {
+        "check the indentation of this line, and that the line above has its colon"
     } else {
-        None
-    }
+        return None;
+    })
 }
 
 /// YAML forbids control characters, and an editor does not show them.

@@ -122,8 +122,7 @@ pub(crate) fn parse(source: &Arc<Source>, vault: &Arc<Vault>) -> Result<Parsed> 
 
 /// Every document of a text that is data: none of its strings is a template.
 pub fn parse_data(text: &str) -> Result<Vec<Value>> {
-    let source = Source { path: "<string>".into(), text: text.into(), secrecy: Secrecy::Plain };
-    let (source, vault) = (Arc::new(source), Arc::default());
+    let (source, vault) = (Source::new("<string>", text, Secrecy::Plain), Arc::default());
     let stream = compose(&source, &vault, Trust::Data, compose::Syntax::Yaml)?;
     Ok(stream.documents.iter().map(|document| document.root.to_value()).collect())
 }

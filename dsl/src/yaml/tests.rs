@@ -108,6 +108,9 @@ fn doubtful_text_is_read_as_ansible_reads_it_with_a_warning() {
 fn a_mistake_names_its_line_and_cause() {
     let cases = [
         ("a:\n\tb: 1", ":2:", "indented with a tab"),
+        ("- a: x\n\tb: 1", ":1:", "next line is indented with a tab"),
+        ("a:\u{a0}x\nb: 1", ":2:", "line above holds a non-breaking space"),
+        ("```yaml\na: 1\n```", ":1:", "Markdown"),
         ("a: 1\nb: {{ x }}", ":2:", "starts with '{{' needs quotes"),
         ("a: 1\nb: {{ x }}/y", ":2:", "starts with '{{' needs quotes"),
         ("- a\n- {{ x }}", ":2:", "starts with '{{' needs quotes"),

@@ -73,6 +73,22 @@ fn a_comment_in_an_ini_file_may_be_in_any_encoding() {
 }
 
 #[test]
+fn a_template_and_a_binary_value_pass_on_bytes_that_are_not_utf_8() {
+    let play = "
+- hosts: all
+  gather_facts: false
+  tasks:
+    - template: {src: old.j2, dest: '{{ playbook_dir }}/rendered'}
+    - copy: {content: !!binary /+8=, dest: '{{ playbook_dir }}/copied'}";
+    let folder = Folder::new().file("old.j2", b"caf\xe9 {{ 1 + 1 }}\n");
+
+    folder.play(play, []).succeeds();
+
+    assert_eq!(std::fs::read(folder.path("rendered")).unwrap(), b"caf\xe9 2\n");
+    assert_eq!(std::fs::read(folder.path("copied")).unwrap(), b"\xff\xef");
+}
+
+#[test]
 fn a_file_that_is_wrong_gets_its_line_and_cause() {
     let mistakes: [&[u8]; 8] = [
         b"a:\n\tb: 1\n",
@@ -107,6 +123,14 @@ fn a_duplicate_key_is_a_warning_unless_the_settings_say_otherwise() {
 fn a_file_of_vars_files_may_be_a_list_of_maps() {
     let play = "- {hosts: all, gather_facts: false, vars_files: v, tasks: [assert: {that: a < b}]}";
     Folder::new().file("v", "- a: 1\n- b: 2").play(play, []).succeeds();
+}
+
+#[test]
+fn stray_words_do_not_fail_set_fact() {
+    let tasks = "[set_fact: a=b c, assert: {that: a == 'b'}]";
+    Folder::new()
+        .play(&format!("- {{hosts: all, gather_facts: false, tasks: {tasks}}}"), [])
+        .succeeds();
 }
 
 #[test]

@@ -51,7 +51,31 @@ fn a_loop_of_links_is_refused() {
 #[test]
 fn a_playbook_that_imports_itself_is_refused() {
     let folder = Folder::new();
-    folder.play("- import_playbook: play.yml", []).exits_with(4).says("play.yml");
+    folder
+        .play("- import_playbook: play.yml", [])
+        .exits_with(4)
+        .says("play.yml")
+        .says("more than 64 deep");
+}
+
+#[test]
+fn imports_that_multiply_are_refused() {
+    let folder = Folder::new()
+        .file("outer.yml", "- import_tasks: inner.yml\n".repeat(1000))
+        .file("inner.yml", "- block: []\n".repeat(1000));
+    let play = "- {hosts: all, tasks: [import_tasks: outer.yml]}";
+    folder.play(play, []).exits_with(4).says("inner.yml:").says("more than 200000 tasks");
+}
+
+#[test]
+fn a_long_chain_of_role_dependencies_is_refused() {
+    let folder = (0..70).fold(Folder::new(), |folder, n| {
+        folder.file(&format!("roles/r{n}/meta/main.yml"), format!("dependencies: [r{}]", n + 1))
+    });
+    folder
+        .play("- {hosts: all, roles: [r0]}", [])
+        .says("r63/meta/main.yml")
+        .says("more than 64 deep");
 }
 
 #[test]

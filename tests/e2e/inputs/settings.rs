@@ -42,7 +42,7 @@ fn a_file_in_a_world_writable_folder_counts_only_if_it_is_named() {
 #[test]
 fn a_mistake_in_the_settings_names_its_line() {
     for (text, cause) in [
-        ("\nforks = 1", "in no section"),
+        ("\nforks = 1", "No [section] heading"),
         ("[defaults]\nforks", "name = value"),
         ("[defaults]\nhash_behaviour = merge # deep", "only ';' starts a comment"),
     ] {

@@ -128,3 +128,19 @@ fn a_wrong_password_is_not_reported_as_a_mistake_in_the_playbook() {
     vault(&folder, "encrypt --vault-id first site.yml").succeeds();
     folder.run(["run", "site.yml", "--vault-id", "second"]).exits_with(1).says("Decryption failed");
 }
+
+#[test]
+fn uses_of_a_role_that_differ_only_in_a_vault_value_both_run() {
+    let folder = Folder::new()
+        .file("password", "p")
+        .file("roles/show/tasks/main.yml", "- debug: {msg: 'got {{ word }}'}");
+    let entry = |word: &str| {
+        folder.write("word", word);
+        folder.run(["vault", "encrypt", "--vault-id", "password", "word"]).succeeds();
+        format!("{{role: show, word: !vault {:?}}}", folder.read("word"))
+    };
+    let roles = [entry("one"), entry("two")].join(", ");
+    let play = format!("- {{hosts: all, gather_facts: false, roles: [{roles}]}}");
+
+    folder.play(&play, ["--vault-id", "password"]).succeeds().says("got one").says("got two");
+}

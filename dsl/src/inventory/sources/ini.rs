@@ -6,7 +6,7 @@ use pycompat::shlex;
 use super::Source;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::inventory::GroupId;
-use crate::settings::lines;
+
 use crate::template::{Spelling, read_literal};
 use crate::value::{Map, Trust, Value};
 
@@ -35,7 +35,7 @@ pub(super) fn read(source: &mut Source) -> Result<()> {
     let document = source.reader.loader.ini_document(&source.path)?;
     let (group, section) = (GroupId::UNGROUPED, Section::Hosts);
     let mut parser = Parser { source, group, section, awaited: IndexMap::new() };
-    for (line, span) in lines(&document) {
+    for (line, span) in document.lines() {
         parser.line(line.trim(), &span).map_err(|mistake| mistake.at(&span))?;
     }
     parser.finish()

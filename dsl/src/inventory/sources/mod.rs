@@ -15,12 +15,12 @@ use itertools::Itertools;
 use pycompat::regex::Regex;
 
 use super::folders::Folder;
-use super::plugins::short_name;
 use super::{GroupId, HostId, Inventory, Stage, address};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
 use crate::map;
 use crate::settings::{Compat, Setting};
+use crate::spelling::short_name;
 use crate::template::Templates;
 use crate::value::{Map, Value};
 use crate::yaml::Node;

@@ -13,6 +13,9 @@ use crate::playbook::scope::Scope;
 use crate::value::{ListMerge, Map, Text, merge};
 use crate::yaml::Node;
 
+/// Dependencies are read by recursion.
+const MAX_DEPENDENCY_DEPTH: usize = 64;
+
 #[derive(Debug)]
 pub(super) struct Definition {
     pub request: RoleRequest,
@@ -63,6 +66,11 @@ impl Builder<'_> {
             false => request.name.to_string(),
         };
         let (path, collection) = self.find_role(&name, scope, dependents.last().copied())?;
+        if dependents.len() >= MAX_DEPENDENCY_DEPTH {
+            return Err(Diagnostic::new(format!(
+                "roles depend on each other more than {MAX_DEPENDENCY_DEPTH} deep"
+            )));
+        }
         if dependents.contains(&path.as_path()) {
             return Err(Diagnostic::new(format!(
                 "A recursion loop was detected with the roles specified: '{name}' depends on itself"
@@ -128,6 +136,7 @@ impl Builder<'_> {
         scope.keywords.extend(&role.collections);
         let dependents = [dependents, &[role.path.as_path()]].concat();
         for entry in fields::list(dependencies, "a role's 'dependencies'")? {
+            scope.count_entry(entry)?;
             let dependency = self.define(&RoleRequest::entry(entry)?, &scope, &dependents);
             role.dependencies.push(dependency.map_err(|mistake| mistake.at(&entry.span))?);
         }

@@ -11,7 +11,6 @@ use definition::Definition;
 pub(super) use request::RoleRequest;
 
 use super::builder::Builder;
-use super::includes::enter_file;
 use super::keywords::Keyword;
 use super::scope::Scope;
 use super::tags;
@@ -103,7 +102,8 @@ impl Builder<'_> {
     /// The role's dependencies, then its own tasks.
     fn lay_out(&mut self, definition: &Arc<Definition>, outer: &Scope) -> Result<NodeId> {
         let role = Arc::new(self.instantiate(definition, outer));
-        let mut scope = Scope { role: Some(role.clone()), ..outer.clone() };
+        let mut scope = outer.clone();
+        scope.role = Some(role.clone());
         // A role does not search the collections of whoever called it.
         scope.keywords.remove(Keyword::Collections);
         scope.keywords.extend(&definition.request.keywords);
@@ -115,7 +115,7 @@ impl Builder<'_> {
         let mut body = Vec::from_iter(self.validation(definition, &scope)?);
         if let Some(file) = &definition.tasks {
             let mut scope = scope.clone();
-            enter_file(&mut scope, &file.span.source.path)?;
+            scope.enter_file(&file.span.source.path)?;
             body.extend(self.sequence(Some(file), &scope, Origin::Tasks)?);
         }
         if let Some(file) = &definition.handlers {
@@ -127,7 +127,7 @@ impl Builder<'_> {
 
     /// A later use of a role replaces the handlers of an earlier one, so that they do not pile up.
     fn add_role_handlers(&mut self, file: &Node, mut scope: Scope) -> Result<()> {
-        enter_file(&mut scope, &file.span.source.path)?;
+        scope.enter_file(&file.span.source.path)?;
         let first_new = self.play.handlers.len();
         self.add_handlers(Some(file), &scope)?;
         let (graph, handlers) = (&self.play.graph, &mut self.play.handlers);

@@ -119,17 +119,11 @@ impl RoleRequest {
         let written =
             |keyword| self.keywords.all(keyword).map(|written| written.value.clone()).collect();
         let files = [&self.tasks_from, &self.vars_from, &self.defaults_from, &self.handlers_from];
-        // Maps hash by their size alone, which would put every pass of a loop in one bucket.
-        let entries = |map: &Map| {
-            let mut entries: Vec<String> =
-                map.iter().map(|(key, value)| format!("{key}={}", value.repr())).collect();
-            entries.sort();
-            entries.into_iter().collect()
-        };
+
         Value::from(vec![
             path.into(),
-            entries(&self.parameters),
-            entries(&self.variables),
+            self.parameters.clone().into(),
+            self.variables.clone().into(),
             written(Keyword::When),
             written(Keyword::Tags),
             files.into_iter().cloned().collect(),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::template::dispatch::short_name;
+use crate::spelling::short_name;
 use crate::template::finish::{Stage, finish};
 use crate::template::{Call, Error, Result, python, session};
 use crate::value::{Map, Trust, Value};

@@ -12,12 +12,8 @@ use crate::template::{Call, Function, Result, limits, python};
 use crate::value::{Flavor, Text, Value};
 
 pub const FILTERS: &[Function] = &[
-    Function::new("escape", |call| {
-        call.arguments([]).and_then(|[]| escaped(call.input)).map(Value::from)
-    }),
-    Function::new("e", |call| {
-        call.arguments([]).and_then(|[]| escaped(call.input)).map(Value::from)
-    }),
+    Function::new("escape", escape_filter),
+    Function::new("e", escape_filter),
     Function::new("forceescape", |call| Ok(markup(escape(&python::text(call.input)?)?).into())),
     Function::new("safe", |call| Ok(markup(python::text(call.input)?).into())),
     Function::new("striptags", strip_tags),
@@ -63,6 +59,11 @@ fn escape(text: &str) -> Result<String> {
         text,
         &[('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('\'', "&#39;"), ('"', "&#34;")],
     )
+}
+
+fn escape_filter(call: &Call) -> Result<Value> {
+    call.arguments([])?;
+    escaped(call.input).map(Value::from)
 }
 
 pub fn escaped(value: &Value) -> Result<Text> {
@@ -146,6 +147,7 @@ fn xml_attributes(call: &Call) -> Result<Value> {
             return Err(format!("Invalid character in attribute name: {}", name.repr()).into());
         }
         text += &format!(" {}=\"{}\"", escaped(name)?, escaped(value)?);
+        limits::check_text(text.len())?;
     }
     Ok(if has_space { &text } else { text.trim_start() }.into())
 }

@@ -1,6 +1,6 @@
 //! The filters that make or round numbers.
 
-use crate::template::python::{self, Operator, parse_float, parse_int};
+use crate::template::python::{self, Operator, parse_float, parse_int, to_float};
 use crate::template::{Call, Function, Result};
 use crate::value::{TimeDelta, Value};
 
@@ -15,15 +15,11 @@ pub const FILTERS: &[Function] = &[
 /// Floats have no digits further than this from the point.
 const MAX_PLACES: i128 = 330;
 
-fn as_float(value: &Value) -> Option<f64> {
-    value.as_str().map_or(value.as_float(), parse_float)
-}
-
 fn int(call: &Call) -> Result<Value> {
     let [default, base] = call.arguments(["default", "base"])?;
     let base = u32::try_from(base.int_or(10)?).unwrap_or(u32::MAX);
     let exact = call.input.as_str().map_or(call.input.as_int(), |text| parse_int(text, base));
-    match (exact, as_float(call.input).filter(|number| number.is_finite())) {
+    match (exact, to_float(call.input).filter(|number| number.is_finite())) {
         (Some(number), _) => Ok(number.into()),
         (None, Some(number)) if number.abs() < i128::MAX as f64 => Ok((number as i128).into()),
         (None, Some(_)) => Err(python::too_large()),
@@ -33,7 +29,7 @@ fn int(call: &Call) -> Result<Value> {
 
 fn float(call: &Call) -> Result<Value> {
     let [default] = call.arguments(["default"])?;
-    Ok(as_float(call.input).map_or_else(|| default.or(0.0), Value::from))
+    Ok(to_float(call.input).map_or_else(|| default.or(0.0), Value::from))
 }
 
 fn abs(call: &Call) -> Result<Value> {
@@ -79,7 +75,7 @@ fn round_integer(number: i128, places: i128) -> Result<i128> {
 
 fn file_size(call: &Call) -> Result<Value> {
     let is_binary = call.arguments(["binary"])?[0].flag_or(false);
-    let bytes = as_float(call.input).ok_or("the input must be a number")?;
+    let bytes = to_float(call.input).ok_or("the input must be a number")?;
     let (base, units): (f64, _) = match is_binary {
         true => (1024.0, ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB", "ZiB", "YiB"]),
         false => (1000.0, ["kB", "MB", "GB", "TB", "PB", "EB", "ZB", "YB"]),

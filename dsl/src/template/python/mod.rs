@@ -19,14 +19,14 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-pub use access::{attribute, explain_lack, item, own_attribute, path, slice};
+pub use access::{attribute, explain_lack, item, own_attribute, path, position, positions, slice};
 pub use containers::{delete_item, dict_arguments, pairs, set_item};
 pub use literal::{Spelling, read_literal};
-pub use numbers::{parse_float, parse_int};
+pub use numbers::{parse_float, parse_int, to_float};
 pub use operators::{Comparison, Operator, negate, order, too_large};
 pub use percent_format::percent_format;
 pub use string_layout::{capitalize, center, is_lower, is_upper};
-pub use strings::{replace, strip};
+pub use strings::{replace, split, strip};
 
 use super::finish::{Stage, entries_of, finish};
 use super::live::Live;

@@ -53,3 +53,8 @@ pub fn parse_int(text: &str, base: u32) -> Option<i128> {
 pub fn parse_float(text: &str) -> Option<f64> {
     without_separators(text.trim(), |digit| digit.is_ascii_digit())?.parse().ok()
 }
+
+/// Python's `float(value)`.
+pub fn to_float(value: &Value) -> Option<f64> {
+    value.as_str().map_or(value.as_float(), parse_float)
+}

@@ -12,7 +12,7 @@ use crate::template::{Accepts, Argument, Call, Function, Result, limits};
 use crate::value::{Map, Value};
 
 pub const METHODS: &[Function] = &[
-    Function::new("split", |call| split(call, Side::Left)),
+    Function::new("split", split),
     Function::new("startswith", |call| has_affix(call, |text, affix| text.starts_with(affix))),
     Function::new("endswith", |call| has_affix(call, |text, affix| text.ends_with(affix))),
     Function::new("strip", |call| stripped(call, &[Side::Left, Side::Right])),
@@ -25,7 +25,7 @@ pub const METHODS: &[Function] = &[
     Function::new("rindex", |call| Ok(find(call, Side::Right)?.ok_or(NOT_FOUND)?.into())),
     Function::new("count", count),
     Function::new("join", joined),
-    Function::new("rsplit", |call| split(call, Side::Right)),
+    Function::new("rsplit", |call| split_from(call, Side::Right)),
     Function::new("splitlines", lines),
     Function::new("partition", |call| partition(call, Side::Left)),
     Function::new("rpartition", |call| partition(call, Side::Right)),
@@ -61,7 +61,11 @@ fn list_of<'a>(parts: impl Iterator<Item = &'a str>) -> Result<Vec<Value>> {
     limits::check_items(parts.len()).map(|()| parts)
 }
 
-fn split(call: &Call, side: Side) -> Result<Value> {
+pub fn split(call: &Call) -> Result<Value> {
+    split_from(call, Side::Left)
+}
+
+fn split_from(call: &Call, side: Side) -> Result<Value> {
     let [separator, most] = call.arguments(["sep", "maxsplit"])?;
     let text = call.subject().str()?;
     let parts = usize::try_from(most.int_or(-1)?).map_or(usize::MAX, |most| most.saturating_add(1));

@@ -63,7 +63,7 @@ fn sizes_are_refused_before_anything_is_built() {
         "range(20000) | join('b' * 20000)",
         "1 | tojson(10 ** 12)",
     ] {
-        refuses(&bench, &format!("{{{{ {expression} }}}}"), "longer than 256 MiB");
+        refuses(&bench, &format!("{{{{ {expression} }}}}"), "longer than 128 MiB");
     }
     for expression in
         ["range(10 ** 12)", "[1] * 10 ** 12", "[1] | batch(10 ** 12, 0)", "[] | slice(10 ** 12)"]
@@ -71,6 +71,36 @@ fn sizes_are_refused_before_anything_is_built() {
         refuses(&bench, &format!("{{{{ {expression} }}}}"), "more than 4000000 items");
     }
     refuses(&bench, "{{ 9 ** (9 ** 9) }}", "128 bits");
+}
+
+#[test]
+fn a_shared_part_counts_as_often_as_it_occurs() {
+    let bench = Bench::new("");
+    for filter in ["list", "b64encode", "path_join", "to_json", "regex_search('b')"] {
+        let template = format!("{{{{ (['a' * 10 ** 6] * 300) | {filter} }}}}");
+        refuses(&bench, &template, "more than 256 MiB of text");
+    }
+    refuses(&bench, "{{ [{'a' * 10 ** 6: 1}] * 300 }}", "more than 256 MiB of text");
+    refuses(&bench, "{{ [range(10 ** 5)] * 100 }}", "more than 8000000 items");
+    assert_eq!(bench.show("{{ (['a' * 10 ** 6] * 300) | length }}"), "300");
+}
+
+#[test]
+fn filters_have_limits_of_their_own() {
+    let bench = Bench::new("");
+    for (expression, cause) in [
+        ("('a' * 5 * 10 ** 6) | wordwrap", "more than 4000000 items"),
+        ("('a' * 5 * 10 ** 6) | list", "more than 4000000 items"),
+        ("('a' * 20000) | regex_findall('(?=(.*))')", "longer than 128 MiB"),
+        (
+            "{'a': [''] * 200} | json_query('join(`' ~ 'a' * 10 ** 6 ~ '`, a)')",
+            "longer than 128 MiB",
+        ),
+        ("'a' | password_hash('bcrypt', rounds=21)", "between 4 and 20"),
+        ("('a' * 4097) | password_hash", "at most 4096 bytes"),
+    ] {
+        refuses(&bench, &format!("{{{{ {expression} }}}}"), cause);
+    }
 }
 
 #[test]
@@ -94,7 +124,7 @@ fn a_limit_is_not_an_undefined_value() {
 #[test]
 fn memory() {
     let bench = Bench::new("");
-    refuses(&bench, &repeating("ns.a + ['a' * 10 ** 8]", 100), "more than 768 MiB");
+    refuses(&bench, &repeating("ns.a + ['a' * 10 ** 8]", 100), "more than 512 MiB");
     assert_eq!(bench.show(&(repeating("'a' * 10 ** 7", 100) + "freed")), "'freed'");
 }
 

@@ -3,6 +3,7 @@ vars:
   lines: "one 1\nTwo 22\nthree 333\n"
 expressions: |
   'ansible' | regex_replace('^a.*i(.*)$', 'a\1')
+  'a5' | regex_replace('a', none)
   'ansible' | regex_replace('^a.*i(.*)$', 'a\\1')
   'localhost:80' | regex_replace('^(?P<host>.+):(?P<port>\d+)$', '\g<port>, \g<host>, \g<0>')
   'a1' | regex_replace('(\d)', '\g<1>0')

@@ -192,7 +192,7 @@ mod tests {
     use crate::events::TaskKind;
 
     fn task(action: &str) -> Arc<TaskLabel> {
-        let source = Source { path: "site.yml".into(), text: "".into(), secrecy: Secrecy::Plain };
+        let source = Source::new("site.yml", "", Secrecy::Plain);
         Arc::new(TaskLabel {
             id: 1,
             name: "database : Migrate every table to the schema of the new release".into(),
@@ -203,7 +203,7 @@ mod tests {
             node: Graph::default().add_block(Block::default()),
             kind: TaskKind::Module,
             origin: Origin::Tasks,
-            span: Span { source: source.into(), range: 0..0 },
+            span: Span { source, range: 0..0 },
             check_mode: false,
             shows_diff: false,
             is_for_all: false,

@@ -28,15 +28,15 @@
         sequence: more than 4000000 items
         password: more than 4000000 items
         nested: more than 4000000 items
-        pipe: longer than 256 MiB
+        pipe: longer than 128 MiB
         range: more than 4000000 items
         permutations: more than 4000000 items
         product: at most 1000 factors
         split: more than 4000000 items
         backtracking: backtracks too much
         replacing: too large
-        comment: longer than 256 MiB
-        indent: longer than 256 MiB
+        comment: longer than 128 MiB
+        indent: longer than 128 MiB
         json: more than 200 deep
         query: more than 300 operators
         rounds: between 1000 and 100000000

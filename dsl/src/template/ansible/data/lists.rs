@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::template::ansible::allow_keywords;
+use crate::template::python::tuple;
 use crate::template::{Accepts, Argument, Call, Function, Result, iterate, limits};
 use crate::value::Value;
 
@@ -16,10 +17,6 @@ pub const FILTERS: &[Function] = &[
     Function::new("zip", zip).accepting(Accepts::Partial),
     Function::new("zip_longest", zip_longest).accepting(Accepts::Partial),
 ];
-
-pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
-    Value::Tuple(Arc::new(items.into_iter().collect()))
-}
 
 /// Ansible drops the spellings of null too.
 fn is_null(value: &Value) -> bool {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::lists::{flatten_into, tuple};
+use super::lists::flatten_into;
 use crate::template::ansible::{allow_keywords, follows_2_18};
+use crate::template::python::tuple;
 use crate::template::{Accepts, Argument, Call, Function, Result, limits};
 use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
 

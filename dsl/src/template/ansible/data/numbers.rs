@@ -2,6 +2,7 @@
 
 use pycompat::size::{self, Unit};
 
+use crate::template::python::to_float;
 use crate::template::{Argument, Call, Function, Result};
 use crate::value::Value;
 
@@ -14,11 +15,6 @@ pub const FILTERS: &[Function] = &[
 ];
 
 pub const TESTS: &[Function] = &[Function::new("isnan", is_nan), Function::new("nan", is_nan)];
-
-/// Python's `float(value)`.
-pub fn to_float(value: &Value) -> Option<f64> {
-    value.as_float().or_else(|| value.as_str()?.trim().parse().ok())
-}
 
 fn operand(filter: &str, value: &Value) -> Result<f64> {
     let kind = value.type_name();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::numbers::to_float;
+use crate::template::python::to_float;
 use crate::template::{Call, Function, Result};
 use crate::value::{DateTime, Value};
 

@@ -18,7 +18,7 @@ pub fn read_json(text: &str) -> Result<Value> {
 }
 
 pub fn read(text: &str, controls: ControlCharacters) -> Result<Value> {
-    let mut reader = Reader { text, rest: text, controls };
+    let mut reader = Reader { text, rest: text, controls, items: 0 };
     let value = reader.value(0)?;
     reader.skip_space();
     if reader.rest.is_empty() { Ok(value) } else { Err(reader.error("Extra data")) }
@@ -28,6 +28,8 @@ struct Reader<'a> {
     text: &'a str,
     rest: &'a str,
     controls: ControlCharacters,
+    /// Those of all its lists and maps so far.
+    items: usize,
 }
 
 impl Reader<'_> {
@@ -83,7 +85,8 @@ impl Reader<'_> {
                 self.expect(",", "Expecting ',' delimiter")?;
             }
             items.push(item(self)?);
-            limits::check_items(items.len())?;
+            self.items += 1;
+            limits::check_items(self.items)?;
         }
         Ok(items)
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::fmt::Write;
 use std::sync::Arc;
 
 use super::KeyOrder;
@@ -55,10 +56,10 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn value(&mut self, value: &Value) -> Result<()> {
         match value.present()? {
-            Value::Str(text) => self.string(text),
-            Value::Encrypted(secret) => self.string(&secret.decrypt()?),
-            Value::Date(date) => self.string(&date.to_string()),
-            Value::DateTime(time) => self.string(&time.iso_format('T')),
+            Value::Str(text) => self.string(text)?,
+            Value::Encrypted(secret) => self.string(&secret.decrypt()?)?,
+            Value::Date(date) => self.string(&date.to_string())?,
+            Value::DateTime(time) => self.string(&time.iso_format('T'))?,
             Value::List(items) | Value::Tuple(items) => {
                 self.container(['[', ']'], items, Self::value)?;
             }
@@ -102,7 +103,7 @@ impl Writer<'_> {
             members.sort_by(|a, b| a.0.cmp(&b.0));
         }
         self.container(['{', '}'], &members, |writer, (key, item)| {
-            writer.string(key);
+            writer.string(key)?;
             writer.out += writer.style.separators.1;
             writer.value(item)
         })
@@ -140,7 +141,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn string(&mut self, text: &str) {
+    fn string(&mut self, text: &str) -> Result<()> {
         self.out.push('"');
         for character in text.chars() {
             match character {
@@ -154,11 +155,13 @@ impl Writer<'_> {
                 '\x7f'.. if !self.style.ensure_ascii => self.out.push(character),
                 _ => {
                     for unit in character.encode_utf16(&mut [0; 2]) {
-                        self.out += &format!("\\u{unit:04x}");
+                        _ = write!(self.out, "\\u{unit:04x}");
                     }
+                    limits::check_text(self.out.len())?;
                 }
             }
         }
         self.out.push('"');
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ pub use json_writer::{JsonStyle, write_json};
 pub use yaml_writer::{YamlLayout, YamlStyle, write_yaml};
 
 use super::{allow_keywords, follows_2_18};
-use crate::template::{Argument, Call, Function, Result, limits};
+use crate::template::{Argument, Call, Function, Result, python};
 use crate::value::Value;
 use crate::yaml;
 use json_reader::ControlCharacters;
@@ -83,9 +83,7 @@ fn indentation(indent: &Value) -> Result<String> {
     let Some(spaces) = indent.as_int() else {
         return Ok(indent.as_str().ok_or("indent must be an integer or a string")?.into());
     };
-    let spaces = usize::try_from(spaces.max(0)).unwrap_or(usize::MAX);
-    limits::check_text(spaces)?;
-    Ok(" ".repeat(spaces))
+    python::repeat(" ", python::size(spaces))
 }
 
 fn json_with_options(call: &Call, mut style: JsonStyle) -> Result<Value> {

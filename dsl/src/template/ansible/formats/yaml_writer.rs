@@ -1,6 +1,7 @@
 //! PyYAML's `dump`. The layout is the work of libyaml's emitter, there as here.
 
 use std::cmp::Ordering;
+use std::io;
 
 use itertools::Itertools;
 use libyaml_safer::{Break, Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
@@ -62,16 +63,16 @@ impl YamlStyle {
 
 /// Vault values stay encrypted, and views are read. A missing value is an error.
 pub fn write_yaml(value: &Value, style: &YamlStyle) -> Result<String> {
-    let mut out = Vec::new();
+    let mut out = Bounded(Vec::new());
     let mut emitter = Emitter::new();
-    emitter.set_output_string(&mut out);
+    emitter.set_output(&mut out);
     emitter.set_unicode(true);
     emitter.set_indent(style.indent);
     emitter.set_width(style.width);
     emitter.set_break(style.line_break);
     emitter.set_canonical(style.canonical);
 
-    let mut writer = Writer { emitter, style, size: 0, replaced: Vec::new() };
+    let mut writer = Writer { emitter, style, replaced: Vec::new() };
     writer.emit(Event::stream_start(Encoding::Utf8))?;
     writer.emit(Event::document_start(None, &[], !style.explicit_start))?;
     writer.value(value)?;
@@ -79,7 +80,7 @@ pub fn write_yaml(value: &Value, style: &YamlStyle) -> Result<String> {
     writer.emit(Event::stream_end())?;
     let replaced = std::mem::take(&mut writer.replaced);
     drop(writer);
-    restore(String::from_utf8(out).map_err(|error| error.to_string())?, &replaced)
+    restore(String::from_utf8(out.0).map_err(|error| error.to_string())?, &replaced)
 }
 
 fn restore(text: String, replaced: &[char]) -> Result<String> {
@@ -93,11 +94,24 @@ fn restore(text: String, replaced: &[char]) -> Result<String> {
     Ok(text.split(ESCAPED_STAND_IN).map(String::from).interleave(escapes).collect())
 }
 
+/// Only the emitter knows how much indentation and escaping add.
+struct Bounded(Vec<u8>);
+
+impl io::Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        limits::check_text(self.0.len() + bytes.len()).map_err(io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 struct Writer<'a> {
     emitter: Emitter<'a>,
     style: &'a YamlStyle,
-    /// A rough count of the bytes written.
-    size: usize,
+
     /// What each stand-in stands for.
     replaced: Vec<char>,
 }
@@ -108,14 +122,11 @@ fn tag(kind: &str) -> String {
 
 impl Writer<'_> {
     fn emit(&mut self, event: Event) -> Result<()> {
-        self.size += 4;
-        limits::check_text(self.size)?;
         self.emitter.emit(event).map_err(|error| error.to_string().into())
     }
 
     fn value(&mut self, value: &Value) -> Result<()> {
         if let Some(vault_text) = vault_text(value) {
-            self.size += vault_text.len();
             let style = ScalarStyle::Literal;
             return self.emit(Event::scalar(None, Some("!vault"), vault_text, false, false, style));
         }
@@ -135,7 +146,6 @@ impl Writer<'_> {
     }
 
     fn scalar(&mut self, kind: &str, text: &str) -> Result<()> {
-        self.size += text.len();
         // Whether a reader would get the type right, without and with quotes.
         let (plain, quoted) = (kind != "str" || is_plain_string(text), kind == "str");
         let paragraph = self.style.paragraphs.filter(|_| text.contains('\n'));

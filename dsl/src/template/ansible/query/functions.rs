@@ -8,7 +8,7 @@ use jmespath::ast::Ast;
 use super::{evaluate, is_equal};
 use crate::template::ansible::data::maps::{entries, is_mapping};
 use crate::template::ansible::{JsonStyle, write_json};
-use crate::template::{Result, iterate};
+use crate::template::{Result, iterate, python};
 use crate::value::{Map, Value};
 
 const NAMES: &str = "abs avg ceil contains ends_with floor join keys length map max max_by merge \
@@ -33,7 +33,10 @@ pub fn call(name: &str, arguments: &[Ast], data: &Value) -> Result<Value> {
         _ => {
             let values: Vec<_> =
                 arguments.iter().map(|query| evaluate(query, data)).try_collect()?;
-            on_values(name, &values)
+            match (name, &values[..]) {
+                ("join", [Value::Str(glue), list]) => join(glue, list)?,
+                _ => on_values(name, &values),
+            }
         }
     };
     Ok(result
@@ -42,6 +45,12 @@ pub fn call(name: &str, arguments: &[Ast], data: &Value) -> Result<Value> {
 
 fn each(query: &Ast, items: &[Value]) -> Result<Vec<Value>> {
     items.iter().map(|item| evaluate(query, item)).collect()
+}
+
+fn join(glue: &str, list: &Value) -> Result<Option<Value>> {
+    let parts: Option<Vec<_>> =
+        list.as_list().and_then(|it| it.iter().map(Value::as_str).collect());
+    parts.map(|parts| python::join(&parts, glue).map(Value::from)).transpose()
 }
 
 fn type_of(value: &Value) -> &'static str {
@@ -91,10 +100,7 @@ fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
         ("contains", [list, wanted]) => list.as_list()?.iter().any(|x| is_equal(x, wanted)).into(),
         ("starts_with", [Value::Str(text), Value::Str(part)]) => text.starts_with(&**part).into(),
         ("ends_with", [Value::Str(text), Value::Str(part)]) => text.ends_with(&**part).into(),
-        ("join", [Value::Str(glue), list]) => {
-            let parts: Option<Vec<_>> = list.as_list()?.iter().map(Value::as_str).collect();
-            parts?.join(glue).into()
-        }
+
         ("merge", [_, ..]) => {
             let maps: Option<Vec<_>> = arguments.iter().map(entries).collect();
             maps?.into_iter().flat_map(std::sync::Arc::unwrap_or_clone).collect::<Map>().into()

@@ -12,7 +12,7 @@ use jmespath::ast::{Ast, Comparator};
 
 use super::data::maps::{entries, entry};
 use super::read_json;
-use crate::template::{Accepts, Call, Function, Result, limits};
+use crate::template::{Accepts, Call, Function, Result, limits, memory, python, session};
 use crate::value::{Map, Value};
 
 pub const FILTERS: &[Function] = &[
@@ -72,6 +72,7 @@ fn is_true(value: &Value) -> bool {
 }
 
 fn evaluate(query: &Ast, data: &Value) -> Result<Value> {
+    session::spend(1)?;
     let of = |query| evaluate(query, data);
     Ok(match query {
         Ast::Identity { .. } => data.present()?.clone(),
@@ -99,13 +100,15 @@ fn evaluate(query: &Ast, data: &Value) -> Result<Value> {
         }
         Ast::Or { lhs, rhs, .. } => Some(of(lhs)?).filter(is_true).map_or_else(|| of(rhs), Ok)?,
         Ast::MultiList { .. } | Ast::MultiHash { .. } if data.is_null() => Value::Null,
-        Ast::MultiList { elements, .. } => elements.iter().map(of).collect::<Result<_>>()?,
+        Ast::MultiList { elements, .. } => {
+            memory::account(elements.iter().map(of).collect::<Result<_>>()?)?
+        }
         Ast::MultiHash { elements, .. } => {
             let pairs =
                 elements.iter().map(|pair| Ok((pair.key.as_str().into(), of(&pair.value)?)));
-            pairs.collect::<Result<Map>>()?.into()
+            memory::account(pairs.collect::<Result<Map>>()?.into())?
         }
-        Ast::Function { name, args, .. } => functions::call(name, args, data)?,
+        Ast::Function { name, args, .. } => memory::account(functions::call(name, args, data)?)?,
         Ast::Expref { .. } => return Err("only a function can take an &expression".into()),
     })
 }
@@ -115,34 +118,23 @@ fn present(value: Option<Value>) -> Result<Value> {
 }
 
 fn index(items: &[Value], index: i32) -> Option<Value> {
-    let from_end = || items.len().checked_add_signed(index as isize);
-    items.get(usize::try_from(index).ok().or_else(from_end)?).cloned()
+    items.get(python::position(index.into(), items.len())?).cloned()
 }
 
 fn slice(items: &[Value], start: Option<i32>, stop: Option<i32>, step: i32) -> Result<Value> {
-    if step == 0 {
-        return Err("slice step cannot be zero".into());
-    }
-    let length = items.len() as i64;
-    // Going backwards, a bound lies after the item that it names.
-    let bound = |given: Option<i32>, default: i64| {
-        let place = |at: i32| i64::from(at) + if at < 0 { length } else { 0 } + i64::from(step < 0);
-        given.map_or(default, place).clamp(0, length) as usize
-    };
-    let (low, high) = if step > 0 { (start, stop) } else { (stop, start) };
-    let span = items.get(bound(low, 0)..bound(high, length)).unwrap_or_default().iter().cloned();
-    let stride = step.unsigned_abs() as usize;
-    Ok(if step > 0 { span.step_by(stride).collect() } else { span.rev().step_by(stride).collect() })
+    let positions = python::positions(items.len(), &[start.into(), stop.into(), step.into()])?;
+    memory::account(positions.map(|at| items[at].clone()).collect())
 }
 
 fn project(query: &Ast, items: &[Value]) -> Result<Value> {
-    items.iter().map(|item| evaluate(query, item)).filter_ok(|found| !found.is_null()).collect()
+    let found = items.iter().map(|item| evaluate(query, item)).filter_ok(|found| !found.is_null());
+    memory::account(found.collect::<Result<_>>()?)
 }
 
 fn flatten(items: &[Value]) -> Result<Value> {
     let inner = items.iter().map(|item| item.as_list().unwrap_or(std::slice::from_ref(item)));
     limits::check_items(inner.clone().map(<[Value]>::len).sum())?;
-    Ok(inner.flatten().cloned().collect())
+    memory::account(inner.flatten().cloned().collect())
 }
 
 fn is_equal(a: &Value, b: &Value) -> bool {

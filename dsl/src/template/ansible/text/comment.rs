@@ -1,6 +1,6 @@
 //! The `comment` filter.
 
-use crate::template::{Call, Function, Result, limits};
+use crate::template::{Call, Function, Result, limits, python};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[Function::new("comment", comment)];
@@ -49,6 +49,5 @@ fn repeated(line: &str, call: &Call, option: &'static str) -> Result<String> {
     let count = call.keyword(option);
     let spelled = count.value.and_then(|count| count.as_str()?.parse().ok());
     let count = usize::try_from(spelled.map_or_else(|| count.int_or(1), Ok)?).unwrap_or(0);
-    limits::check_text(line.len().saturating_mul(count))?;
-    Ok(line.repeat(count))
+    python::repeat(line, count)
 }

@@ -6,8 +6,7 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD, URL_SAFE
 use pycompat::codec::{self, Codec};
 use sha2::Digest;
 
-use super::text_of;
-use crate::template::{Call, Function, Result};
+use crate::template::{Call, Function, Result, python};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -22,7 +21,7 @@ pub const FILTERS: &[Function] = &[
 
 fn b64encode(call: &Call) -> Result<Value> {
     let [encoding, urlsafe] = call.arguments(["encoding", "urlsafe"])?;
-    let bytes = Codec::named(encoding.str_or("utf-8")?)?.encode(&text_of(call.input))?;
+    let bytes = Codec::named(encoding.str_or("utf-8")?)?.encode(&python::text(call.input)?)?;
     Ok(if urlsafe.flag_or(false) { URL_SAFE } else { STANDARD }.encode(bytes).into())
 }
 
@@ -30,7 +29,7 @@ fn b64decode(call: &Call) -> Result<Value> {
     const LENIENT: GeneralPurpose =
         GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
     let [encoding, urlsafe] = call.arguments(["encoding", "urlsafe"])?;
-    let mut text = text_of(call.input);
+    let mut text = python::text(call.input)?;
     if urlsafe.flag_or(false) {
         text = text.replace('-', "+").replace('_', "/").into();
     }
@@ -55,13 +54,13 @@ fn base64_digits(text: &str) -> Result<Vec<u8>> {
     if digits.len().is_multiple_of(4) { Ok(digits) } else { Err("Incorrect padding".into()) }
 }
 
-fn digest<D: Digest>(value: &Value) -> Value {
-    hex::encode(D::digest(codec::to_bytes(&text_of(value)))).into()
+fn digest<D: Digest>(text: &str) -> Value {
+    hex::encode(D::digest(codec::to_bytes(text))).into()
 }
 
 fn digest_filter<D: Digest>(call: &Call) -> Result<Value> {
     call.arguments([])?;
-    Ok(digest::<D>(call.input))
+    Ok(digest::<D>(&python::text(call.input)?))
 }
 
 fn hash(call: &Call) -> Result<Value> {
@@ -84,7 +83,7 @@ fn hash(call: &Call) -> Result<Value> {
         "blake2s" => digest::<blake2::Blake2s256>,
         _ => return Err(format!("unsupported hash type {name}").into()),
     };
-    Ok(digest(call.input))
+    Ok(digest(&python::text(call.input)?))
 }
 
 /// A UUID of version 5.
@@ -96,7 +95,7 @@ fn to_uuid(call: &Call) -> Result<Value> {
     hex::decode_to_slice(digits, &mut prefix)
         .map_err(|_| format!("Invalid value '{namespace}' for 'namespace': it is not a UUID"))?;
 
-    let name = text_of(call.input);
+    let name = python::text(call.input)?;
     let mut id = sha1::Sha1::new().chain_update(prefix).chain_update(&*name).finalize();
     id[6] = id[6] & 0x0f | 0x50;
     id[8] = id[8] & 0x3f | 0x80;

@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use pycompat::path;
 
-use crate::template::ansible::data::lists::tuple;
+use crate::template::python::tuple;
 use crate::template::{Call, Function, Result};
 use crate::value::Value;
 
@@ -35,7 +35,7 @@ fn input<'a>(call: &Call<'a>) -> Result<&'a str> {
 }
 
 fn pair((first, second): (&str, &str)) -> Value {
-    tuple([first.into(), second.into()])
+    tuple([first, second])
 }
 
 fn is_absolute(call: &Call) -> Result<Value> {

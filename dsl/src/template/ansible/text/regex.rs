@@ -2,9 +2,8 @@
 
 use pycompat::regex::{self, Flags, Match, Regex};
 
-use super::text_of;
-use crate::template::ansible::data::lists::tuple;
-use crate::template::{Argument, Call, Error, Function, Result};
+use crate::template::python::tuple;
+use crate::template::{Argument, Call, Error, Function, Result, limits, python};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -42,10 +41,12 @@ fn regex_replace(call: &Call) -> Result<Value> {
         "mandatory_count",
     ])?;
     let regex = compile(pattern.str_or("")?, ignorecase, multiline)?;
-    let text = text_of(call.input);
+    let text = python::text(call.input)?;
     let (replaced, times) = match usize::try_from(count.int_or(0)?) {
-        Ok(count) => regex.subn(replacement.str_or("")?, &text, count)?,
-        Err(_) => (text.into_owned(), 0),
+        Ok(count) => {
+            regex.subn(replacement.value.map_or(Ok(""), |_| replacement.str())?, &text, count)?
+        }
+        Err(_) => (text.to_string(), 0),
     };
     match mandatory.int_or(0)? {
         wanted if wanted == 0 || wanted == times as i128 => Ok(replaced.into()),
@@ -64,7 +65,7 @@ fn regex_search(call: &Call) -> Result<Value> {
     let references = call.positional.iter().skip(1);
     let groups: Vec<_> =
         references.map(|name| group_number(&regex, name)).collect::<Result<_>>()?;
-    let text = text_of(call.input);
+    let text = python::text(call.input)?;
     let Some(found) = regex.search(&text)? else { return Ok(Value::Null) };
     if groups.is_empty() {
         return Ok(found.as_str().into());
@@ -89,15 +90,20 @@ fn regex_findall(call: &Call) -> Result<Value> {
     let item = |found: &Match| match found.groups() {
         [] => Value::from(found.as_str()),
         [only] => only.unwrap_or_default().into(),
-        groups => tuple(groups.iter().map(|group| group.unwrap_or_default().into())),
+        groups => tuple(groups.iter().map(|group| group.unwrap_or_default())),
     };
     let regex = compile(pattern.str()?, ignorecase, multiline)?;
-    Ok(regex.find_all(&text_of(call.input))?.iter().map(item).collect())
+    let text = python::text(call.input)?;
+    let matches = regex.find_all(&text)?;
+    // Groups may overlap, and so add up to far more than the text.
+    let groups = matches.iter().flat_map(|found| found.groups().iter().flatten());
+    limits::check_text(groups.map(|group| group.len()).sum())?;
+    Ok(matches.iter().map(item).collect())
 }
 
 fn regex_escape(call: &Call) -> Result<Value> {
     let [dialect] = call.arguments(["re_type"])?;
-    let text = text_of(call.input);
+    let text = python::text(call.input)?;
     match dialect.str_or("python")? {
         "python" => Ok(regex::escape(&text).into()),
         "posix_basic" => Ok(pycompat::text::backslashed(&text, r"].[^$*\").into()),
@@ -120,7 +126,7 @@ fn regex_test(call: &Call) -> Result<Value> {
 }
 
 fn matches(regex: &Regex, kind: &str, value: &Value) -> Result<Value> {
-    let text = text_of(value);
+    let text = python::text(value)?;
     Ok(Value::Bool(match kind {
         "search" => regex.is_match(&text)?,
         "match" => regex.match_start(&text)?.is_some(),
