@@ -124,7 +124,7 @@ impl Diagnostic {
         Self { message: message.into(), span: None, help: None, category: None }
     }
 
-    pub fn of(self, category: Category) -> Self {
+    pub(crate) fn of(self, category: Category) -> Self {
         Self { category: Some(category), ..self }
     }
 

@@ -32,7 +32,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn of(body: impl Into<Sequence>) -> Self {
+    pub(crate) fn of(body: impl Into<Sequence>) -> Self {
         Self { body: body.into(), ..Self::default() }
     }
 }
@@ -43,7 +43,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn add_task(&mut self, task: Task) -> NodeId {
+    pub(crate) fn add_task(&mut self, task: Task) -> NodeId {
         self.add(Node::Task(Arc::new(task)))
     }
 

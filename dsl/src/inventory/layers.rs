@@ -32,7 +32,7 @@ impl Inventory {
     }
 
     /// For a host that is not in the inventory, which has the variables of `all`.
-    pub fn stranger_variable(&self, name: &str, maps: MapMerge) -> Option<Value> {
+    pub(crate) fn stranger_variable(&self, name: &str, maps: MapMerge) -> Option<Value> {
         self.look_up(None, name, maps)
     }
 
@@ -45,7 +45,7 @@ impl Inventory {
     }
 
     /// All of a host's variables in one map, for showing them.
-    pub fn merged_variables(&self, host: HostId) -> Result<Map> {
+    pub(crate) fn merged_variables(&self, host: HostId) -> Result<Map> {
         self.with_layers(Some(host), |layers| self.merged(layers))
     }
 

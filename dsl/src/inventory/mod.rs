@@ -45,7 +45,7 @@ impl HostId {
     pub const LOCAL: Self = Self(0);
 
     /// Small and dense, but it may exceed [`Inventory::len`].
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0
     }
 }
@@ -170,7 +170,7 @@ impl Inventory {
     }
 
     /// How many hosts are listed. The implicit localhost is not.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.listed.len()
     }
 
@@ -189,7 +189,7 @@ impl Inventory {
     }
 
     /// The `inventory_hostname_short` variable.
-    pub fn short_name(&self, host: HostId) -> &str {
+    pub(crate) fn short_name(&self, host: HostId) -> &str {
         let name = self.name(host).as_str();
         let is_address = name.parse::<std::net::IpAddr>().is_ok();
         name.split('.').next().filter(|_| !is_address).unwrap_or(name)
@@ -217,7 +217,7 @@ impl Inventory {
     }
 
     /// The `groups` variable.
-    pub fn groups(&self) -> Value {
+    pub(crate) fn groups(&self) -> Value {
         let entry = |group| {
             let names = self.members(group).into_iter().map(|host| self.name(host));
             (self.group_name(group).into(), names.collect())

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, Secrecy, Source, Span};
 const BOM: char = '\u{feff}';
 
 /// The text of a file whose layout means nothing: no byte order mark, and `\n` ends each line.
-pub fn decode_document(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
+pub(super) fn decode_document(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
     Ok(without_layout(&decode(path, bytes, secrecy)?))
 }
 

@@ -16,7 +16,8 @@ use crate::value::{ListMerge, Map, Value, merge};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
 
-pub use decode::{decode_document, decode_ini, decode_password, vault_text};
+use decode::decode_document;
+pub use decode::{decode_ini, decode_password, vault_text};
 pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles, normalize};
 pub use warnings::Warnings;
 
@@ -82,7 +83,7 @@ impl Loader {
         self.files.kind(path) == Some(FileKind::File)
     }
 
-    pub fn is_dir(&self, path: &Path) -> bool {
+    pub(crate) fn is_dir(&self, path: &Path) -> bool {
         self.files.kind(path) == Some(FileKind::Directory)
     }
 
@@ -138,7 +139,7 @@ impl Loader {
 
     /// The variable files that `name` stands for in `folder`: itself, itself with a YAML
     /// extension, or all that a folder of that name holds.
-    pub fn variable_files(&self, folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
+    pub(crate) fn variable_files(&self, folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
         let extensions = self.yaml_extensions();
         let endings = std::iter::once("").chain(extensions.iter().map(String::as_str));
         let mut paths = endings.map(|ending| folder.join(format!("{name}{ending}")));

@@ -59,7 +59,7 @@ impl Play {
     }
 
     /// The host pattern as written.
-    pub fn pattern(&self) -> Text {
+    pub(crate) fn pattern(&self) -> Text {
         match self.header.hosts.value.as_list() {
             Some(parts) => Text::trusted(itertools::join(parts, ",")),
             None => fields::to_text(&self.header.hosts.value),

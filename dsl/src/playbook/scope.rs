@@ -23,7 +23,7 @@ pub struct Scope {
     /// The `vars` of the enclosing blocks and imports, and of the task itself.
     pub variables: Arc<Map>,
     /// The `vars` and loop variables of the enclosing dynamic includes.
-    pub include_parameters: Arc<Map>,
+    pub(crate) include_parameters: Arc<Map>,
     pub role: Option<Arc<Role>>,
     /// The files that led here, outermost first.
     files: imbl::Vector<PathBuf>,
@@ -89,12 +89,12 @@ impl Scope {
     }
 
     /// The role that a task is in, then the roles that brought that one in.
-    pub fn roles(&self) -> impl Iterator<Item = &Role> {
+    pub(crate) fn roles(&self) -> impl Iterator<Item = &Role> {
         std::iter::successors(self.role.as_deref(), |role| role.parent.as_deref())
     }
 
     /// The folders of the files that led here, innermost first.
-    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().rev().filter_map(|file| file.parent())
     }
 }

@@ -35,7 +35,7 @@ impl Error {
         Self { kind: ErrorKind::Undefined, message: message.into() }
     }
 
-    pub fn syntax(message: impl Into<String>) -> Self {
+    pub(crate) fn syntax(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Syntax, message: message.into() }
     }
 

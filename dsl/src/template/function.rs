@@ -10,7 +10,7 @@ pub struct Function {
     /// full name of a collection's function.
     pub name: &'static str,
     pub run: fn(&Call) -> Result<Value>,
-    pub accepts: Accepts,
+    pub(crate) accepts: Accepts,
 }
 
 /// How unfinished the input and the arguments of a function may be. Given anything less finished,
@@ -18,7 +18,7 @@ pub struct Function {
 ///
 /// `omit` is an ordinary value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Accepts {
+pub(crate) enum Accepts {
     /// Plain data: nothing is missing at any depth, and views have become maps.
     Finished,
     /// Containers may hold missing values, and views stay views. For functions that move items
@@ -38,7 +38,7 @@ impl Function {
         Self { name, run, accepts: Accepts::Finished }
     }
 
-    pub const fn accepting(self, accepts: Accepts) -> Self {
+    pub(crate) const fn accepting(self, accepts: Accepts) -> Self {
         Self { accepts, ..self }
     }
 }
@@ -72,12 +72,12 @@ impl<'a> Call<'a> {
     }
 
     /// One argument, by position or by name, of a function that takes any number.
-    pub fn argument(&self, index: usize, name: &'static str) -> Argument<'a> {
+    pub(crate) fn argument(&self, index: usize, name: &'static str) -> Argument<'a> {
         Argument { name, value: self.positional.get(index).or_else(|| self.named.get(name)) }
     }
 
     /// An argument that can only be given by name.
-    pub fn keyword(&self, name: &'static str) -> Argument<'a> {
+    pub(crate) fn keyword(&self, name: &'static str) -> Argument<'a> {
         Argument { name, value: self.named.get(name) }
     }
 
@@ -95,7 +95,7 @@ pub struct Argument<'a> {
 }
 
 impl<'a> Argument<'a> {
-    pub fn required(self) -> Result<&'a Value> {
+    pub(crate) fn required(self) -> Result<&'a Value> {
         self.value.ok_or_else(|| format!("missing required argument '{}'", self.name).into())
     }
 
@@ -104,7 +104,7 @@ impl<'a> Argument<'a> {
         self.value.filter(|value| !value.is_null())
     }
 
-    pub fn or(self, default: impl Into<Value>) -> Value {
+    pub(crate) fn or(self, default: impl Into<Value>) -> Value {
         self.value.cloned().unwrap_or_else(|| default.into())
     }
 
@@ -125,20 +125,20 @@ impl<'a> Argument<'a> {
         self.given().map_or(Ok(default), |_| self.str())
     }
 
-    pub fn int(self) -> Result<i128> {
+    pub(crate) fn int(self) -> Result<i128> {
         self.expect("an integer", Value::as_int)
     }
 
-    pub fn int_or(self, default: i128) -> Result<i128> {
+    pub(crate) fn int_or(self, default: i128) -> Result<i128> {
         self.given().map_or(Ok(default), |_| self.int())
     }
 
-    pub fn float(self) -> Result<f64> {
+    pub(crate) fn float(self) -> Result<f64> {
         self.expect("a number", Value::as_float)
     }
 
     /// A list or a tuple. For anything that can be iterated, see [`super::iterate`].
-    pub fn list(self) -> Result<&'a [Value]> {
+    pub(crate) fn list(self) -> Result<&'a [Value]> {
         self.expect("a list", Value::as_list)
     }
 

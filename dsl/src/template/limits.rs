@@ -5,7 +5,7 @@ use super::{Result, session};
 /// The longest string, in bytes.
 pub const MAX_TEXT: usize = 128 << 20;
 /// The longest list or range.
-pub const MAX_ITEMS: usize = 4_000_000;
+pub(crate) const MAX_ITEMS: usize = 4_000_000;
 /// The work of one render with the variables that it reads, unless a setting says otherwise.
 pub(super) const DEFAULT_STEPS: u64 = 50_000_000;
 /// The bytes that one render may hold in large values.

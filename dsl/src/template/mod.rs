@@ -29,11 +29,13 @@ mod tests;
 mod view;
 mod world;
 
-pub use compile::{Names, check_syntax};
+pub use compile::Names;
 pub use dispatch::Kind as FunctionKind;
 pub use error::{Error, ErrorKind, Result};
-pub use function::{Accepts, Argument, Call, Function};
-pub use python::{Spelling, iterate, percent_format, read_literal};
+use function::Accepts;
+pub use function::{Argument, Call, Function};
+pub(crate) use python::{Spelling, read_literal};
+pub use python::{iterate, percent_format};
 pub use renderer::{FileOptions, Renderer, Templates};
 pub use syntax::Syntax;
 pub use world::{NoPlugins, Plugin, Plugins, Variables};

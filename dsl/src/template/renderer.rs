@@ -151,7 +151,7 @@ impl Renderer {
     }
 
     /// `container[key][key]...`, through views too. What does not exist is an undefined value.
-    pub fn item(&self, container: &Value, keys: &[Value]) -> Value {
+    pub(crate) fn item(&self, container: &Value, keys: &[Value]) -> Value {
         let item = self.nested(|| finish(&python::path(container, keys)?, Stage::Decrypted));
         item.unwrap_or_else(Value::from)
     }

@@ -31,7 +31,7 @@ impl DateTime {
     }
 
     /// `+02:00`, or nothing for a naive time.
-    pub fn iso_offset(&self) -> String {
+    pub(crate) fn iso_offset(&self) -> String {
         let Some(offset) = self.offset else { return String::new() };
         let sign = if offset.is_negative() { '-' } else { '+' };
         let minutes = offset.seconds().abs() / 60;
@@ -39,7 +39,7 @@ impl DateTime {
     }
 
     /// The time from `earlier` to this one. A naive time and an aware one have none.
-    pub fn since(&self, earlier: &Self) -> Option<TimeDelta> {
+    pub(crate) fn since(&self, earlier: &Self) -> Option<TimeDelta> {
         let shift = match (self.offset, earlier.offset) {
             (Some(ours), Some(theirs)) => ours.duration_since(theirs),
             (None, None) => SignedDuration::ZERO,
@@ -70,12 +70,12 @@ impl DateTime {
 /// The difference of two dates or times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TimeDelta {
-    pub micros: i128,
+    pub(crate) micros: i128,
 }
 
 impl TimeDelta {
     /// Days, seconds and microseconds. Only the days can be negative.
-    pub fn parts(&self) -> [i128; 3] {
+    pub(crate) fn parts(&self) -> [i128; 3] {
         let rest = self.micros.rem_euclid(MICROS_PER_DAY);
         [self.micros.div_euclid(MICROS_PER_DAY), rest / MICROS_PER_SECOND, rest % MICROS_PER_SECOND]
     }

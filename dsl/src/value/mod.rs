@@ -15,10 +15,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use date::{DateTime, TimeDelta};
+pub use date::DateTime;
+pub(crate) use date::TimeDelta;
 pub use merge::{ListMerge, MapMerge, merge};
 pub(crate) use merge::{overlay, winner};
-pub use object::Object;
+pub(crate) use object::Object;
 pub(crate) use text::Flavor;
 pub use text::{Text, Trust};
 

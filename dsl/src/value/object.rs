@@ -39,11 +39,11 @@ pub trait Object: Any + fmt::Debug + Send + Sync {
 }
 
 impl Value {
-    pub fn object(object: impl Object) -> Self {
+    pub(crate) fn object(object: impl Object) -> Self {
         Self::Object(Arc::new(object))
     }
 
-    pub fn as_object<T: Object>(&self) -> Option<&T> {
+    pub(crate) fn as_object<T: Object>(&self) -> Option<&T> {
         match self {
             Self::Object(object) => (&**object as &dyn Any).downcast_ref(),
             _ => None,

@@ -6,7 +6,7 @@ use super::{TimeDelta, Value};
 
 impl Value {
     /// The order of two values, or the names of the first two types in them that have none.
-    pub fn order(&self, other: &Self) -> Result<Ordering, [&'static str; 2]> {
+    pub(crate) fn order(&self, other: &Self) -> Result<Ordering, [&'static str; 2]> {
         let order = match (self, other) {
             (Self::Str(a), Self::Str(b)) => Some(a.cmp(b)),
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(b)),

@@ -56,7 +56,7 @@ impl Text {
     }
 
     /// The vault text that this was decrypted from. Any string made from this one has none.
-    pub fn vault_source(&self) -> Option<&str> {
+    pub(crate) fn vault_source(&self) -> Option<&str> {
         self.vault_source.as_deref().map(String::as_str)
     }
 
@@ -89,7 +89,7 @@ impl Text {
         &self.content
     }
 
-    pub fn shared(&self) -> &Arc<str> {
+    pub(crate) fn shared(&self) -> &Arc<str> {
         &self.content
     }
 

@@ -14,17 +14,17 @@ use crate::value::{Trust, Value};
 use crate::vault::Vault;
 use compose::compose;
 
-pub use scalar::is_plain_string;
+pub(crate) use scalar::is_plain_string;
 
 /// Cheap to clone: an alias shares its anchor's children.
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub kind: Kind,
-    pub span: Span,
+    pub(crate) kind: Kind,
+    pub(crate) span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub(crate) enum Kind {
     Scalar(Value),
     List(Arc<[Node]>),
     /// Merge keys are applied, and no key appears twice.
@@ -42,41 +42,41 @@ impl Node {
         }
     }
 
-    pub fn get(&self, key: &str) -> Option<&Node> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
         self.as_map()?.iter().find(|(name, _)| name.as_str() == Some(key)).map(|(_, value)| value)
     }
 
-    pub fn as_scalar(&self) -> Option<&Value> {
+    pub(crate) fn as_scalar(&self) -> Option<&Value> {
         match &self.kind {
             Kind::Scalar(value) => Some(value),
             _ => None,
         }
     }
 
-    pub fn as_str(&self) -> Option<&str> {
+    pub(crate) fn as_str(&self) -> Option<&str> {
         self.as_scalar()?.as_str()
     }
 
-    pub fn as_list(&self) -> Option<&[Node]> {
+    pub(crate) fn as_list(&self) -> Option<&[Node]> {
         match &self.kind {
             Kind::List(items) => Some(items),
             _ => None,
         }
     }
 
-    pub fn as_map(&self) -> Option<&[(Node, Node)]> {
+    pub(crate) fn as_map(&self) -> Option<&[(Node, Node)]> {
         match &self.kind {
             Kind::Map(entries) => Some(entries),
             _ => None,
         }
     }
 
-    pub fn is_null(&self) -> bool {
+    pub(crate) fn is_null(&self) -> bool {
         self.as_scalar().is_some_and(Value::is_null)
     }
 
     /// What the node is, for a message: "a list", "a string".
-    pub fn describe(&self) -> &'static str {
+    pub(crate) fn describe(&self) -> &'static str {
         match &self.kind {
             Kind::List(_) => "a list",
             Kind::Map(_) => "a map",

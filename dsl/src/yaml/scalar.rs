@@ -20,7 +20,7 @@ pub(super) enum Type {
 }
 
 /// Whether `text` is still this string when it is written without quotes.
-pub fn is_plain_string(text: &str) -> bool {
+pub(crate) fn is_plain_string(text: &str) -> bool {
     resolve(text) == Type::Str && text != "="
 }
 

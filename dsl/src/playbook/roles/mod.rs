@@ -27,18 +27,18 @@ pub struct Role {
     pub name: Text,
     /// With its collection, if it has one.
     pub full_name: Text,
-    pub collection: Option<Text>,
+    pub(crate) collection: Option<Text>,
     pub path: PathBuf,
     /// Equal for uses that count as the same, of which a host runs only the first.
     pub identity: RoleIdentity,
     pub allow_duplicates: bool,
     /// The role that depends on this one, or includes it.
-    pub parent: Option<Arc<Role>>,
+    pub(crate) parent: Option<Arc<Role>>,
     /// Whether a task brought this role in, where `roles:` or a dependency did not.
-    pub from_task: bool,
-    pub defaults: Map,
-    pub variables: Map,
-    pub parameters: Map,
+    pub(crate) from_task: bool,
+    pub(crate) defaults: Map,
+    pub(crate) variables: Map,
+    pub(crate) parameters: Map,
     definition: Arc<Definition>,
 }
 

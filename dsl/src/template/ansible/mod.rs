@@ -9,7 +9,8 @@ mod random;
 mod secrets;
 mod text;
 
-pub use formats::{JsonStyle, KeyOrder, YamlLayout, YamlStyle, read_json, write_json, write_yaml};
+pub(super) use formats::KeyOrder;
+pub use formats::{JsonStyle, YamlStyle, read_json, write_json, write_yaml};
 pub use random::Random;
 pub use secrets::{HashOptions, HashScheme};
 

@@ -6,7 +6,7 @@ use minijinja::value::ValueKind;
 use super::lower::{Backslash, Lowered, Lowering, mistake};
 use super::respell::real_name;
 use super::tree::{Argument, Expression, Passing};
-use super::{Form, literal};
+use super::{Form, Names, literal};
 use crate::template::dispatch::{Callee, Kind};
 use crate::template::eval::is_global;
 use crate::template::limits::{self, MAX_EXPRESSION_DEPTH};
@@ -124,7 +124,7 @@ impl Lowering<'_> {
             };
         }
         let text = Text::trusted(text);
-        if !self.embeds || !text.is_template() || super::check_syntax(&text).is_err() {
+        if !self.embeds || !text.is_template() || Names::in_template(&text).is_err() {
             return Ok(Expression::Constant(text.trusted_if_inert().into()));
         }
         let template = Expression::Embedded(text);

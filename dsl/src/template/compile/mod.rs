@@ -64,10 +64,6 @@ impl Names {
     }
 }
 
-pub fn check_syntax(text: &str) -> Result<()> {
-    Names::in_template(text).map(drop)
-}
-
 pub struct Compiled {
     pub template: Template,
     /// That of the files which it includes.

@@ -16,7 +16,7 @@ pub enum Spelling {
 }
 
 /// All the strings of the result are data.
-pub fn read_literal(text: &str, spelling: Spelling) -> Option<Value> {
+pub(crate) fn read_literal(text: &str, spelling: Spelling) -> Option<Value> {
     let mut reader = Reader { rest: text, spelling, values: 0 };
     let (mut items, has_comma) = reader.items("", 0)?;
     if has_comma { Some(items.into()) } else { items.pop() }

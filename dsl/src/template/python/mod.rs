@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub use access::{attribute, explain_lack, item, own_attribute, path, position, positions, slice};
 pub use containers::{delete_item, dict_arguments, pairs, set_item};
-pub use literal::{Spelling, read_literal};
+pub(crate) use literal::{Spelling, read_literal};
 pub use numbers::{parse_float, parse_int, to_float};
 pub use operators::{Comparison, Operator, negate, order, too_large};
 pub use percent_format::percent_format;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Bench, written};
 use crate::map;
-use crate::template::{ErrorKind, Names, Syntax, check_syntax};
+use crate::template::{ErrorKind, Names, Syntax};
 use crate::value::{Text, Value, View};
 
 #[test]
@@ -157,5 +157,5 @@ fn a_template_tells_the_names_that_it_needs() {
     assert!(
         Names::in_file("t.j2", "{{ a", &Syntax::default()).unwrap_err().message.contains("t.j2:1")
     );
-    assert_eq!(check_syntax("{% if %}").unwrap_err().kind, ErrorKind::Syntax);
+    assert_eq!(Names::in_template("{% if %}").unwrap_err().kind, ErrorKind::Syntax);
 }

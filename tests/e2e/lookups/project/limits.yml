@@ -8,6 +8,7 @@
       password: "{{ lookup('password', '/dev/null length=999999999999') }}"
       nested: "{{ query('nested', wide, wide, wide) }}"
       pipe: "{{ lookup('pipe', 'cat /dev/zero') }}"
+      file: "{{ lookup('file', '/dev/zero') }}"
       range: "{{ range(10 ** 12) | map('string') }}"
       permutations: "{{ wide | permutations }}"
       product: "{{ [1] | product(repeat=100000) }}"
@@ -29,6 +30,7 @@
         password: more than 4000000 items
         nested: more than 4000000 items
         pipe: longer than 128 MiB
+        file: limit of 128 MiB
         range: more than 4000000 items
         permutations: more than 4000000 items
         product: at most 1000 factors

@@ -8,7 +8,8 @@ use libyaml_safer::{Break, ScalarStyle};
 
 pub use json_reader::read_json;
 pub use json_writer::{JsonStyle, write_json};
-pub use yaml_writer::{YamlLayout, YamlStyle, write_yaml};
+use yaml_writer::YamlLayout;
+pub use yaml_writer::{YamlStyle, write_yaml};
 
 use super::{allow_keywords, follows_2_18};
 use crate::template::{Argument, Call, Function, Result, python};

@@ -29,23 +29,23 @@ pub enum YamlLayout {
 
 #[derive(Clone, Copy, Debug)]
 pub struct YamlStyle {
-    pub indent: i32,
+    pub(crate) indent: i32,
     /// Lines are folded after this column. 0 means 80, and -1 never.
-    pub width: i32,
-    pub keys: KeyOrder,
-    pub layout: YamlLayout,
-    pub scalars: ScalarStyle,
+    pub(crate) width: i32,
+    pub(crate) keys: KeyOrder,
+    pub(crate) layout: YamlLayout,
+    pub(crate) scalars: ScalarStyle,
     /// In place of `scalars`, for text of several lines.
-    pub paragraphs: Option<ScalarStyle>,
-    pub line_break: Break,
-    pub canonical: bool,
-    pub explicit_start: bool,
-    pub explicit_end: bool,
+    pub(crate) paragraphs: Option<ScalarStyle>,
+    pub(crate) line_break: Break,
+    pub(crate) canonical: bool,
+    pub(crate) explicit_start: bool,
+    pub(crate) explicit_end: bool,
 }
 
 impl YamlStyle {
     /// That of `to_nice_yaml`.
-    pub const NICE: Self = Self {
+    pub(crate) const NICE: Self = Self {
         indent: 4,
         width: 0,
         keys: KeyOrder::Sorted,
