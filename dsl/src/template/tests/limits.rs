@@ -91,7 +91,10 @@ fn filters_have_limits_of_their_own() {
     for (expression, cause) in [
         ("('a' * 5 * 10 ** 6) | wordwrap", "more than 4000000 items"),
         ("('a' * 5 * 10 ** 6) | list", "more than 4000000 items"),
-        ("('a' * 20000) | regex_findall('(?=(.*))')", "longer than 128 MiB"),
+        (
+            "('a' * 3 * 10 ** 6) | regex_findall('(' * 50 ~ '(?=a)a+' ~ ')' * 50)",
+            "longer than 128 MiB",
+        ),
         (
             "{'a': [''] * 200} | json_query('join(`' ~ 'a' * 10 ** 6 ~ '`, a)')",
             "longer than 128 MiB",
