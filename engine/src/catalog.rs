@@ -18,9 +18,13 @@ impl Catalog {
         self.bridge.collections.route(name, collections, &is_native)
     }
 
-    pub fn is_same_module(&self, one: &str, other: &str, collections: &[Text]) -> bool {
+    /// Whether `module` takes what `module_defaults` has under `key`. A built-in one answers to
+    /// its short name even where a module of the user's own has taken that name.
+    pub fn answers_to(&self, module: &str, key: &str, collections: &[Text]) -> bool {
         let resolved = |name| self.route(name, collections).map(|route| route.name());
-        one == other || resolved(one).is_ok_and(|one| resolved(other) == Ok(one))
+        module == key
+            || module.strip_prefix("ansible.builtin.") == Some(short_name(key))
+            || resolved(module).is_ok_and(|module| resolved(key) == Ok(module))
     }
 
     pub fn is_in_group(

@@ -138,6 +138,11 @@ impl Value {
         }
     }
 
+    /// The items of a list, or else the value alone.
+    pub fn spread(&self) -> &[Self] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
     pub fn as_map(&self) -> Option<&Map> {
         match self {
             Self::Map(map) => Some(map),

@@ -84,13 +84,13 @@ impl World {
     /// What a running task sees: those, and `ansible_host` and its kin even where they are unset.
     pub fn task_renderer(
         &self,
-        host: HostId,
+        subject: Subject,
         delegate: Option<Subject>,
         play: &Arc<PlayVariables>,
         scope: &Scope,
     ) -> Result<Renderer> {
         let variables = connection::WithConnection {
-            own: self.layers(Subject::Host(host), play, scope)?,
+            own: self.layers(subject, play, scope)?,
             delegate: delegate.map(|subject| self.layers(subject, play, scope)).transpose()?,
         };
         Ok(Renderer::new(self.constants.templates.clone(), Arc::new(variables)))

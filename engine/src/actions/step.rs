@@ -225,18 +225,19 @@ impl Step {
             no_log: self.no_log,
             verbosity: self.verbosity(),
             shell: self.target().ok().and_then(|target| target.shell().map(String::from)),
-            interpreter: self.interpreter(),
+            interpreter: self.interpreter().unwrap_or_default(),
             ansible_version: crate::run::release(self.settings().compat()).into(),
             ..Invocation::default()
         }
     }
 
     /// The host's Python, if the user has named one.
-    fn interpreter(&self) -> Option<String> {
-        let named = self.executor_variables().ok()?.variable("ansible_python_interpreter").ok()?;
-        let named =
-            named.map(|path| path.to_string()).or_else(|| self.settings().text(&INTERPRETER));
-        named.filter(|path| !path.starts_with("auto"))
+    pub fn interpreter(&self) -> Result<Option<String>> {
+        const DISCOVERY: [&str; 4] = ["auto", "auto_silent", "auto_legacy", "auto_legacy_silent"];
+        let named = self.executor_variables()?.variable("ansible_python_interpreter")?;
+        let named = named.filter(Value::is_truthy).map(|command| command.to_string());
+        let named = named.or_else(|| self.settings().text(&INTERPRETER));
+        Ok(named.filter(|command| !DISCOVERY.contains(&command.as_str())))
     }
 
     /// Runs any module on the host, as a job if the task has `async`. A module's own failure is a

@@ -16,8 +16,6 @@ use crate::connection::Call;
 use crate::lock;
 use crate::lookups::blocking;
 
-const INTERPRETER: Setting =
-    Setting { env: &["ANSIBLE_PYTHON_INTERPRETER"], ini: &[("defaults", "interpreter_python")] };
 const REMOTE_TMP: Setting = Setting {
     env: &["ANSIBLE_REMOTE_TEMP", "ANSIBLE_REMOTE_TMP"],
     ini: &[("defaults", "remote_tmp")],
@@ -108,10 +106,7 @@ impl Bridge {
 
     /// What was discovered is remembered here, not read back from facts, which a host can set.
     async fn interpreter(&self, step: &Step, variables: &Renderer) -> Result<Interpreter> {
-        let named = variables.variable("ansible_python_interpreter")?.filter(Value::is_truthy);
-        let named = named.map(|name| name.to_string()).or_else(|| self.settings.text(&INTERPRETER));
-        let modes = ["auto", "auto_silent", "auto_legacy", "auto_legacy_silent"];
-        if let Some(command) = named.filter(|name| !modes.contains(&name.as_str())) {
+        if let Some(command) = step.interpreter()? {
             return Ok(Interpreter::Known(command));
         }
         let target = step.target()?.without_become();

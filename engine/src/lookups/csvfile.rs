@@ -6,7 +6,7 @@ use dsl::template::Result;
 use dsl::value::Value;
 
 use super::files::document;
-use super::request::{Request, spread};
+use super::request::Request;
 
 const OPTIONS: [&str; 6] = ["col", "default", "delimiter", "encoding", "file", "keycol"];
 const NO_KEY: &str = "Search key is required but was not found";
@@ -27,8 +27,9 @@ pub fn csvfile(request: &Request) -> Result<Vec<Value>> {
         let request = request.with_options(&options);
         match cell(&request, &key.to_string())? {
             Some(cell) => found.push(cell.into()),
-            None => found
-                .extend(request.option("default").given().into_iter().flat_map(spread).cloned()),
+            None => found.extend(
+                request.option("default").given().into_iter().flat_map(Value::spread).cloned(),
+            ),
         }
     }
     Ok(found)

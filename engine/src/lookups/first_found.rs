@@ -4,7 +4,7 @@ use dsl::template::{Result, limits};
 use dsl::value::{Map, Value};
 
 use super::find_file;
-use super::request::{Request, spread};
+use super::request::Request;
 
 /// The option through which `with_first_found` names the subfolder that suits its task.
 pub const SUBFOLDER: &str = "_subdir";
@@ -72,7 +72,7 @@ impl<'a> Search<'a> {
 /// The names in a string or a list, without those that are undefined.
 fn pieces<'a>(names: Option<&'a Value>, separators: &[char]) -> Result<Vec<&'a str>> {
     let mut all = Vec::new();
-    let names = names.filter(|names| !names.is_null()).map(spread).unwrap_or_default();
+    let names = names.filter(|names| !names.is_null()).map(Value::spread).unwrap_or_default();
     for name in names.iter().filter(|name| !name.is_undefined()) {
         match name.present()? {
             Value::Str(text) => all.extend(text.split(separators).map(str::trim)),

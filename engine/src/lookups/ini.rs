@@ -6,7 +6,7 @@ use pycompat::configparser::{BareKeys, Dialect, Document, KeyCase, Section};
 use pycompat::regex::Regex;
 
 use super::files::document;
-use super::request::{Request, spread};
+use super::request::Request;
 
 const OPTIONS: [&str; 10] = [
     "allow_no_value",
@@ -79,7 +79,7 @@ fn values(request: &Request, key: &str) -> Result<Vec<Value>> {
     }
     if !section.contains(key) {
         let default = request.option("default").given();
-        return Ok(default.map_or_else(|| vec!["".into()], |default| spread(default).to_vec()));
+        return Ok(default.map_or_else(|| vec!["".into()], |default| default.spread().to_vec()));
     }
     Ok(value(request, &section, key)?.into_iter().map(Value::from).collect())
 }

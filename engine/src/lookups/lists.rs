@@ -7,7 +7,7 @@ use dsl::template::ansible::Random;
 use dsl::template::{Result, iterate, limits};
 use dsl::value::Value;
 
-use super::request::{Request, pair, spread};
+use super::request::{Request, pair};
 
 pub fn list(request: &Request) -> Result<Vec<Value>> {
     Ok(request.terms.to_vec())
@@ -65,7 +65,7 @@ pub fn nested(request: &Request) -> Result<Vec<Value>> {
     for column in others {
         rows = extend_rows(&rows, column)?;
     }
-    rows.iter().map(|row| Ok(flatten_once(spread(row))?.into())).collect()
+    rows.iter().map(|row| Ok(flatten_once(row.spread())?.into())).collect()
 }
 
 pub fn cartesian(request: &Request) -> Result<Vec<Value>> {
@@ -83,24 +83,25 @@ pub fn together(request: &Request) -> Result<Vec<Value>> {
     limits::check_items(longest.saturating_mul(columns.len()))?;
     let row = |index| {
         let cells = columns.iter().map(|column| column.get(index).unwrap_or(&Value::Null));
-        cells.flat_map(spread).cloned().collect()
+        cells.flat_map(Value::spread).cloned().collect()
     };
     Ok((0..longest).map(row).collect())
 }
 
 /// Every row, followed by every cell.
 fn extend_rows(rows: &[Value], column: &[Value]) -> Result<Vec<Value>> {
-    let cells = |items: &[Value]| items.iter().map(|item| spread(item).len().max(1)).sum::<usize>();
+    let cells =
+        |items: &[Value]| items.iter().map(|item| item.spread().len().max(1)).sum::<usize>();
     let (old, new) = (cells(rows), cells(column));
     let total = old.saturating_mul(column.len()).saturating_add(new.saturating_mul(rows.len()));
     limits::check_items(total)?;
-    let joined = |(row, cell)| [spread(row), spread(cell)].concat().into();
+    let joined = |(row, cell): (&Value, &Value)| [row.spread(), cell.spread()].concat().into();
     Ok(itertools::iproduct!(rows, column).map(joined).collect())
 }
 
 fn flatten_once(items: &[Value]) -> Result<Vec<Value>> {
-    limits::check_items(items.iter().map(|item| spread(item).len()).sum())?;
-    Ok(items.iter().flat_map(spread).cloned().collect())
+    limits::check_items(items.iter().map(|item| item.spread().len()).sum())?;
+    Ok(items.iter().flat_map(Value::spread).cloned().collect())
 }
 
 /// 2.19 takes a string for the list of its characters.

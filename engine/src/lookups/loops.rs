@@ -6,7 +6,6 @@ use dsl::template::{Renderer, Result};
 use dsl::value::{Map, Value};
 
 use super::first_found::SUBFOLDER;
-use super::request::spread;
 use super::short_name;
 
 /// The items of `with_<lookup>: <terms>` on a task that runs `action`. The terms are as written.
@@ -18,7 +17,7 @@ pub fn loop_items(
 ) -> Result<Vec<Value>> {
     if short_name(lookup) == "first_found" {
         let options = map! { SUBFOLDER => subfolder_of(action) };
-        return renderer.lookup(lookup, spread(&renderer.render_lenient(terms)), &options);
+        return renderer.lookup(lookup, renderer.render_lenient(terms).spread(), &options);
     }
     let terms = match (renderer.render(terms)?, renderer.settings().compat(), short_name(lookup)) {
         // 2.18 takes a map for the list of its keys.
@@ -28,7 +27,7 @@ pub fn loop_items(
         }
         (terms, ..) => terms,
     };
-    let items = renderer.lookup(lookup, spread(&terms), &Map::default())?;
+    let items = renderer.lookup(lookup, terms.spread(), &Map::default())?;
     let as_data = |item| if let Value::Tuple(parts) = item { Value::List(parts) } else { item };
     Ok(items.into_iter().map(as_data).collect())
 }

@@ -13,7 +13,7 @@ use pycompat::codec;
 
 use super::blocking;
 use super::paths::resolve;
-use super::request::{Request, spread};
+use super::request::Request;
 use super::search::playbook_dir;
 
 const OPTIONS: [&str; 5] = ["chars", "encrypt", "ident", "length", "seed"];
@@ -168,7 +168,7 @@ fn alphabet(chars: Option<&Value>) -> String {
             let comma = text.contains(",,").then_some(",");
             comma.into_iter().chain(text.split(',')).map(character_set).collect()
         }
-        Some(sets) => spread(sets).iter().map(|set| character_set(&set.to_string())).collect(),
+        Some(sets) => sets.spread().iter().map(|set| character_set(&set.to_string())).collect(),
     };
     characters.replace(['"', '\''], "")
 }

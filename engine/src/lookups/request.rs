@@ -105,8 +105,3 @@ pub fn whole_number(value: &Value) -> Option<i128> {
 pub fn pair(first: Value, second: Value) -> Value {
     Value::Tuple(vec![first, second].into())
 }
-
-/// The items of a list, or else the value alone.
-pub fn spread(value: &Value) -> &[Value] {
-    value.as_list().unwrap_or(std::slice::from_ref(value))
-}

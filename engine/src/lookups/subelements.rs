@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dsl::template::{Error, Result, limits};
 use dsl::value::{Map, Value};
 
-use super::request::{Request, pair, spread};
+use super::request::{Request, pair};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum OnMissing {
@@ -22,7 +22,7 @@ pub fn subelements(request: &Request) -> Result<Vec<Value>> {
     let (records, path): (Vec<&Value>, _) = match (records, path.as_str()) {
         (Value::Map(map), Some(_)) if is_skipped(map) => return Ok(Vec::new()),
         (Value::Map(map), Some(path)) => (map.values().collect(), path),
-        (other, Some(path)) => (spread(other).iter().collect(), path),
+        (other, Some(path)) => (other.spread().iter().collect(), path),
         _ => {
             return Err(misuse("first a dict or a list, second a string pointing to the subkey"));
         }

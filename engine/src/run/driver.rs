@@ -30,7 +30,8 @@ pub(super) struct Driver {
 
 impl Driver {
     pub fn new(run: Run, services: Arc<Services>, memory: Option<Memory>) -> Self {
-        let state = RunState::new(run.world.clone(), run.options.step);
+        let mut state = RunState::new(run.world.clone());
+        state.stepping = run.options.step;
         Self {
             facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),

@@ -18,7 +18,7 @@ pub struct Listing {
 
 impl Run {
     pub fn list(&self, listing: Listing) -> Result<Vec<String>> {
-        let mut state = RunState::new(self.world.clone(), false);
+        let mut state = RunState::new(self.world.clone());
         let mut lines = Vec::new();
         for playbook in &self.playbooks {
             lines.push(format!("\nplaybook: {}", playbook.name));

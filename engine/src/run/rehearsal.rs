@@ -16,7 +16,7 @@ use crate::worker::{Dispatch, Outcome};
 /// The answers to `vars_prompt` stay in the plays, and are not asked for again.
 pub(super) fn compare(mut past: Past, run: &mut Run, events: &Events) -> Result<()> {
     let Run { playbooks, project, rules, parser, world, options, .. } = run;
-    let mut state = RunState::new(world.clone(), false);
+    let mut state = RunState::new(world.clone());
     let mut start_at = options.start_at_task.clone();
     for play in playbooks.iter_mut().flat_map(|playbook| &mut playbook.plays) {
         if past.finished_tasks() == 0 {

@@ -13,7 +13,7 @@ impl Run {
     /// Those of all plays, with their variables. What cannot be worked out yet is left out: such a
     /// host joins late, and a mistake is reported by the play that has it.
     pub(super) fn foreseen_hosts(&self, connections: &Connections) -> Vec<(Target, Renderer)> {
-        let mut state = RunState::new(self.world.clone(), false);
+        let mut state = RunState::new(self.world.clone());
         let plays = || self.playbooks.iter().flat_map(|playbook| &playbook.plays);
         if let Some(first) = plays().next() {
             connections.set_local_folder(&first.variables.folder);

@@ -79,6 +79,13 @@ pub(crate) enum Ending {
     Misread(Diagnostic),
 }
 
+impl Ending {
+    /// Such an ending stands, whatever the tasks in flight bring.
+    fn is_error(&self) -> bool {
+        matches!(self, Self::Interrupted | Self::Broken(_) | Self::Misread(_))
+    }
+}
+
 pub(crate) struct Strategy<'a> {
     run: &'a mut RunState,
     play: Play,
@@ -160,7 +167,7 @@ impl<'a> Strategy<'a> {
         let all_lost_here =
             self.walkers.iter().all(|(host, walker)| !walker.was_out && self.run.is_out(*host));
         match self.ending {
-            Some(ending @ (Ending::Interrupted | Ending::Broken(_) | Ending::Misread(_))) => ending,
+            Some(ending) if ending.is_error() => ending,
             _ if all_lost_here => Ending::Abandoned,
             ending => ending.unwrap_or(Ending::NextBatch),
         }
@@ -180,10 +187,7 @@ impl<'a> Strategy<'a> {
 
     /// Ends the batch for every host, once the tasks in flight have ended.
     fn stop(&mut self, ending: Ending) {
-        if !matches!(
-            self.ending,
-            Some(Ending::Interrupted | Ending::Broken(_) | Ending::Misread(_))
-        ) {
+        if !self.ending.as_ref().is_some_and(Ending::is_error) {
             self.ending = Some(ending);
         }
         self.rounds.values_mut().for_each(|round| round.waiting.clear());

@@ -176,13 +176,7 @@ fn serial(written: &Written, hosts: usize, renderer: &Renderer) -> Result<Vec<us
             false => number as usize,
         })
     };
-    sizes
-        .as_list()
-        .unwrap_or(std::slice::from_ref(&sizes))
-        .iter()
-        .filter(|size| !size.is_null())
-        .map(size)
-        .collect()
+    sizes.spread().iter().filter(|size| !size.is_null()).map(size).collect()
 }
 
 fn start(play: &Play, start_at: &mut Option<String>) -> Start {

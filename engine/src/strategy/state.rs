@@ -21,21 +21,21 @@ pub(crate) struct RunState {
     /// Hosts that `end_host` has taken out of this play.
     pub(super) ended: HashSet<HostId>,
     /// Whether `--step` still asks.
-    pub(super) stepping: bool,
+    pub stepping: bool,
     tallies: HashMap<HostId, Tally>,
     custom_stats: Map,
     tasks_started: u64,
 }
 
 impl RunState {
-    pub fn new(world: World, stepping: bool) -> Self {
+    pub fn new(world: World) -> Self {
         let (failed, unreachable, ended, tallies, custom_stats) = Default::default();
         Self {
             world,
             failed,
             unreachable,
             ended,
-            stepping,
+            stepping: false,
             tallies,
             custom_stats,
             tasks_started: 0,

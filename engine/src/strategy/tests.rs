@@ -200,7 +200,7 @@ fn each_dispatch_gets_one_result_and_the_run_ends() {
         };
         let play = parser.playbook(Path::new("/play.yml"), &world).unwrap().remove(0);
         let plan = Plan::new(&play, &world, &rules, &mut None).unwrap();
-        let mut state = RunState::new(world, false);
+        let mut state = RunState::new(world);
         for batch in plan.batches() {
             let mut strategy =
                 Strategy::new(&mut state, play.clone(), &plan, &rules, &parser, batch);

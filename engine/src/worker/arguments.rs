@@ -97,7 +97,7 @@ pub(crate) fn module_defaults(
                 {
                     drop(of_groups.insert(key.clone(), defaults.clone()))
                 }
-                None if catalog.is_same_module(module, &name, &collections) => {
+                None if catalog.answers_to(module, &name, &collections) => {
                     own = Some(defaults.clone())
                 }
                 _ => {}
@@ -126,7 +126,7 @@ pub(super) fn environment(task: &Task, renderer: &Renderer) -> Result<BTreeMap<S
             _ => written.value.clone(),
         };
         let value = renderer.render(&value).map_err(|error| refuse(error.message))?;
-        for part in value.as_list().unwrap_or(std::slice::from_ref(&value)) {
+        for part in value.spread() {
             match part {
                 Value::Map(variables) => environment.extend(
                     variables.iter().map(|(name, value)| (name.to_string(), value.to_string())),

@@ -52,14 +52,15 @@ impl<'a> Pass<'a> {
         world: World,
         loop_variables: Map,
     ) -> Result<Self> {
-        let Dispatch { host, play, task, .. } = dispatch;
+        let Dispatch { host, play, task, site, .. } = dispatch;
         let subject = delegate.as_ref().map(|delegate| delegate.subject.clone());
-        let mut renderer = world.task_renderer(*host, subject, play, &task.scope)?;
+        let mut renderer = world.task_renderer(Subject::Host(*host), subject, play, &task.scope)?;
         if !loop_variables.is_empty() {
             renderer = renderer.with(loop_variables.clone());
         }
         if let Some(Delegate { name, subject }) = &delegate {
-            let theirs = world.renderer(subject.clone(), play, &task.scope)?.into_view();
+            let theirs = world.task_renderer(subject.clone(), None, play, &task.scope)?;
+            let theirs = theirs.with(map! { "inventory_hostname" => &site.host }).into_view();
             renderer = renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } });
         }
         let mut pass = Self { services, dispatch, world, loop_variables, renderer, delegate };
@@ -270,7 +271,7 @@ impl<'a> Pass<'a> {
             .keywords()
             .value(Keyword::Notify, &self.renderer)?
             .unwrap_or_default();
-        let names = names.as_list().unwrap_or(std::slice::from_ref(&names)).iter();
+        let names = names.spread().iter();
         Ok(names.filter(|name| !name.is_null()).map(|name| Value::to_string(name).into()).collect())
     }
 }

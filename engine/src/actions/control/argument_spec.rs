@@ -84,11 +84,7 @@ impl Check {
         for (name, option, value) in &converted {
             let Some(inner) = option.get("options").and_then(Value::as_map) else { continue };
             let within = [within, &[name.to_string()]].concat();
-            let maps = value
-                .as_list()
-                .unwrap_or(std::slice::from_ref(value))
-                .iter()
-                .filter_map(Value::as_map);
+            let maps = value.spread().iter().filter_map(Value::as_map);
             for map in maps {
                 self.options(inner, map, &within);
                 let broken = broken_relations(option, inner, map).into_iter();
@@ -161,8 +157,7 @@ fn found_in(within: &[String]) -> String {
 /// What `option` demands of its suboptions together. `spec` lists them.
 fn broken_relations(option: &Value, spec: &Map, given: &Map) -> Vec<String> {
     fn names(listed: &Value) -> Vec<&str> {
-        let listed = listed.as_list().unwrap_or(std::slice::from_ref(listed));
-        listed.iter().filter_map(Value::as_str).collect()
+        listed.spread().iter().filter_map(Value::as_str).collect()
     }
     let entries = |key| option.get(key).and_then(Value::as_list).unwrap_or_default();
     let as_given = |(name, inner): (&Value, &Value)| {

@@ -1,7 +1,5 @@
 //! `debug`, `assert` and `fail`.
 
-use std::slice;
-
 use dsl::map;
 use dsl::playbook::{Written, short_name};
 use dsl::settings::Compat;
@@ -78,7 +76,7 @@ pub fn assert(step: &Step) -> Result<Map> {
         .filter(|text| text.starts_with("{{"))
         .and_then(|_| step.renderer.render(that).ok());
     let that = listed.as_ref().filter(|listed| listed.as_list().is_some()).unwrap_or(that);
-    for condition in that.as_list().unwrap_or(slice::from_ref(that)) {
+    for condition in that.spread() {
         let written = Written { value: condition.clone(), span: step.task.span.clone() };
         if step.settings().compat() == Compat::V2_18 && !step.no_log {
             step.services.warn_of_delimiters(&written);
@@ -96,12 +94,7 @@ pub fn assert(step: &Step) -> Result<Map> {
 fn message(step: &Step, names: &[&str], default: &str) -> Result<Value> {
     let given = names.iter().find_map(|name| step.given(name));
     let Some(message) = given else { return Ok(default.into()) };
-    if message
-        .as_list()
-        .unwrap_or(slice::from_ref(message))
-        .iter()
-        .all(|line| line.as_str().is_some())
-    {
+    if message.spread().iter().all(|line| line.as_str().is_some()) {
         return Ok(message.clone());
     }
     let (name, found) = (names[0], message.type_name());

@@ -8,7 +8,7 @@ use dsl::template::ansible::read_json;
 use dsl::template::{Renderer, Result};
 use dsl::value::Value;
 
-use crate::lookups::request::{spread, whole_number};
+use crate::lookups::request::whole_number;
 
 /// The owner of the settings that belong to no plugin.
 pub const GLOBAL: &str = "ansible";
@@ -113,7 +113,7 @@ impl Definition {
         if self.kind == "path" {
             expand(&default)
         } else {
-            spread(&default).iter().map(expand).collect()
+            default.spread().iter().map(expand).collect()
         }
     }
 }

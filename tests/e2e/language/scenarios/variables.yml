@@ -65,6 +65,9 @@ a_delegate_lends_its_connection:
         - {debug: "msg={{ ansible_host }}-{{ ansible_port }}", delegate_to: b}
         - {debug: , delegate_to: b, when: ansible_host == 'own'}
         - {debug: , delegate_to: b, when: ansible_delegated_vars.b.n == 2}
+        - debug: msg={{ theirs.ansible_host }}-{{ theirs.inventory_hostname }}
+          vars: {theirs: "{{ ansible_delegated_vars.far }}"}
+          delegate_to: far
         - {debug: msg=here, delegate_to: ""}
   files:
     host_vars/a.yml: "ansible_host: own"
@@ -133,3 +136,12 @@ relations_between_suboptions:
             - {ca: x}
             - {key: x, certificate: x}
             - {mode: lax, acme: x}
+a_built_in_module_keeps_the_defaults_of_its_short_name:
+  play: |
+    - hosts: a
+      module_defaults: {ping: {data: default}}
+      tasks:
+        - {ansible.builtin.ping: , register: result}
+        - debug: msg={{ result.ping }}
+  files:
+    library/ping: "#!/bin/sh\necho {}"
