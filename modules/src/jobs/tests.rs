@@ -154,3 +154,13 @@ fn pruning_takes_only_our_own_old_files() {
     left.sort();
     assert_eq!(left, ["j2.2", "j3.3", "j5.5", "notes"]);
 }
+
+#[test]
+fn a_running_job_shows_only_the_end_of_its_output() {
+    let printed = format!("start{}", "a".repeat(64 << 10));
+    let folder = folder(&[("j1.1", RUNNING), ("j1.1.lock", ""), ("j1.1.stdout", &printed)]);
+    let lock = fs::File::open(folder.path().join("j1.1.lock")).unwrap();
+    lock.lock().unwrap();
+    let output = job(status(&folder, "j1.1")).output;
+    assert!(output.truncated && printed.strip_prefix("start") == Some(&output.stdout));
+}

@@ -77,3 +77,9 @@ fn any_pattern_is_handled_and_its_escape_matches_itself() {
         assert!(Regex::new(&escape(&text)).unwrap().is_match(&text).unwrap(), "{text}");
     }
 }
+
+#[test]
+fn the_unicode_tables_that_patterns_need_are_built_in() {
+    assert_eq!(marked(r"(?i)é|\d|\s", "É٣\u{a0}x"), "<É><٣><\u{a0}>x");
+    assert_eq!(marked(r"\b\w", "éa b"), "<é>a <b>");
+}
