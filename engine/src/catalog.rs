@@ -8,13 +8,20 @@ use dsl::value::Text;
 
 use crate::actions;
 use crate::bridge::{Bridge, Route};
+use crate::project::{Project, RejectedModules};
 
 pub(crate) struct Catalog {
     pub bridge: Arc<Bridge>,
+    rejected: Arc<RejectedModules>,
 }
 
 impl Catalog {
+    pub fn new(project: &Project) -> Self {
+        Self { bridge: project.bridge.clone(), rejected: project.rejected_modules.clone() }
+    }
+
     pub fn route(&self, name: &str, collections: &[Text]) -> Result<Route, String> {
+        self.rejected.allow(name)?;
         self.bridge.collections.route(name, collections, &is_native)
     }
 

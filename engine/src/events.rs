@@ -20,6 +20,8 @@ pub enum Event {
     PlaybookStarted {
         path: PathBuf,
         plays: usize,
+        /// Whether the run as a whole is in check mode. Plays and tasks may differ.
+        check_mode: bool,
     },
     /// A variable of `vars_prompt` is about to be asked for.
     Prompting {

@@ -20,7 +20,7 @@ pub(crate) use scalar::is_plain_string;
 #[derive(Clone, Debug)]
 pub struct Node {
     pub(crate) kind: Kind,
-    pub(crate) span: Span,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

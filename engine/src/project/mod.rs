@@ -9,6 +9,7 @@ mod inventory_plugins;
 pub mod logins;
 pub mod passwords;
 pub mod prompt;
+mod rejected_modules;
 mod script;
 pub mod vault_files;
 
@@ -29,6 +30,7 @@ use inventory_plugins::InventoryPlugins;
 pub use config::read_settings;
 use disk::Disk;
 pub(crate) use fact_cache::FactCache;
+pub(crate) use rejected_modules::RejectedModules;
 
 const LOCALHOST_WARNING: Setting =
     Setting { env: &["ANSIBLE_LOCALHOST_WARNING"], ini: &[("defaults", "localhost_warning")] };
@@ -53,6 +55,7 @@ pub struct Project {
     pub(crate) loader: Arc<Loader>,
     pub(crate) templates: Arc<Templates>,
     pub(crate) bridge: Arc<Bridge>,
+    pub(crate) rejected_modules: Arc<RejectedModules>,
     /// As it was at the start. The run keeps its own, which tasks change.
     pub inventory: Inventory,
     pub extra_vars: Arc<Map>,
@@ -101,6 +104,7 @@ impl Project {
         }
         let limit = options.limit.as_ref().map(|text| Limit::parse(text, &loader)).transpose()?;
         Ok(Self {
+            rejected_modules: Arc::new(RejectedModules::read(&loader)?),
             settings,
             loader,
             templates,

@@ -88,6 +88,7 @@ impl Driver {
         self.emit(Event::PlaybookStarted {
             path: playbook.name.into(),
             plays: playbook.plays.len(),
+            check_mode: self.run.rules.check_mode,
         });
         let mut stopped = None;
         for play in playbook.plays {
@@ -142,7 +143,7 @@ impl Driver {
             pattern: plan.patterns.join(","),
             span: play.header.span.clone(),
             hosts: batch.len(),
-            check_mode: self.run.rules.check_mode,
+            check_mode: plan.check_mode,
             in_lockstep: plan.pace == Pace::Linear,
         }));
     }

@@ -86,7 +86,7 @@ struct Playbook {
 impl Run {
     pub fn new(project: Project, options: Options) -> Result<Self> {
         let rules = options.rules(&project)?;
-        let catalog = Arc::new(Catalog { bridge: project.bridge.clone() });
+        let catalog = Arc::new(Catalog::new(&project));
         let parser = Parser {
             loader: project.loader.clone(),
             settings: project.settings.clone(),

@@ -3,7 +3,7 @@
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::graph::{Cursor, NodeId};
 use dsl::inventory::{HostId, Limit};
-use dsl::playbook::{Origin, Play, TagSelection, Task, Written, short_name};
+use dsl::playbook::{Keyword, Origin, Play, TagSelection, Task, Written, short_name};
 use dsl::template::Renderer;
 use dsl::value::Value;
 use dsl::variables::{Subject, World};
@@ -45,6 +45,8 @@ pub(crate) struct Plan {
     pub hosts: Vec<HostId>,
     pub host_names: Value,
     pub pace: Pace,
+    /// What the play itself says. Its tasks may differ.
+    pub check_mode: bool,
     pub(super) gathers_facts: bool,
     pub(super) max_fail_percentage: Option<f64>,
     pub(super) start: Start,
@@ -84,7 +86,10 @@ impl Plan {
         let percentage =
             header.max_fail_percentage.as_ref().map(|written| percentage(written, &renderer));
         let name = header.name.as_ref().map(|name| super::rounds::render_name(name, &renderer));
+        // A value that only a host can render is left to the tasks.
+        let check_mode = play.scope.keywords.flag(Keyword::CheckMode, &renderer).ok().flatten();
         Ok(Self {
+            check_mode: check_mode.unwrap_or(rules.check_mode),
             name: name.unwrap_or_else(|| patterns.join(",")),
             host_names: hosts.iter().map(|host| world.inventory.name(*host)).collect(),
             pace: pace(header.strategy.as_ref(), rules, &renderer)?,

@@ -91,3 +91,14 @@ fn a_false_condition_spares_an_undefined_delegate_but_not_an_empty_one() {
             - {debug: , delegate_to: "{{ '' }}", when: false}"#;
     Folder::new().play(play, []).exits_with(2).says("Empty hostname").says("skipped=1");
 }
+
+#[test]
+fn a_module_that_the_administrator_rejects_stops_the_playbook_before_it_starts() {
+    let play = "- {hosts: localhost, gather_facts: false, tasks: [ping: , tempfile: ]}";
+    let folder = Folder::new().file("ansible.cfg", "[defaults]\nplugin_filters_cfg = filters.yml");
+    folder.write("filters.yml", "{filter_version: '1.0', module_rejectlist: [tempfile]}");
+    folder.play(play, []).exits_with(4).says("'tempfile' is rejected by ").never_says("TASK");
+
+    folder.write("filters.yml", "{filter_version: '1.0', module_rejectlist: tempfile}");
+    folder.play(play, []).says("module_rejectlist must be a list").never_says("TASK");
+}

@@ -202,3 +202,18 @@ fn an_ad_hoc_command_answers_scripts_as_ansible_does() {
     ping("nobody").succeeds().says("No hosts matched");
     ping("~(").exits_with(1).says("Invalid host list pattern");
 }
+
+#[test]
+fn the_default_callbacks_options_add_their_lines() {
+    let settings = "[defaults]\ncheck_mode_markers = yes\nshow_per_host_start = yes\n\
+                    show_task_path_on_failure = yes";
+    let play = "- {hosts: a, gather_facts: false, check_mode: false, tasks: [fail: ]}";
+    let folder = Folder::new().file("hosts", HOSTS).file("ansible.cfg", settings);
+    folder
+        .play(play, ["--check"])
+        .exits_with(2)
+        .says("DRY RUN *")
+        .says("PLAY [a] *")
+        .says(" [started TASK: fail on a]\n")
+        .says(".yml:1\nfatal: [a]: FAILED!");
+}

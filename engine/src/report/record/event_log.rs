@@ -68,7 +68,7 @@ fn joined(mut first: Json, second: Json) -> Json {
 
 fn describe(event: &Event) -> Option<(&'static str, Json)> {
     Some(match event {
-        Event::PlaybookStarted { path, plays } => {
+        Event::PlaybookStarted { path, plays, .. } => {
             ("playbook_started", json!({ "path": path.to_string_lossy(), "plays": plays }))
         }
         Event::PlayStarted(play) => (

@@ -37,7 +37,7 @@ pub(super) struct Context {
 impl Context {
     pub fn new(project: &Project) -> Result<Self> {
         Ok(Self {
-            catalog: Catalog { bridge: project.bridge.clone() },
+            catalog: Catalog::new(project),
             uuids: Uuids::new()?,
             playbook: Map::default(),
             play: Map::default(),

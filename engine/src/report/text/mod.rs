@@ -3,6 +3,7 @@
 mod recap;
 mod results;
 
+use std::path::Path;
 use std::time::Instant;
 
 use dsl::diagnostic::Result;
@@ -13,7 +14,7 @@ use itertools::Itertools;
 
 use super::dump::{Dump, Layout};
 use super::terminal::{Channel, Colour, Terminal};
-use crate::events::{Event, JobNews, PlayLabel, Reporter, Site, TaskLabel, place};
+use crate::events::{Event, JobNews, PlayLabel, Recap, Reporter, Site, TaskKind, TaskLabel, place};
 
 const DISPLAY_OK: Setting =
     Setting { env: &["ANSIBLE_DISPLAY_OK_HOSTS"], ini: &[("defaults", "display_ok_hosts")] };
@@ -29,6 +30,12 @@ const CUSTOM_STATS: Setting =
     Setting { env: &["ANSIBLE_SHOW_CUSTOM_STATS"], ini: &[("defaults", "show_custom_stats")] };
 const CHECK_MODE_MARKERS: Setting =
     Setting { env: &["ANSIBLE_CHECK_MODE_MARKERS"], ini: &[("defaults", "check_mode_markers")] };
+const HOST_STARTS: Setting =
+    Setting { env: &["ANSIBLE_SHOW_PER_HOST_START"], ini: &[("defaults", "show_per_host_start")] };
+const PATH_ON_FAILURE: Setting = Setting {
+    env: &["ANSIBLE_SHOW_TASK_PATH_ON_FAILURE"],
+    ini: &[("defaults", "show_task_path_on_failure")],
+};
 
 pub(super) struct Text {
     terminal: Terminal,
@@ -36,6 +43,7 @@ pub(super) struct Text {
     shows: Shows,
     failures: Channel,
     in_lockstep: bool,
+    marks_dry_run: bool,
     /// The task whose banner came last: its start, and where it was written.
     last_banner: Option<(u64, String)>,
 }
@@ -46,17 +54,15 @@ struct Shows {
     causes: bool,
     custom_stats: bool,
     check_mode: bool,
+    host_starts: bool,
+    path_on_failure: bool,
 }
 
 impl Reporter for Text {
     fn report(&mut self, event: &Event, _: Instant) {
         match event {
-            Event::PlaybookStarted { path, plays } if self.terminal.verbosity > 1 => {
-                self.terminal.banner(&format!(
-                    "PLAYBOOK: {}",
-                    path.file_name().unwrap_or_default().display()
-                ));
-                self.terminal.line(Colour::Plain, &format!("{plays} plays in {}", path.display()));
+            Event::PlaybookStarted { path, plays, check_mode } => {
+                self.playbook(path, *plays, *check_mode)
             }
             Event::PlayStarted(play) => self.play(play),
             Event::NoHostsMatched => self.terminal.line(Colour::Cyan, "skipping: no hosts matched"),
@@ -65,6 +71,7 @@ impl Reporter for Text {
             Event::TaskStarted(task) if self.in_lockstep && self.shows.ok && self.shows.skipped => {
                 self.banner(task)
             }
+            Event::HostStarted(site) if self.shows.host_starts => self.host_start(site),
             Event::ItemFinished(report) | Event::HostFinished(report) => self.result(report),
             Event::Retrying { site, retries_left, result } => {
                 self.retry(site, *retries_left, result)
@@ -77,7 +84,7 @@ impl Reporter for Text {
                 self.terminal
                     .line(Colour::Plain, &format!("NOTIFIED HANDLER {handler} for {host}"));
             }
-            Event::Recap(recap) => recap::show(&mut self.terminal, recap, self.shows.custom_stats),
+            Event::Recap(recap) => self.recap(recap),
             other => self.terminal.remark(other),
         }
     }
@@ -99,13 +106,52 @@ impl Text {
             causes: settings.compat() == Compat::V2_19,
             custom_stats: settings.flag(&CUSTOM_STATS)? == Some(true),
             check_mode: settings.flag(&CHECK_MODE_MARKERS)? == Some(true),
+            host_starts: settings.flag(&HOST_STARTS)? == Some(true),
+            path_on_failure: settings.flag(&PATH_ON_FAILURE)? == Some(true),
         };
         let failures = if settings.flag(&FAILED_TO_STDERR)? == Some(true) {
             Channel::Error
         } else {
             Channel::Output
         };
-        Ok(Self { terminal, dump, shows, failures, in_lockstep: true, last_banner: None })
+        Ok(Self {
+            terminal,
+            dump,
+            shows,
+            failures,
+            in_lockstep: true,
+            marks_dry_run: false,
+            last_banner: None,
+        })
+    }
+
+    fn playbook(&mut self, path: &Path, plays: usize, check_mode: bool) {
+        if self.terminal.verbosity > 1 {
+            let name = path.file_name().unwrap_or_default();
+            self.terminal.banner(&format!("PLAYBOOK: {}", name.display()));
+            self.terminal.line(Colour::Plain, &format!("{plays} plays in {}", path.display()));
+        }
+        self.marks_dry_run = check_mode && self.shows.check_mode;
+        self.dry_run_banner();
+    }
+
+    fn recap(&mut self, recap: &Recap) {
+        recap::show(&mut self.terminal, recap, self.shows.custom_stats);
+        self.dry_run_banner();
+    }
+
+    fn dry_run_banner(&mut self) {
+        if self.marks_dry_run {
+            self.terminal.banner("DRY RUN");
+        }
+    }
+
+    fn host_start(&mut self, Site { task, host }: &Site) {
+        if task.kind != TaskKind::Meta {
+            let word = if task.origin == Origin::Handlers { "HANDLER" } else { "TASK" };
+            self.terminal
+                .line(Colour::Green, &format!(" [started {word}: {} on {host}]", task.name));
+        }
     }
 
     fn play(&mut self, play: &PlayLabel) {
@@ -134,8 +180,12 @@ impl Text {
             self.marker(task.check_mode)
         ));
         if self.terminal.verbosity > 1 {
-            self.terminal.line(Colour::Grey, &format!("task path: {}", place(&task.span)));
+            self.task_path(task);
         }
+    }
+
+    fn task_path(&mut self, task: &TaskLabel) {
+        self.terminal.line(Colour::Grey, &format!("task path: {}", place(&task.span)));
     }
 
     fn marker(&self, check_mode: bool) -> &'static str {

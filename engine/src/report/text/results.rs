@@ -65,6 +65,12 @@ impl Text {
             (None, _, Part::Summary) => None,
             (None, ..) => Some(format!("fatal: [{}]: FAILED!", hosts(report))),
         };
+        if self.shows.path_on_failure
+            && self.terminal.verbosity < 2
+            && matches!((report.status, &report.part), (Status::Failed(_), Part::Whole))
+        {
+            self.task_path(&report.site.task);
+        }
         if let Some(head) = head {
             let line = format!("{head} => {}", self.dump.report(report));
             self.terminal.write(self.failures, &[(Colour::of(report.status), &line)]);
