@@ -228,7 +228,7 @@ impl<'a> Composer<'a> {
         let kind = match tag {
             None if !is_plain(style) => Type::Str,
             None if self.syntax == Syntax::Json
-                && text.contains(['.', 'e', 'E'])
+                && (text.contains(['.', 'e', 'E']) || super::JSON_EXTRAS.contains(&text))
                 && !text.ends_with('e') =>
             {
                 Type::Float

@@ -89,6 +89,8 @@ impl Node {
     }
 }
 
+const JSON_EXTRAS: [&str; 3] = ["NaN", "-Infinity", "Infinity"];
+
 /// What a text holds, and what is doubtful about it.
 pub(crate) struct Parsed {
     pub root: Node,
@@ -98,7 +100,7 @@ pub(crate) struct Parsed {
 
 /// The one document of a user's file. What is valid JSON is read as JSON, as Ansible does.
 pub(crate) fn parse(source: &Arc<Source>, vault: &Arc<Vault>) -> Result<Parsed> {
-    let as_json = serde_json::from_str::<serde::de::IgnoredAny>(&source.text);
+    let as_json = check_json(&source.text);
     let syntax = if as_json.is_ok() { compose::Syntax::Json } else { compose::Syntax::Yaml };
     let stream = compose(source, vault, Trust::User, syntax);
     let stream = stream.map_err(|mistake| match as_json {
@@ -118,6 +120,18 @@ pub(crate) fn parse(source: &Arc<Source>, vault: &Arc<Vault>) -> Result<Parsed> 
             .with_help("a file holds one document: remove this '---'"));
     }
     Ok(Parsed { root, duplicate_keys: stream.duplicate_keys, warnings: stream.warnings })
+}
+
+/// Python's JSON has three more numbers than the standard.
+fn check_json(text: &str) -> serde_json::Result<()> {
+    let check = |text: &str| serde_json::from_str::<serde::de::IgnoredAny>(text).map(drop);
+    check(text).or_else(|mistake| {
+        if !JSON_EXTRAS.iter().any(|number| text.contains(number)) {
+            return Err(mistake);
+        }
+        let standard = JSON_EXTRAS.iter().fold(text.to_owned(), |text, it| text.replace(it, " 0 "));
+        check(&standard).map_err(|_| mistake)
+    })
 }
 
 /// Every document of a text that is data: none of its strings is a template.

@@ -75,6 +75,8 @@ fn json_is_read_as_json() {
     let text = "{\n\t\"a\":\t1e3,\n\t\"b\":[true,null,\"\\ud83d\\ude00\\/\"],\"a\":2E1\n}";
     assert_eq!(repr(text), "{'a': 20.0, 'b': [True, None, '😀/']}");
     assert!(load(text).1.is_empty());
+    assert_eq!(repr(r#"[NaN, -Infinity, "NaN", 1e3]"#), "[nan, -inf, 'NaN', 1000.0]");
+    assert_eq!(repr("[NaN, yes]"), "['NaN', True]");
 }
 
 #[test]
