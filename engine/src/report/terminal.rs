@@ -139,7 +139,12 @@ impl Terminal {
         let text: String = parts.iter().map(|(_, text)| harmless(text)).collect();
         let (now, process) =
             (pycompat::time::strftime("%F %T", &jiff::ZonedDateTime::now()), std::process::id());
-        let _ = writeln!(log, "{now} p={process} n=ansible INFO| {}", text.trim_matches('\n'));
+        let level = match parts {
+            [(Colour::Red | Colour::BrightRed, _)] => "ERROR",
+            [(Colour::Purple, _)] => "WARNING",
+            _ => "INFO",
+        };
+        let _ = writeln!(log, "{now} p={process} n=ansible {level}| {}", text.trim_matches('\n'));
     }
 
     /// The events that every style of output shows alike.

@@ -179,6 +179,26 @@ fn the_page_of_a_fleet_counts_what_it_leaves_out() {
 }
 
 #[test]
+fn the_timeline_of_a_long_run_has_fewer_lanes() {
+    let tasks = "{ping: , when: false}, ".repeat(400);
+    let folder = Folder::new().file("hosts", "h[1:80]").env("ANSIBLE_DISPLAY_SKIPPED_HOSTS", "no");
+    let play = format!("- {{hosts: all, gather_facts: false, tasks: [{tasks}]}}");
+    folder.play(&play, ["--report", "record"]).succeeds();
+    assert!(folder.read("record").contains("And 5 other hosts not shown"));
+}
+
+#[test]
+fn the_log_gives_each_line_its_level() {
+    let play = "- {hosts: localhost, gather_facts: false, tasks: [fail: ]}";
+    let folder = Folder::new().env("ANSIBLE_LOG_PATH", "log");
+    folder.play(play, ["-i", "missing.ini"]).exits_with(2);
+    let log = folder.read("log");
+    for line in ["WARNING| [WARNING]: ", "INFO| TASK [fail]", "ERROR| fatal: [localhost]"] {
+        assert!(log.contains(line), "{line} is not in {log}");
+    }
+}
+
+#[test]
 fn results_as_yaml_show_text_of_several_lines_as_a_block() {
     let task = r#"debug: {msg: ["a  \n\tb\r\n\nc\e\n\n", "yes"]}"#;
     let folder = Folder::new().env("ANSIBLE_CALLBACK_RESULT_FORMAT", "yaml");
