@@ -15,7 +15,7 @@ use super::conversation::{Access, Conversation, Message};
 use super::module::{Module, Timing, call_now, primitive};
 use super::pool::Request;
 use crate::actions::{Fault, Result, Step};
-use crate::connection::{Call, Source};
+use crate::connection::{Call, Source, room_for};
 use crate::lookups::blocking;
 
 impl Bridge {
@@ -78,7 +78,9 @@ impl Bridge {
             "fetch" => {
                 let file = Arc::new(File::create(second.to_string()).map_err(unreadable)?);
                 let call = primitive(Primitive::Fetch { path: first });
-                perform(step, call.fetching_into(file, u64::MAX)).await
+                // No size is announced, and a host must not be able to fill the disk.
+                let limit = room_for(&file).map_or(u64::MAX, |room| room / 2);
+                perform(step, call.fetching_into(file, limit)).await
             }
             "reset" => {
                 step.services.connections.reset(&step.target()?).await;

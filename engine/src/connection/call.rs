@@ -95,6 +95,12 @@ fn measure_once(mut file: File) -> io::Result<(u64, String)> {
     measured.clone().map_err(io::Error::other)
 }
 
+/// The free bytes of the disk that holds `file`. Some file systems do not count theirs.
+pub fn room_for(file: &File) -> Option<u64> {
+    let disk = rustix::fs::fstatvfs(file).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
 pub struct Call {
     pub invocation: Invocation,
     pub(super) streams: Streams,
@@ -188,7 +194,9 @@ impl Streams {
             (Event::Output(Port::Error, bytes), Some(sink), _) => sink(Stream::Stderr, &bytes),
             (Event::Push(bytes), _, Some(file)) if !bytes.is_empty() => {
                 if self.pushed + bytes.len() as u64 > self.push_limit {
-                    return Err("The host sent more of the file than it had announced.".into());
+                    return Err(
+                        "The host sent more of the file than was announced or has room.".into()
+                    );
                 }
                 let written = file.write_all_at(&bytes, self.pushed);
                 written.map_err(|error| format!("The fetched file cannot be written: {error}"))?;

@@ -41,7 +41,7 @@ use session::SharedPlace;
 use target::Route;
 use transport::Questions;
 
-pub use call::{Call, Source};
+pub use call::{Call, Source, room_for};
 pub use images::AgentImage;
 pub use raw::RawOutput;
 pub use secret::Secret;

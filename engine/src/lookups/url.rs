@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
+use dsl::loader::MAX_FILE_BYTES;
 use dsl::map;
 use dsl::template::Result;
 use dsl::value::{Map, Value};
@@ -66,7 +67,11 @@ pub fn url(request: &Request) -> Result<Vec<Value>> {
 }
 
 fn arguments(request: &Request) -> Result<Map> {
-    let mut arguments = map! { "status_code" => Value::from_iter(200..300) };
+    let mut arguments = map! {
+        "status_code" => Value::from_iter(200..300),
+        // One byte too many, so that reading the file refuses a body that was cut.
+        "_cut_at" => MAX_FILE_BYTES + 1,
+    };
     for (option, argument) in OPTIONS {
         let value = match request.option(option).given() {
             Some(given) => given.present()?.clone(),

@@ -71,6 +71,20 @@ fn a_body_that_is_kept_in_memory_has_a_limit() {
 }
 
 #[test]
+fn wait_for_searches_only_the_start_of_what_a_port_says() {
+    let search = |noise: usize| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = listener.local_addr().unwrap().port();
+        thread::spawn(move || {
+            listener.accept()?.0.write_all(format!("{}ready", "a".repeat(noise)).as_bytes())
+        });
+        run("wait_for", json!({"port": port, "search_regex": "ready", "timeout": 2}))
+    };
+    assert_eq!(search(100)["state"], "started");
+    assert_fails(&search(2 << 20), "Timeout when waiting for search string ready");
+}
+
+#[test]
 fn a_diff_shows_no_large_file() {
     let folder = tempfile::tempdir().unwrap();
     let [fragments, dest] = ["fragments", "dest"].map(|name| folder.path().join(name));

@@ -146,6 +146,6 @@ fn a_fetched_file_must_fit_and_ends_at_the_size_announced() {
         .env("ANSIBLE_SSH_EXECUTABLE", "./ssh");
     let play = "- {hosts: all, gather_facts: false, tasks: [fetch: {src: /file, dest: out}]}";
     let outcome = folder.play(play, []).exits_with(2);
-    outcome.says("than it had announced").says("the controller has room for");
+    outcome.says("than was announced").says("the controller has room for");
     assert!(!folder.path("out").exists());
 }

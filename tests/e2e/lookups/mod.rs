@@ -85,6 +85,10 @@ fn urls_are_fetched() {
     - debug: msg={{ lookup('url', server | replace('//', '//ann:' ~ word ~ '@')) }}";
     let outcome = project().play(play, ["-e", &server, "-e", "word=hunter2"]);
     outcome.exits_with(2).says("404").never_says("hunter2");
+
+    let endless =
+        play.replace("server | replace('//', '//ann:' ~ word ~ '@')", "server ~ '/endless'");
+    project().play(&endless, ["-e", &server]).exits_with(2).says("the limit of 128 MiB");
 }
 
 fn answer(mut stream: TcpStream) {
@@ -94,6 +98,10 @@ fn answer(mut stream: TcpStream) {
         Some("/lines") => ("200 OK", "one\r\ntwo\n".into()),
         Some("/headers") => ("200 OK", request.join("\n") + "\nend"),
         Some("/moved") => ("302 Found\r\nLocation: /lines", String::new()),
+        Some("/endless") => {
+            write!(stream, "HTTP/1.1 200 OK\r\n\r\n").unwrap();
+            return drop(std::io::copy(&mut std::io::repeat(b'a'), &mut stream));
+        }
         _ => ("404 Not Found", String::new()),
     };
     let headers = format!("Content-Length: {}\r\nConnection: close", body.len());

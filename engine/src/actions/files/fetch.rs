@@ -16,7 +16,7 @@ use tempfile::NamedTempFile;
 
 use super::source_and_destination;
 use crate::actions::{Fault, Result, Step};
-use crate::connection::Call;
+use crate::connection::{Call, room_for};
 
 /// A host may send this much unasked, so that all but large files cost one round trip.
 const UNANNOUNCED: u64 = 16 << 20;
@@ -94,9 +94,7 @@ async fn receive(
     let Some(size) = reply.get("size").and_then(|size| u64::try_from(size.as_int()?).ok()) else {
         return Ok(reply.into());
     };
-    // Some file systems do not count their blocks.
-    let disk = rustix::fs::fstatvfs(&*sink).ok().filter(|disk| disk.f_blocks > 0);
-    match disk.map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize)) {
+    match room_for(&sink) {
         Some(free) if size > free => Err(Fault::failed(format!(
             "{source} has {size} bytes, and the controller has room for {free}"
         ))),

@@ -41,6 +41,8 @@ arguments! {
         force: bool = false,
         unix_socket: Option<PathBuf>,
         ca_path: Option<PathBuf>,
+        // For the `url` lookup, which has no use for more of the body.
+        _cut_at: Option<i64>,
         body: Body,
         options: http::Options,
         attributes: Attributes,
@@ -166,7 +168,8 @@ impl Uri {
             outcome.set("body", "");
         } else {
             let writing = Writing { attributes: self.attributes.clone(), ..Writing::default() };
-            writing.replace(context, &dest, start.as_slice().chain(response.body))?;
+            let length = self._cut_at.map_or(u64::MAX, i64::unsigned_abs);
+            writing.replace(context, &dest, start.as_slice().chain(response.body).take(length))?;
             outcome.changed = true;
         }
         Ok(())
