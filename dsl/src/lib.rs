@@ -2,6 +2,9 @@
 //!
 //! This crate opens no file and starts no process. Its caller supplies the world through traits.
 
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
 pub mod diagnostic;
 pub mod graph;
 pub mod inventory;

@@ -1,6 +1,7 @@
 //! Runs a task graph on hosts, and reports what happens as events.
-//!
-//! Only what the command line needs is public.
+
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
 
 mod actions;
 mod bridge;

@@ -1,5 +1,8 @@
 //! All that runs on a host: the protocol, the agent, jobs, the host queue and the native modules.
 
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
 pub mod accounts;
 pub mod agent;
 pub mod arguments;

@@ -1,5 +1,8 @@
 //! What playbooks observe of Python's standard library, for the controller and the agent alike.
 
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
 pub mod codec;
 pub mod configparser;
 pub mod fnmatch;
@@ -14,7 +17,7 @@ pub mod text;
 pub mod time;
 
 /// The most bytes that one operation may add to a text.
-pub const GROWTH_LIMIT: usize = 256 << 20;
+const GROWTH_LIMIT: usize = 256 << 20;
 
 /// A boolean as Ansible spells it in keywords, options and settings.
 pub fn parse_flag(text: &str) -> Option<bool> {
