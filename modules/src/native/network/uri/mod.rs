@@ -42,7 +42,7 @@ arguments! {
         unix_socket: Option<PathBuf>,
         ca_path: Option<PathBuf>,
         // For the `url` lookup, which has no use for more of the body.
-        _cut_at: Option<i64>,
+        _cut_at: Option<u64>,
         body: Body,
         options: http::Options,
         attributes: Attributes,
@@ -168,7 +168,7 @@ impl Uri {
             outcome.set("body", "");
         } else {
             let writing = Writing { attributes: self.attributes.clone(), ..Writing::default() };
-            let length = self._cut_at.map_or(u64::MAX, i64::unsigned_abs);
+            let length = self._cut_at.unwrap_or(u64::MAX);
             writing.replace(context, &dest, start.as_slice().chain(response.body).take(length))?;
             outcome.changed = true;
         }
