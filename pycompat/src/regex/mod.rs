@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::{BitOr, Range};
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 
 use fancy_regex::{CompileError, RegexBuilder, RegexInput};
 
@@ -21,6 +22,8 @@ use translate::{Subject, translate};
 const BACKTRACK_LIMIT: usize = 10_000_000;
 /// How many matches, or groups of them, one search may collect.
 const MATCH_LIMIT: usize = 4_000_000;
+/// How long the search for all matches may take, beyond what its progress accounts for.
+const RESCAN_LIMIT: Duration = Duration::from_secs(5);
 /// How many compiled patterns are kept.
 const CACHE_LIMIT: usize = 4096;
 
@@ -227,12 +230,13 @@ impl Regex {
         count: usize,
         mut visit: impl FnMut(Match<'t>) -> Result<(), Error>,
     ) -> Result<usize, Error> {
-        let (subject, mut seen) = (Subject::of(text), 0);
+        let (subject, mut seen, began) = (Subject::of(text), 0, Instant::now());
         let mut next = self.run(Goal::Any, subject, RegexInput::new(text))?;
         while let Some(found) = next {
             let range = found.range();
             visit(found)?;
             seen += 1;
+            refuse_rescanning(began, seen, range.end)?;
             next = if seen == count { None } else { self.after(text, subject, range)? };
         }
         Ok(seen)
@@ -295,6 +299,15 @@ impl Regex {
         pieces.push(Some(&text[position..]));
         Ok(pieces)
     }
+}
+
+/// A pattern such as `a*b|a` reads the rest of the text for each match, and never backtracks.
+fn refuse_rescanning(began: Instant, matches: usize, position: usize) -> Result<(), Error> {
+    let accounted_for = || Duration::from_micros(20 * matches as u64 + position as u64);
+    if matches.is_multiple_of(64) && began.elapsed() > RESCAN_LIMIT + accounted_for() {
+        return Err(Error("the regular expression rescans this text too often".into()));
+    }
+    Ok(())
 }
 
 #[derive(Clone, Debug)]

@@ -59,6 +59,12 @@ fn replacements_and_splits() {
 }
 
 #[test]
+fn rescanning_the_text_for_each_match_is_an_error() {
+    let error = Regex::new("a*b|a").unwrap().sub("", &"a".repeat(500_000), 0).unwrap_err();
+    assert!(error.to_string().contains("rescans"));
+}
+
+#[test]
 fn runaway_backtracking_is_an_error() {
     let error = Regex::new(r"^(a|aa)+\1(?=c)").unwrap().search(&"a".repeat(80)).unwrap_err();
     assert!(error.to_string().contains("backtracks"));
