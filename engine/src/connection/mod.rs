@@ -39,7 +39,7 @@ use images::Images;
 use link::{Link, Outbox};
 use session::SharedPlace;
 use target::Route;
-use transport::Questions;
+use transport::{FileTimes, Questions};
 
 pub use call::{Call, Source, room_for};
 pub use images::AgentImage;
@@ -87,6 +87,7 @@ struct Context {
     settings: Arc<Settings>,
     images: Images,
     questions: Questions,
+    file_times: FileTimes,
     local_folder: Mutex<Option<PathBuf>>,
     admission: Admission,
     first_id: AtomicU64,
@@ -121,6 +122,7 @@ impl Connections {
         let context = Context {
             images: Images::new(image, &settings),
             questions: Questions::default(),
+            file_times: FileTimes::default(),
             local_folder: Mutex::default(),
             admission: Admission::new(),
             first_id: AtomicU64::new(0),

@@ -55,6 +55,7 @@ struct Host<'a> {
     sshd: &'a Sshd,
     name: String,
     becomes: bool,
+    keeps_login: bool,
     fault: Fault,
     /// The fault comes soon after this step has begun.
     step: usize,
@@ -147,7 +148,8 @@ impl<'a> Host<'a> {
             Fault::PanicWorker => [0, 1, 2, 5][random.usize(..4)],
             _ => random.usize(..STEPS),
         };
-        Self { sshd, name: format!("host{number}"), becomes: random.bool(), fault, step, random }
+        let (becomes, keeps_login) = (random.bool(), random.bool());
+        Self { sshd, name: format!("host{number}"), becomes, keeps_login, fault, step, random }
     }
 
     fn inventory_line(&self) -> String {
@@ -155,8 +157,9 @@ impl<'a> Host<'a> {
         // A supervisor lives only as long as its job, and a busy machine is slow to find it.
         let seconds = if self.fault == Fault::KillSupervisor { 1.0 } else { 0.2 };
         let panic_at = if self.fault == Fault::PanicWorker { self.step } else { STEPS };
+        let arguments = if self.keeps_login { "" } else { "ansible_ssh_args=" };
         format!(
-            "{name} ansible_user={name} ansible_become={becomes} ansible_become_user=other-{name} \
+            "{name} {arguments} ansible_user={name} ansible_become={becomes} ansible_become_user=other-{name} \
              panic_at={panic_at} seconds={seconds}"
         )
     }

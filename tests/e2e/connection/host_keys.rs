@@ -29,7 +29,7 @@ fn only_a_key_that_is_on_file_and_not_revoked_is_accepted() {
         sshd.files.write(name, text);
         let file = sshd.files.path(name);
         format!(
-            "ansible_ssh_args='-F /dev/null -o UpdateHostKeys=no -o UserKnownHostsFile={} {more}'",
+            "ansible_ssh_common_args='-F /dev/null -o UpdateHostKeys=no -o UserKnownHostsFile={} {more}'",
             file.display()
         )
     };

@@ -1,4 +1,4 @@
-//! Logging in: keys, passwords, jump hosts and kept logins, on both SSH transports.
+//! Logging in: keys, passwords and jump hosts, on both SSH transports.
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -151,10 +151,10 @@ fn a_jump_host_is_gone_through() {
         format!("IdentityFile {files}/user_key\nUserKnownHostsFile {files}/known_hosts\n"),
     );
 
-    let with_config = format!("ansible_ssh_args='-F {files}/config {jump}'");
+    let with_config = format!("ansible_ssh_common_args='-F {files}/config {jump}'");
     check(&folder_of(&sshd, &["ssh"], &[("web", &with_config, "I am tester.")]));
-    let common = format!("ansible_ssh_common_args='{jump}'");
-    check(&folder_of(&sshd, &["builtin"], &[("web", &common, "I am tester.")]));
+    let extra = format!("ansible_ssh_extra_args='{jump}'");
+    check(&folder_of(&sshd, &["builtin"], &[("web", &extra, "I am tester.")]));
     assert_eq!(gate.files.read("log").matches("Accepted publickey").count(), 2);
 }
 
@@ -180,30 +180,6 @@ fn without_ssh_installed_the_builtin_client_serves() {
         &folder_of(&sshd, &["ssh", "paramiko"], &[("web", "", "I am tester.")])
             .env("PATH", "/nowhere"),
     );
-}
-
-#[test]
-fn a_kept_login_serves_the_next_run_until_it_is_reset() {
-    let sshd = seeded_machine("", "tester");
-    let folder =
-        sshd.folder(&["web ansible_ssh_extra_args='-o ControlMaster=auto -o ControlPersist=60s'"]);
-    let logins = || sshd.files.read("log").matches("Accepted publickey").count();
-    for _ in 0..2 {
-        folder.play("- {hosts: all, gather_facts: false, tasks: [ping: ]}", []).succeeds();
-    }
-    assert_eq!(logins(), 1);
-
-    let play = "
-- hosts: all
-  gather_facts: false
-  tasks:
-    - command: sudo usermod -aG users tester
-    - meta: reset_connection
-    - {command: id -Gn, register: groups_now, failed_when: groups_now.stdout != 'tester users'}
-    - meta: reset_connection";
-    folder.play(play, []).succeeds();
-    assert_eq!(logins(), 2);
-    assert_eq!(fs::read_dir(folder.path(".ansible/cp")).unwrap().count(), 0);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod escalation;
 mod faults;
 mod host_keys;
 mod hostile;
+mod kept_logins;
 mod logins;
 
 use std::path::Path;

@@ -81,10 +81,12 @@ impl Sshd {
     pub fn inventory(&self, hosts: &[&str]) -> String {
         let (hosts, files) = (hosts.join("\n"), self.files.root().display());
         let user = self.user.map(|user| format!("ansible_user={user}\n")).unwrap_or_default();
+        // With `ssh_args` set no login is kept. Only a machine ends those that are, when it stops.
+        let arguments = if self.user.is_some() { "ssh_common_args" } else { "ssh_args" };
         format!(
             "{hosts}\n[all:vars]\nansible_host=127.0.0.1\nansible_port={}\n{user}\
              ansible_ssh_private_key_file={files}/user_key\n\
-             ansible_ssh_args=-F /dev/null -o UserKnownHostsFile={files}/known_hosts\n",
+             ansible_{arguments}=-F /dev/null -o UserKnownHostsFile={files}/known_hosts\n",
             self.port
         )
     }

@@ -188,7 +188,7 @@ impl Target {
 
     /// The user's own arguments for ssh, for a plugin that runs ssh itself.
     pub fn ssh_arguments(&self) -> impl Iterator<Item = &String> {
-        self.route.ssh().into_iter().flat_map(|ssh| ssh.arguments.iter().chain(&ssh.late_arguments))
+        self.route.ssh().into_iter().flat_map(Ssh::written_arguments)
     }
 
     /// The shell that `shell` tasks get, if it is not `/bin/sh`.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Given;
-use super::options::{Names, Options, Result, check_name, names};
+use super::options::{Names, Options, Result, check_name, names, split};
 use crate::connection::Secret;
 
 names! {
@@ -60,6 +60,8 @@ pub enum Client {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ssh {
+    /// The host's name in the inventory.
+    pub name: String,
     pub host: String,
     pub port: Option<u16>,
     pub user: Option<String>,
@@ -75,8 +77,8 @@ pub struct Ssh {
     pub timeout: Duration,
     pub retries: u32,
     pub executable: Option<String>,
-    /// `ssh_args`. They come first, and ssh takes the first value that it is given.
-    pub arguments: Vec<String>,
+    /// `ssh_args`, if set. They come first, and ssh takes the first value that it is given.
+    pub arguments: Option<Vec<String>>,
     /// `ssh_common_args` and `ssh_extra_args`, which come last.
     pub late_arguments: Vec<String>,
     pub control_path: Option<String>,
@@ -98,6 +100,7 @@ impl Ssh {
         let mut late_arguments = options.words(&COMMON_ARGS, flags.ssh_common_args.as_deref())?;
         late_arguments.extend(options.words(&EXTRA_ARGS, flags.ssh_extra_args.as_deref())?);
         let mut ssh = Self {
+            name: name.into(),
             host: options.text(&HOST, None)?.unwrap_or_else(|| name.into()),
             port: options.number(&PORT, port)?,
             user: options.text(&USER, given.text(|it| &it.remote_user))?,
@@ -111,7 +114,7 @@ impl Ssh {
             timeout: seconds(options.number(&TIMEOUT, flags.timeout)?.unwrap_or(10)),
             retries: options.number(&RETRIES, None)?.unwrap_or(0),
             executable: options.text(&EXECUTABLE, None)?,
-            arguments: options.words(&ARGS, None)?,
+            arguments: options.written(&ARGS, None)?.map(|it| split(&ARGS, &it)).transpose()?,
             late_arguments,
             control_path: options.text(&CONTROL_PATH, None)?,
             control_folder: options.text(&CONTROL_FOLDER, None)?,
@@ -124,6 +127,11 @@ impl Ssh {
         check_name("host name", &ssh.host)?;
         ssh.user.iter().try_for_each(|user| check_name("user name", user))?;
         Ok(ssh)
+    }
+
+    /// The arguments that the user has written, in order.
+    pub fn written_arguments(&self) -> impl Iterator<Item = &String> {
+        self.arguments.iter().flatten().chain(&self.late_arguments)
     }
 
     /// The names that the plugins which `builtin` stands in for have for the same options.

@@ -2,6 +2,7 @@
 
 mod askpass;
 mod builtin;
+mod kept_login;
 mod openssh;
 mod process;
 pub mod tunnel;
@@ -16,6 +17,7 @@ use super::target::{Container, Route, Transport};
 use super::{Context, LinkError, Result, lock};
 
 pub use askpass::Questions;
+pub use kept_login::FileTimes;
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
 pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;

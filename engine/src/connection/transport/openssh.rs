@@ -1,15 +1,13 @@
 //! The system's `ssh`.
 
-use std::os::unix::fs::DirBuilderExt;
 use std::process::Stdio;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use rustix::fs::Mode;
-use sha1::{Digest, Sha1};
 use tokio::process::Command;
 
-use super::{Channel, Purpose, process};
+use super::{Channel, Purpose, kept_login, process};
 use crate::connection::images::MemoryFile;
 use crate::connection::target::Ssh;
 use crate::connection::{Context, LinkError, Result};
@@ -83,35 +81,19 @@ fn arguments(context: &Context, ssh: &Ssh) -> Vec<String> {
     options.push(format!("ConnectTimeout={}", ssh.timeout.as_secs()));
 
     let mut words = vec!["-v".to_owned(); ssh.verbosity.min(3).into()];
-    words.extend_from_slice(&ssh.arguments);
-    words.extend(options.into_iter().flat_map(|option| ["-o".into(), option]));
+    words.extend(ssh.arguments.iter().flatten().cloned());
+    words.extend(with_flags(options));
     words.extend_from_slice(&ssh.late_arguments);
-    let mentions = |option| words.iter().any(|word| word.to_lowercase().contains(option));
-    if mentions("controlpersist") && !mentions("controlpath") {
-        words.extend(["-o".into(), format!("ControlPath={}", quote(&control_path(context, ssh)))]);
-    }
+    let keeping = kept_login::options(context, ssh, &words);
+    words.extend(with_flags(keeping));
     words
 }
 
-/// Where ssh keeps a login for those who ask for `ControlPersist` and name no place.
-fn control_path(context: &Context, ssh: &Ssh) -> String {
-    let folder =
-        context.settings.expand_path(ssh.control_folder.as_deref().unwrap_or("~/.ansible/cp"));
-    let folder = context.settings.environment().absolute(&folder);
-    // If this fails, ssh says why it cannot make its socket.
-    let _ = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-    let folder = folder.to_string_lossy();
-    match &ssh.control_path {
-        Some(pattern) => pattern.replace("%%", "%").replace("%(directory)s", &folder),
-        None => {
-            // Two hosts may share an address behind different jump hosts.
-            let login = format!("{:?}", (&ssh.host, ssh.port, &ssh.user, &ssh.late_arguments));
-            format!("{folder}/{}", hex::encode(&Sha1::digest(login)[..6]))
-        }
-    }
+fn with_flags(options: Vec<String>) -> impl Iterator<Item = String> {
+    options.into_iter().flat_map(|option| ["-o".into(), option])
 }
 
 /// One value in the syntax of ssh_config.
-fn quote(value: &str) -> String {
+pub fn quote(value: &str) -> String {
     format!("\"{}\"", value.replace("\\\\", "\\\\\\\\").replace('"', "\\\""))
 }

@@ -60,7 +60,7 @@ struct Options(Vec<(String, String)>);
 
 impl Plan {
     pub fn new(ssh: &Ssh, settings: &Settings) -> Result<Self, String> {
-        let mut options = Options::parse(&ssh.arguments)?;
+        let mut options = Options::parse(ssh.arguments.as_deref().unwrap_or_default())?;
         options.add("port", ssh.port);
         options.add("user", ssh.user.as_ref());
         options.add("stricthostkeychecking", (!ssh.checks_host_key).then_some("no"));
