@@ -158,6 +158,15 @@ impl Agent {
     }
 
     async fn log_in_with_retries(&self) -> Result<Arc<Link>> {
+        if transport::has_kept_login(&self.context, &self.route) {
+            match self.log_in().await {
+                // The host may have gone down or moved since, unnoticed by ssh.
+                Err(error) if may_pass(&error) => {
+                    transport::forget_login(&self.context, &self.route).await;
+                }
+                done => return done,
+            }
+        }
         let retries = self.route.ssh().map_or(0, |ssh| ssh.retries);
         let mut tried = 0;
         loop {

@@ -2,12 +2,8 @@
 
 use rustix::process::Signal;
 
-use super::{TRANSPORTS, folder_of, seeded_machine};
+use super::{SSHD_PID, TRANSPORTS, folder_of, seeded_machine};
 use crate::support::{Folder, Sshd, wait_until};
-
-/// Shell text that gives the process of sshd which carries the task's link.
-const SSHD_PID: &str =
-    "pid=$$; until grep -q sshd /proc/$pid/comm; do pid=$(cut -d' ' -f4 /proc/$pid/stat); done";
 
 fn hosts(sshd: &Sshd) -> Folder {
     folder_of(sshd, &TRANSPORTS, &[("plain", "", ""), ("become", "ansible_become=true", "")])

@@ -157,7 +157,11 @@ impl<'a> Host<'a> {
         // A supervisor lives only as long as its job, and a busy machine is slow to find it.
         let seconds = if self.fault == Fault::KillSupervisor { 1.0 } else { 0.2 };
         let panic_at = if self.fault == Fault::PanicWorker { self.step } else { STEPS };
-        let arguments = if self.keeps_login { "" } else { "ansible_ssh_args=" };
+        // A round ends only once the host has no process left, its sshd included.
+        let arguments = match self.keeps_login {
+            true => "ansible_ssh_extra_args=-oControlPersist=1s",
+            false => "ansible_ssh_args=",
+        };
         format!(
             "{name} {arguments} ansible_user={name} ansible_become={becomes} ansible_become_user=other-{name} \
              panic_at={panic_at} seconds={seconds}"

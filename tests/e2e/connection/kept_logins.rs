@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::seeded_machine;
+use super::{SSHD_PID, seeded_machine};
 use crate::support::{Folder, Sshd};
 
 const PING: &str = "- {hosts: all, gather_facts: false, tasks: [ping: ]}";
@@ -53,6 +53,19 @@ fn a_kept_login_does_not_outlast_trust_in_the_host() {
     folder.play(PING, []).succeeds();
     sshd.files.write("known_hosts", format!("@revoked {}", sshd.files.read("known_hosts")));
     folder.play(PING, []).exits_with(4).says("Host key verification failed");
+}
+
+#[test]
+fn a_kept_login_that_has_fallen_silent_is_replaced() {
+    let sshd = seeded_machine("", "tester");
+    let folder = sshd.folder(&["web ansible_ssh_timeout=3"]).env("UNDERSTUDY_SILENCE_LIMIT", "3");
+    let play = format!(
+        "- {{hosts: all, gather_facts: false, tasks: [shell: \"{SSHD_PID}; echo $pid >/tmp/sshd\"]}}"
+    );
+    folder.play(&play, []).succeeds();
+    sshd.shell("kill -STOP $(cat /tmp/sshd)");
+    folder.play(PING, []).succeeds();
+    assert_eq!(logins(&sshd), 2);
 }
 
 #[test]

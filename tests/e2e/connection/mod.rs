@@ -16,6 +16,10 @@ use crate::support::{Folder, Outcome, Sshd};
 
 const TRANSPORTS: [&str; 2] = ["ssh", "builtin"];
 
+/// Shell text that gives the process of sshd which carries the task's link.
+const SSHD_PID: &str =
+    "pid=$$; until grep -q sshd /proc/$pid/comm; do pid=$(cut -d' ' -f4 /proc/$pid/stat); done";
+
 /// Runs `command` on every host, and checks its output or failure against the host's `expected`.
 const CHECK: &str = r#"
 - hosts: all

@@ -91,6 +91,11 @@ pub fn is_in_process(context: &Context, route: &Route) -> bool {
     }
 }
 
+/// Whether the next login would go through one that ssh has kept open.
+pub fn has_kept_login(context: &Context, route: &Route) -> bool {
+    matches!(&route.transport, Transport::OpenSsh(ssh) if openssh::has_master(context, ssh))
+}
+
 /// Keeps the next login from going through one that ssh has kept open.
 pub async fn forget_login(context: &Context, route: &Route) {
     if let Transport::OpenSsh(ssh) = &route.transport {

@@ -1,5 +1,6 @@
 //! The system's `ssh`.
 
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -47,6 +48,13 @@ pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) ->
     let listener = context.questions.listen(context, ssh, &mut command).map_err(failed)?;
     process::leave_terminal(&mut command);
     process::start(command, (key, listener))
+}
+
+/// False too where the socket's path has tokens that only ssh can expand.
+pub fn has_master(context: &Context, ssh: &Ssh) -> bool {
+    let words = arguments(context, ssh);
+    let socket = words.iter().find_map(|word| word.strip_prefix("ControlPath="));
+    socket.is_some_and(|socket| Path::new(socket.trim_matches('"')).exists())
 }
 
 /// Tells the process that keeps a login open to take no more. Those that use it carry on.
