@@ -15,10 +15,10 @@ use super::pool::Request;
 use super::server::Leash;
 use super::{Bridge, Kind};
 use crate::events::{
-    Consequence, Event, Part, PlayLabel, Recap, Report, Reporter, Site, Status, TaskKind,
+    Consequence, Event, JobNews, Part, PlayLabel, Recap, Report, Reporter, Site, Status, TaskKind,
     TaskLabel, place,
 };
-use crate::report::retried;
+use crate::report::callback::{JobEnd, JobEnds, polled, prompt, retried};
 
 const ENABLED: Setting =
     Setting { env: &["ANSIBLE_CALLBACKS_ENABLED"], ini: &[("defaults", "callbacks_enabled")] };
@@ -30,6 +30,7 @@ struct Callbacks {
     plugins: Option<(Conversation, Leash)>,
     /// Whether a plugin shows the run in the terminal's place.
     replaces_terminal: bool,
+    job_ends: JobEnds,
     /// Its workers end with it, and events are still told after the run has let go of it.
     _bridge: Arc<Bridge>,
 }
@@ -56,6 +57,7 @@ impl Bridge {
             terminal,
             plugins: None,
             replaces_terminal: stdout.is_some(),
+            job_ends: JobEnds::default(),
             _bridge: self.clone(),
         };
         let started = self.new_worker("a callback plugin").and_then(|(worker, leash)| {
@@ -127,9 +129,11 @@ impl Reporter for Callbacks {
         if is_ours || !self.replaces_terminal || self.plugins.is_none() {
             self.terminal.report(event, moment);
         }
-        if self.plugins.is_some()
-            && let Err(cause) = calls(event).into_iter().try_for_each(|call| self.tell(call))
-        {
+        if self.plugins.is_none() || self.job_ends.hold(event) {
+            return;
+        }
+        let mut due = self.job_ends.release(event).map(job_end).into_iter().chain(calls(event));
+        if let Err(cause) = due.try_for_each(|call| self.tell(call)) {
             self.plugins = None;
             self.warn(format!("The callback plugins get no more events: {cause}"));
         }
@@ -172,6 +176,9 @@ fn calls(event: &Event) -> Vec<Call> {
         Event::PlaybookStarted { path, .. } => {
             Call::new("playbook_on_start").with("playbook", path.as_path())
         }
+        Event::Prompting { name, options } => {
+            Call { options: prompt(name, options), ..Call::new("playbook_on_vars_prompt") }
+        }
         Event::PlayStarted(label) => Call::new("playbook_on_play_start").with("play", play(label)),
         Event::NoHostsMatched => Call::new("playbook_on_no_hosts_matched"),
         Event::NoHostsRemaining => Call::new("playbook_on_no_hosts_remaining"),
@@ -189,6 +196,12 @@ fn calls(event: &Event) -> Vec<Call> {
         Event::Retrying { site, retries_left, result } => {
             Call::new("runner_retry").with("result", on_host(site, retried(result, *retries_left)))
         }
+        Event::Job { site, id, news: JobNews::StillRunning { .. } } => {
+            Call::new("runner_on_async_poll").with("result", on_host(site, polled(id)))
+        }
+        Event::Notified { handler, host } => {
+            Call::new("playbook_on_notify").with("handler", handler).with("host", host)
+        }
         Event::Included { task: label, name, hosts, item } => {
             let hosts: Value = hosts.iter().collect();
             let file = map! { "name" => name.as_str(), "task" => task(label), "hosts" => hosts, "item" => item.clone() };
@@ -198,6 +211,11 @@ fn calls(event: &Event) -> Vec<Call> {
         _ => return Vec::new(),
     };
     vec![call]
+}
+
+fn job_end(JobEnd { callback, site, id, mut result, .. }: JobEnd) -> Call {
+    result.entry("ansible_job_id".into()).or_insert(id.as_str().into());
+    Call::new(callback).with("result", on_host(&site, result))
 }
 
 fn finished(report: &Report) -> Vec<Call> {

@@ -1,6 +1,7 @@
 //! The reporters, which turn events into what the user sees. Nothing else writes to the terminal.
 
 mod brief;
+pub(crate) mod callback;
 mod diff;
 mod dump;
 mod follow;
@@ -14,7 +15,7 @@ mod text;
 mod units;
 
 pub(crate) use live::make_room;
-pub(crate) use runner::{CALLBACK as RUNNER_CALLBACK, retried};
+pub(crate) use runner::CALLBACK as RUNNER_CALLBACK;
 pub use selection::Selection;
 pub use style::Occasion;
 pub use terminal::harmless;

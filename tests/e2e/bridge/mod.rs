@@ -97,6 +97,46 @@ echo '{"changed": true, "diff": {"prepared": "what differs"}}'"#;
 }
 
 #[test]
+fn a_callback_plugin_hears_of_prompts_jobs_and_notifications() {
+    let plugin = "
+from ansible.plugins.callback import CallbackBase
+
+class CallbackModule(CallbackBase):
+    CALLBACK_VERSION, CALLBACK_TYPE, CALLBACK_NAME = 2.0, 'notification', 'own'
+
+    def v2_playbook_on_vars_prompt(self, varname, private=True, prompt=None, *rest, **more):
+        print('asked for', varname, private, prompt)
+
+    def v2_runner_on_async_poll(self, result):
+        print('polled', bool(result._result['ansible_job_id']))
+
+    def v2_runner_on_async_ok(self, result):
+        print('ended with', result._result['stdout'])
+
+    def v2_runner_on_async_failed(self, result):
+        print('failed with', result._result['rc'])
+
+    def v2_playbook_on_notify(self, handler, host):
+        print('notified', handler.get_name(), 'on', host.name)
+";
+    let play = "
+- hosts: all
+  gather_facts: false
+  vars_prompt: [{name: colour, prompt: 'Which?', private: false, default: red}]
+  tasks:
+    - {shell: sleep 2.5; echo fine, async: 60, poll: 1, notify: Restart}
+    - {shell: exit 3, async: 60, poll: 1, ignore_errors: true}
+  handlers: [{name: Restart, ping: }]";
+    let outcome = project().file("callback_plugins/own.py", plugin).play(play, []).succeeds();
+    outcome
+        .says("asked for colour False Which?")
+        .says("polled True")
+        .says("ended with fine")
+        .says("failed with 3")
+        .says("notified Restart on localhost");
+}
+
+#[test]
 fn what_a_native_module_declines_goes_to_the_bridge() {
     let task = "uri: {url: 'file://{{ playbook_dir }}/files/note.txt', use_gssapi: true}";
     let outcome = project().play(&play(&format!("{{{task}, ignore_errors: true}}")), ["-v"]);

@@ -12,6 +12,7 @@ from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.inventory.host import Host
 from ansible.playbook import Playbook
 from ansible.playbook.block import Block
+from ansible.playbook.handler import Handler
 from ansible.playbook.included_file import IncludedFile
 from ansible.playbook.play import Play
 from ansible.playbook.play_context import PlayContext
@@ -77,6 +78,11 @@ class Audience:
             for name in ("name", "action", "check_mode", "path"):
                 setattr(task, name, label[name])
         return self._tasks[label["id"]]
+
+    def handler(self, name: str) -> Any:
+        handler = Handler(block=Block(play=self._play))
+        handler.name = name
+        return handler
 
     def host(self, name: str) -> Any:
         return Host(name)

@@ -10,16 +10,16 @@ use std::time::Instant;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
 use dsl::settings::{Setting, Settings};
-use dsl::value::{Map, Text, Value};
+use dsl::value::{Map, Text};
 use jiff::Timestamp;
 
 use context::{Context, JobEvent};
 use courier::Courier;
-pub(crate) use results::retried;
 
+use super::callback::{self, JobEnd, JobEnds};
 use super::style::Style;
 use super::units::Clock;
-use crate::events::{Event, JobNews, Report, Reporter, Site, TaskKind, TaskLabel};
+use crate::events::{Event, JobNews, Report, Reporter, TaskKind, TaskLabel};
 use crate::project::Project;
 
 /// The stdout callback that ansible-runner asks for.
@@ -40,8 +40,7 @@ pub(super) struct JobEvents {
     /// That of the event in hand.
     moment: Instant,
     started: HashMap<Text, Timestamp>,
-    /// The end of a host's job, with its id. It waits for the result, which its event carries.
-    ended_jobs: HashMap<Text, (String, JobNews)>,
+    job_ends: JobEnds,
     /// The `meta` task that a host began last.
     last_meta: Option<u64>,
     said: HashSet<String>,
@@ -50,10 +49,7 @@ pub(super) struct JobEvents {
 impl Reporter for JobEvents {
     fn report(&mut self, event: &Event, moment: Instant) {
         self.moment = moment;
-        if let Event::Job { site, id, news } = event
-            && matches!(news, JobNews::Succeeded | JobNews::Failed)
-        {
-            self.ended_jobs.insert(site.host.clone(), (id.clone(), news.clone()));
+        if self.job_ends.hold(event) {
             return;
         }
         self.lead_up_to(event);
@@ -89,7 +85,7 @@ impl JobEvents {
             clock: Clock::start(),
             moment: Instant::now(),
             started: HashMap::new(),
-            ended_jobs: HashMap::new(),
+            job_ends: JobEnds::default(),
             last_meta: None,
             said: HashSet::new(),
         })
@@ -106,29 +102,18 @@ impl JobEvents {
 
     /// Sends the job events that come just before a result's own.
     fn lead_up_to(&mut self, event: &Event) {
-        match event {
-            Event::ItemFinished(report) | Event::HostFinished(report) => {
-                self.end_job(&report.site, &report.result);
-                if report.announces_diff() {
-                    let fields = map! { "diff" => report.result.get("diff").cloned() };
-                    let diff = self.context.on_host("runner_on_file_diff", &report.site, fields);
-                    self.send(diff, None);
-                }
-            }
-            Event::Retrying { site, result, .. } => self.end_job(site, result),
-            _ => {}
+        if let Some(JobEnd { callback, site, id, news, result }) = self.job_ends.release(event) {
+            let fields = map! { "res" => result, "jid" => id.as_str() };
+            let job_event = self.context.on_host(callback, &site, fields);
+            self.send(job_event, Some(&Event::Job { site, id, news }));
         }
-    }
-
-    fn end_job(&mut self, site: &Site, result: &Map) {
-        let Some((id, news)) = self.ended_jobs.remove(&site.host) else { return };
-        let kind = match news {
-            JobNews::Succeeded => "runner_on_async_ok",
-            _ => "runner_on_async_failed",
-        };
-        let fields = map! { "res" => results::plain(result), "jid" => id.as_str() };
-        let job_event = self.context.on_host(kind, site, fields);
-        self.send(job_event, Some(&Event::Job { site: site.clone(), id, news }));
+        if let Event::ItemFinished(report) | Event::HostFinished(report) = event
+            && report.announces_diff()
+        {
+            let fields = map! { "diff" => report.result.get("diff").cloned() };
+            let diff = self.context.on_host("runner_on_file_diff", &report.site, fields);
+            self.send(diff, None);
+        }
     }
 
     fn translate(&mut self, event: &Event) -> Option<JobEvent> {
@@ -136,7 +121,7 @@ impl JobEvents {
         Some(match event {
             Event::PlaybookStarted { path, .. } => context.start_playbook(path),
             Event::Prompting { name, options } => {
-                context.event("playbook_on_vars_prompt", prompt(name, options))
+                context.event("playbook_on_vars_prompt", callback::prompt(name, options))
             }
             Event::PlayStarted(_) if self.is_ad_hoc => return None,
             Event::PlayStarted(play) => context.start_play(play),
@@ -160,10 +145,11 @@ impl JobEvents {
             Event::Retrying { site, retries_left, result } => context.on_host(
                 "runner_retry",
                 site,
-                map! { "res" => results::retried(result, *retries_left) },
+                map! { "res" => callback::retried(result, *retries_left) },
             ),
             Event::Job { site, id, news: JobNews::StillRunning { .. } } => {
-                context.on_host("runner_on_async_poll", site, results::poll(id))
+                let fields = map! { "res" => callback::polled(id), "jid" => id.as_str() };
+                context.on_host("runner_on_async_poll", site, fields)
             }
             Event::Included { name, .. } => {
                 context.event("playbook_on_include", map! { "included_file" => name.as_str() })
@@ -197,20 +183,6 @@ impl JobEvents {
     fn remark(&mut self, kind: &'static str, remark: &Diagnostic) -> Option<JobEvent> {
         self.said.insert(remark.render()).then(|| self.context.event(kind, map! { kind => true }))
     }
-}
-
-fn prompt(name: &Text, options: &Value) -> Map {
-    let mut fields = map! {
-        "varname" => name, "prompt" => name, "private" => true, "confirm" => false,
-        "encrypt" => Value::Null, "salt_size" => Value::Null, "salt" => Value::Null,
-        "default" => Value::Null, "unsafe" => Value::Null,
-    };
-    for (key, value) in &mut fields {
-        if let Some(given) = key.as_str().and_then(|key| options.get(key)) {
-            *value = given.clone();
-        }
-    }
-    fields
 }
 
 /// As Python's `isoformat` writes it.

@@ -2,11 +2,12 @@
 
 use dsl::map;
 use dsl::playbook::short_name;
-use dsl::value::{Map, Value};
+use dsl::value::Map;
 use jiff::Timestamp;
 
 use super::iso_time;
 use crate::events::{Consequence, Part, Recap, Report, Status, Tally};
+use crate::report::callback::plain;
 
 /// The kind of a report's event and its fields, if it has an event.
 pub(super) fn describe(
@@ -41,16 +42,6 @@ fn timing(started: Option<Timestamp>, now: Timestamp) -> Map {
     }
 }
 
-/// A result without the keys that its event's kind already tells.
-pub(super) fn plain(result: &Map) -> Map {
-    if let Some(notice) = result.get("censored") {
-        return map! { "censored" => notice.clone() };
-    }
-    let mut result = result.clone();
-    result.retain(|key, _| !matches!(key.as_str(), Some("failed" | "skipped")));
-    result
-}
-
 fn annotated(report: &Report) -> Map {
     let mut result = plain(&report.result);
     if result.contains_key("censored") {
@@ -71,21 +62,6 @@ fn drop_environment(result: &mut Map) {
         kept.shift_remove("ansible_env");
         *facts = kept.into();
     }
-}
-
-/// The result of a try that is to be repeated.
-pub(crate) fn retried(result: &Map, retries_left: u64) -> Map {
-    let mut result = plain(result);
-    if let Some(attempts) = result.get("attempts").and_then(Value::as_int) {
-        result.insert("retries".into(), attempts.saturating_add(retries_left.into()).into());
-    }
-    result
-}
-
-pub(super) fn poll(id: &str) -> Map {
-    let result =
-        map! { "started" => true, "finished" => false, "ansible_job_id" => id, "changed" => false };
-    map! { "res" => result, "jid" => id }
 }
 
 pub(super) fn stats(recap: &Recap) -> Map {
