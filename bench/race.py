@@ -1,18 +1,20 @@
-"""The same playbook on the same hosts, by each engine in turn."""
+"""The same playbook on the same hosts, by each engine."""
 
 import os
 import statistics
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import debian
 import lab
 from timing import PLAYBOOKS, Engine, Setup
 
-HEADING = ["Workload", "Understudy", "Ansible, tuned", "Mitogen"]
+HEADING = ["Workload", "Understudy", "With new logins", "Ansible, tuned", "Mitogen"]
 PEERS = ("ansible", "mitogen")
+# Now and then Ansible fails the check on its jobs' output. That says nothing of its speed.
+PEER_TRIES = 3
 ROLES = [f"geerlingguy.{name}" for name in ("security", "nginx", "git", "pip")]
 
 
@@ -43,24 +45,27 @@ WORKLOADS = {
 
 
 def peer(name: str, venv: Path) -> Engine:
-    command = [str(venv / "bin/ansible-playbook")]
+    ansible = Engine([str(venv / "bin/ansible-playbook")], tries=PEER_TRIES)
     if name == "ansible":
-        return Engine(command)
+        return ansible
     plugins = next(venv.glob("lib/*/site-packages/ansible_mitogen/plugins/strategy"))
-    return Engine(command, {"ANSIBLE_STRATEGY": "mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS": str(plugins)})
+    strategy = {"ANSIBLE_STRATEGY": "mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS": str(plugins)}
+    return replace(ansible, environment=strategy)
 
 
 def measure(name: str, setup: Setup) -> list[str]:
     workload = WORKLOADS[name]
     inventory, playbook = workload.hosts(setup), PLAYBOOKS / workload.playbook
-    engines = {"understudy": setup.understudy}
+    ours = setup.understudy
+    engines = {"kept": ours, "new": replace(ours, environment=ours.environment | {"ANSIBLE_SSH_ARGS": ""})}
     engines |= {it: peer(it, setup.venv) for it in workload.peers if it in setup.peers}
-    # The first round is not timed. It converges the hosts and fills each engine's caches.
-    _, *rounds = [{it: engines[it].play(inventory, playbook) for it in engines} for _ in range(setup.runs + 1)]
-    if len(recaps := {run.recap for runs in rounds for run in runs.values()}) > 1:
+    # An engine's first run converges the hosts and fills its caches, and is not timed. Its runs
+    # follow each other, since a kept login would expire while another engine has its turn.
+    runs = {it: [engines[it].play(inventory, playbook) for _ in range(setup.runs + 1)][1:] for it in engines}
+    if len(recaps := {run.recap for timed in runs.values() for run in timed}) > 1:
         sys.exit(f"the recaps differ: {[recap[0] for recap in recaps]}")
 
-    medians = {it: statistics.median(runs[it].seconds for runs in rounds) for it in engines}
-    ours = medians["understudy"]
-    others = [f"{medians[it]:.1f} s ({medians[it] / ours:.1f}×)" if it in medians else "not run" for it in PEERS]
-    return [f"{name}: {workload.summary}", f"{ours:.2f} s", *others]
+    medians = {it: statistics.median(run.seconds for run in runs[it]) for it in engines}
+    kept, new = medians["kept"], medians["new"]
+    others = [f"{medians[it]:.1f} s ({medians[it] / kept:.1f}×)" if it in medians else "not run" for it in PEERS]
+    return [f"{name}: {workload.summary}", f"{kept:.2f} s", f"{new:.2f} s", *others]

@@ -27,8 +27,8 @@ def large_fleet(setup: Setup) -> Rows:
 
 def logins(setup: Setup) -> Rows:
     inventory = lab.ssh_hosts(500)
-    for agent in ("uploaded", "cached"):
-        yield row(f"500 SSH hosts, `-f 500`, agent {agent}", setup.understudy.play(inventory, ONE_TASK, "-f", "500"))
+    for state in ("first contact", "again"):
+        yield row(f"500 SSH hosts, `-f 500`, {state}", setup.understudy.play(inventory, ONE_TASK, "-f", "500"))
 
 
 def many_jobs(setup: Setup) -> Rows:

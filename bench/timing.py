@@ -11,7 +11,7 @@ from pathlib import Path
 
 PLAYBOOKS = Path(__file__).resolve().parent / "playbooks"
 
-# What a user who cares for speed sets. Ansible keeps its ssh logins open by default.
+# What a user who cares for speed sets.
 TUNING = {"ANSIBLE_PIPELINING": "true", "ANSIBLE_FORKS": "50", "PYTHONWARNINGS": "ignore", "LC_ALL": "C.UTF-8"}
 
 
@@ -31,10 +31,17 @@ class Run:
 class Engine:
     command: list[str]
     environment: dict[str, str] = field(default_factory=dict)
+    tries: int = 1
 
     def play(self, inventory: Path, playbook: Path, *flags: str) -> Run:
-        """Ends the benchmark's row if the run fails."""
+        """Ends the benchmark's row if every try fails."""
         command = [*self.command, "-i", str(inventory), str(playbook), *flags]
+        for _ in range(self.tries):
+            if run := self.attempt(command):
+                return run
+        sys.exit(1)
+
+    def attempt(self, command: list[str]) -> Run | None:
         environment = os.environ | TUNING | self.environment
         with tempfile.TemporaryFile() as log:
             started = time.monotonic()
@@ -45,7 +52,8 @@ class Engine:
             log.seek(0)
             run = Run(seconds, usage.ru_maxrss / 1024, log.read().decode(errors="replace"))
         if child.returncode or not run.recap:
-            sys.exit(f"{run.output[-3000:]}\n{' '.join(command)} exited with {child.returncode}")
+            print(f"{run.output[-3000:]}\n{' '.join(command)} exited with {child.returncode}", file=sys.stderr)
+            return None
         return run
 
 
