@@ -135,8 +135,12 @@ fn split_action(node: &Node) -> Result<(Text, Value)> {
             let (name, rest) =
                 split(&to_text(&arguments.shift_remove("module").unwrap_or_default()));
             arguments.extend(parse_line(short_name(&name), &rest, &node.span)?);
-            if let Some(Value::Map(nested)) = arguments.shift_remove("args") {
-                arguments.extend(Map::clone(&nested));
+            match arguments.shift_remove("args") {
+                Some(Value::Map(nested)) => arguments.extend(Map::clone(&nested)),
+                Some(Value::Str(line)) => {
+                    arguments.extend(parse_line(short_name(&name), &line, &node.span)?);
+                }
+                _ => {}
             }
             Ok((name, arguments.into()))
         }

@@ -209,10 +209,10 @@ impl Bound<'_> {
         }
     }
 
-    /// There an undefined value is of no type, and has no items.
+    /// There an undefined value is of no type, and has no items. 2.19 refuses to say.
     fn answer_of_2_18(&self, input: &Value) -> Option<Value> {
         match (self.callee.kind, self.callee.short_name()) {
-            _ if !session::is_legacy() || !input.is_undefined() => None,
+            _ if !input.is_undefined() => None,
             (Kind::Test, name) if jinja::is_type_test(name) => Some(false.into()),
             (Kind::Filter, "items") => Some(Vec::new().into()),
             _ => None,

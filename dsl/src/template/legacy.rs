@@ -1,5 +1,5 @@
-//! What only ansible-core 2.18 did: it read the text of a template back into a value, worded its
-//! errors as Jinja does, and let templates see Python's inner workings.
+//! What ansible-core 2.18 did and 2.19 does not: it read the text of a template back into a value,
+//! worded its errors as Jinja does, and let templates see Python's inner workings.
 
 use super::dialect::Results;
 use super::finish::{Stage, finish};
@@ -43,6 +43,14 @@ pub fn read_back(output: Value, results: Results) -> Value {
         _ => None,
     };
     literal.filter(|value| value.as_text().is_none()).unwrap_or(output)
+}
+
+/// For a place that takes only a list or a map. 2.19 refuses text there, which 2.18 had read back.
+pub fn spelled_collection(value: Value) -> Value {
+    match read_back(value.clone(), Results::Text) {
+        collection @ (Value::List(_) | Value::Map(_)) => collection,
+        _ => value,
+    }
 }
 
 /// A variable was rendered all at once, so one undefined part made all of it undefined.

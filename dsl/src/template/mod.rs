@@ -34,6 +34,7 @@ pub use dispatch::Kind as FunctionKind;
 pub use error::{Error, ErrorKind, Result};
 use function::Accepts;
 pub use function::{Argument, Call, Function};
+pub use legacy::spelled_collection;
 pub(crate) use python::{Spelling, read_literal};
 pub use python::{iterate, percent_format};
 pub use renderer::{FileOptions, Renderer, Templates};

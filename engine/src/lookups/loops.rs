@@ -2,7 +2,7 @@
 
 use dsl::map;
 use dsl::settings::Compat;
-use dsl::template::{Renderer, Result};
+use dsl::template::{Renderer, Result, spelled_collection};
 use dsl::value::{Map, Value};
 
 use super::first_found::SUBFOLDER;
@@ -25,6 +25,7 @@ pub fn loop_items(
         (Value::Map(_), Compat::V2_18, name @ ("indexed_items" | "list")) => {
             return Err(format!("with_{name} expects a list").into());
         }
+        (terms, _, "dict") => spelled_collection(terms),
         (terms, ..) => terms,
     };
     let items = renderer.lookup(lookup, terms.spread(), &Map::default())?;

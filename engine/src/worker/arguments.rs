@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dsl::diagnostic::Diagnostic;
 use dsl::playbook::{Keyword, Scope, Task, key_value};
 use dsl::settings::Compat;
-use dsl::template::{Error, ErrorKind, Renderer};
+use dsl::template::{Error, ErrorKind, Renderer, spelled_collection};
 use dsl::value::{Map, Value};
 
 use crate::actions::{Fault, Result};
@@ -24,7 +24,7 @@ pub(super) fn render(
     let compat = renderer.settings().compat();
     for written in &task.arguments.templated {
         let refuse = |error: Error| unresolved(module, "args", &error, compat);
-        layers.push(match renderer.render(&written.value).map_err(refuse)? {
+        layers.push(match spelled_collection(renderer.render(&written.value).map_err(refuse)?) {
             Value::Map(map) => Map::clone(&map),
             other if other.is_omitted() => continue,
             other => {

@@ -43,7 +43,7 @@ pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
 fn items(pass: &Pass<'_>, looping: &Loop) -> template::Result<Arc<Vec<Value>>> {
     let (renderer, written) = (&pass.renderer, &looping.items.value);
     let Some(lookup) = &looping.lookup else {
-        return match renderer.render(written)? {
+        return match template::spelled_collection(renderer.render(written)?) {
             Value::List(items) => Ok(items),
             other => Err(format!(
                 "The `loop` value must resolve to a 'list', not '{}'.",

@@ -2,6 +2,7 @@
 
 mod examples;
 mod mistakes;
+mod older_idioms;
 mod pipelining;
 mod scenarios;
 mod scheduling;

@@ -238,6 +238,7 @@ fn binary(kind: BinOpKind, operands: Box<[Expression; 2]>) -> Expression {
         BinOpKind::ScAnd => return Expression::And(operands),
         BinOpKind::ScOr => return Expression::Or(operands),
         BinOpKind::Add => return Expression::Binary(Operator::Add, operands),
+        BinOpKind::Sub if operands.iter().any(is_keys_call) => return difference(*operands),
         BinOpKind::Sub => return Expression::Binary(Operator::Subtract, operands),
         BinOpKind::Mul => return Expression::Binary(Operator::Multiply, operands),
         BinOpKind::Div => return Expression::Binary(Operator::Divide, operands),
@@ -268,4 +269,16 @@ fn comparison(kind: CompareOpKind) -> Comparison {
         CompareOpKind::In => Comparison::In,
         CompareOpKind::NotIn => Comparison::NotIn,
     }
+}
+
+fn is_keys_call(expression: &Expression) -> bool {
+    let Expression::Call(method, _) = expression else { return false };
+    matches!(&**method, Expression::Attribute(_, name) if name.as_str() == Some("keys"))
+}
+
+/// Python subtracts a map's keys as a set. Here they are a list, which has a filter for that.
+fn difference([all, unwanted]: [Expression; 2]) -> Expression {
+    let filter = Callee::new(Kind::Filter, "ansible.builtin.difference".into());
+    let unwanted = Argument { passing: Passing::Positional, value: unwanted };
+    Expression::Apply(Box::new(all), filter, vec![unwanted])
 }

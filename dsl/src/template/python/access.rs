@@ -60,7 +60,7 @@ pub fn explain_lack(class: &str, key: &Value) -> String {
 }
 
 pub fn own_attribute(owner: &Value, name: &str) -> Option<Value> {
-    let is_special = name.starts_with("__") && session::is_legacy() && owner.present().is_ok();
+    let is_special = name.starts_with("__") && owner.present().is_ok();
     if is_special && name == "__class__" {
         return Some(Value::object(Class(legacy::class_name(owner))));
     }

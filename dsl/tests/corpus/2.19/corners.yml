@@ -247,6 +247,15 @@ files:
   - '{"a": {{ n }}}'
 differences:
   # 2.18 ran these, and 2.19 refuses them.
+  "nope is sequence": "False"
+  "nope is number": "False"
+  "nope is true": "False"
+  "nope | items": "[]"
+  "true.__class__.__name__": "'bool'"
+  "s.__class__.__name__": "'AnsibleUnicode'"
+  "d.__class__.__name__": "'dict'"
+  "l.__len__()": "2"
+  "l.__contains__(1)": "True"
   "blank": "''"
   "blank | default('x')": "'x'"
   "nope | d(1, 1)": "1"

@@ -154,4 +154,6 @@ expressions: |
   lookup()
 differences:
   # 2.18 ran these, and 2.19 refuses them.
+  "s.__class__": "<class 'AnsibleUnicode'>"
+  "{'a': 1, 'b': 2}.keys() - ['a']": "['b']"
   "t2 - t1": "'1 day, 14:39:30.250000'"

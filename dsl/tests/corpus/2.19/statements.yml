@@ -166,3 +166,6 @@ files: |
   {% extends 'needy.j2' %}
   {% extends 'needy.j2' %}{% block a %}1{% endblock %}
   {% block a %}{{ super() }}{% endblock %}
+differences:
+  # 2.18 ran this, and 2.19 refuses it.
+  "{% set r = {} %}{{ r.__setitem__('a', 1) }}{{ r }}": "{'a': 1}"

@@ -246,6 +246,11 @@ templates:
   - "{% if false %}{{ 1 | no.such.filter }}{% endif %}ok"
 differences:
   # 2.18 ran these, and 2.19 refuses them.
+  "nope is none": "False"
+  "nope is string": "False"
+  "nope is mapping": "False"
+  "nope is sameas false": "False"
+  "(nope is string) | default('x')": "False"
   "1 if false": "''"
   "(1 if false) | default('x')": "'x'"
   "[1 if false]": "['']"
