@@ -196,9 +196,11 @@ impl std::error::Error for Diagnostic {}
 /// The name within two edits of what was typed, if there is one.
 pub fn closest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
     let limit = if typed.len() > 3 { 2 } else { 1 };
+    let length = typed.chars().count();
     known
         .into_iter()
-        .map(|name| (strsim::damerau_levenshtein(typed, name.as_ref()), name))
+        .filter(|name| name.as_ref().chars().count().abs_diff(length) <= limit)
+        .map(|name| (strsim::osa_distance(typed, name.as_ref()), name))
         .filter(|(edits, _)| (1..=limit).contains(edits))
         .min_by_key(|(edits, _)| *edits)
         .map(|(_, name)| name)

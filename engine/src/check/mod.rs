@@ -29,14 +29,14 @@ impl Run {
             }
         }
         mistakes.take().into_iter().for_each(|mistake| findings.error(mistake));
-        let assigned = templates::Assigned::by(&surveys);
+        let mut assigned = templates::Assigned::by(&surveys);
         for survey in &surveys {
             findings.count(survey);
             handlers::check(&self, survey, &mut findings);
             for task in survey.tasks() {
                 modules::check(&self, task, &mut findings);
             }
-            templates::check(&self, survey, &assigned, &mut findings);
+            templates::check(&self, survey, &mut assigned, &mut findings);
         }
         jobs::check(&surveys, &mut findings);
         self.parser.loader.take_warnings().into_iter().for_each(|it| findings.warning(it));

@@ -1,6 +1,6 @@
 //! The templates of a play: their syntax, and the filters, tests, lookups and variables they name.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Source, Span, closest};
@@ -84,6 +84,8 @@ pub fn variables_of(task: &Task) -> BTreeSet<String> {
 pub struct Assigned {
     registered: BTreeSet<String>,
     others: HashSet<String>,
+    /// A large project asks about the same names many times over.
+    meant: HashMap<String, Option<String>>,
 }
 
 impl Assigned {
@@ -98,15 +100,24 @@ impl Assigned {
         }
         assigned
     }
+
+    /// The registered name that this one is nearly, unless a task sets this one too.
+    fn meant_by(&mut self, name: &str) -> Option<&str> {
+        let Self { registered, others, meant } = self;
+        if name.len() < SHORTEST_MISTYPED || registered.contains(name) || others.contains(name) {
+            return None;
+        }
+        meant.entry(name.into()).or_insert_with(|| closest(name, &*registered).cloned()).as_deref()
+    }
 }
 
 struct Checker<'a> {
     run: &'a Run,
-    assigned: &'a Assigned,
+    assigned: &'a mut Assigned,
     findings: &'a mut Findings,
 }
 
-pub fn check(run: &Run, survey: &Survey, assigned: &Assigned, findings: &mut Findings) {
+pub fn check(run: &Run, survey: &Survey, assigned: &mut Assigned, findings: &mut Findings) {
     let mut checker = Checker { run, assigned, findings };
     for task in survey.tasks() {
         let renderer = run.world.renderer(Subject::Nobody, &survey.play.variables, &task.scope);
@@ -195,11 +206,7 @@ impl Checker<'_> {
 
     /// A name that nothing in sight defines may still be a fact, unless it is nearly a result's.
     fn variable(&mut self, name: &str, span: &Span) {
-        let Assigned { registered, others } = self.assigned;
-        if name.len() < SHORTEST_MISTYPED || registered.contains(name) || others.contains(name) {
-            return;
-        }
-        let Some(meant) = closest(name, registered) else { return };
+        let Some(meant) = self.assigned.meant_by(name) else { return };
         let inventory = &self.run.world.inventory;
         let has_it = |host| inventory.variable_names(host).iter().any(|it| it.as_str() == name);
         if !inventory.all_hosts().into_iter().any(has_it) {

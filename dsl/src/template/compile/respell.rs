@@ -87,12 +87,32 @@ pub fn respell(source: &str, rules: &Rules, config: &SyntaxConfig) -> Result<Res
     }
     if let Some((_, start)) = tag.first() {
         let line = masked.bytes().take(start.start).filter(|byte| *byte == b'\n').count() + 1;
-        return Err(Mistake {
-            cause: "unexpected end of template: a tag is left open".into(),
-            line,
-        });
+        return Err(Mistake { cause: why_left_open(&tag), line });
     }
     Ok(Respelled { text: edits.apply(source), depth_bound: tokens.min(2 * MAX_CHAIN) })
+}
+
+/// The end of a tag is not seen while its brackets are out of balance.
+fn why_left_open(tag: &[Placed]) -> String {
+    let mut open = Vec::new();
+    for (token, _) in tag {
+        let (opening, closing) = match token {
+            Token::ParenOpen | Token::ParenClose => ('(', ')'),
+            Token::BracketOpen | Token::BracketClose => ('[', ']'),
+            Token::BraceOpen | Token::BraceClose => ('{', '}'),
+            _ => continue,
+        };
+        if matches!(token, Token::ParenOpen | Token::BracketOpen | Token::BraceOpen) {
+            open.push(opening);
+            continue;
+        }
+        match open.pop() {
+            None => return format!("unexpected '{closing}', which closes nothing"),
+            Some(last) if last != opening => return format!("a '{last}' is never closed"),
+            Some(_) => {}
+        }
+    }
+    "unexpected end of template: a tag is left open".into()
 }
 
 struct Edits<'a> {

@@ -122,6 +122,19 @@ fn an_error_in_a_file_names_the_file_and_the_line() {
 }
 
 #[test]
+fn a_bracket_out_of_balance_is_named() {
+    for (template, cause) in [
+        ("{{ (1 + 2)) }}", "unexpected ')', which closes nothing"),
+        ("{% if (a | d(1) %}{% endif %}", "a '(' is never closed"),
+        ("{{ [1, (2) }}", "a '[' is never closed"),
+        ("{{ (1)", "a tag is left open"),
+    ] {
+        let shown = Bench::new("").show(template);
+        assert!(shown.contains(cause), "{template}: {shown}");
+    }
+}
+
+#[test]
 fn a_misspelled_filter_gets_a_suggestion() {
     assert!(Bench::new("").show("{{ 1 | defualt }}").ends_with("Did you mean 'default'?"));
 }
