@@ -6,7 +6,7 @@ use std::sync::Arc;
 use minijinja::machinery::Span;
 use minijinja::machinery::ast::{self, Expr, Spanned, Stmt};
 
-use super::respell::real_name;
+use super::respell::{BLOCK_IN_MACRO, real_name};
 use super::tree::{
     Action, Argument, Block, Context, Expression, Extras, FileReference, ForLoop, IfMissing, Macro,
     Passing, Statement, Target, Template,
@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
                 (Action::Set(Target::Name(name), self.define(it)?), it.span())
             }
             Stmt::CallBlock(it) => (self.call_block(it)?, it.span()),
-            Stmt::Block(it) => (self.block(it)?, it.span()),
+            Stmt::Block(it) => (self.block(it.name, &self.modifiers(it), &it.body)?, it.span()),
             Stmt::Extends(it) => (Action::Extends(self.expression(&it.name)?), it.span()),
             Stmt::Include(it) => (self.include(it)?, it.span()),
             Stmt::Import(it) => {
@@ -200,6 +200,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn with(&mut self, it: &ast::WithBlock) -> Lowered<Action> {
+        if let [(Expr::Var(target), Expr::List(words))] = &it.assignments[..]
+            && target.id == BLOCK_IN_MACRO
+            && let [name, modifiers @ ..] = &words.items[..]
+        {
+            let modifiers = modifiers.iter().map(plain_name).collect::<Lowered<Vec<_>>>()?;
+            return self.block(plain_name(name)?, &modifiers, &it.body);
+        }
         let values = it.assignments.iter().map(|(_, value)| self.expression(value));
         let values = values.collect::<Lowered<Vec<_>>>()?;
         self.scoped(|this| {
@@ -269,17 +276,21 @@ impl<'a> Lowering<'a> {
         Ok(Action::Print(call))
     }
 
-    fn block(&mut self, it: &Spanned<ast::Block>) -> Lowered<Action> {
+    fn modifiers(&self, it: &Spanned<ast::Block>) -> Vec<&'static str> {
         // The parser reads this word and keeps no trace of it.
-        let modifier = self.written(it.span()).split_whitespace().nth(2);
-        let is_scoped = modifier.is_some_and(|word| word.starts_with("scoped"));
+        let first = self.written(it.span()).split_whitespace().nth(2);
+        let scoped = first.is_some_and(|word| word.starts_with("scoped")).then_some("scoped");
+        scoped.into_iter().chain(it.required.then_some("required")).collect()
+    }
+
+    fn block(&mut self, name: &str, modifiers: &[&str], body: &[Stmt]) -> Lowered<Action> {
         self.reads_loop = true;
         let body = self.scoped(|this| {
             this.bind("super");
-            this.body(&it.body)
+            this.body(body)
         })?;
-        let block = Block { name: it.name.into(), body, is_scoped, is_required: it.required };
-        let block = Arc::new(block);
+        let [is_scoped, is_required] = ["scoped", "required"].map(|it| modifiers.contains(&it));
+        let block = Arc::new(Block { name: name.into(), body, is_scoped, is_required });
         self.blocks.push(block.clone());
         Ok(Action::Block(block))
     }

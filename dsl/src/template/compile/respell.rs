@@ -13,6 +13,8 @@ use crate::template::syntax::Rules;
 const MASK: char = '\u{1}';
 /// Follows `loop` and `self`, to which minijinja would not let a template assign.
 const DISGUISE: &str = "ǃ";
+/// minijinja refuses a block inside a macro, so one is passed as `with ǃblock = [name, modifiers]`.
+pub const BLOCK_IN_MACRO: &str = "ǃblock";
 
 type Placed<'a> = (Token<'a>, Range<usize>);
 
@@ -61,7 +63,7 @@ pub fn parser_config(rules: &Rules) -> Result<SyntaxConfig, minijinja::Error> {
 
 pub fn respell(source: &str, rules: &Rules, config: &SyntaxConfig) -> Result<Respelled, Mistake> {
     let masked = mask(source);
-    let mut edits = Edits { list: Vec::new(), rules };
+    let mut edits = Edits { list: Vec::new(), rules, open_macros: 0 };
     let mut tag: Vec<Placed> = Vec::new();
     let (mut tokens, mut elifs, mut previous_end) = (0, 0, 0);
     for token in machinery::tokenize(&masked, false, config.clone()) {
@@ -118,6 +120,7 @@ fn why_left_open(tag: &[Placed]) -> String {
 struct Edits<'a> {
     list: Vec<(Range<usize>, String)>,
     rules: &'a Rules,
+    open_macros: usize,
 }
 
 impl Edits<'_> {
@@ -191,6 +194,17 @@ impl Edits<'_> {
                 let target = until(body, |token| matches!(token, Token::Ident("in")));
                 let items = body.get(target.len() + 1..).unwrap_or_default();
                 self.bare_tuple(until(items, |it| matches!(it, Token::Ident("if" | "recursive"))));
+            }
+            ("macro" | "call", _) => self.open_macros += 1,
+            ("endmacro" | "endcall", _) => self.open_macros = self.open_macros.saturating_sub(1),
+            ("block", Some((_, last))) if self.open_macros > 0 => {
+                self.replace(place.clone(), format!("with {BLOCK_IN_MACRO} = ["));
+                body.iter().for_each(|(_, word)| self.insert(word.end, ","));
+                self.insert(last.end, "]");
+            }
+            ("endblock", _) if self.open_macros > 0 => {
+                self.replace(place.clone(), "endwith");
+                body.iter().for_each(|(_, name)| self.replace(name.clone(), ""));
             }
             ("print", Some((_, last))) => {
                 let Rules { variable, block, .. } = self.rules;

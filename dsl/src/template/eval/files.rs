@@ -100,11 +100,14 @@ impl Evaluator<'_> {
         if self.output.is_muted {
             return Ok(());
         }
-        let scope = match self.inheritance.root {
-            Some(root) if !block.is_scoped => root,
-            _ => self.scopes.anchor_here(),
+        let (versions, here) = (self.inheritance.versions(&block.name), self.scopes.anchor_here());
+        let is_ours = versions.iter().any(|version| Arc::ptr_eq(version, block));
+        let call = match self.inheritance.root {
+            // It is in an imported macro, where no template can override it.
+            _ if !is_ours => BlockCall { versions: vec![block.clone()], scope: here },
+            Some(root) if !block.is_scoped => BlockCall { versions, scope: root },
+            _ => BlockCall { versions, scope: here },
         };
-        let call = BlockCall { versions: self.inheritance.versions(&block.name), scope };
         self.renderer.nested(|| self.run_block(&call))
     }
 

@@ -9,6 +9,15 @@ vars:
   reads_x: "{{ x | default('unseen') }}"
   reads_l: "{{ l | length }}"
 includes:
+  site.j2: |
+    {% set root = '/srv' %}
+    {% macro print_root(own='-') %}
+    {%   block root_block   %}
+    root {{ root }} {{ own | default('unseen') }};
+    {%   endblock root_block %}
+    {% endmacro %}
+    {% block whole %}{{ print_root() }}{% endblock %}
+  block_macros.j2: "{% macro part() %}{% block whole %}imported{% endblock %}{% endmacro %}"
   part.j2: "[{{ n }} {{ x | default('-') }}]\n"
   sets.j2: "{% set y = 1 %}"
   loop.j2: "{{ loop.index }}"
@@ -134,6 +143,12 @@ templates: |
   {% set r = [] %}{{ r }}{{ r.append(1) }}{{ r }}
   {% macro add(to) %}{{ to.append(1) }}{% endmacro %}{% set r = [] %}{{ add(r) }}{{ add(r) }}{{ r }}
 files: |
+  {% include 'site.j2' %}
+  {% extends 'site.j2' %}{% block root_block %}[{{ super() }}]{% endblock %}
+  {% extends 'site.j2' %}{% block whole %}a{{ print_root('x') }}b{% endblock %}
+  {% import 'block_macros.j2' as m %}{% block whole %}own {{ m.part() }}{% endblock %}
+  {% macro m(a) %}{% block b scoped %}{{ a }}{% endblock %}{% endmacro %}{{ m(1) }} {{ m(2) }}
+  {% macro m() %}<{{ caller() }}>{% endmacro %}{% call m() %}{%- block b -%} x {%- endblock -%}{% endcall %}{% block c %}y{% endblock %}
   a{% include 'part.j2' %}b
   {% for x in l %}{% include 'part.j2' %}{% endfor %}
   {% set x = 1 %}{% include 'part.j2' without context %}
