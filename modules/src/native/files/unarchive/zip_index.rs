@@ -107,7 +107,28 @@ fn local_time(packed: u64) -> Option<i64> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use std::os::unix::fs::FileExt;
+
+    use super::{LARGEST_INDEX, parse, read};
+
+    #[test]
+    fn an_index_past_the_limit_is_not_read() {
+        // Each entry is valid, and is mostly a hole in the file.
+        const STRIDE: u64 = 46 + 0xffff;
+        let entries_read = |count: u64| {
+            let archive = tempfile::NamedTempFile::new().unwrap();
+            let write = |bytes: &[u8], at| archive.as_file().write_all_at(bytes, at).unwrap();
+            for start in (0..count).map(|entry| entry * STRIDE) {
+                write(b"PK\x01\x02", start);
+                write(&[0xff, 0xff], start + 32);
+            }
+            let size = u32::try_from(count * STRIDE).unwrap().to_le_bytes();
+            write(&[&b"PK\x05\x06"[..], &[0; 8], &size, &[0; 6]].concat(), count * STRIDE);
+            read(archive.path()).map(|entries| entries.len())
+        };
+        assert_eq!(entries_read(3), Some(3));
+        assert_eq!(entries_read(LARGEST_INDEX / STRIDE + 1), None);
+    }
 
     #[test]
     fn an_entry_is_read_and_no_damage_to_it_panics() {
