@@ -8,14 +8,27 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 
 use super::finish::{Stage, finish_by_reference};
-use super::{Accepts, Call, Error, Function, Plugin, Renderer, Result};
+use super::{Accepts, Call, Error, Function, Outside, Plugin, Recorder, Renderer, Result};
 use super::{ansible, jinja, legacy, memory, session};
 use crate::diagnostic::closest;
 use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
 
-/// Built-in functions that may answer differently to the same question.
-const VOLATILE: &[&str] = &["random", "shuffle", "password_hash", "strftime", "vault"];
+/// A built-in function that reads the clock or chance, unless it is given one argument.
+struct Volatile {
+    name: &'static str,
+    reads: Outside,
+    /// That argument's position and name.
+    unless: (usize, &'static str),
+}
+
+const VOLATILE: &[Volatile] = &[
+    Volatile { name: "password_hash", reads: Outside::Chance, unless: (1, "salt") },
+    Volatile { name: "random", reads: Outside::Chance, unless: (2, "seed") },
+    Volatile { name: "shuffle", reads: Outside::Chance, unless: (0, "seed") },
+    Volatile { name: "strftime", reads: Outside::Clock, unless: (0, "second") },
+    Volatile { name: "vault", reads: Outside::Chance, unless: (1, "salt") },
+];
 
 type Table = HashMap<&'static str, &'static Function, foldhash::fast::RandomState>;
 
@@ -104,14 +117,14 @@ pub struct Callee {
     kind: Kind,
     name: Text,
     built_in: Option<&'static Function>,
-    is_volatile: bool,
+    volatile: Option<&'static Volatile>,
 }
 
 impl Callee {
     pub fn new(kind: Kind, name: Text) -> Self {
         let built_in = kind.table().get(short_name(&name)).copied();
-        let is_volatile = built_in.is_none_or(|function| VOLATILE.contains(&function.name));
-        Self { kind, name, built_in, is_volatile }
+        let volatile = VOLATILE.iter().find(|function| function.name == short_name(&name));
+        Self { kind, name, built_in, volatile }
     }
 
     pub fn short_name(&self) -> &str {
@@ -232,13 +245,19 @@ impl Bound<'_> {
     }
 
     fn run(&self, input: &Value, arguments: &Arguments) -> Result<Value> {
-        if self.callee.is_volatile {
-            session::note_volatile();
-        }
         let call = arguments.call(input, self.renderer);
+        if let Some(&Volatile { reads, unless: (index, name), .. }) = self.callee.volatile
+            && !call.argument(index, name).flag_or(false)
+        {
+            session::note_volatile();
+            Recorder::note_outside(reads);
+        }
         let result = match &self.code {
             Code::BuiltIn(function) => (function.run)(&call),
-            Code::Plugin(plugin) => plugin(&call),
+            Code::Plugin(plugin) => {
+                session::note_volatile();
+                plugin(&call)
+            }
         };
         result.map_or_else(Error::deferred, memory::account)
     }

@@ -12,7 +12,8 @@ use super::finish::{Marks, Stage, finish, finish_marking};
 use super::live::{Live, is_container};
 use super::syntax::HEADER;
 use super::world::Overlay;
-use super::{Error, Plugins, Result, Syntax, Variables, legacy, limits, python, session};
+use super::{Error, Plugins, Recorder, Result, Syntax, Variables, Whose};
+use super::{legacy, limits, python, session};
 use crate::diagnostic::Diagnostic;
 use crate::loader::Loader;
 use crate::settings::Settings;
@@ -50,17 +51,23 @@ pub struct FileOptions {
 pub struct Renderer {
     templates: Arc<Templates>,
     variables: Arc<dyn Variables>,
+    whose: Whose,
 }
 
 impl Renderer {
     pub fn new(templates: Arc<Templates>, variables: Arc<dyn Variables>) -> Self {
-        Self { templates, variables }
+        Self { templates, variables, whose: Whose::Own }
+    }
+
+    /// The same, for variables that a [`Recorder`] must tell from the task's own.
+    pub fn of(self, whose: Whose) -> Self {
+        Self { whose, ..self }
     }
 
     /// The same, with one more layer of variables on top.
     pub fn with(&self, extra: Map) -> Self {
         let variables = Overlay { top: extra, below: self.variables.clone() };
-        Self::new(self.templates.clone(), Arc::new(variables))
+        Self::new(self.templates.clone(), Arc::new(variables)).of(self.whose.clone())
     }
 
     pub fn settings(&self) -> &Settings {
@@ -73,19 +80,21 @@ impl Renderer {
 
     /// A warning may quote values, so it has no text where `ansible_no_log` is set.
     pub fn warn(&self, message: impl Into<String>) {
-        let is_concealed = self.written("ansible_no_log").and_then(|it| it.to_flag()) == Some(true);
-        self.loader().warn(match is_concealed {
+        let no_log = self.variables.get("ansible_no_log").and_then(|it| it.to_flag());
+        self.loader().warn(match no_log == Some(true) {
             true => Diagnostic::new("A template gave a warning, which no_log hides."),
             false => Diagnostic::new(message),
         });
     }
 
     pub fn variable_names(&self) -> Vec<Text> {
+        Recorder::note_listing(&self.whose);
         self.variables.names()
     }
 
     /// A variable as it was written, with its templates.
     pub fn written(&self, name: &str) -> Option<Value> {
+        Recorder::note_variable(&self.whose, name);
         self.variables.get(name)
     }
 
@@ -147,7 +156,7 @@ impl Renderer {
     }
 
     pub fn variable(&self, name: &str) -> Result<Option<Value>> {
-        self.variables.get(name).map(|value| self.render(&value)).transpose()
+        self.written(name).map(|value| self.render(&value)).transpose()
     }
 
     /// `container[key][key]...`, through views too. What does not exist is an undefined value.
@@ -178,6 +187,7 @@ impl Renderer {
     /// The result need not be text: a file that is only `{{ ports }}` gives that list, and one
     /// with no output gives null.
     pub fn render_file(&self, path: &Path, options: &FileOptions) -> Result<Value> {
+        Recorder::note_file(path);
         let text = Text::from(self.loader().text(path)?.text.clone());
         let has_header = text.starts_with(HEADER) && !self.dialect().is_legacy();
         if !has_header && !options.syntax.has_tags(&text) {
@@ -219,7 +229,7 @@ impl Renderer {
 
     /// A variable as a template sees it.
     pub(super) fn read_variable(&self, name: &str) -> Option<Value> {
-        self.variables.get(name).map(|written| self.read(&written))
+        self.written(name).map(|written| self.read(&written))
     }
 
     /// A value that the user wrote, as a template sees it. This is the only way from a value to

@@ -6,10 +6,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::dialect::Dialect;
 use super::limits::{self, MAX_CALL_DEPTH};
 use super::memory::Ledger;
+use super::reads::{self, Watch};
 use super::{Error, Renderer, Result};
 use crate::value::{Text, Value};
 
@@ -27,15 +29,15 @@ struct State {
     /// The limit that was passed. From then on every step fails, so that the end comes quickly.
     failure: Option<String>,
     ledger: Ledger,
-    /// By the addresses of the variables and of the template.
-    rendered: HashMap<(usize, usize), Rendered, foldhash::fast::RandomState>,
+    /// By the addresses of the variables, of the template, and of the watch that saw what it read.
+    rendered: HashMap<[usize; 3], Rendered, foldhash::fast::RandomState>,
 }
 
 struct Rendered {
     /// Absent while it is being worked out.
     value: Option<Value>,
     /// Keeps the addresses from being used again.
-    _owners: (Renderer, Text),
+    _owners: (Renderer, Text, Option<Arc<Watch>>),
 }
 
 struct Level;
@@ -113,11 +115,13 @@ pub fn once(renderer: &Renderer, template: &Text, render: impl FnOnce() -> Value
     if DEPTH.get() == 0 {
         return render();
     }
-    let key = (renderer.address(), template.as_ptr().addr());
+    let watch = reads::watch();
+    let watcher = watch.as_ref().map_or(0, |watch| Arc::as_ptr(watch).addr());
+    let key = [renderer.address(), template.as_ptr().addr(), watcher];
     let known = STATE.with_borrow_mut(|state| {
         let known = state.rendered.get(&key).map(|rendered| rendered.value.clone());
         if known.is_none() {
-            let _owners = (renderer.clone(), template.clone());
+            let _owners = (renderer.clone(), template.clone(), watch);
             state.rendered.insert(key, Rendered { value: None, _owners });
         }
         known

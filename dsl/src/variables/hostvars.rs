@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::precedence::Layers;
 use super::{Subject, World};
+use crate::template::{Recorder, Whose};
 use crate::value::{Text, Value, View};
 
 pub(super) struct HostVars(pub Arc<World>);
@@ -12,8 +13,12 @@ pub(super) struct HostVars(pub Arc<World>);
 impl View for HostVars {
     /// A host's variables as they are outside any play.
     fn get(&self, name: &str) -> Option<Value> {
+        // Whether there is such a host has been read in any case.
+        let whose = Whose::Host(name.into());
+        Recorder::note_variable(&whose, "inventory_hostname");
         let subject = Subject::Host(self.0.inventory.find(name)?);
-        Some(Layers { world: self.0.clone(), subject, place: None }.into_renderer().into_view())
+        let layers = Layers { world: self.0.clone(), subject, place: None };
+        Some(layers.into_renderer().of(whose).into_view())
     }
 
     fn explain_lack(&self, key: &Value) -> Option<String> {
@@ -21,6 +26,7 @@ impl View for HostVars {
     }
 
     fn keys(&self) -> Vec<Text> {
+        Recorder::note_variable(&Whose::Own, "groups");
         let inventory = &self.0.inventory;
         inventory.all_hosts().into_iter().map(|host| inventory.name(host).clone()).collect()
     }

@@ -9,7 +9,7 @@ use dsl::inventory::HostId;
 use dsl::loader::Loader;
 use dsl::playbook::{Keyword, Keywords, Task, short_name};
 use dsl::settings::{Setting, Settings};
-use dsl::template::Renderer;
+use dsl::template::{Renderer, Whose};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{PlayVariables, Subject, World};
 use modules::arguments::Field;
@@ -185,14 +185,14 @@ impl Step {
 
     fn find_executor_variables(&self) -> Result<Renderer> {
         let mut extra = self.loop_variables.clone();
-        let subject = match &self.delegate {
+        let (subject, whose) = match &self.delegate {
             Some(delegate) => {
                 extra.insert("inventory_hostname".into(), (&self.site.host).into());
-                delegate.subject.clone()
+                (delegate.subject.clone(), Whose::Delegate(delegate.name.clone()))
             }
-            None => Subject::Host(self.host),
+            None => (Subject::Host(self.host), Whose::Own),
         };
-        let renderer = self.world.renderer(subject, &self.play, &self.task.scope)?;
+        let renderer = self.world.renderer(subject, &self.play, &self.task.scope)?.of(whose);
         Ok(if extra.is_empty() { renderer } else { renderer.with(extra) })
     }
 

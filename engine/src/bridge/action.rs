@@ -7,6 +7,7 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dsl::map;
 use dsl::playbook::short_name;
+use dsl::template::Recorder;
 use dsl::value::{Map, Value};
 use modules::python::Request as Primitive;
 
@@ -110,8 +111,8 @@ impl Bridge {
 }
 
 async fn listen(mut conversation: Conversation) -> Result<(Conversation, Message)> {
-    let waiting =
-        tokio::task::spawn_blocking(move || conversation.listen().map(|it| (conversation, it)));
+    let listen = move || conversation.listen().map(|it| (conversation, it));
+    let waiting = tokio::task::spawn_blocking(Recorder::carried(listen));
     Ok(waiting.await.map_err(|panic| Fault::broken(panic.to_string()))??)
 }
 

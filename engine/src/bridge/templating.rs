@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use dsl::diagnostic::Diagnostic;
-use dsl::template::{Call, Error, Plugin, Plugins, Renderer, Result};
+use dsl::template::{Call, Error, Outside, Plugin, Plugins, Recorder, Renderer, Result};
 use dsl::value::{Map, Value};
 
 use super::conversation::Access;
@@ -22,6 +22,7 @@ impl Plugins for Bridge {
         if !self.has(Kind::Lookup, name)? {
             return Err(Error::unknown_lookup(name));
         }
+        Recorder::note_outside(Outside::Process);
         let found = self.ask(Request {
             user: user(Kind::Lookup, name),
             verb: "lookup",
@@ -73,6 +74,7 @@ impl Bridge {
         let name = name.to_owned();
         Some(Box::new(move |call: &Call| {
             exists.clone()?;
+            Recorder::note_outside(Outside::Process);
             let (positional, named) = (call.positional.to_vec().into(), call.named.clone().into());
             let (section, input) = (kind.section().into(), call.input.clone());
             self.ask(Request {

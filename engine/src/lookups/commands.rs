@@ -4,7 +4,7 @@ use std::io::{self, Read, Seek};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 
-use dsl::template::{Result, limits};
+use dsl::template::{Outside, Recorder, Result, limits};
 use dsl::value::Value;
 use pycompat::codec;
 
@@ -41,6 +41,7 @@ pub fn add_lines(lines: &mut Vec<Value>, text: &str) -> Result<()> {
 }
 
 fn output_of(request: &Request, command: &Value) -> Result<String> {
+    Recorder::note_outside(Outside::Process);
     let mut shell = Command::new("/bin/sh");
     shell.arg("-c").arg(command.to_string()).current_dir(playbook_dir(request.renderer));
     let label = format!("lookup_plugin.{}({command})", super::short_name(request.name));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dsl::map;
 use dsl::template::ansible::Random;
-use dsl::template::{Result, iterate, limits};
+use dsl::template::{Outside, Recorder, Result, iterate, limits};
 use dsl::value::Value;
 
 use super::request::{Request, pair};
@@ -40,6 +40,7 @@ pub fn random_choice(request: &Request) -> Result<Vec<Value>> {
     if request.terms.is_empty() {
         return Ok(Vec::new());
     }
+    Recorder::note_outside(Outside::Chance);
     Ok(vec![Random::new(None)?.choice(request.terms)?.clone()])
 }
 

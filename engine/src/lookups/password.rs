@@ -7,7 +7,7 @@ use std::path::Path;
 
 use dsl::playbook::key_value::{self, FREE_FORM};
 use dsl::template::ansible::{HashOptions, HashScheme, Random};
-use dsl::template::{Result, limits};
+use dsl::template::{Outside, Recorder, Result, limits};
 use dsl::value::{Map, Text, Value};
 use pycompat::codec;
 
@@ -73,6 +73,7 @@ fn one_password(request: &Request, name: &str, scheme: Option<HashScheme>) -> Re
 fn stored_record(path: &Path, request: &Request, scheme: Option<HashScheme>) -> Result<Record> {
     let fault =
         |cause: io::Error| format!("Cannot keep a password in '{}': {cause}", path.display());
+    Recorder::note_file(path);
     let folder = path.parent().unwrap_or(path);
     DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(fault)?;
     // Many hosts, and other runs, may ask for one new password at once.
@@ -136,6 +137,7 @@ impl Record {
             None => Self { password: generate(request)?, salt: None, ident: None },
         };
         if let (Some(scheme), None) = (scheme, &record.salt) {
+            Recorder::note_outside(Outside::Chance);
             record.salt = Some(scheme.random_salt(None)?);
         }
         let wanted = request.option("ident").given().map(Value::to_string);
@@ -157,6 +159,9 @@ fn generate(request: &Request) -> Result<String> {
     let length = usize::try_from(request.int("length")?.unwrap_or(20).max(0)).unwrap_or(usize::MAX);
     limits::check_items(length)?;
     let seed = request.option("seed").given().map(|seed| Value::from(seed.to_string()));
+    if seed.is_none() {
+        Recorder::note_outside(Outside::Chance);
+    }
     Random::new(seed.as_ref())?.text(&alphabet(request.option("chars").given()), length)
 }
 

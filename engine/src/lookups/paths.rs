@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use dsl::template::{Argument, Call, Function, Result};
+use dsl::template::{Argument, Call, Function, Recorder, Result};
 use dsl::value::Value;
 
 pub const FILTERS: &[Function] =
@@ -32,7 +32,7 @@ const MAX_LINKS: usize = 40;
 
 fn input<'a>(call: &Call<'a>) -> Result<&'a Path> {
     call.arguments([])?;
-    call.subject().str().map(Path::new)
+    call.subject().str().map(Path::new).inspect(|path| Recorder::note_file(path))
 }
 
 fn holds(call: &Call, test: fn(&Path) -> bool) -> Result<Value> {
@@ -54,6 +54,7 @@ fn same_file(call: &Call) -> Result<Value> {
     let [other] = call.arguments(["f2"])?;
     let identify = |path: Argument| -> Result<_> {
         let path = path.str()?;
+        Recorder::note_file(path);
         Ok(identity(&fs::metadata(path).map_err(|cause| format!("'{path}': {cause}"))?))
     };
     Ok((identify(call.subject())? == identify(other)?).into())
@@ -74,6 +75,9 @@ pub fn is_in_vault(path: &Path) -> io::Result<bool> {
 
 /// The regular files that match, in the order of the file system, as Ansible gives them.
 pub fn files_matching(pattern: &str, base: &Path) -> Vec<String> {
+    let pattern_path = base.join(pattern);
+    let is_literal = |path: &&Path| !path.to_string_lossy().contains(['*', '?', '[']);
+    pattern_path.ancestors().find(is_literal).into_iter().for_each(Recorder::note_file);
     let mut paths = pycompat::glob::glob(pattern, base);
     paths.retain(|path| base.join(path).is_file());
     paths
@@ -87,6 +91,7 @@ fn fileglob(call: &Call) -> Result<Value> {
 fn realpath(call: &Call) -> Result<Value> {
     let [strict] = call.arguments(["strict"])?;
     let path = call.renderer.settings().environment().current_dir.join(call.subject().str()?);
+    Recorder::note_file(&path);
     if strict.flag_or(false) {
         fs::metadata(&path).map_err(|cause| format!("'{}': {cause}", path.display()))?;
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use dsl::loader::normalize;
-use dsl::template::Renderer;
+use dsl::template::{Recorder, Renderer};
 use itertools::Itertools;
 
 /// The first file or folder that `name` stands for, or else every place that was tried.
@@ -22,7 +22,8 @@ pub fn find_file(
         let folders = search_path(renderer);
         folders.iter().flat_map(|folder| places_in(folder, subfolder, name)).unique().collect()
     };
-    let found = candidates.iter().find(|path| renderer.loader().files().kind(path).is_some());
+    let mut tried = candidates.iter().inspect(|path| Recorder::note_file(path));
+    let found = tried.find(|path| renderer.loader().files().kind(path).is_some());
     found.cloned().ok_or(candidates)
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use dsl::map;
 use dsl::settings::{Compat, Setting};
-use dsl::template::{FileOptions, Renderer, Result, Syntax};
+use dsl::template::{FileOptions, Outside, Recorder, Renderer, Result, Syntax};
 use dsl::value::{DateTime, Map, Text, Value};
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -17,6 +17,7 @@ use super::request::Request;
 use super::search::search_path;
 
 const MANAGED: Setting = Setting { env: &[], ini: &[("defaults", "ansible_managed")] };
+const RUN_DATE: &str = "template_run_date";
 
 pub(super) fn template(request: &Request) -> Result<Vec<Value>> {
     let extra = request.option("template_vars");
@@ -54,7 +55,13 @@ impl TemplateFile<'_> {
         let mut variables = self.variables(renderer)?;
         variables.extend(extra.clone());
         let options = FileOptions { search_path: self.include_path(renderer), syntax: self.syntax };
-        renderer.with(variables).render_file(self.path, &options)
+        let recorder = Recorder::new();
+        let rendered =
+            recorder.during(|| renderer.with(variables).render_file(self.path, &options));
+        if recorder.reads().variables.iter().any(|(_, name)| name.as_str() == RUN_DATE) {
+            Recorder::note_outside(Outside::Clock);
+        }
+        rendered
     }
 
     /// The lookup looks beside the template first, and the action last.
@@ -77,7 +84,7 @@ impl TemplateFile<'_> {
             "template_path" => self.name,
             "template_mtime" => local_time(modified),
             "template_uid" => owner(metadata.uid()),
-            "template_run_date" => local_time(Timestamp::now()),
+            RUN_DATE => local_time(Timestamp::now()),
             "template_destpath" => self.destination,
             "template_fullpath" => &*renderer.settings().environment().absolute(self.path),
         };

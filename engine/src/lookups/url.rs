@@ -5,7 +5,7 @@ use std::io;
 
 use dsl::loader::MAX_FILE_BYTES;
 use dsl::map;
-use dsl::template::Result;
+use dsl::template::{Outside, Recorder, Result};
 use dsl::value::{Map, Value};
 use modules::context::{Context, Invocation};
 use modules::native::{self, Reply};
@@ -37,6 +37,7 @@ const OPTIONS: [(&str, &str); 16] = [
 ];
 
 pub fn url(request: &Request) -> Result<Vec<Value>> {
+    Recorder::note_outside(Outside::Network);
     let (mut arguments, mut found) = (arguments(request)?, Vec::new());
     for address in request.texts()? {
         let shown = Regex::new("//[^/]*@")?.sub("//********@", address, 1)?;

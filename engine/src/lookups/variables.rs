@@ -1,7 +1,7 @@
 //! The lookups that read variables, the environment and the inventory.
 
 use dsl::inventory::Inventory;
-use dsl::template::{Error, ErrorKind, Result};
+use dsl::template::{Error, ErrorKind, Recorder, Result};
 use dsl::value::{Text, Value};
 use pycompat::regex::Regex;
 
@@ -10,6 +10,7 @@ use super::request::Request;
 pub fn env(request: &Request) -> Result<Vec<Value>> {
     request.each(|term| {
         let name = term.split_whitespace().next().ok_or("the variable's name is empty")?;
+        Recorder::note_environment(name);
         let set = request.renderer.settings().environment().variable(name);
         match (set, request.option("default").given()) {
             (None, Some(default)) if default.is_undefined() => {

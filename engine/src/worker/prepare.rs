@@ -7,7 +7,7 @@ use std::time::Duration;
 use dsl::map;
 use dsl::playbook::{self, Keyword, Meta, Written};
 use dsl::settings::Compat;
-use dsl::template::Renderer;
+use dsl::template::{Renderer, Whose};
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
 
@@ -60,6 +60,7 @@ impl<'a> Pass<'a> {
         }
         if let Some(Delegate { name, subject }) = &delegate {
             let theirs = world.task_renderer(subject.clone(), None, play, &task.scope)?;
+            let theirs = theirs.of(Whose::Delegate(name.clone()));
             let theirs = theirs.with(map! { "inventory_hostname" => &site.host }).into_view();
             renderer = renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } });
         }

@@ -14,7 +14,7 @@ use crate::template::compile::{Compiled, Form};
 use crate::template::finish::{Stage, finish};
 use crate::template::memory::Deep;
 use crate::template::objects::Module;
-use crate::template::{Error, Result};
+use crate::template::{Error, Recorder, Result};
 use crate::value::{Map, Object, Text, Value};
 
 /// The blocks of a template and of those that it extends.
@@ -183,6 +183,7 @@ impl Evaluator<'_> {
         let loader = self.renderer.loader();
         let found = (names.iter().filter_map(|name| below_a_folder(name.as_str()?)))
             .flat_map(|name| folders.iter().map(move |folder| folder.join(&name)))
+            .inspect(|path| Recorder::note_file(path))
             .find(|path| loader.is_file(path));
         match (found, if_missing) {
             (Some(path), _) => {

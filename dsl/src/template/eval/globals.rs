@@ -10,7 +10,8 @@ use crate::template::live::Live;
 use crate::template::long_range::LongRange;
 use crate::template::memory::Deep;
 use crate::template::objects::{Cycler, Method, Namespace};
-use crate::template::{Accepts, Call, Error, Function, Renderer, Result, limits, python, session};
+use crate::template::{Accepts, Call, Error, Function, Outside, Recorder, Renderer, Result};
+use crate::template::{limits, python, session};
 use crate::value::{DateTime, Missing, Value};
 
 const FUNCTIONS: &[Function] = &[
@@ -69,6 +70,7 @@ fn namespace(call: &Call) -> Result<Value> {
 fn now(call: &Call) -> Result<Value> {
     let [utc, format] = call.arguments(["utc", "fmt"])?;
     session::note_volatile();
+    Recorder::note_outside(Outside::Clock);
     let zone =
         if utc.flag_or(false) { jiff::tz::TimeZone::UTC } else { jiff::tz::TimeZone::system() };
     let civil = zone.to_datetime(jiff::Timestamp::now());

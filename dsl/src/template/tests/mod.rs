@@ -1,6 +1,7 @@
 //! What the corpus cannot record, because ansible-core has no answer or another one.
 
 mod limits;
+mod reads;
 mod rendering;
 mod rewrite;
 mod trust;

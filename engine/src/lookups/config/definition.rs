@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use dsl::settings::{Setting, Settings};
 use dsl::template::ansible::read_json;
-use dsl::template::{Renderer, Result};
+use dsl::template::{Recorder, Renderer, Result};
 use dsl::value::Value;
 
 use crate::lookups::request::whole_number;
@@ -59,6 +59,7 @@ impl Definition {
             }
         }
         let settings = renderer.settings();
+        self.env.iter().copied().for_each(Recorder::note_environment);
         let Some(value) = self.configured(settings)? else {
             return Ok((self.default(renderer)?, "default".into()));
         };
