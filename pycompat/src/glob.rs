@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::fnmatch;
+use crate::{codec, fnmatch};
 
 /// The paths that match, in the order of the file system and spelled as the pattern spells them.
 /// A relative pattern starts at `base`. Only a dot in the pattern matches a leading dot.
@@ -19,14 +19,15 @@ pub fn glob(pattern: &str, base: &Path) -> Vec<String> {
             found.iter_mut().for_each(|path| path.push_str(part));
         }
     }
-    found.retain(|path| !path.is_empty() && base.join(path).symlink_metadata().is_ok());
+    let exists = |path: &str| base.join(codec::to_path(path)).symlink_metadata().is_ok();
+    found.retain(|path| !path.is_empty() && exists(path));
     found
 }
 
 fn matches_in(folder: &str, pattern: &str, base: &Path) -> Vec<String> {
-    let entries = fs::read_dir(base.join(folder)).into_iter().flatten().flatten();
+    let entries = fs::read_dir(base.join(codec::to_path(folder))).into_iter().flatten().flatten();
     entries
-        .filter_map(|entry| entry.file_name().into_string().ok())
+        .map(|entry| codec::from_os(entry.file_name()))
         .filter(|name| pattern.starts_with('.') || !name.starts_with('.'))
         .filter(|name| fnmatch::matches(name, pattern))
         .map(|name| format!("{folder}{name}"))

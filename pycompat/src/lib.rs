@@ -7,6 +7,7 @@ pub mod codec;
 pub mod configparser;
 pub mod fnmatch;
 pub mod glob;
+pub mod json;
 pub mod path;
 pub mod regex;
 pub mod repr;

@@ -16,7 +16,11 @@ pub fn float(number: f64) -> String {
 pub fn string(text: &str) -> String {
     let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     let mut out = String::from(quote);
-    for character in text.chars() {
+    for code in crate::codec::code_points(text) {
+        let Some(character) = char::from_u32(code) else {
+            out += &format!("\\u{code:04x}");
+            continue;
+        };
         match character {
             '\\' => out += "\\\\",
             '\n' => out += "\\n",
@@ -24,9 +28,9 @@ pub fn string(text: &str) -> String {
             '\t' => out += "\\t",
             _ if character == quote => out.extend(['\\', quote]),
             _ if is_printable(character) => out.push(character),
-            '\0'..='\u{ff}' => out += &format!("\\x{:02x}", character as u32),
-            '\0'..='\u{ffff}' => out += &format!("\\u{:04x}", character as u32),
-            _ => out += &format!("\\U{:08x}", character as u32),
+            '\0'..='\u{ff}' => out += &format!("\\x{code:02x}"),
+            '\0'..='\u{ffff}' => out += &format!("\\u{code:04x}"),
+            _ => out += &format!("\\U{code:08x}"),
         }
     }
     out.push(quote);

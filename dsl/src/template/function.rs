@@ -1,5 +1,7 @@
 //! What a filter or a test is, and how it takes its arguments.
 
+use num_bigint::BigInt;
+
 use super::{Error, Renderer, Result};
 use crate::value::{Map, Text, Value};
 
@@ -126,7 +128,17 @@ impl<'a> Argument<'a> {
     }
 
     pub(crate) fn int(self) -> Result<i128> {
-        self.expect("an integer", Value::as_int)
+        let is_big = matches!(self.value, Some(Value::BigInt(_)));
+        self.expect(if is_big { "of at most 128 bits" } else { "an integer" }, Value::as_int)
+    }
+
+    /// An int of any size.
+    pub(crate) fn integer(self) -> Result<BigInt> {
+        self.expect("an integer", |value| Some(value.as_integer()?.into_owned()))
+    }
+
+    pub(crate) fn integer_or(self, default: i32) -> Result<BigInt> {
+        self.given().map_or(Ok(default.into()), |_| self.integer())
     }
 
     pub(crate) fn int_or(self, default: i128) -> Result<i128> {

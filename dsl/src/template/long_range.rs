@@ -1,13 +1,15 @@
 //! A range that is too long to be a list. `random` can choose from it, and any other use fails.
 
+use num_bigint::BigInt;
+
 use super::limits;
 use crate::value::{Object, Value};
 
 #[derive(Debug)]
 pub struct LongRange {
-    pub start: i128,
-    pub stop: i128,
-    pub step: i128,
+    pub start: BigInt,
+    pub stop: BigInt,
+    pub step: BigInt,
 }
 
 impl Object for LongRange {

@@ -94,6 +94,7 @@ fn new_bytes(value: &Value, depth: usize) -> usize {
     let item = |item| size_of::<Value>() + if depth < 4 { new_bytes(item, depth + 1) } else { 0 };
     match value {
         Value::Str(text) if Arc::strong_count(text.shared()) == 1 => OVERHEAD + text.len(),
+        Value::BigInt(number) => OVERHEAD + (number.bits() / 8) as usize,
         Value::List(items) | Value::Tuple(items) if Arc::strong_count(items) == 1 => {
             OVERHEAD + items.iter().map(item).sum::<usize>()
         }

@@ -1,5 +1,6 @@
 //! Equality and hashing as in Python, where `True == 1 == 1.0`.
 
+use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -21,8 +22,9 @@ impl PartialEq for Value {
             (Self::Encrypted(a), Self::Encrypted(b)) => a.ciphertext() == b.ciphertext(),
             (Self::View(a), Self::View(b)) => Arc::ptr_eq(a, b),
             (Self::Object(a), Self::Object(b)) => Arc::ptr_eq(a, b) || a.equals(&**b),
-            (Self::Float(a), number) | (number, Self::Float(a)) => number.as_float() == Some(*a),
-            _ => self.as_int().is_some_and(|number| other.as_int() == Some(number)),
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a == b,
+            _ => self.order_numbers(other).is_some_and(Ordering::is_eq),
         }
     }
 }
@@ -35,8 +37,11 @@ impl Hash for Value {
             // No tag is hashed, so that a `&str` finds the same slot of a map.
             Self::Str(text) => text.hash(state),
             Self::Bool(_) | Self::Int(_) => self.as_int().hash(state),
-            Self::Float(number) if number.fract() == 0.0 => Some(*number as i128).hash(state),
-            Self::Float(number) => number.to_bits().hash(state),
+            Self::BigInt(number) => number.hash(state),
+            Self::Float(number) => match Self::truncated(*number) {
+                Some(whole) if number.fract() == 0.0 => whole.hash(state),
+                _ => number.to_bits().hash(state),
+            },
             Self::List(items) | Self::Tuple(items) => items.hash(state),
             // Equal maps may be in different orders, so the entries' hashes are summed.
             Self::Map(map) => {

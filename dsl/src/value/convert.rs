@@ -28,7 +28,7 @@ convert! {
     &Text => |text| Self::Str(text.clone());
     &str => |text| Self::Str(text.into());
     String => |text| Self::Str(text.into());
-    &Path => |path| Self::Str(path.to_string_lossy().as_ref().into());
+    &Path => |path| Self::Str(pycompat::codec::from_os(path).into());
     Vec<Value> => |items| Self::List(Arc::new(items));
     DateTime => |time| Self::DateTime(Arc::new(time));
     Map => |map| Self::Map(Arc::new(map));

@@ -33,6 +33,7 @@ impl Display for Repr<'_> {
             Value::Null => f.write_str("None"),
             Value::Bool(flag) => f.write_str(if *flag { "True" } else { "False" }),
             Value::Int(number) => number.fmt(f),
+            Value::BigInt(number) => number.fmt(f),
             Value::Float(number) => f.write_str(&pycompat::repr::float(*number)),
             Value::Str(text) => f.write_str(&pycompat::repr::string(text)),
             Value::List(items) => write!(f, "[{}]", items.iter().map(Repr).format(", ")),

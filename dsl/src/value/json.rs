@@ -1,8 +1,9 @@
 //! To and from JSON, the form in which arguments and results cross to a host.
 
-use serde_json::{Number, Value as Json};
+use pycompat::json;
+use serde_json::Value as Json;
 
-use super::{Map, Value};
+use super::{INTEGER_TOO_LARGE, Map, Missing, Value};
 
 /// JSON is always data: none of its strings is trusted.
 impl From<Json> for Value {
@@ -13,6 +14,7 @@ impl From<Json> for Value {
             Json::Number(number) => {
                 number.as_i128().map_or_else(|| number.as_f64().into(), Self::Int)
             }
+            _ if let Some(spelling) = json::wide_number(&json) => Self::wide_number(spelling),
             Json::String(text) => text.into(),
             Json::Array(items) => items.into_iter().collect(),
             Json::Object(entries) => Self::map_from_json(entries).into(),
@@ -21,27 +23,34 @@ impl From<Json> for Value {
 }
 
 impl Value {
+    fn wide_number(spelling: &str) -> Self {
+        let number = match spelling.ends_with(|last: char| last.is_ascii_digit()) {
+            true => Self::parse_integer(spelling, 10),
+            false => spelling.parse().ok().map(Self::Float),
+        };
+        number.unwrap_or_else(|| Self::Missing(Missing::Broken(INTEGER_TOO_LARGE.into()).into()))
+    }
+
     pub fn map_from_json(entries: serde_json::Map<String, Json>) -> Map {
         entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect()
     }
 
     pub fn map_to_json(map: &Map) -> serde_json::Map<String, Json> {
         let key = |key: &Value| match key.to_json() {
-            Json::String(text) => text,
-            other => other.to_string(),
+            Json::String(text) if !key.is_number() => text,
+            other => json::to_string(&other),
         };
         map.iter().map(|(name, value)| (key(name), value.to_json())).collect()
     }
 
     /// What JSON has no form for becomes text.
     pub fn to_json(&self) -> Json {
-        let number =
-            |number: Option<Number>| number.map_or_else(|| self.to_string().into(), Json::Number);
         match self {
             Self::Null => Json::Null,
             Self::Bool(flag) => (*flag).into(),
-            Self::Int(int) => number(Number::from_i128(*int)),
-            Self::Float(float) => number(Number::from_f64(*float)),
+            Self::Int(number) if let Ok(number) = i64::try_from(*number) => number.into(),
+            Self::Int(_) | Self::BigInt(_) => json::integer(&self.to_string()),
+            Self::Float(number) => json::float(*number),
             Self::List(items) | Self::Tuple(items) => items.iter().map(Self::to_json).collect(),
             Self::Map(map) => Self::map_to_json(map).into(),
             Self::DateTime(time) => time.iso_format('T').into(),

@@ -4,6 +4,7 @@ mod compare;
 mod convert;
 mod date;
 mod display;
+mod integer;
 mod json;
 mod merge;
 mod object;
@@ -14,9 +15,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
 
 pub use date::DateTime;
 pub(crate) use date::TimeDelta;
+pub(crate) use integer::{INTEGER_TOO_LARGE, MAX_INTEGER_BITS, has_too_many_digits};
 pub use merge::{ListMerge, MapMerge, merge};
 pub(crate) use merge::{overlay, winner};
 pub(crate) use object::Object;
@@ -33,6 +37,8 @@ pub enum Value {
     Null,
     Bool(bool),
     Int(i128),
+    /// An integer that does not fit in an `Int`.
+    BigInt(Arc<BigInt>),
     Float(f64),
     Str(Text),
     List(Arc<Vec<Value>>),
@@ -113,7 +119,7 @@ impl Value {
         self.as_text().map(Text::as_str)
     }
 
-    /// An int, or a bool, which Python counts as one.
+    /// An int of up to 128 bits, or a bool, which Python counts as one.
     pub fn as_int(&self) -> Option<i128> {
         match self {
             Self::Int(number) => Some(*number),
@@ -122,12 +128,18 @@ impl Value {
         }
     }
 
-    /// Any number.
+    /// Any number within the range of floats.
     pub fn as_float(&self) -> Option<f64> {
         match self {
             Self::Float(number) => Some(*number),
+            Self::BigInt(number) => number.to_f64().filter(|number| number.is_finite()),
             _ => self.as_int().map(|number| number as f64),
         }
+    }
+
+    /// An int or a float, and no bool.
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::BigInt(_) | Self::Float(_))
     }
 
     /// A list or a tuple.
@@ -168,7 +180,7 @@ impl Value {
             Self::List(items) | Self::Tuple(items) => !items.is_empty(),
             Self::Map(map) => !map.is_empty(),
             Self::View(view) => !view.keys().is_empty(),
-            Self::Date(_) | Self::DateTime(_) | Self::Encrypted(_) => true,
+            Self::BigInt(_) | Self::Date(_) | Self::DateTime(_) | Self::Encrypted(_) => true,
         }
     }
 
@@ -185,7 +197,7 @@ impl Value {
         match self {
             Self::Null => "NoneType",
             Self::Bool(_) => "bool",
-            Self::Int(_) => "int",
+            Self::Int(_) | Self::BigInt(_) => "int",
             Self::Float(_) => "float",
             Self::Str(_) | Self::Encrypted(_) => "str",
             Self::List(_) => "list",

@@ -21,9 +21,7 @@ impl Value {
             (Self::Object(_), Self::Object(_)) => (self.as_object::<TimeDelta>())
                 .zip(other.as_object::<TimeDelta>())
                 .map(|(a, b)| a.micros.cmp(&b.micros)),
-            // NaN goes last: a sort needs a total order.
-            _ => (self.as_float().zip(other.as_float()))
-                .map(|(a, b)| a.partial_cmp(&b).unwrap_or(a.is_nan().cmp(&b.is_nan()))),
+            _ => self.order_numbers(other),
         };
         order.ok_or_else(|| [self.type_name(), other.type_name()])
     }

@@ -82,7 +82,7 @@ impl Node {
             Kind::Map(_) => "a map",
             Kind::Scalar(Value::Null) => "nothing",
             Kind::Scalar(Value::Bool(_)) => "a boolean",
-            Kind::Scalar(Value::Int(_) | Value::Float(_)) => "a number",
+            Kind::Scalar(value) if value.is_number() => "a number",
             Kind::Scalar(Value::Date(_) | Value::DateTime(_)) => "a date",
             Kind::Scalar(_) => "a string",
         }

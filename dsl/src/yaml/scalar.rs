@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use jiff::civil;
 use jiff::tz::Offset;
+use num_bigint::BigInt;
 
-use crate::value::{DateTime, Value};
+use crate::value::{DateTime, Value, has_too_many_digits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Type {
@@ -49,7 +50,7 @@ pub(super) fn construct(kind: Type, text: &str) -> Result<Value, &'static str> {
             "no" | "false" | "off" => Ok(false.into()),
             _ => Err("a boolean"),
         },
-        Type::Int => int(text).map(Value::Int).ok_or("an integer of up to 128 bits"),
+        Type::Int => int(text).ok_or("an integer of up to 1,048,576 bits"),
         Type::Float => float(text).map(Value::Float).ok_or("a number"),
         Type::Timestamp => Timestamp::split(text).and_then(Timestamp::value).ok_or("a real date"),
         Type::Merge | Type::Str => Ok(text.into()),
@@ -112,14 +113,17 @@ fn is_float(text: &str) -> bool {
     starts_well && is_digits(fraction, 10) && exponent.is_none_or(is_exponent)
 }
 
-fn int(text: &str) -> Option<i128> {
+fn int(text: &str) -> Option<Value> {
     let text = text.replace('_', "");
     let (negative, unsigned) = split_sign(&text);
     let (radix, digits) = split_radix(unsigned);
-    let size = digits.split(':').try_fold(0_i128, |sum, part| {
-        sum.checked_mul(60)?.checked_add(i128::from_str_radix(part, radix).ok()?)
+    if has_too_many_digits(digits, radix) {
+        return None;
+    }
+    let size = digits.split(':').try_fold(BigInt::ZERO, |sum, part| {
+        Some(sum * 60 + BigInt::parse_bytes(part.as_bytes(), radix)?)
     })?;
-    if negative { size.checked_neg() } else { Some(size) }
+    Some(if negative { -size } else { size }.into())
 }
 
 fn float(text: &str) -> Option<f64> {

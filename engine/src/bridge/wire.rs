@@ -23,7 +23,7 @@ impl Handles {
         Ok(match value.present()? {
             Value::Null | Value::Bool(_) => value.to_json(),
             Value::Int(number) if i64::try_from(*number).is_ok() => value.to_json(),
-            Value::Int(number) => json!({ "int": number.to_string() }),
+            Value::Int(_) | Value::BigInt(_) => json!({ "int": value.to_string() }),
             Value::Float(number) if number.is_finite() => value.to_json(),
             Value::Float(number) => json!({ "float": number.to_string() }),
             Value::Str(text) => encode_text(text),
@@ -78,7 +78,7 @@ pub(super) fn decode(json: Json, marked: Trust) -> Value {
 
 fn parse(tag: &str, text: &str) -> Option<Value> {
     match tag {
-        "int" => text.parse().ok().map(Value::Int),
+        "int" => Value::parse_integer(text, 10),
         "float" => text.parse().ok().map(Value::Float),
         "date" => text.parse().ok().map(Value::Date),
         _ => {

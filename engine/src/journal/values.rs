@@ -19,6 +19,9 @@ pub(super) enum Stored {
     Bool(bool),
     #[serde(rename = "i")]
     Int(i128),
+    /// In decimal digits.
+    #[serde(rename = "I")]
+    BigInt(String),
     #[serde(rename = "f")]
     Float(f64),
     #[serde(rename = "s")]
@@ -58,6 +61,7 @@ impl Stored {
             Value::Null => Self::Null,
             Value::Bool(flag) => Self::Bool(*flag),
             Value::Int(number) => Self::Int(*number),
+            Value::BigInt(number) => Self::BigInt(number.to_string()),
             Value::Float(number) => Self::Float(*number),
             Value::Str(text) if text.trust() == Trust::User => Self::Trusted(text.to_string()),
             Value::Str(text) => Self::Data(text.to_string()),
@@ -89,6 +93,7 @@ impl Stored {
             Self::Null => Value::Null,
             Self::Bool(flag) => flag.into(),
             Self::Int(number) => number.into(),
+            Self::BigInt(digits) => pycompat::json::integer(&digits).into(),
             Self::Float(number) => number.into(),
             Self::Data(text) => text.into(),
             Self::Trusted(text) => Text::trusted(text).into(),

@@ -126,7 +126,9 @@ impl RunState {
 /// Values of different types do not add up, and the old one stands.
 fn add(old: &Value, new: &Value) -> Value {
     match (old, new) {
-        (Value::Int(old), Value::Int(new)) => old.saturating_add(*new).into(),
+        (Value::Int(_) | Value::BigInt(_), Value::Int(_) | Value::BigInt(_)) => {
+            old.plus(new).into()
+        }
         (Value::Float(old), Value::Float(new)) => (old + new).into(),
         (Value::Str(old), Value::Str(new)) => format!("{old}{new}").into(),
         (Value::List(old), Value::List(new)) => old.iter().chain(new.iter()).cloned().collect(),

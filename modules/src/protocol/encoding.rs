@@ -7,8 +7,8 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, V
 use serde::{Deserializer, Serialize};
 use serde_bytes::ByteBuf;
 
-/// The most that a request or an answer may take up.
-pub const MAX_BYTES: usize = 256 << 20;
+/// The most that a request or an answer may take up: both of a command's outputs, and a bit.
+pub const MAX_BYTES: usize = (2 * 256 + 16) << 20;
 /// One byte on the wire can become a hundred in memory, so values are counted as well.
 const MAX_VALUES: usize = 4_000_000;
 const MAX_DEPTH: usize = 200;

@@ -61,7 +61,8 @@ impl<'a> Cursor<'a> {
         if self.count_digits(16, length) < length {
             return Err(self.error("incomplete escape"));
         }
-        char::from_u32(self.number(16, length)).ok_or_else(|| self.error("bad escape"))
+        crate::codec::from_code_point(self.number(16, length))
+            .ok_or_else(|| self.error("bad escape"))
     }
 
     pub fn octal(&mut self) -> Result<char, Error> {

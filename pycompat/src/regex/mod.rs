@@ -1,5 +1,6 @@
 //! Python's `re`.
 
+mod bytes;
 mod cursor;
 mod replacement;
 #[cfg(test)]
@@ -12,14 +13,19 @@ use std::ops::{BitOr, Range};
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use fancy_regex::{CompileError, RegexBuilder, RegexInput};
+use fancy_regex::{CompileError, RegexBuilder, RegexInput, RuntimeError};
 
 use crate::GROWTH_LIMIT;
+pub use bytes::{BytesMatch, BytesRegex};
 pub use replacement::Replacement;
-use translate::{Subject, translate};
+use translate::{Runs, Subject, translate};
 
-/// How often one search may backtrack before it is refused.
+/// How often one search may backtrack before it is refused, if the text is short.
 const BACKTRACK_LIMIT: usize = 10_000_000;
+/// Each move to the next byte counts as backtracking too, so a long text has more room.
+const BACKTRACKS_FOR_A_BYTE: usize = 256;
+/// The bytes that a program for a long text may take.
+const PROGRAM_LIMIT: usize = 256 << 20;
 /// How many matches, or groups of them, one search may collect.
 const MATCH_LIMIT: usize = 4_000_000;
 /// How long the search for all matches may take, beyond what its progress accounts for.
@@ -62,6 +68,8 @@ impl Flags {
     pub const DOTALL: Self = Self(4);
     pub const VERBOSE: Self = Self(8);
     pub const ASCII: Self = Self(16);
+    /// The pattern belongs to a [`BytesRegex`].
+    const BYTES: Self = Self(32);
 
     /// These flags if the condition holds, otherwise none.
     pub fn when(self, condition: bool) -> Self {
@@ -131,7 +139,7 @@ impl Regex {
     }
 
     fn compile(source: &str, flags: Flags) -> Result<Self, Error> {
-        let names = translate(source, flags, Subject::of(""))?.names;
+        let names = translate(source, flags, Subject::of(""), Runs::Plain)?.names;
         let pattern = Pattern { source: source.into(), flags, names, programs: Default::default() };
         let regex = Self(Arc::new(pattern));
         regex.program(Goal::Any, Subject::of(""))?;
@@ -141,13 +149,8 @@ impl Regex {
     fn program(&self, goal: Goal, subject: Subject) -> Result<Option<&fancy_regex::Regex>, Error> {
         let slot = &self.0.programs[goal as usize * Subject::KINDS + subject.index()];
         let program = slot.get_or_init(|| {
-            let mut pattern = translate(&self.0.source, self.0.flags, subject)?.pattern;
-            if goal == Goal::ToEnd {
-                pattern = format!(r"(?:{pattern})\z");
-            }
-            let mut builder = RegexBuilder::new(&pattern);
-            builder.backtrack_limit(BACKTRACK_LIMIT).find_not_empty(goal == Goal::NotEmpty);
-            match builder.build() {
+            match self.builder(goal, subject, Runs::Plain)?.backtrack_limit(BACKTRACK_LIMIT).build()
+            {
                 Err(fancy_regex::Error::CompileError(cause))
                     if matches!(*cause, CompileError::PatternCanNeverMatch) =>
                 {
@@ -159,15 +162,55 @@ impl Regex {
         program.as_ref().map(Option::as_ref).map_err(Clone::clone)
     }
 
+    fn builder(&self, goal: Goal, subject: Subject, runs: Runs) -> Result<RegexBuilder, Error> {
+        let mut pattern = translate(&self.0.source, self.0.flags, subject, runs)?.pattern;
+        if goal == Goal::ToEnd {
+            pattern = format!(r"(?:{pattern})\z");
+        }
+        let mut builder = RegexBuilder::new(&pattern);
+        builder.find_not_empty(goal == Goal::NotEmpty);
+        Ok(builder)
+    }
+
+    /// Searches with the cached program. If the text is too long for the limits of that, searches
+    /// again with one that is built for its length.
+    fn execute<T: Default>(
+        &self,
+        goal: Goal,
+        subject: Subject,
+        text: &str,
+        search: impl Fn(&fancy_regex::Regex) -> fancy_regex::Result<T>,
+    ) -> Result<T, Error> {
+        let Some(program) = self.program(goal, subject)? else { return Ok(T::default()) };
+        let room = text.len().saturating_mul(BACKTRACKS_FOR_A_BYTE);
+        let again = |runs| -> Result<_, Error> {
+            let mut builder = self.builder(goal, subject, runs)?;
+            Ok(search(&builder.backtrack_limit(room).delegate_size_limit(PROGRAM_LIMIT).build()?))
+        };
+        let mut found = search(program);
+        if room > BACKTRACK_LIMIT {
+            if let Err(fancy_regex::Error::RuntimeError(RuntimeError::BacktrackLimitExceeded)) =
+                found
+            {
+                found = again(Runs::Plain)?;
+            }
+            if let Err(fancy_regex::Error::RuntimeError(RuntimeError::StackOverflow)) = found {
+                found = again(Runs::InBlocks)?;
+            }
+        }
+        Ok(found?)
+    }
+
     fn run<'t>(
         &self,
         goal: Goal,
         subject: Subject,
         input: RegexInput<'t, str>,
     ) -> Result<Option<Match<'t>>, Error> {
-        let Some(program) = self.program(goal, subject)? else { return Ok(None) };
         let text = input.haystack();
-        Ok(program.captures_input(input)?.and_then(|found| {
+        let found =
+            self.execute(goal, subject, text, |program| program.captures_input(input.clone()))?;
+        Ok(found.and_then(|found| {
             let groups = (1..=self.group_count()).map(|n| Some(found.get(n)?.as_str())).collect();
             Some(Match { text, range: found.get(0)?.range(), groups })
         }))
@@ -189,8 +232,7 @@ impl Regex {
 
     /// Whether [`search`](Self::search) would find something.
     pub fn is_match(&self, text: &str) -> Result<bool, Error> {
-        let program = self.program(Goal::Any, Subject::of(text))?;
-        program.map_or(Ok(false), |program| Ok(program.is_match(text)?))
+        self.execute(Goal::Any, Subject::of(text), text, |program| program.is_match(text))
     }
 
     pub fn search<'t>(&self, text: &'t str) -> Result<Option<Match<'t>>, Error> {
@@ -303,7 +345,7 @@ impl Regex {
 
 /// A pattern such as `a*b|a` reads the rest of the text for each match, and never backtracks.
 fn refuse_rescanning(began: Instant, matches: usize, position: usize) -> Result<(), Error> {
-    let accounted_for = || Duration::from_micros(20 * matches as u64 + position as u64);
+    let accounted_for = || Duration::from_micros(100 * matches as u64 + 10 * position as u64);
     if matches.is_multiple_of(64) && began.elapsed() > RESCAN_LIMIT + accounted_for() {
         return Err(Error("the regular expression rescans this text too often".into()));
     }

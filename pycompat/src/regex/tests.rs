@@ -1,4 +1,5 @@
-use super::{Flags, Regex, escape};
+use super::{BytesRegex, Flags, Regex, escape};
+use crate::codec;
 
 fn marked(pattern: &str, text: &str) -> String {
     Regex::new(pattern).unwrap().sub(r"<\g<0>>", text, 0).unwrap()
@@ -88,4 +89,39 @@ fn any_pattern_is_handled_and_its_escape_matches_itself() {
 fn the_unicode_tables_that_patterns_need_are_built_in() {
     assert_eq!(marked(r"(?i)é|\d|\s", "É٣\u{a0}x"), "<É><٣><\u{a0}>x");
     assert_eq!(marked(r"\b\w", "éa b"), "<é>a <b>");
+}
+
+#[test]
+fn the_length_of_a_text_is_no_reason_to_fail() {
+    let text = "x".repeat(10_100_000) + "\nready";
+    let regex = Regex::new("(?<!y)ready(?!y)").unwrap();
+    assert_eq!(regex.search(&text).unwrap().unwrap().as_str(), "ready");
+    let long_run = Regex::new("(?s)(.+)(?<!y)(.*)(?!x)dy").unwrap();
+    let found = long_run.match_start(&text[9_000_000..]).unwrap().unwrap();
+    assert_eq!((found.group(1).unwrap().len(), found.group(2)), (1_100_004, Some("")));
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_surrogates() {
+    let text = codec::from_bytes(b"a\xe9");
+    for pattern in [r"[\udc80-\udcff]", r"[\x80-\uffff]", r"\udce9", r"[^\x00-\x7f]", r"\W"] {
+        assert_eq!(*codec::to_bytes(&marked(pattern, &text)), *b"a<\xe9>", "{pattern}");
+    }
+}
+
+#[test]
+fn a_pattern_of_bytes_sees_each_byte() {
+    let range = |pattern, subject: &[u8]| {
+        let found = BytesRegex::new(pattern, Flags::NONE).unwrap().search(subject).unwrap();
+        found.map(|found| found.range)
+    };
+    assert_eq!(range(r"[\x80-\xff]+", b"a\xe9\xc3\xa9b"), Some(1..4));
+    assert_eq!(range(r"[\x7f-\377]\251", "aé".as_bytes()), Some(1..3));
+    assert_eq!(range("é", "éé".as_bytes()), Some(0..2));
+    assert_eq!(range(r"\bb", "éb".as_bytes()), Some(2..3));
+    assert_eq!(range("^.$", "é".as_bytes()), None);
+    assert_eq!(range("(?i)É", "é".as_bytes()), None);
+    let regex = BytesRegex::new("=(..)", Flags::NONE).unwrap();
+    let expanded = regex.expand(r"é\1\351", "a=ü".as_bytes()).unwrap().unwrap();
+    assert_eq!(expanded, codec::from_bytes(b"\xc3\xa9\xc3\xbc\xe9"));
 }

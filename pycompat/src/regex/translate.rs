@@ -5,6 +5,7 @@
 
 use super::cursor::{Cursor, Numeric, control_character};
 use super::{Error, Flags};
+use crate::codec::{self, SURROGATES};
 
 /// What is known of the text that will be searched. Unicode classes are slow to compile, and
 /// Python's `$` needs the backtracking engine, so each is spelled out only for text that can tell.
@@ -26,15 +27,30 @@ impl Subject {
     }
 }
 
+/// How a greedy run of characters, such as `.*`, is spelled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Runs {
+    Plain,
+    /// fancy-regex can remember a million places to go back to, and a plain run leaves one at each
+    /// character. Whole blocks and then a remainder try the same lengths in the same order.
+    InBlocks,
+}
+
 pub struct Translation {
     pub pattern: String,
     pub names: Vec<Option<String>>,
 }
 
-pub fn translate(source: &str, flags: Flags, subject: Subject) -> Result<Translation, Error> {
+pub fn translate(
+    source: &str,
+    flags: Flags,
+    subject: Subject,
+    runs: Runs,
+) -> Result<Translation, Error> {
     let mut translator = Translator {
         cursor: Cursor::new(source),
         subject,
+        runs,
         flags,
         global: flags,
         enclosing: Vec::new(),
@@ -46,7 +62,7 @@ pub fn translate(source: &str, flags: Flags, subject: Subject) -> Result<Transla
         translator.step(character)?;
         if translator.global != flags {
             // `(?i)` and its like hold for the whole pattern, wherever they stand.
-            return translate(source, translator.global, subject);
+            return translate(source, translator.global, subject, runs);
         }
     }
     if !translator.enclosing.is_empty() {
@@ -63,6 +79,8 @@ pub fn group_index(names: &[Option<String>], name: &str) -> Option<usize> {
 #[derive(Clone, Copy)]
 enum Last {
     Nothing,
+    /// What matches one character, and where it starts in the output.
+    Character(usize),
     Atom,
     Quantifier,
 }
@@ -75,6 +93,7 @@ enum Member {
 struct Translator<'a> {
     cursor: Cursor<'a>,
     subject: Subject,
+    runs: Runs,
     flags: Flags,
     global: Flags,
     /// The flags to go back to as each open group closes.
@@ -105,13 +124,13 @@ impl Translator<'_> {
                 None => self.emit(&literal('{'), Last::Atom),
             },
             '|' => self.emit("|", Last::Nothing),
-            '.' if self.flags.has(Flags::DOTALL) => self.emit("(?s:.)", Last::Atom),
-            '.' => self.emit(".", Last::Atom),
+            '.' if self.flags.has(Flags::DOTALL) => self.emit_character("(?s:.)"),
+            '.' => self.emit_character("."),
             '^' => self.emit(if multiline { "(?m:^)" } else { r"\A" }, Last::Nothing),
             '$' if multiline => self.emit("(?m:$)", Last::Nothing),
             '$' if self.subject.final_newline => self.emit(r"(?=\n?\z)", Last::Nothing),
             '$' => self.emit(r"\z", Last::Nothing),
-            _ => self.emit(&literal(character), Last::Atom),
+            _ => self.emit_character(&literal(character)),
         }
         Ok(())
     }
@@ -121,11 +140,21 @@ impl Translator<'_> {
         self.last = last;
     }
 
+    fn emit_character(&mut self, text: &str) {
+        self.emit(text, Last::Character(self.out.len()));
+    }
+
     fn quantifier(&mut self, text: &str) -> Result<(), Error> {
+        let is_greedy_run = matches!(text, "*" | "+") && !self.cursor.rest.starts_with(['?', '+']);
         match self.last {
             Last::Nothing => return Err(self.cursor.error("nothing to repeat")),
             Last::Quantifier => return Err(self.cursor.error("multiple repeat")),
-            Last::Atom => self.emit(text, Last::Quantifier),
+            Last::Character(start) if is_greedy_run && self.runs == Runs::InBlocks => {
+                let one = self.out.split_off(start);
+                let first = if text == "+" { &one } else { "" };
+                self.emit(&format!("{first}(?:{one}{{256}})*{one}{{0,255}}"), Last::Quantifier);
+            }
+            Last::Character(_) | Last::Atom => self.emit(text, Last::Quantifier),
         }
         self.out.extend(["?", "+"].into_iter().find(|manner| self.cursor.eat(manner)));
         Ok(())
@@ -158,21 +187,25 @@ impl Translator<'_> {
             self.emit(&assertion, Last::Nothing);
             return Ok(());
         }
-        let text = if self.cursor.peek().is_some_and(|next| next.is_ascii_digit()) {
-            match self.cursor.numeric_escape()? {
-                Numeric::Character(character) => literal(character),
-                Numeric::Group(index) => format!(r"(?:\{})", self.group(&index.to_string())?),
+        if !self.cursor.peek().is_some_and(|next| next.is_ascii_digit()) {
+            let member = self.escaped_member()?;
+            self.emit_character(&member.into_pattern());
+            return Ok(());
+        }
+        match self.cursor.numeric_escape()? {
+            Numeric::Character(code) => self.emit_character(&literal(self.numbered(code))),
+            Numeric::Group(index) => {
+                self.emit(&format!(r"(?:\{})", self.group(&index.to_string())?), Last::Atom);
             }
-        } else {
-            self.escaped_member()?.into_pattern()
-        };
-        self.emit(&text, Last::Atom);
+        }
         Ok(())
     }
 
     fn assertion(&self, letter: char) -> Option<String> {
         const WORD: &str = "[0-9A-Za-z_]";
-        let narrow = self.flags.has(Flags::ASCII);
+        // Where no letter is beyond ASCII, the engine's own boundary is right, and much faster.
+        let narrow =
+            self.flags.has(Flags::ASCII) && !self.flags.has(Flags::BYTES) && !self.subject.ascii;
         Some(match letter {
             'b' if narrow => format!("(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))"),
             'B' if narrow => format!("(?:(?<={WORD})(?={WORD})|(?<!{WORD})(?!{WORD}))"),
@@ -185,13 +218,14 @@ impl Translator<'_> {
     /// What follows a backslash, where it means the same inside and outside a class.
     fn escaped_member(&mut self) -> Result<Member, Error> {
         if self.cursor.peek().is_some_and(|next| next.is_digit(8)) {
-            return self.cursor.octal().map(Member::Character);
+            let code = self.cursor.octal()?;
+            return Ok(Member::Character(self.numbered(code)));
         }
         let letter =
             self.cursor.next().ok_or_else(|| self.cursor.error("bad escape (end of pattern)"))?;
         Ok(Member::Character(match letter {
             'd' | 's' | 'w' | 'D' | 'S' | 'W' => return Ok(Member::Class(self.category(letter))),
-            'x' => self.cursor.hexadecimal(2)?,
+            'x' => self.cursor.hexadecimal(2).map(|code| self.numbered(code))?,
             'u' => self.cursor.hexadecimal(4)?,
             'U' => self.cursor.hexadecimal(8)?,
             'N' => return Err(self.cursor.error(r"\N{name} is not supported, write \uXXXX")),
@@ -199,6 +233,11 @@ impl Translator<'_> {
                 .ok_or_else(|| self.cursor.error(format!(r"bad escape \{letter}")))?,
             _ => letter,
         }))
+    }
+
+    /// What the number in an escape stands for.
+    fn numbered(&self, code: char) -> char {
+        u8::try_from(code).ok().filter(|_| self.flags.has(Flags::BYTES)).map_or(code, codec::escape)
     }
 
     fn category(&self, letter: char) -> String {
@@ -222,7 +261,7 @@ impl Translator<'_> {
         while !self.cursor.eat("]") {
             members += &self.class_item()?;
         }
-        self.emit(&format!("{opening}{members}]"), Last::Atom);
+        self.emit_character(&format!("{opening}{members}]"));
         Ok(())
     }
 
@@ -232,8 +271,10 @@ impl Translator<'_> {
             return Ok(first.into_pattern());
         }
         match (first, self.class_member()?) {
-            (Member::Character(low), Member::Character(high)) if low <= high => {
-                Ok(format!("{}-{}", literal(low), literal(high)))
+            (Member::Character(low), Member::Character(high))
+                if codec::code_point(low) <= codec::code_point(high) =>
+            {
+                Ok(range(codec::code_point(low), codec::code_point(high)))
             }
             _ => Err(self.cursor.error("bad character range")),
         }
@@ -337,6 +378,19 @@ impl Member {
             Self::Class(class) => class,
         }
     }
+}
+
+/// The members of a class. The stand-ins for surrogates are not where the surrogates are.
+fn range(low: u32, high: u32) -> String {
+    let (first, last) = SURROGATES.into_inner();
+    let span = |(low, high): (u32, u32)| {
+        let (low, high) = (char::from_u32(low)?, char::from_u32(high)?);
+        (low <= high).then(|| format!("{}-{}", literal(low), literal(high)))
+    };
+    let around = [(low, high.min(first - 1)), (low.max(last + 1), high)];
+    let mut members: String = around.into_iter().filter_map(span).collect();
+    members.extend((low.max(first)..=high.min(last)).filter_map(codec::from_code_point));
+    members
 }
 
 fn literal(character: char) -> String {

@@ -3,6 +3,8 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use pycompat::codec;
+
 /// The contents of the adjacent literals in `source`, with their backslashes as written.
 pub fn contents(mut source: &str) -> Vec<&str> {
     let mut found = Vec::new();
@@ -54,8 +56,8 @@ pub fn unescape(content: &str) -> Result<String, String> {
 fn hexadecimal(rest: &mut Peekable<Chars>, letter: char, length: usize) -> Result<char, String> {
     (0..length)
         .try_fold(0, |code: u32, _| Some(code << 4 | rest.next()?.to_digit(16)?))
-        .map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
         .ok_or_else(|| format!("truncated \\{letter}{} escape", "X".repeat(length)))
+        .and_then(|code| codec::from_code_point(code).ok_or("illegal Unicode character".into()))
 }
 
 fn octal(rest: &mut Peekable<Chars>, first: char) -> Option<char> {

@@ -4,6 +4,7 @@ use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, S
 use minijinja::value::ValueKind;
 
 use super::lower::{Backslash, Lowered, Lowering, mistake};
+use super::respell::LONGEST_SHORT_NUMBER;
 use super::respell::real_name;
 use super::tree::{Argument, Expression, Passing};
 use super::{Form, Names, literal};
@@ -12,6 +13,7 @@ use crate::template::eval::is_global;
 use crate::template::limits::{self, MAX_EXPRESSION_DEPTH};
 use crate::template::objects::Blank;
 use crate::template::python::{Comparison, Operator};
+use crate::template::python::{parse_float, parse_int};
 use crate::value::{Text, Value};
 
 /// The positional arguments of a call.
@@ -99,11 +101,17 @@ impl Lowering<'_> {
     }
 
     fn constant(&mut self, it: &Spanned<ast::Const>) -> Lowered<Expression> {
-        let value = it.value.clone();
+        let (value, written) = (it.value.clone(), self.written(it.span()));
         let too_large = |_| mistake("the number is too large", it.span());
         Ok(Expression::Constant(match value.kind() {
             ValueKind::String => return self.string(it),
             ValueKind::Bool => value.is_true().into(),
+            ValueKind::Number if written.len() > LONGEST_SHORT_NUMBER => {
+                let float =
+                    || parse_float(written).filter(|_| !value.is_integer()).map(Value::from);
+                let number = parse_int(written, 0).or_else(float);
+                number.ok_or_else(|| mistake("the number is malformed or too large", it.span()))?
+            }
             ValueKind::Number if value.is_integer() => {
                 i128::try_from(value).map_err(too_large)?.into()
             }

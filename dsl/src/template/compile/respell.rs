@@ -16,6 +16,9 @@ const DISGUISE: &str = "ǃ";
 /// minijinja refuses a block inside a macro, so one is passed as `with ǃblock = [name, modifiers]`.
 pub const BLOCK_IN_MACRO: &str = "ǃblock";
 
+/// A longer number is read from the unmasked source.
+pub const LONGEST_SHORT_NUMBER: usize = 32;
+
 type Placed<'a> = (Token<'a>, Range<usize>);
 
 pub struct Respelled {
@@ -40,7 +43,28 @@ pub fn mask(source: &str) -> String {
         }
         is_escaped = character == '\\' && !is_escaped;
     }
-    masked
+    mask_long_numbers(masked)
+}
+
+/// minijinja refuses an integer of more than 128 bits, so it gets zeros in place of a long one.
+fn mask_long_numbers(masked: String) -> String {
+    let is_boundary = |character: char| !character.is_alphanumeric() && character != '_';
+    let is_long_number = |word: &str| {
+        let digits =
+            word.strip_prefix("0x").or(word.strip_prefix("0o")).or(word.strip_prefix("0b"));
+        let radix = if digits.is_some() { 16 } else { 10 };
+        word.len() > LONGEST_SHORT_NUMBER
+            && !word.starts_with('_')
+            && digits.unwrap_or(word).chars().all(|digit| digit == '_' || digit.is_digit(radix))
+    };
+    if !masked.split(is_boundary).any(is_long_number) {
+        return masked;
+    }
+    let respell = |piece: &str| match piece.trim_end_matches(is_boundary) {
+        word if is_long_number(word) => "0".repeat(word.len()) + &piece[word.len()..],
+        _ => piece.to_owned(),
+    };
+    masked.split_inclusive(is_boundary).map(respell).collect()
 }
 
 /// The name as the user wrote it.

@@ -5,6 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
+
 use super::lookups::{lookup, query};
 use crate::template::live::Live;
 use crate::template::long_range::LongRange;
@@ -45,19 +48,20 @@ pub fn get(name: &str, renderer: &Renderer) -> Option<Value> {
 fn range(call: &Call) -> Result<Value> {
     let [first, second, step] = call.arguments(["start", "stop", "step"])?;
     let (start, stop) = match second.value {
-        Some(_) => (first.int()?, second.int()?),
-        None => (0, first.int()?),
+        Some(_) => (first.integer()?, second.integer()?),
+        None => (0.into(), first.integer()?),
     };
-    let step = step.int_or(1)?;
-    if step == 0 {
+    let step = step.integer_or(1)?;
+    if step.is_zero() {
         return Err("range() arg 3 must not be zero".into());
     }
-    let distance = if (start < stop) == (step > 0) { start.abs_diff(stop) } else { 0 };
-    let count = usize::try_from(distance.div_ceil(step.unsigned_abs())).unwrap_or(usize::MAX);
-    if count > limits::MAX_ITEMS {
+    let count = (&stop - &start).div_ceil(&step).max(0.into()).to_usize();
+    let most = limits::MAX_ITEMS / start.bits().max(stop.bits()).div_ceil(128).max(1) as usize;
+    let Some(count) = count.filter(|&count| count <= most) else {
         return Ok(Value::object(LongRange { start, stop, step }));
-    }
-    let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
+    };
+    let (start, step) = (Value::from(start), Value::from(step));
+    let numbers = std::iter::successors(Some(start), |number| number.plus(&step));
     Ok(numbers.take(count).collect())
 }
 

@@ -1,8 +1,12 @@
 //! The filters that make or round numbers.
 
-use crate::template::python::{self, Operator, parse_float, parse_int, to_float};
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::Signed;
+
+use crate::template::python::{self, BEYOND_FLOATS, Operator, parse_float, parse_int, to_float};
 use crate::template::{Call, Function, Result};
-use crate::value::{TimeDelta, Value};
+use crate::value::{INTEGER_TOO_LARGE, TimeDelta, Value, has_too_many_digits};
 
 pub const FILTERS: &[Function] = &[
     Function::new("int", int),
@@ -18,24 +22,37 @@ const MAX_PLACES: i128 = 330;
 fn int(call: &Call) -> Result<Value> {
     let [default, base] = call.arguments(["default", "base"])?;
     let base = u32::try_from(base.int_or(10)?).unwrap_or(u32::MAX);
-    let exact = call.input.as_str().map_or(call.input.as_int(), |text| parse_int(text, base));
-    match (exact, to_float(call.input).filter(|number| number.is_finite())) {
-        (Some(number), _) => Ok(number.into()),
-        (None, Some(number)) if number.abs() < i128::MAX as f64 => Ok((number as i128).into()),
-        (None, Some(_)) => Err(python::too_large()),
-        (None, None) => Ok(default.or(0)),
+    let exact = match call.input {
+        Value::Str(text) => parse_int(text, base),
+        other => other.as_integer().map(|number| number.into_owned().into()),
+    };
+    match exact.or_else(|| Value::truncated(to_float(call.input)?)) {
+        Some(number) => Ok(number),
+        None if call.input.as_str().is_some_and(|text| is_endless_number(text.trim(), base)) => {
+            Err(INTEGER_TOO_LARGE.into())
+        }
+        None => Ok(default.or(0)),
     }
+}
+
+fn is_endless_number(text: &str, base: u32) -> bool {
+    let base = if (2..=36).contains(&base) { base } else { 10 };
+    has_too_many_digits(text, base) && text.chars().skip(2).all(|digit| digit.is_digit(base))
 }
 
 fn float(call: &Call) -> Result<Value> {
     let [default] = call.arguments(["default"])?;
-    Ok(to_float(call.input).map_or_else(|| default.or(0.0), Value::from))
+    match to_float(call.input) {
+        None if call.input.is_number() => Err(BEYOND_FLOATS.into()),
+        number => Ok(number.map_or_else(|| default.or(0.0), Value::from)),
+    }
 }
 
 fn abs(call: &Call) -> Result<Value> {
     call.arguments([])?;
     let is_negative = match call.input.as_object::<TimeDelta>() {
         Some(delta) => delta.micros < 0,
+        None if let Some(number) = call.input.as_integer() => number.is_negative(),
         None => call.subject().float()?.is_sign_negative(),
     };
     if is_negative {
@@ -47,18 +64,19 @@ fn abs(call: &Call) -> Result<Value> {
 
 fn round(call: &Call) -> Result<Value> {
     let [places, method] = call.arguments(["precision", "method"])?;
+    let method = method.str_or("common")?;
+    if let ("common", Some(number)) = (method, call.input.as_integer()) {
+        return Ok(round_integer(&number, places.int_or(0)?).into());
+    }
     let (number, places) =
         (call.subject().float()?, places.int_or(0)?.clamp(-MAX_PLACES, MAX_PLACES));
     let scale = 10_f64.powi(places as i32);
-    Ok(match (method.str_or("common")?, call.input.as_int()) {
-        ("ceil", _) => ((number * scale).ceil() / scale + 0.0).into(),
-        ("floor", _) => ((number * scale).floor() / scale).into(),
-        ("common", Some(number)) => round_integer(number, places)?.into(),
+    Ok(match method {
+        "ceil" => ((number * scale).ceil() / scale + 0.0).into(),
+        "floor" => ((number * scale).floor() / scale).into(),
         // Through decimal digits, so that 2.675, which is a little less, goes down.
-        ("common", None) if places >= 0 => {
-            parse_float(&format!("{number:.*}", places as usize)).into()
-        }
-        ("common", None) => {
+        "common" if places >= 0 => parse_float(&format!("{number:.*}", places as usize)).into(),
+        "common" => {
             let unit = 10_f64.powi(places.abs().min(308) as i32);
             ((number / unit).round_ties_even() * unit).into()
         }
@@ -66,11 +84,14 @@ fn round(call: &Call) -> Result<Value> {
     })
 }
 
-fn round_integer(number: i128, places: i128) -> Result<i128> {
-    let Some(unit) = 10_i128.checked_pow(python::size(-places) as u32) else { return Ok(0) };
-    let (units, rest) = (number.div_euclid(unit), number.rem_euclid(unit));
-    let goes_up = rest > unit - rest || rest == unit - rest && units % 2 != 0;
-    (units + i128::from(goes_up)).checked_mul(unit).ok_or_else(python::too_large)
+fn round_integer(number: &BigInt, places: i128) -> BigInt {
+    // A unit with more digits than the number has bits gives 0, as does any larger one.
+    let zeros = python::size(places.saturating_neg()).min(number.bits() as usize);
+    let unit = BigInt::from(10).pow(zeros as u32);
+    let (units, rest) = number.div_mod_floor(&unit);
+    let twice = rest * 2;
+    let goes_up = twice > unit || twice == unit && units.is_odd();
+    (units + u8::from(goes_up)) * unit
 }
 
 fn file_size(call: &Call) -> Result<Value> {

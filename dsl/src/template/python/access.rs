@@ -89,11 +89,11 @@ pub fn own_attribute(owner: &Value, name: &str) -> Option<Value> {
     match (owner, name) {
         (Value::Object(object), _) => object.attribute(name),
         (Value::Date(_) | Value::DateTime(_), _) => dates::attribute(owner, name),
-        (Value::Int(_) | Value::Float(_), "real") | (Value::Int(_), "numerator") => {
+        (Value::Int(_) | Value::BigInt(_), "real" | "numerator") | (Value::Float(_), "real") => {
             Some(owner.clone())
         }
-        (Value::Int(_), "imag") => Some(0.into()),
-        (Value::Int(_), "denominator") => Some(1.into()),
+        (Value::Int(_) | Value::BigInt(_), "imag") => Some(0.into()),
+        (Value::Int(_) | Value::BigInt(_), "denominator") => Some(1.into()),
         // The pairs that `groupby` gives.
         (Value::Tuple(pair), "grouper") if pair.len() == 2 => pair.first().cloned(),
         (Value::Tuple(pair), "list") if pair.len() == 2 => pair.last().cloned(),

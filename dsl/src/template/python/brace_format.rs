@@ -106,7 +106,7 @@ fn parse<'a>(layout: &'a str, value: &Value) -> (Specification, &'a str) {
     let zero = take_one_of(&mut rest, "0");
     let specification = Specification {
         fill: fill.or(zero),
-        align: align.or(zero.and(value.as_float()).map(|_| Align::AfterSign)),
+        align: align.or(zero.filter(|_| value.as_str().is_none()).map(|_| Align::AfterSign)),
         plus,
         is_alternate,
         width: take_number(&mut rest).unwrap_or(0),
@@ -125,7 +125,7 @@ fn lay_out(value: &Value, layout: &str) -> Result<String> {
     }
     let (specification, kind) = parse(layout, value);
     let letter = kind.chars().next();
-    match (kind, value.as_str(), value.as_int(), value.as_float()) {
+    match (kind, value.as_str(), value.as_integer().as_deref(), value.as_float()) {
         ("" | "s", Some(text), ..) => specification.text(text),
         ("c", _, Some(_), _) => specification.text(&character(value)?.to_string()),
         ("" | "b" | "d" | "n" | "o" | "x" | "X", _, Some(_), _)

@@ -132,7 +132,7 @@ impl Reader<'_> {
                 Some(word.parse::<bool>().ok().into())
             }
             _ if !digits.starts_with(|it: char| it.is_ascii_digit() || it == '.') => None,
-            _ => (parse_int(word, 0).map(Value::from)).or_else(|| {
+            _ => parse_int(word, 0).or_else(|| {
                 parse_float(word).filter(|_| word.contains(['.', 'e', 'E'])).map(Value::from)
             }),
         }

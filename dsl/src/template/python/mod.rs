@@ -7,6 +7,7 @@ mod access;
 mod brace_format;
 mod containers;
 mod dates;
+mod integers;
 mod literal;
 mod numbers;
 mod operators;
@@ -19,11 +20,13 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
+use pycompat::codec;
+
 pub use access::{attribute, explain_lack, item, own_attribute, path, position, positions, slice};
 pub use containers::{delete_item, dict_arguments, pairs, set_item};
 pub(crate) use literal::{Spelling, read_literal};
-pub use numbers::{parse_float, parse_int, to_float};
-pub use operators::{Comparison, Operator, negate, order, too_large};
+pub use numbers::{BEYOND_FLOATS, parse_float, parse_int, to_float};
+pub use operators::{Comparison, Operator, negate, order};
 pub use percent_format::percent_format;
 pub use string_layout::{capitalize, center, is_lower, is_upper};
 pub use strings::{replace, split, strip};
@@ -70,7 +73,9 @@ pub fn length(value: &Value) -> Result<usize> {
         return Ok(bytes.len());
     }
     match &*shape(value)? {
-        Value::Str(text) => session::spend(text.len() / 256).map(|()| text.chars().count()),
+        Value::Str(text) => {
+            session::spend(text.len() / 256).map(|()| codec::code_points(text).count())
+        }
         Value::List(items) | Value::Tuple(items) => Ok(items.len()),
         Value::Map(map) => Ok(map.len()),
         Value::View(view) => Ok(view.keys().len()),
@@ -137,8 +142,8 @@ pub fn is_users_own(value: &Value) -> bool {
         Value::Str(text) => text.trust() == Trust::User,
         Value::List(items) | Value::Tuple(items) => items.iter().all(is_users_own),
         Value::Map(map) => map.iter().all(|(key, item)| is_users_own(key) && is_users_own(item)),
-        Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => true,
-        _ => false,
+        Value::Null | Value::Bool(_) => true,
+        other => other.is_number(),
     }
 }
 

@@ -3,11 +3,13 @@
 use crate::template::{Function, Result};
 use crate::value::Value;
 
+pub const BEYOND_FLOATS: &str = "int too large to convert to float";
+
 pub const INT_METHODS: &[Function] = &[
-    Function::new("bit_length", |call| {
-        Ok((i128::BITS - call.subject().int()?.unsigned_abs().leading_zeros()).into())
+    Function::new("bit_length", |call| Ok(call.subject().integer()?.bits().into())),
+    Function::new("bit_count", |call| {
+        Ok(call.subject().integer()?.magnitude().count_ones().into())
     }),
-    Function::new("bit_count", |call| Ok(call.subject().int()?.unsigned_abs().count_ones().into())),
 ];
 
 pub const FLOAT_METHODS: &[Function] = &[Function::new("is_integer", |call| -> Result<Value> {
@@ -23,7 +25,7 @@ fn without_separators(text: &str, is_digit: impl Fn(char) -> bool) -> Option<Str
 }
 
 /// Python's `int(text, base)`.
-pub fn parse_int(text: &str, base: u32) -> Option<i128> {
+pub fn parse_int(text: &str, base: u32) -> Option<Value> {
     let text = text.trim();
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let prefix = match unsigned.as_bytes() {
@@ -44,9 +46,9 @@ pub fn parse_int(text: &str, base: u32) -> Option<i128> {
         _ => return None,
     };
     let digits = without_separators(digits, |digit| digit.is_digit(base))?;
-    let number =
-        i128::from_str_radix(&digits, base).ok().filter(|_| !digits.starts_with(['+', '-']))?;
-    Some(if text.starts_with('-') { -number } else { number })
+    let sign = if text.starts_with('-') { '-' } else { '+' };
+    let is_digits = digits.chars().all(|digit| digit.is_digit(base));
+    Value::parse_integer(&format!("{sign}{digits}"), base).filter(|_| is_digits)
 }
 
 /// Python's `float(text)`.

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::{contents, dates, key, made_from, percent_format, repeat, shape, size, text};
+use super::numbers::BEYOND_FLOATS;
+use super::{contents, dates, integers, key, made_from, percent_format, repeat, shape, size, text};
 use crate::template::finish::{Stage, finish};
 use crate::template::jinja::escaped;
 use crate::template::objects::Blank;
@@ -42,13 +43,21 @@ impl Operator {
             return concatenate(&finish(left, Stage::Data)?, &finish(right, Stage::Data)?);
         }
         let (left, right) = (&*contents(left)?, &*contents(right)?);
-        if let Some((a, b)) = left.as_int().zip(right.as_int()) {
-            return self.on_integers(a, b);
+        if let Some((a, b)) = left.as_int().zip(right.as_int())
+            && let Some(result) = integers::on_small(self, a, b)
+        {
+            return Ok(result.into());
+        }
+        if let Some((a, b)) = left.as_integer().zip(right.as_integer())
+            && let Some(result) = integers::on_any(self, &a, &b)?
+        {
+            return Ok(result);
         }
         if let Some((a, b)) = left.as_float().zip(right.as_float()) {
             return self.on_floats(a, b).map(Value::from);
         }
         match (self, left, right) {
+            _ if left.is_number() && right.is_number() => Err(BEYOND_FLOATS.into()),
             (Self::Add, Value::Str(a), Value::Str(b))
                 if [a, b].iter().any(|it| it.flavor() == Flavor::Markup) =>
             {
@@ -77,26 +86,6 @@ impl Operator {
         }
     }
 
-    fn on_integers(self, a: i128, b: i128) -> Result<Value> {
-        let floor_remainder =
-            |rest: i128| if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest };
-        let result = match self {
-            Self::Divide if b == 0 => return Err("division by zero".into()),
-            Self::FloorDivide | Self::Modulo if b == 0 => {
-                return Err("integer division or modulo by zero".into());
-            }
-            Self::Add => a.checked_add(b),
-            Self::Subtract => a.checked_sub(b),
-            Self::Multiply => a.checked_mul(b),
-            Self::Modulo => a.checked_rem(b).map(floor_remainder),
-            Self::FloorDivide => (a.checked_div(b))
-                .map(|quotient| quotient - i128::from(a % b != 0 && (a < 0) != (b < 0))),
-            Self::Power if b >= 0 => u32::try_from(b).ok().and_then(|b| a.checked_pow(b)),
-            _ => return self.on_floats(a as f64, b as f64).map(Value::from),
-        };
-        result.map(Value::from).ok_or_else(too_large)
-    }
-
     fn on_floats(self, a: f64, b: f64) -> Result<f64> {
         let remainder = match a % b {
             rest if rest != 0.0 && (rest < 0.0) != (b < 0.0) => rest + b,
@@ -117,10 +106,6 @@ impl Operator {
                 .ok_or("the power is out of range, or not a real number")?,
         })
     }
-}
-
-pub fn too_large() -> Error {
-    Error::new("the integer does not fit in 128 bits")
 }
 
 fn concatenate(left: &Value, right: &Value) -> Result<Value> {
@@ -150,9 +135,9 @@ fn repeated(sequence: &Value, times: &Value) -> Option<Result<Value>> {
 }
 
 pub fn negate(value: &Value) -> Result<Value> {
-    match (value.present()?, value.as_int(), value.as_object::<TimeDelta>()) {
+    match (value.present()?, value.as_integer(), value.as_object::<TimeDelta>()) {
         (Value::Float(number), ..) => Ok((-number).into()),
-        (_, Some(number), _) => number.checked_neg().map(Value::from).ok_or_else(too_large),
+        (_, Some(number), _) => Ok((-number.into_owned()).into()),
         (.., Some(delta)) => Ok(Value::object(TimeDelta { micros: -delta.micros })),
         _ => Err(format!("bad operand type for unary -: '{}'", value.type_name()).into()),
     }

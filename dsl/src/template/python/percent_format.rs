@@ -82,14 +82,13 @@ fn lay_out(value: &Value, kind: char, specification: &Specification) -> Result<S
         ('s' | 'r' | 'a', _) => specification.text(&converted(value, kind)?),
         ('c', Value::Str(text)) if text.chars().count() == 1 => specification.text(text),
         ('c', _) => specification.text(&character(value)?.to_string()),
-        ('d' | 'i' | 'u', Value::Float(number)) if number.is_finite() => {
-            specification.integer(*number as i128, 'd')
+        ('d' | 'i' | 'u', Value::Float(number)) if let Some(whole) = Value::truncated(*number) => {
+            lay_out(&whole, kind, specification)
         }
-        ('d' | 'i' | 'u', _) => {
-            specification.integer(value.as_int().ok_or_else(|| requires("a real number"))?, 'd')
-        }
+        ('d' | 'i' | 'u', _) => specification
+            .integer(&*value.as_integer().ok_or_else(|| requires("a real number"))?, 'd'),
         ('o' | 'x' | 'X', _) => {
-            specification.integer(value.as_int().ok_or_else(|| requires("an integer"))?, kind)
+            specification.integer(&*value.as_integer().ok_or_else(|| requires("an integer"))?, kind)
         }
         _ => specification
             .float(value.as_float().ok_or_else(|| requires("a real number"))?, Some(kind)),

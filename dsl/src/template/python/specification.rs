@@ -1,5 +1,9 @@
 //! How one value is laid out, for both of Python's ways to format.
 
+use num_bigint::BigInt;
+use num_traits::Signed;
+use pycompat::codec;
+
 use super::string_layout::pad;
 use crate::template::{Error, Result, legacy, session};
 use crate::value::Value;
@@ -48,8 +52,8 @@ impl Specification {
     }
 
     /// `kind` is one of `bdoxX`. The precision is the least number of digits.
-    pub fn integer(&self, number: i128, kind: char) -> Result<String> {
-        let size = number.unsigned_abs();
+    pub fn integer(&self, number: &BigInt, kind: char) -> Result<String> {
+        let size = number.magnitude();
         let digits = match kind {
             'b' => format!("{size:b}"),
             'o' => format!("{size:o}"),
@@ -60,7 +64,7 @@ impl Specification {
         let digits = pad(&digits, self.precision.unwrap_or(0), '0', |all| all)?;
         let prefix =
             if self.is_alternate && kind != 'd' { format!("0{kind}") } else { String::new() };
-        let sign = self.sign(number < 0) + &prefix;
+        let sign = self.sign(number.is_negative()) + &prefix;
         self.number(&sign, &digits, "", if kind == 'd' { 3 } else { 4 })
     }
 
@@ -133,7 +137,7 @@ fn scientific(size: f64, precision: usize) -> String {
 
 /// The character with this number.
 pub fn character(number: &Value) -> Result<char> {
-    (number.as_int().and_then(|number| char::from_u32(number.try_into().ok()?)))
+    (number.as_int().and_then(|number| codec::from_code_point(number.try_into().ok()?)))
         .ok_or_else(|| Error::new(format!("{} is not the number of a character", number.repr())))
 }
 

@@ -70,7 +70,7 @@ fn sizes_are_refused_before_anything_is_built() {
     {
         refuses(&bench, &format!("{{{{ {expression} }}}}"), "more than 4000000 items");
     }
-    refuses(&bench, "{{ 9 ** (9 ** 9) }}", "128 bits");
+    refuses(&bench, "{{ 9 ** (9 ** 9) }}", "1,048,576 bits");
 }
 
 #[test]

@@ -278,7 +278,5 @@ differences:
   "holes.items() | length": "2"
   # A range is a list.
   "range(3) == [0, 1, 2]": "True"
-  # Integers have 128 bits.
-  "10 ** 40": "Other: the integer does not fit"
   # A `set` further down hides no variable.
   "{% for x in l %}{{ n }}{% endfor %}{% set n = 1 %}": "'55'"

@@ -2,7 +2,7 @@
 
 use pycompat::size::{self, Unit};
 
-use crate::template::python::to_float;
+use crate::template::python::{BEYOND_FLOATS, to_float};
 use crate::template::{Argument, Call, Function, Result};
 use crate::value::Value;
 
@@ -17,10 +17,10 @@ pub const FILTERS: &[Function] = &[
 pub const TESTS: &[Function] = &[Function::new("isnan", is_nan), Function::new("nan", is_nan)];
 
 fn operand(filter: &str, value: &Value) -> Result<f64> {
-    let kind = value.type_name();
-    Ok(value
-        .as_float()
-        .ok_or_else(|| format!("{filter}() can only be used on numbers, not {kind}"))?)
+    value.as_float().ok_or_else(|| match value.type_name() {
+        "int" => BEYOND_FLOATS.into(),
+        kind => format!("{filter}() can only be used on numbers, not {kind}").into(),
+    })
 }
 
 /// Python raises an error where finite operands give no finite result.

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::fmt::Write;
 use std::sync::Arc;
+
+use pycompat::json::{self, Escape};
 
 use super::KeyOrder;
 use super::yaml_writer::has_sortable_keys;
@@ -74,7 +75,7 @@ impl Writer<'_> {
         Ok(match *value {
             Value::Null => "null".into(),
             Value::Bool(flag) => if flag { "true" } else { "false" }.into(),
-            Value::Int(number) => number.to_string().into(),
+            Value::Int(_) | Value::BigInt(_) => value.to_string().into(),
             Value::Float(number) if number.is_finite() => pycompat::repr::float(number).into(),
             Value::Float(_) if !self.style.allow_nan => {
                 return Err("Out of range float values are not JSON compliant".into());
@@ -142,26 +143,8 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, text: &str) -> Result<()> {
-        self.out.push('"');
-        for character in text.chars() {
-            match character {
-                '"' | '\\' => self.out.extend(['\\', character]),
-                '\n' => self.out += "\\n",
-                '\r' => self.out += "\\r",
-                '\t' => self.out += "\\t",
-                '\x08' => self.out += "\\b",
-                '\x0c' => self.out += "\\f",
-                ' '..='~' => self.out.push(character),
-                '\x7f'.. if !self.style.ensure_ascii => self.out.push(character),
-                _ => {
-                    for unit in character.encode_utf16(&mut [0; 2]) {
-                        _ = write!(self.out, "\\u{unit:04x}");
-                    }
-                    limits::check_text(self.out.len())?;
-                }
-            }
-        }
-        self.out.push('"');
-        Ok(())
+        let escape = if self.style.ensure_ascii { Escape::All } else { Escape::None };
+        json::push_string(&mut self.out, text, escape);
+        limits::check_text(self.out.len())
     }
 }

@@ -1,12 +1,11 @@
 //! JSON and YAML, byte for byte as Python writes them.
 
-mod json_reader;
 mod json_writer;
 mod yaml_writer;
 
 use libyaml_safer::{Break, ScalarStyle};
+use pycompat::json::{self, ControlCharacters};
 
-pub use json_reader::read_json;
 pub use json_writer::{JsonStyle, write_json};
 use yaml_writer::YamlLayout;
 pub use yaml_writer::{YamlStyle, write_yaml};
@@ -15,7 +14,6 @@ use super::{allow_keywords, follows_2_18};
 use crate::template::{Argument, Call, Function, Result, python};
 use crate::value::Value;
 use crate::yaml;
-use json_reader::ControlCharacters;
 
 pub const FILTERS: &[Function] = &[
     Function::new("from_json", from_json),
@@ -41,12 +39,17 @@ impl KeyOrder {
     }
 }
 
+/// None of the strings is trusted.
+pub fn read_json(text: &str) -> Result<Value> {
+    Ok(json::parse(text)?.into())
+}
+
 fn from_json(call: &Call) -> Result<Value> {
     let [profile, strict] = call.arguments(["profile", "strict"])?;
     check_profile(profile)?;
     let controls =
         if strict.flag_or(true) { ControlCharacters::Refused } else { ControlCharacters::Allowed };
-    json_reader::read(call.subject().str()?, controls)
+    Ok(json::parse_with(call.subject().str()?, controls)?.into())
 }
 
 fn check_profile(profile: Argument) -> Result<()> {

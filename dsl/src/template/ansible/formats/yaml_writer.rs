@@ -133,7 +133,7 @@ impl Writer<'_> {
         match value.present()? {
             Value::Null => self.scalar("null", "null"),
             Value::Bool(flag) => self.scalar("bool", &flag.to_string()),
-            Value::Int(number) => self.scalar("int", &number.to_string()),
+            Value::Int(_) | Value::BigInt(_) => self.scalar("int", &value.to_string()),
             Value::Float(number) => self.scalar("float", &float_text(*number)),
             Value::Str(text) => self.scalar("str", text),
             Value::Date(_) | Value::DateTime(_) => self.scalar("timestamp", &value.to_string()),

@@ -4,10 +4,12 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 use jmespath::ast::Ast;
+use num_traits::Signed;
 
 use super::{evaluate, is_equal};
 use crate::template::ansible::data::maps::{entries, is_mapping};
 use crate::template::ansible::{JsonStyle, write_json};
+use crate::template::python::{Operator, parse_float, parse_int};
 use crate::template::{Result, iterate, python};
 use crate::value::{Map, Value};
 
@@ -57,7 +59,7 @@ fn type_of(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",
-        Value::Int(_) | Value::Float(_) => "number",
+        _ if value.is_number() => "number",
         Value::List(_) | Value::Tuple(_) => "array",
         _ if is_mapping(value) => "object",
         Value::Str(_) => "string",
@@ -83,13 +85,9 @@ fn by_keys(name: &str, items: &[Value], keys: &[Value]) -> Option<Value> {
 }
 
 fn sum(items: &[Value]) -> Option<Value> {
-    items.iter().try_fold(Value::Int(0), |total, item| match (total, item) {
-        (Value::Int(a), Value::Int(b)) => a.checked_add(*b).map(Value::Int),
-        (total, Value::Int(_) | Value::Float(_)) => {
-            Some((total.as_float()? + item.as_float()?).into())
-        }
-        _ => None,
-    })
+    let add =
+        |total, item: &Value| Operator::Add.apply(&total, item).ok().filter(|_| item.is_number());
+    items.iter().try_fold(Value::Int(0), add)
 }
 
 /// `None` if the arguments do not suit the function.
@@ -113,15 +111,17 @@ fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
 fn on_one_value(name: &str, value: &Value) -> Option<Value> {
     const COMPACT: JsonStyle = JsonStyle { separators: (",", ":"), ..JsonStyle::ONE_LINE };
     Some(match (name, value) {
-        ("abs", Value::Int(number)) => number.checked_abs()?.into(),
+        ("abs", Value::Int(_) | Value::BigInt(_)) => value.as_integer()?.abs().into(),
         ("abs", Value::Float(number)) => number.abs().into(),
-        ("ceil" | "floor", Value::Int(_)) | ("to_string", Value::Str(_)) => value.clone(),
-        ("ceil", Value::Float(number)) => (number.ceil() as i128).into(),
-        ("floor", Value::Float(number)) => (number.floor() as i128).into(),
+        ("ceil" | "floor", Value::Int(_) | Value::BigInt(_)) | ("to_string", Value::Str(_)) => {
+            value.clone()
+        }
+        ("ceil", Value::Float(number)) => Value::truncated(number.ceil())?,
+        ("floor", Value::Float(number)) => Value::truncated(number.floor())?,
         ("sum", _) => sum(value.as_list()?)?,
         ("avg", _) => match value.as_list()? {
             [] => Value::Null,
-            items => (sum(items)?.as_float()? / items.len() as f64).into(),
+            items => Operator::Divide.apply(&sum(items)?, &items.len().into()).ok()?,
         },
         ("sort" | "min" | "max", _) => by_keys(name, value.as_list()?, value.as_list()?)?,
         ("keys", _) => entries(value)?.keys().cloned().collect(),
@@ -131,14 +131,10 @@ fn on_one_value(name: &str, value: &Value) -> Option<Value> {
         ("reverse", _) => value.as_list()?.iter().rev().cloned().collect(),
         ("to_array", Value::List(_) | Value::Tuple(_)) => value.clone(),
         ("to_array", _) => vec![value.clone()].into(),
-        ("to_number", Value::Int(_) | Value::Float(_)) => value.clone(),
-        ("to_number", Value::Str(text)) => text
-            .trim()
-            .parse()
-            .map(Value::Int)
-            .or(text.trim().parse().map(Value::Float))
-            .ok()
-            .into(),
+        ("to_number", _) if value.is_number() => value.clone(),
+        ("to_number", Value::Str(text)) => {
+            parse_int(text, 10).unwrap_or_else(|| parse_float(text).into())
+        }
         ("to_number", _) => Value::Null,
         ("to_string", _) => write_json(value, &COMPACT).ok()?.into(),
         ("type", _) => type_of(value).into(),

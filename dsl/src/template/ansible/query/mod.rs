@@ -68,7 +68,7 @@ fn modernize(query: &str) -> Result<String> {
 
 /// Unlike in Python, zero is true.
 fn is_true(value: &Value) -> bool {
-    matches!(value, Value::Int(_) | Value::Float(_)) || value.is_truthy()
+    value.is_number() || value.is_truthy()
 }
 
 fn evaluate(query: &Ast, data: &Value) -> Result<Value> {

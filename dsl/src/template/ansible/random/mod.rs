@@ -3,6 +3,10 @@
 
 mod twister;
 
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{Signed, ToPrimitive, Zero};
+
 use crate::template::dispatch::prepare;
 use crate::template::long_range::LongRange;
 use crate::template::{Accepts, Call, Function, Result, iterate};
@@ -30,24 +34,26 @@ impl Random {
     }
 
     /// Draws as many bits as the bound has until they fall below it. The bound is not zero.
-    fn below(&mut self, bound: u128) -> Result<u128> {
-        let bits = u128::BITS - bound.leading_zeros();
+    fn below(&mut self, bound: &BigUint) -> Result<BigUint> {
+        let bits = bound.bits();
         loop {
-            let mut number = 0;
-            for low in (0..bits).step_by(32) {
-                number |= u128::from(self.word()? >> 32_u32.saturating_sub(bits - low)) << low;
-            }
-            if number < bound {
+            let word = |low| Ok(self.word()? >> 32_u64.saturating_sub(bits - low));
+            let number = BigUint::new((0..bits).step_by(32).map(word).collect::<Result<_>>()?);
+            if number < *bound {
                 return Ok(number);
             }
         }
+    }
+
+    fn index(&mut self, length: usize) -> Result<usize> {
+        Ok(self.below(&length.into())?.to_usize().unwrap_or_default())
     }
 
     pub fn choice<'a, T>(&mut self, items: &'a [T]) -> Result<&'a T> {
         if items.is_empty() {
             return Err("Cannot choose from an empty sequence".into());
         }
-        Ok(&items[self.below(items.len() as u128)? as usize])
+        Ok(&items[self.index(items.len())?])
     }
 
     pub fn text(&mut self, alphabet: &str, length: usize) -> Result<String> {
@@ -55,12 +61,12 @@ impl Random {
         (0..length).map(|_| self.choice(&alphabet)).collect()
     }
 
-    fn in_range(&mut self, start: i128, end: i128, step: i128) -> Result<i128> {
-        if end.cmp(&start) != step.cmp(&0) {
+    fn in_range(&mut self, start: &BigInt, end: &BigInt, step: &BigInt) -> Result<BigInt> {
+        let count = (end - start).div_ceil(step);
+        if !count.is_positive() {
             return Err(format!("empty range for randrange() ({start}, {end}, {step})").into());
         }
-        let steps = self.below(end.abs_diff(start).div_ceil(step.unsigned_abs()))?;
-        Ok(start.wrapping_add(step.wrapping_mul(steps as i128)))
+        Ok(start + step * BigInt::from(self.below(count.magnitude())?))
     }
 }
 
@@ -69,12 +75,12 @@ fn random(call: &Call) -> Result<Value> {
     let seed = seed.given().map(|seed| prepare(seed, Accepts::Finished)).transpose()?;
     let mut random = Random::new(seed.as_deref())?;
     if let Some(range) = call.input.as_object::<LongRange>() {
-        return Ok(random.in_range(range.start, range.stop, range.step)?.into());
+        return Ok(random.in_range(&range.start, &range.stop, &range.step)?.into());
     }
     let input = prepare(call.input, Accepts::Partial)?;
-    if let Some(end) = input.as_int() {
-        let step = Some(step.int_or(1)?).filter(|&step| step != 0).unwrap_or(1);
-        return Ok(random.in_range(start.int_or(0)?, end, step)?.into());
+    if let Some(end) = input.as_integer() {
+        let step = Some(step.integer_or(1)?).filter(|step| !step.is_zero()).unwrap_or(1.into());
+        return Ok(random.in_range(&start.integer_or(0)?, &end, &step)?.into());
     }
     if input.as_map().is_some() {
         return Err("random cannot choose from a dictionary: use its keys or values".into());
@@ -92,7 +98,7 @@ fn shuffle(call: &Call) -> Result<Value> {
     let mut random = Random::new(seed.given().filter(|seed| seed.is_truthy()))?;
     let mut items = items.to_vec();
     for last in (1..items.len()).rev() {
-        items.swap(last, random.below(last as u128 + 1)? as usize);
+        items.swap(last, random.index(last + 1)?);
     }
     Ok(items.into())
 }

@@ -16,8 +16,8 @@ pub struct Twister {
 
 impl Twister {
     pub fn new(seed: &Value) -> Result<Self> {
-        let number = match (seed, seed.as_int()) {
-            (_, Some(number)) => number.unsigned_abs().to_be_bytes().to_vec(),
+        let number = match (seed, seed.as_integer()) {
+            (_, Some(number)) => number.magnitude().to_bytes_be(),
             (Value::Float(number), _) => float_hash(*number).to_be_bytes().to_vec(),
             (Value::Str(text), _) => [text.as_bytes(), &Sha512::digest(text.as_bytes())].concat(),
             _ => return Err(format!("a {} cannot be a seed", seed.type_name()).into()),

@@ -1,54 +1,17 @@
-//! Python's codecs.
-//!
-//! Python carries bytes that are not text inside a string as lone surrogates, which Rust's strings
-//! cannot hold. The last 128 code points, which are for private use, stand in for them.
+//! Python's codecs, with the error handler `surrogateescape`.
 
-use std::borrow::Cow;
+mod surrogates;
 
-const ESCAPE_BASE: u32 = 0x10_FF00;
+use surrogates::escaped_byte;
+pub(crate) use surrogates::{NUMBER_MARK, SURROGATES, escape, push};
+pub use surrogates::{
+    code_point, code_points, from_bytes, from_code_point, from_os, from_vec, shown, to_bytes,
+    to_os, to_path, variable, variables,
+};
+
 const BOM: char = '\u{feff}';
 /// What Windows-1252 has at 0x80..=0x9f. It equals Latin-1 elsewhere.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-
-fn escape(byte: u8) -> char {
-    char::from_u32(ESCAPE_BASE + u32::from(byte)).unwrap_or(char::REPLACEMENT_CHARACTER)
-}
-
-fn escaped_byte(character: char) -> Option<u8> {
-    let byte = u32::from(character).checked_sub(ESCAPE_BASE)?;
-    u8::try_from(byte).ok().filter(|byte| !byte.is_ascii())
-}
-
-/// Any bytes as text, such that [`to_bytes`] gives them back.
-pub fn from_bytes(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            match escaped_byte(character) {
-                None => text.push(character),
-                Some(_) => text.extend(character.to_string().bytes().map(escape)),
-            }
-        }
-        text.extend(chunk.invalid().iter().copied().map(escape));
-    }
-    text
-}
-
-/// UTF-8, with the bytes that [`from_bytes`] escaped put back.
-pub fn to_bytes(text: &str) -> Cow<'_, [u8]> {
-    const FIRST_BYTE_OF_AN_ESCAPE: u8 = 0xf4;
-    if !text.as_bytes().contains(&FIRST_BYTE_OF_AN_ESCAPE) {
-        return text.as_bytes().into();
-    }
-    let mut bytes = Vec::with_capacity(text.len());
-    for character in text.chars() {
-        match escaped_byte(character) {
-            Some(byte) => bytes.push(byte),
-            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-        }
-    }
-    bytes.into()
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
@@ -86,14 +49,14 @@ impl Codec {
             Self::Utf8 => Ok(to_bytes(text).into()),
             Self::Utf8WithBom => Self::Utf8.encode(&format!("{BOM}{text}")),
             Self::Utf16WithBom => Self::Utf16Little.encode(&format!("{BOM}{text}")),
-            Self::Utf16Little => Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-            Self::Utf16Big => Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+            Self::Utf16Little => to_utf16(text, u16::to_le_bytes),
+            Self::Utf16Big => to_utf16(text, u16::to_be_bytes),
             Self::Ascii | Self::Latin1 | Self::Windows1252 => {
                 let byte = |(position, character)| {
                     let own = u8::try_from(character).into_iter();
                     let found =
                         own.chain(0x80..=0xff).find(|&byte| self.character(byte) == character);
-                    found
+                    (found.or_else(|| escaped_byte(character)))
                         .ok_or_else(|| format!("can't encode the character in position {position}"))
                 };
                 text.chars().enumerate().map(byte).collect()
@@ -130,20 +93,19 @@ impl Codec {
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
     let (pairs, odd) = bytes.as_chunks();
     let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.ok().filter(|_| odd.is_empty()).ok_or_else(|| "the data is not valid UTF-16".into())
+    let text = text.ok().filter(|_| odd.is_empty()).ok_or("the data is not valid UTF-16")?;
+    Ok(from_vec(text.into_bytes()))
+}
+
+fn to_utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Result<Vec<u8>, String> {
+    let utf8 = to_bytes(text);
+    let text = str::from_utf8(&utf8).map_err(|_| "can't encode bytes that are not text")?;
+    Ok(text.encode_utf16().flat_map(bytes).collect())
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Codec, from_bytes, to_bytes};
-
-    #[test]
-    fn any_bytes_survive_as_text() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut bytes: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(5000).collect();
-        bytes.extend("é\u{10ff80}".bytes());
-        assert_eq!(to_bytes(&from_bytes(&bytes)), bytes);
-    }
+    use super::{Codec, from_bytes};
 
     #[test]
     fn codecs_go_both_ways() {
@@ -158,6 +120,8 @@ mod tests {
             assert_eq!(codec.decode(bytes).unwrap(), text);
         }
         assert!(Codec::Latin1.encode("€").is_err());
+        assert_eq!(Codec::Latin1.encode(&from_bytes(b"\xe9")).unwrap(), b"\xe9");
+        assert!(Codec::Utf16Big.encode(&from_bytes(b"\xe9")).is_err());
         assert!(Codec::Utf16Little.decode(b"a").is_err());
     }
 }

@@ -1,9 +1,16 @@
-//! Python's `json.loads`, which unlike serde_json reads `NaN` and integers of more than 64 bits.
+//! `json.loads`.
 
-use crate::template::{Error, Result, limits};
-use crate::value::{Map, Value};
+use serde_json::{Map, Value as Json};
+
+use super::{float, integer};
+use crate::codec;
 
 const MAX_DEPTH: usize = 200;
+const MAX_ITEMS: usize = 4_000_000;
+const NOT_FINITE: [(&str, f64); 3] =
+    [("NaN", f64::NAN), ("Infinity", f64::INFINITY), ("-Infinity", f64::NEG_INFINITY)];
+
+type Result<T> = std::result::Result<T, String>;
 
 /// Whether a string may hold a raw tab, line break or the like.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,16 +19,25 @@ pub enum ControlCharacters {
     Allowed,
 }
 
-/// None of the strings is trusted.
-pub fn read_json(text: &str) -> Result<Value> {
-    read(text, ControlCharacters::Refused)
+pub fn parse(text: &str) -> Result<Json> {
+    parse_with(text, ControlCharacters::Refused)
 }
 
-pub fn read(text: &str, controls: ControlCharacters) -> Result<Value> {
+pub fn parse_bytes(bytes: &[u8]) -> Result<Json> {
+    parse(&codec::from_bytes(bytes))
+}
+
+pub fn parse_with(text: &str, controls: ControlCharacters) -> Result<Json> {
     let mut reader = Reader { text, rest: text, controls, items: 0 };
     let value = reader.value(0)?;
     reader.skip_space();
     if reader.rest.is_empty() { Ok(value) } else { Err(reader.error("Extra data")) }
+}
+
+/// The value that the text starts with, and what follows it.
+pub fn parse_start(text: &str) -> Result<(Json, &str)> {
+    let mut reader = Reader { text, rest: text, controls: ControlCharacters::Refused, items: 0 };
+    Ok((reader.value(0)?, reader.rest))
 }
 
 struct Reader<'a> {
@@ -33,11 +49,11 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn error(&self, cause: &str) -> Error {
+    fn error(&self, cause: &str) -> String {
         let read = &self.text[..self.text.len() - self.rest.len()];
         let line = read.split('\n').count();
         let column = read.chars().rev().take_while(|&character| character != '\n').count() + 1;
-        format!("{cause}: line {line} column {column} (char {})", read.chars().count()).into()
+        format!("{cause}: line {line} column {column} (char {})", read.chars().count())
     }
 
     fn skip_space(&mut self) {
@@ -54,25 +70,21 @@ impl Reader<'_> {
         if self.eat(token) { Ok(()) } else { Err(self.error(complaint)) }
     }
 
-    fn value(&mut self, depth: usize) -> Result<Value> {
-        const WORDS: [(&str, Value); 6] = [
-            ("null", Value::Null),
-            ("true", Value::Bool(true)),
-            ("false", Value::Bool(false)),
-            ("NaN", Value::Float(f64::NAN)),
-            ("Infinity", Value::Float(f64::INFINITY)),
-            ("-Infinity", Value::Float(f64::NEG_INFINITY)),
-        ];
+    fn value(&mut self, depth: usize) -> Result<Json> {
         if depth > MAX_DEPTH {
             Err(self.error(&format!("Nested more than {MAX_DEPTH} deep")))
         } else if self.eat("\"") {
-            self.string()
+            self.string().map(Json::String)
         } else if self.eat("[") {
             Ok(self.items("]", |reader| reader.value(depth + 1))?.into())
         } else if self.eat("{") {
             Ok(Map::from_iter(self.items("}", |reader| reader.member(depth + 1))?).into())
-        } else if let Some((_, value)) = WORDS.into_iter().find(|(word, _)| self.eat(word)) {
-            Ok(value)
+        } else if self.eat("null") {
+            Ok(Json::Null)
+        } else if let Some(word) = ["true", "false"].into_iter().find(|word| self.eat(word)) {
+            Ok((word == "true").into())
+        } else if let Some((_, number)) = NOT_FINITE.into_iter().find(|(word, _)| self.eat(word)) {
+            Ok(float(number))
         } else {
             self.number()
         }
@@ -86,19 +98,21 @@ impl Reader<'_> {
             }
             items.push(item(self)?);
             self.items += 1;
-            limits::check_items(self.items)?;
+            if self.items > MAX_ITEMS {
+                return Err(format!("the JSON has more than {MAX_ITEMS} items"));
+            }
         }
         Ok(items)
     }
 
-    fn member(&mut self, depth: usize) -> Result<(Value, Value)> {
+    fn member(&mut self, depth: usize) -> Result<(String, Json)> {
         self.expect("\"", "Expecting property name enclosed in double quotes")?;
         let key = self.string()?;
         self.expect(":", "Expecting ':' delimiter")?;
         Ok((key, self.value(depth)?))
     }
 
-    fn number(&mut self) -> Result<Value> {
+    fn number(&mut self) -> Result<Json> {
         let after_digits = |text| {
             str::strip_prefix(text, |next: char| next.is_ascii_digit())
                 .map(|rest| rest.trim_start_matches(|next: char| next.is_ascii_digit()))
@@ -112,17 +126,15 @@ impl Reader<'_> {
         let rest = exponent.and_then(after_digits).unwrap_or(rest);
 
         let digits = &self.rest[..self.rest.len() - rest.len()];
-        let number = match digits.contains(['.', 'e', 'E']) {
-            true => digits.parse().map(Value::Float).ok(),
-            false => digits.parse().map(Value::Int).ok(),
-        };
-        let number = number.ok_or_else(|| self.error("Integer of more than 128 bits"))?;
         self.rest = rest;
-        Ok(number)
+        match digits.contains(['.', 'e', 'E']) {
+            true => digits.parse().map(float).map_err(|_| self.error("Expecting value")),
+            false => Ok(integer(digits)),
+        }
     }
 
     /// The rest of a string whose opening quote has been read.
-    fn string(&mut self) -> Result<Value> {
+    fn string(&mut self) -> Result<String> {
         let strict = self.controls == ControlCharacters::Refused;
         let mut text = String::new();
         loop {
@@ -134,7 +146,7 @@ impl Reader<'_> {
             match self.rest.split_at(1) {
                 ("\"", rest) => {
                     self.rest = rest;
-                    return Ok(text.into());
+                    return Ok(text);
                 }
                 ("\\", _) => self.escape(&mut text)?,
                 _ => return Err(self.error("Invalid control character at")),
@@ -152,7 +164,12 @@ impl Reader<'_> {
             Some(b't') => '\t',
             _ => {
                 let units: Vec<u16> = std::iter::from_fn(|| self.code_unit()).collect();
-                *text += &String::from_utf16_lossy(&units);
+                for decoded in char::decode_utf16(units.iter().copied()) {
+                    match decoded.map_err(|lone| lone.unpaired_surrogate()) {
+                        Ok(character) => codec::push(text, character),
+                        Err(surrogate) => text.extend(codec::from_code_point(surrogate.into())),
+                    }
+                }
                 return if units.is_empty() { Err(self.error("Invalid \\escape")) } else { Ok(()) };
             }
         };
@@ -166,38 +183,5 @@ impl Reader<'_> {
         let unit = u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
         self.rest = rest;
         Some(unit)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::read_json;
-    use crate::template::ansible::{JsonStyle, write_json};
-
-    #[test]
-    fn reads_all_that_serde_reads_and_what_it_reads_writes_back() {
-        let pieces = [
-            "[", "]", "{", "}", ",", ":", "\"", "\"é\"", "\\", "\\u00e9", "1", "0", "-", ".", "e",
-            " ", "null", "\n",
-        ];
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            let text: String =
-                (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            match read_json(&text) {
-                Err(_) => {
-                    assert!(serde_json::from_str::<serde_json::Value>(&text).is_err(), "{text}")
-                }
-                Ok(value) => {
-                    let written = write_json(&value, &JsonStyle::NICE).unwrap();
-                    assert_eq!(read_json(&written).unwrap(), value, "{text}");
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn deep_nesting_is_refused() {
-        assert!(read_json(&"[".repeat(100_000)).unwrap_err().message.contains("Nested"));
     }
 }
