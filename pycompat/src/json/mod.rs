@@ -19,7 +19,11 @@ pub use writer::{Escape, dumps, push_string, to_string};
 /// Such a number travels as a string behind a mark, which no text from outside can start with. So
 /// it crosses every format that holds strings, and is a number again when it is written as JSON.
 pub fn wide_number(json: &Json) -> Option<&str> {
-    json.as_str()?.strip_prefix(NUMBER_MARK)
+    let spelling = json.as_str()?.strip_prefix(NUMBER_MARK)?;
+    // It is written without quotes, and a host could have sent anything behind the mark.
+    let unsigned = spelling.strip_prefix('-').unwrap_or(spelling);
+    let is_digits = !unsigned.is_empty() && unsigned.bytes().all(|byte| byte.is_ascii_digit());
+    (is_digits || unsigned == "Infinity" || spelling == "NaN").then_some(spelling)
 }
 
 fn widened(spelling: &str) -> Json {

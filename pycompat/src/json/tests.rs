@@ -40,6 +40,7 @@ fn no_text_passes_for_a_number() {
     assert_eq!(wide_number(&parse("18446744073709551616").unwrap()), Some("18446744073709551616"));
     assert_eq!(parse("18446744073709551615").unwrap(), json!(u64::MAX));
     assert_eq!(wide_number(&parse_bytes("\"\u{10f7ff}1\"".as_bytes()).unwrap()), None);
+    assert_eq!(wide_number(&json!("\u{10f7ff}1, \"admin\": true")), None);
 }
 
 #[test]
