@@ -8,14 +8,14 @@
 mod file;
 
 mod format {
-    pub type Cover = serde::de::IgnoredAny;
+    pub type Cover = Vec<u8>;
     pub type Entry = serde::de::IgnoredAny;
 }
 
 use std::io::Cursor;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (journal, key) = ([b"understudy journal 1\n", bytes].concat(), [7; 32]);
+    let (journal, key) = ([b"understudy journal 2\n", bytes].concat(), [7; 32]);
     for secret in [None, Some(b"secret")] {
         let mut reader = file::Reader::new(Cursor::new(&journal), &key).unwrap();
         secret.into_iter().for_each(|secret| reader.unlock(&key, secret));

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, Parser};
 use dsl::diagnostic::{Diagnostic, Result};
 use engine::journal::{Choice, Store};
 use engine::project::read_settings;
@@ -43,19 +43,35 @@ pub fn list(listing: Listing) -> Result<ExitCode> {
 
 pub fn resume(resumption: Resumption) -> Result<ExitCode> {
     let earlier = Store::new(&read_settings(None)?)?.find(resumption.run.as_deref())?;
+    if earlier.has_succeeded {
+        let verdict =
+            format!("The run {} has succeeded, so there is nothing to resume.", earlier.id);
+        print_lines([earlier.lines(), vec![verdict]].concat());
+        return Ok(ExitCode::SUCCESS);
+    }
     std::env::set_current_dir(&earlier.folder).map_err(|error| {
         Diagnostic::new(format!(
             "The run began in '{}', which cannot be entered: {error}",
             earlier.folder.display()
         ))
     })?;
+    let extra_variables = extra_variables(&resumption.flags);
     let words = ["understudy".into(), "run".into()]
         .into_iter()
         .chain(earlier.arguments)
         .chain(resumption.flags);
-    let choice = Choice::Resume { id: earlier.id, rerun_unknown: resumption.rerun_unknown };
+    let choice =
+        Choice::Resume { id: earlier.id, rerun_unknown: resumption.rerun_unknown, extra_variables };
     match CommandLine::parse_from(words).command {
         Command::Run(arguments) => run::main(arguments, choice),
         _ => Ok(ExitCode::FAILURE),
     }
+}
+
+/// The values of `-e` among flags of `run`.
+fn extra_variables(flags: &[OsString]) -> Vec<OsString> {
+    let words = ["understudy", "run", "PLAYBOOK"].map(OsString::from);
+    let matches = CommandLine::command().get_matches_from(words.iter().chain(flags));
+    let given = matches.subcommand_matches("run").and_then(|run| run.get_raw("extra_vars"));
+    given.into_iter().flatten().map(OsString::from).collect()
 }

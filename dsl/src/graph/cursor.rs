@@ -23,9 +23,9 @@ struct Frame {
 enum Section {
     Body(NodeId),
     Rescue(NodeId),
-    Always,
+    Always(NodeId),
     /// An `always` that runs on the way out of a failure, which carries on after it.
-    AlwaysAfterFailure,
+    AlwaysAfterFailure(NodeId),
     Spliced,
     Handlers,
 }
@@ -35,6 +35,14 @@ enum Section {
 pub enum Place {
     InSequence,
     AmongHandlers,
+}
+
+/// The outermost block around a task that has a `rescue` or an `always`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guard {
+    pub block: NodeId,
+    /// Whether the task is in a `rescue` or an `always`, of that block or of one inside it.
+    pub is_cleanup: bool,
 }
 
 impl Cursor {
@@ -83,6 +91,28 @@ impl Cursor {
         self.frames.iter().any(|frame| frame.section == Section::Handlers)
     }
 
+    /// The handler that the task is, or that has included it.
+    pub fn handler(&self) -> Option<NodeId> {
+        let frame = self.frames.iter().rfind(|frame| frame.section == Section::Handlers)?;
+        frame.nodes[..frame.entered].last().copied()
+    }
+
+    pub fn guard(&self, graph: &Graph) -> Option<Guard> {
+        let guards = self.frames.iter().filter_map(|frame| match frame.section {
+            Section::Body(block) => Some(Guard { block, is_cleanup: false }),
+            Section::Rescue(block)
+            | Section::Always(block)
+            | Section::AlwaysAfterFailure(block) => Some(Guard { block, is_cleanup: true }),
+            Section::Spliced | Section::Handlers => None,
+        });
+        guards
+            .filter(|guard| block(graph, guard.block).is_some_and(|it| it.cleans_up(graph)))
+            .reduce(|outer, inner| Guard {
+                is_cleanup: outer.is_cleanup || inner.is_cleanup,
+                ..outer
+            })
+    }
+
     /// Whether a failure here would end in a `rescue`.
     pub fn would_rescue(&self, graph: &Graph) -> bool {
         self.frames.iter().any(|frame| match frame.section {
@@ -100,7 +130,7 @@ impl Cursor {
                 return self.push(block.rescue.clone(), Section::Rescue(id));
             }
             if !block.always.is_empty() {
-                return self.push(block.always.clone(), Section::AlwaysAfterFailure);
+                return self.push(block.always.clone(), Section::AlwaysAfterFailure(id));
             }
         }
         self.failed = true;
@@ -108,9 +138,11 @@ impl Cursor {
 
     /// Lets the walk go on after the `always` that a failure has led to.
     pub fn forgive(&mut self) {
-        let frames =
-            self.frames.iter_mut().filter(|frame| frame.section == Section::AlwaysAfterFailure);
-        frames.for_each(|frame| frame.section = Section::Always);
+        for frame in &mut self.frames {
+            if let Section::AlwaysAfterFailure(id) = frame.section {
+                frame.section = Section::Always(id);
+            }
+        }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -145,10 +177,10 @@ impl Cursor {
         match self.frames.pop().map(|frame| frame.section) {
             Some(Section::Body(id) | Section::Rescue(id)) => {
                 if let Some(block) = block(graph, id) {
-                    self.push(block.always.clone(), Section::Always);
+                    self.push(block.always.clone(), Section::Always(id));
                 }
             }
-            Some(Section::AlwaysAfterFailure) => self.fail(graph),
+            Some(Section::AlwaysAfterFailure(_)) => self.fail(graph),
             _ => {}
         }
     }

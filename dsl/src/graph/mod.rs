@@ -5,9 +5,9 @@ mod cursor;
 use std::ops::Index;
 use std::sync::Arc;
 
-pub use cursor::{Cursor, Place};
+pub use cursor::{Cursor, Guard, Place};
 
-use crate::playbook::{Role, Task};
+use crate::playbook::{Origin, Role, Task};
 
 /// Siblings have ascending ids, so ids alone tell which of two hosts is further on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +34,13 @@ pub struct Block {
 impl Block {
     pub(crate) fn of(body: impl Into<Sequence>) -> Self {
         Self { body: body.into(), ..Self::default() }
+    }
+
+    /// The `always` that `force_handlers` makes does not count.
+    fn cleans_up(&self, graph: &Graph) -> bool {
+        let is_written =
+            |id: &NodeId| graph.task(*id).is_none_or(|it| it.origin != Origin::SectionEnd);
+        !self.rescue.is_empty() || self.always.iter().any(is_written)
     }
 }
 

@@ -26,9 +26,10 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::settings::{Setting, Settings};
-use dsl::template::Renderer;
+use dsl::template::{Recorder, Renderer};
 use dsl::value::Text;
 use futures_util::future::join_all;
+use modules::protocol::encoding::{decode, encode};
 use modules::protocol::{Start, Token};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
@@ -39,6 +40,7 @@ use images::Images;
 use link::{Link, Outbox};
 use session::SharedPlace;
 use target::Route;
+use trail::Footprint;
 use transport::{FileTimes, Questions};
 
 pub use call::{Call, Source, room_for};
@@ -47,7 +49,7 @@ pub use raw::RawOutput;
 pub use secret::Secret;
 pub use session::{Batch, Session};
 pub use target::{Defaults, Keywords, Target};
-pub(crate) use trail::{Mark, Recalled, TRAIL, Trail};
+pub(crate) use trail::{Mark, News, TRAIL, Trail, digest, note_typed_password};
 
 const SILENCE_LIMIT: Setting =
     Setting { env: &["UNDERSTUDY_SILENCE_LIMIT"], ini: &[("understudy", "silence_limit")] };
@@ -141,7 +143,10 @@ impl Connections {
 
     /// Where a task runs. `variables` and `name` are the host's, or its delegate's.
     pub fn target(&self, variables: &Renderer, name: &Text, keywords: &Keywords) -> Result<Target> {
-        Target::resolve(variables, name, keywords, &self.defaults).map_err(LinkError::Failed)
+        // What a task does depends on whom it reaches, not on the passwords and options on the way.
+        target::ADDRESSING.into_iter().for_each(|name| drop(variables.variable(name)));
+        Recorder::unwatched(|| Target::resolve(variables, name, keywords, &self.defaults))
+            .map_err(LinkError::Failed)
     }
 
     /// Connects when it is first used.
@@ -167,11 +172,23 @@ impl Connections {
         command: &str,
         executable: Option<&str>,
     ) -> Result<RawOutput> {
-        if let Some(footprint) = trail::Footprint::next("raw") {
-            footprint.recalled.iter().try_for_each(|_| footprint.allow_repeat())?;
-            footprint.note(Recalled::Sent(None));
+        let footprint = Footprint::of_command(&target.addressee(), command, executable);
+        if let Some(footprint) = &footprint {
+            if footprint.has_past()
+                && let Some(answer) = footprint.recall(&self.session(target)).await?
+            {
+                return decode(&answer).map_err(LinkError::Failed);
+            }
+            footprint.note_sent(None);
         }
-        self.context.admission.admit(raw::run(&self.context, target, command, executable)).await
+        let running = raw::run(&self.context, target, command, executable);
+        let output = self.context.admission.admit(running).await?;
+        if let Some(footprint) = footprint
+            && let Ok(answer) = encode(&output)
+        {
+            footprint.note_answer(&answer);
+        }
+        Ok(output)
     }
 
     /// Makes the next task log in afresh. A session that is still held keeps its link.

@@ -19,10 +19,12 @@ const LAST_OUTPUT: Duration = Duration::from_millis(500);
 /// The status with which ssh reports a failure of its own.
 const SSH_FAILED: i32 = 255;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct RawOutput {
     pub status: i32,
+    #[serde(with = "serde_bytes")]
     pub stdout: Vec<u8>,
+    #[serde(with = "serde_bytes")]
     pub stderr: Vec<u8>,
     /// Whether a stream was cut at the limit.
     pub truncated: bool,

@@ -4,7 +4,8 @@
 //! MessagePack under ChaCha20-Poly1305.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
 
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use serde::Serialize;
@@ -13,7 +14,8 @@ use sha2::{Digest, Sha256};
 
 use super::format::{Cover, Entry};
 
-const FORMAT: &[u8] = b"understudy journal 1\n";
+const FORMAT: &[u8] = b"understudy journal 2\n";
+const FORMAT_1: &[u8] = b"understudy journal 1\n";
 const HEAD: usize = 4 + 1 + NONCE_LEN;
 
 pub(super) type KeyBytes = [u8; 32];
@@ -46,6 +48,7 @@ fn derive(user_key: &KeyBytes, secret: &[u8]) -> io::Result<LessSafeKey> {
 
 pub(super) struct Writer {
     file: File,
+    written: u64,
     unwritten: Vec<u8>,
     keys: [LessSafeKey; 2],
     /// Counts up from a random start, since a resumed run writes under the same keys.
@@ -53,22 +56,12 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub fn begin(file: File, user_key: &KeyBytes, secret: &[u8]) -> io::Result<Self> {
-        Ok(Self { unwritten: FORMAT.into(), ..Self::resume(file, 0, user_key, secret)? })
-    }
-
-    /// Drops whatever follows the first `length` bytes.
-    pub fn resume(
-        mut file: File,
-        length: u64,
-        user_key: &KeyBytes,
-        secret: &[u8],
-    ) -> io::Result<Self> {
-        file.set_len(length)?;
-        file.seek(SeekFrom::End(0))?;
+    /// Goes on after the first `length` bytes, and writes nothing before the first [`Self::sync`].
+    pub fn new(file: File, length: u64, user_key: &KeyBytes, secret: &[u8]) -> io::Result<Self> {
         let nonce = random_key()?.into_iter().fold(0, |nonce, byte| nonce << 8 | u128::from(byte));
         Ok(Self {
             file,
+            written: length.max(FORMAT.len() as u64),
             unwritten: Vec::new(),
             keys: [derive(user_key, &[])?, derive(user_key, secret)?],
             nonce,
@@ -90,12 +83,37 @@ impl Writer {
         Ok(())
     }
 
-    /// The kernel keeps it from here on, whatever becomes of this process.
+    /// How long the file is once all is flushed.
+    pub fn length(&self) -> u64 {
+        self.written + self.unwritten.len() as u64
+    }
+
+    pub fn is_flushed(&self) -> bool {
+        self.unwritten.is_empty()
+    }
+
+    /// The kernel keeps it from here on, whatever becomes of this process. What cannot be written
+    /// waits for the next call, so that the file never has a gap.
     pub fn flush(&mut self) -> io::Result<()> {
-        if !self.unwritten.is_empty() {
-            self.file.write_all(&std::mem::take(&mut self.unwritten))?;
-        }
+        self.file.write_all_at(&self.unwritten, self.written)?;
+        self.written += std::mem::take(&mut self.unwritten).len() as u64;
         Ok(())
+    }
+
+    /// A journal of format 1 is one of format 2 from here on.
+    pub fn sync(&mut self) -> io::Result<()> {
+        self.file.set_len(self.written)?;
+        self.file.write_all_at(FORMAT, 0)?;
+        self.flush()?;
+        self.file.sync_data()
+    }
+
+    /// Puts these records in the place of all others. It needs no more room than the file has.
+    pub fn replace_all(&mut self, records: &[Cover]) -> io::Result<()> {
+        (self.written, self.unwritten) = (FORMAT.len() as u64, Vec::new());
+        records.iter().try_for_each(|record| self.push(Key::User, record))?;
+        self.flush()?;
+        self.file.set_len(self.written)
     }
 }
 
@@ -112,7 +130,7 @@ impl<R: Read + Seek> Reader<R> {
     pub fn new(mut input: R, user_key: &KeyBytes) -> io::Result<Self> {
         let (size, _) = (input.seek(SeekFrom::End(0))?, input.rewind()?);
         let (mut input, mut format) = (BufReader::new(input), [0; FORMAT.len()]);
-        if input.read_exact(&mut format).is_err() || format != FORMAT {
+        if input.read_exact(&mut format).is_err() || ![FORMAT, FORMAT_1].contains(&&format[..]) {
             return Err(io::Error::other(
                 "its journal is empty, or in the format of a later release",
             ));
@@ -144,7 +162,8 @@ impl<R: Read + Seek> Reader<R> {
             };
             self.input.read_exact(&mut head)?;
             let length = u32::from_be_bytes([head[0], head[1], head[2], head[3]]);
-            if u64::from(length) > left {
+            // After a power cut, a file may end in zeros.
+            if u64::from(length) > left || head == [0; HEAD] {
                 return Ok(None);
             }
             let record = match (head[4], &self.run_key) {
@@ -196,9 +215,9 @@ mod tests {
     #[test]
     fn a_cut_loses_only_the_last_record_and_damage_adds_none() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let mut writer = Writer::begin(file.reopen().unwrap(), &[7; 32], b"secret").unwrap();
+        let mut writer = Writer::new(file.reopen().unwrap(), 0, &[7; 32], b"secret").unwrap();
         (0..5).for_each(|_| writer.push(Key::User, &Cover::Resumed).unwrap());
-        writer.flush().unwrap();
+        writer.sync().unwrap();
         let bytes = std::fs::read(file.path()).unwrap();
         let each = (bytes.len() - FORMAT.len()) / 5;
         for length in FORMAT.len()..=bytes.len() {

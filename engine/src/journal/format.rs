@@ -1,30 +1,30 @@
-//! The records of format 1. Fields are stored by position and variants by name, so a change to
-//! any of these types is a new format.
+//! The records of format 2. Fields are stored by position and variants by name, so a change to
+//! any of these types is a new format. A journal that began in format 1 keeps its old records.
 
-use std::sync::Arc;
-
-use dsl::playbook::{IncludeRequest, Meta};
-use dsl::value::{Map, Text};
-use dsl::variables::Provenance;
-use dsl::vault::Vault;
+use dsl::value::Map;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::TaskMark;
-use super::values::{Pairs, Stored, load_map, store_map};
-use crate::actions::{Effect, NewHost};
-use crate::events::{Consequence, Recap, Status, Tally};
-use crate::worker::Outcome;
+use super::identity::Identity;
+use super::inputs::Sources;
+use super::outcome::{Kept, Verdict};
+use super::version1;
+use crate::events::{Recap, Tally};
+
+/// One task on one host. It keeps its number when a resumed run does it again.
+pub(super) type StepId = usize;
 
 /// What the user's key alone opens.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Cover {
     Begun(Header),
+    Sitting(Sitting),
     Ended(Ending),
+    /// Format 1 began each later sitting with this.
     Resumed,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Header {
     /// In seconds since 1970.
     pub started: i64,
@@ -36,10 +36,24 @@ pub(super) struct Header {
     pub secret: Secret,
 }
 
-#[derive(Serialize, Deserialize)]
+/// Part of the key to the entries.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Secret {
     Bare(ByteBuf),
     InVault(String),
+    /// The run has succeeded, and its entries are gone too.
+    Erased,
+}
+
+/// A run's first go, or one resumption of it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Sitting {
+    /// In microseconds since 1970.
+    pub time: i64,
+    /// Whether the last records of the sitting before it may be missing.
+    pub follows_gap: bool,
+    /// The `-e` that it adds. Without them, a later sitting would undo this one's work.
+    pub extra_variables: Vec<ByteBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,176 +89,113 @@ impl Ending {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Entry {
-    Finished(Finished),
-    Request { host: String, task: u64, kind: String, ordinal: usize, news: News },
+    /// Later entries of the sitting name each of these two by its position among its kind.
+    Task(Identity),
+    Sources(Sources),
+    /// The hosts for which the shared steps that follow are run.
+    Batch(Vec<String>),
+    Began {
+        step: StepId,
+        host: String,
+        task: usize,
+        guard: Option<Guard>,
+        reason: Option<Reason>,
+    },
+    /// The step took its outcome from the journal.
+    Recalled {
+        step: StepId,
+        guard: Option<Guard>,
+    },
+    News {
+        step: StepId,
+        request: usize,
+        news: News,
+    },
+    Ended(StepEnd),
+    /// Nothing that the step has done counts any more.
+    Voided(StepId, Reason),
+    /// What a host has erased, by name: the result of a `no_log` job.
+    Keepsake(String, ByteBuf),
+    /// These two are of format 1.
+    Finished(version1::Finished),
+    Request {
+        host: String,
+        task: u64,
+        kind: String,
+        ordinal: usize,
+        news: version1::News,
+    },
 }
 
-#[derive(Serialize, Deserialize)]
+/// A step's place in the outermost block around it that has a `rescue` or an `always`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Guard {
+    /// The first step in that block, whichever host's.
+    pub block: StepId,
+    pub is_cleanup: bool,
+}
+
+/// A digest is left out, with the answer, if a typed password went into the request.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum News {
-    /// The agent's token, and the request's id there.
-    Sent(Option<(u64, u64, u64)>),
-    Answered(ByteBuf),
+    /// With the agent's token, and the request's id there.
+    Sent(Option<u128>, Option<(u64, u64, u64)>),
+    Answered(Option<u128>, ByteBuf),
+    Collected(ByteBuf),
+    /// This sitting has made the same request.
+    Claimed,
+    /// It never began, or the user has let it run again.
+    Dropped,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Finished {
-    pub host: String,
-    pub task: Identity,
+pub(super) struct StepEnd {
+    pub step: StepId,
+    /// In microseconds since 1970.
+    pub time: i64,
     pub verdict: Verdict,
-    pub result: Pairs,
-    pub effects: Vec<Change>,
+    /// The hosts that this has taken out of the run.
     pub lost: Vec<String>,
-}
-
-/// How the journal knows a task.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Identity {
-    /// Of what the task itself says. Its variables, its surroundings and its line may change.
-    pub fingerprint: u64,
-    /// By these a task is known again after an edit.
-    pub name: Option<String>,
-    pub action: String,
-    pub place: String,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Kind {
-    Own,
-    /// One host runs it for all, and next time that may be another host.
-    Shared,
-    /// The fact cache decides whether a play has such a task.
-    Gathering,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Verdict {
-    Ok,
-    Changed,
-    Skipped,
-    Failed,
-    FailedButIgnored,
-    Unreachable,
-    UnreachableButIgnored,
-}
-
-const VERDICTS: [(Verdict, Status); 7] = [
-    (Verdict::Ok, Status::Ok),
-    (Verdict::Changed, Status::Changed),
-    (Verdict::Skipped, Status::Skipped),
-    (Verdict::Failed, Status::Failed(Consequence::Fatal)),
-    (Verdict::FailedButIgnored, Status::Failed(Consequence::Ignored)),
-    (Verdict::Unreachable, Status::Unreachable(Consequence::Fatal)),
-    (Verdict::UnreachableButIgnored, Status::Unreachable(Consequence::Ignored)),
-];
-
-impl Verdict {
-    pub fn status(self) -> Status {
-        VERDICTS[self as usize].1
-    }
+    /// `None` if a typed password went into it.
+    pub detail: Option<Detail>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Change {
-    Facts(Pairs),
-    Included(Pairs),
-    Set(Pairs),
-    OnDelegate(String, Box<Change>),
-    AddHost(String, Vec<String>, Pairs),
-    JoinGroup(String, Vec<String>),
-    Stats { data: Pairs, per_host: bool, aggregate: bool },
-    Notify(String),
-    Include { arguments: Pairs, loop_variables: Pairs, label: Option<Stored> },
-    Meta(String),
+pub(super) struct Detail {
+    pub outcome: Kept,
+    pub sources: usize,
+    /// Of the task's words, and of what those sources held.
+    pub digest: u128,
 }
 
-pub(super) fn finished(task: &TaskMark, outcome: &Outcome, lost: Vec<String>) -> Entry {
-    let verdict = VERDICTS.into_iter().find(|(_, status)| *status == outcome.report.status);
-    Entry::Finished(Finished {
-        host: outcome.report.site.host.to_string(),
-        task: task.identity.clone(),
-        verdict: verdict.map_or(Verdict::Failed, |(verdict, _)| verdict),
-        result: if task.keeps_result || outcome.report.status == Status::Failed(Consequence::Fatal)
-        {
-            store_map(&outcome.result)
-        } else {
-            store_map(
-                &outcome
-                    .result
-                    .get_key_value("changed")
-                    .map(|(key, it)| (key.clone(), it.clone()))
-                    .into_iter()
-                    .collect(),
-            )
-        },
-        effects: outcome.effects.iter().map(Change::of).collect(),
-        lost,
-    })
+/// Why a step runs a second time.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Reason {
+    Failed,
+    FollowedFailure,
+    BlockUndone,
+    Changed,
+    OtherHosts,
+    NotifiedAgain,
+    TypedPassword,
+    Unknown,
+    Gap,
 }
 
-impl Change {
-    fn of(effect: &Effect) -> Self {
-        let names = |names: &[Text]| names.iter().map(Text::to_string).collect();
-        match effect {
-            Effect::Facts(facts) => Self::Facts(store_map(facts)),
-            Effect::Variables(Provenance::IncludeVars, variables) => {
-                Self::Included(store_map(variables))
-            }
-            Effect::Variables(Provenance::SetFact, variables) => Self::Set(store_map(variables)),
-            Effect::OnDelegate(host, effect) => {
-                Self::OnDelegate(host.to_string(), Box::new(Self::of(effect)))
-            }
-            Effect::AddHost(new) => {
-                Self::AddHost(new.name.to_string(), names(&new.groups), store_map(&new.variables))
-            }
-            Effect::JoinGroup { group, parents } => {
-                Self::JoinGroup(group.to_string(), names(parents))
-            }
-            &Effect::Stats { ref data, per_host, aggregate } => {
-                Self::Stats { data: store_map(data), per_host, aggregate }
-            }
-            Effect::Notify(name) => Self::Notify(name.to_string()),
-            Effect::Include { request, label } => Self::Include {
-                arguments: store_map(&request.arguments),
-                loop_variables: store_map(&request.loop_variables),
-                label: label.as_ref().map(Stored::of),
-            },
-            Effect::Meta(meta) => Self::Meta(meta.name().into()),
-        }
-    }
-
-    pub fn into_effect(self, vault: &Arc<Vault>) -> Effect {
-        let (map, names) = (
-            |pairs| load_map(pairs, vault),
-            |names: Vec<String>| names.into_iter().map(Text::from).collect(),
-        );
+impl Reason {
+    pub fn words(self) -> &'static str {
         match self {
-            Self::Facts(facts) => Effect::Facts(map(facts)),
-            Self::Included(variables) => Effect::Variables(Provenance::IncludeVars, map(variables)),
-            Self::Set(variables) => Effect::Variables(Provenance::SetFact, map(variables)),
-            Self::OnDelegate(host, change) => {
-                Effect::OnDelegate(host.into(), Box::new(change.into_effect(vault)))
+            Self::Failed => "it failed",
+            Self::FollowedFailure => "it had followed a failure",
+            Self::BlockUndone => {
+                "its block's rescue or always has run, so the block's tasks run again from its start"
             }
-            Self::AddHost(name, groups, variables) => Effect::AddHost(NewHost {
-                name: name.into(),
-                groups: names(groups),
-                variables: map(variables),
-            }),
-            Self::JoinGroup(group, parents) => {
-                Effect::JoinGroup { group: group.into(), parents: names(parents) }
-            }
-            Self::Stats { data, per_host, aggregate } => {
-                Effect::Stats { data: map(data), per_host, aggregate }
-            }
-            Self::Notify(name) => Effect::Notify(name.into()),
-            Self::Include { arguments, loop_variables, label } => Effect::Include {
-                request: IncludeRequest {
-                    arguments: map(arguments),
-                    loop_variables: map(loop_variables),
-                },
-                label: label.map(|label| label.load(vault)),
-            },
-            Self::Meta(name) => Effect::Meta(Meta::named(&name).unwrap_or(Meta::Noop)),
+            Self::Changed => "the task, or something that it reads, has changed",
+            Self::OtherHosts => "it had run once for other hosts",
+            Self::NotifiedAgain => "it has been notified anew",
+            Self::TypedPassword => "it uses a typed password, so nothing of it was kept",
+            Self::Unknown => "its outcome is unknown",
+            Self::Gap => "the journal may have lost its first run",
         }
     }
 }

@@ -37,7 +37,8 @@ impl Summary {
         match self.standing {
             Standing::Running => "running",
             Standing::CutOff => "cut off",
-            Standing::Ended { exit_code: 0, .. } => "succeeded",
+            _ if self.has_succeeded => "succeeded",
+            Standing::Ended { exit_code: 0, .. } => "unfinished",
             Standing::Ended { exit_code, .. } if exit_code == Exit::Interrupted.code() => {
                 "interrupted"
             }

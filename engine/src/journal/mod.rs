@@ -1,36 +1,56 @@
 //! The journal: what a run has done, kept so that it can be resumed.
 //!
-//! A resumed run walks the playbook again from its start. A task that had ended takes its outcome
-//! from the journal and touches no host, which brings back variables, facts, groups and pending
-//! handlers. A task that was under way takes up its requests one by one: see [`trail`].
+//! A resumed run walks the playbook again from its start. A finished step whose [`inputs`] are the
+//! same takes its outcome from the journal and touches no host, which brings back variables, facts,
+//! groups and pending handlers. Any other goes to a worker, whose [`trail`] answers each request
+//! that had been made before.
 
+mod digests;
 mod file;
 mod format;
+mod growth;
+mod history;
+mod identity;
+mod inputs;
+mod judge;
 mod listing;
-mod past;
+mod notices;
+mod opening;
+mod outcome;
+mod passwords;
+mod reading;
+mod rehearsal;
+mod requests;
+mod scribe;
+mod steps;
 mod store;
 mod trail;
 mod values;
+mod version1;
+mod voucher;
+mod walk;
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::Settings;
 use dsl::value::Text;
-use dsl::vault::Vault;
 
-use file::{Key, Writer};
-use format::{Cover, Ending, Entry, Header, Secret};
-pub(crate) use past::{Past, TaskMark, outcome};
+use format::{Reason, Sitting, StepId};
+use history::History;
+use judge::Judge;
+use opening::{Ending, Opened};
+pub(crate) use rehearsal::Rehearsal;
+use steps::Progress;
+pub(crate) use steps::Source;
 pub use store::{Store, Summary};
+use trail::Desk;
+use walk::Walk;
 
-use crate::connection::Trail;
-use crate::events::{Events, Recap, Site};
+use crate::events::{Events, Recap};
 use crate::lock;
-use crate::worker::Outcome;
+use crate::run::{Exit, Run};
 
 /// Which journal a run writes.
 #[derive(Clone, Debug, Default)]
@@ -40,143 +60,175 @@ pub enum Choice {
     /// A new one. With these words after `understudy run`, the same run starts again.
     New(Vec<OsString>),
     /// That of an earlier run, which this one carries on.
-    Resume { id: String, rerun_unknown: bool },
+    Resume { id: String, rerun_unknown: bool, extra_variables: Vec<OsString> },
 }
 
 pub(crate) struct Journal {
-    pub id: String,
-    /// Empty once a write has failed.
-    writer: Mutex<Option<Writer>>,
-    path: PathBuf,
-    rerun_unknown: bool,
-    events: Events,
+    id: String,
+    store: Store,
+    desk: Arc<Desk>,
+    role: Role,
+    history: History,
+    walk: Walk,
+    judge: Judge,
+    progress: Progress,
+    /// Its record, until the sitting has begun.
+    sitting: Option<Sitting>,
+    /// The steps that the rehearsal has found to be due again.
+    undone: Vec<StepId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    First,
+    Resumption,
+    /// A dry run of a resumption, which only reads.
+    Preview,
 }
 
 impl Journal {
     /// A run goes on without a new journal that cannot be made, but not without an old one.
-    pub fn open(
-        choice: &Choice,
-        playbooks: Vec<String>,
-        settings: &Settings,
-        vault: &Arc<Vault>,
-        events: &Events,
-    ) -> Result<Option<(Arc<Self>, Past)>> {
-        let store = Store::new(settings)?;
-        let (id, writer, past, rerun_unknown) = match choice {
-            Choice::New(arguments) if store.is_enabled => {
-                match create(&store, arguments, playbooks, settings, vault) {
-                    Ok((id, writer)) => (id, writer, Past::default(), false),
-                    Err(cause) => {
-                        events.warn(format!(
-                            "This run keeps no journal, so it cannot be resumed: {cause}"
-                        ));
-                        return Ok(None);
-                    }
+    pub fn open(run: &Run, playbooks: Vec<String>, events: &Events) -> Result<Option<Self>> {
+        let (settings, vault) = (&run.project().settings, run.project().loader.vault());
+        let (store, is_dry) = (Store::new(settings)?, run.rules.check_mode);
+        let mut sitting = Sitting { time: now(), follows_gap: false, extra_variables: Vec::new() };
+        match &run.options.journal {
+            Choice::None => Ok(None),
+            Choice::New(_) if is_dry => Ok(None),
+            Choice::New(_) if !store.is_enabled => {
+                store.note_run_without_journal();
+                Ok(None)
+            }
+            Choice::New(arguments) => {
+                let begun = opening::create(&store, arguments, playbooks, settings, vault, events)
+                    .and_then(|mut opened| Ok(opened.scribe.begin(sitting).map(|()| opened)?));
+                let begun = begun.inspect_err(|cause| {
+                    store.note_run_without_journal();
+                    events.warn(format!(
+                        "This run keeps no journal, so it cannot be resumed: {cause}"
+                    ));
+                });
+                Ok(begun
+                    .ok()
+                    .map(|opened| Self::new(run, store, opened, Role::First, false, events)))
+            }
+            Choice::Resume { id, rerun_unknown, extra_variables } => {
+                let mut opened = opening::reopen(&store, id, sitting.time, vault, events)
+                    .map_err(|cause| refusal(id, cause))?;
+                sitting.follows_gap = opened.ending == Ending::MayBeCut;
+                if sitting.follows_gap && !rerun_unknown && !is_dry {
+                    let cause = "what it did last is unknown. Its journal may lack records, since the \
+                                 controller went down or a write failed";
+                    return Err(refusal(id, cause).with_help(
+                        "with --rerun-unknown, every task after the last record runs, perhaps again",
+                    ));
                 }
+                opened.history.has_gap |= sitting.follows_gap;
+                sitting.extra_variables =
+                    extra_variables.iter().map(|it| it.clone().into_vec().into()).collect();
+                let role = if is_dry { Role::Preview } else { Role::Resumption };
+                let journal = Self::new(run, store, opened, role, *rerun_unknown, events);
+                Ok(Some(Self { sitting: Some(sitting).filter(|_| !is_dry), ..journal }))
             }
-            Choice::Resume { id, rerun_unknown } => {
-                let (writer, past) = reopen(&store, id, vault).map_err(|cause| {
-                    Diagnostic::new(format!("The run {id} cannot be resumed: {cause}"))
-                })?;
-                (id.clone(), writer, past, *rerun_unknown)
-            }
-            Choice::New(_) | Choice::None => return Ok(None),
-        };
-        let (path, writer, events) = (store.path(&id), Mutex::new(Some(writer)), events.clone());
-        Ok(Some((Arc::new(Self { id, writer, path, rerun_unknown, events }), past)))
+        }
     }
 
-    /// `lost` are the hosts that this outcome has taken out of the run.
-    pub fn finished(&self, task: &TaskMark, outcome: &Outcome, lost: Vec<String>) {
-        let entry = format::finished(task, outcome, lost);
-        self.write(|writer| writer.push(Key::Run, &entry));
+    fn new(
+        run: &Run,
+        store: Store,
+        opened: Opened,
+        role: Role,
+        rerun_unknown: bool,
+        events: &Events,
+    ) -> Self {
+        let Opened { id, mut history, scribe, .. } = opened;
+        let desk = Arc::new(Desk {
+            scribe: scribe.into(),
+            requests: history.requests.clone(),
+            keepsakes: std::mem::take(&mut history.keepsakes),
+            passwords: Default::default(),
+            sitting: history.sitting,
+            rerun_unknown,
+            events: events.clone(),
+        });
+        let flags = &run.options.connection.keywords;
+        let flags = (&flags.remote_user, flags.become_enabled, &flags.become_user);
+        Self {
+            walk: Walk::new(&history),
+            judge: Judge::new(format!("{flags:?}")),
+            progress: Progress::new(&history),
+            sitting: None,
+            undone: Vec::new(),
+            id,
+            store,
+            desk,
+            role,
+            history,
+        }
     }
 
-    pub fn trail(
-        self: &Arc<Self>,
-        task: &TaskMark,
-        site: &Site,
-        past: &mut Past,
-    ) -> Arc<dyn Trail> {
-        let host: &Text = &site.host;
-        Arc::new(trail::TaskTrail::new(self.clone(), host.clone(), task, past.take_trail(host)))
+    pub fn is_resumed(&self) -> bool {
+        self.role != Role::First
+    }
+
+    pub fn rehearsal(&mut self) -> Rehearsal<'_> {
+        Rehearsal::new(self)
+    }
+
+    /// Begins a resumption, once its playbook has been found fit.
+    pub fn resume(&mut self) -> Result<()> {
+        if let Some(sitting) = self.sitting.take() {
+            let unwritable =
+                |error| refusal(&self.id, format!("its journal cannot be written: {error}"));
+            lock(&self.desk.scribe).begin(sitting).map_err(unwritable)?;
+        }
+        std::mem::take(&mut self.undone)
+            .into_iter()
+            .for_each(|it| self.void(it, Reason::BlockUndone));
+        let (Self { id, history, .. }, events) = (&*self, &self.desk.events);
+        events.note(
+            0,
+            format!("Resuming the run {id}, which had finished {} steps.", history.done().count()),
+        );
+        if history.done().any(|done| done.inputs.is_none()) {
+            events.warn(
+                "This journal began in format 1, which cannot prove what was sent. Its finished tasks \
+                 are not repeated, even if their variables have changed; if any has, start a new run.",
+            );
+        }
+        Ok(())
+    }
+
+    /// Keeps whatever is made of these variables out of the journal.
+    pub fn note_passwords(&self, variables: Vec<Text>) {
+        self.desk.passwords.add(variables);
     }
 
     pub fn flush(&self) {
-        self.write(Writer::flush);
+        lock(&self.desk.scribe).flush();
     }
 
-    pub fn close(&self, exit_code: u8, recap: &Recap) {
-        let ending = Cover::Ended(Ending::new(exit_code, recap));
-        self.write(|writer| writer.push(Key::User, &ending).and_then(|()| writer.flush()));
-    }
-
-    fn write_now(&self, entry: &Entry) {
-        self.write(|writer| writer.push(Key::Run, entry).and_then(|()| writer.flush()));
-    }
-
-    fn write(&self, work: impl FnOnce(&mut Writer) -> std::io::Result<()>) {
-        let mut writer = lock(&self.writer);
-        if let Some(Err(error)) = writer.as_mut().map(work) {
-            // With a gap in it, it would have finished tasks run again.
-            (*writer, _) = (None, std::fs::remove_file(&self.path));
-            self.events.warn(format!(
-                "The journal cannot be written, so this run cannot be resumed: {error}"
-            ));
+    pub fn close(&self, exit: Exit, recap: &Recap) {
+        let (mut scribe, ending) =
+            (lock(&self.desk.scribe), format::Ending::new(exit.code(), recap));
+        match (self.role, exit) {
+            (Role::Preview, _) => {}
+            (_, Exit::Success) if self.progress.has_met_all_hosts() => {
+                scribe.keep_only_summary(ending)
+            }
+            _ => {
+                scribe.end(ending);
+                self.store.prune(0);
+            }
         }
     }
 }
 
-type Fallible<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-fn create(
-    store: &Store,
-    arguments: &[OsString],
-    playbooks: Vec<String>,
-    settings: &Settings,
-    vault: &Vault,
-) -> Fallible<(String, Writer)> {
-    let secret = file::random_key()?;
-    let header = Header {
-        started: jiff::Timestamp::now().as_second(),
-        folder: settings.environment().current_dir.clone().into_os_string().into_vec().into(),
-        arguments: arguments.iter().map(|word| word.clone().into_vec().into()).collect(),
-        playbooks,
-        protocol: modules::protocol::VERSION,
-        secret: match vault.secrets().first() {
-            Some(password) => Secret::InVault(password.encrypt(&secret, None)?),
-            None => Secret::Bare(secret.to_vec().into()),
-        },
-    };
-    let (id, file) = store.create()?;
-    let mut writer = Writer::begin(file, &store.user_key()?, &secret)?;
-    writer.push(Key::User, &Cover::Begun(header))?;
-    writer.flush()?;
-    Ok((id, writer))
+/// In microseconds since 1970.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_microsecond()
 }
 
-fn reopen(store: &Store, id: &str, vault: &Arc<Vault>) -> Fallible<(Writer, Past)> {
-    let (file, user_key) = (store.claim(id)?, store.user_key()?);
-    let mut reader = file::Reader::new(&file, &user_key)?;
-    let Some(file::Record::Cover(Cover::Begun(header))) = reader.next()? else {
-        return Err("its journal has no beginning".into());
-    };
-    let secret = match header.secret {
-        Secret::Bare(secret) => secret.into_vec(),
-        Secret::InVault(text) => vault
-            .decrypt(text.as_bytes())
-            .map_err(|_| "it needs the vault password that it began with")?,
-    };
-    reader.unlock(&user_key, &secret);
-    let mut past = past::Builder::new(vault.clone(), header.protocol == modules::protocol::VERSION);
-    while let Some(record) = reader.next()? {
-        match record {
-            file::Record::Entry(entry) => past.add(entry),
-            file::Record::Cover(_) => past.end_sitting(),
-        }
-    }
-    let length = reader.whole_length();
-    let mut writer = Writer::resume(file, length, &user_key, &secret)?;
-    writer.push(Key::User, &Cover::Resumed)?;
-    Ok((writer, past.finish()))
+fn refusal(id: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("The run {id} cannot be resumed: {cause}"))
 }

@@ -12,7 +12,8 @@ use dsl::settings::{Setting, Settings};
 use jiff::Timestamp;
 
 use super::file::{KeyBytes, Reader, Record, random_key};
-use super::format::Cover;
+use super::format::{Cover, Secret};
+use super::voucher;
 use crate::events::Recap;
 use crate::project::folders;
 
@@ -21,6 +22,11 @@ const ENABLED: Setting =
 const KEPT: Setting =
     Setting { env: &["UNDERSTUDY_JOURNALS_KEPT"], ini: &[("understudy", "journals_kept")] };
 
+const MEGABYTES: Setting =
+    Setting { env: &["UNDERSTUDY_JOURNALS_MB"], ini: &[("understudy", "journals_mb")] };
+
+/// While this file is there, the newest journal is not that of the latest run.
+const NO_JOURNAL: &str = "latest-has-none";
 const EXTENSION: &str = "journal";
 
 pub struct Store {
@@ -29,6 +35,8 @@ pub struct Store {
     /// Away from the journals, so that a copy of those tells nothing.
     key_file: PathBuf,
     kept: usize,
+    /// The most bytes that all journals together may take.
+    pub(super) limit: u64,
 }
 
 pub struct Summary {
@@ -39,6 +47,10 @@ pub struct Summary {
     pub arguments: Vec<OsString>,
     pub(super) playbooks: Vec<String>,
     pub(super) standing: Standing,
+    /// Whether nothing is left to resume.
+    pub has_succeeded: bool,
+    /// Format 1 kept the journals of dry runs too.
+    is_dry: bool,
 }
 
 pub(super) enum Standing {
@@ -58,6 +70,10 @@ impl Store {
             folder: folders::state(settings).join("runs"),
             key_file: folders::config(settings).join("journal.key"),
             kept: settings.int(&KEPT)?.map_or(50, |kept| usize::try_from(kept).unwrap_or(0)),
+            limit: settings
+                .int(&MEGABYTES)?
+                .map_or(1024, |it| u64::try_from(it).unwrap_or(0))
+                .saturating_mul(1 << 20),
         })
     }
 
@@ -75,17 +91,28 @@ impl Store {
 
     /// The run of that id, or the latest.
     pub fn find(&self, id: Option<&str>) -> Result<Summary> {
-        let found =
-            self.ids().into_iter().rev().find(|own| id.is_none_or(|id| id == own)).ok_or_else(
-                || {
-                    let message = id.map_or("No run has kept a journal yet.".into(), |id| {
-                        format!("There is no run '{id}'.")
-                    });
-                    Diagnostic::new(message).with_help("'understudy runs' lists them")
-                },
-            )?;
-        self.summarize(&found)
-            .map_err(|cause| Diagnostic::new(format!("The run {found} cannot be read: {cause}")))
+        let refusal = |message: String| {
+            Diagnostic::new(message).with_help("'understudy runs' lists the runs")
+        };
+        let read = |id: &String| {
+            self.summarize(id)
+                .map_err(|cause| refusal(format!("The run {id} cannot be read: {cause}")))
+        };
+        let ids = self.ids();
+        match id {
+            Some(id) => {
+                let found = ids.iter().find(|own| *own == id);
+                read(found.ok_or_else(|| refusal(format!("There is no run '{id}'.")))?)
+            }
+            None if self.folder.join(NO_JOURNAL).exists() => Err(refusal(
+                "The latest run kept no journal. To resume an older one, name it.".into(),
+            )),
+            None => {
+                let latest =
+                    ids.iter().rev().map(read).find(|run| !run.as_ref().is_ok_and(|it| it.is_dry));
+                latest.unwrap_or_else(|| Err(refusal("No run has kept a journal yet.".into())))
+            }
+        }
     }
 
     pub(super) fn summarize(&self, id: &str) -> io::Result<Summary> {
@@ -95,24 +122,31 @@ impl Store {
         let Some(Record::Cover(Cover::Begun(header))) = reader.next()? else {
             return Err(io::Error::other("its journal has no beginning"));
         };
-        let mut standing = Standing::CutOff;
+        let (mut standing, mut words, mut is_format_1) = (Standing::CutOff, header.arguments, true);
         while let Some(record) = reader.next()? {
             standing = match record {
                 Record::Cover(Cover::Ended(ending)) => {
                     Standing::Ended { exit_code: ending.exit_code, recap: ending.recap() }
                 }
+                Record::Cover(Cover::Sitting(sitting)) => {
+                    let given = sitting.extra_variables.into_iter();
+                    words.extend(given.map(|it| [b"--extra-vars=", &it[..]].concat().into()));
+                    is_format_1 = false;
+                    Standing::CutOff
+                }
                 _ => Standing::CutOff,
             };
         }
+        let arguments: Vec<_> =
+            words.into_iter().map(|it| OsString::from_vec(it.into_vec())).collect();
         Ok(Summary {
             id: id.into(),
             started: Timestamp::from_second(header.started).map_err(io::Error::other)?,
             folder: OsString::from_vec(header.folder.into_vec()).into(),
-            arguments: header
-                .arguments
-                .into_iter()
-                .map(|word| OsString::from_vec(word.into_vec()))
-                .collect(),
+            has_succeeded: matches!(header.secret, Secret::Erased)
+                || is_format_1 && matches!(standing, Standing::Ended { exit_code: 0, .. }),
+            is_dry: is_format_1 && arguments.iter().any(|word| word == "--check" || word == "-C"),
+            arguments,
             playbooks: header.playbooks,
             standing: if is_running { Standing::Running } else { standing },
         })
@@ -125,13 +159,29 @@ impl Store {
     /// A new journal, which stays locked for as long as its run lives.
     pub(super) fn create(&self) -> io::Result<(String, File)> {
         make_private_folder(&self.folder)?;
-        self.prune();
-        let now = jiff::tz::Offset::UTC.to_datetime(Timestamp::now());
-        let id = pycompat::time::strftime_datetime("%Y%m%d-%H%M%S-%f", now, None);
+        self.prune(1);
+        let id = self.new_id();
         let file = File::options().write(true).create_new(true).mode(0o600).open(self.path(&id))?;
         // Where the file system has no locks, nothing tells a live run from a dead one.
         let _ = file.try_lock();
+        let _ = fs::remove_file(self.folder.join(NO_JOURNAL));
         Ok((id, file))
+    }
+
+    /// The time, unless the clock has gone back. The latest run's id must be the last in order.
+    fn new_id(&self) -> String {
+        let now = jiff::tz::Offset::UTC.to_datetime(Timestamp::now());
+        let id = pycompat::time::strftime_datetime("%Y%m%d-%H%M%S-%f", now, None);
+        let after = |latest: String| {
+            let (second, fraction) = latest.rsplit_once('-')?;
+            Some(format!("{second}-{:06}", fraction.parse::<u32>().ok()? + 1))
+        };
+        self.ids().pop().filter(|latest| *latest >= id).and_then(after).unwrap_or(id)
+    }
+
+    /// Keeps a bare `resume` from taking an older run for this one. An empty file needs no room.
+    pub(super) fn note_run_without_journal(&self) {
+        let _ = File::create(self.folder.join(NO_JOURNAL));
     }
 
     pub(super) fn claim(&self, id: &str) -> io::Result<File> {
@@ -142,9 +192,17 @@ impl Store {
         }
     }
 
-    fn prune(&self) {
-        for id in self.ids().iter().rev().skip(self.kept.saturating_sub(1)) {
-            let _ = self.claim(id).and_then(|_locked| fs::remove_file(self.path(id)));
+    /// Removes the oldest journals that are not in use, and leaves room for `coming` new ones.
+    pub(super) fn prune(&self, coming: usize) {
+        let mut bytes = 0;
+        for (newer, id) in self.ids().iter().rev().enumerate() {
+            let path = self.path(id);
+            bytes += fs::metadata(&path).map_or(0, |file| file.len());
+            if (newer + coming >= self.kept || bytes > self.limit)
+                && let Ok(_locked) = self.claim(id)
+            {
+                let _ = (fs::remove_file(&path), fs::remove_file(voucher::path_for(&path)));
+            }
         }
     }
 
@@ -155,6 +213,7 @@ impl Store {
             make_private_folder(folder)?;
             let mut new = tempfile::NamedTempFile::new_in(folder)?;
             new.write_all(&random_key()?)?;
+            new.as_file().sync_data()?;
             // Of two first runs at once, one's key stands.
             let _ = new.persist_noclobber(&self.key_file);
         }

@@ -1,65 +1,204 @@
-//! Writes down a task's requests, and recalls those of the run that is being resumed.
-//!
-//! A request that had been answered gets that answer again. One that had only been sent is
-//! collected from the host, where the agent that ran it has left its outcome.
+//! Writes down a task's requests, and gives them what earlier sittings knew of the same ones.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use dsl::value::Text;
+use dsl::template::Recorder;
+use modules::context::Invocation;
+use modules::protocol::Attempt;
+use serde_bytes::ByteBuf;
 
-use super::format::{Entry, News};
-use super::past::OldTrail;
-use super::{Journal, TaskMark};
-use crate::connection::{Mark, Recalled, Trail};
+use super::format::{self, Entry, Reason, StepId};
+use super::passwords::Passwords;
+use super::requests::Requests;
+use super::scribe::Scribe;
+use crate::connection::{Mark, News, Trail};
+use crate::events::{Events, Site};
 use crate::lock;
 
+const UNKNOWN: &str = "had begun when the run stopped, and its outcome cannot be known. \
+                       Look at the host; to run it again, resume with --rerun-unknown.";
+
+/// What the trails of one sitting share.
+pub(super) struct Desk {
+    pub scribe: Mutex<Scribe>,
+    pub requests: Arc<Mutex<Requests>>,
+    pub keepsakes: HashMap<String, Vec<u8>>,
+    pub passwords: Passwords,
+    pub sitting: usize,
+    pub rerun_unknown: bool,
+    pub events: Events,
+}
+
 pub(super) struct TaskTrail {
-    journal: Arc<Journal>,
-    host: Text,
-    task: u64,
-    old: OldTrail,
-    counts: Mutex<HashMap<String, usize>>,
+    desk: Arc<Desk>,
+    pub step: StepId,
+    pub recorder: Recorder,
+    site: Site,
+    terms: Terms,
+    next_number: AtomicUsize,
+    /// Whether the past has no more bearing on the requests that are new.
+    is_permitted: AtomicBool,
+    has_acted: AtomicBool,
+    has_password: AtomicBool,
+}
+
+/// On what terms a task may change its host.
+pub(super) enum Terms {
+    Free,
+    /// The user is told that it does so a second time.
+    Repeat(Reason),
+    /// These steps of its block must be taken again first, and the run is past them.
+    AfterBlockStart(Vec<StepId>),
 }
 
 impl TaskTrail {
-    pub fn new(journal: Arc<Journal>, host: Text, task: &TaskMark, old: OldTrail) -> Self {
-        Self { journal, host, task: task.identity.fingerprint, old, counts: Mutex::default() }
+    pub fn new(desk: Arc<Desk>, step: StepId, site: Site, terms: Terms) -> Self {
+        let requests = lock(&desk.requests);
+        let next_number = requests.next_number(step);
+        let is_fresh = next_number == 0 && requests.open(step, &site.host).is_empty();
+        drop(requests);
+        Self {
+            is_permitted: (is_fresh && matches!(terms, Terms::Free)).into(),
+            next_number: next_number.into(),
+            recorder: Recorder::new(),
+            has_acted: false.into(),
+            has_password: false.into(),
+            desk,
+            step,
+            site,
+            terms,
+        }
+    }
+
+    pub fn has_acted(&self) -> bool {
+        self.has_acted.load(Relaxed)
+    }
+
+    pub fn uses_password(&self) -> bool {
+        self.has_password.load(Relaxed) || self.desk.passwords.were_read(&self.recorder)
+    }
+
+    fn write(&self, entries: impl IntoIterator<Item = Entry>) {
+        let mut scribe = lock(&self.desk.scribe);
+        entries.into_iter().for_each(|entry| scribe.push(&entry));
+        scribe.flush();
+    }
+
+    /// Notes what has become of an earlier sitting's request.
+    fn settle(&self, requests: &mut Requests, mark @ (step, request): Mark, news: format::News) {
+        self.write([Entry::News { step, request, news: news.clone() }]);
+        requests.apply(mark, news, &self.site.host, self.desk.sitting);
+    }
+
+    /// Why the task's own earlier requests make this go a second one.
+    fn clear_own_past(&self) -> Result<Option<Reason>, String> {
+        let (Self { step, desk, .. }, mut requests) = (self, lock(&self.desk.requests));
+        let mut unknown = requests.open(*step, &self.site.host);
+        unknown.extend(requests.begun_otherwise(*step, desk.sitting));
+        let is_own = |mark: &Mark| mark.0 == *step;
+        if !unknown.is_empty() && !desk.rerun_unknown {
+            let which = if unknown.iter().any(is_own) { "This task" } else { "A later task" };
+            return Err(format!("{which} {UNKNOWN}"));
+        }
+        unknown.retain(is_own);
+        unknown.iter().for_each(|mark| self.settle(&mut requests, *mark, format::News::Dropped));
+        Ok(match unknown.is_empty() {
+            true => requests.has_unclaimed(*step, desk.sitting).then_some(Reason::Changed),
+            false => Some(Reason::Unknown),
+        })
     }
 }
 
 impl Trail for TaskTrail {
-    fn next(&self, kind: &str) -> (Mark, Option<Recalled>) {
-        let mut counts = lock(&self.counts);
-        let is_first = counts.is_empty();
-        let count = counts.entry(kind.into()).or_default();
-        let mark = (kind.into(), std::mem::replace(count, *count + 1));
-        // The task has been edited, so nothing that the old one did answers for it.
-        if self.old.task != self.task {
-            return (mark, (is_first && self.old.is_open()).then_some(Recalled::Sent(None)));
+    fn claim(&self, digest: u128, invocation: Option<&Invocation>) -> Mark {
+        let mut requests = lock(&self.desk.requests);
+        let old = requests.find(self.step, self.desk.sitting, digest, invocation);
+        old.inspect(|mark| self.settle(&mut requests, *mark, format::News::Claimed))
+            .unwrap_or_else(|| (self.step, self.next_number.fetch_add(1, Relaxed)))
+    }
+
+    fn has_past(&self, mark: Mark) -> bool {
+        !self.is_permitted.load(Relaxed) || lock(&self.desk.requests).contains(mark)
+    }
+
+    fn old_answer(&self, mark: Mark) -> Option<Vec<u8>> {
+        lock(&self.desk.requests).answer(mark).map(Vec::from)
+    }
+
+    fn under_way(&self) -> Vec<(Mark, Attempt)> {
+        let requests = lock(&self.desk.requests);
+        let open = requests.open(self.step, &self.site.host).into_iter();
+        open.filter_map(|mark| Some((mark, requests.attempt(mark)?))).collect()
+    }
+
+    fn permit(&self) -> Result<(), String> {
+        if self.is_permitted.load(Relaxed) {
+            return Ok(());
         }
-        let recalled = self.old.requests.get(&mark).cloned();
-        (mark, recalled)
-    }
-
-    fn note(&self, (kind, ordinal): &Mark, news: Recalled) {
-        let news = match news {
-            Recalled::Sent(attempt) => {
-                News::Sent(attempt.map(|it| (it.agent.0, it.agent.1, it.id)))
+        let reason = match &self.terms {
+            Terms::AfterBlockStart(steps) => {
+                self.write(steps.iter().map(|step| Entry::Voided(*step, Reason::BlockUndone)));
+                return Err(
+                    "This task must run again, and its block's rescue or always has undone \
+                            what came before it. Resume once more, to run the block from its start."
+                        .into(),
+                );
             }
-            Recalled::Answered(answer) => News::Answered(answer.into()),
+            Terms::Repeat(reason) => self.clear_own_past()?.or(Some(*reason)),
+            Terms::Free => self.clear_own_past()?,
         };
-        let (host, kind) = (self.host.to_string(), kind.clone());
-        self.journal.write_now(&Entry::Request {
-            host,
-            task: self.task,
-            kind,
-            ordinal: *ordinal,
-            news,
-        });
+        if let Some(reason) = reason {
+            let (Site { host, task }, events) = (&self.site, &self.desk.events);
+            events.note(
+                0,
+                format!("{host}: '{}' runs again, because {}.", task.name, reason.words()),
+            );
+            // It must be on the screen even if the controller dies as the request leaves.
+            tokio::task::block_in_place(|| events.flush());
+        }
+        self.is_permitted.store(true, Relaxed);
+        Ok(())
     }
 
-    fn may_repeat(&self) -> bool {
-        self.journal.rerun_unknown
+    fn note(&self, mark @ (step, request): Mark, news: News) {
+        let kept = |answer: &[u8], is_kept| ByteBuf::from(if is_kept { answer } else { &[] });
+        let proof = |digest| (!self.uses_password()).then_some(digest);
+        let news = match news {
+            News::Sent(digest, attempt) => {
+                self.has_acted.store(true, Relaxed);
+                format::News::Sent(proof(digest), attempt.map(|it| (it.agent.0, it.agent.1, it.id)))
+            }
+            News::Answered(digest, answer) => {
+                let proof = proof(digest);
+                format::News::Answered(proof, kept(answer, proof.is_some()))
+            }
+            News::Collected(answer) => {
+                let mut requests = lock(&self.desk.requests);
+                let answer = kept(answer, requests.can_be_claimed(mark));
+                return self.settle(&mut requests, mark, format::News::Collected(answer));
+            }
+            News::NotBegun => {
+                return self.settle(&mut lock(&self.desk.requests), mark, format::News::Dropped);
+            }
+        };
+        self.write([Entry::News { step, request, news }]);
+    }
+
+    fn note_typed_password(&self) {
+        self.has_password.store(true, Relaxed);
+    }
+
+    fn keep(&self, name: &str, bytes: Vec<u8>) {
+        if !self.uses_password() {
+            let mut scribe = lock(&self.desk.scribe);
+            scribe.push(&Entry::Keepsake(name.into(), bytes.into()));
+            scribe.sync();
+        }
+    }
+
+    fn kept(&self, name: &str) -> Option<Vec<u8>> {
+        self.desk.keepsakes.get(name).cloned()
     }
 }

@@ -45,13 +45,17 @@ pub(super) enum Stored {
     Broken(String),
     #[serde(rename = "-")]
     Omitted,
+    /// How many parts it shares with the start and the end of the last large value under its key,
+    /// and what stands between them: see [`super::growth`].
+    #[serde(rename = "+")]
+    Large(usize, usize, Box<Stored>),
 }
 
-pub(super) fn store_map(map: &Map) -> Pairs {
+fn store_map(map: &Map) -> Pairs {
     map.iter().map(|(key, value)| (Stored::of(key), Stored::of(value))).collect()
 }
 
-pub(super) fn load_map(pairs: Pairs, vault: &Arc<Vault>) -> Map {
+fn load_map(pairs: Pairs, vault: &Arc<Vault>) -> Map {
     pairs.into_iter().map(|(key, value)| (key.load(vault), value.load(vault))).collect()
 }
 
@@ -110,6 +114,7 @@ impl Stored {
             }
             Self::Undefined(why) => Value::undefined(why),
             Self::Broken(why) => Error::new(why).into(),
+            Self::Large(.., middle) => middle.load(vault),
             Self::Omitted => Value::Missing(Arc::new(Missing::Omitted)),
         }
     }

@@ -11,9 +11,10 @@ use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::facts::CachedFacts;
-use super::memory::{Memory, Source};
+use super::memory::Memory;
 use super::{Exit, Playbook, Run, prompts, signals};
 use crate::events::{Event, PlayLabel};
+use crate::journal::Source;
 use crate::services::Services;
 use crate::strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
 use crate::worker::Pool;
@@ -60,7 +61,7 @@ impl Driver {
             queue.stop_guarding();
         }
         if let Some(Memory { journal, .. }) = &self.memory {
-            journal.close(exit.code(), &self.state.recap());
+            journal.close(exit, &self.state.recap());
         }
         self.services.connections.close().await;
         exit
@@ -116,7 +117,10 @@ impl Driver {
     async fn play(&mut self, mut play: Play) -> Result<Ending> {
         self.facts.load(&mut self.state.world);
         self.services.connections.set_local_folder(&play.variables.folder);
-        prompts::enter_play(&mut play, &mut self.state, &self.services.events)?;
+        let passwords = prompts::enter_play(&mut play, &mut self.state, &self.services.events)?;
+        if let Some(memory) = &self.memory {
+            memory.journal.note_passwords(passwords);
+        }
         let plan = Plan::new(
             &play,
             &self.state.world,
@@ -150,16 +154,20 @@ impl Driver {
 
     async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
         let Self { run, services, state, facts, pool, memory, interrupted } = self;
+        if let Some(memory) = memory {
+            memory
+                .journal
+                .enter_batch(batch.iter().map(|host| state.name(*host).to_string()).collect());
+        }
         let mut strategy = Strategy::new(state, play, plan, &run.rules, &run.parser, batch);
         let mut commands = VecDeque::from(strategy.start());
         let mut interruption = Some(Box::pin(interrupted.cancelled()));
         loop {
             let input = match commands.pop_front() {
                 Some(Command::Dispatch(dispatch)) => {
-                    match memory
-                        .as_mut()
-                        .map_or(Source::Worker(None), |it| it.source(&dispatch, &services.events))
-                    {
+                    match memory.as_mut().map_or(Source::Worker(None), |it| {
+                        it.source(&dispatch, &strategy.course(dispatch.host), &services.events)
+                    }) {
                         Source::Journal(outcome) => Input::Finished(dispatch.host, *outcome),
                         Source::Worker(trail) => {
                             pool.start(dispatch, trail);

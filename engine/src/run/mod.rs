@@ -126,10 +126,12 @@ impl Run {
         let inside = runtime.enter();
         let (settings, loader) = (self.project.settings.clone(), self.project.loader.clone());
         let names = self.playbooks.iter().map(|playbook| playbook.name.clone()).collect();
-        let journal =
-            Journal::open(&self.options.journal, names, &settings, loader.vault(), events)?;
-        let memory = journal.map(|(journal, past)| Memory::new(journal, past));
-        memory.iter().try_for_each(|memory| memory.rehearse(&mut self, events))?;
+        let mut journal = Journal::open(&self, names, events)?;
+        if let Some(journal) = journal.as_mut().filter(|journal| journal.is_resumed()) {
+            rehearsal::compare(journal, &mut self, events)?;
+            journal.resume()?;
+        }
+        let memory = journal.map(Memory::new);
         let activity = self.playbooks.iter().map(|playbook| &playbook.name).join(" ");
         let services = Services {
             connections: Connections::new(

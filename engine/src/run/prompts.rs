@@ -15,8 +15,14 @@ use crate::project::prompt::{self, Echo};
 use crate::strategy::{Answer, RunState};
 
 /// Enters a play, and turns its prompts into variables. One that `-e` gives is not asked for.
-pub(super) fn enter_play(play: &mut Play, state: &mut RunState, events: &Events) -> Result<()> {
+/// Gives the names of those that were typed unseen, as passwords are.
+pub(super) fn enter_play(
+    play: &mut Play,
+    state: &mut RunState,
+    events: &Events,
+) -> Result<Vec<Text>> {
     state.enter_play(&play.variables.folder);
+    let mut passwords = Vec::new();
     let world = &state.world;
     for entry in std::mem::take(&mut play.header.prompts) {
         if world.constants.extra_variables.contains_key(entry.name.as_str()) {
@@ -28,8 +34,13 @@ pub(super) fn enter_play(play: &mut Play, state: &mut RunState, events: &Events)
         let answer = answer(&entry.name, &options, events)
             .map_err(|mistake| mistake.at(&entry.options.span))?;
         Arc::make_mut(&mut play.variables).own.insert((&entry.name).into(), answer);
+        if std::io::stdin().is_terminal()
+            && options.get("private").and_then(Value::to_flag) != Some(false)
+        {
+            passwords.push(entry.name);
+        }
     }
-    Ok(())
+    Ok(passwords)
 }
 
 fn answer(name: &str, options: &Value, events: &Events) -> Result<Value> {

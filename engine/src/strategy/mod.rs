@@ -31,6 +31,7 @@ pub(crate) use handlers::spellings;
 pub(crate) use plan::{Gathering, Pace, Plan, Rules};
 use rounds::Round;
 pub(crate) use state::RunState;
+pub(crate) use walker::Course;
 use walker::Walker;
 
 use crate::events::Event;
@@ -161,6 +162,11 @@ impl<'a> Strategy<'a> {
 
     pub fn state(&self) -> &RunState {
         self.run
+    }
+
+    /// That of a host whose task has been dispatched.
+    pub fn course(&self, host: HostId) -> Course {
+        self.walkers[&host].course(&self.play.graph)
     }
 
     pub fn into_ending(self) -> Ending {

@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use dsl::graph::{Cursor, Graph, Node, NodeId, Place};
-use dsl::playbook::{Origin, Play, RoleIdentity};
+use dsl::graph::{Cursor, Graph, Guard, Node, NodeId, Place};
+use dsl::playbook::{Origin, Play, RoleIdentity, Task};
 use dsl::value::Text;
 
 use super::plan::Start;
@@ -26,6 +27,12 @@ pub(super) struct Walker {
     pub notifications: Vec<Text>,
     pub due_handlers: HashSet<NodeId>,
     pub roles_run: HashSet<RoleIdentity>,
+}
+
+/// What a host's task is a part of.
+pub(crate) struct Course {
+    pub guard: Option<Guard>,
+    pub handler: Option<Arc<Task>>,
 }
 
 impl Walker {
@@ -90,6 +97,11 @@ impl Walker {
             self.cursor = cursor;
             self.due_handlers.remove(&task);
         }
+    }
+
+    pub fn course(&self, graph: &Graph) -> Course {
+        let handler = self.cursor.handler().and_then(|id| graph.task(id).cloned());
+        Course { guard: self.cursor.guard(graph), handler }
     }
 
     pub fn cursor(&self) -> &Cursor {

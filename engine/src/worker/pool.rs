@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
+use dsl::template::Recorder;
 use dsl::value::Map;
 use futures_util::FutureExt;
 use tokio::sync::mpsc;
@@ -33,7 +34,7 @@ impl Pool {
         Self { services, workers: JoinSet::new(), sender, results }
     }
 
-    pub fn start(&mut self, dispatch: Dispatch, trail: Option<Arc<dyn Trail>>) {
+    pub fn start(&mut self, dispatch: Dispatch, record: Option<(Arc<dyn Trail>, Recorder)>) {
         self.services.events.emit(Event::HostStarted(dispatch.site.clone()));
         while self.workers.try_join_next().is_some() {}
         let slot = Slot {
@@ -42,8 +43,10 @@ impl Pool {
             queue: self.sender.clone(),
             outcome: None,
         };
-        match trail {
-            Some(trail) => self.workers.spawn(TRAIL.scope(trail, slot.fill())),
+        match record {
+            Some((trail, recorder)) => {
+                self.workers.spawn(TRAIL.scope(trail, recorder.over(Box::pin(slot.fill()))))
+            }
             None => self.workers.spawn(slot.fill()),
         };
     }

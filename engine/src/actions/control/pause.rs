@@ -9,6 +9,7 @@ use modules::arguments;
 use modules::arguments::Rule;
 
 use crate::actions::{Fault, Result, Step};
+use crate::connection::note_typed_password;
 use crate::project::prompt::{self, Echo};
 
 arguments! {
@@ -61,6 +62,9 @@ fn can_ask() -> bool {
 async fn ask(step: &Step, pause: &Pause) -> Result<String> {
     let (events, question) = (step.services.events.clone(), question(step, pause) + "\n");
     let echo = if pause.echo { Echo::On } else { Echo::Off };
+    if !pause.echo {
+        note_typed_password();
+    }
     let asked = tokio::task::spawn_blocking(move || {
         events.flush();
         prompt::ask(&question, echo)

@@ -22,16 +22,13 @@ pub struct Batch {
 impl Batch {
     pub(super) fn new(session: Session, calls: Vec<Call>) -> Self {
         let may_change_accounts = calls.iter().any(super::may_change_accounts);
-        Self {
-            session,
-            may_change_accounts,
-            left: calls.into_iter().map(super::exchange_for).collect(),
-        }
+        let left = calls.into_iter().map(|call| session.exchange_for(call)).collect();
+        Self { session, may_change_accounts, left }
     }
 
     /// The reply to each call, in order.
     pub async fn next(&mut self) -> Option<Result<Reply>> {
-        if self.left.front()?.as_ref().is_ok_and(|first| !first.is_sent() && !first.is_recalled())
+        if self.left.front()?.as_ref().is_ok_and(|first| !first.is_sent() && !first.has_past())
             && let Err(error) = self.send_ahead().await
         {
             return self.left.pop_front().map(|_| Err(error));
@@ -48,9 +45,7 @@ impl Batch {
         }
         let link = self.session.link().await?;
         let mut after = None;
-        for exchange in
-            self.left.iter_mut().flatten().take_while(|it| !it.is_recalled()).take(AHEAD)
-        {
+        for exchange in self.left.iter_mut().flatten().take_while(|it| !it.has_past()).take(AHEAD) {
             after = Some(exchange.send_ahead(&self.session, &link, after));
         }
         Ok(())

@@ -10,7 +10,7 @@ use serde_bytes::ByteBuf;
 use super::Session;
 use crate::connection::call::Streams;
 use crate::connection::link::{Link, Ticket};
-use crate::connection::trail::{Footprint, Recalled};
+use crate::connection::trail::Footprint;
 use crate::connection::{LinkError, Result};
 
 /// A request fails once this many young links have dropped under it.
@@ -25,56 +25,30 @@ pub struct Exchange {
     lost: Option<(Arc<Link>, Attempt)>,
     drops: u32,
     footprint: Option<Footprint>,
-    /// Whether the journal must know of it before it leaves.
-    may_change_host: bool,
 }
 
 impl Exchange {
-    pub fn new(work: &Work, recovery: Recovery, streams: Streams) -> Result<Self> {
-        let (kind, may_change_host) = describe(work, recovery, &streams);
-        let footprint = kind.and_then(Footprint::next);
+    pub fn new(
+        session: &Session,
+        work: &Work,
+        recovery: Recovery,
+        streams: Streams,
+    ) -> Result<Self> {
+        // A fetch's answer would be of no use without the file that came with it.
+        let footprint =
+            (!streams.is_fetching()).then(|| Footprint::of(&session.addressee, work)).flatten();
         let work =
             encode(work).map_err(|why| failed(format!("The task cannot be encoded: {why}.")))?;
-        Ok(Self {
-            work,
-            recovery,
-            streams,
-            sent: None,
-            lost: None,
-            drops: 0,
-            footprint,
-            may_change_host,
-        })
+        Ok(Self { work, recovery, streams, sent: None, lost: None, drops: 0, footprint })
     }
 
     pub fn is_sent(&self) -> bool {
         self.sent.is_some()
     }
 
-    /// Whether an earlier run has made this request.
-    pub fn is_recalled(&self) -> bool {
-        self.footprint.as_ref().is_some_and(|footprint| footprint.recalled.is_some())
-    }
-
-    /// The answer that an earlier run had, or was waiting for. With none, the request is to be sent.
-    async fn recall(&mut self, session: &Session) -> Result<Option<Vec<u8>>> {
-        let Some(footprint) = &mut self.footprint else { return Ok(None) };
-        let outcome = match footprint.recalled.take() {
-            None => return Ok(None),
-            Some(Recalled::Answered(answer)) => return Ok(Some(answer)),
-            Some(Recalled::Sent(None)) => None,
-            Some(Recalled::Sent(Some(attempt))) => {
-                session.link().await?.collect(attempt).next().await
-            }
-        };
-        match outcome {
-            Some(Event::Done(Outcome::Answered { answer, .. })) => {
-                footprint.note(Recalled::Answered(answer.to_vec()));
-                Ok(Some(answer.into_vec()))
-            }
-            Some(Event::Done(Outcome::NotBegun | Outcome::Interrupted)) => Ok(None),
-            _ => footprint.allow_repeat().map(|()| None),
-        }
+    /// Whether it must wait for a look at what an earlier run did.
+    pub fn has_past(&self) -> bool {
+        !self.is_sent() && self.footprint.as_ref().is_some_and(Footprint::has_past)
     }
 
     /// Sends it now, to be run when the request `after` has been done. Gives its id.
@@ -82,12 +56,22 @@ impl Exchange {
         self.sent.insert(self.send(session, link, after)).attempt().id
     }
 
-    pub async fn answer<T: DeserializeOwned>(mut self, session: &Session) -> Result<T> {
+    pub async fn answer<T: DeserializeOwned>(self, session: &Session) -> Result<T> {
+        self.answer_keeping(session, |_| true).await
+    }
+
+    /// The journal gets the answer only if it `is_final`. A resumed run asks again for any other.
+    pub async fn answer_keeping<T: DeserializeOwned>(
+        mut self,
+        session: &Session,
+        is_final: fn(&T) -> bool,
+    ) -> Result<T> {
         let read = |answer: &[u8]| {
             decode(answer).map_err(|why| failed(format!("The result cannot be decoded: {why}.")))
         };
-        if self.is_recalled()
-            && let Some(answer) = Box::pin(self.recall(session)).await?
+        if self.has_past()
+            && let Some(footprint) = &self.footprint
+            && let Some(answer) = Box::pin(footprint.recall(session)).await?
         {
             return read(&answer);
         }
@@ -101,11 +85,12 @@ impl Exchange {
                 (Some(Outcome::Answered { answer, pushed }), _)
                     if pushed == self.streams.pushed =>
                 {
+                    let value = read(&answer)?;
                     // Before the ticket is dropped, which lets the agent forget it.
-                    self.footprint
-                        .iter()
-                        .for_each(|it| it.note(Recalled::Answered(answer.to_vec())));
-                    return read(&answer);
+                    if let Some(footprint) = self.footprint.as_ref().filter(|_| is_final(&value)) {
+                        footprint.note_answer(&answer);
+                    }
+                    return Ok(value);
                 }
                 (Some(Outcome::Failed(why)), _) => {
                     return Err(failed(format!("The task failed on the host: {why}.")));
@@ -122,6 +107,7 @@ impl Exchange {
                 (Some(_), _) if may_be_held_back => {
                     self.streams.rewind().map_err(failed)?;
                     self.lost = None;
+                    self.footprint.iter().for_each(Footprint::note_not_begun);
                 }
                 (Some(_), _) => {
                     return Err(failed("The host's answer does not fit the task.".into()));
@@ -136,9 +122,7 @@ impl Exchange {
             return link.collect(attempt);
         }
         let (id, wants_output) = (session.agent.next_id(), self.streams.wants_output());
-        if let Some(footprint) = self.footprint.as_ref().filter(|_| self.may_change_host) {
-            footprint.note(Recalled::Sent(Some(Attempt { agent: link.token, id })));
-        }
+        self.footprint.iter().for_each(|it| it.note_sent(Some(Attempt { agent: link.token, id })));
         link.request(Request {
             id,
             after,
@@ -177,18 +161,6 @@ impl Exchange {
             self.lost.get_or_insert_with(|| (link.clone(), ticket.attempt()));
         }
         Ok(())
-    }
-}
-
-/// What the journal calls the request, if it keeps its answer, and whether it may change the host.
-fn describe<'a>(work: &'a Work, recovery: Recovery, streams: &Streams) -> (Option<&'a str>, bool) {
-    let is_once = recovery == Recovery::Collect;
-    match work {
-        // The answer would be of no use without the file that came with it.
-        Work::Module(_) if streams.is_fetching() => (None, false),
-        Work::Module(it) => (Some(&it.module), !super::ONLY_READ.contains(&it.module.as_str())),
-        Work::Job(_) => (Some(if is_once { "job change" } else { "job question" }), is_once),
-        _ => (None, false),
     }
 }
 

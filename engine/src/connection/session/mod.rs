@@ -6,6 +6,7 @@ mod exchange;
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
+use modules::context::Invocation;
 use modules::native::Reply;
 use modules::protocol::{Recovery, Work};
 use modules::{jobs, queue};
@@ -30,6 +31,7 @@ pub struct Session {
     /// The login's own agent, or a become user's.
     agent: Arc<Agent>,
     place: SharedPlace,
+    pub(super) addressee: Arc<str>,
 }
 
 /// One for all the sessions of a host.
@@ -46,19 +48,17 @@ pub(super) struct Place {
 impl Session {
     pub(super) fn new(login: Arc<Agent>, target: &Target, place: SharedPlace) -> Self {
         let escalated = target.escalation.as_ref().map(|escalation| login.escalated(escalation));
-        Self { agent: escalated.unwrap_or_else(|| login.clone()), login, place }
+        let addressee = target.addressee().into();
+        Self { agent: escalated.unwrap_or_else(|| login.clone()), login, place, addressee }
     }
 
     pub async fn run(&self, call: Call) -> Result<Reply> {
         if may_change_accounts(&call) {
             self.login.dismiss_unprivileged().await;
         }
-        let only_reads = ONLY_READ.contains(&call.invocation.module.as_str());
-        let mut exchange = exchange_for(call)?;
-        if only_reads
-            && !exchange.is_recalled()
-            && let Some(link) = self.agent.coming_link()
-        {
+        let only_reads = only_reads(&call.invocation);
+        let mut exchange = self.exchange_for(call)?;
+        if only_reads && let Some(link) = self.agent.coming_link() {
             exchange.send_ahead(self, link, None);
             self.link().await?;
         }
@@ -71,11 +71,16 @@ impl Session {
 
     pub async fn job(&self, request: jobs::Request) -> Result<jobs::Answer> {
         let recovery = if request.is_repeatable() { Recovery::Repeat } else { Recovery::Collect };
-        Exchange::new(&Work::Job(request), recovery, Streams::default())?.answer(self).await
+        let is_final: fn(&jobs::Answer) -> bool = match recovery {
+            Recovery::Repeat => |it| !matches!(it, jobs::Answer::Job(it) if it.status.is_running()),
+            _ => |_| true,
+        };
+        let exchange = Exchange::new(self, &Work::Job(request), recovery, Streams::default())?;
+        exchange.answer_keeping(self, is_final).await
     }
 
     pub async fn queue(&self, request: queue::Request) -> Result<queue::Answer> {
-        Exchange::new(&Work::Queue(request), Recovery::Repeat, Streams::default())?
+        Exchange::new(self, &Work::Queue(request), Recovery::Repeat, Streams::default())?
             .answer(self)
             .await
     }
@@ -105,7 +110,11 @@ impl Session {
         }
     }
 
-    async fn link(&self) -> Result<Arc<Link>> {
+    fn exchange_for(&self, call: Call) -> Result<Exchange> {
+        Exchange::new(self, &Work::Module(call.invocation.into()), Recovery::Collect, call.streams)
+    }
+
+    pub(super) async fn link(&self) -> Result<Arc<Link>> {
         let link = self.agent.link(&self.login).await?;
         let place = lock(&self.place).clone();
         if let Some(place) = place {
@@ -133,8 +142,8 @@ impl Place {
     }
 }
 
-fn exchange_for(call: Call) -> Result<Exchange> {
-    Exchange::new(&Work::Module(call.invocation.into()), Recovery::Collect, call.streams)
+pub(super) fn only_reads(invocation: &Invocation) -> bool {
+    invocation.python.is_none() && ONLY_READ.contains(&invocation.module.as_str())
 }
 
 fn may_change_accounts(call: &Call) -> bool {

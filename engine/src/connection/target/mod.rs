@@ -24,6 +24,22 @@ names! {
     REMOTE_TMP: ["ansible_remote_tmp"] ["ANSIBLE_REMOTE_TEMP" "ANSIBLE_REMOTE_TMP"] [defaults.remote_tmp];
 }
 
+/// The variables that decide the [`Target::addressee`], and the shell that it gets.
+pub(super) const ADDRESSING: [&str; 12] = [
+    "ansible_connection",
+    "ansible_host",
+    "ansible_ssh_host",
+    "ansible_port",
+    "ansible_ssh_port",
+    "ansible_user",
+    "ansible_ssh_user",
+    "ansible_become",
+    "ansible_become_user",
+    "ansible_docker_host",
+    "ansible_podman_host",
+    "ansible_shell_executable",
+];
+
 const POSIX_SHELL: &str = "/bin/sh";
 
 static OWN_USER: LazyLock<Option<String>> =
@@ -176,6 +192,12 @@ impl Target {
     /// Whom the task becomes, if that is anyone else.
     pub fn become_user(&self) -> Option<&str> {
         self.escalation.as_ref().map(|escalation| escalation.user.as_str())
+    }
+
+    /// The machine and the account that do the work.
+    pub(super) fn addressee(&self) -> String {
+        let machine = (!self.is_local()).then(|| (self.address(), self.port()));
+        format!("{:?}", (machine, self.user(), self.become_user()))
     }
 
     pub fn become_method(&self) -> Option<&str> {

@@ -1,0 +1,125 @@
+//! What the earlier sittings of a run have done.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use dsl::value::Map;
+use itertools::Itertools;
+
+use super::format::{Guard, Reason, StepId};
+use super::identity::{Identity, Kind};
+use super::inputs::Sources;
+use super::outcome::{Verdict, silent};
+use super::requests::Requests;
+use crate::actions::Effect;
+use crate::events::Site;
+use crate::lock;
+use crate::worker::Outcome;
+
+#[derive(Default)]
+pub(super) struct History {
+    pub steps: Vec<Step>,
+    /// Workers claim and settle them.
+    pub requests: Arc<Mutex<Requests>>,
+    pub paths: HashMap<String, Path>,
+    pub keepsakes: HashMap<String, Vec<u8>>,
+    /// The times between the last work of one sitting and the start of the next.
+    pub pauses: Vec<Range<i64>>,
+    /// The present one. They count from 1, and from 0 in format 1.
+    pub sitting: usize,
+    /// Whether tasks may have run of which the journal knows nothing.
+    pub has_gap: bool,
+}
+
+/// One host's own steps, in the order of the playbook.
+#[derive(Default)]
+pub(super) struct Path {
+    pub steps: Vec<StepId>,
+    /// How many of them its latest sitting came to.
+    pub walked: usize,
+}
+
+pub(super) struct Step {
+    pub host: String,
+    pub task: Arc<Identity>,
+    /// The hosts for which a shared step ran. Format 1 did not say.
+    pub batch: Option<Arc<HashSet<String>>>,
+    pub guard: Option<Guard>,
+    pub state: State,
+    /// Why its latest go, or the one that it is due, is not its first.
+    pub reason: Option<Reason>,
+    /// The last sitting in which it sent something that may have changed a host.
+    pub acted: Option<usize>,
+}
+
+pub(super) enum State {
+    UnderWay,
+    Done(Done),
+    /// It is to be done again.
+    Void,
+}
+
+pub(super) struct Done {
+    pub verdict: Verdict,
+    pub result: Arc<Map>,
+    pub effects: Vec<Effect>,
+    /// Format 1 has none.
+    pub inputs: Option<Inputs>,
+}
+
+pub(super) struct Inputs {
+    pub sources: Arc<Sources>,
+    pub digest: u128,
+    pub time: i64,
+}
+
+impl Step {
+    pub fn done(&self) -> Option<&Done> {
+        if let State::Done(done) = &self.state { Some(done) } else { None }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.task.kind == Kind::Shared
+    }
+
+    pub fn is_in(&self, block: StepId) -> bool {
+        self.guard.is_some_and(|guard| guard.block == block)
+    }
+
+    pub fn cleans_up(&self, block: StepId) -> bool {
+        self.guard.is_some_and(|guard| guard.block == block && guard.is_cleanup)
+    }
+}
+
+impl Done {
+    pub fn outcome(&self, site: &Site) -> Outcome {
+        silent(site, self.verdict.status(), self.result.clone(), self.effects.clone())
+    }
+}
+
+impl History {
+    pub fn void(&mut self, step: StepId, reason: Reason) {
+        if let Some(it) = self.steps.get_mut(step) {
+            (it.state, it.reason) = (State::Void, Some(reason));
+            lock(&self.requests).void(step);
+        }
+    }
+
+    /// The steps of a block that this host has taken or that were taken for it, or those of all hosts.
+    pub fn steps_in(&self, block: StepId, host: Option<&str>) -> Vec<StepId> {
+        let is_for_host =
+            |step: &Step| step.is_shared() || host.is_none_or(|host| step.host == host);
+        self.steps.iter().positions(|step| step.is_in(block) && is_for_host(step)).collect()
+    }
+
+    /// A change that a task of the run itself has made to a file is no reason to do anything again.
+    pub fn has_file_changed(&self, inputs: &Inputs) -> bool {
+        let later = || self.pauses.iter().filter(|pause| pause.start >= inputs.time);
+        inputs.sources.file_times().any(|time| later().any(|pause| pause.contains(&time)))
+    }
+
+    pub fn done(&self) -> impl Iterator<Item = &Done> {
+        self.steps.iter().filter_map(Step::done)
+    }
+}

@@ -1,0 +1,84 @@
+//! Decides whether a finished step still stands for the task that a run has come to.
+
+use std::sync::Arc;
+
+use dsl::inventory::HostId;
+
+use super::digests::Digests;
+use super::format::Reason;
+use super::history::{History, Step};
+use super::identity::{Identity, wording};
+use super::inputs::Sources;
+use crate::connection::digest;
+use crate::worker::Dispatch;
+
+pub(super) struct Judge {
+    /// The flags that say whom tasks reach.
+    flags: String,
+    digests: Digests,
+    /// Hosts come to a task together, so this is worked out once for all of them.
+    latest: Option<(u64, Mark)>,
+}
+
+/// A task, as the journal knows it.
+#[derive(Clone)]
+pub(super) struct Mark {
+    pub identity: Arc<Identity>,
+    wording: u128,
+}
+
+impl Judge {
+    pub fn new(flags: String) -> Self {
+        Self { flags, digests: Digests::default(), latest: None }
+    }
+
+    pub fn mark(&mut self, Dispatch { task, site, .. }: &Dispatch) -> Mark {
+        let known = self.latest.take().filter(|(id, _)| *id == site.task.id);
+        let mark = known.map(|(_, mark)| mark).unwrap_or_else(|| Mark {
+            identity: Identity::of(task, &site.task),
+            wording: digest(&(self.digests.of(&wording(task)), &self.flags)),
+        });
+        self.latest = Some((site.task.id, mark.clone()));
+        mark
+    }
+
+    /// Labels are numbered anew in each walk of the playbook.
+    pub fn forget_task(&mut self) {
+        self.latest = None;
+    }
+
+    pub fn digest(
+        &mut self,
+        mark: &Mark,
+        sources: &Sources,
+        dispatch: &Dispatch,
+        host: HostId,
+    ) -> u128 {
+        digest(&(mark.wording, sources.digest(dispatch, host, &mut self.digests)))
+    }
+
+    /// Why a step that has finished does not stand. `batch` has the hosts that are in the play now.
+    pub fn objection(
+        &mut self,
+        history: &History,
+        step: &Step,
+        dispatch: &Dispatch,
+        batch: &[String],
+    ) -> Option<Reason> {
+        let (done, mark) = (step.done()?, self.mark(dispatch));
+        if step.batch.as_ref().is_some_and(|then| !batch.iter().all(|host| then.contains(host))) {
+            return Some(Reason::OtherHosts);
+        }
+        // A shared step is judged by the variables of the host that ran it.
+        let host = dispatch.world.inventory.find(&step.host).filter(|_| step.is_shared());
+        let stands = match &done.inputs {
+            Some(inputs) => {
+                let now =
+                    self.digest(&mark, &inputs.sources, dispatch, host.unwrap_or(dispatch.host));
+                now == inputs.digest && !history.has_file_changed(inputs)
+            }
+            None => step.task.is_same(&mark.identity),
+        };
+        (!stands).then_some(Reason::Changed)
+    }
+}

@@ -1,0 +1,232 @@
+//! Makes a [`History`] of a journal's records.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use dsl::playbook::Meta;
+use dsl::vault::Vault;
+
+use super::format::{Entry, Guard, News, Reason, StepEnd, StepId};
+use super::growth::{Growth, Loader};
+use super::history::{Done, History, Inputs, Path, State, Step};
+use super::identity::{Identity, Kind};
+use super::inputs::Sources;
+use super::outcome::{Kept, Verdict};
+use super::version1;
+use crate::actions::Effect;
+use crate::connection::Mark;
+use crate::lock;
+
+pub(super) struct Reading {
+    pub history: History,
+    vault: Arc<Vault>,
+    now: Present,
+}
+
+/// What is known of the sitting that is being read.
+#[derive(Default)]
+struct Present {
+    tasks: Vec<Arc<Identity>>,
+    sources: Vec<Arc<Sources>>,
+    batch: Option<Arc<HashSet<String>>>,
+    growth: HashMap<String, Growth>,
+    walked: HashMap<String, Vec<StepId>>,
+    losses: HashMap<String, Loss>,
+    /// When it last did something that went well.
+    last_work: Option<i64>,
+    unended: version1::Unended,
+}
+
+/// A host that a failure has taken out of the run.
+#[derive(Default)]
+struct Loss {
+    /// `None` if the failure was another host's.
+    cause: Option<(StepId, Verdict)>,
+    /// The `always` and the forced handlers that followed, also those that another host ran for all.
+    followers: Vec<StepId>,
+}
+
+impl Reading {
+    pub fn new(vault: Arc<Vault>) -> Self {
+        Self { history: History::default(), vault, now: Present::default() }
+    }
+
+    /// `None` if the entry names what no earlier one has brought.
+    pub fn add(&mut self, entry: Entry) -> Option<()> {
+        match entry {
+            Entry::Task(task) => self.now.tasks.push(task.into()),
+            Entry::Sources(sources) => self.now.sources.push(sources.into()),
+            Entry::Batch(hosts) => self.now.batch = Some(Arc::new(hosts.into_iter().collect())),
+            Entry::Began { step, host, task, guard, reason } => {
+                let task = self.now.tasks.get(task)?.clone();
+                self.begin(step, host, task, guard, reason)?;
+            }
+            Entry::Recalled { step, guard } => {
+                self.history.steps.get_mut(step)?.guard = guard;
+                self.walk(step);
+            }
+            Entry::News { step, request, news } => self.news((step, request), news)?,
+            Entry::Ended(StepEnd { step, time, verdict, lost, detail }) => {
+                self.now.last_work =
+                    if verdict.is_fatal() { self.now.last_work } else { Some(time) };
+                let (outcome, inputs) = match detail {
+                    Some(it) => {
+                        let sources = self.now.sources.get(it.sources)?.clone();
+                        (Some(it.outcome), Some(Inputs { sources, digest: it.digest, time }))
+                    }
+                    None => (None, None),
+                };
+                self.end(step, verdict, lost, outcome, inputs)?;
+            }
+            Entry::Voided(step, reason) => self.history.void(step, reason),
+            Entry::Keepsake(name, bytes) => {
+                _ = self.history.keepsakes.insert(name, bytes.into_vec())
+            }
+            old @ (Entry::Finished(_) | Entry::Request { .. }) => {
+                let mut unended = std::mem::take(&mut self.now.unended);
+                unended.add(self, old)?;
+                self.now.unended = unended;
+            }
+        }
+        Some(())
+    }
+
+    pub fn begin(
+        &mut self,
+        id: StepId,
+        host: String,
+        task: Arc<Identity>,
+        guard: Option<Guard>,
+        reason: Option<Reason>,
+    ) -> Option<()> {
+        let batch = self.now.batch.clone().filter(|_| task.kind == Kind::Shared);
+        let losses = &mut self.now.losses;
+        losses.entry(host.clone()).and_modify(|loss| loss.followers.push(id));
+        if let Some(batch) = batch.as_ref().filter(|_| guard.is_some_and(|it| it.is_cleanup)) {
+            let others = losses.iter_mut().filter(|(lost, _)| batch.contains(*lost));
+            others.for_each(|(_, loss)| loss.followers.push(id));
+        }
+        let steps = &mut self.history.steps;
+        let acted = steps.get(id).and_then(|old| old.acted);
+        let step = Step { host, task, batch, guard, state: State::UnderWay, reason, acted };
+        if id == steps.len() {
+            steps.push(step);
+        } else {
+            *steps.get_mut(id)? = step;
+        }
+        self.walk(id);
+        Some(())
+    }
+
+    fn walk(&mut self, id: StepId) {
+        let step = &self.history.steps[id];
+        if !step.is_shared() {
+            self.now.walked.entry(step.host.clone()).or_default().push(id);
+        }
+    }
+
+    pub fn news(&mut self, mark: Mark, news: News) -> Option<()> {
+        let History { steps, requests, sitting, .. } = &mut self.history;
+        let step = steps.get_mut(mark.0)?;
+        if matches!(news, News::Sent(..)) {
+            step.acted = Some(*sitting);
+        }
+        lock(requests).apply(mark, news, &step.host, *sitting);
+        Some(())
+    }
+
+    pub fn end(
+        &mut self,
+        id: StepId,
+        verdict: Verdict,
+        lost: Vec<String>,
+        outcome: Option<Kept>,
+        inputs: Option<Inputs>,
+    ) -> Option<()> {
+        let History { steps, requests, sitting, .. } = &mut self.history;
+        let (step, losses) = (steps.get_mut(id)?, &mut self.now.losses);
+        let growth = self.now.growth.entry(step.host.clone()).or_default();
+        let loaded = outcome.map(|it| it.load(&mut Loader { growth, vault: &self.vault }));
+        let forgives = |effect: &Effect| matches!(effect, Effect::Meta(Meta::ClearHostErrors));
+        if loaded.as_ref().is_some_and(|(_, effects)| effects.iter().any(forgives)) {
+            let causes = losses.drain().filter_map(|(_, loss)| loss.cause);
+            causes.for_each(|(cause, _)| lock(requests).conclude(cause, *sitting));
+        }
+        let is_cause = verdict.is_fatal() && lost.contains(&step.host);
+        for host in lost {
+            let cause = (is_cause && host == step.host).then_some((id, verdict));
+            losses.entry(host).or_insert(Loss { cause, followers: Vec::new() });
+        }
+        if !is_cause {
+            lock(requests).conclude(id, *sitting);
+        }
+        match loaded {
+            Some((result, effects)) => {
+                step.state = State::Done(Done { verdict, result, effects, inputs })
+            }
+            None => (step.state, step.reason) = (State::Void, Some(Reason::TypedPassword)),
+        }
+        Some(())
+    }
+
+    /// Ends the sitting that has been read. Format 1 does not say when the next began.
+    pub fn next_sitting(&mut self, began: Option<i64>) {
+        let ended = std::mem::take(&mut self.now);
+        self.now.last_work = began;
+        let history = &mut self.history;
+        history.sitting += 1;
+        history.pauses.extend(ended.last_work.zip(self.now.last_work).map(|(from, to)| from..to));
+        for (host, walked) in ended.walked {
+            follow(history.paths.entry(host).or_default(), walked);
+        }
+        let mut undone = blocks_with_passwords(history);
+        for (host, loss) in ended.losses {
+            undone.extend(take_back(history, loss).into_iter().map(|block| (block, host.clone())));
+        }
+        for (block, host) in undone {
+            history
+                .steps_in(block, Some(&host))
+                .into_iter()
+                .for_each(|it| history.void(it, Reason::BlockUndone));
+        }
+        // Nor does it say which steps were recalled.
+        for (host, path) in history.paths.iter().filter(|_| began.is_none()) {
+            let done = path.steps.iter().filter(|id| history.steps[**id].done().is_some());
+            self.now.walked.insert(host.clone(), done.copied().collect());
+        }
+    }
+}
+
+/// Keeps the steps that lie beyond where the host got to, and drops those that it has passed by.
+fn follow(path: &mut Path, mut walked: Vec<StepId>) {
+    let seen: HashSet<_> = walked.iter().copied().collect();
+    let beyond = path.steps.iter().rposition(|step| seen.contains(step)).map_or(0, |last| last + 1);
+    path.walked = walked.len();
+    walked.extend(&path.steps[beyond..]);
+    path.steps = walked;
+}
+
+/// Forgets a failure and what followed it. Gives the blocks whose `rescue` or `always` has run.
+fn take_back(history: &mut History, loss: Loss) -> HashSet<StepId> {
+    let mut spoiled = loss.followers;
+    spoiled.iter().for_each(|step| history.void(*step, Reason::FollowedFailure));
+    if let Some((cause, verdict)) = loss.cause {
+        if verdict == Verdict::Unreachable || lock(&history.requests).has_open(cause) {
+            history.steps[cause].state = State::UnderWay;
+        } else {
+            history.void(cause, Reason::Failed);
+            spoiled.push(cause);
+        }
+    }
+    let guards = spoiled.into_iter().filter_map(|step| history.steps[step].guard);
+    guards.filter(|guard| guard.is_cleanup).map(|guard| guard.block).collect()
+}
+
+/// A task that uses a typed password runs again, which it must not do after its block's `always`.
+fn blocks_with_passwords(history: &History) -> HashSet<(StepId, String)> {
+    let steps = || history.steps.iter();
+    let secret =
+        steps().filter(|it| it.reason == Some(Reason::TypedPassword) && it.done().is_none());
+    let blocks = secret.filter_map(|it| it.acted.and(Some((it.guard?.block, it.host.clone()))));
+    blocks.filter(|(block, _)| steps().any(|step| step.cleans_up(*block))).collect()
+}

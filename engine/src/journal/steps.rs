@@ -1,0 +1,199 @@
+//! The steps of the present sitting: each is recalled, or is given to a worker and recorded.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use dsl::graph::NodeId;
+use dsl::inventory::HostId;
+use dsl::template::Recorder;
+
+use super::format::{Detail, Entry, Guard, Reason, StepEnd, StepId};
+use super::history::History;
+use super::identity::Kind;
+use super::inputs::Sources;
+use super::judge::Mark;
+use super::notices::Notices;
+use super::outcome::{Kept, Verdict};
+use super::trail::{TaskTrail, Terms};
+use super::{Journal, Role, now};
+use crate::connection::Trail;
+use crate::lock;
+use crate::strategy::Course;
+use crate::worker::{Dispatch, Outcome};
+
+/// How a dispatch is answered.
+pub(crate) enum Source {
+    Journal(Box<Outcome>),
+    Worker(Option<(Arc<dyn Trail>, Recorder)>),
+}
+
+#[derive(Default)]
+pub(super) struct Progress {
+    next_step: StepId,
+    running: HashMap<HostId, Running>,
+    /// The number of each block that this batch has entered.
+    blocks: HashMap<NodeId, StepId>,
+    is_batch_written: bool,
+    notices: Notices,
+    /// The hosts of earlier sittings that this one has not come to.
+    unmet: HashSet<String>,
+}
+
+struct Running {
+    dispatch: Dispatch,
+    mark: Mark,
+    trail: Arc<TaskTrail>,
+}
+
+impl Progress {
+    pub fn new(history: &History) -> Self {
+        let unmet = history.paths.keys().cloned().collect();
+        Self { next_step: history.steps.len(), unmet, ..Self::default() }
+    }
+
+    pub fn has_met_all_hosts(&self) -> bool {
+        self.unmet.is_empty()
+    }
+}
+
+impl Journal {
+    pub fn enter_batch(&mut self, hosts: Vec<String>) {
+        let Progress { blocks, is_batch_written, notices, unmet, .. } = &mut self.progress;
+        hosts.iter().for_each(|host| _ = unmet.remove(host));
+        (*is_batch_written, self.walk.batch) = (false, hosts);
+        blocks.clear();
+        notices.clear();
+    }
+
+    pub fn source(&mut self, dispatch: &Dispatch, course: &Course) -> Source {
+        let (site, mark) = (&dispatch.site, self.judge.mark(dispatch));
+        let old = self.walk.take(&self.history, &mark.identity, &site.host);
+        let id = old.unwrap_or(self.progress.next_step);
+        let guard = self.guard(id, course);
+        self.void_if_notified_anew(id, dispatch.host, course);
+
+        let step = self.history.steps.get(id);
+        let objection =
+            step.and_then(|it| self.judge.objection(&self.history, it, dispatch, &self.walk.batch));
+        if let Some((step, done)) =
+            step.and_then(|it| Some((it, it.done()?))).filter(|_| objection.is_none())
+        {
+            self.progress.notices.add(dispatch.host, &done.effects, step.acted.unwrap_or(0));
+            self.push(&Entry::Recalled { step: id, guard });
+            return Source::Journal(Box::new(done.outcome(site)));
+        }
+        if self.role == Role::Preview {
+            return Source::Worker(None);
+        }
+        if objection == Some(Reason::OtherHosts) {
+            self.void(id, Reason::OtherHosts);
+        }
+        let acted = self.history.steps.get(id).filter(|step| step.acted.is_some());
+        let reason = acted.and_then(|step| objection.or(step.reason));
+        let reason = reason.or(self.history.has_gap.then_some(Reason::Gap));
+        self.begin(id, dispatch, &mark, guard, reason);
+        let terms = self.terms(id, &site.host, guard, reason);
+        let trail = Arc::new(TaskTrail::new(self.desk.clone(), id, site.clone(), terms));
+        let recorder = trail.recorder.clone();
+        self.progress.running.insert(
+            dispatch.host,
+            Running { dispatch: dispatch.clone(), mark, trail: trail.clone() },
+        );
+        Source::Worker(Some((trail, recorder)))
+    }
+
+    /// `lost` are the hosts that this outcome has taken out of the run.
+    pub fn record(&mut self, host: HostId, outcome: &Outcome, lost: Vec<String>) {
+        let Some(Running { dispatch, mark, trail }) = self.progress.running.remove(&host) else {
+            return;
+        };
+        let (step, verdict) = (trail.step, Verdict::of(outcome.report.status));
+        if self.is_resumed() {
+            let earlier = self.history.steps.get(step).and_then(|step| step.acted);
+            let acted = earlier.filter(|_| !trail.has_acted()).unwrap_or(self.desk.sitting);
+            self.progress.notices.add(host, &outcome.effects, acted);
+        }
+        let inputs = if trail.uses_password() {
+            self.desk.passwords.spread(
+                &dispatch.task,
+                &outcome.effects,
+                verdict == Verdict::Failed,
+            );
+            None
+        } else {
+            let sources = Sources::from(trail.recorder.reads());
+            Some((self.judge.digest(&mark, &sources, &dispatch, host), sources))
+        };
+        let mut scribe = lock(&self.desk.scribe);
+        let detail = inputs.map(|(digest, sources)| Detail {
+            outcome: Kept::of(
+                outcome,
+                dispatch.task.register.is_some(),
+                scribe.growth(&dispatch.site.host),
+            ),
+            sources: scribe.sources(sources),
+            digest,
+        });
+        scribe.push(&Entry::Ended(StepEnd { step, time: now(), verdict, lost, detail }));
+    }
+
+    pub(super) fn void(&mut self, step: StepId, reason: Reason) {
+        self.history.void(step, reason);
+        self.push(&Entry::Voided(step, reason));
+    }
+
+    fn void_if_notified_anew(&mut self, id: StepId, host: HostId, course: &Course) {
+        let notified = self.progress.notices.latest(host, course.handler.as_ref());
+        let acted = self.history.steps.get(id).and_then(|step| step.acted);
+        if acted.zip(notified).is_some_and(|(acted, notified)| acted < notified) {
+            self.void(id, Reason::NotifiedAgain);
+        }
+    }
+
+    /// A block keeps the number that it had in earlier sittings.
+    fn guard(&mut self, id: StepId, course: &Course) -> Option<Guard> {
+        let guard = course.guard?;
+        let earlier = self.history.steps.get(id).and_then(|step| step.guard);
+        let block =
+            self.progress.blocks.entry(guard.block).or_insert(earlier.map_or(id, |it| it.block));
+        Some(Guard { block: *block, is_cleanup: guard.is_cleanup })
+    }
+
+    fn terms(&self, id: StepId, host: &str, guard: Option<Guard>, reason: Option<Reason>) -> Terms {
+        let Self { walk, history, .. } = self;
+        match guard
+            .filter(|guard| !guard.is_cleanup && walk.has_cleanup_ahead(history, guard.block, host))
+        {
+            Some(Guard { block, .. }) => {
+                let is_shared = history.steps.get(id).is_some_and(|step| step.is_shared());
+                Terms::AfterBlockStart(history.steps_in(block, (!is_shared).then_some(host)))
+            }
+            None => reason.map_or(Terms::Free, Terms::Repeat),
+        }
+    }
+
+    fn begin(
+        &mut self,
+        step: StepId,
+        dispatch: &Dispatch,
+        mark: &Mark,
+        guard: Option<Guard>,
+        reason: Option<Reason>,
+    ) {
+        let (progress, mut scribe) = (&mut self.progress, lock(&self.desk.scribe));
+        progress.next_step = progress.next_step.max(step + 1);
+        if mark.identity.kind == Kind::Shared
+            && !std::mem::replace(&mut progress.is_batch_written, true)
+        {
+            scribe.push(&Entry::Batch(self.walk.batch.clone()));
+        }
+        let (host, task) = (dispatch.site.host.to_string(), scribe.task(&mark.identity));
+        scribe.push(&Entry::Began { step, host, task, guard, reason });
+    }
+
+    fn push(&self, entry: &Entry) {
+        if self.role != Role::Preview {
+            lock(&self.desk.scribe).push(entry);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Pairs the tasks that a resumed run comes to with the steps of its history.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use super::format::{Reason, StepId};
+use super::history::{History, State, Step};
+use super::identity::{Identity, Kind};
+
+/// The steps that have not been come to yet.
+#[derive(Clone, Default)]
+pub(super) struct Walk {
+    own: HashMap<String, VecDeque<StepId>>,
+    shared: VecDeque<StepId>,
+    /// The fingerprints of the tasks at which hosts stopped. From there on the playbook may change.
+    stops: HashSet<u64>,
+    pub batch: Vec<String>,
+}
+
+impl Walk {
+    pub fn new(history: &History) -> Self {
+        let own =
+            history.paths.iter().map(|(host, path)| (host.clone(), path.steps.clone().into()));
+        let is_stop = |step: &&Step| match step.state {
+            State::UnderWay => true,
+            State::Void => step.reason != Some(Reason::TypedPassword),
+            State::Done(_) => false,
+        };
+        Self {
+            own: own.collect(),
+            shared: (0..history.steps.len()).filter(|id| history.steps[*id].is_shared()).collect(),
+            stops: history.steps.iter().filter(is_stop).map(|step| step.task.fingerprint).collect(),
+            batch: Vec::new(),
+        }
+    }
+
+    pub fn is_stop(&self, task: &Identity) -> bool {
+        self.stops.contains(&task.fingerprint)
+    }
+
+    /// The step of this task, or of the one that it was before an edit.
+    pub fn take(&mut self, history: &History, now: &Identity, host: &str) -> Option<StepId> {
+        let Self { own, shared, stops, batch } = self;
+        let is_for_batch = |step: &Step| match &step.batch {
+            Some(then) => batch.iter().any(|host| then.contains(host)),
+            None => !step.is_shared() || batch.contains(&step.host),
+        };
+        let is_same = |then: &Identity| then.is_same(now);
+        let was_edited = |then: &Identity| match now.name {
+            Some(_) => then.name == now.name && then.kind == now.kind,
+            None => {
+                then.name.is_none()
+                    && then.action == now.action
+                    && stops.contains(&then.fingerprint)
+            }
+        };
+        let take = |queue: &mut VecDeque<StepId>, fits: &dyn Fn(&Identity) -> bool| {
+            let mut steps = queue.iter().map(|id| &history.steps[*id]);
+            let index = steps.position(|step| fits(&step.task) && is_for_batch(step))?;
+            queue.remove(index)
+        };
+        let queue = if now.kind == Kind::Shared { Some(shared) } else { own.get_mut(host) };
+        let found =
+            queue.and_then(|queue| take(queue, &is_same).or_else(|| take(queue, &was_edited)));
+        // Format 1 does not say what the task that was under way was.
+        let is_unnamed = |id: &mut StepId| history.steps[*id].task.action.is_empty();
+        found.or_else(|| own.get_mut(host)?.pop_front_if(is_unnamed))
+    }
+
+    /// Whether a `rescue` or an `always` has run since the point that the host has got to. A task
+    /// that runs again before it would run without what the block's earlier tasks had set up.
+    pub fn has_cleanup_ahead(&self, history: &History, block: StepId, host: &str) -> bool {
+        let ahead = self.own.get(host).into_iter().flatten().chain(&self.shared);
+        ahead
+            .map(|id| &history.steps[*id])
+            .any(|step| step.cleans_up(block) && !matches!(step.state, State::Void))
+    }
+}
