@@ -24,6 +24,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .args(["--profile", profile, "--target", &target, "--target-dir"])
         .arg(&target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+crt-static")
+        // Read by `pycompat`, so that no part of another checkout's agent is used again.
+        .env("UNDERSTUDY_CHECKOUT", env::var("CARGO_MANIFEST_DIR")?)
         // Under `cargo clippy` this names clippy, which would lint the same code a second time.
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
