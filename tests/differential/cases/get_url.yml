@@ -62,3 +62,15 @@ cases:
     task: {get_url: {url: "https://localhost:8443/file", dest: /case/a}, environment: {SSL_CERT_FILE: /source/certificate.pem}}
   into_a_missing_folder:
     task: {get_url: {url: "http://localhost:8000/file", dest: /case/d/}}
+  local_file_with_one_slash:
+    task: {get_url: {url: "file:/source/file", dest: /case, checksum: "sha1:file:/source/bare"}}
+  local_file_with_an_odd_name:
+    given: echo odd >'/source/a b?c'
+    task: {get_url: {url: "file://localhost/source/a b%3Fc", dest: /case/a}}
+  checksum_from_a_list_with_tabs:
+    given: (cd /source; sha256sum other file | sed 's/  /\t/; s/$/\r/' >TABS)
+    task: {get_url: {url: *url, dest: /case/a, checksum: "sha256:http://localhost:8000/TABS"}}
+  empty_compressed_body:
+    task: {get_url: {url: "http://localhost:8000/reply?Content-Encoding=gzip", dest: /case/a}}
+  named_beyond_ascii:
+    task: {get_url: {url: "http://localhost:8000/reply?body=x&Content-Disposition=attachment;filename=%C3%A9", dest: /case/}}

@@ -97,3 +97,36 @@ cases:
     varies: [msg]
   client_certificate:
     task: {uri: {url: "https://localhost:8444/file", validate_certs: false, client_cert: /source/certificate.pem, client_key: /source/key.pem}}
+  cookies_of_one_name:
+    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=/a/echo&Set-Cookie=a=1;Path=/%0Aa=2;Path=/a%0Ab=%22x%20y%22"}}
+  cookies_of_other_paths:
+    task: {uri: {url: "http://localhost:8000/a/reply?status=302&Location=/ab/echo&Set-Cookie=a=1%0Ab=2;Path=/a%0Ac=3;Path=/ab"}}
+  expired_cookies:
+    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=/echo&Set-Cookie=a=1%0Aa=;Max-Age=0%0Ab=2;Expires=Thu,%2001-Jan-1970%2000:00:01%20GMT%0Ac=3;Max-Age=99"}}
+  cookies_of_other_hosts:
+    task: {uri: {url: "http://127.0.0.1:8000/reply?status=302&Location=http://127.0.0.2:8000/echo&Set-Cookie=a=1%0Ab=2;Domain=example.org"}}
+  cookies_that_need_tls:
+    task: {uri: {url: "http://differential:8000/reply?status=302&Location=/echo&Set-Cookie=a=1;Secure;HttpOnly%0Ab=%2541;HttpOnly"}}
+  odd_proxy_password:
+    task: {uri: {url: "http://127.0.0.3:8001/echo"}, environment: {http_proxy: 'http://d\u:a/b#c?d%40e@f@127.0.0.2:8000/'}}
+  proxy_without_a_scheme:
+    task: {uri: {url: "http://127.0.0.3:8001/echo"}, environment: {http_proxy: "u:p@127.0.0.2:8000"}}
+  malformed_proxy:
+    task: {uri: {url: *echo}, environment: {http_proxy: "http://127.0.0.2:port"}}
+    varies: [msg]
+  target_as_written:
+    task: {uri: {url: "http://LOCALHOST:8000/a/../%2e/{b}/echo?c='d'|\"e\"#f"}}
+  empty_compressed_body:
+    task: {uri: {url: "http://localhost:8000/reply?Content-Encoding=gzip", return_content: true}}
+  cyrillic_charset:
+    task: {uri: {url: "http://localhost:8000/reply?body=%C4%C1&Content-Type=text/plain;charset=KOI8-R", return_content: true}}
+  japanese_charset:
+    task: {uri: {url: "http://localhost:8000/reply?body=[%22%93%FA%22]&Content-Type=application/json;charset=%22Shift_JIS%22", return_content: true}}
+  latin_charset:
+    task: {uri: {url: "http://localhost:8000/reply?body=%E9%80&Content-Type=text/plain;charset=iso-8859-1", return_content: true}}
+  headers_beyond_ascii:
+    task: {uri: {url: "http://localhost:8000/reply?X-One=%E9&X-Two=%C3%A9"}}
+  sent_headers_beyond_ascii:
+    task: {uri: {url: *echo, headers: {X-One: é}}}
+  redirect_beyond_ascii:
+    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=/%C3%A9%20/echo"}}

@@ -69,11 +69,11 @@ class Handler(SimpleHTTPRequestHandler):
     def answer(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         url = urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
-        if url.path == "/echo":
+        query = dict(parse_qsl(url.query, encoding="latin-1"))
+        if url.path.endswith("/echo"):
             self.echo(body)
-        elif url.path == "/reply":
-            self.reply(int(query.pop("status", 200)), query.pop("body", "").encode(), **query)
+        elif url.path.endswith("/reply"):
+            self.reply(int(query.pop("status", 200)), query.pop("body", "").encode("latin-1"), **query)
         elif url.path == "/loop":
             self.reply(302, Location="/loop")
         elif url.path == "/gzip":

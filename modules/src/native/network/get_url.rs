@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use pycompat::codec;
 use rustix::fs::Access;
 use tempfile::NamedTempFile;
 
@@ -95,7 +96,7 @@ impl Download<'_> {
             Ok(response) => Err((about.with("status_code", response.status))
                 .with("response", response.summary())
                 .into_failure("Request failed")),
-            Err(failure) => Err(about.into_failure(failure.to_string())),
+            Err(failure) => Err(about.into_failure(failure.message()?)),
         }
     }
 
@@ -169,7 +170,8 @@ impl Download<'_> {
         let algorithm = Algorithm::named(&algorithm.to_lowercase()).ok_or_else(|| {
             Stop::declined(format!("the checksum '{algorithm}' is not implemented"))
         })?;
-        let mut digest = if digest.contains("://") { self.look_up(digest)? } else { digest.into() };
+        let is_url = digest.contains("://") || digest.starts_with("file:");
+        let mut digest = if is_url { self.look_up(digest)? } else { digest.into() };
         digest.retain(char::is_alphanumeric);
         if digest.is_empty() || !digest.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(refusal("The checksum format is invalid"));
@@ -181,7 +183,7 @@ impl Download<'_> {
         let response = self.send(self.request(list_url)?)?;
         let (url, name) = (response.url.clone(), self.url.file_name());
         let list = response.read_small().or_fail(|| format!("Could not read {url}"))?;
-        find_digest(&String::from_utf8_lossy(&list), name).map(String::from).ok_or_else(|| {
+        find_digest(&codec::from_bytes(&list), name).map(String::from).ok_or_else(|| {
             Stop::failed(format!("Unable to find a checksum for file '{name}' in '{url}'"))
         })
     }
@@ -227,7 +229,7 @@ fn find_digest<'a>(list: &'a str, name: &str) -> Option<&'a str> {
     list.lines().find_map(|line| {
         let tagged = line.split_once(" (").and_then(|(_, rest)| rest.rsplit_once(") = "));
         let (listed, digest) =
-            tagged.or_else(|| line.split_once(' ').map(|(sum, name)| (name, sum)))?;
+            tagged.or_else(|| line.split_once([' ', '\t']).map(|(sum, name)| (name, sum)))?;
         let listed = listed.trim().trim_start_matches('*').trim_start_matches("./");
         (listed.trim_start_matches('/') == name).then_some(digest)
     })

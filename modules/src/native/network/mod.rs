@@ -7,7 +7,7 @@ mod sockets;
 mod uri;
 mod wait_for;
 
-pub(crate) use self::http::{download, download_bytes};
+pub(crate) use self::http::{download, download_bytes, is_confidential};
 use crate::module::Module;
 
 pub(super) const MODULES: &[Module] = &[

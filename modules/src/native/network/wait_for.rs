@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use pycompat::codec;
-use pycompat::regex::{Flags, Regex};
+use pycompat::regex::{BytesRegex, Flags};
 
 use super::sockets::{self, Peers};
 use crate::context::Context;
@@ -56,7 +55,7 @@ struct Groups {
 struct Wait<'a> {
     options: &'a WaitFor,
     context: &'a Context<'a>,
-    pattern: Option<Regex>,
+    pattern: Option<BytesRegex>,
     started: Instant,
 }
 
@@ -66,7 +65,7 @@ impl Run for WaitFor {
         self.path = self.path.filter(|path| !path.as_os_str().is_empty());
         self.check().map_err(|stop| stop.with("elapsed", 0))?;
         let pattern = (self.search_regex.as_deref())
-            .map(|pattern| Regex::with_flags(pattern, Flags::MULTILINE | Flags::ASCII))
+            .map(|pattern| BytesRegex::new(pattern, Flags::MULTILINE))
             .transpose()
             .or_fail(|| "Invalid regular expression".into())?;
         let wait = Wait { options: &self, context, pattern, started: Instant::now() };
@@ -193,16 +192,12 @@ impl Wait<'_> {
 
     fn search(&self, content: &[u8]) -> Result<Option<Groups>> {
         let Some(pattern) = &self.pattern else { return Ok(None) };
-        let text = codec::from_bytes(content);
-        let found = pattern.search(&text).or_fail(|| "Could not search".into())?;
+        let found = pattern.search(content).or_fail(|| "Could not search".into())?;
         Ok(found.map(|found| {
-            let names = pattern.as_str().split("(?P<").filter_map(|rest| rest.split('>').next());
-            let entry =
-                |name: &str| Some((name.into(), found.group(pattern.group_index(name)?).into()));
-            Groups {
-                numbered: found.groups().iter().map(|group| group.map(String::from)).collect(),
-                named: names.filter_map(entry).collect(),
-            }
+            let pairs = pattern.group_names().iter().zip(&found.groups);
+            let named =
+                pairs.filter_map(|(name, group)| Some((name.clone()?, group.clone().into())));
+            Groups { named: named.collect(), numbered: found.groups }
         }))
     }
 

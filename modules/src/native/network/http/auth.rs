@@ -1,8 +1,10 @@
 //! Basic and Digest authentication, and `.netrc`.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use pycompat::codec;
 
 use super::headers::{Headers, parameter};
+use super::url::unquote;
 use crate::accounts;
 use crate::context::Context;
 use crate::support::checksum::Algorithm;
@@ -14,14 +16,22 @@ pub struct Credentials {
 }
 
 impl Credentials {
+    /// Takes `name:password`, as it stands in a URL.
+    pub fn of_url(login: &str) -> Self {
+        let (name, password) = login.split_once(':').unwrap_or((login, ""));
+        let [name, password] = [name, password].map(|text| codec::from_bytes(&unquote(text)));
+        Self { name, password }
+    }
+
     pub fn from_netrc(context: &Context, host: &str) -> Option<Self> {
-        let path =
-            context.variable("NETRC").map_or_else(|| accounts::expand_home("~/.netrc"), Into::into);
-        parse_netrc(&std::fs::read_to_string(path).ok()?, host)
+        let named = context.variable("NETRC").map(|path| codec::to_path(&path));
+        let path = named.unwrap_or_else(|| accounts::expand_home("~/.netrc"));
+        parse_netrc(&codec::from_bytes(&std::fs::read(path).ok()?), host)
     }
 
     pub fn basic(&self) -> String {
-        format!("Basic {}", BASE64_STANDARD.encode(format!("{}:{}", self.name, self.password)))
+        let login = format!("{}:{}", self.name, self.password);
+        format!("Basic {}", BASE64_STANDARD.encode(codec::to_bytes(&login)))
     }
 
     /// The `Authorization` that answers a 401, if it names a scheme that we speak.
@@ -41,7 +51,7 @@ impl Credentials {
         let (realm, nonce) = (field("realm")?, field("nonce")?);
         let named = field("algorithm").unwrap_or_else(|| "MD5".into());
         let algorithm = Algorithm::named(&named.to_lowercase().replace('-', ""))?;
-        let hash = |parts: &[&str]| algorithm.of_bytes(parts.join(":").as_bytes());
+        let hash = |parts: &[&str]| algorithm.of_bytes(&codec::to_bytes(&parts.join(":")));
         let (secret, request) =
             (hash(&[&self.name, &realm, &self.password]), hash(&[method, resource]));
         let mut answer = format!(

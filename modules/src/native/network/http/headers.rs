@@ -1,6 +1,4 @@
-//! The header fields of a request or a response, and the cookies that pass between them.
-
-use super::url::{Url, is_within};
+//! The header fields of a request or a response.
 
 #[derive(Clone, Debug, Default)]
 pub struct Headers(pub Vec<(String, String)>);
@@ -44,49 +42,4 @@ pub fn parameter(field: &str, separator: char, name: &str) -> Option<String> {
     let mut pairs = parts.filter_map(|part| part.split_once('='));
     let (_, value) = pairs.find(|(own, _)| own.trim().eq_ignore_ascii_case(name))?;
     Some(value.trim().trim_matches('"').into())
-}
-
-#[derive(Clone, Debug)]
-pub struct Cookie {
-    pub name: String,
-    pub value: String,
-    domain: String,
-    path: String,
-    needs_tls: bool,
-}
-
-/// The cookies that were set while one request was followed to its end.
-#[derive(Clone, Debug, Default)]
-pub struct Cookies(pub Vec<Cookie>);
-
-impl Cookies {
-    pub fn collect(&mut self, url: &Url, headers: &Headers) {
-        for field in headers.all("set-cookie") {
-            let (pair, attributes) = field.split_once(';').unwrap_or((field, ""));
-            let Some((name, value)) = pair.split_once('=') else { continue };
-            let domain =
-                parameter(attributes, ';', "domain").filter(|it| is_within(url.host(), it));
-            self.0.retain(|old| old.name != name.trim());
-            self.0.push(Cookie {
-                name: name.trim().into(),
-                value: value.trim().into(),
-                domain: domain.unwrap_or_else(|| url.host().into()),
-                path: parameter(attributes, ';', "path").unwrap_or_default(),
-                needs_tls: attributes.split(';').any(|it| it.trim().eq_ignore_ascii_case("secure")),
-            });
-        }
-    }
-
-    pub fn header_for(&self, url: &Url) -> String {
-        Self::line(self.0.iter().filter(|cookie| {
-            is_within(url.host(), &cookie.domain)
-                && url.resource().starts_with(&cookie.path)
-                && (url.is_secure() || !cookie.needs_tls)
-        }))
-    }
-
-    pub fn line<'a>(cookies: impl IntoIterator<Item = &'a Cookie>) -> String {
-        let pairs = cookies.into_iter().map(|Cookie { name, value, .. }| format!("{name}={value}"));
-        pairs.collect::<Vec<_>>().join("; ")
-    }
 }

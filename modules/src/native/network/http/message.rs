@@ -1,11 +1,13 @@
 //! Requests, responses, and the ways to get no response.
 
-use std::fmt;
+use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufRead, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
+use pycompat::codec;
 
 use super::url::unquote;
 use super::{Client, Cookies, Credentials, Headers, Url, parameter, wire};
@@ -43,12 +45,10 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     pub fn get(url: &str) -> Result<Self> {
-        let refusal = |message| Stop::failed(message).with("status", -1);
-        let (url, credentials) = Url::parse(url).map_err(refusal)?;
-        match url.scheme.as_str() {
-            "http" | "https" | "file" => {}
-            "ftp" => return Err(Stop::declined("ftp:// URLs are not implemented")),
-            other => return Err(refusal(format!("unknown url type: '{other}'"))),
+        let (url, credentials) = Url::parse(url).map_err(|stop| stop.with("status", -1))?;
+        if !url.is_http() && !matches!(url.scheme(), "file" | "ftp" | "data") {
+            let message = format!("unknown url type: '{}'", url.scheme());
+            return Err(Stop::failed(message).with("status", -1));
         }
         Ok(Self {
             method: "GET".into(),
@@ -57,6 +57,11 @@ impl Request<'_> {
             payload: None,
             credentials,
         })
+    }
+
+    /// Whether the server is only asked to show something.
+    pub(super) fn is_safe(&self) -> bool {
+        matches!(self.method.as_str(), "GET" | "HEAD")
     }
 
     pub fn with_headers(mut self, headers: &Object) -> Self {
@@ -76,7 +81,7 @@ impl Request<'_> {
 
     pub(super) fn all_headers(&self, agent: &str, cookies: &Cookies) -> Headers {
         let mut headers = self.headers.clone();
-        headers.set_default("Host", &self.url.authority);
+        headers.set_default("Host", self.url.authority());
         headers.set_default("User-Agent", agent);
         headers.set_default("Accept-Encoding", "identity");
         headers.set("Connection", "close");
@@ -105,9 +110,12 @@ pub struct Response<'a> {
 
 impl<'a> Response<'a> {
     pub(super) fn of_file(url: Url) -> std::result::Result<Self, Failure> {
-        let file = File::open(unquote(url.path())).map_err(Failure::Request)?;
+        if !matches!(url.authority(), "" | "localhost") {
+            return Err(Failure::unsupported("a file URL with a host is not implemented"));
+        }
+        let file = File::open(OsString::from_vec(unquote(url.target())))?;
         let mut headers = Headers::default();
-        headers.set("Content-Length", file.metadata().map_err(Failure::Request)?.len().to_string());
+        headers.set("Content-Length", file.metadata()?.len().to_string());
         let (reason, cookies) = Default::default();
         Ok(Self { status: None, reason, headers, url, cookies, body: Box::new(file) })
     }
@@ -117,22 +125,21 @@ impl<'a> Response<'a> {
         request: &Request,
         head: wire::Head,
         stream: impl BufRead + 'a,
-    ) -> Self {
+    ) -> io::Result<Self> {
         let source = wire::Body::new(stream, &request.method, &head);
-        let body = Cancellable { source, context: client.context };
+        let mut body = BufReader::new(Cancellable { source, context: client.context });
         let is_packed =
             head.headers.get("content-encoding").is_some_and(|it| it.eq_ignore_ascii_case("gzip"))
                 && client.options.decompress
-                && request.method != "HEAD"
-                && !matches!(head.status, 204 | 304);
-        Self {
+                && !body.fill_buf()?.is_empty();
+        Ok(Self {
             status: Some(head.status),
             reason: head.reason,
             headers: head.headers,
             url: request.url.clone(),
             cookies: Cookies::default(),
             body: if is_packed { Box::new(MultiGzDecoder::new(body)) } else { Box::new(body) },
-        }
+        })
     }
 
     pub fn is_success(&self) -> bool {
@@ -164,13 +171,11 @@ impl<'a> Response<'a> {
     }
 
     /// The name to save the body under. The server cannot make it a path.
-    pub fn file_name(&self) -> String {
+    pub fn file_name(&self) -> OsString {
         let offered =
             self.headers.get("content-disposition").and_then(|it| parameter(it, ';', "filename"));
         let name = offered.unwrap_or_else(|| self.url.file_name().into());
-        Path::new(&name)
-            .file_name()
-            .map_or("index.html".into(), |name| name.to_string_lossy().into())
+        codec::to_path(&name).file_name().map_or("index.html".into(), OsString::from)
     }
 }
 
@@ -193,16 +198,30 @@ pub enum Failure {
     Request(io::Error),
     /// The server gave no answer.
     Exchange(io::Error),
+    /// The request was not sent, but Ansible may be able to send it.
+    Unsupported(String),
 }
 
-impl fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Failure {
+    pub(super) fn unsupported(reason: impl ToString) -> Self {
+        Self::Unsupported(reason.to_string())
+    }
+
+    /// What the task is to say, unless it is to be declined.
+    pub fn message(self) -> Result<String> {
         match self {
             Self::Request(error) => {
-                write!(formatter, "Request failed: <urlopen error {}>", describe(error))
+                Ok(format!("Request failed: <urlopen error {}>", describe(&error)))
             }
-            Self::Exchange(error) => write!(formatter, "Connection failure: {}", describe(error)),
+            Self::Exchange(error) => Ok(format!("Connection failure: {}", describe(&error))),
+            Self::Unsupported(reason) => Err(Stop::declined(reason)),
         }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Request(error)
     }
 }
 

@@ -5,8 +5,11 @@
 
 mod auth;
 mod connect;
+mod cookies;
+mod handshake;
 mod headers;
 mod message;
+mod proxy;
 mod tls;
 mod url;
 mod wire;
@@ -15,19 +18,20 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use percent_encoding::percent_encode;
+
 pub(super) use self::auth::Credentials;
-use self::connect::Proxy;
-pub(super) use self::headers::{Cookies, Headers, parameter};
+pub(super) use self::cookies::Cookies;
+pub(super) use self::headers::{Headers, parameter};
 pub(super) use self::message::{Failure, Payload, Request, Response};
-pub(super) use self::url::{Url, quote};
+use self::proxy::Proxy;
+pub(super) use self::url::{Url, quote, split, split_login};
 use crate::arguments::{Declined, Secret};
 use crate::context::Context;
 use crate::module::{Object, OrFail, Result, Stop};
 use crate::{arguments, choices};
 
 const MOST_REDIRECTS: usize = 10;
-/// A header whose name has one of these in it stays with the server that it was written for.
-const CONFIDENTIAL: [&str; 7] = ["auth", "cookie", "token", "secret", "password", "key", "host"];
 
 arguments! {
     pub struct Options {
@@ -67,6 +71,11 @@ pub(super) struct Client<'a> {
     pub(super) unix_socket: Option<&'a Path>,
 }
 
+/// Whether a field is meant for one server alone, by its name in lower case.
+pub(crate) fn is_confidential(name: &str) -> bool {
+    ["auth", "cookie", "token", "secret", "password", "key"].iter().any(|part| name.contains(part))
+}
+
 /// Downloads a URL for another module. Anything but success is a failure.
 pub(crate) fn download(
     context: &Context,
@@ -97,7 +106,7 @@ fn fetch<T>(
     let shown = request.url.to_string();
     let failure = |cause: String| Stop::failed(format!("Failure downloading {shown}, {cause}"));
     let client = Client::new(context, &options, 30);
-    let response = client.send(request).map_err(|it| failure(it.to_string()))?;
+    let response = client.send(request).or_else(|it| Err(failure(it.message()?)))?;
     if !response.is_success() {
         return Err(failure(response.summary()));
     }
@@ -127,14 +136,20 @@ impl<'a> Client<'a> {
 
     /// Follows redirects and answers a demand for a password. Any status is a response.
     pub(super) fn send(&self, mut request: Request) -> std::result::Result<Response<'a>, Failure> {
-        if request.url.scheme == "file" {
+        if request.url.scheme() == "file" {
             return Response::of_file(request.url);
         }
         let mut credentials = self.authorize(&mut request);
         let mut cookies = Cookies::default();
-        let mut redirects = 0;
+        let (mut redirects, may_be_repeated) = (0, request.is_safe());
         loop {
-            let mut response = self.exchange(&request, None, &mut cookies)?;
+            let mut response = match self.exchange(&request, None, &mut cookies) {
+                // The bridge would begin with the first request, which has had its effect.
+                Err(Failure::Unsupported(reason)) if redirects > 0 && !may_be_repeated => {
+                    return Err(io::Error::other(reason).into());
+                }
+                response => response?,
+            };
             if response.status == Some(401)
                 && let Some(credentials) = &credentials
                 && let Some(answer) =
@@ -154,7 +169,7 @@ impl<'a> Client<'a> {
             }
             if !request.url.vouches_for(&next) {
                 credentials = None;
-                request.headers.remove(|name| CONFIDENTIAL.iter().any(|part| name.contains(part)));
+                request.headers.remove(|name| is_confidential(name) || name.contains("host"));
             }
             self.redirect(&mut request, response.status, next);
             redirects += 1;
@@ -178,7 +193,7 @@ impl<'a> Client<'a> {
 
     fn next_stop(&self, request: &Request, response: &Response) -> Option<Url> {
         let status = response.status.filter(|it| matches!(it, 301..=303 | 307 | 308))?;
-        let is_safe = matches!(request.method.as_str(), "GET" | "HEAD");
+        let is_safe = request.is_safe();
         let follows = match self.redirects {
             Redirects::No | Redirects::None => false,
             Redirects::Safe => is_safe,
@@ -186,9 +201,10 @@ impl<'a> Client<'a> {
             Redirects::All | Redirects::Yes => true,
         };
         let location = response.headers.get("location").filter(|_| follows)?;
-        let (next, _) = Url::parse(&request.url.join(location)).ok()?;
+        let location = percent_encode(&wire::field_bytes(location), url::UNSENDABLE).to_string();
+        let (next, _) = Url::parse(&request.url.join(&location)).ok()?;
         // A server must not make us read a local file.
-        matches!(next.scheme.as_str(), "http" | "https").then_some(next)
+        (next.is_http() || next.scheme() == "ftp").then_some(next)
     }
 
     fn redirect(&self, request: &mut Request, status: Option<u16>, next: Url) {
@@ -215,7 +231,13 @@ impl<'a> Client<'a> {
         cookies: &mut Cookies,
     ) -> std::result::Result<Response<'a>, Failure> {
         let Request { method, url, payload, .. } = request;
-        let proxy = Proxy::for_url(self, url);
+        if !url.is_http() {
+            return Err(Failure::unsupported(format!(
+                "{}: URLs are not implemented",
+                url.scheme()
+            )));
+        }
+        let proxy = Proxy::for_url(self, url)?;
         let mut headers = request.all_headers(&self.options.http_agent, cookies);
         if let Some(authorization) = authorization {
             headers.set("Authorization", authorization);
@@ -223,10 +245,10 @@ impl<'a> Client<'a> {
         let mut resource = url.resource();
         if let Some(proxy) = proxy.as_ref().filter(|_| !url.is_secure()) {
             proxy.authorize(&mut headers);
-            resource = format!("http://{}{resource}", url.authority);
+            resource = format!("http://{}{resource}", url.authority());
         }
-        let head = wire::request_head(method, &resource, &headers).map_err(Failure::Request)?;
-        let mut stream = connect::open(self, url, proxy.as_ref()).map_err(Failure::Request)?;
+        let head = wire::request_head(method, &resource, &headers)?;
+        let mut stream = connect::open(self, url, proxy.as_ref())?;
         let sent = stream.write_all(&head).and_then(|()| {
             payload.iter().try_for_each(|payload| payload.write_to(&mut stream))?;
             stream.flush()
@@ -240,6 +262,6 @@ impl<'a> Client<'a> {
         let head = wire::read_head(&mut stream);
         let head = head.map_err(|error| Failure::Exchange(sent.err().unwrap_or(error)))?;
         cookies.collect(url, &head.headers);
-        Ok(Response::of_stream(self, request, head, stream))
+        Response::of_stream(self, request, head, stream).map_err(Failure::Exchange)
     }
 }

@@ -1,156 +1,146 @@
-//! URLs, taken apart as far as a request needs.
+//! URLs. The `url` crate finds the server, but tidies the rest as a browser would. Ansible sends
+//! the path and the query as they were written, and a signed URL depends on that.
 
 use std::fmt;
 
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode, percent_encode};
 use pycompat::codec;
+use url::ParseError;
 
 use super::auth::Credentials;
+use crate::module::{Result, Stop};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// What cannot stand in a request line.
+pub const UNSENDABLE: &AsciiSet = &CONTROLS.add(b' ');
+
+#[derive(Clone, Debug)]
 pub struct Url {
-    pub scheme: String,
-    /// The host and the port as they were written, without any credentials.
-    pub authority: String,
-    /// The path and the query.
-    pub target: String,
+    pub(super) parsed: url::Url,
+    /// Without any credentials.
+    written: String,
 }
 
 impl Url {
     /// Also gives the credentials that were in it, which the URL itself never shows again.
-    pub fn parse(text: &str) -> Result<(Self, Option<Credentials>), String> {
-        let text = text.trim();
-        let (scheme, rest) = text.split_once("://").ok_or(format!("unknown url type: '{text}'"))?;
-        let rest = rest.split('#').next().unwrap_or_default();
-        let (authority, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let (user, authority) = authority.rsplit_once('@').unwrap_or(("", authority));
-        let url = Self {
-            scheme: scheme.to_lowercase(),
-            authority: authority.into(),
-            target: target.into(),
-        };
-        if url.scheme != "file" && url.to_string().contains(|it: char| it.is_control() || it == ' ')
-        {
-            return Err(format!(
-                "URL can't contain control characters or spaces: {:?}",
-                url.to_string()
-            ));
+    pub fn parse(text: &str) -> Result<(Self, Option<Credentials>)> {
+        let (written, login) = split_login(text.trim());
+        let parsed = url::Url::parse(&written).map_err(|error| match error {
+            ParseError::RelativeUrlWithoutBase => {
+                Stop::failed(format!("unknown url type: '{written}'"))
+            }
+            ParseError::EmptyHost | ParseError::InvalidPort => {
+                Stop::failed(format!("the URL has an {error}"))
+            }
+            // Such as a name beyond ASCII, or an address with a zone.
+            _ => Stop::declined(format!("the URL's host is not understood: {error}")),
+        })?;
+        let url = Self { parsed, written };
+        if url.scheme() != "file" && url.written.contains(|it: char| it.is_control() || it == ' ') {
+            let message =
+                format!("URL can't contain control characters or spaces: {:?}", url.written);
+            return Err(Stop::failed(message));
+        } else if url.is_http() && url.authority().is_empty() {
+            return Err(Stop::failed("the URL has an empty host"));
         }
-        let (name, password) = user.split_once(':').unwrap_or((user, ""));
-        let credentials = Credentials { name: unquote(name), password: unquote(password) };
-        Ok((url, (!user.is_empty()).then_some(credentials)))
+        Ok((url, login.map(Credentials::of_url)))
+    }
+
+    pub fn scheme(&self) -> &str {
+        self.parsed.scheme()
+    }
+
+    pub fn is_http(&self) -> bool {
+        matches!(self.scheme(), "http" | "https")
     }
 
     pub fn is_secure(&self) -> bool {
-        self.scheme == "https"
-    }
-
-    fn host_and_port(&self) -> (&str, &str) {
-        let split = self.authority.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
-        split.unwrap_or((&self.authority, ""))
+        self.scheme() == "https"
     }
 
     pub fn host(&self) -> &str {
-        self.host_and_port().0.trim_matches(['[', ']'])
+        self.parsed.host_str().unwrap_or_default().trim_matches(['[', ']'])
     }
 
-    pub fn port(&self) -> Option<u16> {
-        match self.host_and_port().1 {
-            "" if self.is_secure() => Some(443),
-            "" => Some(80),
-            digits => digits.parse().ok(),
-        }
+    pub fn port(&self) -> u16 {
+        self.parsed.port_or_known_default().unwrap_or_default()
     }
 
-    pub fn path(&self) -> &str {
-        self.target.split('?').next().unwrap_or_default()
+    /// The host and the port.
+    pub fn authority(&self) -> &str {
+        split(&self.written)[1]
+    }
+
+    /// The path and the query.
+    pub fn target(&self) -> &str {
+        split(&self.written)[2].split('#').next().unwrap_or_default()
     }
 
     pub fn file_name(&self) -> &str {
-        Some(pycompat::path::split(self.path()).1)
-            .filter(|it| !it.is_empty())
-            .unwrap_or("index.html")
+        let path = self.target().split('?').next().unwrap_or_default();
+        Some(pycompat::path::split(path).1).filter(|it| !it.is_empty()).unwrap_or("index.html")
     }
 
     /// What the request line asks for.
     pub fn resource(&self) -> String {
-        let slash = if self.target.starts_with('/') { "" } else { "/" };
-        format!("{slash}{}", quote(&self.target, |byte| byte.is_ascii_graphic()))
+        let slash = if self.target().starts_with('/') { "" } else { "/" };
+        format!("{slash}{}", quote(self.target(), UNSENDABLE))
     }
 
     /// The URL that a `Location` on this page stands for.
     pub fn join(&self, location: &str) -> String {
-        let Self { scheme, authority, .. } = self;
-        let location = location.trim().replace(' ', "%20");
-        let (path, query) = location.split_at(location.find(['?', '#']).unwrap_or(location.len()));
-        match path {
-            _ if path.contains("://") && !path.starts_with('/') => location,
-            _ if path.starts_with("//") => format!("{scheme}:{location}"),
-            "" => format!("{scheme}://{authority}{}{query}", self.path()),
-            _ => {
-                let folder = self.path().rsplit_once('/').unwrap_or_default().0;
-                let whole =
-                    if path.starts_with('/') { path.into() } else { format!("{folder}/{path}") };
-                format!("{scheme}://{authority}{}{query}", without_dots(&whole))
-            }
+        if location.starts_with('/') && !location.starts_with("//") {
+            return format!("{}://{}{location}", self.scheme(), self.authority());
+        }
+        let is_relative = url::Url::parse(location) == Err(ParseError::RelativeUrlWithoutBase);
+        match self.parsed.join(location) {
+            Ok(joined) if is_relative => joined.into(),
+            _ => location.into(),
         }
     }
 
     /// Whether what was meant for this server may go to that one. Only moving to TLS is allowed.
     pub fn vouches_for(&self, other: &Self) -> bool {
         let [from, to] = [self, other].map(|url| (url.is_secure(), url.port()));
-        self.host().eq_ignore_ascii_case(other.host())
-            && (from == to || (from, to) == ((false, Some(80)), (true, Some(443))))
+        self.host() == other.host() && (from == to || (from, to) == ((false, 80), (true, 443)))
     }
 }
 
 impl fmt::Display for Url {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}://{}{}", self.scheme, self.authority, self.target)
+        formatter.write_str(&self.written)
     }
 }
 
-fn without_dots(path: &str) -> String {
-    let mut kept = Vec::new();
-    for segment in path.split('/').skip(1) {
-        match segment {
-            "." => {}
-            ".." => drop(kept.pop()),
-            _ => kept.push(segment),
+/// What comes before the authority, the authority, and the rest.
+pub fn split(url: &str) -> [&str; 3] {
+    let (scheme, rest) = url.split_at(url.find(':').map_or(0, |colon| colon + 1));
+    let Some(rest) = rest.strip_prefix("//") else { return [scheme, "", rest] };
+    let (authority, target) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+    [&url[..scheme.len() + 2], authority, target]
+}
+
+/// A URL without its `name:password@`, and that login.
+pub fn split_login(url: &str) -> (String, Option<&str>) {
+    let [scheme, authority, target] = split(url);
+    match authority.rsplit_once('@') {
+        Some((login, server)) => {
+            (format!("{scheme}{server}{target}"), Some(login).filter(|it| !it.is_empty()))
         }
+        None => (url.into(), None),
     }
-    let ends_in_dots = (path.ends_with("/.") || path.ends_with("/..")) && !kept.is_empty();
-    format!("/{}{}", kept.join("/"), if ends_in_dots { "/" } else { "" })
 }
 
-/// Whether a host is `domain`, or lies below it.
-pub fn is_within(host: &str, domain: &str) -> bool {
-    let (host, domain) = (host.to_lowercase(), domain.trim_start_matches('.').to_lowercase());
-    host.strip_suffix(&domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+pub fn quote(text: &str, unsafe_bytes: &'static AsciiSet) -> String {
+    percent_encode(&codec::to_bytes(text), unsafe_bytes).to_string()
 }
 
-pub fn quote(text: &str, is_safe: impl Fn(u8) -> bool) -> String {
-    let piece = |byte| if is_safe(byte) { char::from(byte).into() } else { format!("%{byte:02X}") };
-    text.bytes().map(piece).collect()
-}
-
-pub fn unquote(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece
-            .split_at_checked(2)
-            .and_then(|(code, rest)| Some((hex::decode(code).ok()?, rest)))
-        {
-            Some((byte, rest)) => bytes.extend(byte.into_iter().chain(rest.bytes())),
-            None => bytes.extend(b"%".iter().chain(piece.as_bytes())),
-        }
-    }
-    codec::from_bytes(&bytes)
+pub fn unquote(text: &str) -> Vec<u8> {
+    percent_decode(&codec::to_bytes(text)).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Url;
+    use super::{Stop, Url};
 
     fn url(text: &str) -> Url {
         Url::parse(text).unwrap().0
@@ -161,9 +151,8 @@ mod tests {
         for (location, expected) in [
             ("d", "http://h/a/d"),
             ("../../d e?x=/../", "http://h/d%20e?x=/../"),
-            ("/d/.", "http://h/d/"),
             ("?y", "http://h/a/b?y"),
-            ("/go/http://i", "http://h/go/http://i"),
+            ("/go/http://i?'", "http://h/go/http://i?'"),
             ("//i/d", "http://i/d"),
             ("https://i", "https://i"),
         ] {
@@ -173,11 +162,21 @@ mod tests {
 
     #[test]
     fn credentials_leave_the_url() {
-        let (url, credentials) = Url::parse("HTTPS://a:b%40@c@[::1]:8/é#f").unwrap();
-        assert_eq!((url.host(), url.port(), url.resource()), ("::1", Some(8), "/%C3%A9".into()));
-        assert_eq!(url.to_string(), "https://[::1]:8/é");
+        let (url, credentials) = Url::parse(r"HTTPS://d\a:b%40@c@[::1]:8/é#f").unwrap();
+        assert_eq!((url.host(), url.port(), url.resource()), ("::1", 8, "/%C3%A9".into()));
+        assert_eq!(url.to_string(), "HTTPS://[::1]:8/é#f");
         assert_eq!(credentials.unwrap().password, "b@@c");
-        assert!(Url::parse("http://h/a\r\nX: y").is_err());
+    }
+
+    #[test]
+    fn a_malformed_url_fails_and_an_unusual_host_is_declined() {
+        for malformed in ["http://h/a\r\nX: y", "http:h", "http:///h", "http://h:x", "h"] {
+            assert!(matches!(Url::parse(malformed), Err(Stop::Failed { .. })), "{malformed}");
+        }
+        for unusual in ["http://é.example", "http://[fe80::1%25lo]"] {
+            assert!(matches!(Url::parse(unusual), Err(Stop::Declined { .. })), "{unusual}");
+        }
+        assert_eq!(url("http://xn--9ca.a_b.example").host(), "xn--9ca.a_b.example");
     }
 
     #[test]

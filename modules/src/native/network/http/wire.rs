@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, ErrorKind, Read};
 
+use pycompat::codec::{self, Codec};
+
 use super::headers::Headers;
 
 const LONGEST_HEAD: u64 = 1 << 20;
@@ -14,14 +16,20 @@ pub(super) struct Head {
 }
 
 pub(super) fn request_head(method: &str, resource: &str, headers: &Headers) -> io::Result<Vec<u8>> {
-    let mut head = format!("{method} {resource} HTTP/1.1\r\n");
+    let mut head = format!("{method} {resource} HTTP/1.1\r\n").into_bytes();
     for (name, value) in &headers.0 {
         if name.contains([':', '\r', '\n']) || value.contains(['\r', '\n']) {
             return Err(io::Error::other(format!("Invalid header {name:?}")));
         }
-        head += &format!("{name}: {value}\r\n");
+        head.extend(field_bytes(&format!("{name}: {value}\r\n")));
     }
-    Ok((head + "\r\n").into())
+    head.extend(b"\r\n");
+    Ok(head)
+}
+
+/// Python takes fields for Latin-1, in both directions.
+pub(super) fn field_bytes(text: &str) -> Vec<u8> {
+    Codec::Latin1.encode(text).unwrap_or_else(|_| codec::to_bytes(text).into())
 }
 
 /// Reads the head of the final response, past any such as `100 Continue`.
@@ -53,7 +61,9 @@ fn parse_head(text: &[u8]) -> io::Result<Option<Head>> {
         .ignore_invalid_headers_in_responses(true)
         .parse_response(&mut response, text)
         .map_err(|error| io::Error::other(format!("the answer is not HTTP: {error}")))?;
-    let field = |it: &httparse::Header| (it.name.into(), String::from_utf8_lossy(it.value).into());
+    let field = |it: &httparse::Header| {
+        (it.name.into(), it.value.iter().copied().map(char::from).collect())
+    };
     Ok(parsed.is_complete().then(|| Head {
         status: response.code.unwrap_or_default(),
         reason: response.reason.unwrap_or_default().into(),

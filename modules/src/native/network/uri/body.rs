@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pycompat::codec;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
+use pycompat::{codec, json};
 
 use crate::arguments::{Json, Rule, python_str};
 use crate::context::Context;
@@ -13,6 +14,9 @@ use crate::module::{Object, OrFail, Result, Stop};
 use crate::native::network::http::{Payload, Request, quote};
 use crate::{arguments, choices};
 
+const UNSAFE_IN_A_FORM: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'_').remove(b'.').remove(b'-').remove(b'~').remove(b' ');
+const UNSAFE_IN_QUOTES: &AsciiSet = &AsciiSet::EMPTY.add(b'"').add(b'\r').add(b'\n');
 const MEDIA_TYPES: [(&str, &str); 14] = [
     ("txt", "text/plain"),
     ("html", "text/html"),
@@ -66,8 +70,8 @@ impl Body {
                     .set("Content-Type", format!("multipart/form-data; boundary=\"{boundary}\""));
                 Some(self.multipart(context, body, &boundary)?)
             }
-            (_, Json::String(body)) => text(body),
-            (Format::Json, _) => text(&dumps(body)),
+            (_, Json::String(string)) if json::wide_number(body).is_none() => text(string),
+            (Format::Json, _) => text(&json::dumps(body)),
             (_, Json::Null) => None,
             (Format::Form, _) => text(&form(body)?),
             (Format::Raw, Json::Array(_) | Json::Object(_)) => {
@@ -90,7 +94,7 @@ impl Body {
     /// A file of the host's, or one that came from the controller under this name.
     fn file<'a>(&self, context: &'a Context<'a>, path: &Path) -> Result<Payload<'a>> {
         let mut attachments = context.invocation.attachments.iter().enumerate();
-        let sent = attachments.find(|(_, it)| !self.remote_src && Path::new(&it.name) == path);
+        let sent = attachments.find(|(_, it)| !self.remote_src && codec::to_path(&it.name) == path);
         if let Some((index, attachment)) = sent {
             let open = Box::new(move || context.open_attachment(index));
             return Ok(Payload { length: attachment.size, open });
@@ -113,7 +117,7 @@ impl Body {
         let mut bytes = Vec::new();
         for (name, value) in fields {
             let part = match value {
-                Json::String(text) => Part::new("text/plain", None, text.as_bytes().into()),
+                Json::String(text) => Part::new("text/plain", None, codec::to_bytes(text).into()),
                 Json::Object(field) => self.part(context, field)?.ok_or_else(|| {
                     refusal("at least one of filename or content must be provided")
                 })?,
@@ -137,7 +141,7 @@ impl Body {
             return Ok(Some(Part::new(media_type, name, codec::to_bytes(content).into())));
         }
         let Some(path) = name else { return Ok(None) };
-        let (file, mut content) = (self.file(context, path.as_ref())?, Vec::new());
+        let (file, mut content) = (self.file(context, &codec::to_path(path))?, Vec::new());
         let read: io::Result<_> = (file.open)().and_then(|mut file| file.read_to_end(&mut content));
         read.or_fail(|| format!("Could not read {path}"))?;
         let part = Part::new(media_type, name, content);
@@ -168,7 +172,7 @@ impl<'a> Part<'a> {
     }
 
     fn head(&self, name: &str) -> String {
-        let quoted = |text| quote(text, |byte| byte.is_ascii() && !b"\"\r\n".contains(&byte));
+        let quoted = |text| quote(text, UNSAFE_IN_QUOTES);
         let Self { encoding, media_type, .. } = self;
         let file = self.file_name.map(|path| quoted(pycompat::path::split(path).1));
         let file = file.map(|name| format!("; filename=\"{name}\"")).unwrap_or_default();
@@ -193,10 +197,7 @@ fn form(body: &Json) -> Result<String> {
     let pairs = pairs.ok_or_else(|| {
         Stop::failed("failed to parse body as form_urlencoded: it must be a map or a list of pairs")
     })?;
-    let escape = |text: &str| {
-        quote(text, |byte| byte.is_ascii_alphanumeric() || b"_.-~ ".contains(&byte))
-            .replace(' ', "+")
-    };
+    let escape = |text: &str| quote(text, UNSAFE_IN_A_FORM).replace(' ', "+");
     let mut fields = Vec::new();
     for (key, value) in pairs {
         let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
@@ -205,20 +206,4 @@ fn form(body: &Json) -> Result<String> {
             .extend(values.map(|value| format!("{}={}", escape(&key), escape(&python_str(value)))));
     }
     Ok(fields.join("&"))
-}
-
-/// JSON as Python writes it: ASCII, with a space after each separator.
-fn dumps(value: &Json) -> String {
-    let join = |items: Vec<String>| items.join(", ");
-    let entry =
-        |(key, value): (&String, _)| format!("{}: {}", dumps(&key.as_str().into()), dumps(value));
-    let unit = |unit: u16| match u8::try_from(unit) {
-        Ok(byte) if byte.is_ascii() => char::from(byte).into(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    match value {
-        Json::Array(items) => format!("[{}]", join(items.iter().map(dumps).collect())),
-        Json::Object(entries) => format!("{{{}}}", join(entries.iter().map(entry).collect())),
-        _ => value.to_string().encode_utf16().map(unit).collect(),
-    }
 }

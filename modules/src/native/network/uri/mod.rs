@@ -6,7 +6,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use pycompat::codec::Codec;
+use encoding_rs::Encoding;
+use pycompat::codec::{self, Codec};
 
 use self::body::Body;
 use super::http::{self, Client, Cookies, Redirects, Request, Response, parameter};
@@ -67,7 +68,7 @@ impl Run for Uri {
             Ok(response) => {
                 (status_of(&response), response.summary(), self.receive(context, response)?)
             }
-            Err(failure) => (-1, failure.to_string(), self.silence(asked)),
+            Err(failure) => (-1, failure.message()?, self.silence(asked)),
         };
         outcome.set("status", status);
         outcome.set("elapsed", started.elapsed().as_secs());
@@ -130,8 +131,7 @@ impl Uri {
         }
         if content.len() as u64 <= LARGEST_CONTENT {
             let text = decode(&content, &media_type);
-            if let Some(json) = is_json.then(|| serde_json::from_str::<Json>(&text).ok()).flatten()
-            {
+            if let Some(json) = is_json.then(|| pycompat::json::parse(&text).ok()).flatten() {
                 let password = self.url_password.as_ref().map(Secret::expose).unwrap_or_default();
                 outcome.set("json", mask_keys(json, password));
             }
@@ -189,19 +189,24 @@ fn describe(response: &Response) -> Outcome {
         outcome.set("location", response.url.join(location));
     }
     if response.is_success() {
-        let cookies =
-            response.cookies.0.iter().map(|it| (it.name.clone(), it.value.as_str().into()));
+        let cookies = response.cookies.all().map(|(name, value)| (name.into(), value.into()));
         outcome.set("cookies", cookies.collect::<Object>());
-        outcome.set("cookies_string", Cookies::line(&response.cookies.0));
+        outcome.set("cookies_string", Cookies::line(response.cookies.all()));
     }
     outcome.with("url", response.url.to_string())
 }
 
+/// What is not in the charset that the server names is kept as bytes.
 fn decode(content: &[u8], media_type: &str) -> String {
-    let codec = parameter(media_type, ';', "charset").and_then(|name| Codec::named(&name).ok());
-    let decoded =
-        codec.filter(|codec| *codec != Codec::Utf8).and_then(|it| it.decode(content).ok());
-    decoded.unwrap_or_else(|| String::from_utf8_lossy(content).into())
+    let charset = parameter(media_type, ';', "charset").unwrap_or_default();
+    // Python's codecs go first, because the web takes Latin-1 and ASCII for Windows-1252.
+    let decoded = match Codec::named(&charset) {
+        Ok(codec) => codec.decode(content).ok(),
+        Err(_) => Encoding::for_label(charset.as_bytes())
+            .and_then(|it| it.decode_without_bom_handling_and_without_replacement(content))
+            .map(String::from),
+    };
+    decoded.unwrap_or_else(|| codec::from_bytes(content))
 }
 
 /// A secret is masked in every value of a result, but a server may also echo it as a key.
