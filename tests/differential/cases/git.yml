@@ -85,3 +85,11 @@ cases:
     observe: tar -tf a.tar 2>/dev/null
   unsigned_commit:
     task: {git: {repo: /source/repo, dest: /case/r, version: main, verify_commit: true}}
+  trailing_slash:
+    given: git clone -q file:///source/repo r
+    task: {git: {repo: "file:///source/repo/", dest: /case/r}}
+    observe: *head
+  archive_under_a_umask:
+    given: echo old >a.tar
+    task: {git: {repo: /source/repo, dest: /case/r, archive: /case/a.tar, umask: "027"}}
+    observe: stat -c %a a.tar

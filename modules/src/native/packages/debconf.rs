@@ -1,5 +1,7 @@
 //! `debconf`: answers a package's question ahead of time.
 
+use pycompat::codec;
+
 use crate::arguments::{Json, Rule, json, python_str};
 use crate::context::Context;
 use crate::module::{Object, Outcome, Result, Run, Stop};
@@ -98,7 +100,7 @@ impl Debconf {
 
     fn set(&self, context: &Context, selection: &str) -> Result<String> {
         let setting = tool(context, "debconf-set-selections")?.args(chosen([(self.unseen, "-u")]));
-        let output = setting.stdin(selection).run()?;
+        let output = setting.stdin(codec::to_bytes(selection)).run()?;
         if output.success() { Ok(output.stdout) } else { Err(Stop::failed(output.stderr)) }
     }
 }

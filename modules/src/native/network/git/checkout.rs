@@ -1,6 +1,9 @@
 //! Cloning, fetching, and switching to the wanted version.
 
-use std::fs;
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+
+use pycompat::codec;
 
 use super::Git;
 use super::repository::{Repository, Upstream};
@@ -16,13 +19,15 @@ impl Repository<'_> {
         words.extend(
             separate_git_dir
                 .iter()
-                .map(|it| format!("--separate-git-dir={}", paths::real(it).display())),
+                .map(|it| format!("--separate-git-dir={}", paths::text(&paths::real(it)))),
         );
         words.extend([self.url.clone(), paths::text(&self.dest)]);
         self.git(["clone", "--quiet"].into_iter().chain(words.iter().map(String::as_str)))?;
         if *bare && remote != "origin" {
+            self.store_login("origin")?;
             self.git(["remote", "add", remote, &self.url])?;
         }
+        self.store_login(remote)?;
         if let Some(refspec) = refspec {
             let depth = self.depth();
             self.git(
@@ -57,18 +62,41 @@ impl Repository<'_> {
         Ok(options.into_iter().flatten().collect())
     }
 
+    /// The remote's URL, or its name if there is no such remote.
+    fn stored_url(&self) -> Result<String> {
+        let remote = &self.options.remote;
+        match &self.login {
+            // The other way would apply the rule by which we hide the login.
+            Some(_) => self.git(["config", &format!("remote.{remote}.url")]).or(Ok(remote.clone())),
+            None => self.git(["ls-remote", "--get-url", remote]),
+        }
+    }
+
+    fn is_wanted_url(&self, stored: &str) -> bool {
+        let wanted = self.login.as_ref().map_or(&self.url, |login| &login.url);
+        match wanted.strip_prefix("file://") {
+            Some(path) if stored.starts_with('/') => {
+                paths::real(&codec::to_path(stored)) == paths::real(&codec::to_path(path))
+            }
+            _ => stored.trim_end_matches('/') == wanted.trim_end_matches('/'),
+        }
+    }
+
     /// Says whether the remote had another URL.
     pub(super) fn point_at_url(&self) -> Result<bool> {
-        let remote = &self.options.remote;
-        let old = self.git(["ls-remote", "--get-url", remote])?;
-        let plain = |url: &str| paths::real(url.trim_start_matches("file://").as_ref());
-        let is_local = old.starts_with('/') && self.url.starts_with("file://");
-        let differs = if is_local { plain(&old) != plain(&self.url) } else { old != self.url };
+        let (remote, old) = (&self.options.remote, self.stored_url()?);
+        let differs = !self.is_wanted_url(&old);
         if differs && !self.context.check_mode() {
             let verb = if old == *remote { "add" } else { "set-url" };
             self.git(["remote", verb, remote, &self.url])?;
+            self.store_login(remote)?;
         }
         Ok(differs)
+    }
+
+    /// Brings the commits that check mode compares, unless the remote is still another.
+    pub(super) fn fetch_for_diff(&self) -> Result<()> {
+        if self.is_wanted_url(&self.stored_url()?) { self.fetch() } else { Ok(()) }
     }
 
     pub(super) fn fetch(&self) -> Result<()> {
@@ -127,7 +155,7 @@ impl Repository<'_> {
             self.verify_signature()?;
         }
         if recursive && !bare && self.submodules_are_behind()? {
-            self.update_submodules()?;
+            self.without_stored_login(|| self.update_submodules())?;
             outcome.changed = true;
             outcome.set("submodules_changed", true);
         }
@@ -177,7 +205,10 @@ impl Repository<'_> {
         if self.context.check_mode() {
             return Ok(());
         }
-        fs::create_dir_all(paths::parent(&wanted)).or_fail(|| "Unable to move git dir".into())?;
-        self.git(["init", "--quiet", &format!("--separate-git-dir={}", wanted.display())]).map(drop)
+        let mode = 0o777 & !self.umask.unwrap_or_default();
+        (DirBuilder::new().recursive(true).mode(mode).create(paths::parent(&wanted)))
+            .or_fail(|| "Unable to move git dir".into())?;
+        self.git(["init", "--quiet", &format!("--separate-git-dir={}", paths::text(&wanted))])
+            .map(drop)
     }
 }

@@ -1,11 +1,13 @@
 //! Submodules, signatures, archives and diffs.
 
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::Git;
 use super::repository::Repository;
 use crate::module::{OrFail, Result, Stop};
+use crate::support::attributes::Attributes;
 use crate::support::checksum::Algorithm;
 use crate::support::paths;
 use crate::support::replace::Writing;
@@ -82,14 +84,18 @@ impl Repository<'_> {
         let folder = paths::private_folder(self.context).or_fail(doing)?;
         let fresh = folder.path().join("archive");
         let (format, output) =
-            (format!("--format={format}"), format!("--output={}", fresh.display()));
+            (format!("--format={format}"), format!("--output={}", paths::text(&fresh)));
         let prefix =
             format!("--prefix={}", self.options.archive_prefix.as_deref().unwrap_or_default());
         self.git(["archive", &format, &output, &prefix, &self.options.version])?;
         let differs = Algorithm::Sha1.of_file(path).ok()
             != Some(Algorithm::Sha1.of_file(&fresh).or_fail(doing)?);
         if differs {
-            Writing::default().replace(self.context, path, File::open(&fresh).or_fail(doing)?)?;
+            let mode = path.metadata().map_or(0o666, |old| old.mode() & 0o777);
+            let attributes = self.umask.map(|umask| Attributes::with_mode(mode & !umask));
+            let writing =
+                Writing { attributes: attributes.unwrap_or_default(), ..Writing::default() };
+            writing.replace(self.context, path, File::open(&fresh).or_fail(doing)?)?;
         }
         Ok(differs)
     }
@@ -97,7 +103,7 @@ impl Repository<'_> {
     pub(super) fn diff(&self, before: Option<&str>, after: &str) -> String {
         let Some(before) = before else { return format!(">> Newly checked out {after}") };
         // In check mode the new commit is not here yet.
-        let fetched = if self.context.check_mode() { self.fetch() } else { Ok(()) };
+        let fetched = if self.context.check_mode() { self.fetch_for_diff() } else { Ok(()) };
         match fetched.and_then(|()| self.git(["diff", before, after])) {
             Ok(diff) if diff.is_empty() => {
                 format!(">> No visual differences between {before} and {after}")

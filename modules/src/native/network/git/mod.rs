@@ -2,6 +2,7 @@
 
 mod checkout;
 mod extras;
+mod login;
 mod repository;
 
 use std::path::PathBuf;

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use pycompat::shlex;
+use pycompat::{codec, shlex};
 
 use super::Git;
+use super::login::Login;
 use crate::accounts;
 use crate::arguments::{Json, without_url_passwords};
 use crate::context::Context;
@@ -17,11 +18,13 @@ use crate::support::tools::operand;
 pub(super) struct Repository<'a> {
     pub(super) options: &'a Git,
     pub(super) context: &'a Context<'a>,
+    /// Without its login.
     pub(super) url: String,
+    pub(super) login: Option<Login>,
     /// Empty if the task has none.
     pub(super) dest: PathBuf,
     program: PathBuf,
-    umask: Option<u32>,
+    pub(super) umask: Option<u32>,
     upstream: OnceCell<Upstream>,
 }
 
@@ -43,7 +46,7 @@ impl<'a> Repository<'a> {
             ),
             Some(_) => return Err(Stop::failed("umask must be defined as a quoted octal integer")),
         };
-        let url = paths::text(&accounts::expand_home(&options.repo));
+        let (url, login) = Login::take_from(paths::text(&accounts::expand_home(&options.repo)));
         let dest =
             options.dest.as_ref().map(std::path::absolute).transpose().or_fail(|| "dest".into())?;
         Ok(Self {
@@ -51,6 +54,7 @@ impl<'a> Repository<'a> {
             context,
             // A clone from a bare path ignores --depth.
             url: if url.starts_with('/') { format!("file://{url}") } else { url },
+            login,
             dest: dest.unwrap_or_default(),
             program: options
                 .executable
@@ -73,6 +77,9 @@ impl<'a> Repository<'a> {
         }
         if let Some(umask) = self.umask {
             command = command.umask(umask);
+        }
+        if let Some(login) = &self.login {
+            command = login.lend_to(self.context, command);
         }
         let output = command.run()?;
         Ok(Output { stderr: without_url_passwords(&output.stderr), ..output })
@@ -114,8 +121,9 @@ impl<'a> Repository<'a> {
     /// The folder that holds git's own files, which a file named `.git` may point to.
     pub(super) fn git_folder(&self) -> PathBuf {
         let usual = if self.options.bare { self.dest.clone() } else { self.dest.join(".git") };
-        let pointer = std::fs::read_to_string(&usual).unwrap_or_default();
-        pointer.strip_prefix("gitdir: ").map_or(usual, |path| self.dest.join(path.trim_end()))
+        let pointer = codec::from_vec(std::fs::read(&usual).unwrap_or_default());
+        let named = pointer.strip_prefix("gitdir: ").map(|path| codec::to_path(path.trim_end()));
+        named.map_or(usual, |path| self.dest.join(path))
     }
 
     pub(super) fn exists(&self) -> bool {

@@ -50,5 +50,5 @@ impl Virtualenv {
 /// The task's `PATH` behind an environment's programs, which a package may need for its build.
 pub fn path_with(context: &Context, root: &Path) -> String {
     let path = context.variable("PATH").unwrap_or("/usr/bin:/bin".into());
-    format!("{}/bin:{path}", root.display())
+    format!("{}/bin:{path}", paths::text(root))
 }

@@ -1,6 +1,7 @@
 //! `pip`: Python packages, on the host or in a virtual environment.
 
 mod environment;
+mod logins;
 mod requirement;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use pycompat::shlex;
 
 use self::environment::Virtualenv;
 use self::requirement::Requirement;
-use crate::arguments::Rule;
+use crate::arguments::{Rule, without_url_passwords};
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::native::facts::python;
@@ -136,12 +137,22 @@ impl Pip {
         }
         let (words, listed) = self.list(context, pip)?;
         let differs = |package: &Requirement| match self.state {
-            State::Present => !package.is_met_by(&listed.stdout),
+            State::Present if package.is_met_by(&listed.stdout) => false,
             State::Absent => package.is_met_by(&listed.stdout),
-            _ => true,
+            _ => !self.is_ruled_out(context, pip, package),
         };
         let outcome = Outcome::new(wanted.iter().any(differs)).with("cmd", words.join(" "));
         Ok(outcome.with("stdout", listed.stdout).with("stderr", listed.stderr))
+    }
+
+    /// Whether pip would ignore a requirement for its marker. Only then can it "download" a project
+    /// that does not exist.
+    fn is_ruled_out(&self, context: &Context, pip: &[String], package: &Requirement) -> bool {
+        package.marker.as_ref().is_some_and(|marker| {
+            let probe =
+                ["download".into(), "--no-index".into(), format!("no-such-project; {marker}")];
+            self.run_or_fail(context, &[pip, &probe].concat(), &Output::default()).is_ok()
+        })
     }
 
     fn converge(
@@ -162,12 +173,12 @@ impl Pip {
             None => output.stdout.contains("Successfully installed"),
         };
         Ok(Outcome::new(changed || creation.is_some())
-            .with("cmd", words)
-            .with("name", &self.name)
+            .with("cmd", shown(&words))
+            .with("name", self.name.as_deref().map(shown))
             .with("version", &self.version)
             .with("state", self.state)
-            .with("requirements", &self.requirements)
-            .with("virtualenv", self.root())
+            .with("requirements", self.requirements.as_deref().map(without_url_passwords))
+            .with("virtualenv", self.root().as_deref().map(paths::text))
             .with("stdout", output.stdout)
             .with("stderr", output.stderr))
     }
@@ -201,7 +212,8 @@ impl Pip {
 
     /// The output follows what an `earlier` command printed.
     fn run_or_fail(&self, context: &Context, words: &[String], earlier: &Output) -> Result<Output> {
-        let mut output = self.command(context, words)?.run().map_err(|it| it.with("cmd", words))?;
+        let mut output =
+            self.command(context, words)?.run().map_err(|it| it.with("cmd", shown(words)))?;
         output.stdout.insert_str(0, &earlier.stdout);
         output.stderr.insert_str(0, &earlier.stderr);
         let Output { stdout, stderr, .. } = &output;
@@ -212,12 +224,13 @@ impl Pip {
         let parts = [("stdout: ", stdout), ("\n:stderr: ", stderr)];
         let said = parts.iter().filter(|(_, text)| !text.is_empty());
         let message: String = said.flat_map(|(label, text)| [*label, text]).collect();
-        Err(Stop::failed(message).with("cmd", words))
+        Err(Stop::failed(message).with("cmd", shown(words)))
     }
 
     fn command<'a>(&self, context: &'a Context, words: &[String]) -> Result<Command<'a>> {
         let (program, rest) = words.split_first().ok_or_else(|| Stop::failed("no command"))?;
-        let mut command = Command::new(context, program).args(rest);
+        let packages: Vec<_> = self.packages()?.iter().map(Requirement::to_string).collect();
+        let mut command = logins::pass(Command::new(context, program), rest, &packages);
         command = command.cwd(self.chdir.clone().unwrap_or_else(std::env::temp_dir));
         if let Some(umask) = self.umask.as_deref().filter(|umask| !umask.is_empty()) {
             let bits = u32::from_str_radix(umask, 8);
@@ -233,6 +246,10 @@ impl Pip {
         }
         Ok(command)
     }
+}
+
+fn shown(words: &[String]) -> Vec<String> {
+    words.iter().map(|word| without_url_passwords(word)).collect()
 }
 
 fn on_path(context: &Context, name: &str) -> std::result::Result<PathBuf, String> {

@@ -15,6 +15,8 @@ pub struct Requirement {
     subject: String,
     /// Such as `>=1.2`, in the order in which Python prints them.
     versions: Vec<String>,
+    /// The condition after `;`, such as `python_version < "3"`.
+    pub marker: Option<String>,
 }
 
 impl Requirement {
@@ -37,13 +39,17 @@ impl Requirement {
     }
 
     fn parse(text: &str) -> Self {
-        let is_plain = !text.contains(['/', ';', '@']);
+        // A semicolon may be part of a URL.
+        let separator = if text.contains("://") { "; " } else { ";" };
+        let (text, marker) = text.split_once(separator).unwrap_or((text, ""));
+        let marker = Some(marker.trim().to_owned()).filter(|it| !it.is_empty());
+        let is_plain = !text.contains(['/', '@']);
         let start = text.find(OPERATORS).filter(|_| is_plain).unwrap_or(text.len());
         let (subject, versions) = text.split_at(start);
         let mut versions: Vec<_> =
-            versions.split_terminator(',').map(|it| it.replace(' ', "")).collect();
+            versions.split_terminator(',').map(|it| it.replace([' ', ')'], "")).collect();
         versions.sort();
-        Self { subject: subject.trim().into(), versions }
+        Self { subject: subject.trim_end_matches([' ', '(']).into(), versions, marker }
     }
 
     /// `-e URL` is how a file of requirements spells an editable project, and is no more than that.
@@ -59,7 +65,8 @@ impl Requirement {
         let version = version.trim();
         let operator = if version.starts_with(OPERATORS) { "" } else { "==" };
         if !version.is_empty() {
-            *self = Self::parse(&format!("{}{operator}{version}", self.subject));
+            let pinned = Self::parse(&format!("{}{operator}{version}", self.subject));
+            *self = Self { marker: self.marker.take(), ..pinned };
         }
     }
 
@@ -70,7 +77,7 @@ impl Requirement {
     /// Whether a line of `pip list --format=freeze` satisfies this.
     pub fn is_met_by(&self, listed: &str) -> bool {
         let canonical = |name: &str| name.to_lowercase().replace(['_', '.'], "-");
-        let project = canonical(self.subject.split('[').next().unwrap_or_default());
+        let project = canonical(self.subject.split(['[', '@', ' ']).next().unwrap_or_default());
         listed.lines().filter_map(|line| line.split_once("==")).any(|(name, installed)| {
             canonical(name) == project && self.versions.iter().all(|it| allows(it, installed))
         })
@@ -79,19 +86,27 @@ impl Requirement {
 
 impl fmt::Display for Requirement {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}{}", self.subject, self.versions.join(","))
+        write!(formatter, "{}{}", self.subject, self.versions.join(","))?;
+        let gap = if self.subject.contains("://") { " " } else { "" };
+        self.marker.iter().try_for_each(|marker| write!(formatter, "{gap}; {marker}"))
     }
 }
 
 fn allows(specifier: &str, installed: &str) -> bool {
     let bound = specifier.trim_start_matches(OPERATORS);
     let order = compare(installed, bound);
+    let is_final = !bound.contains(char::is_alphabetic);
     let is_in_series =
         |series: &str| format!("{installed}.0.0.").starts_with(&format!("{series}."));
     let is_equal = bound.strip_suffix(".*").map_or(order.is_eq(), is_in_series);
     match specifier.strip_suffix(bound).unwrap_or_default() {
         "==" | "===" => is_equal,
         "!=" => !is_equal,
+        // What leads up to a release is not below it, nor is a mere correction above it.
+        "<" if is_final => compare(installed, &format!("{bound}.dev0")).is_lt(),
+        ">" if is_final => {
+            compare(installed.split(".post").next().unwrap_or(installed), bound).is_gt()
+        }
         "<" => order.is_lt(),
         "<=" => order.is_le(),
         ">" => order.is_gt(),
@@ -136,7 +151,15 @@ mod tests {
     #[test]
     fn versions_are_compared_as_python_compares_them() {
         let is_met = |text: &str| parse(text)[0].is_met_by("other==1\nA_b==1.10.0\n");
-        for met in ["a-b", "a.b==1.10", "a-b==1.*", "a-b~=1.9", "a-b>1.10rc1,<1.10.post1"] {
+        for met in [
+            "a-b",
+            "a-b>1; os_name<'z'",
+            "a-b @ file:///a",
+            "a.b==1.10",
+            "a-b==1.*",
+            "a-b~=1.9",
+            "a-b>1.10rc1,<1.10.post1",
+        ] {
             assert!(is_met(met), "{met}");
         }
         for unmet in ["a", "a-b==1.1.*", "a-b~=1.9.0", "a-b!=1.10", "a-b<1.10.dev1", "a-b<1.9"] {

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pycompat::codec;
+
 use super::FOLDER;
 use crate::arguments::Json;
 use crate::context::Context;
@@ -60,8 +62,12 @@ impl Run for Deb822 {
             key_file = Some(key_path("gpg"));
         } else {
             match self.signed_by.as_deref() {
-                Some(path) if Path::new(path).is_file() => key_file = Some(path.into()),
-                Some(url) if url.contains("://") && !url.contains('\n') => {
+                Some(path) if codec::to_path(path).is_file() => {
+                    key_file = Some(codec::to_path(path))
+                }
+                Some(url)
+                    if (url.contains("://") || url.starts_with("file:")) && !url.contains('\n') =>
+                {
                     let key = download_bytes(context, url, true)?;
                     let is_armoured = String::from_utf8_lossy(&key).contains("-----BEGIN PGP");
                     let path = key_file.insert(key_path(if is_armoured { "asc" } else { "gpg" }));
@@ -70,12 +76,12 @@ impl Run for Deb822 {
                 _ => {}
             }
             let text = text.insert(self.text(key_file.as_deref()));
-            changed |= converge(context, &dest, text.as_bytes(), self.mode)?;
+            changed |= converge(context, &dest, &codec::to_bytes(text), self.mode)?;
         }
         Ok(Outcome::new(changed)
             .with("repo", text)
             .with("dest", dest)
-            .with("key_filename", key_file))
+            .with("key_filename", key_file.as_deref().map(paths::text)))
     }
 }
 

@@ -3,13 +3,16 @@
 use std::fs;
 use std::path::PathBuf;
 
+use pycompat::codec;
+
 use crate::arguments;
-use crate::arguments::Rule;
+use crate::arguments::{Rule, without_url_passwords};
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::native::network::download_bytes;
 use crate::native::packages::apt::tool;
 use crate::process::{Command, Output};
+use crate::support::paths;
 use crate::support::presence::Presence;
 use crate::support::tools::Options;
 
@@ -71,13 +74,13 @@ impl Run for AptKey {
 impl AptKey {
     fn apt_key<'a>(&self, context: &'a Context) -> Result<Command<'a>> {
         let mut options = Options::default();
-        options.value("--keyring", self.keyring.as_ref().map(|path| path.display()));
+        options.value("--keyring", self.keyring.as_deref().map(paths::text));
         Ok(tool(context, "apt-key")?.args(options.0))
     }
 
     fn key(&self, context: &Context) -> Result<Vec<u8>> {
         match (&self.data, &self.file, &self.url) {
-            (Some(data), ..) => Ok(data.clone().into()),
+            (Some(data), ..) => Ok(codec::to_bytes(data).into()),
             (_, Some(file), _) => {
                 fs::read(file).or_fail(|| format!("Could not read {}", file.display()))
             }
@@ -106,10 +109,15 @@ impl AptKey {
                 &format!("Unable to remove a key with id {id}"),
             ),
             (_, Some(server)) => {
-                let words = ["adv", "--no-tty"];
-                let fetching = apt_key.args(words).args(["--keyserver", server, "--recv", id]);
+                // The server's URL may hold a password, so it is no argument.
+                let doing = || "Could not write gpg's options".into();
+                let folder = paths::private_folder(context).or_fail(doing)?;
+                let options = folder.path().join("options");
+                fs::write(&options, format!("keyserver {server}\n")).or_fail(doing)?;
+                let fetching = apt_key.args(["adv", "--no-tty", "--options"]).arg(options);
+                let server = without_url_passwords(server);
                 succeeded(
-                    fetching.run()?,
+                    fetching.args(["--recv", id]).run()?,
                     &format!("Error fetching key {id} from keyserver: {server}"),
                 )
             }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use pycompat::codec;
+
 use super::FOLDER;
 use super::list::{self, Line};
 use super::ppa::Ppa;
@@ -110,7 +112,7 @@ impl Repository {
 
 impl Edit {
     fn of(path: String, change: impl FnOnce(&mut Vec<Line>)) -> Result<Option<Self>> {
-        let before = configuration::read(&path)?;
+        let before = configuration::read(codec::to_path(&path))?;
         let old: Vec<_> = before.lines().map(Line::parse).collect();
         let mut new = old.clone();
         change(&mut new);
@@ -144,9 +146,10 @@ fn enable(lines: &mut [Line], wanted: &str) -> bool {
 
 fn store(context: &Context, path: &str, text: &str, attributes: Attributes) -> Result<()> {
     if text.is_empty() {
-        return fs::remove_file(path).or_fail(|| format!("Failed to remove {path}"));
+        return fs::remove_file(codec::to_path(path))
+            .or_fail(|| format!("Failed to remove {path}"));
     }
-    let path = paths::real(Path::new(path));
+    let path = paths::real(&codec::to_path(path));
     let folder = paths::parent(&path);
     fs::create_dir_all(folder).or_fail(|| format!("Failed to create {}", folder.display()))?;
     configuration::write_with(context, &path, text, attributes)
