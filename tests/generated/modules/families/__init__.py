@@ -1,5 +1,5 @@
 """The kinds of case, by name."""
 
-from . import accounts, copies, edits, keys, paths
+from . import accounts, copies, edits, keys, packages, paths
 
-FAMILIES = {family.name: family for file in (accounts, copies, edits, keys, paths) for family in file.FAMILIES}
+FAMILIES = {family.name: family for file in (accounts, copies, edits, keys, packages, paths) for family in file.FAMILIES}

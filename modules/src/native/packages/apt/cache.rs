@@ -11,9 +11,39 @@ use crate::module::Result;
 pub struct Policy {
     pub candidate: Option<String>,
     /// The highest comes first.
-    pub versions: Vec<String>,
+    pub versions: Vec<Version>,
     /// The first list that holds the installed version.
     pub installed_from: Option<String>,
+}
+
+impl Policy {
+    /// A row is a version, or if it is indented a list that holds the last version.
+    fn add(&mut self, row: &str) {
+        let mut words = row.split_whitespace();
+        if !row.starts_with(' ') {
+            let number = words.next().unwrap_or_default().into();
+            let priority = words.next().and_then(|it| it.parse().ok()).unwrap_or_default();
+            self.versions.push(Version { number, priority, offered_at: None });
+        } else if let Some(version) = self.versions.last_mut() {
+            version.offered_at =
+                version.offered_at.max(words.next().and_then(|it| it.parse().ok()));
+        }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Version {
+    pub number: String,
+    priority: i32,
+    /// The highest priority of a list that holds it.
+    offered_at: Option<i32>,
+}
+
+impl Version {
+    /// Its priority, if the host's preferences single it out from the lists that hold it.
+    pub fn pin(&self) -> Option<i32> {
+        (Some(self.priority) != self.offered_at).then_some(self.priority)
+    }
 }
 
 fn ask<'a>(context: &Context, words: impl IntoIterator<Item = &'a str>) -> Result<String> {
@@ -41,10 +71,11 @@ fn parse_policies(printed: &str) -> BTreeMap<String, Policy> {
             let row = line.strip_prefix(" *** ").or(line.strip_prefix("     "));
             if let Some(version) = line.strip_prefix("  Candidate: ") {
                 policy.candidate = (version != "(none)").then(|| version.into());
-            } else if previous.starts_with(" *** ") {
+            } else if let Some(row) = row {
+                policy.add(row);
+            }
+            if previous.starts_with(" *** ") {
                 policy.installed_from = without_priority(line).map(String::from);
-            } else if let Some(row) = row.filter(|row| !row.starts_with(' ')) {
-                policy.versions.extend(row.split(' ').next().map(String::from));
             }
         }
         previous = line;
@@ -91,12 +122,13 @@ mod tests {
         let policies = parse_policies(concat!(
             "libc6:i386:\n  Installed: 1\n  Candidate: 1:2\n  Version table:\n",
             "     1:2 500 (phased 10%)\n        500 file:/a b/main i386 Packages\n",
-            " *** 1 500\n        500 file:/c d/main i386 Packages\n        100 /var/lib/dpkg/status\n",
+            " *** 1 -1\n        500 file:/c d/main i386 Packages\n        100 /var/lib/dpkg/status\n",
             "awk:\n  Installed: (none)\n  Candidate: (none)\n  Version table:\n",
         ));
         let libc = &policies["libc6:i386"];
         assert_eq!(libc.candidate.as_deref(), Some("1:2"));
-        assert_eq!(libc.versions, ["1:2", "1"]);
+        let versions: Vec<_> = libc.versions.iter().map(|it| (&*it.number, it.pin())).collect();
+        assert_eq!(versions, [("1:2", None), ("1", Some(-1))]);
         assert_eq!(libc.installed_from.as_deref(), Some("file:/c d/main i386 Packages"));
         assert_eq!(policies["awk"], Policy::default());
     }

@@ -16,6 +16,7 @@ use crate::arguments::{Rule, Unused};
 use crate::context::Context;
 use crate::module::{Object, Outcome, Result, Run, Stop};
 use crate::process::{self, Command};
+use crate::support::paths;
 use crate::support::tools::{self, chosen};
 use crate::{arguments, choices};
 
@@ -93,11 +94,13 @@ impl Run for Apt {
             if self.state != State::Present {
                 return Err(Stop::failed("deb only supports state=present"));
             }
-            return archive::install(&apt, &deb.to_string_lossy());
+            return archive::install(&apt, &paths::text(deb));
         }
+        // A lone star is no pattern. It asks for an upgrade of all that is installed, or for nothing.
+        let (stars, names): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| *name == "*");
         match (self.state, names.as_slice()) {
-            (State::Latest, ["*"]) => self.upgrade_all(&apt),
-            (State::Latest, _) if names.contains(&"*") => Err(Stop::failed(
+            (State::Latest, []) if !stars.is_empty() => self.upgrade_all(&apt),
+            (State::Latest, _) if !stars.is_empty() => Err(Stop::failed(
                 "unable to install additional packages when upgrading all installed packages",
             )),
             (_, []) if self.autoclean => self.tidy(&apt, "autoclean", "Del "),
@@ -148,10 +151,7 @@ impl Apt {
         let freshness =
             if self.state == State::Latest { Freshness::Latest } else { Freshness::Any };
         let database = Database::read()?;
-        let considered =
-            |it: &&Request| !self.only_upgrade || database.installed(&it.name).is_some();
-        let requests: Vec<_> = requests.iter().filter(considered).collect();
-        let plan = selection::to_install(apt, &database, &requests, freshness)?;
+        let plan = selection::to_install(apt, &database, requests, freshness, self.only_upgrade)?;
         let verb = chosen([
             (self.only_upgrade, "--only-upgrade"),
             (self.state == State::Fixed, "--fix-broken"),

@@ -41,18 +41,25 @@ impl Request {
     pub fn accepts(&self, version: &str) -> bool {
         match &self.constraint {
             Constraint::None => true,
-            Constraint::Matching(pattern) => {
-                pattern.is_empty() || fnmatch::matches(version, pattern)
-            }
+            Constraint::Matching(pattern) => fnmatch::matches(version, pattern),
             Constraint::AtLeast(least) => version::compare(version, least).is_ge(),
         }
     }
 
-    /// A version that the task names overrides the host's pins.
+    /// A pattern stands for the best version that matches, even if another is installed.
+    fn is_pattern(&self) -> bool {
+        matches!(&self.constraint, Constraint::Matching(pattern) if fnmatch::has_wildcards(pattern))
+    }
+
+    /// To name a version is to pin it high, unless the host has a pin for that very version.
     fn best<'a>(&self, policy: &'a Policy) -> Option<&'a String> {
+        const HIGH: i32 = 1001;
         match &self.constraint {
-            Constraint::Matching(pattern) if !pattern.is_empty() => {
-                policy.versions.iter().find(|version| self.accepts(version))
+            Constraint::Matching(_) => {
+                let matching = policy.versions.iter().rev().filter(|it| self.accepts(&it.number));
+                let ranked = matching.map(|it| (it.pin().unwrap_or(HIGH), &it.number));
+                let (priority, number) = ranked.max_by_key(|(priority, _)| *priority)?;
+                (priority >= 0).then_some(number)
             }
             _ => policy.candidate.as_ref().filter(|version| self.accepts(version)),
         }
@@ -112,13 +119,14 @@ pub enum Plan {
 pub fn to_install(
     apt: &AptGet,
     database: &Database,
-    requests: &[&Request],
+    requests: &[Request],
     freshness: Freshness,
+    only_upgrade: bool,
 ) -> Result<Plan> {
     let installed = |name: &str| database.installed(name).map(|package| package.version());
     let is_met = |it: &Request| installed(&it.name).is_some_and(|version| it.accepts(version));
-    let mut open = requests.to_vec();
-    open.retain(|request| freshness == Freshness::Latest || !is_met(request));
+    let is_open = |it: &&Request| freshness == Freshness::Latest || it.is_pattern() || !is_met(it);
+    let open: Vec<_> = requests.iter().filter(is_open).collect();
     if open.is_empty() {
         return Ok(Plan::Install(Vec::new()));
     }
@@ -130,15 +138,21 @@ pub fn to_install(
         let short = name.split_once(':').map(|(name, it)| database.short_name(name, it));
         let unknown = || Stop::failed(format!("No package matching '{name}' is available"));
         let policy = policies.get(short.as_ref().unwrap_or(name)).ok_or_else(unknown)?;
+        let is_skipped = only_upgrade && installed(name).is_none();
         if policy.versions.is_empty() {
             match cache::providers(apt.context, name)?.as_slice() {
                 [] => return Err(unknown()),
+                _ if is_skipped => {}
+                _ if !matches!(request.constraint, Constraint::None) => {
+                    return Ok(Plan::NoCandidate(request.clone()));
+                }
                 [only] if freshness == Freshness::Any && installed(only).is_some() => {}
                 _ => wanted.push(name.clone()),
             }
             continue;
         }
         match request.best(policy) {
+            _ if is_skipped => {}
             Some(best) if installed(name) != Some(best) => wanted.push(format!("{name}={best}")),
             None if !is_met(request) => return Ok(Plan::NoCandidate(request.clone())),
             _ => {}
