@@ -22,6 +22,8 @@ pub struct Invocation {
     pub check_mode: bool,
     pub diff: bool,
     pub no_log: bool,
+    /// How the host logs this run, if it is to.
+    pub syslog: Option<Syslog>,
     pub verbosity: u8,
     /// The shell for `shell` tasks, if it is not `/bin/sh`.
     pub shell: Option<String>,
@@ -35,6 +37,14 @@ pub struct Invocation {
     pub attachments: Vec<Attachment>,
     /// Set for the bridge's work, which takes the place of a native module.
     pub python: Option<crate::python::Request>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Syslog {
+    /// The module as Ansible would call it, such as `ansible.legacy.copy`.
+    pub name: String,
+    /// Such as `LOG_USER`.
+    pub facility: String,
 }
 
 /// A file on the controller, described so that a host that has it already need not ask for it.

@@ -9,6 +9,7 @@ mod install;
 mod jobs;
 mod language;
 mod lookups;
+mod network;
 mod reports;
 mod resume;
 mod runner;

@@ -7,6 +7,7 @@ mod fault;
 mod files;
 mod lane;
 mod step;
+mod syslog;
 mod system;
 
 use dsl::playbook::short_name;

@@ -275,7 +275,8 @@ impl Step {
     }
 
     /// The host's answer to a call, which runs as a job if the task has `async`.
-    pub async fn reply(&self, call: Call) -> Result<Reply> {
+    pub async fn reply(&self, mut call: Call) -> Result<Reply> {
+        call.invocation.syslog = self.syslog(&call.invocation.module)?;
         let lane = crate::lock(&self.lane).take();
         match (self.job, lane) {
             (Some(limits), _) => Box::pin(run_as_job(self, call, limits)).await,

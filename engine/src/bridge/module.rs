@@ -20,10 +20,6 @@ const REMOTE_TMP: Setting = Setting {
     env: &["ANSIBLE_REMOTE_TEMP", "ANSIBLE_REMOTE_TMP"],
     ini: &[("defaults", "remote_tmp")],
 };
-const SYSLOG_FACILITY: Setting =
-    Setting { env: &["ANSIBLE_SYSLOG_FACILITY"], ini: &[("defaults", "syslog_facility")] };
-const NO_SYSLOG: Setting =
-    Setting { env: &["ANSIBLE_NO_TARGET_SYSLOG"], ini: &[("defaults", "no_target_syslog")] };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Timing {
@@ -89,16 +85,16 @@ impl Bridge {
             let otherwise = || self.settings.text(setting).unwrap_or(default.into()).into();
             Ok(variables.variable(variable)?.unwrap_or_else(otherwise))
         };
-        let no_syslog = configured("ansible_no_target_syslog", &NO_SYSLOG, "no")?.to_flag();
+        let syslog = step.syslog(name)?;
         Ok(map! {
             "_ansible_check_mode" => step.check_mode,
             "_ansible_diff" => step.diff,
-            "_ansible_no_log" => step.no_log || no_syslog == Some(true),
+            "_ansible_no_log" => syslog.is_none(),
             "_ansible_verbosity" => u32::from(step.verbosity()),
             "_ansible_version" => self.collections.ansible_for(name).map_err(Fault::broken)?.version.as_str(),
             "_ansible_module_name" => name,
             "_ansible_shell_executable" => step.target()?.shell().unwrap_or("/bin/sh"),
-            "_ansible_syslog_facility" => configured("ansible_syslog_facility", &SYSLOG_FACILITY, "LOG_USER")?,
+            "_ansible_syslog_facility" => syslog.map_or("LOG_USER".into(), |it| it.facility),
             "_ansible_remote_tmp" => configured("ansible_remote_tmp", &REMOTE_TMP, "~/.ansible/tmp")?,
             "_ansible_keep_remote_files" => false,
         })

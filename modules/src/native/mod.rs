@@ -7,6 +7,7 @@ pub mod files;
 mod manual;
 mod network;
 mod packages;
+mod syslog;
 mod system;
 
 #[cfg(test)]
@@ -18,7 +19,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::arguments::{Checked, hide_url_passwords};
+use crate::arguments::{Checked, Secrets, hide_url_passwords};
 use crate::context::Context;
 use crate::module::{Module, Object, Outcome, Result, Stop};
 use crate::support::paths;
@@ -60,7 +61,7 @@ pub fn run(context: &Context) -> Reply {
     let arguments = invocation.arguments.clone();
     let Checked { mut values, secrets, mut warnings, verdict } =
         (module.spec)().check(&invocation.module, arguments, &invocation.environment);
-    let mut result = match verdict.and_then(|()| execute(module, context, values.clone())) {
+    let mut result = match verdict.and_then(|()| execute(module, context, &values, &secrets)) {
         Ok(Outcome { changed, mut keys }) => {
             keys.insert("changed".into(), changed.into());
             keys
@@ -86,12 +87,21 @@ pub fn run(context: &Context) -> Reply {
     Reply::Result(result)
 }
 
-fn execute(module: &Module, context: &Context, values: Object) -> Result<Outcome> {
+fn execute(
+    module: &Module,
+    context: &Context,
+    values: &Object,
+    secrets: &Secrets,
+) -> Result<Outcome> {
     if context.check_mode() && !module.supports_check_mode {
         let message = format!("remote module ({}) does not support check mode", module.name);
         return Ok(Outcome::new(false).with("skipped", true).with("msg", message));
     }
-    catch_unwind(AssertUnwindSafe(|| (module.run)(context, values))).unwrap_or_else(|panic| {
+    let run = || {
+        syslog::record(module, context.invocation, values, secrets);
+        (module.run)(context, values.clone())
+    };
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
         Err(Stop::failed(format!("the module {} panicked: {}", module.name, cause(&*panic))))
     })
 }

@@ -1,0 +1,34 @@
+//! Whether and how a host logs the modules that a task runs there.
+
+use dsl::settings::Setting;
+use dsl::value::Value;
+use modules::context::Syslog;
+
+use super::{Result, Step};
+
+const FACILITY: Setting =
+    Setting { env: &["ANSIBLE_SYSLOG_FACILITY"], ini: &[("defaults", "syslog_facility")] };
+const SILENCE: Setting =
+    Setting { env: &["ANSIBLE_NO_TARGET_SYSLOG"], ini: &[("defaults", "no_target_syslog")] };
+
+impl Step {
+    /// There is none under `no_log` or `no_target_syslog`.
+    pub fn syslog(&self, module: &str) -> Result<Option<Syslog>> {
+        let variables = self.executor_variables()?;
+        let configured = |variable, setting| -> Result<Option<Value>> {
+            Ok(variables
+                .variable(variable)?
+                .or_else(|| Some(self.settings().text(setting)?.into())))
+        };
+        let silence = configured("ansible_no_target_syslog", &SILENCE)?;
+        if self.no_log || silence.and_then(|it| it.to_flag()) == Some(true) {
+            return Ok(None);
+        }
+        let name = match self.action {
+            Some(_) => format!("ansible.legacy.{module}"),
+            None => self.module.to_string(),
+        };
+        let facility = configured("ansible_syslog_facility", &FACILITY)?;
+        Ok(Some(Syslog { name, facility: facility.map_or("LOG_USER".into(), |it| it.to_string()) }))
+    }
+}
