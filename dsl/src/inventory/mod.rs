@@ -30,7 +30,7 @@ use rules::Rules;
 pub use address::split_port;
 pub use export::{Export, Format, Shown};
 pub use pattern::Limit;
-pub use plugins::{Entity, NoPlugins, Plugins, Stage};
+pub use plugins::{Entity, NoPlugins, Offer, PluginCache, Plugins, Stage};
 pub use sources::Reader;
 
 /// The names under which the controller is a host even if no source lists it.

@@ -29,7 +29,7 @@ impl Limit {
                 terms.push(term.to_owned());
                 continue;
             };
-            let path = loader.settings().environment().absolute(name.as_ref());
+            let path = loader.settings().environment().absolute(&pycompat::codec::to_path(name));
             if !loader.is_file(&path) {
                 return Err(Diagnostic::new(if loader.is_dir(&path) {
                     format!("Limit starting with \"@\" must be a file, not a directory: {name}")

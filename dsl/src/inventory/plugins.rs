@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Inventory;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::template::Renderer;
 use crate::value::{Map, Value};
 
 /// A host or a group, by name.
@@ -20,6 +21,22 @@ pub enum Stage {
     Playbook,
 }
 
+/// Whether an inventory plugin may answer from its cache. Either way it may write to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PluginCache {
+    Use,
+    Bypass,
+}
+
+/// A source that is offered to an inventory plugin.
+pub struct Offer<'a> {
+    pub source: &'a str,
+    /// What the earlier sources gave.
+    pub so_far: &'a Inventory,
+    pub extra_variables: Renderer,
+    pub cache: PluginCache,
+}
+
 pub trait Plugins: Send + Sync {
     /// Whether a source is a program, which prints the inventory.
     fn is_script(&self, _path: &Path) -> bool {
@@ -31,9 +48,9 @@ pub trait Plugins: Send + Sync {
         Err(Diagnostic::new(format!("Cannot run the inventory script {}.", path.display())))
     }
 
-    /// What the inventory plugin `name` adds to `so_far` from `source`, in the format that
-    /// scripts print. Nothing if the plugin does not take such a source.
-    fn inventory(&self, name: &str, _source: &str, _so_far: &Inventory) -> Result<Option<Value>> {
+    /// What the inventory plugin `name` adds, in the format that scripts print. Nothing if the
+    /// plugin does not take such a source.
+    fn inventory(&self, name: &str, _offer: Offer) -> Result<Option<Value>> {
         Err(Diagnostic::new(format!("The inventory plugin '{name}' was not found.")))
     }
 

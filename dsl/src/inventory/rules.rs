@@ -19,6 +19,8 @@ const PRECEDENCE: Setting =
     Setting { env: &["ANSIBLE_PRECEDENCE"], ini: &[("defaults", "precedence")] };
 const VARS_PLUGINS: Setting =
     Setting { env: &["ANSIBLE_VARS_ENABLED"], ini: &[("defaults", "vars_plugins_enabled")] };
+const VARS_ROOT: Setting =
+    Setting { env: &["ANSIBLE_PLAYBOOK_VARS_ROOT"], ini: &[("defaults", "playbook_vars_root")] };
 
 /// From the weakest to the strongest, unless the `precedence` setting says otherwise.
 const TIERS: [(&str, Tier); 6] = [
@@ -87,6 +89,8 @@ impl Default for Rules {
 
 impl Rules {
     pub fn read(settings: &Settings) -> Result<Self> {
+        // The other choices would take `group_vars` and `host_vars` from other folders.
+        settings.choice(&VARS_ROOT, &[("top", ())])?;
         let mismatches =
             [("warning", Mismatch::Warn), ("error", Mismatch::Fail), ("ignore", Mismatch::Ignore)];
         let treatments = [

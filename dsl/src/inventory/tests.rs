@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Export, GroupId, HostId, Inventory, NoPlugins, Reader, Shown};
+use super::{Export, GroupId, HostId, Inventory, NoPlugins, PluginCache, Reader, Shown};
 use crate::loader::{Loader, MemoryFiles};
 use crate::map;
 use crate::template::{self, Templates};
@@ -34,7 +34,7 @@ impl Project {
 
     fn read(&self) -> Inventory {
         let empty = Inventory::new(self.loader.clone(), Arc::new(NoPlugins)).unwrap();
-        self.reader.read(&empty).unwrap()
+        self.reader.read(&empty, PluginCache::Use).unwrap()
     }
 
     fn warnings(&self) -> String {
@@ -115,7 +115,7 @@ fn reading_again_keeps_ids_and_what_tasks_added() {
     first.add_to_group(gone, "kept", NONE).unwrap();
 
     project.files.write("/hosts", "new\nstays x=2");
-    let second = project.reader.read(&first).unwrap();
+    let second = project.reader.read(&first, PluginCache::Bypass).unwrap();
     assert_eq!(
         ["gone", "stays", "added"].map(|it| second.find(it)),
         [None, Some(stays), Some(added)]

@@ -213,7 +213,7 @@ impl Settings {
         let current_dir = &self.environment.current_dir;
         let base =
             found.place.and_then(|(file, _)| file.source.path.parent()).unwrap_or(current_dir);
-        let text = text.replace("{{CWD}}", &current_dir.to_string_lossy());
+        let text = text.replace("{{CWD}}", &pycompat::codec::from_os(current_dir));
         normalize(&base.join(self.expand_path(&text)))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::inventory::{Entity, GroupId, Inventory, Stage};
+use dsl::inventory::{Entity, GroupId, Inventory, Offer, PluginCache, Stage};
 use dsl::loader::Loader;
 use dsl::map;
 use dsl::playbook::short_name;
@@ -18,22 +18,31 @@ const VARS_PLUGINS: Setting =
     Setting { env: &["ANSIBLE_VARS_ENABLED"], ini: &[("defaults", "vars_plugins_enabled")] };
 
 impl Bridge {
-    /// What a plugin adds to `so_far`, as a script would list it. Nothing if it declines the source.
+    /// What a plugin adds, as a script would list it. Nothing if it declines the source.
     pub(crate) fn inventory(
         &self,
         plugin: &str,
-        source: &str,
-        so_far: &Inventory,
+        offer: Offer,
         loader: &Loader,
     ) -> Result<Option<Value>> {
         if !self.collections.may_have(Kind::Inventory, plugin).map_err(Diagnostic::new)? {
             return Err(Diagnostic::new(format!("The inventory plugin '{plugin}' was not found.")));
         }
+        let Offer { source, so_far, extra_variables, cache } = offer;
+        let uses_cache = cache == PluginCache::Use;
         let listed = self.ask(Request {
             user: format!("the inventory plugin '{plugin}'"),
             verb: "inventory",
-            arguments: vec![plugin.into(), source.into(), listing(so_far)?.into()],
-            access: Access::to_sources(loader.vault()),
+            arguments: vec![
+                plugin.into(),
+                source.into(),
+                listing(so_far)?.into(),
+                uses_cache.into(),
+            ],
+            access: Access {
+                variables: vec![extra_variables],
+                ..Access::to_sources(loader.vault())
+            },
         })?;
         Ok(Some(listed).filter(|listed| !listed.is_null()))
     }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::inventory::{Entity, Inventory, Plugins, Stage};
+use dsl::inventory::{Entity, Offer, Plugins, Stage};
 use dsl::loader::Loader;
 use dsl::settings::{Setting, Settings};
 use dsl::value::{Map, Value};
@@ -34,8 +34,8 @@ impl Plugins for InventoryPlugins {
         script::is_program(path)
     }
 
-    fn inventory(&self, name: &str, source: &str, so_far: &Inventory) -> Result<Option<Value>> {
-        self.bridge.inventory(name, source, so_far, &self.loader)
+    fn inventory(&self, name: &str, offer: Offer) -> Result<Option<Value>> {
+        self.bridge.inventory(name, offer, &self.loader)
     }
 
     fn variables(&self, folder: &Path, stage: Stage, entity: Entity) -> Result<Option<Map>> {

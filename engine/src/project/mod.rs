@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::inventory::{HostId, Inventory, Limit, Reader};
+use dsl::inventory::{HostId, Inventory, Limit, PluginCache, Reader};
 use dsl::loader::Loader;
 use dsl::settings::{Setting, Settings};
 use dsl::template::Templates;
@@ -42,7 +42,7 @@ pub struct Options {
     pub extra_vars: Vec<String>,
     pub limit: Option<String>,
     pub passwords: passwords::Sources,
-    /// Whether the cached facts of every host are dropped first.
+    /// Whether the cached facts of every host are dropped first, and inventory plugins ask anew.
     pub flush_cache: bool,
     /// The folder of the first playbook, or what stands in for it. By default the current one.
     pub playbook_dir: Option<PathBuf>,
@@ -97,7 +97,8 @@ impl Project {
         empty.set_playbook_dir(&playbook_dir);
         let reader =
             Reader::new(&options.inventory, loader.clone(), templates.clone(), extra_vars.clone());
-        let inventory = reader.read(&empty)?;
+        let cache = if options.flush_cache { PluginCache::Bypass } else { PluginCache::Use };
+        let inventory = reader.read(&empty, cache)?;
         if let Some(cache) = fact_cache.as_ref().filter(|_| options.flush_cache) {
             let names = inventory.all_hosts().into_iter().map(|host| inventory.name(host).as_str());
             names.chain(["localhost"]).for_each(|name| cache.clear(name));
@@ -125,7 +126,7 @@ impl Project {
 
     /// Reads the sources again. Hosts keep their ids, and what tasks have added stays.
     pub(crate) fn refresh_inventory(&self, current: &Inventory) -> Result<Inventory> {
-        self.reader.read(current)
+        self.reader.read(current, PluginCache::Bypass)
     }
 
     /// The hosts of an ad hoc command, for which matching none is an error only under a limit.

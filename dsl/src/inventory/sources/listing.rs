@@ -35,7 +35,7 @@ fn ask(source: &Source, arguments: &[&str]) -> Result<Value> {
     if output.trim_ascii().is_empty() && arguments.contains(&"--host") {
         return Ok(Value::Null);
     }
-    let json: serde_json::Value = serde_json::from_slice(output).map_err(|cause| {
+    let json = pycompat::json::parse_bytes(output).map_err(|cause| {
         let script = source.name;
         Diagnostic::new(format!("Inventory script result could not be parsed as JSON: {cause}"))
             .with_help(format!("run '{script} {}' to see what it prints", arguments.join(" ")))

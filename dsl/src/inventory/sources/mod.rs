@@ -12,16 +12,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use pycompat::codec;
 use pycompat::regex::Regex;
 
 use super::folders::Folder;
-use super::{GroupId, HostId, Inventory, Stage, address};
+use super::{GroupId, HostId, Inventory, Offer, PluginCache, Stage, address};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
 use crate::map;
 use crate::settings::{Compat, Setting};
 use crate::spelling::short_name;
-use crate::template::Templates;
+use crate::template::{Renderer, Templates};
 use crate::value::{Map, Value};
 use crate::yaml::Node;
 
@@ -79,6 +80,7 @@ struct Source<'a> {
     name: &'a str,
     path: PathBuf,
     origin: Arc<Map>,
+    cache: PluginCache,
     /// The hosts and variables that its ranges have stood for.
     expanded: usize,
 }
@@ -92,7 +94,7 @@ impl Reader {
         extra_variables: Arc<Map>,
     ) -> Self {
         let settings = loader.settings();
-        let text = |path: PathBuf| path.to_string_lossy().into_owned();
+        let text = |path: PathBuf| codec::from_os(&path);
         let resolve = |source: &String| match source.contains(',') {
             true => source.clone(),
             false => text(settings.environment().absolute(&settings.expand_path(source))),
@@ -112,7 +114,7 @@ impl Reader {
 
     /// What the sources hold now. The hosts of `earlier` keep their ids, and what tasks have
     /// added to it is added again.
-    pub fn read(&self, earlier: &Inventory) -> Result<Inventory> {
+    pub fn read(&self, earlier: &Inventory, cache: PluginCache) -> Result<Inventory> {
         let mut inventory = earlier.emptied();
         let folders = self.sources.iter().filter_map(|source| self.folder_of(source));
         // Of a folder that is named twice, the later place counts.
@@ -122,7 +124,7 @@ impl Reader {
 
         let mut outcomes = Vec::new();
         for source in &self.sources {
-            outcomes.push(self.read_source(&mut inventory, source, 0)?);
+            outcomes.push(self.read_source(&mut inventory, source, 0, cache)?);
         }
         let settings = self.loader.settings();
         if outcomes.contains(&Outcome::Read) {
@@ -139,7 +141,7 @@ impl Reader {
     }
 
     fn path_of(&self, source: &str) -> PathBuf {
-        self.loader.settings().environment().absolute(source.as_ref())
+        self.loader.settings().environment().absolute(&codec::to_path(source))
     }
 
     /// Where the `group_vars` of a source would be.
@@ -152,14 +154,23 @@ impl Reader {
         path.parent().filter(|_| !is_host_list).map(Path::to_owned)
     }
 
-    fn read_source(&self, inventory: &mut Inventory, name: &str, depth: usize) -> Result<Outcome> {
+    fn read_source(
+        &self,
+        inventory: &mut Inventory,
+        name: &str,
+        depth: usize,
+        cache: PluginCache,
+    ) -> Result<Outcome> {
         let path = self.path_of(name);
         let outcome = if self.loader.is_dir(&path) {
-            self.read_folder(inventory, &path, depth)?
+            self.read_folder(inventory, &path, depth, cache)?
         } else {
+            // A list of hosts has this text, as in Ansible. Null would render as nothing, and
+            // `{{ inventory_dir }}/x` would lie in the root.
             let folder = path.parent().filter(|_| self.loader.is_file(&path));
+            let folder = folder.unwrap_or(Path::new("None"));
             let origin = Arc::new(map! { "inventory_file" => name, "inventory_dir" => folder });
-            Source { reader: self, inventory, name, path: path.clone(), origin, expanded: 0 }
+            Source { reader: self, inventory, name, path: path.clone(), origin, cache, expanded: 0 }
                 .offer()
         };
         let is_optional = name == DEFAULT_SOURCE && self.loader.files().kind(&path).is_none();
@@ -177,11 +188,17 @@ impl Reader {
         Ok(outcome)
     }
 
-    fn read_folder(&self, inventory: &mut Inventory, path: &Path, depth: usize) -> Result<Outcome> {
+    fn read_folder(
+        &self,
+        inventory: &mut Inventory,
+        path: &Path,
+        depth: usize,
+        cache: PluginCache,
+    ) -> Result<Outcome> {
         let mut outcome = Outcome::Declined;
         for entry in self.loader.entries(path, depth)? {
-            if !self.is_ignored(&entry.file_name().unwrap_or_default().to_string_lossy())?
-                && self.read_source(inventory, &entry.to_string_lossy(), depth + 1)?
+            if !self.is_ignored(&codec::from_os(entry.file_name().unwrap_or_default()))?
+                && self.read_source(inventory, &codec::from_os(&entry), depth + 1, cache)?
                     == Outcome::Read
             {
                 outcome = Outcome::Read;
@@ -272,8 +289,14 @@ impl Source<'_> {
             "constructed" => is_config().then(|| constructed::read(self)),
             "generator" => is_config().then(|| generator::read(self)),
             _ => {
-                let plugins = &self.inventory.shared.plugins;
-                let found = plugins.inventory(plugin, self.name, self.inventory)?;
+                let Reader { templates, extra_variables, .. } = self.reader;
+                let offer = Offer {
+                    source: self.name,
+                    so_far: self.inventory,
+                    extra_variables: Renderer::new(templates.clone(), extra_variables.clone()),
+                    cache: self.cache,
+                };
+                let found = self.inventory.shared.plugins.inventory(plugin, offer)?;
                 found.map(|found| listing::add(self, &found))
             }
         };

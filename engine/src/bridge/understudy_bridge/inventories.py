@@ -10,15 +10,16 @@ from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.loader import inventory_loader
-from ansible.utils.vars import combine_vars
+from ansible.utils.vars import combine_vars, load_extra_vars
 from ansible.vars.plugins import get_vars_from_path
 
 from .environment import new_loader
+from .wire import Variables
 
 SET_BY_THE_ENGINE = ("inventory_file", "inventory_dir")
 
 
-def parse(plugin: str, source: str, so_far: dict[str, Any]) -> dict[str, Any] | None:
+def parse(plugin: str, source: str, so_far: dict[str, Any], uses_cache: bool) -> dict[str, Any] | None:
     """Takes and gives an inventory in the form that a script prints for `--list`."""
     found = inventory_loader.get(plugin)
     if found is None:
@@ -29,8 +30,13 @@ def parse(plugin: str, source: str, so_far: dict[str, Any]) -> dict[str, Any] | 
     constants.INVENTORY_ANY_UNPARSED_IS_FAILED = False
     manager = InventoryManager(new_loader(None), sources=[source], parse=False)
     fill(manager._inventory, so_far)
-    if not manager.parse_source(source, cache=True):
-        raise AnsibleError(f"it could not read {source}")
+    # Plugins get the extra variables from this function, which would read our command line.
+    load_extra_vars.extra_vars = Variables(0)
+    try:
+        if not manager.parse_source(source, cache=uses_cache):
+            raise AnsibleError(f"it could not read {source}")
+    finally:
+        del load_extra_vars.extra_vars
     return listing(manager._inventory, so_far)
 
 
