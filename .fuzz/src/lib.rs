@@ -19,7 +19,7 @@ pub fn read_ini(content: &[u8]) -> Inventory {
     let loader = Arc::new(Loader::new(files, Arc::default(), Arc::default()));
     let reader = Reader::new(&["/hosts.ini".into()], loader.clone(), templates(), Arc::default());
     let empty = Inventory::new(loader.clone(), Arc::new(inventory::NoPlugins)).unwrap();
-    let inventory = reader.read(&empty).unwrap();
+    let inventory = reader.read(&empty, dsl::inventory::PluginCache::Use).unwrap();
     loader.take_warnings().iter().for_each(|warning| drop(warning.render()));
     inventory
 }

@@ -23,6 +23,10 @@ pub trait Files: Send + Sync {
     fn kind(&self, path: &Path) -> Option<FileKind>;
     /// The paths of a folder's entries, sorted.
     fn list(&self, path: &Path) -> io::Result<Vec<PathBuf>>;
+    /// The path with its symbolic links followed.
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        Ok(normalize(path))
+    }
 }
 
 /// Files that exist only in memory, for tests.

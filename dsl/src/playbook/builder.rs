@@ -33,9 +33,15 @@ impl Builder<'_> {
         scope: &Scope,
         origin: Origin,
     ) -> Result<Vec<NodeId>> {
-        let entries = fields::list(list, "a list of tasks")?;
-        let is_block =
-            |node: &Node| ["block", "rescue", "always"].iter().any(|key| node.get(key).is_some());
+        self.nodes(fields::list(list, "a list of tasks")?, scope, origin)
+    }
+
+    pub fn nodes(
+        &mut self,
+        entries: &[Node],
+        scope: &Scope,
+        origin: Origin,
+    ) -> Result<Vec<NodeId>> {
         let add = |node| {
             scope.count_entry(node)?;
             let added = match is_block(node) {
@@ -50,15 +56,6 @@ impl Builder<'_> {
             .map(add)
             .filter_map(Result::transpose)
             .collect()
-    }
-
-    pub fn add_handlers(&mut self, list: Option<&Node>, scope: &Scope) -> Result<()> {
-        for node in self.sequence(list, scope, Origin::Handlers)? {
-            self.play
-                .handlers
-                .extend(self.play.graph.body_tasks(node).into_iter().map(|(id, _)| id));
-        }
-        Ok(())
     }
 
     fn block(&mut self, node: &Node, outer: &Scope, origin: Origin) -> Result<NodeId> {
@@ -154,6 +151,10 @@ impl Builder<'_> {
             name => mistake.suggesting(name, known),
         }
     }
+}
+
+pub(super) fn is_block(node: &Node) -> bool {
+    ["block", "rescue", "always"].iter().any(|key| node.get(key).is_some())
 }
 
 fn block_as_handler(block: &Node) -> Diagnostic {

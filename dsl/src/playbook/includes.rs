@@ -1,24 +1,19 @@
 //! `import_*`, which is resolved as the playbook is read, and `include_*`, resolved as it runs.
 
-use std::path::{Path, PathBuf};
-
 use super::builder::{Builder, block_scope};
 use super::call::Call;
 use super::fields::Fields;
-use super::key_value::FREE_FORM;
 use super::keywords::{Keyword, Level};
 use super::roles::RoleRequest;
 use super::scope::Scope;
 use super::task::{Action, Include, IncludeKind, Origin, Task};
+use super::task_files::{FILE_OPTIONS, TaskFile, Verb};
 use super::{Parser, Play};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::graph::{Block, NodeId};
-use crate::loader::normalize;
 use crate::value::{Map, Value};
 use crate::variables::World;
 use crate::yaml::{Kind, Node};
-
-const FILE_OPTIONS: &[&str] = &[FREE_FORM, "file"];
 
 /// An include is not what does the work, so only these keywords mean anything on it.
 const INCLUDE_KEYWORDS: &[Keyword] = {
@@ -78,10 +73,10 @@ impl Parser {
         let not_found = |cause: Diagnostic| Refusal::NotFound(cause.at(&task.span));
         let included = match include.kind {
             IncludeKind::Tasks => {
-                let path = builder
-                    .find_task_file(&request.arguments, &scope, task.origin)
+                let file = builder
+                    .find_task_file(Verb::Include, &request.arguments, &scope, task.origin)
                     .map_err(not_found)?;
-                builder.task_file(&path, scope, task.origin)
+                builder.task_file(file, scope, task.origin)
             }
             IncludeKind::Role => {
                 let role =
@@ -137,8 +132,8 @@ impl Builder<'_> {
     pub(super) fn import_tasks(&mut self, node: &Node, task: Task) -> Result<NodeId> {
         check_file_options(&task, &[])?;
         let (arguments, scope) = self.prepare_import(node, &task)?;
-        let path = self.find_task_file(&arguments, &scope, task.origin);
-        let included = path.and_then(|path| self.task_file(&path, scope, task.origin));
+        let file = self.find_task_file(Verb::Import, &arguments, &scope, task.origin);
+        let included = file.and_then(|file| self.task_file(file, scope, task.origin));
         Ok(included.map_err(|mistake| mistake.at(&task.span))?.node)
     }
 
@@ -188,9 +183,11 @@ impl Builder<'_> {
         Ok((arguments.as_map().cloned().unwrap_or_default(), scope))
     }
 
-    fn task_file(&mut self, path: &Path, mut scope: Scope, origin: Origin) -> Result<Included> {
-        scope.enter_file(path)?;
-        let file = self.parser.loader.yaml(path)?;
+    fn task_file(&mut self, found: TaskFile, mut scope: Scope, origin: Origin) -> Result<Included> {
+        let TaskFile { name, path } = found;
+        scope.enter_file(&path)?;
+        scope.task_file_names.push_front(name);
+        let file = self.parser.loader.yaml(&path)?;
         if !file.is_null() && !matches!(file.kind, Kind::List(_)) {
             return Err(
                 Diagnostic::new("included task files must contain a list of tasks").at(&file.span)
@@ -200,35 +197,6 @@ impl Builder<'_> {
         Ok(Included {
             node: self.play.graph.add_block(Block::of(body)),
             name: path.display().to_string(),
-        })
-    }
-
-    fn find_task_file(&self, arguments: &Map, scope: &Scope, origin: Origin) -> Result<PathBuf> {
-        let name = FILE_OPTIONS
-            .iter()
-            .find_map(|option| arguments.get(*option).filter(|name| name.is_truthy()));
-        let name =
-            name.ok_or_else(|| Diagnostic::new("No file specified for the include"))?.to_string();
-        let name = match name.trim() {
-            home if home.starts_with('~') => self.parser.settings.expand_path(home),
-            plain => plain.into(),
-        };
-        let section = if origin == Origin::Handlers { "handlers" } else { "tasks" };
-        let in_role = scope
-            .role
-            .iter()
-            .flat_map(|role| [role.path.join(section), role.path.join("tasks"), role.path.clone()]);
-        let playbook_folder = self.play.variables.folder.clone();
-        let folders = scope.folders().take(1).map(Path::to_path_buf).chain(in_role);
-        let folders =
-            folders.chain(scope.folders().skip(1).map(Path::to_path_buf)).chain([playbook_folder]);
-        let mut candidates = folders.map(|folder| normalize(&folder.join(&name)));
-        candidates.find(|path| self.parser.loader.is_file(path)).ok_or_else(|| {
-            let path = self.play.variables.folder.join(&name);
-            Diagnostic::new(format!(
-                "Could not find or access '{}' on the Ansible Controller.",
-                path.display()
-            ))
         })
     }
 }

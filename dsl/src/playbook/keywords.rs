@@ -171,6 +171,15 @@ impl Keywords {
         Arc::make_mut(&mut self.0).extend(inner.0.iter().cloned());
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// All but the outermost `count`.
+    pub(super) fn after(&self, count: usize) -> Self {
+        Self(Arc::new(self.0.iter().skip(count).cloned().collect()))
+    }
+
     pub(super) fn remove(&mut self, keyword: Keyword) {
         Arc::make_mut(&mut self.0).retain(|(found, _)| *found != keyword);
     }

@@ -3,6 +3,7 @@
 mod builder;
 mod call;
 mod fields;
+mod handlers;
 mod includes;
 pub mod key_value;
 mod keywords;
@@ -11,12 +12,16 @@ mod roles;
 mod scope;
 mod tags;
 mod task;
+mod task_files;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pycompat::codec;
+
 pub use call::STRUCTURAL;
 use fields::Fields;
+pub use handlers::Handlers;
 pub use includes::{IncludeRequest, Included, Refusal};
 use keywords::Level;
 pub use keywords::{Keyword, Keywords, Written};
@@ -90,7 +95,8 @@ impl Parser {
         let in_collection = self.in_collection(name, "playbooks").into_iter();
         let in_collection =
             in_collection.flat_map(|(_, path)| ["yml", "yaml"].map(|end| path.with_extension(end)));
-        let mut candidates = [normalize(&folder.join(name))].into_iter().chain(in_collection);
+        let mut candidates =
+            [normalize(&folder.join(codec::to_path(name)))].into_iter().chain(in_collection);
         let found = candidates
             .find(|path| self.loader.files().kind(path).is_some() && !self.loader.is_dir(path));
         found.ok_or_else(|| Diagnostic::new(format!("the playbook: {name} could not be found")))

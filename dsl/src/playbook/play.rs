@@ -9,7 +9,7 @@ use super::keywords::{Keyword, Level, Written};
 use super::roles::RoleRegister;
 use super::scope::Scope;
 use super::task::{Action, Meta, Origin, Task};
-use super::{Parser, tags};
+use super::{Handlers, Parser, tags};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::graph::{Block, Graph, NodeId};
 use crate::value::{Map, Text};
@@ -25,8 +25,7 @@ pub struct Play {
     pub variables: Arc<PlayVariables>,
     pub graph: Graph,
     pub root: NodeId,
-    /// In the order in which they run.
-    pub handlers: Vec<NodeId>,
+    pub handlers: Handlers,
     pub(super) roles: RoleRegister,
 }
 
@@ -124,7 +123,7 @@ impl Parser {
             variables,
             graph,
             root,
-            handlers: Vec::new(),
+            handlers: Handlers::default(),
             roles: roles_seen,
         };
         let mut builder = Builder { parser: self, world, play: &mut play };
@@ -196,18 +195,25 @@ impl Builder<'_> {
         };
         let forced = forced.unwrap_or(self.parser.options.force_handlers);
 
-        let mut body = vec![self.fact_gathering(sections.gathering)];
+        // Ansible reads the sections in this order, and the role that is imported last wins.
+        let (mut main, mut handlers) = (Vec::new(), Handlers::default());
+        for role in &roles {
+            main.extend(parser.go_on_after(self.lay_out(role, &scope))?);
+            handlers
+                .append(parser.go_on_after(self.role_handlers(role, &scope))?.unwrap_or_default());
+        }
+        // The `when` of an `import_playbook` does not reach the play's own handlers.
+        let mut unconditional = scope.clone();
+        unconditional.keywords.remove(Keyword::When);
+        handlers.append(self.handlers(sections.handlers, &unconditional)?);
         let before = self.sequence(sections.before, &scope, Origin::Tasks)?;
-        body.push(self.section(before, forced));
-        let mut main = roles
-            .iter()
-            .filter_map(|role| parser.go_on_after(self.add_role(role, &scope)).transpose())
-            .collect::<Result<Vec<_>>>()?;
-        main.extend(self.sequence(sections.tasks, &scope, Origin::Tasks)?);
-        body.push(self.section(main, forced));
         let after = self.sequence(sections.after, &scope, Origin::Tasks)?;
-        body.push(self.section(after, forced));
-        self.add_handlers(sections.handlers, &scope)?;
+        main.extend(self.sequence(sections.tasks, &scope, Origin::Tasks)?);
+        handlers.append(std::mem::take(&mut self.play.handlers));
+        self.play.handlers = handlers;
+
+        let mut body = vec![self.fact_gathering(sections.gathering)];
+        body.extend([before, main, after].map(|tasks| self.section(tasks, forced)));
         self.play.root = self.play.graph.add_block(Block::of(body));
         Ok(())
     }

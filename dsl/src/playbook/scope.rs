@@ -25,12 +25,25 @@ pub struct Scope {
     /// The `vars` and loop variables of the enclosing dynamic includes.
     pub(crate) include_parameters: Arc<Map>,
     pub role: Option<Arc<Role>>,
+    /// The roles whose imports and includes of roles led here, innermost first.
+    pub(crate) includers: imbl::Vector<Arc<Role>>,
+    /// Absent outside a role, and below a dynamic include.
+    role_part: Option<RolePart>,
+    /// How the imports and includes of tasks within this role name their files, innermost first.
+    pub(super) task_file_names: imbl::Vector<PathBuf>,
     /// The files that led here, outermost first.
     files: imbl::Vector<PathBuf>,
     /// How many imports enclose this point, since the last dynamic include.
     import_depth: usize,
     /// How many entries have been read of this playbook or dynamic include, with all its imports.
     entries_read: Arc<AtomicUsize>,
+}
+
+/// The part of a scope that was written inside its role.
+#[derive(Clone, Debug)]
+struct RolePart {
+    keywords_before: usize,
+    variables: Arc<Map>,
 }
 
 impl Scope {
@@ -41,7 +54,40 @@ impl Scope {
 
     /// The scope of a dynamic include, which is read apart from what surrounds it.
     pub(super) fn for_include(&self) -> Self {
-        Self { import_depth: 0, entries_read: Arc::default(), ..self.clone() }
+        Self { import_depth: 0, entries_read: Arc::default(), role_part: None, ..self.clone() }
+    }
+
+    pub(super) fn for_role(&self, role: Role) -> Self {
+        let mut keywords = self.keywords.clone();
+        // A role does not search the collections of whoever called it.
+        keywords.remove(Keyword::Collections);
+        keywords.extend(&role.request().keywords);
+        let part = RolePart { keywords_before: keywords.count(), variables: Arc::default() };
+        let (role, task_file_names) = (Some(role.into()), imbl::Vector::new());
+        Self { keywords, role, role_part: Some(part), task_file_names, ..self.clone() }
+    }
+
+    /// What an `import_role` or `include_role` hands down. The parameters of the role that it
+    /// stands in beat its `vars`.
+    pub(super) fn for_requested_role(&self) -> Self {
+        let mut scope = self.clone();
+        if let Some(role) = &self.role {
+            scope.includers.push_front(role.clone());
+            scope.add_include_parameters(&role.request().parameters);
+        }
+        scope
+    }
+
+    /// Without the blocks, imports and includes around the role. The handlers of a role that this
+    /// one imports take nothing from those, only from the play and from the entries of roles.
+    pub(super) fn within_role(&self, mut keywords: Keywords) -> Self {
+        let Some(part) = &self.role_part else { return self.clone() };
+        let roles: Vec<_> = self.roles().collect();
+        roles.iter().rev().for_each(|role| keywords.extend(&role.request().keywords));
+        keywords.extend(&self.keywords.after(part.keywords_before));
+        let (include_parameters, includers) = Default::default();
+        let variables = part.variables.clone();
+        Self { keywords, variables, include_parameters, includers, ..self.clone() }
     }
 
     pub(super) fn enter_import(&mut self) -> Result<()> {
@@ -76,6 +122,7 @@ impl Scope {
 
     pub(super) fn add_variables(&mut self, variables: &Map) {
         extend(&mut self.variables, variables);
+        self.role_part.iter_mut().for_each(|part| extend(&mut part.variables, variables));
     }
 
     pub(super) fn add_include_parameters(&mut self, parameters: &Map) {

@@ -32,6 +32,8 @@ pub enum Origin {
     FactGathering,
     /// The flush of handlers that ends each section of a play.
     SectionEnd,
+    /// The mark behind a role's tasks. A host that reaches it has completed the role.
+    RoleEnd,
 }
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,16 @@ use super::{Subject, World};
 use crate::template::{Recorder, Whose};
 use crate::value::{Text, Value, View};
 
-pub(super) struct HostVars(pub Arc<World>);
+pub(super) struct HostVars(Arc<World>);
+
+impl HostVars {
+    pub fn of(world: &Arc<World>) -> Self {
+        Self(match &world.hosts_before_loop {
+            Some(hosts) => Arc::new(World { hosts: hosts.clone(), ..World::clone(world) }),
+            None => world.clone(),
+        })
+    }
+}
 
 impl View for HostVars {
     /// A host's variables as they are outside any play.

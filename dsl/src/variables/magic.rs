@@ -38,9 +38,7 @@ impl Layers {
         let world = &self.world;
         match name {
             "groups" => Some(world.inventory.groups()),
-            "hostvars" if self.place.is_some() => {
-                Some(Value::View(Arc::new(HostVars(world.clone()))))
-            }
+            "hostvars" if self.place.is_some() => Some(Value::View(Arc::new(HostVars::of(world)))),
             "ansible_facts" => Some(
                 self.host_state().map(|host| host.namespaced.clone()).unwrap_or_default().into(),
             ),
@@ -81,11 +79,7 @@ impl Place {
     fn magic(&self, name: &str) -> Option<Value> {
         let (play, role) = (&self.play, self.scope.role.as_deref());
         let includers = |describe: fn(&Role) -> Value| {
-            let includers = self
-                .scope
-                .roles()
-                .filter(|role| role.from_task)
-                .filter_map(|role| role.parent.as_deref());
+            let includers = self.scope.includers.iter().map(Arc::as_ref);
             Some(includers.map(describe).collect::<Value>()).filter(Value::is_truthy)
         };
         match name {

@@ -42,6 +42,8 @@ pub struct World {
     /// `playbook_dir`, `ansible_play_hosts` and the others that change as the run goes on.
     pub progress: Arc<Map>,
     hosts: imbl::Vector<Arc<HostState>>,
+    /// What `hostvars` shows in place of `hosts` while a loop runs.
+    hosts_before_loop: Option<imbl::Vector<Arc<HostState>>>,
     seen_files: Arc<play::SeenFiles>,
 }
 
@@ -62,8 +64,14 @@ impl World {
             inventory: Arc::new(inventory),
             progress: Arc::default(),
             hosts: imbl::Vector::new(),
+            hosts_before_loop: None,
             seen_files: Arc::default(),
         }
+    }
+
+    /// A copy for the items of a loop. What one sets, the next sees, but not through `hostvars`.
+    pub fn for_loop(&self) -> Self {
+        Self { hosts_before_loop: Some(self.hosts.clone()), ..self.clone() }
     }
 
     /// Has `vars_files` read again when next needed, since a task may have written one of them.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
 use crate::playbook::Written;
-use crate::template::{ErrorKind, Renderer};
+use crate::template::{Error, ErrorKind, Renderer};
 use crate::value::{Map, Text};
 
 #[derive(Clone, Debug, Default)]
@@ -20,8 +20,8 @@ pub struct PlayVariables {
     /// What the play's public roles show to all of its tasks.
     pub(crate) role_defaults: Map,
     pub(crate) role_variables: Map,
-    pub(crate) role_names: Vec<Text>,
-    pub(crate) dependency_names: Vec<Text>,
+    pub(crate) role_names: imbl::Vector<Text>,
+    pub(crate) dependency_names: imbl::Vector<Text>,
 }
 
 impl PlayVariables {
@@ -30,8 +30,6 @@ impl PlayVariables {
     }
 
     /// Reads one entry of `vars_files`: a name, or a list of names of which the first found counts.
-    ///
-    /// A name that needs an undefined variable is passed over, because facts may define it later.
     pub(super) fn read_file(
         &self,
         entry: &Written,
@@ -44,7 +42,7 @@ impl PlayVariables {
                 None => name.clone(),
                 Some(Ok(name)) => name,
                 Some(Err(error)) if error.kind == ErrorKind::Undefined => {
-                    return Ok(FileEntry::NotYetKnown);
+                    return Ok(FileEntry::Undefined(error));
                 }
                 Some(Err(error)) => return Err(Diagnostic::new(error.to_string()).at(&entry.span)),
             };
@@ -85,6 +83,7 @@ impl SeenFiles {
 
 pub(super) enum FileEntry {
     Read(Arc<Map>),
-    NotYetKnown,
+    /// The name needs a variable that is not defined.
+    Undefined(Error),
     NotFound,
 }

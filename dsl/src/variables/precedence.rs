@@ -8,8 +8,8 @@ use super::facts::Assignments;
 use super::play::FileEntry;
 use super::{HostState, PlayVariables, Subject, World};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::playbook::{Role, Scope};
-use crate::template::{Renderer, Variables};
+use crate::playbook::{Role, Scope, Written};
+use crate::template::{Error, Renderer, Variables};
 use crate::value::{Map, Text, Value, winner};
 
 /// The layers that one host sees from one place in a play, or from outside any play.
@@ -88,14 +88,27 @@ impl Layers {
                 FileEntry::Read(file) => {
                     self.place.iter_mut().for_each(|place| place.files.push(file.clone()))
                 }
+                _ if !matches!(self.subject, Subject::Host(_)) => {}
                 // Ansible passes over it in silence, and playbooks name optional files that way.
-                FileEntry::NotFound if matches!(self.subject, Subject::Host(_)) => {
+                FileEntry::NotFound => {
                     let message = format!("vars file {} was not found", entry.value);
                     loader.warn(Diagnostic::new(message).at(&entry.span));
                 }
-                FileEntry::NotFound | FileEntry::NotYetKnown => {}
+                FileEntry::Undefined(cause) => self.pass_over(entry, &cause)?,
             }
         }
+        Ok(())
+    }
+
+    /// A name in `vars_files` may wait for a fact, but only until facts have been gathered.
+    fn pass_over(&self, entry: &Written, cause: &Error) -> Result<()> {
+        let name = &entry.value;
+        if self.host_state().is_some_and(|host| host.facts().contains_key("module_setup")) {
+            let message = format!("Cannot render the vars_files item '{name}': {cause}");
+            return Err(Diagnostic::new(message).at(&entry.span));
+        }
+        let message = format!("skipping the vars_files item '{name}' for now: {cause}");
+        self.world.constants.loader.warn(Diagnostic::new(message).at(&entry.span));
         Ok(())
     }
 

@@ -75,7 +75,7 @@ fn edges(surveys: &[Survey]) -> Vec<Edge> {
         let numbers = survey.order.iter().copied().zip(first..).collect();
         let mut walk = Walk { survey, numbers, edges: &mut edges };
         loose = walk.node(survey.play.root, loose);
-        for handler in &survey.play.handlers {
+        for handler in &survey.handlers {
             walk.node(*handler, Vec::new());
         }
         walk.notifications();

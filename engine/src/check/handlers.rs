@@ -15,7 +15,7 @@ use crate::strategy::spellings;
 /// The handlers of a play, by each name and topic that reaches them.
 pub fn index(survey: &Survey) -> BTreeMap<String, Vec<NodeId>> {
     let mut index: BTreeMap<String, Vec<NodeId>> = BTreeMap::new();
-    for &id in &survey.play.handlers {
+    for &id in &survey.handlers {
         let Some(handler) = survey.play.graph.task(id) else { continue };
         let topics = handler.listen.iter().map(|topic| topic.value.to_string());
         for name in handler.name.iter().map(ToString::to_string).chain(topics) {

@@ -16,6 +16,8 @@ pub struct Survey {
     pub play: Play,
     /// The user's tasks in the order of the play, and then its handlers.
     pub order: Vec<NodeId>,
+    /// Each once, however often its role is used.
+    pub handlers: Vec<NodeId>,
     /// What each include brings.
     pub included: HashMap<NodeId, NodeId>,
     /// The includes that only a run can follow, since a template names their file.
@@ -26,12 +28,18 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(play: Play, run: &Run) -> Result<Self> {
-        let (order, included, unfollowed, followed) = Default::default();
-        let mut survey = Self { play, order, included, unfollowed, followed };
+        let (order, handlers, included, unfollowed, followed) = Default::default();
+        let mut survey = Self { play, order, handlers, included, unfollowed, followed };
         survey.visit(survey.play.root, run)?;
-        let mut visited = 0;
-        while let Some(&handler) = survey.play.handlers.get(visited) {
-            survey.visit(handler, run)?;
+        let (mut visited, mut known) = (0, HashSet::new());
+        while let Some(list) = survey.play.handlers.lists().get(visited).cloned() {
+            for &id in list.iter() {
+                let Some(handler) = survey.play.graph.task(id) else { continue };
+                if known.insert((handler.span.to_string(), handler.title(""))) {
+                    survey.handlers.push(id);
+                    survey.visit(id, run)?;
+                }
+            }
             visited += 1;
         }
         Ok(survey)

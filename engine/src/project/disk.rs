@@ -36,6 +36,10 @@ impl Files for Disk {
         paths.sort();
         Ok(paths)
     }
+
+    fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        fs::canonicalize(path)
+    }
 }
 
 /// `/dev/stdin` and `<(command)` give their content once, and it may be asked for again.

@@ -1,6 +1,6 @@
 //! Which handlers a notification reaches, and when they run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::graph::NodeId;
@@ -8,18 +8,46 @@ use dsl::inventory::HostId;
 use dsl::playbook::Task;
 use dsl::value::Text;
 use dsl::variables::Subject;
+use indexmap::IndexMap;
 
 use super::{Ending, Strategy};
 use crate::events::Event;
 
-/// The handlers that answer to each name or topic. It is built when first needed.
+/// The handlers that answer to each name and topic. It is brought up to date when it is needed.
 #[derive(Default)]
-pub(super) struct HandlerIndex(Option<HashMap<String, Vec<NodeId>>>);
+pub(super) struct HandlerIndex {
+    named: HashMap<String, NodeId>,
+    listeners: HashMap<String, IndexMap<Listener, NodeId>>,
+    /// How many of the play's lists of handlers it holds.
+    lists: usize,
+    has_templates: bool,
+}
+
+/// Of the listeners with one name, only one hears a topic.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Listener {
+    Named(String),
+    Unnamed(NodeId),
+}
 
 impl HandlerIndex {
-    /// An include may have brought more handlers.
-    pub fn forget(&mut self) {
-        self.0 = None;
+    /// An include may have brought variables that a handler's name needs.
+    pub fn forget_rendered_names(&mut self) {
+        if self.has_templates {
+            *self = Self::default();
+        }
+    }
+
+    /// It takes the place of any handler of that name.
+    fn add(&mut self, id: NodeId, handler: &Task, name: Option<String>) {
+        self.has_templates |= handler.name.as_ref().is_some_and(Text::is_template);
+        let names = name.iter().flat_map(|name| spellings(handler, name));
+        self.named.extend(names.map(|name| (name, id)));
+        let listener = name.map_or(Listener::Unnamed(id), Listener::Named);
+        for topic in handler.listen.iter().flat_map(|it| spellings(handler, &it.value.to_string()))
+        {
+            self.listeners.entry(topic).or_default().insert(listener.clone(), id);
+        }
     }
 }
 
@@ -43,7 +71,7 @@ impl Strategy<'_> {
         }
         let walker = &mut self.walkers[&host];
         if !walker.due_handlers.is_empty() {
-            walker.cursor_mut().enter_handlers(self.play.handlers.as_slice().into());
+            walker.cursor_mut().enter_handlers(self.play.handlers.in_order().collect());
         }
     }
 
@@ -64,7 +92,7 @@ impl Strategy<'_> {
         let message = format!(
             "The requested handler '{name}' was not found in either the main handlers list nor in the listening handlers list"
         );
-        let known = self.handlers.0.iter().flat_map(HashMap::keys);
+        let known = self.handlers.named.keys().chain(self.handlers.listeners.keys());
         let mistake = Diagnostic::new(message).at(&notifier.span).suggesting(name, known);
         if self.rules.missing_handler_is_error {
             self.stop(Ending::Broken(mistake));
@@ -74,41 +102,15 @@ impl Strategy<'_> {
     }
 
     fn handlers_named(&mut self, name: &str) -> Vec<NodeId> {
-        let index = self.handlers.0.take().unwrap_or_else(|| self.index_handlers());
-        self.handlers.0.insert(index).get(name).cloned().unwrap_or_default()
-    }
-
-    /// Of handlers with one name only one counts, by that name and as a listener: the first in
-    /// the last list that has it.
-    fn index_handlers(&self) -> HashMap<String, Vec<NodeId>> {
-        let mut index: HashMap<String, Vec<NodeId>> = HashMap::new();
-        let (mut names_taken, mut topics_taken) = (HashSet::new(), HashSet::new());
-        let handlers =
-            self.play.handlers.iter().filter_map(|id| Some((*id, self.play.graph.task(*id)?)));
-        let handlers: Vec<_> = handlers.collect();
-        let lists = handlers.chunk_by(|(_, one), (_, next)| {
-            one.span.source.path == next.span.source.path
-                && one.span.range.start < next.span.range.start
-        });
-        for &(id, task) in lists.rev().flatten() {
-            let name = self.handler_name(task);
-            for spelling in name.iter().flat_map(|name| spellings(task, name)) {
-                if names_taken.insert(spelling.clone()) {
-                    index.entry(spelling).or_default().push(id);
-                }
+        for list in &self.play.handlers.lists()[self.handlers.lists..] {
+            for &id in list.iter().rev() {
+                let Some(handler) = self.play.graph.task(id) else { continue };
+                self.handlers.add(id, handler, self.handler_name(handler));
             }
-            for topic in
-                task.listen.iter().flat_map(|topic| spellings(task, &topic.value.to_string()))
-            {
-                if name
-                    .as_ref()
-                    .is_none_or(|name| topics_taken.insert((topic.clone(), name.clone())))
-                {
-                    index.entry(topic).or_default().push(id);
-                }
-            }
+            self.handlers.lists += 1;
         }
-        index
+        let listeners = self.handlers.listeners.get(name).into_iter().flat_map(IndexMap::values);
+        self.handlers.named.get(name).into_iter().chain(listeners.rev()).copied().collect()
     }
 
     /// A handler's name is the same for all hosts, so it cannot use a host's variables.

@@ -61,7 +61,7 @@ impl Strategy<'_> {
                 |name| Event::Included { task: round.label.clone(), name, hosts, item: label };
             announcements.extend(included.ok().map(|included| announce(included.name)));
         }
-        self.handlers.forget();
+        self.handlers.forget_rendered_names();
         for Asked { host, outcome, .. } in asked {
             match nodes.remove(&host).unwrap_or(Ok(Vec::new())) {
                 Ok(nodes) => {

@@ -42,7 +42,10 @@ pub(crate) enum Pace {
 pub(crate) struct Plan {
     pub name: String,
     pub patterns: Vec<String>,
+    /// In the play's `order`.
     pub hosts: Vec<HostId>,
+    /// The same hosts in the inventory's order, which is how variables list them.
+    pub(super) listed: Vec<HostId>,
     pub host_names: Value,
     pub pace: Pace,
     /// What the play itself says. Its tasks may differ.
@@ -76,8 +79,15 @@ impl Plan {
         let patterns =
             flatten(&header.hosts.render("hosts", &renderer)?.unwrap_or_else(|| "".into()));
         let selected = world.inventory.select_within(&patterns, rules.limit.as_ref());
-        let mut hosts = selected.map_err(|mistake| mistake.at(&header.hosts.span))?;
-        hosts.iter().try_for_each(|host| world.inventory.load_variables(*host))?;
+        let listed = selected.map_err(|mistake| mistake.at(&header.hosts.span))?;
+        listed.iter().try_for_each(|host| world.inventory.load_variables(*host))?;
+        let strategy = header.strategy.as_ref().map(|it| it.text("strategy", &renderer));
+        let strategy = strategy.transpose()?.flatten();
+        let strategy = short_name(strategy.as_deref().unwrap_or(&rules.strategy));
+        if strategy.starts_with("mitogen") {
+            listed.iter().try_for_each(|host| refuse_mitogen_via(*host, play, world))?;
+        }
+        let mut hosts = listed.clone();
         if let Some(order) = &header.order {
             arrange(&mut hosts, order, world, &renderer)?;
         }
@@ -91,8 +101,8 @@ impl Plan {
         Ok(Self {
             check_mode: check_mode.unwrap_or(rules.check_mode),
             name: name.unwrap_or_else(|| patterns.join(",")),
-            host_names: hosts.iter().map(|host| world.inventory.name(*host)).collect(),
-            pace: pace(header.strategy.as_ref(), rules, &renderer)?,
+            host_names: listed.iter().map(|host| world.inventory.name(*host)).collect(),
+            pace: pace(strategy, header.strategy.as_ref())?,
             gathers_facts: gathers_facts.unwrap_or(rules.gathering != Gathering::Explicit),
             max_fail_percentage: percentage.transpose()?.flatten(),
             start: start(play, start_at),
@@ -102,6 +112,7 @@ impl Plan {
                 .map_or(Ok(Vec::new()), |written| serial(written, hosts.len(), &renderer))?,
             patterns,
             hosts,
+            listed,
         })
     }
 
@@ -146,10 +157,22 @@ fn arrange(
     Ok(())
 }
 
-fn pace(written: Option<&Written>, rules: &Rules, renderer: &Renderer) -> Result<Pace> {
-    let name = written.map(|written| written.text("strategy", renderer)).transpose()?.flatten();
-    let name = name.as_deref().unwrap_or(&rules.strategy);
-    match short_name(name).trim_start_matches("mitogen_") {
+/// Without its jump host, the host's address may well be that of another machine.
+fn refuse_mitogen_via(host: HostId, play: &Play, world: &World) -> Result<()> {
+    let variables = world.renderer(Subject::Host(host), &play.variables, &play.scope)?;
+    if !variables.variable("mitogen_via")?.is_some_and(|via| via.is_truthy()) {
+        return Ok(());
+    }
+    let name = world.inventory.name(host);
+    Err(Diagnostic::new(format!("The host {name} sets 'mitogen_via', which is not supported."))
+        .at(&play.header.hosts.span)
+        .with_help(
+            "name the jump host with ProxyJump, in ansible_ssh_common_args or ~/.ssh/config",
+        ))
+}
+
+fn pace(name: &str, written: Option<&Written>) -> Result<Pace> {
+    match name.trim_start_matches("mitogen_") {
         "linear" | "mitogen" => Ok(Pace::Linear),
         "free" => Ok(Pace::Free),
         "host_pinned" => Ok(Pace::HostPinned),

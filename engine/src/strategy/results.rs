@@ -87,7 +87,9 @@ impl Strategy<'_> {
                 self.walkers[&host].is_away = true;
             }
         }
-        if !matches!(status, Status::Skipped | Status::Unreachable(_)) {
+        if !matches!(status, Status::Skipped | Status::Unreachable(_))
+            && round.label.kind != TaskKind::Meta
+        {
             self.note_role_ran(&round.task, host);
         }
         self.emit(Event::HostFinished(outcome.report));

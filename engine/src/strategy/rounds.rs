@@ -55,12 +55,20 @@ impl Strategy<'_> {
         let Some((node, members)) = chosen else { return false };
         let Some(task) = self.play.graph.task(node).cloned() else { return false };
         members.iter().for_each(|host| self.walkers[host].step());
-        if task.origin == Origin::SectionEnd {
-            members.iter().for_each(|host| self.flush_handlers(*host));
-            self.release(&members);
-        } else if let Err(mistake) = self.begin(node, task, members) {
-            self.stop(Ending::Broken(mistake));
+        match task.origin {
+            Origin::SectionEnd => members.iter().for_each(|host| self.flush_handlers(*host)),
+            Origin::RoleEnd => {
+                let role = task.scope.role.as_ref().map(|role| role.identity);
+                members.iter().for_each(|host| self.walkers[host].roles_completed.extend(role));
+            }
+            Origin::Tasks | Origin::Handlers | Origin::FactGathering => {
+                if let Err(mistake) = self.begin(node, task, members) {
+                    self.stop(Ending::Broken(mistake));
+                }
+                return true;
+            }
         }
+        self.release(&members);
         true
     }
 

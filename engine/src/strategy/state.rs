@@ -92,13 +92,15 @@ impl RunState {
     pub(super) fn publish_progress(&mut self, plan: &Plan, batch: impl Iterator<Item = HostId>) {
         let is_left = |host: &HostId| !self.is_out(*host) && !self.ended.contains(host);
         let batch: Value = batch.filter(is_left).map(|host| self.name(host)).collect();
-        let left =
-            match self.failed.is_empty() && self.unreachable.is_empty() && self.ended.is_empty() {
-                true => plan.host_names.clone(),
-                false => {
-                    plan.hosts.iter().copied().filter(is_left).map(|host| self.name(host)).collect()
-                }
-            };
+        let left = match self.failed.is_empty()
+            && self.unreachable.is_empty()
+            && self.ended.is_empty()
+        {
+            true => plan.host_names.clone(),
+            false => {
+                plan.listed.iter().copied().filter(is_left).map(|host| self.name(host)).collect()
+            }
+        };
         Arc::make_mut(&mut self.world.progress).extend(map! {
             "ansible_play_name" => plan.name.as_str(),
             "ansible_play_hosts_all" => plan.host_names.clone(),

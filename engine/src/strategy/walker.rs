@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use dsl::graph::{Cursor, Graph, Guard, Node, NodeId, Place};
-use dsl::playbook::{Origin, Play, RoleIdentity, Task};
+use dsl::playbook::{Origin, Play, Role, RoleIdentity, Task};
 use dsl::value::Text;
 
 use super::plan::Start;
@@ -26,7 +26,9 @@ pub(super) struct Walker {
     /// Names, since a handler that is included later may still take one over.
     pub notifications: Vec<Text>,
     pub due_handlers: HashSet<NodeId>,
+    /// The roles of which a task has run, and those of them whose end the host has reached.
     pub roles_run: HashSet<RoleIdentity>,
+    pub roles_completed: HashSet<RoleIdentity>,
 }
 
 /// What a host's task is a part of.
@@ -53,6 +55,7 @@ impl Walker {
             notifications,
             due_handlers,
             roles_run,
+            roles_completed: HashSet::new(),
         }
     }
 
@@ -63,18 +66,22 @@ impl Walker {
         }
         let seeking = Cell::new(self.seeking);
         let admit = |id, place| match &graph[id] {
-            Node::Block(block) => block.role.as_ref().is_none_or(|role| {
-                role.allow_duplicates || !self.roles_run.contains(&role.identity)
-            }),
+            Node::Block(_) => true,
             Node::Task(_) if place == Place::AmongHandlers => self.due_handlers.contains(&id),
             Node::Task(task) => {
                 seeking.set(seeking.get().filter(|wanted| *wanted != id));
+                let role = task.scope.role.as_deref();
+                let is_repeat = |role: &Role| {
+                    !role.allow_duplicates && self.roles_completed.contains(&role.identity)
+                };
                 match task.origin {
                     Origin::Handlers => true,
                     Origin::SectionEnd => {
                         !self.notifications.is_empty() || !self.due_handlers.is_empty()
                     }
                     Origin::FactGathering => rules.tags.selects(&task.tags) && gathers_facts(),
+                    Origin::RoleEnd => role.is_some_and(|it| self.roles_run.contains(&it.identity)),
+                    Origin::Tasks if role.is_some_and(is_repeat) => false,
                     Origin::Tasks => seeking.get().is_none() && rules.tags.selects(&task.tags),
                 }
             }

@@ -68,7 +68,7 @@ async fn each_item(
     }
     let pause =
         control.pause.as_ref().map(|pause| pause.number("pause", &outer.renderer)).transpose()?;
-    let (mut world, mut summary) = (outer.world.clone(), Summary::new());
+    let (mut world, mut summary) = (outer.world.for_loop(), Summary::new());
     let sends_ahead = items.len() > 1 && pipeline::suits(outer, control);
     let (mut pipeline, mut added_hosts) = (Pipeline::default(), HashSet::new());
     for index in 0..items.len() {

@@ -3,21 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::RoleRequest;
+use itertools::Itertools;
+use pycompat::codec;
+
+use super::{RoleRequest, merged};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::normalize;
 use crate::playbook::builder::Builder;
 use crate::playbook::fields::{self, Fields};
 use crate::playbook::keywords::{Keyword, Keywords, Level, Written};
 use crate::playbook::scope::Scope;
-use crate::value::{ListMerge, Map, Text, merge};
+use crate::value::{Map, MapMerge, Text, Value};
 use crate::yaml::Node;
 
 /// Dependencies are read by recursion.
 const MAX_DEPENDENCY_DEPTH: usize = 64;
 
 #[derive(Debug)]
-pub(super) struct Definition {
+pub(in crate::playbook) struct Definition {
     pub request: RoleRequest,
     pub name: Text,
     pub full_name: Text,
@@ -25,6 +28,7 @@ pub(super) struct Definition {
     pub path: PathBuf,
     pub defaults: Arc<Map>,
     pub variables: Arc<Map>,
+    pub exports: Exports,
     pub tasks: Option<Node>,
     pub handlers: Option<Node>,
     pub dependencies: Vec<Arc<Definition>>,
@@ -34,7 +38,30 @@ pub(super) struct Definition {
     pub argument_specs: Option<Node>,
 }
 
+/// A role's defaults and vars over those of its dependencies, as others see them.
+#[derive(Debug, Default)]
+pub(in crate::playbook) struct Exports {
+    pub defaults: Map,
+    pub variables: Map,
+}
+
 impl Definition {
+    /// All that makes two uses of a role different.
+    pub fn identity(&self) -> Value {
+        vec![(&self.full_name).into(), self.path.as_path().into(), self.request.identity()].into()
+    }
+
+    /// A dependency that is named again sets its defaults again, but not its vars.
+    fn exports(&self, maps: MapMerge) -> Exports {
+        let defaults = self.dependencies.iter().map(|role| &role.exports.defaults);
+        let distinct = self.all_dependencies().into_iter().unique_by(|role| role.identity());
+        let variables = distinct.map(|role| &role.exports.variables);
+        Exports {
+            defaults: merged(defaults.chain([&*self.defaults]), maps),
+            variables: merged(variables.chain([&*self.variables]), maps),
+        }
+    }
+
     /// Deepest first.
     pub fn all_dependencies(&self) -> Vec<&Self> {
         self.dependencies
@@ -42,6 +69,13 @@ impl Definition {
             .flat_map(|role| role.all_dependencies().into_iter().chain([&**role]))
             .collect()
     }
+}
+
+pub(in crate::playbook) struct Found {
+    /// As it was asked for, but only its last part if it is no name within the roles path.
+    name: String,
+    path: PathBuf,
+    collection: Option<Text>,
 }
 
 impl Builder<'_> {
@@ -65,7 +99,8 @@ impl Builder<'_> {
                 .to_string(),
             false => request.name.to_string(),
         };
-        let (path, collection) = self.find_role(&name, scope, dependents.last().copied())?;
+        let Found { name, path, collection } =
+            self.find_role(&name, scope, dependents.last().copied())?;
         if dependents.len() >= MAX_DEPENDENCY_DEPTH {
             return Err(Diagnostic::new(format!(
                 "roles depend on each other more than {MAX_DEPENDENCY_DEPTH} deep"
@@ -77,13 +112,7 @@ impl Builder<'_> {
             )));
         }
         self.parser.catalog.add_plugin_folder(&path);
-        let folder_name =
-            path.file_name().map_or_else(|| name.clone(), |name| name.to_string_lossy().into());
-        let (name, full_name) = match &collection {
-            Some(collection) => (folder_name.clone(), format!("{collection}.{folder_name}")),
-            None if Path::new(&name).is_absolute() => (folder_name, name),
-            None => (name.clone(), name),
-        };
+        let full_name = collection.iter().map(Text::as_str).chain([name.as_str()]).join(".");
         let mut definition = Definition {
             request: request.clone(),
             name: name.into(),
@@ -91,6 +120,7 @@ impl Builder<'_> {
             collection,
             defaults: self.role_variables(&path, "defaults", request.defaults_from.as_deref())?,
             variables: self.role_variables(&path, "vars", request.vars_from.as_deref())?,
+            exports: Exports::default(),
             tasks: self.role_file(&path, "tasks", request.tasks_from.as_deref())?,
             handlers: self.role_file(&path, "handlers", request.handlers_from.as_deref())?,
             dependencies: Vec::new(),
@@ -100,6 +130,7 @@ impl Builder<'_> {
             path,
         };
         self.read_meta(&mut definition, scope, dependents)?;
+        definition.exports = definition.exports(self.parser.settings.map_merge());
         Ok(Arc::new(definition))
     }
 
@@ -143,13 +174,12 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// The role's folder, and the collection that it is in.
     pub(in crate::playbook) fn find_role(
         &self,
         name: &str,
         scope: &Scope,
         dependent: Option<&Path>,
-    ) -> Result<(PathBuf, Option<Text>)> {
+    ) -> Result<Found> {
         let loader = &self.parser.loader;
         let qualified =
             scope.collections().into_iter().map(|collection| format!("{collection}.{name}"));
@@ -157,7 +187,7 @@ impl Builder<'_> {
             if let Some((collection, path)) = self.parser.in_collection(&full_name, "roles")
                 && loader.is_dir(&path)
             {
-                return Ok((path, Some(collection)));
+                return Ok(Found { name: last_part(&path), path, collection: Some(collection) });
             }
         }
         let playbook_folder = &self.play.variables.folder;
@@ -166,14 +196,15 @@ impl Builder<'_> {
         let caller = dependent.or(scope.role.as_ref().map(|role| role.path.as_path()));
         folders.extend(caller.and_then(Path::parent).map(Path::to_path_buf));
         folders.push(playbook_folder.clone());
-        let candidates = folders
-            .iter()
-            .map(|folder| folder.join(name))
-            .chain([self.parser.settings.expand_path(name)]);
-        let found = candidates
-            .map(|path| normalize(&path))
-            .find(|path| !name.is_empty() && loader.is_dir(path));
-        found.map(|path| (path, None)).ok_or_else(|| {
+        let expanded = self.parser.settings.expand_path(name);
+        let elsewhere = self.parser.settings.environment().current_dir.join(&expanded);
+        let candidates =
+            folders.iter().map(|folder| (name.to_string(), folder.join(codec::to_path(name))));
+        let found = (candidates.chain([(last_part(&expanded), elsewhere)]))
+            .filter(|(name, _)| !name.is_empty())
+            .filter_map(|(name, path)| Some((name, loader.files().real_path(&path).ok()?)))
+            .find(|(_, path)| loader.is_dir(path));
+        found.map(|(name, path)| Found { name, path, collection: None }).ok_or_else(|| {
             let searched = itertools::join(folders.iter().map(|folder| folder.display()), ":");
             let others =
                 folders.iter().flat_map(|folder| loader.files().list(folder).unwrap_or_default());
@@ -205,7 +236,9 @@ impl Builder<'_> {
             [".yml", ".yaml", ".json", ""]
         };
         let candidates = extensions.map(|extension| {
-            normalize(&folder.join(format!("{}{extension}", name.unwrap_or("main"))))
+            normalize(
+                &folder.join(codec::to_path(&format!("{}{extension}", name.unwrap_or("main")))),
+            )
         });
         candidates.into_iter().find(|path| self.parser.loader.is_file(path))
     }
@@ -219,17 +252,14 @@ impl Builder<'_> {
         if let Some(name) = name.filter(|name| files.is_empty() && *name != "main") {
             return Err(missing_file(section, name));
         }
-        let mut all = Map::default();
-        for file in files {
-            merge(
-                &mut all,
-                &*self.parser.loader.variables(&file)?,
-                self.parser.settings.map_merge(),
-                ListMerge::Replace,
-            );
-        }
-        Ok(Arc::new(all))
+        let files: Vec<_> =
+            files.iter().map(|it| self.parser.loader.variables(it)).try_collect()?;
+        Ok(Arc::new(merged(files.iter().map(Arc::as_ref), self.parser.settings.map_merge())))
     }
+}
+
+fn last_part(path: &Path) -> String {
+    codec::from_os(path.file_name().unwrap_or_default())
 }
 
 fn missing_file(section: &str, name: &str) -> Diagnostic {

@@ -11,14 +11,13 @@ use definition::Definition;
 pub(super) use request::RoleRequest;
 
 use super::builder::Builder;
-use super::keywords::Keyword;
 use super::scope::Scope;
-use super::tags;
-use super::task::{Action, Origin, Task};
+use super::task::{Action, Meta, Origin, Task};
+use super::{Handlers, tags};
 use crate::diagnostic::Result;
 use crate::graph::{Block, NodeId};
 use crate::map;
-use crate::value::{ListMerge, Map, Text, Trust, Value, merge};
+use crate::value::{ListMerge, Map, MapMerge, Text, Trust, Value, merge};
 use crate::yaml::Node;
 
 /// One use of a role, as its tasks see it.
@@ -29,13 +28,11 @@ pub struct Role {
     pub full_name: Text,
     pub(crate) collection: Option<Text>,
     pub path: PathBuf,
-    /// Equal for uses that count as the same, of which a host runs only the first.
+    /// Equal for uses that count as the same, of which a host runs none after it has completed one.
     pub identity: RoleIdentity,
     pub allow_duplicates: bool,
     /// The role that depends on this one, or includes it.
-    pub(crate) parent: Option<Arc<Role>>,
-    /// Whether a task brought this role in, where `roles:` or a dependency did not.
-    pub(crate) from_task: bool,
+    pub(super) parent: Option<Arc<Role>>,
     pub(crate) defaults: Map,
     pub(crate) variables: Map,
     pub(crate) parameters: Map,
@@ -51,64 +48,65 @@ pub(super) struct RoleRegister {
     identities: HashMap<Value, RoleIdentity>,
 }
 
-pub(super) struct LoadedRole(Arc<Definition>);
+impl Role {
+    /// How this role was asked for.
+    pub(super) fn request(&self) -> &RoleRequest {
+        &self.definition.request
+    }
+}
 
 impl Builder<'_> {
     /// Reads an entry of `roles:`, and shows its variables to the whole play.
-    pub(super) fn load_play_role(&mut self, entry: &Node, scope: &Scope) -> Result<LoadedRole> {
+    pub(super) fn load_play_role(
+        &mut self,
+        entry: &Node,
+        scope: &Scope,
+    ) -> Result<Arc<Definition>> {
         let request = RoleRequest::entry(entry)?;
         let definition =
             self.define(&request, scope, &[]).map_err(|mistake| mistake.at(&entry.span))?;
         self.publish(&definition);
-        Ok(LoadedRole(definition))
+        Ok(definition)
     }
 
-    pub(super) fn add_role(&mut self, role: &LoadedRole, scope: &Scope) -> Result<NodeId> {
-        self.lay_out(&role.0, scope)
-    }
-
-    /// For `import_role` and `include_role`.
+    /// For `import_role` and `include_role`. The role's variables and handlers join the play's
+    /// after those of the roles that it imports, and so win over them.
     pub(super) fn add_requested_role(
         &mut self,
         request: &RoleRequest,
         scope: &Scope,
     ) -> Result<NodeId> {
         let definition = self.define(request, scope, &[])?;
+        let node = self.lay_out(&definition, &scope.for_requested_role())?;
+        let scope = scope.within_role(self.play.scope.keywords.clone()).for_requested_role();
+        let handlers = self.role_handlers(&definition, &scope)?;
+        self.play.handlers.append(handlers);
         self.publish(&definition);
-        self.lay_out(&definition, scope)
+        Ok(node)
     }
 
     fn publish(&mut self, definition: &Definition) {
-        let request = &definition.request;
-        let public =
-            request.public.or(self.parser.options.private_role_vars.map(|private| !private));
-        if request.is_dynamic && public != Some(true) {
-            return;
-        }
-        let maps = self.parser.settings.map_merge();
+        let (request, exports) = (&definition.request, &definition.exports);
         let variables = Arc::make_mut(&mut self.play.variables);
-        variables.role_names.push(definition.full_name.clone());
-        variables
-            .dependency_names
-            .extend(definition.all_dependencies().iter().map(|role| role.full_name.clone()));
-        if public.unwrap_or(true) {
-            for role in definition.all_dependencies().into_iter().chain([definition]) {
-                merge(&mut variables.role_defaults, &role.defaults, maps, ListMerge::Replace);
-                merge(&mut variables.role_variables, &role.variables, maps, ListMerge::Replace);
-            }
+        variables.role_names.push_back(definition.full_name.clone());
+        let dependencies = definition.all_dependencies().into_iter();
+        variables.dependency_names.extend(dependencies.map(|role| role.full_name.clone()));
+        let by_setting = self.parser.options.private_role_vars.map(|private| !private);
+        if request.public.or(by_setting).unwrap_or(!request.is_dynamic) {
+            let maps = self.parser.settings.map_merge();
+            merge(&mut variables.role_defaults, &exports.defaults, maps, ListMerge::Replace);
+            merge(&mut variables.role_variables, &exports.variables, maps, ListMerge::Replace);
         }
     }
 
     /// The role's dependencies, then its own tasks.
-    fn lay_out(&mut self, definition: &Arc<Definition>, outer: &Scope) -> Result<NodeId> {
-        let role = Arc::new(self.instantiate(definition, outer));
-        let mut scope = outer.clone();
-        scope.role = Some(role.clone());
-        // A role does not search the collections of whoever called it.
-        scope.keywords.remove(Keyword::Collections);
-        scope.keywords.extend(&definition.request.keywords);
-        let dependencies =
-            definition.dependencies.iter().map(|dependency| self.lay_out(dependency, &scope));
+    pub(super) fn lay_out(
+        &mut self,
+        definition: &Arc<Definition>,
+        outer: &Scope,
+    ) -> Result<NodeId> {
+        let mut scope = outer.for_role(self.instantiate(definition, outer));
+        let dependencies = definition.dependencies.iter().map(|role| self.lay_out(role, &scope));
         let mut nodes = dependencies.collect::<Result<Vec<_>>>()?;
         scope.keywords.extend(&definition.collections);
 
@@ -118,50 +116,44 @@ impl Builder<'_> {
             scope.enter_file(&file.span.source.path)?;
             body.extend(self.sequence(Some(file), &scope, Origin::Tasks)?);
         }
-        if let Some(file) = &definition.handlers {
-            self.add_role_handlers(file, scope)?;
-        }
-        nodes.push(self.play.graph.add_block(Block { role: Some(role), ..Block::of(body) }));
+        nodes
+            .push(self.play.graph.add_block(Block { role: scope.role.clone(), ..Block::of(body) }));
+        let (action, span) = (Action::Meta(Meta::Noop), &self.play.header.span);
+        let end = Task::plain("meta", action, span, scope, Origin::RoleEnd);
+        nodes.push(self.play.graph.add_task(end));
         Ok(self.play.graph.add_block(Block::of(nodes)))
     }
 
-    /// A later use of a role replaces the handlers of an earlier one, so that they do not pile up.
-    fn add_role_handlers(&mut self, file: &Node, mut scope: Scope) -> Result<()> {
-        scope.enter_file(&file.span.source.path)?;
-        let first_new = self.play.handlers.len();
-        self.add_handlers(Some(file), &scope)?;
-        let (graph, handlers) = (&self.play.graph, &mut self.play.handlers);
-        let written_at = |id: &NodeId| {
-            graph.task(*id).map(|task| (&task.span.source.path, task.span.range.start, &task.name))
-        };
-        let new = handlers.split_off(first_new);
-        handlers.retain(|old| {
-            let is_plain = graph
-                .task(*old)
-                .is_some_and(|task| !task.name.as_ref().is_some_and(Text::is_template));
-            !(is_plain && new.iter().any(|new| written_at(new) == written_at(old)))
-        });
-        handlers.extend(new);
-        Ok(())
+    /// The handlers of the role's dependencies, then its own.
+    pub(super) fn role_handlers(
+        &mut self,
+        definition: &Arc<Definition>,
+        outer: &Scope,
+    ) -> Result<Handlers> {
+        let mut scope = outer.for_role(self.instantiate(definition, outer));
+        let mut handlers = Handlers::default();
+        for dependency in &definition.dependencies {
+            handlers.append(self.role_handlers(dependency, &scope)?);
+        }
+        if let Some(file) = &definition.handlers {
+            scope.keywords.extend(&definition.collections);
+            scope.enter_file(&file.span.source.path)?;
+            handlers.append(self.handlers(Some(file), &scope)?);
+        }
+        Ok(handlers)
     }
 
     fn instantiate(&mut self, definition: &Arc<Definition>, outer: &Scope) -> Role {
         let maps = self.parser.settings.map_merge();
-        let merged = |layers: Vec<&Map>| {
-            let mut all = Map::default();
-            layers.into_iter().for_each(|layer| merge(&mut all, layer, maps, ListMerge::Replace));
-            all
-        };
-        let mut callers: Vec<&Definition> = outer.roles().map(|role| &*role.definition).collect();
-        callers.reverse();
-        let (own, dependencies) = (&**definition, definition.all_dependencies());
-        let defaults =
-            dependencies.iter().chain(&callers).chain([&own]).map(|role| &*role.defaults);
-        let variables =
-            (callers.iter().flat_map(|role| [&role.request.variables, &*role.variables]))
-                .chain(dependencies.iter().map(|role| &*role.variables))
-                .chain([&*own.variables, &own.request.variables]);
-        let parameters = callers.iter().chain([&own]).map(|role| &role.request.parameters);
+        let own = &**definition;
+        let mut chain: Vec<&Definition> = outer.roles().map(|role| &*role.definition).collect();
+        chain.reverse();
+        chain.push(own);
+        let defaults = (own.dependencies.iter().map(|role| &role.exports.defaults))
+            .chain(chain.iter().map(|role| &*role.defaults));
+        let variables = (chain.iter().flat_map(|role| [&role.request.variables, &*role.variables]))
+            .chain([&own.exports.variables, &own.request.variables]);
+        let parameters = chain.iter().map(|role| &role.request.parameters);
 
         let identities = &mut self.play.roles.identities;
         let next = RoleIdentity(identities.len());
@@ -170,13 +162,12 @@ impl Builder<'_> {
             full_name: own.full_name.clone(),
             collection: own.collection.clone(),
             path: own.path.clone(),
-            identity: *identities.entry(own.request.identity(&own.path)).or_insert(next),
+            identity: *identities.entry(own.identity()).or_insert(next),
             allow_duplicates: own.request.allow_duplicates.unwrap_or(own.allow_duplicates),
             parent: outer.role.clone(),
-            from_task: own.request.from_task,
-            defaults: merged(defaults.collect()),
-            variables: merged(variables.collect()),
-            parameters: merged(parameters.collect()),
+            defaults: merged(defaults, maps),
+            variables: merged(variables, maps),
+            parameters: merged(parameters, maps),
             definition: definition.clone(),
         }
     }
@@ -210,4 +201,11 @@ impl Builder<'_> {
         task.tags.push("always".into());
         Ok(Some(self.play.graph.add_task(task)))
     }
+}
+
+/// The layers in one map. The last one wins.
+fn merged<'a>(layers: impl Iterator<Item = &'a Map>, maps: MapMerge) -> Map {
+    let mut all = Map::default();
+    layers.for_each(|layer| merge(&mut all, layer, maps, ListMerge::Replace));
+    all
 }

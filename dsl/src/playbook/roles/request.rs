@@ -114,14 +114,13 @@ impl RoleRequest {
         })
     }
 
-    /// All that makes two uses of one role different.
-    pub fn identity(&self, path: &Path) -> Value {
+    /// All that makes two requests for one role different.
+    pub fn identity(&self) -> Value {
         let written =
             |keyword| self.keywords.all(keyword).map(|written| written.value.clone()).collect();
         let files = [&self.tasks_from, &self.vars_from, &self.defaults_from, &self.handlers_from];
 
         Value::from(vec![
-            path.into(),
             self.parameters.clone().into(),
             self.variables.clone().into(),
             written(Keyword::When),
