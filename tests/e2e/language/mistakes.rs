@@ -46,6 +46,32 @@ fn a_missing_handler_ends_the_run() {
 }
 
 #[test]
+fn a_vars_file_cannot_wait_for_a_variable_once_facts_are_there() {
+    let play = "
+        - hosts: all
+          gather_facts: no
+          vars_files: ['{{ stage }}.yml']
+          tasks: [debug: msg=before, setup: 'gather_subset=!all,!min', debug: msg=behind]";
+    let outcome = Folder::new().play(play, []).exits_with(1);
+    outcome.says("skipping the vars_files item").says("Cannot render").never_says("\"behind\"");
+}
+
+#[test]
+fn a_jump_host_that_only_mitogen_knows_is_refused() {
+    let folder = Folder::new().file("hosts", "a mitogen_via=gate ansible_connection=local");
+    let play = "- {hosts: all, gather_facts: no, tasks: [debug: ]}";
+    folder.play(play, []).succeeds();
+    let folder = folder.env("ANSIBLE_STRATEGY", "mitogen_linear");
+    folder.play(play, []).exits_with(4).says("a sets 'mitogen_via'").never_says("TASK");
+}
+
+#[test]
+fn another_root_for_group_vars_is_refused() {
+    let folder = Folder::new().env("ANSIBLE_PLAYBOOK_VARS_ROOT", "all");
+    folder.play("- hosts: all", []).exits_with(1).says("ANSIBLE_PLAYBOOK_VARS_ROOT must be");
+}
+
+#[test]
 fn an_include_that_never_ends_is_refused() {
     let folder = Folder::new().file("again.yml", "- include_tasks: again.yml");
     let play = "- {hosts: all, gather_facts: no, tasks: [include_tasks: again.yml]}";

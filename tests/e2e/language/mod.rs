@@ -1,6 +1,8 @@
 //! Plays, tasks, variables and the output of a run.
 
 mod examples;
+mod generated;
+mod inventory_plugins;
 mod mistakes;
 mod older_idioms;
 mod pipelining;

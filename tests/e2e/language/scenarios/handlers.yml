@@ -46,3 +46,18 @@ of_roles:
     roles/web/handlers/main.yml: "[{name: restart, debug: msg=web}]"
     roles/db/tasks/main.yml: "[]"
     roles/db/handlers/main.yml: "[{name: restart, debug: msg=db}]"
+what_a_handler_inherits:
+  play: |
+    - import_playbook: other.yml
+      when: done is not defined
+    - hosts: a
+      tasks:
+        - {import_role: name=outer, when: gone is not defined, delegate_to: b}
+  files:
+    other.yml: |
+      - hosts: a
+        tasks: [{set_fact: done=true, changed_when: true, notify: own}]
+        handlers: [{name: own, debug: msg=own}]
+    roles/outer/tasks/main.yml: "[{import_role: name=inner, vars: {word: imported}}]"
+    roles/inner/tasks/main.yml: "[{set_fact: gone=true, changed_when: true, notify: inner}]"
+    roles/inner/handlers/main.yml: "[{name: inner, debug: 'msg={{ word }}'}]"

@@ -74,3 +74,30 @@ ways_to_call:
         - {debug: , args: "{{ words }}"}
         - {debug: , module_defaults: {ansible.builtin.debug: {}}}
         - {debug: "msg=x{{ item }}", with_items: [[1], 2], loop_control: {label: "<{{ item }}>"}}
+a_role_that_failed_halfway_runs_again:
+  play: |
+    - hosts: a
+      tasks:
+        - block: [import_role: name=web]
+          rescue: [set_fact: mended=true]
+        - import_role: name=web
+        - import_role: name=web
+  files:
+    roles/web/meta/main.yml: "dependencies: [base]"
+    roles/base/tasks/main.yml: "[debug: msg=begun, assert: that='mended is defined', debug: msg=done]"
+task_files_of_one_name:
+  play: |
+    - hosts: a
+      roles: [r]
+      tasks: [import_tasks: one/list.yml]
+  files:
+    roles/r/tasks/main.yml: "[include_tasks: sub/list.yml]"
+    roles/r/tasks/sub/list.yml: "[include_tasks: same.yml, import_tasks: same.yml]"
+    roles/r/tasks/sub/same.yml: "[debug: msg=role-sub]"
+    roles/r/tasks/same.yml: "[debug: msg=role]"
+    one/list.yml: "[include_tasks: same.yml, include_tasks: two/list.yml]"
+    one/same.yml: "[debug: msg=one]"
+    one/two/list.yml: "[include_tasks: same.yml, import_tasks: alone.yml]"
+    one/two/same.yml: "[debug: msg=two]"
+    one/two/alone.yml: "[debug: msg=alone]"
+    same.yml: "[debug: msg=top]"

@@ -145,3 +145,17 @@ a_built_in_module_keeps_the_defaults_of_its_short_name:
         - debug: msg={{ result.ping }}
   files:
     library/ping: "#!/bin/sh\necho {}"
+hostvars_stand_still_during_a_loop:
+  play: |
+    - hosts: a
+      tasks:
+        - set_fact:
+            own: "{{ own | default('x') ~ item }}"
+            viewed: "{{ hostvars.a.viewed | default('x') ~ item }}"
+          loop: [1, 2]
+        - debug: msg={{ own }}-{{ viewed }}
+the_folder_of_a_host_list:
+  flags: [-i, "listed,"]
+  play: |
+    - hosts: a
+      tasks: [debug: "msg={{ hostvars.listed.inventory_dir }}/{{ hostvars.listed.inventory_file }}"]
