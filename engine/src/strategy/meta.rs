@@ -4,6 +4,7 @@ use dsl::diagnostic::Result;
 use dsl::inventory::{HostId, Inventory};
 use dsl::playbook::Meta;
 
+use super::plan::Roster;
 use super::{Command, Ending, Pace, Strategy};
 use crate::events::Event;
 
@@ -76,8 +77,15 @@ impl Strategy<'_> {
 
     pub(super) fn replace_inventory(&mut self, inventory: Result<Inventory>) {
         self.waiting = false;
-        match inventory {
-            Ok(inventory) => self.run.world.inventory = inventory.into(),
+        let selected = inventory.and_then(|inventory| {
+            let hosts = inventory.select_within(&self.plan.patterns, self.rules.limit.as_ref())?;
+            Ok((hosts, inventory))
+        });
+        match selected {
+            Ok((hosts, inventory)) => {
+                self.run.roster = Some(Roster::new(hosts, &inventory));
+                self.run.world.inventory = inventory.into();
+            }
             Err(mistake) => return self.stop(Ending::Broken(mistake)),
         }
         // A host that the sources no longer list leaves the play.

@@ -2,7 +2,7 @@
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::graph::{Cursor, NodeId};
-use dsl::inventory::{HostId, Limit};
+use dsl::inventory::{HostId, Inventory, Limit};
 use dsl::playbook::{Keyword, Origin, Play, TagSelection, Task, Written, short_name};
 use dsl::template::Renderer;
 use dsl::value::Value;
@@ -44,9 +44,7 @@ pub(crate) struct Plan {
     pub patterns: Vec<String>,
     /// In the play's `order`.
     pub hosts: Vec<HostId>,
-    /// The same hosts in the inventory's order, which is how variables list them.
-    pub(super) listed: Vec<HostId>,
-    pub host_names: Value,
+    pub(super) roster: Roster,
     pub pace: Pace,
     /// What the play itself says. Its tasks may differ.
     pub check_mode: bool,
@@ -55,6 +53,18 @@ pub(crate) struct Plan {
     pub(super) start: Start,
     /// The size of each batch. The last one repeats.
     serial: Vec<usize>,
+}
+
+/// The hosts of a play as variables list them, whatever its `order`.
+pub(super) struct Roster {
+    pub hosts: Vec<HostId>,
+    pub names: Value,
+}
+
+impl Roster {
+    pub fn new(hosts: Vec<HostId>, inventory: &Inventory) -> Self {
+        Self { names: hosts.iter().map(|host| inventory.name(*host)).collect(), hosts }
+    }
 }
 
 /// Where `--start-at-task` has a play begin.
@@ -101,7 +111,7 @@ impl Plan {
         Ok(Self {
             check_mode: check_mode.unwrap_or(rules.check_mode),
             name: name.unwrap_or_else(|| patterns.join(",")),
-            host_names: listed.iter().map(|host| world.inventory.name(*host)).collect(),
+            roster: Roster::new(listed, &world.inventory),
             pace: pace(strategy, header.strategy.as_ref())?,
             gathers_facts: gathers_facts.unwrap_or(rules.gathering != Gathering::Explicit),
             max_fail_percentage: percentage.transpose()?.flatten(),
@@ -112,7 +122,6 @@ impl Plan {
                 .map_or(Ok(Vec::new()), |written| serial(written, hosts.len(), &renderer))?,
             patterns,
             hosts,
-            listed,
         })
     }
 

@@ -151,10 +151,16 @@ impl Strategy<'_> {
 
     pub(super) fn change_inventory(&mut self, round: &mut Round) {
         round.inventory_changes.sort_by_key(|(host, _)| self.walkers.get_index_of(host));
-        for (host, change) in round.inventory_changes.drain(..) {
-            if let Err(mistake) = self.run.change_inventory(host, change) {
-                return self.stop(Ending::Broken(mistake.at(&round.task.span)));
+        let changes = round.inventory_changes.drain(..);
+        let added =
+            changes.filter_map(|(host, it)| self.run.change_inventory(host, it).transpose());
+        match added.collect::<Result<Vec<HostId>, _>>() {
+            Ok(added) if added.is_empty() => {}
+            Ok(added) => {
+                self.run.enrol(self.plan, added);
+                self.run.publish_progress(self.plan, self.walkers.keys().copied());
             }
+            Err(mistake) => self.stop(Ending::Broken(mistake.at(&round.task.span))),
         }
     }
 }

@@ -11,6 +11,7 @@ use dsl::variables::World;
 use itertools::Itertools;
 
 use super::Plan;
+use super::plan::Roster;
 use crate::actions::Effect;
 use crate::events::{Recap, Tally};
 
@@ -20,6 +21,8 @@ pub(crate) struct RunState {
     pub unreachable: HashSet<HostId>,
     /// Hosts that `end_host` has taken out of this play.
     pub(super) ended: HashSet<HostId>,
+    /// In place of the plan's, once a task of this play has changed the inventory.
+    pub(super) roster: Option<Roster>,
     /// Whether `--step` still asks.
     pub stepping: bool,
     tallies: HashMap<HostId, Tally>,
@@ -35,6 +38,7 @@ impl RunState {
             failed,
             unreachable,
             ended,
+            roster: None,
             stepping: false,
             tallies,
             custom_stats,
@@ -61,22 +65,37 @@ impl RunState {
     /// Forgets the last play, so that the next one's header is rendered without it.
     pub fn enter_play(&mut self, folder: &std::path::Path) {
         self.ended.clear();
+        self.roster = None;
         self.world.forget_files();
         Arc::make_mut(&mut self.world.inventory).set_playbook_dir(folder);
         self.world.progress = Arc::new(map! { "playbook_dir" => folder });
     }
 
-    pub(super) fn change_inventory(&mut self, host: HostId, change: Effect) -> Result<()> {
+    /// Gives the host that `add_host` has made or changed.
+    pub(super) fn change_inventory(
+        &mut self,
+        host: HostId,
+        change: Effect,
+    ) -> Result<Option<HostId>> {
         let inventory = Arc::make_mut(&mut self.world.inventory);
         match change {
             Effect::AddHost(new) => {
-                inventory.add_host(&new.name, &new.groups, &new.variables).map(drop)
+                let (added, changed) =
+                    inventory.add_host(&new.name, &new.groups, &new.variables)?;
+                Ok(changed.then_some(added))
             }
             Effect::JoinGroup { group, parents } => {
-                inventory.add_to_group(host, &group, &parents).map(drop)
+                inventory.add_to_group(host, &group, &parents).map(|_| None)
             }
-            _ => Ok(()),
+            _ => Ok(None),
         }
+    }
+
+    /// As in Ansible, the play's variables list these hosts, although it does not run on them.
+    pub(super) fn enrol(&mut self, plan: &Plan, added: Vec<HostId>) {
+        let known = &self.roster.as_ref().unwrap_or(&plan.roster).hosts;
+        let hosts = known.iter().copied().chain(added).unique().collect();
+        self.roster = Some(Roster::new(hosts, &self.world.inventory));
     }
 
     pub(super) fn tally(&mut self, host: HostId) -> &mut Tally {
@@ -92,18 +111,19 @@ impl RunState {
     pub(super) fn publish_progress(&mut self, plan: &Plan, batch: impl Iterator<Item = HostId>) {
         let is_left = |host: &HostId| !self.is_out(*host) && !self.ended.contains(host);
         let batch: Value = batch.filter(is_left).map(|host| self.name(host)).collect();
+        let roster = self.roster.as_ref().unwrap_or(&plan.roster);
         let left = match self.failed.is_empty()
             && self.unreachable.is_empty()
             && self.ended.is_empty()
         {
-            true => plan.host_names.clone(),
+            true => roster.names.clone(),
             false => {
-                plan.listed.iter().copied().filter(is_left).map(|host| self.name(host)).collect()
+                roster.hosts.iter().copied().filter(is_left).map(|host| self.name(host)).collect()
             }
         };
         Arc::make_mut(&mut self.world.progress).extend(map! {
             "ansible_play_name" => plan.name.as_str(),
-            "ansible_play_hosts_all" => plan.host_names.clone(),
+            "ansible_play_hosts_all" => roster.names.clone(),
             "ansible_play_hosts" => left,
             "ansible_play_batch" => batch.clone(),
             "play_hosts" => batch,

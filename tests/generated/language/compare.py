@@ -11,6 +11,14 @@ from pathlib import Path
 import courses
 from projects import Mode, generate
 
+# The seeds below 1,000 that differ on purpose. docs/compatibility.md has each reason.
+ON_PURPOSE = {
+    536: "all hosts of a task see the same ansible_play_hosts",
+    637: "a dependency is not run again under a conditional import_playbook",
+    668: "every host goes through the rescue of a run_once task",
+    801: "hosts stay in step when a handler notifies an earlier one",
+}
+
 
 def record(program: Path, seeds: range, recording: Path) -> None:
     projects = [generate(seed) for seed in seeds]
@@ -44,7 +52,11 @@ def replay(program: Path, recordings: list[Path], seeds: list[int] | None) -> bo
         if project.digest() != entry["digest"]:
             sys.exit(f"Seed {project.seed} no longer gives the project that was recorded: record it again.")
         ours = courses.run([str(program), "run"], [project])[project.name]
-        if ours != entry["course"]:
+        if ours == entry["course"]:
+            continue
+        if project.seed in ON_PURPOSE:
+            print(f"=== seed {project.seed} differs on purpose: {ON_PURPOSE[project.seed]}")
+        else:
             differing.append(project.seed)
             print(f"=== seed {project.seed}, {project.mode.value}")
             print(first_difference(entry["course"], ours))

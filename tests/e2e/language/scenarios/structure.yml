@@ -101,3 +101,18 @@ task_files_of_one_name:
     one/two/same.yml: "[debug: msg=two]"
     one/two/alone.yml: "[debug: msg=alone]"
     same.yml: "[debug: msg=top]"
+the_hosts_of_a_play_follow_the_inventory:
+  flags: [-i, more]
+  play: |
+    - hosts: a,spare
+      gather_facts: false
+      order: reverse_sorted
+      vars: {shown: "{{ ansible_play_hosts_all | join }}-{{ ansible_play_batch | join }}"}
+      tasks:
+        - {copy: {dest: more, content: "[spare]\nd\ne\n"}, run_once: true}
+        - meta: refresh_inventory
+        - {debug: "msg={{ shown }}", run_once: true}
+        - {add_host: "name={{ item }} marked=1", loop: [x, b, a]}
+        - {debug: "msg={{ shown }}", run_once: true}
+  files:
+    more: "[spare]\nd\n"
