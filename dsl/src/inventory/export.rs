@@ -5,6 +5,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use pycompat::codec;
+use serde_json::Value as Json;
 
 use super::{GroupId, HostId, Inventory};
 use crate::diagnostic::{Diagnostic, Result};
@@ -224,14 +226,30 @@ fn draw_variables(text: &mut String, depth: usize, variables: &Map) -> Result<()
     Ok(())
 }
 
+fn to_toml(value: &Value) -> std::result::Result<String, String> {
+    fn is_beyond_toml(json: &Json) -> bool {
+        match json {
+            Json::Array(items) => items.iter().any(is_beyond_toml),
+            Json::Object(members) => members.values().any(is_beyond_toml),
+            _ => json.as_str().is_some_and(|text| codec::shown(text) != text),
+        }
+    }
+    match value.to_json() {
+        json if is_beyond_toml(&json) => {
+            Err("a number is out of range, or text is not UTF-8".into())
+        }
+        json => toml::to_string(&json).map_err(|cause| cause.to_string()),
+    }
+}
+
 fn write(value: &Value, format: Format) -> Result<String> {
     Ok(match format {
         Format::Json => {
             write_json(&marked(value), &JsonStyle { ensure_ascii: false, ..JsonStyle::NICE })?
                 + "\n"
         }
-        Format::Yaml => write_yaml(value, &YamlStyle { indent: 2, ..YamlStyle::NICE })?,
-        Format::Toml => toml::to_string(&marked(value).to_json()).map_err(|cause| {
+        Format::Yaml => write_yaml(value, &YamlStyle::INVENTORY)?,
+        Format::Toml => to_toml(&marked(value)).map_err(|cause| {
             let message = "The source inventory contains a value that TOML cannot represent";
             Diagnostic::new(format!("{message}: {cause}"))
         })?,

@@ -34,3 +34,6 @@ expressions: |
   'secret' | password_hash('sha512', 'salt', rounds=1000)
   60 | random(seed='web1')
   [3, 1, 100] | union([8])
+# ansible-core 2.21 calls the ciphertext a wrong result.
+differences:
+  "direct | to_nice_yaml": "'key: hidden"

@@ -62,3 +62,18 @@ expressions: |
   secret | to_yaml
   holder | combine({'a': 1}) | to_nice_yaml
   holder | to_yaml(vault_behavior='decrypt')
+  holder | to_yaml(vault_behavior='keep_encrypted')
+  holder | to_yaml(vault_behavior='redact')
+  holder | to_yaml(vault_behavior='fail')
+  holder | to_yaml(vault_behavior='other')
+  {'a': 'b' | vault('pw', wrap_object=true)} | to_yaml
+# ansible-core 2.21 calls the ciphertext a wrong result, and has `vault_behavior`.
+differences:
+  "holder | to_yaml": "'{key: hidden}"
+  "holder | to_nice_yaml": "'key: hidden"
+  "secret | to_yaml": "'hidden"
+  "holder | combine({'a': 1}) | to_nice_yaml": "'a: 1\\nkey: hidden"
+  "holder | to_yaml(vault_behavior='decrypt')": "'{key: hidden}"
+  "holder | to_yaml(vault_behavior='keep_encrypted')": "'key: !vault |\\n  $ANSIBLE_VAULT;1.1"
+  "holder | to_yaml(vault_behavior='redact')": "'{key: <redacted>}"
+  "{'a': 'b' | vault('pw', wrap_object=true)} | to_yaml": "'{a: b}"

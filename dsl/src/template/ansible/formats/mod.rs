@@ -7,7 +7,7 @@ use libyaml_safer::{Break, ScalarStyle};
 use pycompat::json::{self, ControlCharacters};
 
 pub use json_writer::{JsonStyle, write_json};
-use yaml_writer::YamlLayout;
+use yaml_writer::{VaultBehavior, YamlLayout};
 pub use yaml_writer::{YamlStyle, write_yaml};
 
 use super::{allow_keywords, follows_2_18};
@@ -136,7 +136,7 @@ fn to_nice_yaml(call: &Call) -> Result<Value> {
 fn yaml_with_options(call: &Call, indent: i128, layout: YamlLayout) -> Result<Value> {
     const LAYOUT: [&str; 5] = ["indent", "width", "sort_keys", "default_flow_style", "line_break"];
     const FORM: [&str; 4] = ["default_style", "canonical", "explicit_start", "explicit_end"];
-    allow_keywords(call, &[&LAYOUT[..], &FORM].concat())?;
+    allow_keywords(call, &[&LAYOUT[..], &FORM, &["vault_behavior"]].concat())?;
     let width = call.keyword("width");
     let style = YamlStyle {
         paragraphs: None,
@@ -160,6 +160,15 @@ fn yaml_with_options(call: &Call, indent: i128, layout: YamlLayout) -> Result<Va
             "\r" => Break::Cr,
             "\r\n" => Break::CrLn,
             _ => Break::Ln,
+        },
+        vaults: match call.keyword("vault_behavior").str_or("decrypt")? {
+            "decrypt" => VaultBehavior::Decrypt,
+            "keep_encrypted" => VaultBehavior::KeepEncrypted,
+            "redact" => VaultBehavior::Redact,
+            "fail" => VaultBehavior::Fail,
+            _ => {
+                return Err("vault_behavior must be decrypt, keep_encrypted, redact or fail".into());
+            }
         },
         canonical: call.keyword("canonical").flag_or(false),
         explicit_start: call.keyword("explicit_start").flag_or(false),

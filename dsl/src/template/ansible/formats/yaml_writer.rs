@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 use std::io;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use itertools::Itertools;
 use libyaml_safer::{Break, Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
+use pycompat::codec;
 
 use super::KeyOrder;
 use crate::template::ansible::data::maps::entries;
@@ -17,6 +19,7 @@ use crate::yaml::is_plain_string;
 /// this pair in place of each: it is as long, and so is its escape, so lines fold alike.
 const STAND_IN: &str = "\u{ffff}\u{1}";
 const ESCAPED_STAND_IN: &str = r"\uFFFF\x01";
+const BYTES_IN_A_LINE: usize = 57;
 
 /// Which lists and maps are written between brackets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +28,15 @@ pub enum YamlLayout {
     Flow,
     /// Those that hold only scalars.
     FlowForLeaves,
+}
+
+/// What is written for a vault value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VaultBehavior {
+    Decrypt,
+    KeepEncrypted,
+    Redact,
+    Fail,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +50,7 @@ pub struct YamlStyle {
     /// In place of `scalars`, for text of several lines.
     pub(crate) paragraphs: Option<ScalarStyle>,
     pub(crate) line_break: Break,
+    pub(crate) vaults: VaultBehavior,
     pub(crate) canonical: bool,
     pub(crate) explicit_start: bool,
     pub(crate) explicit_end: bool,
@@ -53,15 +66,19 @@ impl YamlStyle {
         scalars: ScalarStyle::Plain,
         paragraphs: None,
         line_break: Break::Ln,
+        vaults: VaultBehavior::Decrypt,
         canonical: false,
         explicit_start: false,
         explicit_end: false,
     };
     /// That of a result on the screen.
     pub const READABLE: Self = Self { paragraphs: Some(ScalarStyle::Literal), ..Self::NICE };
+    /// That of `inventory --yaml`.
+    pub(crate) const INVENTORY: Self =
+        Self { indent: 2, vaults: VaultBehavior::KeepEncrypted, ..Self::NICE };
 }
 
-/// Vault values stay encrypted, and views are read. A missing value is an error.
+/// Views are read. A missing value is an error.
 pub fn write_yaml(value: &Value, style: &YamlStyle) -> Result<String> {
     let mut out = Bounded(Vec::new());
     let mut emitter = Emitter::new();
@@ -126,16 +143,21 @@ impl Writer<'_> {
     }
 
     fn value(&mut self, value: &Value) -> Result<()> {
-        if let Some(vault_text) = vault_text(value) {
-            let style = ScalarStyle::Literal;
-            return self.emit(Event::scalar(None, Some("!vault"), vault_text, false, false, style));
+        match vault_text(value).map(|text| (self.style.vaults, text)) {
+            Some((VaultBehavior::KeepEncrypted, text)) => return self.block("!vault", text),
+            Some((VaultBehavior::Redact, _)) => return self.scalar("str", "<redacted>"),
+            Some((VaultBehavior::Fail, _)) => {
+                return Err("Attempted to dump a vaulted value".into());
+            }
+            Some((VaultBehavior::Decrypt, _)) | None => {}
         }
         match value.present()? {
             Value::Null => self.scalar("null", "null"),
             Value::Bool(flag) => self.scalar("bool", &flag.to_string()),
             Value::Int(_) | Value::BigInt(_) => self.scalar("int", &value.to_string()),
             Value::Float(number) => self.scalar("float", &float_text(*number)),
-            Value::Str(text) => self.scalar("str", text),
+            Value::Str(text) => self.string(text),
+            Value::Encrypted(secret) => self.string(&secret.decrypt()?),
             Value::Date(_) | Value::DateTime(_) => self.scalar("timestamp", &value.to_string()),
             Value::List(items) | Value::Tuple(items) => self.list(items),
             other => match entries(other) {
@@ -143,6 +165,20 @@ impl Writer<'_> {
                 None => Err(format!("cannot represent an object: {}", other.repr()).into()),
             },
         }
+    }
+
+    /// YAML has no escape for a byte that is not UTF-8, so text that holds one is `!!binary`.
+    fn string(&mut self, text: &str) -> Result<()> {
+        let bytes = codec::to_bytes(text);
+        if let Ok(text) = str::from_utf8(&bytes) {
+            return self.scalar("str", text);
+        }
+        let lines = bytes.chunks(BYTES_IN_A_LINE).map(|line| BASE64_STANDARD.encode(line) + "\n");
+        self.block(&tag("binary"), &lines.collect::<String>())
+    }
+
+    fn block(&mut self, tag: &str, text: &str) -> Result<()> {
+        self.emit(Event::scalar(None, Some(tag), text, false, false, ScalarStyle::Literal))
     }
 
     fn scalar(&mut self, kind: &str, text: &str) -> Result<()> {
@@ -173,7 +209,9 @@ impl Writer<'_> {
                     child,
                     Value::List(_) | Value::Tuple(_) | Value::Map(_) | Value::View(_)
                 )
-                && vault_text(child).is_none()
+                && (self.style.vaults != VaultBehavior::KeepEncrypted
+                    || vault_text(child).is_none())
+                && child.as_str().is_none_or(|text| str::from_utf8(&codec::to_bytes(text)).is_ok())
         };
         match self.style.layout {
             YamlLayout::Block => false,
