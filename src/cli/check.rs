@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use dsl::diagnostic::Result;
 use engine::check::Notation;
 use engine::run::{Exit, Options, Run};
+use pycompat::codec::to_path;
 
 use super::{print_lines, project};
 
@@ -50,9 +51,9 @@ enum Format {
 
 impl Playbooks {
     fn open(&self) -> Result<Run> {
-        let first = self.names.first().map(Path::new).filter(|path| path.exists());
+        let first = self.names.first().map(|name| to_path(name)).filter(|path| path.exists());
         Run::new(
-            self.project.open(first.and_then(Path::parent), &self.module_path)?,
+            self.project.open(first.as_deref().and_then(Path::parent), &self.module_path)?,
             Options::default(),
         )
     }

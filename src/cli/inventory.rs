@@ -109,9 +109,10 @@ impl Arguments {
     }
 
     fn deliver(&self, text: &str) -> Result<(), Diagnostic> {
+        let bytes = pycompat::codec::to_bytes(text);
         let written = match &self.output {
-            Some(path) => std::fs::write(path, text),
-            None => io::stdout().write_all(text.as_bytes()),
+            Some(path) => std::fs::write(path, bytes),
+            None => io::stdout().write_all(&bytes),
         };
         match written {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

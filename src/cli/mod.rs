@@ -15,15 +15,18 @@ mod run;
 mod runs;
 mod vault;
 
+use std::any::TypeId;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::Compat;
 use engine::run::Exit;
+use pycompat::codec;
 
 /// The name of a link to this binary, and the command that it stands for.
 const LINKS: [(&str, &str); 4] = [
@@ -80,7 +83,7 @@ pub fn main() -> ExitCode {
                 if let Some((_, command)) = link {
                     words.splice(..1, ["understudy".into(), command.into()]);
                 }
-                CommandLine::parse_from(&words).command.run(words.into_iter().skip(2).collect())
+                CommandLine::read(words.clone()).command.run(words.into_iter().skip(2).collect())
             }
         };
     ended.unwrap_or_else(|mistake| {
@@ -88,6 +91,27 @@ pub fn main() -> ExitCode {
         print_error(&mistake, settings.map(|settings| settings.compat()).unwrap_or_default());
         Exit::after(&mistake, Exit::Error).code().into()
     })
+}
+
+impl CommandLine {
+    /// Exits if the words are wrong, or ask for help.
+    fn matches(words: impl IntoIterator<Item = OsString>) -> ArgMatches {
+        with_any_bytes(Self::command()).get_matches_from(words)
+    }
+
+    fn read(words: impl IntoIterator<Item = OsString>) -> Self {
+        Self::from_arg_matches(&Self::matches(words)).unwrap_or_else(|mistake| mistake.exit())
+    }
+}
+
+/// clap refuses text that is not UTF-8.
+fn with_any_bytes(command: clap::Command) -> clap::Command {
+    let widen = |argument: Arg| {
+        let is_text = argument.get_value_parser().type_id() == TypeId::of::<String>();
+        let any_bytes = OsStringValueParser::new().map(codec::from_os);
+        if is_text { argument.value_parser(any_bytes) } else { argument }
+    };
+    command.mut_args(widen).mut_subcommands(with_any_bytes)
 }
 
 impl Command {
@@ -133,5 +157,5 @@ pub fn remark(line: &str) {
 /// A reader that has gone, such as `head`, is no error.
 fn print_lines(lines: impl IntoIterator<Item = String>) {
     let mut output = io::BufWriter::new(io::stdout().lock());
-    let _ = lines.into_iter().try_for_each(|line| writeln!(output, "{line}"));
+    let _ = lines.into_iter().try_for_each(|line| writeln!(output, "{}", codec::shown(&line)));
 }

@@ -9,6 +9,7 @@ use engine::journal::Choice;
 use engine::project::Project;
 use engine::report::Occasion;
 use engine::run::{Exit, Listing, Options, Run};
+use pycompat::codec::to_path;
 
 use super::project::print_warnings;
 use super::{execution, print_error, print_lines};
@@ -57,8 +58,8 @@ pub struct Arguments {
 }
 
 pub fn main(arguments: Arguments, journal: Choice) -> Result<ExitCode> {
-    let first = arguments.playbooks.first().map(Path::new).filter(|path| path.exists());
-    let project = arguments.execution.open(first.and_then(Path::parent))?;
+    let first = arguments.playbooks.first().map(|name| to_path(name)).filter(|path| path.exists());
+    let project = arguments.execution.open(first.as_deref().and_then(Path::parent))?;
     let settings = project.settings.clone();
     let ended = arguments.carry_out(project, journal);
     print_warnings(&settings);

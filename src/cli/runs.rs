@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser};
+use clap::Args;
 use dsl::diagnostic::{Diagnostic, Result};
 use engine::journal::{Choice, Store};
 use engine::project::read_settings;
@@ -62,7 +62,7 @@ pub fn resume(resumption: Resumption) -> Result<ExitCode> {
         .chain(resumption.flags);
     let choice =
         Choice::Resume { id: earlier.id, rerun_unknown: resumption.rerun_unknown, extra_variables };
-    match CommandLine::parse_from(words).command {
+    match CommandLine::read(words).command {
         Command::Run(arguments) => run::main(arguments, choice),
         _ => Ok(ExitCode::FAILURE),
     }
@@ -71,7 +71,7 @@ pub fn resume(resumption: Resumption) -> Result<ExitCode> {
 /// The values of `-e` among flags of `run`.
 fn extra_variables(flags: &[OsString]) -> Vec<OsString> {
     let words = ["understudy", "run", "PLAYBOOK"].map(OsString::from);
-    let matches = CommandLine::command().get_matches_from(words.iter().chain(flags));
+    let matches = CommandLine::matches(words.iter().chain(flags).cloned());
     let given = matches.subcommand_matches("run").and_then(|run| run.get_raw("extra_vars"));
     given.into_iter().flatten().map(OsString::from).collect()
 }

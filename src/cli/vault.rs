@@ -12,6 +12,7 @@ use engine::project::passwords::{self, Purpose};
 use engine::project::prompt::{self, Echo};
 use engine::project::read_settings;
 use engine::project::vault_files::{self, STANDARD_STREAM, VaultFiles};
+use pycompat::codec::to_bytes;
 
 use super::project::{self, Refusal, VaultArguments};
 use super::remark;
@@ -253,7 +254,7 @@ impl Strings {
             }
             text += &tool.encrypt_value(name.as_deref(), &value, secret)?;
         }
-        vault_files::write(&self.output, text.as_bytes())?;
+        vault_files::write(&self.output, &to_bytes(&text))?;
         announce_success("Encryption");
         Ok(())
     }
@@ -269,7 +270,7 @@ impl Strings {
                 true => prompt::ask("String to encrypt: ", Echo::On)?,
                 false => prompt::ask("String to encrypt (hidden): ", Echo::Off)?,
             };
-            values.push((Some(name).filter(|name| !name.is_empty()), value.into()));
+            values.push((Some(name).filter(|name| !name.is_empty()), to_bytes(&value).into()));
         } else if asks_for_input || self.strings.is_empty() {
             announce_input(STANDARD_STREAM.as_ref());
             let spare_name = self.name.first().filter(|_| self.strings.is_empty());
@@ -277,7 +278,7 @@ impl Strings {
             values.push((name, vault_files::read(STANDARD_STREAM.as_ref())?));
         }
         let strings = self.strings.iter().filter(|it| *it != STANDARD_STREAM);
-        values.extend(strings.map(|string| (names.next(), string.clone().into())));
+        values.extend(strings.map(|string| (names.next(), to_bytes(string).into())));
         Ok(values)
     }
 }

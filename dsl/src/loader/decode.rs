@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, Secrecy, Source, Span};
 const BOM: char = '\u{feff}';
 
 /// The text of a file whose layout means nothing: no byte order mark, and `\n` ends each line.
-pub(super) fn decode_document(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
+fn decode_document(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
     Ok(without_layout(&decode(path, bytes, secrecy)?))
 }
 
@@ -29,7 +29,7 @@ pub(super) fn decode(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<
     let source = |text: &str| Source::new(path, text, secrecy);
     let bytes = from_utf16(bytes);
     let error = match std::str::from_utf8(&bytes) {
-        Ok(text) => return Ok(source(text)),
+        Ok(_) => return Ok(source(&pycompat::codec::from_bytes(&bytes))),
         Err(error) => error,
     };
     let offset = error.valid_up_to();

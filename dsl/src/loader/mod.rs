@@ -16,7 +16,7 @@ use crate::value::{ListMerge, Map, Value, merge};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
 
-use decode::decode_document;
+use decode::without_layout;
 pub use decode::{decode_ini, decode_password, vault_text};
 pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles, normalize};
 pub use warnings::Warnings;
@@ -117,7 +117,7 @@ impl Loader {
 
     /// The user's YAML or JSON that is in no file. Messages call it `origin`.
     pub fn yaml_text(&self, origin: &str, text: &str) -> Result<Node> {
-        self.parse(&decode_document(Path::new(origin), text.as_bytes(), Secrecy::Plain)?)
+        self.parse(&without_layout(&Source::new(origin, text, Secrecy::Plain)))
     }
 
     pub fn variables(&self, path: &Path) -> Result<Arc<Map>> {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use pycompat::codec::to_path;
+
 use crate::loader::normalize;
 
 #[derive(Clone, Debug)]
@@ -27,13 +29,13 @@ impl Environment {
     /// Expands `$NAME`, `${NAME}`, `~` and `~user`. What is not known stays as it is written.
     pub fn expand_path(&self, path: &str) -> PathBuf {
         let path = self.expand_variables(path);
-        let Some(rest) = path.strip_prefix('~') else { return path.into() };
+        let Some(rest) = path.strip_prefix('~') else { return to_path(&path) };
         let (user, below) = rest.split_once('/').unwrap_or((rest, ""));
-        let own_home = self.variable("HOME").filter(|_| user.is_empty()).map(PathBuf::from);
+        let own_home = self.variable("HOME").filter(|_| user.is_empty()).map(to_path);
         match own_home.or_else(|| (self.home_of)(user)) {
             Some(home) if rest == user => home,
-            Some(home) => home.join(below.trim_start_matches('/')),
-            None => path.into(),
+            Some(home) => home.join(to_path(below.trim_start_matches('/'))),
+            None => to_path(&path),
         }
     }
 

@@ -160,9 +160,7 @@ impl Encrypted for Locked {
             let bytes = self.vault.decrypt(self.vault_text.as_bytes());
             let bytes =
                 bytes.map_err(|cause| format!("Attempt to use undecryptable variable: {cause}"))?;
-            let text =
-                String::from_utf8(bytes).map_err(|_| "The vault value is not UTF-8 text.")?;
-            Ok(Text::from(text).with_vault_source(&self.vault_text))
+            Ok(Text::from(pycompat::codec::from_vec(bytes)).with_vault_source(&self.vault_text))
         };
         self.plaintext.get_or_init(decrypt).clone()
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use base64::Engine;
 use granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use indexmap::IndexMap;
+use pycompat::codec;
 
 use super::errors::{self, CURLY_QUOTES, QUOTE_THE_TEMPLATE, invalid};
 use super::respell::{Context, respell};
@@ -256,7 +257,13 @@ impl<'a> Composer<'a> {
                 .with_help("YAML knows only \" and '");
             self.stream.warnings.push(warning.at(span));
         }
-        Ok(Text::from(text).with_trust(trust).into())
+        // A stand-in that the source does not hold came of an escape, and is the character itself.
+        let written = span.source.text.get(span.range.clone()).unwrap_or_default();
+        let text = match has_stand_ins(text) && !has_stand_ins(written) {
+            true => codec::from_bytes(text.as_bytes()).into(),
+            false => Text::from(text),
+        };
+        Ok(text.with_trust(trust).into())
     }
 
     fn list(&mut self, tag: Option<&str>, mut span: Span, place: Place) -> Result<Node> {
@@ -342,11 +349,15 @@ fn unknown_tag(tag: &str, on: &str, span: &Span) -> Diagnostic {
         .suggesting(tag, ["!unsafe", "!vault"])
 }
 
+fn has_stand_ins(text: &str) -> bool {
+    codec::to_bytes(text) != text.as_bytes()
+}
+
 fn binary(text: &str, span: &Span) -> Result<Value> {
     let compact: String = text.split_whitespace().collect();
     let bytes = base64::engine::general_purpose::STANDARD.decode(compact);
     let bytes = bytes.map_err(|_| invalid("!!binary must be base64", span))?;
-    Ok(pycompat::codec::from_bytes(&bytes).into())
+    Ok(codec::from_vec(bytes).into())
 }
 
 fn pair(entry: &Node) -> Result<Node> {

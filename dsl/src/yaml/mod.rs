@@ -102,6 +102,9 @@ pub(crate) struct Parsed {
 pub(crate) fn parse(source: &Arc<Source>, vault: &Arc<Vault>) -> Result<Parsed> {
     let as_json = check_json(&source.text);
     let syntax = if as_json.is_ok() { compose::Syntax::Json } else { compose::Syntax::Yaml };
+    let respelled = as_json.is_ok().then(|| respell::lone_surrogates(&source.text)).flatten();
+    let source =
+        &respelled.map_or(source.clone(), |it| Source::new(&source.path, it, source.secrecy));
     let stream = compose(source, vault, Trust::User, syntax);
     let stream = stream.map_err(|mistake| match as_json {
         Err(cause) if source.path.extension().is_some_and(|ending| ending == "json") => {

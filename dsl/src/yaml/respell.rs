@@ -1,6 +1,7 @@
 //! What libyaml reads and the specification forbids, spelled as the specification wants it.
 
 use granit_parser::{ErrorKind, ScanError};
+use pycompat::json::{self, Escape};
 
 /// Where the parser stopped.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,4 +30,19 @@ pub(super) fn respell(text: &str, error: &ScanError, context: Context) -> Option
         }
         _ => None,
     }
+}
+
+/// JSON with its strings written out, if any may hold a lone surrogate, which YAML cannot escape.
+pub(super) fn lone_surrogates(mut rest: &str) -> Option<String> {
+    if !rest.contains(r"\ud") && !rest.contains(r"\uD") {
+        return None;
+    }
+    let mut text = String::new();
+    while let Some(quote) = rest.find('"') {
+        text += &rest[..quote];
+        let string;
+        (string, rest) = json::parse_start(&rest[quote..]).ok()?;
+        json::push_string(&mut text, string.as_str()?, Escape::None);
+    }
+    Some(text + rest)
 }

@@ -7,6 +7,7 @@ use dsl::diagnostic::{Diagnostic, Result, Secrecy};
 use dsl::loader::{Files, decode_ini, unreadable};
 use dsl::settings::{Compat, Environment, Settings};
 use modules::accounts;
+use pycompat::codec;
 
 use super::Disk;
 
@@ -53,9 +54,8 @@ pub fn read_settings(compat: Option<Compat>) -> Result<Settings> {
 }
 
 fn environment() -> Result<Environment> {
-    let text = |word: std::ffi::OsString| word.to_string_lossy().into_owned();
     Ok(Environment {
-        variables: std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect(),
+        variables: codec::variables().collect(),
         current_dir: std::env::current_dir()
             .map_err(|error| Diagnostic::new(format!("Cannot use the current folder: {error}")))?,
         home_of: |name| {
@@ -64,7 +64,7 @@ fn environment() -> Result<Environment> {
             } else {
                 accounts::user_by_name(name)
             };
-            Some(user?.home.into())
+            Some(codec::to_path(&user?.home))
         },
     })
 }

@@ -14,6 +14,7 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::Files;
 use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::{Map, Value};
+use pycompat::{codec, json};
 use serde_json::{Value as Json, json};
 
 use super::Disk;
@@ -89,8 +90,8 @@ impl FactCache {
         let mut facts = Json::from(Value::map_to_json(facts));
         remove_type_keys(&mut facts);
         let content = match self.settings.compat() {
-            Compat::V2_18 => format!("{facts:#}"),
-            Compat::V2_19 => json!({ PAYLOAD: facts.to_string() }).to_string(),
+            Compat::V2_18 => json::to_string(&facts),
+            Compat::V2_19 => json::to_string(&json!({ PAYLOAD: json::to_string(&facts) })),
         };
         let path = self.path(host);
         self.tolerate("write", &path, self.write(&path, &content));
@@ -105,7 +106,8 @@ impl FactCache {
 
     fn path(&self, host: &str) -> PathBuf {
         let version = if self.settings.compat() == Compat::V2_18 { "" } else { "s1_" };
-        self.folder.join(format!("{}{version}{}", self.prefix, host.replace('/', "%2F")))
+        let name = format!("{}{version}{}", self.prefix, host.replace('/', "%2F"));
+        self.folder.join(codec::to_path(&name))
     }
 
     fn write(&self, path: &Path, content: &str) -> io::Result<()> {
@@ -126,9 +128,9 @@ impl FactCache {
 }
 
 fn read(path: &Path) -> io::Result<Map> {
-    let mut json: Json = serde_json::from_slice(&Disk.read(path)?)?;
+    let mut json = json::parse_bytes(&Disk.read(path)?).map_err(io::Error::other)?;
     if let Some(payload) = json.get(PAYLOAD).and_then(Json::as_str) {
-        json = serde_json::from_str(payload)?;
+        json = json::parse(payload).map_err(io::Error::other)?;
     }
     match untagged(json) {
         Json::Object(facts) => Ok(Value::map_from_json(facts)),

@@ -25,7 +25,7 @@ pub fn state(settings: &Settings) -> PathBuf {
 
 /// The path is relative only if the user has no home.
 fn ours(settings: &Settings, variable: &str, usual: &str) -> PathBuf {
-    let named = settings.environment().variable(variable).map(PathBuf::from);
+    let named = settings.environment().variable(variable).map(pycompat::codec::to_path);
     let base = named.filter(|path| path.is_absolute());
     base.unwrap_or_else(|| settings.expand_path(usual)).join("understudy")
 }

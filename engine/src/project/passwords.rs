@@ -151,7 +151,7 @@ fn ask(label: &str, purpose: Purpose) -> Result<Vec<u8>> {
     {
         return Err(Diagnostic::new("Passwords do not match"));
     }
-    Ok(password.trim_ascii().into())
+    Ok(pycompat::codec::to_bytes(password.trim_ascii()).into())
 }
 
 pub(super) fn read_file(path: &Path, label: Option<&str>, earlier: &[Secret]) -> Result<Vec<u8>> {

@@ -85,7 +85,7 @@ fn read_line(mut input: &File, interrupt: Option<u8>) -> io::Result<String> {
         match (input.read(&mut byte)?, byte) {
             (0, _) if line.is_empty() => return Err(io::Error::other("the input has ended")),
             (0, _) | (_, [b'\n']) => {
-                return Ok(String::from_utf8_lossy(&line).trim_end_matches('\r').to_owned());
+                return Ok(pycompat::codec::from_vec(line).trim_end_matches('\r').to_owned());
             }
             (_, [key]) if Some(key) == interrupt => return Err(io::ErrorKind::Interrupted.into()),
             (_, [letter]) => line.push(letter),

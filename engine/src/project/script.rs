@@ -24,6 +24,7 @@ pub(super) fn is_program(path: &Path) -> bool {
 
 /// The program keeps the terminal, since it may have to ask for a passphrase.
 pub(super) fn run(path: &Path, arguments: &[&str], stderr: Stdio) -> Result<Output> {
+    let arguments = arguments.iter().copied().map(pycompat::codec::to_os);
     let child = Command::new(path).args(arguments).stdout(Stdio::piped()).stderr(stderr).spawn();
     child.and_then(collect).map_err(|error| {
         let failure = Diagnostic::new(format!("Cannot run {}: {error}", path.display()));

@@ -6,6 +6,7 @@ use dsl::settings::{Compat, Setting, Settings};
 use dsl::template::ansible::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
 use itertools::Itertools;
+use pycompat::codec::shown;
 
 use crate::events::{Detail, Report};
 
@@ -96,11 +97,12 @@ impl Dump {
 fn tidied(value: &Value) -> Value {
     match value {
         Value::Str(text) if text.contains('\n') => {
-            text.trim_end().lines().map(tidied_line).join("\n").into()
+            shown(text).trim_end().lines().map(tidied_line).join("\n").into()
         }
+        Value::Str(text) => shown(text).as_ref().into(),
         Value::List(items) | Value::Tuple(items) => items.iter().map(tidied).collect(),
         Value::Map(map) => {
-            map.iter().map(|(key, item)| (key.clone(), tidied(item))).collect::<Map>().into()
+            map.iter().map(|(key, item)| (tidied(key), tidied(item))).collect::<Map>().into()
         }
         other => other.clone(),
     }

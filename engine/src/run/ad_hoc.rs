@@ -46,8 +46,8 @@ impl Run {
             }
             _ => {}
         }
-        let arguments =
-            serde_json::from_str(&arguments).map_or_else(|_| json!(arguments), Json::Object);
+        let as_json = pycompat::json::parse(&arguments).ok().filter(Json::is_object);
+        let arguments = as_json.unwrap_or(arguments.into());
         let keywords =
             [("async", command.limit), ("poll", command.poll), ("timeout", command.timeout)];
         let mut task = json!({ module: arguments });
@@ -59,8 +59,8 @@ impl Run {
         let name = "<adhoc>";
         // The arguments may hold a password, which a diagnostic would quote.
         let unplaced = |mistake| Diagnostic { span: None, ..mistake };
-        let playbook =
-            self.project.loader.yaml_text(name, &format!("{play:#}")).map_err(unplaced)?;
+        let text = pycompat::json::to_string(&play);
+        let playbook = self.project.loader.yaml_text(name, &text).map_err(unplaced)?;
         let plays = self
             .parser
             .plays(&playbook, &self.project.playbook_dir, &self.world)

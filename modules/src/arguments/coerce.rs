@@ -1,6 +1,6 @@
 //! Ansible's conversions of a given value to the type of its option.
 
-use pycompat::{parse_flag, repr};
+use pycompat::{codec, json, parse_flag, repr};
 
 use super::{Environment, Json, Kind};
 use crate::accounts;
@@ -37,7 +37,7 @@ fn convert(kind: Kind, value: &Json, environment: &Environment) -> Result<Json, 
         Kind::Choice(choices) => to_choice(value, choices).into(),
         Kind::Path => expand_path(&to_text(value), environment).into(),
         Kind::Bool => to_bool(value)?.into(),
-        Kind::Int => to_int(value)?.into(),
+        Kind::Int => to_int(value)?,
         Kind::Float => to_float(value)?.into(),
         Kind::Dict => to_dict(value)?.into(),
         Kind::List(_) => to_list(value)?.into(),
@@ -64,6 +64,8 @@ fn type_name(value: &Json) -> &'static str {
         Json::Bool(_) => "bool",
         Json::Number(number) if number.is_f64() => "float",
         Json::Number(_) => "int",
+        _ if json::wide_number(value).is_some_and(is_integer) => "int",
+        _ if json::wide_number(value).is_some() => "float",
         Json::String(_) => "str",
         Json::Array(_) => "list",
         Json::Object(_) => "dict",
@@ -76,7 +78,8 @@ fn wrong_type(value: &Json, wanted: &str) -> String {
 
 /// What Python's `str` makes of a value.
 pub fn python_str(value: &Json) -> String {
-    value.as_str().map_or_else(|| python_repr(value), str::to_owned)
+    let text = value.as_str().filter(|_| json::wide_number(value).is_none());
+    text.map_or_else(|| python_repr(value), str::to_owned)
 }
 
 fn python_repr(value: &Json) -> String {
@@ -88,6 +91,9 @@ fn python_repr(value: &Json) -> String {
             Some(float) if number.is_f64() => repr::float(float),
             _ => number.to_string(),
         },
+        _ if let Some(spelling) = json::wide_number(value) => {
+            spelling.replace("Infinity", "inf").to_lowercase()
+        }
         Json::String(text) => repr::string(text),
         Json::Array(items) => {
             format!("[{}]", items.iter().map(python_repr).collect::<Vec<_>>().join(", "))
@@ -133,18 +139,30 @@ pub(super) fn to_bool(value: &Json) -> Result<bool, String> {
     })
 }
 
-fn to_int(value: &Json) -> Result<i64, String> {
-    let exact = value.as_i64().or_else(|| value.as_str()?.trim().parse().ok());
-    let whole = |float: &f64| float.fract() == 0.0 && float.abs() < i64::MAX as f64;
-    exact
-        .or_else(|| to_float(value).ok().filter(whole).map(|float| float as i64))
+fn is_integer(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Of any size. Whether the option's own type can hold it is found when it is taken.
+fn to_int(value: &Json) -> Result<Json, String> {
+    // Up to here a float holds every integer.
+    const EXACT: f64 = (1_u64 << 53) as f64;
+    let text = python_str(value).replace('_', "");
+    let text = text.trim().strip_prefix('+').unwrap_or(text.trim());
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    if is_integer(whole) && fraction.bytes().all(|digit| digit == b'0') {
+        return Ok(json::integer(whole));
+    }
+    let is_whole = |float: &f64| float.fract() == 0.0 && (value.is_f64() || float.abs() < EXACT);
+    (to_float(value).ok().filter(is_whole).map(|float| json::integer(&format!("{float:.0}"))))
         .ok_or_else(|| format!("\"{}\" cannot be converted to an int", python_repr(value)))
 }
 
 fn to_float(value: &Json) -> Result<f64, String> {
     let float = match value {
         Json::Bool(flag) => Some(f64::from(*flag)),
-        Json::String(text) => text.trim().parse().ok(),
+        Json::String(_) => python_str(value).trim().parse().ok(),
         _ => value.as_f64(),
     };
     float.filter(|float| float.is_finite()).ok_or_else(|| wrong_type(value, "float"))
@@ -153,7 +171,7 @@ fn to_float(value: &Json) -> Result<f64, String> {
 fn to_list(value: &Json) -> Result<Vec<Json>, String> {
     match value {
         Json::Array(items) => Ok(items.clone()),
-        Json::String(text) => Ok(text.split(',').map(Json::from).collect()),
+        Json::String(_) => Ok(python_str(value).split(',').map(Json::from).collect()),
         Json::Number(_) | Json::Bool(_) => Ok(vec![python_str(value).into()]),
         _ => Err(wrong_type(value, "list")),
     }
@@ -162,9 +180,12 @@ fn to_list(value: &Json) -> Result<Vec<Json>, String> {
 fn to_dict(value: &Json) -> Result<Object, String> {
     match value {
         Json::Object(entries) => Ok(entries.clone()),
-        Json::String(text) if text.starts_with('{') => serde_json::from_str(text)
-            .or_else(|_| serde_json::from_str(&python_literal_as_json(text)))
-            .map_err(|_| "unable to evaluate string as dictionary".into()),
+        Json::String(text) if text.starts_with('{') => {
+            match json::parse(text).or_else(|_| json::parse(&python_literal_as_json(text))) {
+                Ok(Json::Object(entries)) => Ok(entries),
+                _ => Err("unable to evaluate string as dictionary".into()),
+            }
+        }
         Json::String(text) if text.contains('=') => (fields(text).iter())
             .map(|field| field.split_once('=').map(|(key, value)| (key.into(), value.into())))
             .collect::<Option<_>>()
@@ -219,7 +240,7 @@ fn fields(text: &str) -> Vec<String> {
 
 /// Expands `$NAME`, `${NAME}` and a leading `~`. What is not known stays as it is written.
 pub fn expand_path(path: &str, environment: &Environment) -> String {
-    let variable = |name: &str| environment.get(name).cloned().or_else(|| std::env::var(name).ok());
+    let variable = |name: &str| environment.get(name).cloned().or_else(|| codec::variable(name));
     let path = pycompat::path::expandvars(path, variable);
     let Some(rest) = path.strip_prefix('~') else { return path };
     let (user, below) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
@@ -227,6 +248,6 @@ pub fn expand_path(path: &str, environment: &Environment) -> String {
     match home {
         Some(home) if below.is_empty() => home,
         Some(home) => format!("{}{below}", home.trim_end_matches('/')),
-        None => accounts::expand_home(&path).to_string_lossy().into_owned(),
+        None => codec::from_os(accounts::expand_home(&path)),
     }
 }

@@ -30,6 +30,11 @@ pub enum Kind {
 pub trait Argument: DeserializeOwned {
     const KIND: Kind;
     const OPTIONAL: bool = false;
+
+    /// From a value that has been converted to its kind.
+    fn from_json(json: Json) -> serde_json::Result<Self> {
+        serde_json::from_value(json)
+    }
 }
 
 /// A field of an `arguments!` struct: one option, or another such struct.
@@ -46,7 +51,7 @@ impl<T: Argument> Field for T {
     }
 
     fn take(name: &str, values: &mut Object) -> Result<Self> {
-        serde_json::from_value(values.swap_remove(name).unwrap_or_default())
+        T::from_json(values.swap_remove(name).unwrap_or_default())
             .or_fail(|| format!("argument '{name}' is out of range"))
     }
 }
@@ -62,7 +67,6 @@ macro_rules! kinds {
 kinds! {
     String => Str,
     Secret => Secret,
-    PathBuf => Path,
     bool => Bool,
     i64 => Int,
     u64 => Int,
@@ -73,13 +77,29 @@ kinds! {
     Json => Raw,
 }
 
+impl Argument for PathBuf {
+    const KIND: Kind = Kind::Path;
+
+    fn from_json(json: Json) -> serde_json::Result<Self> {
+        String::deserialize(json).map(|text| pycompat::codec::to_path(&text))
+    }
+}
+
 impl<T: Argument> Argument for Option<T> {
     const KIND: Kind = T::KIND;
     const OPTIONAL: bool = true;
+
+    fn from_json(json: Json) -> serde_json::Result<Self> {
+        (!json.is_null()).then(|| T::from_json(json)).transpose()
+    }
 }
 
 impl<T: Argument> Argument for Vec<T> {
     const KIND: Kind = Kind::List(&T::KIND);
+
+    fn from_json(json: Json) -> serde_json::Result<Self> {
+        Vec::deserialize(json)?.into_iter().map(T::from_json).collect()
+    }
 }
 
 /// The value of a `no_log` option.

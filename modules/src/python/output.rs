@@ -1,6 +1,6 @@
 //! Turns what a module printed into its result.
 
-use serde_json::{Deserializer, Value as Json, json};
+use serde_json::{Value as Json, json};
 
 use crate::context::Context;
 use crate::module::Object;
@@ -60,9 +60,10 @@ fn parse(printed: &str) -> Result<(Object, &str), String> {
     let before =
         printed.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with('{'));
     let rest = &printed[before.map(str::len).sum::<usize>()..];
-    let mut objects = Deserializer::from_str(rest).into_iter();
-    let result = objects.next().ok_or("No start of json char found")?;
-    Ok((result.map_err(|error| error.to_string())?, rest[objects.byte_offset()..].trim()))
+    match (!rest.is_empty()).then(|| pycompat::json::parse_start(rest)).transpose()? {
+        Some((Json::Object(result), junk)) => Ok((result, junk.trim())),
+        _ => Err("No start of json char found".into()),
+    }
 }
 
 /// ansible-core 2.19 sends errors, warnings and deprecations as structures. Playbooks see text.

@@ -1,9 +1,8 @@
 //! Text in a named encoding. The host's `iconv` does those that would make the agent large.
 
-use std::fs;
 use std::path::PathBuf;
 
-use pycompat::codec::Codec;
+use pycompat::codec::{self, Codec};
 
 use super::paths;
 use crate::context::Context;
@@ -41,7 +40,7 @@ impl<'a> Encoding<'a> {
             Self::Iconv { context, program, name } => {
                 let converted =
                     convert(Command::new(context, program), context, [name, "UTF-8"], bytes)?;
-                String::from_utf8(converted).or_fail(|| "iconv".into())
+                Ok(codec::from_vec(converted))
             }
         }
     }
@@ -49,9 +48,12 @@ impl<'a> Encoding<'a> {
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
         match self {
             Self::Own(codec) => codec.encode(text).map_err(Stop::failed),
-            Self::Iconv { context, program, name } => {
-                convert(Command::new(context, program), context, ["UTF-8", name], text.as_bytes())
-            }
+            Self::Iconv { context, program, name } => convert(
+                Command::new(context, program),
+                context,
+                ["UTF-8", name],
+                &codec::to_bytes(text),
+            ),
         }
     }
 }
@@ -66,5 +68,5 @@ fn convert(
     let folder = paths::private_folder(context).or_fail(|| "iconv".into())?;
     let output = folder.path().join("converted");
     iconv.args(["-f", from, "-t", to, "-o"]).arg(&output).stdin(bytes).run_checked()?;
-    Ok(fs::read(output).unwrap_or_default())
+    Ok(paths::read_if_present(&output)?.unwrap_or_default())
 }

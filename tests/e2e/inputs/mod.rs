@@ -1,5 +1,6 @@
 //! Inventories, vault files, settings and the fact cache.
 
+mod bytes;
 mod fact_cache;
 mod forms;
 mod inventory;

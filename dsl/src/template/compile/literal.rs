@@ -42,9 +42,9 @@ pub fn unescape(content: &str) -> Result<String, String> {
             'r' => text.push('\r'),
             't' => text.push('\t'),
             'v' => text.push('\x0b'),
-            'x' => text.push(hexadecimal(&mut characters, letter, 2)?),
-            'u' => text.push(hexadecimal(&mut characters, letter, 4)?),
-            'U' => text.push(hexadecimal(&mut characters, letter, 8)?),
+            'x' => text += &hexadecimal(&mut characters, letter, 2)?,
+            'u' => text += &hexadecimal(&mut characters, letter, 4)?,
+            'U' => text += &hexadecimal(&mut characters, letter, 8)?,
             '0'..='7' => text.extend(octal(&mut characters, letter)),
             'N' => return Err(r"\N{...} escapes are not supported".into()),
             _ => text.extend(['\\', letter]),
@@ -53,11 +53,14 @@ pub fn unescape(content: &str) -> Result<String, String> {
     Ok(text)
 }
 
-fn hexadecimal(rest: &mut Peekable<Chars>, letter: char, length: usize) -> Result<char, String> {
-    (0..length)
+fn hexadecimal(rest: &mut Peekable<Chars>, letter: char, length: usize) -> Result<String, String> {
+    let code = (0..length)
         .try_fold(0, |code: u32, _| Some(code << 4 | rest.next()?.to_digit(16)?))
-        .ok_or_else(|| format!("truncated \\{letter}{} escape", "X".repeat(length)))
-        .and_then(|code| codec::from_code_point(code).ok_or("illegal Unicode character".into()))
+        .ok_or_else(|| format!("truncated \\{letter}{} escape", "X".repeat(length)))?;
+    match char::from_u32(code) {
+        Some(character) => Ok(codec::from_vec(character.to_string().into())),
+        None => Ok(codec::from_code_point(code).ok_or("illegal Unicode character")?.into()),
+    }
 }
 
 fn octal(rest: &mut Peekable<Chars>, first: char) -> Option<char> {

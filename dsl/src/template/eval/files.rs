@@ -1,6 +1,6 @@
 //! `include`, `import`, `extends` and blocks.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -206,13 +206,14 @@ impl Evaluator<'_> {
             return self.search_path.to_vec();
         }
         let folder = self.renderer.read_variable("playbook_dir");
-        vec![folder.as_ref().and_then(Value::as_str).unwrap_or(".").into()]
+        vec![pycompat::codec::to_path(folder.as_ref().and_then(Value::as_str).unwrap_or("."))]
     }
 }
 
 /// As in Jinja, a leading `/` means nothing, and a name with `..` in it names no file.
 fn below_a_folder(name: &str) -> Option<PathBuf> {
-    let parts = Path::new(name).components();
+    let name = pycompat::codec::to_path(name);
+    let parts = name.components();
     let is_name = |part: &Component| matches!(part, Component::Normal(_));
     parts.clone().all(|part| part != Component::ParentDir).then(|| parts.filter(is_name).collect())
 }

@@ -7,6 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use pycompat::regex::{Flags, Regex};
 use pycompat::text::is_space;
 
+use super::entities::unescape;
 use crate::template::ansible::{JsonStyle, KeyOrder, write_json};
 use crate::template::{Call, Function, Result, limits, python};
 use crate::value::{Flavor, Text, Value};
@@ -25,23 +26,6 @@ pub const FILTERS: &[Function] = &[
 
 const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'.').remove(b'-').remove(b'~');
 const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/');
-
-const ENTITIES: &[(&str, char)] = &[
-    ("amp", '&'),
-    ("lt", '<'),
-    ("gt", '>'),
-    ("quot", '"'),
-    ("apos", '\''),
-    ("nbsp", '\u{a0}'),
-    ("copy", '©'),
-    ("reg", '®'),
-    ("laquo", '«'),
-    ("raquo", '»'),
-    ("ndash", '–'),
-    ("mdash", '—'),
-    ("hellip", '…'),
-    ("euro", '€'),
-];
 
 fn markup(text: impl Into<Text>) -> Text {
     text.into().with_flavor(Flavor::Markup)
@@ -82,26 +66,11 @@ fn without_spans(mut rest: &str, start: &str, end: &str) -> String {
     text + rest
 }
 
-fn entity(name: &str) -> Option<char> {
-    match name.strip_prefix('#') {
-        Some(number) => char::from_u32(match number.strip_prefix(['x', 'X']) {
-            Some(digits) => u32::from_str_radix(digits, 16).ok()?,
-            None => number.parse().ok()?,
-        }),
-        None => ENTITIES.iter().find(|(known, _)| *known == name).map(|(_, character)| *character),
-    }
-}
-
 fn strip_tags(call: &Call) -> Result<Value> {
     call.arguments([])?;
     let text = without_spans(&without_spans(&python::text(call.input)?, "<!--", "-->"), "<", ">");
     let text = text.split(is_space).filter(|word| !word.is_empty()).join(" ");
-    let resolve = |(index, part): (usize, &str)| match part.split_once(';') {
-        _ if index == 0 => part.to_owned(),
-        Some((name, rest)) if let Some(character) = entity(name) => format!("{character}{rest}"),
-        _ => format!("&{part}"),
-    };
-    Ok(text.split('&').enumerate().map(resolve).collect::<String>().into())
+    Ok(unescape(&text).into())
 }
 
 fn to_json(call: &Call) -> Result<Value> {

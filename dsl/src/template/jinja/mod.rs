@@ -1,6 +1,7 @@
 //! Jinja's own filters and tests.
 
 mod checks;
+mod entities;
 mod html;
 mod numbers;
 mod ordering;

@@ -105,5 +105,7 @@ fn file_size(call: &Call) -> Result<Value> {
         return Ok(format!("{} Byte{}", bytes as i128, if bytes == 1.0 { "" } else { "s" }).into());
     }
     let power = (1..8).find(|power| bytes < base.powi(power + 1)).unwrap_or(8);
-    Ok(format!("{:.1} {}", bytes / base.powi(power), units[power as usize - 1]).into())
+    // In this order, which decides the last digits.
+    let amount = base * bytes / (base as u128).pow(power as u32 + 1) as f64;
+    Ok(format!("{amount:.1} {}", units[power as usize - 1]).into())
 }

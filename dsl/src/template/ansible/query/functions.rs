@@ -5,16 +5,18 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use jmespath::ast::Ast;
 use num_traits::Signed;
+use pycompat::codec;
 
 use super::{evaluate, is_equal};
 use crate::template::ansible::data::maps::{entries, is_mapping};
 use crate::template::ansible::{JsonStyle, write_json};
 use crate::template::python::{Operator, parse_float, parse_int};
-use crate::template::{Result, iterate, python};
+use crate::template::{Result, python};
 use crate::value::{Map, Value};
 
 const NAMES: &str = "abs avg ceil contains ends_with floor join keys length map max max_by merge \
     min min_by not_null reverse sort sort_by starts_with sum to_array to_number to_string type values";
+const COMPACT: JsonStyle = JsonStyle { separators: (",", ":"), ..JsonStyle::ONE_LINE };
 
 pub fn call(name: &str, arguments: &[Ast], data: &Value) -> Result<Value> {
     if !NAMES.split(' ').any(|known| known == name) {
@@ -37,6 +39,9 @@ pub fn call(name: &str, arguments: &[Ast], data: &Value) -> Result<Value> {
                 arguments.iter().map(|query| evaluate(query, data)).try_collect()?;
             match (name, &values[..]) {
                 ("join", [Value::Str(glue), list]) => join(glue, list)?,
+                ("to_string", [value]) if value.as_str().is_none() => {
+                    Some(write_json(value, &COMPACT)?.into())
+                }
                 _ => on_values(name, &values),
             }
         }
@@ -109,7 +114,6 @@ fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
 }
 
 fn on_one_value(name: &str, value: &Value) -> Option<Value> {
-    const COMPACT: JsonStyle = JsonStyle { separators: (",", ":"), ..JsonStyle::ONE_LINE };
     Some(match (name, value) {
         ("abs", Value::Int(_) | Value::BigInt(_)) => value.as_integer()?.abs().into(),
         ("abs", Value::Float(number)) => number.abs().into(),
@@ -126,7 +130,9 @@ fn on_one_value(name: &str, value: &Value) -> Option<Value> {
         ("sort" | "min" | "max", _) => by_keys(name, value.as_list()?, value.as_list()?)?,
         ("keys", _) => entries(value)?.keys().cloned().collect(),
         ("values", _) => entries(value)?.values().cloned().collect(),
-        ("length", _) => iterate(value).ok()?.len().into(),
+        ("length", Value::Str(text)) => codec::code_points(text).count().into(),
+        ("length", Value::List(items) | Value::Tuple(items)) => items.len().into(),
+        ("length", _) => entries(value)?.len().into(),
         ("reverse", Value::Str(text)) => text.chars().rev().collect::<String>().into(),
         ("reverse", _) => value.as_list()?.iter().rev().cloned().collect(),
         ("to_array", Value::List(_) | Value::Tuple(_)) => value.clone(),
@@ -136,7 +142,6 @@ fn on_one_value(name: &str, value: &Value) -> Option<Value> {
             parse_int(text, 10).unwrap_or_else(|| parse_float(text).into())
         }
         ("to_number", _) => Value::Null,
-        ("to_string", _) => write_json(value, &COMPACT).ok()?.into(),
         ("type", _) => type_of(value).into(),
         _ => return None,
     })

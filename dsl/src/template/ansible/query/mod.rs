@@ -9,6 +9,7 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 use jmespath::ast::{Ast, Comparator};
+use serde_json::json;
 
 use super::data::maps::{entries, entry};
 use super::read_json;
@@ -37,7 +38,8 @@ fn parse(query: &str) -> Result<Ast> {
 }
 
 /// Python's jmespath still reads a literal that is not JSON as a string, as in ``[?state==`up`]``.
-/// This puts the quotes in.
+/// This puts the quotes in. It then hides each literal, as text in a list, from the parser, which
+/// would sort its keys and round its numbers.
 fn modernize(query: &str) -> Result<String> {
     let (mut modern, mut operators, mut rest) = (String::new(), 0, query.chars());
     while let Some(character) = rest.next() {
@@ -54,8 +56,13 @@ fn modernize(query: &str) -> Result<String> {
                 next => inside.push(next),
             }
         }
-        if character == '`' && read_json(&inside.replace("\\`", "`")).is_err() {
-            inside = format!("\"{}\"", inside.trim_start());
+        if character == '`' {
+            let mut literal = inside.replace("\\`", "`");
+            if read_json(&literal).is_err() {
+                literal = format!("\"{}\"", literal.trim_start());
+                read_json(&literal)?;
+            }
+            inside = json!([literal]).to_string().replace('`', r"\u0060");
         }
         modern += &inside;
         modern.push(character);
@@ -76,7 +83,10 @@ fn evaluate(query: &Ast, data: &Value) -> Result<Value> {
     let of = |query| evaluate(query, data);
     Ok(match query {
         Ast::Identity { .. } => data.present()?.clone(),
-        Ast::Literal { value, .. } => read_json(&value.to_string())?,
+        Ast::Literal { value, .. } => match value.get_index(0).as_string() {
+            Some(hidden) => read_json(hidden)?,
+            None => value.as_string().map(String::as_str).into(),
+        },
         Ast::Field { name, .. } => present(entry(data.present()?, &name.as_str().into()))?,
         Ast::Index { idx, .. } => present(data.as_list().and_then(|items| index(items, *idx)))?,
         Ast::Slice { start, stop, step, .. } => {

@@ -94,7 +94,10 @@ fn random(call: &Call) -> Result<Value> {
 
 fn shuffle(call: &Call) -> Result<Value> {
     let [seed] = call.arguments(["seed"])?;
-    let Ok(items) = iterate(call.input) else { return Ok(call.input.clone()) };
+    if !matches!(call.input.type_name(), "str" | "list" | "tuple" | "dict") {
+        return Ok(call.input.clone());
+    }
+    let items = iterate(call.input)?;
     let mut random = Random::new(seed.given().filter(|seed| seed.is_truthy()))?;
     let mut items = items.to_vec();
     for last in (1..items.len()).rev() {

@@ -19,7 +19,10 @@ impl Twister {
         let number = match (seed, seed.as_integer()) {
             (_, Some(number)) => number.magnitude().to_bytes_be(),
             (Value::Float(number), _) => float_hash(*number).to_be_bytes().to_vec(),
-            (Value::Str(text), _) => [text.as_bytes(), &Sha512::digest(text.as_bytes())].concat(),
+            (Value::Str(text), _) => {
+                let bytes = pycompat::codec::to_bytes(text);
+                [&*bytes, &Sha512::digest(&bytes)].concat()
+            }
             _ => return Err(format!("a {} cannot be a seed", seed.type_name()).into()),
         };
         let word = |bytes: &[u8]| bytes.iter().fold(0, |word, &byte| word << 8 | u32::from(byte));

@@ -4,6 +4,8 @@ mod crypt;
 
 use std::sync::Arc;
 
+use pycompat::codec;
+
 pub use crypt::{HashOptions, HashScheme};
 
 use super::follows_2_18;
@@ -35,7 +37,7 @@ fn is_vault_encrypted(call: &Call) -> Result<Value> {
 }
 
 fn secret(password: Argument, id: Argument) -> Result<Secret> {
-    Ok(Secret::new(id.str_or("filter_default")?, password.str()?))
+    Ok(Secret::new(id.str_or("filter_default")?, codec::to_bytes(password.str()?)))
 }
 
 fn vault(call: &Call) -> Result<Value> {
@@ -46,7 +48,7 @@ fn vault(call: &Call) -> Result<Value> {
     if salt.as_deref() == Some("") {
         return Err("the salt is empty".into());
     }
-    let plaintext = pycompat::codec::to_bytes(call.subject().str()?);
+    let plaintext = codec::to_bytes(call.subject().str()?);
     let sealed = secret.encrypt(&plaintext, salt.as_deref().map(str::as_bytes));
     let sealed = sealed.map_err(|cause| format!("Unable to encrypt: {cause}"))?;
     if wrap.flag_or(false) {
@@ -64,7 +66,7 @@ fn unvault(call: &Call) -> Result<Value> {
     }
     let bytes =
         keys.decrypt(text.as_bytes()).map_err(|cause| format!("Unable to decrypt: {cause}"))?;
-    Ok(pycompat::codec::from_bytes(&bytes).into())
+    Ok(codec::from_vec(bytes).into())
 }
 
 /// A count that may be spelled as a string. Zero is "not given".

@@ -96,7 +96,8 @@ fn to_uuid(call: &Call) -> Result<Value> {
         .map_err(|_| format!("Invalid value '{namespace}' for 'namespace': it is not a UUID"))?;
 
     let name = python::text(call.input)?;
-    let mut id = sha1::Sha1::new().chain_update(prefix).chain_update(&*name).finalize();
+    let mut id =
+        sha1::Sha1::new().chain_update(prefix).chain_update(codec::to_bytes(&name)).finalize();
     id[6] = id[6] & 0x0f | 0x50;
     id[8] = id[8] & 0x3f | 0x80;
     Ok([0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex::encode(&id[part])).join("-").into())

@@ -1,12 +1,10 @@
 //! Paths as text, for POSIX and for Windows.
 
-use std::path::Path;
-
 use itertools::Itertools;
-use pycompat::path;
+use pycompat::{codec, path};
 
 use crate::template::python::tuple;
-use crate::template::{Call, Function, Result};
+use crate::template::{Call, Function, Recorder, Result};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -49,13 +47,17 @@ fn expanduser(call: &Call) -> Result<Value> {
         return Ok(call.input.clone());
     }
     let home = call.renderer.settings().expand_path(home);
-    let expanded = home.to_string_lossy().trim_end_matches('/').to_owned() + below;
+    let expanded = codec::from_os(home).trim_end_matches('/').to_owned() + below;
     Ok(if expanded.is_empty() { "/".into() } else { expanded.into() })
 }
 
 fn expandvars(call: &Call) -> Result<Value> {
     let environment = call.renderer.settings().environment();
-    Ok(path::expandvars(input(call)?, |name| environment.variable(name).map(Into::into)).into())
+    let variable = |name: &str| {
+        Recorder::note_environment(name);
+        environment.variable(name).map(Into::into)
+    };
+    Ok(path::expandvars(input(call)?, variable).into())
 }
 
 /// The strings of a list that is not empty.
@@ -90,8 +92,7 @@ fn commonpath(call: &Call) -> Result<Value> {
 fn relpath(call: &Call) -> Result<Value> {
     let [start] = call.arguments(["start"])?;
     let environment = call.renderer.settings().environment();
-    let absolute =
-        |text: &str| environment.absolute(Path::new(text)).to_string_lossy().into_owned();
+    let absolute = |text: &str| codec::from_os(environment.absolute(&codec::to_path(text)));
     match call.subject().str()? {
         "" => Err("no path specified".into()),
         target => Ok(path::relpath(&absolute(target), &absolute(start.str_or(".")?)).into()),

@@ -92,7 +92,10 @@ fn urlsplit(call: &Call) -> Result<Value> {
 fn urldecode(call: &Call) -> Result<Value> {
     call.arguments([])?;
     let text = call.subject().str()?.replace('+', " ");
-    Ok(percent_encoding::percent_decode_str(&text).decode_utf8_lossy().as_ref().into())
+    Ok(percent_encoding::percent_decode(&pycompat::codec::to_bytes(&text))
+        .decode_utf8_lossy()
+        .as_ref()
+        .into())
 }
 
 fn is_uri_that(call: &Call, holds: fn(&Url) -> bool) -> Result<Value> {
