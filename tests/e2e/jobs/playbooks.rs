@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::support::{Folder, Sshd};
 
-const CASES: &str = "tests/cases";
+const CASES: &str = "tests/cases/jobs";
 const OWN: &str = "tests/e2e/jobs/playbooks";
 
 fn all_succeed(folder: &Folder, inventory: &[&str]) {
