@@ -8,7 +8,8 @@ use dsl::value::Text;
 
 use super::Journal;
 use super::format::{Reason, StepId};
-use super::identity::Kind;
+use super::history::History;
+use super::identity::{Identity, Kind};
 use super::outcome::silent;
 use super::walk::Walk;
 use crate::events::{Consequence, Status};
@@ -38,54 +39,71 @@ impl<'a> Rehearsal<'a> {
 
     /// Whether any host has a finished step left.
     pub fn has_work(&self) -> bool {
-        let is_left =
-            |host: &String| self.settled.get(host.as_str()).is_none_or(|it| !it.is_empty());
-        self.journal.history.paths.keys().any(is_left)
+        self.walk.next_steps().any(|id| self.journal.history.steps[id].done().is_some())
     }
 
-    /// A host leaves the rehearsal where the part that may not change ends for it. The error
-    /// describes the task that the host had finished in this one's place.
+    /// A host leaves the rehearsal at the first task that it has not finished. The error describes
+    /// the task that it had finished in this one's place.
     pub fn answer(&mut self, dispatch: &Dispatch, course: &Course) -> Result<Outcome, String> {
         let (site, now) = (&dispatch.site, self.journal.judge.mark(dispatch).identity);
+        let id = self.walk.take(&self.journal.history, &now, &site.host);
+        self.check_settled(&site.host, &now, id)?;
+        if let Some(id) = id {
+            self.foresee_undoing(id, dispatch, course);
+        }
         let blank = |status| silent(site, status, Arc::default(), Vec::new());
-        let next = self.settled_for(&site.host).front().copied();
-        let Journal { history, judge, .. } = &mut *self.journal;
-        let id = self.walk.take(history, &now, &site.host);
-        let taken =
-            course.guard.map(|it| self.taken.entry((it.block, site.host.clone())).or_default());
-        let step = id.map(|id| &history.steps[id]);
-        if let Some((taken, step)) = taken.zip(step) {
-            taken.extend(id);
+        Ok(match id.map(|id| self.journal.history.steps[id].done()) {
+            Some(Some(done)) => done.outcome(site),
+            None if now.kind == Kind::Gathering => blank(Status::Ok),
+            _ => blank(Status::Unreachable(Consequence::Fatal)),
+        })
+    }
+
+    fn check_settled(
+        &mut self,
+        host: &Text,
+        now: &Identity,
+        id: Option<StepId>,
+    ) -> Result<(), String> {
+        let (history, walk) = (&self.journal.history, &self.walk);
+        let settled =
+            self.settled.entry(host.clone()).or_insert_with(|| settled(history, walk, host));
+        let Some(next) = settled.front().copied() else { return Ok(()) };
+        let expected = &history.steps[next].task;
+        match now.kind {
+            Kind::Own if id == Some(next) && expected.is_same(now) => _ = settled.pop_front(),
+            Kind::Shared if id.is_some() => {}
+            Kind::Gathering => {}
+            _ => return Err(expected.describe()),
+        }
+        Ok(())
+    }
+
+    /// A block runs from its start if a task must run again before its finished `rescue` or `always`.
+    fn foresee_undoing(&mut self, id: StepId, dispatch: &Dispatch, course: &Course) {
+        let (Journal { history, judge, .. }, host) = (&mut *self.journal, &dispatch.site.host);
+        let step = &history.steps[id];
+        match (step.guard, course.guard) {
+            (Some(guard), _) => {
+                if !guard.is_cleanup
+                    && step.acted.is_some()
+                    && judge.objection(history, step, dispatch, &self.walk.batch).is_some()
+                    && self.walk.has_cleanup_ahead(history, guard.block, host)
+                {
+                    self.undone
+                        .extend(history.steps_in(guard.block, (!step.is_shared()).then_some(host)));
+                }
+            }
             // Format 1 knew nothing of blocks.
-            if step.guard.is_none() && step.done().is_none() && step.reason == Some(Reason::Failed)
-            {
-                self.undone.append(taken);
+            (None, Some(guard)) => {
+                let taken = self.taken.entry((guard.block, host.clone())).or_default();
+                taken.push(id);
+                if step.done().is_none() && step.reason == Some(Reason::Failed) {
+                    self.undone.append(taken);
+                }
             }
+            (None, None) => {}
         }
-        let away = blank(Status::Unreachable(Consequence::Fatal));
-        let Some(expected) = next else {
-            return Ok(step
-                .and_then(|it| it.done())
-                .filter(|_| now.kind == Kind::Shared)
-                .map_or(away, |it| it.outcome(site)));
-        };
-        let step = match (now.kind, step) {
-            (Kind::Own, Some(step)) if id == next && step.task.is_same(&now) => {
-                self.settled.get_mut(&site.host).map(VecDeque::pop_front);
-                step
-            }
-            (Kind::Shared | Kind::Gathering, Some(step)) => step,
-            (Kind::Gathering, None) => return Ok(blank(Status::Ok)),
-            _ => return Err(history.steps[expected].task.describe()),
-        };
-        if let Some(guard) = step.guard.filter(|guard| !guard.is_cleanup && step.acted.is_some())
-            && self.walk.has_cleanup_ahead(history, guard.block, &site.host)
-            && judge.objection(history, step, dispatch, &self.walk.batch).is_some()
-        {
-            self.undone
-                .extend(history.steps_in(guard.block, (!step.is_shared()).then_some(&site.host)));
-        }
-        Ok(step.done().map_or(away, |done| done.outcome(site)))
     }
 
     /// A finished task that this host has not come to.
@@ -93,23 +111,18 @@ impl<'a> Rehearsal<'a> {
         Some(self.journal.history.steps[*self.settled.get(host)?.front()?].task.describe())
     }
 
-    /// Has the blocks run from their start in which a task must run again before a finished
-    /// `rescue` or `always`.
     pub fn conclude(self) {
         self.journal.judge.forget_task();
         self.journal.undone = self.undone;
     }
+}
 
-    fn settled_for(&mut self, host: &Text) -> &VecDeque<StepId> {
-        let (history, walk) = (&self.journal.history, &self.walk);
-        self.settled.entry(host.clone()).or_insert_with(|| {
-            let path = history.paths.get(host.as_str());
-            let walked = path.into_iter().flat_map(|path| &path.steps[..path.walked]);
-            walked
-                .map(|id| (*id, &history.steps[*id]))
-                .take_while(|(_, step)| step.done().is_some() && !walk.is_stop(&step.task))
-                .filter_map(|(id, step)| (step.task.kind == Kind::Own).then_some(id))
-                .collect()
-        })
-    }
+/// The host's own steps, up to the first at which it or another host stopped.
+fn settled(history: &History, walk: &Walk, host: &str) -> VecDeque<StepId> {
+    let walked = history.paths.get(host).into_iter().flat_map(|path| &path.steps[..path.walked]);
+    walked
+        .map(|id| (*id, &history.steps[*id]))
+        .take_while(|(_, step)| step.done().is_some() && !walk.is_stop(&step.task))
+        .filter_map(|(id, step)| (step.task.kind == Kind::Own).then_some(id))
+        .collect()
 }

@@ -146,7 +146,7 @@ impl Trail for TaskTrail {
                         .into(),
                 );
             }
-            Terms::Repeat(reason) => self.clear_own_past()?.or(Some(*reason)),
+            Terms::Repeat(reason) => self.clear_own_past().map(|_| Some(*reason))?,
             Terms::Free => self.clear_own_past()?,
         };
         if let Some(reason) = reason {

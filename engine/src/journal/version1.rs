@@ -51,7 +51,13 @@ impl Unended {
                 lock(&reading.history.requests).mark_as_format_1(mark);
                 Some(())
             }
-            Entry::Finished(Finished { host, task, verdict, result, effects, lost }) => {
+            Entry::Finished(Finished { host, mut task, verdict, result, effects, lost }) => {
+                // Its earliest journals have a line and a column after the file.
+                if let [_, line, file] = task.place.rsplitn(3, ':').collect::<Vec<_>>()[..]
+                    && line.parse::<usize>().is_ok()
+                {
+                    task.place = file.to_owned();
+                }
                 let task = Arc::new(task);
                 let step = self.step(reading, host.clone(), task.clone())?;
                 reading.history.steps[step].task = task;

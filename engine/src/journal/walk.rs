@@ -37,6 +37,11 @@ impl Walk {
         self.stops.contains(&task.fingerprint)
     }
 
+    /// The next of each host's own.
+    pub fn next_steps(&self) -> impl Iterator<Item = StepId> {
+        self.own.values().filter_map(|queue| queue.front().copied())
+    }
+
     /// The step of this task, or of the one that it was before an edit.
     pub fn take(&mut self, history: &History, now: &Identity, host: &str) -> Option<StepId> {
         let Self { own, shared, stops, batch } = self;

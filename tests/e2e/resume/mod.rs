@@ -1,6 +1,9 @@
 //! `understudy resume` and `understudy runs`.
 
+mod blocks;
+mod changes;
 mod killed;
+mod storage;
 
 use rustix::process::Signal;
 
@@ -27,6 +30,23 @@ fn two_hosts() -> Folder {
     Folder::new().file("hosts", "a\nb\n[all:vars]\nansible_connection=local\n")
 }
 
+/// A play on all hosts. Its tasks are the lines of `tasks`, in which `LOG` appends to the file `log`.
+fn play_of(keywords: &str, tasks: &str) -> String {
+    let tasks = tasks.trim().lines().map(|task| format!("    {}\n", task.trim()));
+    let tasks = tasks.collect::<String>().replace("LOG", ">>log echo");
+    format!("- hosts: all\n  gather_facts: no\n  {keywords}\n  tasks:\n{tasks}")
+}
+
+/// A project in which `command: test -e go` has stopped the play, and will now pass.
+fn stopped(folder: Folder, play: &str, flags: &[&str]) -> Folder {
+    folder.play(play, flags.iter().copied()).exits_with(2);
+    folder.file("go", "")
+}
+
+fn log(folder: &Folder) -> String {
+    folder.read("log").trim().replace('\n', ", ")
+}
+
 fn resume(folder: &Folder, flags: &[&str]) -> Outcome {
     folder.run(["resume"].iter().chain(flags))
 }
@@ -38,12 +58,10 @@ fn a_failed_task_may_be_mended_and_its_host_keeps_all_that_it_knew() {
     folder.run(["runs"]).succeeds().says("failed       play.yml");
     resume(&folder, &[]).exits_with(2).says("TASK [Breaks]").never_says("TASK [set_fact]");
 
-    folder.write("play.yml", FAILS_ON_A.replace("!= a", "!= c"));
-    resume(&folder, &[]).succeeds().never_says("changed: [b]");
-    assert_eq!(
-        folder.read("a.log").replace("always\nalways\nalways", "always"),
-        folder.read("b.log")
-    );
+    folder.write("play.yml", FAILS_ON_A.replace("!= a", "!= a -o -e a.log"));
+    resume(&folder, &[]).succeeds().says("b: 'Breaks' runs again").never_says("TASK [group_by]");
+    let without_always = |name| folder.read(name).replace("always\n", "");
+    assert_eq!(without_always("a.log"), without_always("b.log"));
     assert_eq!(folder.read("once.log"), "once\n");
     folder.run(["runs"]).says("succeeded");
 }
@@ -87,51 +105,4 @@ fn a_stopped_command_runs_again_only_if_the_user_says_so_and_a_job_is_attached_t
     resume(&folder, &[]).exits_with(4).says("TASK [Slow]").says("--rerun-unknown");
     resume(&folder, &["--rerun-unknown"]).succeeds();
     assert_eq!(folder.read("log"), "job\ncommand\ncommand\n");
-}
-
-#[test]
-fn nothing_is_in_the_clear_and_a_vault_password_is_needed_again() {
-    let play = "
-        - hosts: all
-          gather_facts: no
-          tasks:
-            - {command: 'echo {{ word }} {{ \"{\" }}{ 6 * 7 }}', register: said, no_log: true}
-            - command: test -e go
-            - assert: {that: \"said.stdout == word ~ ' {' ~ '{ 6 * 7 }}'\"}";
-    let folder = Folder::new().file("password", "one");
-    folder.play(play, ["-e", "word=marker", "--vault-password-file", "password"]).exits_with(2);
-    for journal in std::fs::read_dir(folder.path(".local/state/understudy/runs")).unwrap() {
-        let bytes = std::fs::read(journal.unwrap().path()).unwrap();
-        assert!(!bytes.windows(6).any(|window| window == b"marker"));
-    }
-    folder.write("go", "");
-    folder.write("password", "two");
-    resume(&folder, &[]).exits_with(1).says("needs the vault password");
-    folder.write("password", "one");
-    resume(&folder, &[]).succeeds();
-}
-
-/// The fixture is a run of its `play.yml` that was killed, with `WHEN=then` and from the folder `/`.
-#[test]
-fn a_journal_of_format_1_is_resumed() {
-    let folder = Folder::new().copy_of("tests/e2e/resume/format-1");
-    let root = folder.root().display().to_string();
-    let play = folder.read("play.yml");
-    let folder =
-        folder.env("XDG_STATE_HOME", &root).env("XDG_CONFIG_HOME", &root).env("WHEN", "now");
-    folder.run(["runs"]).succeeds().says("cut off");
-    let resumed = folder.start(["resume", "--rerun-unknown"]).typing(&play).finish();
-    resumed.succeeds().says("handled then").says("ok=11 ");
-}
-
-#[test]
-fn old_journals_are_pruned_and_a_setting_keeps_none() {
-    let play = "- {hosts: all, gather_facts: no}";
-    let folder = Folder::new().env("UNDERSTUDY_JOURNALS_KEPT", "2");
-    (0..4).for_each(|_| drop(folder.play(play, []).succeeds()));
-    assert_eq!(folder.run(["runs"]).stdout.matches("succeeded").count(), 2);
-
-    let folder = Folder::new().env("UNDERSTUDY_JOURNAL", "false");
-    folder.play(play, []).succeeds();
-    resume(&folder, &[]).exits_with(1).says("No run has kept a journal");
 }

@@ -1,0 +1,110 @@
+//! An answer counts only for the very request that it answered.
+
+use rustix::process::Signal;
+
+use super::{log, play_of, resume, stopped, two_hosts};
+use crate::support::{Folder, Sshd, wait_until};
+
+#[test]
+fn only_the_tasks_whose_requests_have_changed_run_again() {
+    let tasks = "
+        - shell: 'LOG plain'
+        - {shell: 'LOG {{ wrapped }}; echo {{ word }}', register: said, name: Says}
+        - shell: 'LOG after {{ said.stdout }}'
+        - shell: 'LOG length {{ word | length }}'
+        - {shell: 'LOG item {{ item }}', loop: '{{ [word, 1] }}'}
+        - {shell: 'LOG guarded', when: word == 'two'}
+        - raw: 'LOG raw {{ word | length }}'
+        - command: test -e go -a -e again";
+    let play = play_of("vars: {wrapped: 'is {{ word }}'}", tasks);
+    let folder = stopped(Folder::new(), &play, &["-e", "word=one"]).file("log", "");
+    resume(&folder, &["--", "-e", "word=two"]).exits_with(2).says("localhost: 'Says' runs again");
+    // The variable that the last sitting was given still holds.
+    folder.write("again", "");
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "is two, after two, item two, guarded");
+}
+
+#[test]
+fn a_changed_file_is_sent_again_and_its_handler_runs_again() {
+    let tasks = "
+        - {template: {src: source, dest: rendered}, notify: Restart}
+        - copy: {src: source, dest: copied}
+        - {shell: 'LOG other', notify: Other}
+        - meta: flush_handlers
+        - command: test -e go";
+    let handlers = "handlers: [{name: Restart, shell: '>>log echo restart'}, {name: Other, shell: '>>log echo handled'}]";
+    let folder = stopped(Folder::new().file("source", "one"), &play_of(handlers, tasks), &[]);
+    // A file's time is as coarse as the kernel's tick.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    folder.write("source", "two");
+    resume(&folder, &[]).succeeds().says("'Restart' runs again, because it has been notified anew");
+    assert_eq!([folder.read("rendered"), folder.read("copied")], ["two", "two"]);
+    assert_eq!(log(&folder), "other, restart, handled, restart");
+}
+
+#[test]
+fn what_the_run_itself_has_changed_and_what_chance_gave_stand() {
+    let tasks = "
+        - shell: 'LOG {{ lookup(\"file\", \"note\") }} {{ 2 | random + 9 > 0 }}; echo {{ now() }}'
+        - shell: echo later >note
+        - command: test -e go";
+    let folder = stopped(Folder::new().file("note", "first"), &play_of("", tasks), &[]);
+    resume(&folder, &["--", "-v", "--diff", "-T", "20"]).succeeds().never_says("TASK [shell]");
+    assert_eq!(log(&folder), "first True");
+}
+
+#[test]
+fn a_task_that_ran_in_check_mode_is_not_credited() {
+    let play = play_of(
+        "check_mode: true",
+        "- shell: 'LOG real'\n- {command: test -e go, check_mode: false}",
+    );
+    let folder = stopped(Folder::new(), &play, &[]);
+    folder.write("play.yml", play.replace("check_mode: true", ""));
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "real");
+}
+
+#[test]
+fn each_batch_has_its_own_run_once() {
+    let tasks = "
+        - command: test -e go -o {{ inventory_hostname }} != a
+        - {shell: 'LOG once', run_once: true}";
+    let folder = two_hosts().file("hosts", "a\nb\nc\nd\n[all:vars]\nansible_connection=local\n");
+    let play = play_of(
+        "serial: 2",
+        &format!("{tasks}\n- command: test -e go -o {{{{ inventory_hostname }}}} != b"),
+    );
+    let folder = stopped(folder, &play, &[]);
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "once, once");
+}
+
+#[test]
+fn a_resume_for_some_hosts_leaves_the_others_to_be_resumed() {
+    let play =
+        play_of("", "- shell: 'LOG first'\n- shell: 'test -e go && LOG {{ inventory_hostname }}'");
+    let folder = stopped(two_hosts(), &play, &[]);
+    resume(&folder, &["--", "--limit", "a"]).succeeds();
+    folder.run(["runs"]).says("unfinished");
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "first, first, a, b");
+}
+
+#[test]
+fn a_task_that_had_begun_with_other_arguments_has_an_unknown_outcome() {
+    let sshd = Sshd::start();
+    let task = "- shell: {cmd: 'LOG {{ word }}; until [ -e go ]; do sleep 0.05; done', chdir: '{{ playbook_dir }}'}";
+    let folder = sshd.folder(&["web"]).file("log", "");
+    let run = folder.start_play(&play_of("", task), ["-e", "word=one"]);
+    wait_until("it has begun", || log(&folder) == "one");
+    run.signal(Signal::KILL);
+    run.finish();
+    folder.write("go", "");
+
+    resume(&folder, &["--", "-e", "word=two"]).exits_with(4).says("its outcome cannot be known");
+    resume(&folder, &[]).exits_with(4);
+    resume(&folder, &["--", "-e", "word=one"]).succeeds();
+    assert_eq!(log(&folder), "one");
+}
