@@ -1,6 +1,7 @@
 //! Tests of the real binary. They share one executable, which keeps linking short.
 
 mod bridge;
+mod cases;
 mod check;
 mod connection;
 mod files;
@@ -8,6 +9,7 @@ mod inputs;
 mod install;
 mod jobs;
 mod language;
+mod ledger;
 mod lookups;
 mod network;
 mod reports;

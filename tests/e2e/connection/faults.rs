@@ -12,11 +12,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use rustix::fs::OFlags;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal};
 use serde_json::Value as Json;
 
 use super::seeded_machine;
-use crate::support::{Sshd, wait_until};
+use crate::support::{Process, Sshd, processes, wait_until};
 
 const HOSTS: usize = 8;
 const STEPS: usize = 6;
@@ -289,40 +289,4 @@ impl<'a> Host<'a> {
             Fault::FillDisk => are_jobs,
         }
     }
-}
-
-#[derive(Clone)]
-struct Process {
-    pid: i32,
-    parent: i32,
-    uid: u32,
-    name: String,
-}
-
-impl Process {
-    fn read(&self, file: &str) -> String {
-        fs::read_to_string(format!("/proc/{}/{file}", self.pid)).unwrap_or_default()
-    }
-
-    fn signal(&self, signal: Signal) -> Option<()> {
-        kill_process(Pid::from_raw(self.pid)?, signal).ok()
-    }
-}
-
-/// Those that are alive.
-fn processes() -> impl Iterator<Item = Process> {
-    fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        let status = fs::read_to_string(entry.path().join("status")).ok()?;
-        let field = |name| {
-            status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next())
-        };
-        let (parent, uid) = (field("PPid:")?.parse().ok()?, field("Uid:")?.parse().ok()?);
-        (field("State:")? != "Z").then_some(Process {
-            pid,
-            parent,
-            uid,
-            name: field("Name:")?.into(),
-        })
-    })
 }

@@ -10,6 +10,13 @@ use tempfile::TempDir;
 
 use super::{Outcome, Running};
 
+/// The binary under test. `UNDERSTUDY_TEST_ENGINE` names another, such as a release build.
+pub fn engine() -> PathBuf {
+    std::env::var_os("UNDERSTUDY_TEST_ENGINE")
+        .unwrap_or(env!("CARGO_BIN_EXE_understudy").into())
+        .into()
+}
+
 /// The current folder and the home of the binary. None of the machine's own settings reach it.
 ///
 /// ```ignore
@@ -72,7 +79,7 @@ impl Folder {
 
     /// `understudy ARGUMENTS`, not yet started.
     pub fn command(&self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_understudy"));
+        let mut command = Command::new(engine());
         command.args(arguments).current_dir(self.root()).env_clear();
         command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
         command.env("HOME", self.root()).env("LANG", "C.UTF-8").env("UNDERSTUDY_PYTHON", "none");
