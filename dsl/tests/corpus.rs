@@ -75,7 +75,8 @@ struct Topic {
 impl Topic {
     fn load(path: &Path, compat: Compat) -> Self {
         let files = Arc::new(MemoryFiles::new([("/topic.yml", fs::read(path).unwrap())]));
-        let settings = Arc::new(Settings::from_variables([]).unwrap().with_compat(compat));
+        let as_recorded = [("ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "true")];
+        let settings = Arc::new(Settings::from_variables(as_recorded).unwrap().with_compat(compat));
         let vault =
             Arc::new(Vault::new(vec![Secret::new("default", "corpus")], IdMatch::default()));
         let loader = Arc::new(Loader::new(files.clone(), settings.clone(), vault));

@@ -1,27 +1,34 @@
-//! `when`, `until`, `changed_when`, `failed_when` and the `that` of an assertion.
+//! `when`, `until`, `changed_when`, `failed_when`, `break_when` and the `that` of an assertion.
 
 use itertools::Itertools;
 use pycompat::text::backslashed;
 
 use super::compile::Form;
+use super::compile::tree::Expression;
+use super::dialect::Conditions;
 use super::finish::{Stage, finish};
 use super::{Error, ErrorKind, Renderer, Result, python};
 use crate::value::{Text, Trust, Value};
 
+const FALSE_WORDS: [&str; 6] = ["no", "n", "false", "f", "off", "0"];
+
 impl Renderer {
-    /// Whether one condition holds. Any value counts by its truth, and an empty condition holds.
+    /// Whether one condition holds. [`Conditions`] says which values count by their truth.
     pub fn condition(&self, condition: &Value) -> Result<bool> {
         self.nested(|| match finish(condition, Stage::Decrypted)? {
-            Value::Null => Ok(true),
-            Value::Str(text) if text.trim().is_empty() => Ok(true),
+            Value::Null => self.empty(true),
+            Value::Str(text) if text.trim().is_empty() => self.empty(true),
             Value::Str(text) => self.written_condition(&text),
-            other => python::truth(&self.render(&other)?),
+            Value::Map(_) if self.dialect().conditions != Conditions::All => Err(broken(
+                "The condition is a map, since YAML reads `: ` so. Put quotes around all of it",
+            )),
+            other => self.truth(&self.render(&other)?),
         })
     }
 
     fn written_condition(&self, text: &Text) -> Result<bool> {
         if !text.is_template() {
-            return self.holds(text);
+            return self.refuse_constant(text).and_then(|()| self.holds(text));
         }
         let is_legacy = self.dialect().is_legacy();
         let expression = self.with_templates_in_literals(text);
@@ -34,9 +41,9 @@ impl Renderer {
             (Value::Str(rendered), Some(expression)) if rendered.trust() != Trust::User => {
                 self.holds(&expression)
             }
-            (Value::Null, _) => Ok(!is_legacy),
+            (Value::Null, _) => self.empty(!is_legacy),
             (Value::Str(rendered), _) => match rendered.trim() {
-                "" => Ok(!is_legacy),
+                "" => self.empty(!is_legacy),
                 "True" | "true" => Ok(true),
                 "False" | "false" => Ok(false),
                 _ => self.holds(&rendered),
@@ -65,7 +72,43 @@ impl Renderer {
         if value.is_omitted() && !self.dialect().is_legacy() {
             return Err(Error::new("A conditional cannot be `omit`."));
         }
-        python::truth(value)
+        match (value, self.dialect().conditions) {
+            (Value::Bool(holds), _) => Ok(*holds),
+            (_, Conditions::OnlyBooleans) => Err(broken(&format!(
+                "Conditional result ({}) was derived from value of type '{}'",
+                Value::from(python::truth(value)?),
+                value.type_name()
+            ))),
+            (Value::Str(text), Conditions::Plausible) if spells_false(text) => Err(broken(
+                "The condition gives text that spells false, and any text would count as true. \
+                 Add `| bool`",
+            )),
+            _ => python::truth(value),
+        }
+    }
+
+    fn empty(&self, holds: bool) -> Result<bool> {
+        match self.dialect().conditions {
+            Conditions::OnlyBooleans => {
+                Err(broken("Empty conditional expressions are not allowed"))
+            }
+            Conditions::Plausible | Conditions::All => Ok(holds),
+        }
+    }
+
+    fn refuse_constant(&self, expression: &Text) -> Result<()> {
+        if self.dialect().conditions != Conditions::Plausible || expression.trust() != Trust::User {
+            return Ok(());
+        }
+        match self.compile(expression, Form::Conditional)?.template.only_expression() {
+            Some(Expression::Constant(Value::Str(_))) => Err(broken(
+                "The condition is a constant text, which is not evaluated. Take its quotes away",
+            )),
+            Some(Expression::Constant(Value::Map(_)) | Expression::Map(_)) => {
+                Err(broken("The condition is a map, not an expression"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn holds(&self, expression: &Text) -> Result<bool> {
@@ -78,4 +121,12 @@ impl Renderer {
             Err(error) => Err(error),
         }
     }
+}
+
+fn spells_false(text: &str) -> bool {
+    FALSE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
+fn broken(cause: &str) -> Error {
+    Error::new(format!("{cause}. Conditionals must have a boolean result."))
 }

@@ -8,12 +8,17 @@ const EXTENSIONS: Setting =
     Setting { env: &["ANSIBLE_JINJA2_EXTENSIONS"], ini: &[("defaults", "jinja2_extensions")] };
 const NATIVE: Setting =
     Setting { env: &["ANSIBLE_JINJA2_NATIVE"], ini: &[("defaults", "jinja2_native")] };
+const BROKEN_CONDITIONS: Setting = Setting {
+    env: &["ANSIBLE_ALLOW_BROKEN_CONDITIONALS"],
+    ini: &[("defaults", "allow_broken_conditionals")],
+};
 const MAX_STEPS: Setting =
     Setting { env: &["UNDERSTUDY_TEMPLATE_STEPS"], ini: &[("understudy", "template_steps")] };
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     pub results: Results,
+    pub conditions: Conditions,
     pub has_do: bool,
     pub has_loop_controls: bool,
     pub max_steps: u64,
@@ -30,10 +35,20 @@ pub enum Results {
     Literal,
 }
 
+/// Which conditions may be no boolean, and go by their truth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conditions {
+    OnlyBooleans,
+    /// All but text that spells false, and a constant text or map, which are sure to be mistakes.
+    Plausible,
+    All,
+}
+
 impl Dialect {
     /// Accepts every statement that some setting allows.
     pub const WIDEST: Self = Self {
         results: Results::Native,
+        conditions: Conditions::All,
         has_do: true,
         has_loop_controls: true,
         max_steps: limits::DEFAULT_STEPS,
@@ -50,9 +65,15 @@ impl Dialect {
             _ if or_warn(settings, settings.flag(&NATIVE)) == Some(true) => Results::Literal,
             _ => Results::Text,
         };
+        let conditions = match or_warn(settings, settings.flag(&BROKEN_CONDITIONS)) {
+            Some(false) => Conditions::OnlyBooleans,
+            None => Conditions::Plausible,
+            Some(true) => Conditions::All,
+        };
         let max_steps = or_warn(settings, settings.int(&MAX_STEPS));
         Self {
             results,
+            conditions,
             has_do: extensions.contains("jinja2.ext.do"),
             has_loop_controls: extensions.contains("jinja2.ext.loopcontrols"),
             max_steps: max_steps.map_or(limits::DEFAULT_STEPS, |steps| steps.max(0).unsigned_abs()),

@@ -1,5 +1,6 @@
 //! What the corpus cannot record, because ansible-core has no answer or another one.
 
+mod conditions;
 mod limits;
 mod reads;
 mod rendering;
