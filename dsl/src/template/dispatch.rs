@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 
-use super::finish::{Stage, finish_by_reference};
+use super::finish::{Marks, Stage, finish_by_reference, finish_marking};
 use super::{Accepts, Call, Error, Function, Outside, Plugin, Recorder, Renderer, Result};
-use super::{ansible, jinja, legacy, memory, session};
+use super::{ansible, deadline, jinja, legacy, memory, session};
 use crate::diagnostic::closest;
 use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
@@ -100,6 +100,11 @@ impl Arguments {
 pub fn prepare(value: &Value, accepts: Accepts) -> Result<Cow<'_, Value>> {
     match accepts {
         Accepts::Finished => finish_by_reference(value, Stage::Data),
+        Accepts::Gaps => {
+            let value = finish_marking(value, Stage::Data, Some(&mut Marks::Kept))?;
+            value.present()?;
+            Ok(Cow::Owned(value))
+        }
         Accepts::Partial => {
             let value = finish_by_reference(value, Stage::Decrypted)?;
             value.present()?;
@@ -153,7 +158,8 @@ impl Callee {
         let code = self.code(renderer).ok_or_else(|| self.unknown())?;
         let accepts = match &code {
             Code::BuiltIn(function) => function.accepts,
-            Code::Plugin(_) => Accepts::Finished,
+            Code::Plugin(_) if session::is_legacy() => Accepts::Finished,
+            Code::Plugin(_) => Accepts::Gaps,
         };
         let arguments = arguments.prepare(accepts).map(|()| arguments);
         Ok(Bound { callee: self, code, accepts, arguments, renderer })
@@ -208,7 +214,8 @@ pub struct Bound<'a> {
 impl Bound<'_> {
     /// If the input or an argument is missing, so is the result.
     pub fn apply(&self, input: &Value) -> Result<Value> {
-        session::spend(1)?;
+        // A function may take long, and yet count as one step.
+        session::spend(1).and_then(|()| deadline::check())?;
         match (prepare(input, self.accepts), &self.arguments) {
             (Ok(input), Ok(arguments)) if session::is_legacy() => {
                 self.run_as_2_18(input, arguments)

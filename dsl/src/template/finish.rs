@@ -31,13 +31,20 @@ pub enum Marks {
     Numbered(usize),
     /// An undefined value stays as it is. Any other error is raised.
     Undefined,
+    /// Every error stays a missing value, until something reads it.
+    Kept,
 }
 
 impl Marks {
     pub fn mark(&mut self, error: Error) -> Result<Value> {
-        let Self::Numbered(count) = self else { return error.deferred() };
-        *count += 1;
-        Ok(format!("<< error {count} - {error} >>").into())
+        match self {
+            Self::Numbered(count) => {
+                *count += 1;
+                Ok(format!("<< error {count} - {error} >>").into())
+            }
+            Self::Undefined => error.deferred(),
+            Self::Kept => Ok(error.into()),
+        }
     }
 }
 
@@ -135,12 +142,19 @@ impl<'a> Finisher<'a> {
         if object.as_object::<Class>().is_some() {
             return Ok(None);
         }
-        // Most often this is `d.items` or `d.keys`, meant as an entry.
-        if is_callable(object) && !session::is_legacy() {
-            let cause = format!("Type 'method' is unsupported for variable storage: {object}");
-            return self.failed(Error::new(cause));
+        let refused = match object.type_name() {
+            // Most often this is `d.items` or `d.keys`, meant as an entry.
+            _ if is_callable(object) => Some("method"),
+            // Their text says what they are, not what they hold.
+            name @ ("Cycler" | "Namespace" | "range") => Some(name),
+            _ => None,
+        };
+        match refused.filter(|_| !session::is_legacy()) {
+            Some(name) => self.failed(Error::new(format!(
+                "Type '{name}' is unsupported for variable storage: {object}"
+            ))),
+            None => Ok(Some(object.to_string().into())),
         }
-        Ok(Some(object.to_string().into()))
     }
 
     fn failed(&mut self, error: Error) -> Result<Option<Value>> {

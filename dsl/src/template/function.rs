@@ -23,6 +23,8 @@ pub struct Function {
 pub(crate) enum Accepts {
     /// Plain data: nothing is missing at any depth, and views have become maps.
     Finished,
+    /// As `Finished`, but a part that is missing stays so, for a plugin that may never read it.
+    Gaps,
     /// Containers may hold missing values, and views stay views. For functions that move items
     /// about without looking into them.
     Partial,

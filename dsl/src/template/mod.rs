@@ -7,6 +7,7 @@
 pub mod ansible;
 mod compile;
 mod conditional;
+pub mod deadline;
 mod dialect;
 mod dispatch;
 mod error;

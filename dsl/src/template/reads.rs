@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::{Result, session};
 use crate::value::Text;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,7 +48,10 @@ pub enum Outside {
 
 /// Collects what renders read. Its clones share one record.
 #[derive(Clone, Debug, Default)]
-pub struct Recorder(Arc<Mutex<Reads>>);
+pub struct Recorder {
+    record: Arc<Mutex<Reads>>,
+    is_ahead_of_turn: bool,
+}
 
 /// A recorder that is watching, and those around it.
 pub(super) struct Watch {
@@ -62,6 +66,11 @@ thread_local! {
 impl Recorder {
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// For a render that may yet be thrown away, and so must not [`reach`](Self::reach) out.
+    pub fn ahead_of_turn() -> Self {
+        Self { is_ahead_of_turn: true, ..Self::default() }
     }
 
     /// Records what `work` renders. The recorders around this one see it too.
@@ -105,6 +114,15 @@ impl Recorder {
         note(|reads| _ = reads.outside.insert(what));
     }
 
+    /// Notes what cannot be taken back, such as a command, and says whether it may happen.
+    pub fn reach(what: Outside) -> Result<()> {
+        Self::note_outside(what);
+        match outwards(watch().as_deref()).any(|recorder| recorder.is_ahead_of_turn) {
+            true => Err(session::give_up("its turn has not come".into())),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn note_variable(whose: &Whose, name: &str) {
         note(|reads| _ = reads.variables.insert((whose.clone(), name.into())));
     }
@@ -114,7 +132,7 @@ impl Recorder {
     }
 
     fn record(&self) -> MutexGuard<'_, Reads> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -136,9 +154,9 @@ fn under<T>(watch: Option<Arc<Watch>>, work: impl FnOnce() -> T) -> T {
 }
 
 fn note(add: impl Fn(&mut Reads)) {
-    WATCH.with_borrow(|innermost| {
-        for watch in std::iter::successors(innermost.as_deref(), |watch| watch.outer.as_deref()) {
-            add(&mut watch.recorder.record());
-        }
-    });
+    WATCH.with_borrow(|watch| outwards(watch.as_deref()).for_each(|it| add(&mut it.record())));
+}
+
+fn outwards(innermost: Option<&Watch>) -> impl Iterator<Item = &Recorder> {
+    std::iter::successors(innermost, |watch| watch.outer.as_deref()).map(|watch| &watch.recorder)
 }

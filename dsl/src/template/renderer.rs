@@ -13,7 +13,7 @@ use super::live::{Live, is_container};
 use super::syntax::HEADER;
 use super::world::Overlay;
 use super::{Error, Plugins, Recorder, Result, Syntax, Variables, Whose};
-use super::{legacy, limits, python, session};
+use super::{deadline, legacy, limits, python, session};
 use crate::diagnostic::Diagnostic;
 use crate::loader::Loader;
 use crate::settings::Settings;
@@ -159,6 +159,18 @@ impl Renderer {
         self.written(name).map(|value| self.render(&value)).transpose()
     }
 
+    /// A variable for a lookup to return, of which only the parts that are read get rendered.
+    pub fn variable_lazily(&self, name: &str) -> Result<Option<Value>> {
+        if self.dialect().is_legacy() {
+            return self.variable(name);
+        }
+        let settle = |value: Value| match value {
+            Value::Object(_) => Ok(value),
+            other => finish(&other, Stage::Decrypted)?.present().cloned(),
+        };
+        self.read_variable(name).map(settle).transpose()
+    }
+
     /// `container[key][key]...`, through views too. What does not exist is an undefined value.
     pub(crate) fn item(&self, container: &Value, keys: &[Value]) -> Value {
         let item = self.nested(|| finish(&python::path(container, keys)?, Stage::Decrypted));
@@ -180,6 +192,20 @@ impl Renderer {
     }
 
     pub fn lookup(&self, name: &str, terms: &[Value], options: &Map) -> Result<Vec<Value>> {
+        self.nested(|| {
+            let found = self.lookup_lazily(name, terms, options)?;
+            found.iter().map(|item| finish(item, Stage::Result)).collect()
+        })
+    }
+
+    /// Parts of what it finds may be missing, or not yet rendered.
+    pub(super) fn lookup_lazily(
+        &self,
+        name: &str,
+        terms: &[Value],
+        options: &Map,
+    ) -> Result<Vec<Value>> {
+        deadline::check()?;
         session::note_volatile();
         self.nested(|| self.plugins().lookup(name, terms, options, self))
     }

@@ -12,8 +12,11 @@ use super::dialect::Dialect;
 use super::limits::{self, MAX_CALL_DEPTH};
 use super::memory::Ledger;
 use super::reads::{self, Watch};
-use super::{Error, Renderer, Result};
+use super::{Error, Renderer, Result, deadline};
 use crate::value::{Text, Value};
+
+/// The clock is read about once in this many steps.
+const STEPS_PER_CHECK: u64 = 1 << 14;
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
@@ -84,11 +87,10 @@ pub fn with_ledger<T>(work: impl FnOnce(&mut Ledger) -> T) -> Option<T> {
 
 #[inline]
 pub fn spend(steps: usize) -> Result<()> {
-    match STEPS_LEFT.get().checked_sub(steps as u64) {
-        Some(left) => STEPS_LEFT.set(left),
-        None => return Err(out_of_steps()),
-    }
-    Ok(())
+    let before = STEPS_LEFT.get();
+    let left = before.checked_sub(steps as u64).ok_or_else(out_of_steps)?;
+    STEPS_LEFT.set(left);
+    if left / STEPS_PER_CHECK == before / STEPS_PER_CHECK { Ok(()) } else { deadline::check() }
 }
 
 #[cold]

@@ -23,12 +23,12 @@ impl Variables for Map {
     }
 }
 
-/// A filter or a test from outside this crate. It is given finished values.
+/// A filter or a test from outside this crate. Its values are finished, but may hold missing parts.
 pub type Plugin<'a> = Box<dyn Fn(&Call) -> Result<Value> + 'a>;
 
 pub trait Plugins: Send + Sync {
     /// `name` is as the user wrote it. `wantlist` and `errors` are not among the options.
-    /// The terms may be, or hold, missing values only for `first_found`, which skips them.
+    /// A term may be missing only for `first_found`, which skips it.
     fn lookup(
         &self,
         name: &str,
@@ -36,6 +36,12 @@ pub trait Plugins: Send + Sync {
         options: &Map,
         renderer: &Renderer,
     ) -> Result<Vec<Value>>;
+
+    /// Whether the lookup may be given lists and maps with missing values inside, because it
+    /// fails only for those that it reads.
+    fn takes_missing_parts(&self, _lookup: &str) -> bool {
+        false
+    }
 
     /// Asked for a name that is not built in, without any `ansible.builtin.` in front.
     fn filter(&self, _name: &str) -> Option<Plugin<'_>> {

@@ -26,6 +26,7 @@ use crate::worker::module_defaults;
 
 const INTERPRETER: Setting =
     Setting { env: &["ANSIBLE_PYTHON_INTERPRETER"], ini: &[("defaults", "interpreter_python")] };
+const MAX_FOLLOWED_BYTES: usize = 16 << 20;
 
 pub(crate) struct Step {
     pub services: Arc<Services>,
@@ -103,8 +104,9 @@ impl Step {
         self.given(name).map(Value::to_string)
     }
 
+    /// What is no boolean counts as false, as in Ansible.
     pub fn flag_or(&self, name: &str, default: bool) -> bool {
-        self.given(name).and_then(Value::to_flag).unwrap_or(default)
+        self.given(name).map_or(default, |value| value.to_flag() == Some(true))
     }
 
     /// The arguments, checked and converted as a module's are.
@@ -276,6 +278,8 @@ impl Step {
 
     /// The host's answer to a call, which runs as a job if the task has `async`.
     pub async fn reply(&self, mut call: Call) -> Result<Reply> {
+        // `invocation` cannot fail, and a module must not fall back on another Python in silence.
+        self.interpreter()?;
         call.invocation.syslog = self.syslog(&call.invocation.module)?;
         let lane = crate::lock(&self.lane).take();
         match (self.job, lane) {
@@ -292,7 +296,7 @@ impl Step {
         }
         let (events, site) = (self.services.events.clone(), self.site.clone());
         // A host may print faster than the terminal shows, and the rest waits in memory.
-        let mut room = modules::process::OUTPUT_LIMIT;
+        let mut room = MAX_FOLLOWED_BYTES;
         call.with_output(move |stream, bytes| {
             let shown = match room {
                 0 => return,

@@ -1,20 +1,21 @@
 //! Runs an action plugin in a Python process of its own, and does for it what it asks of its host.
 
 use std::fs::File;
-use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dsl::map;
 use dsl::playbook::short_name;
-use dsl::template::Recorder;
-use dsl::value::{Map, Value};
+use dsl::template::{Recorder, deadline};
+use dsl::value::{Map, Trust, Value};
 use modules::python::Request as Primitive;
+use pycompat::codec::to_path;
 
 use super::Bridge;
 use super::conversation::{Access, Conversation, Message};
-use super::module::{Module, Timing, call_now, primitive};
+use super::module::{Module, Timing, call_now, primitive, result_of};
 use super::pool::Request;
+use crate::actions::commands::job_status;
 use crate::actions::{Fault, Result, Step};
 use crate::connection::{Call, Source, room_for};
 use crate::lookups::blocking;
@@ -22,7 +23,8 @@ use crate::lookups::blocking;
 impl Bridge {
     /// If the task is cancelled, the plugin's process goes with it.
     pub(super) async fn run_action(&self, step: &Step, plugin: &str) -> Result<Map> {
-        let mut access = Access::to(&step.renderer);
+        // A template of the user's that the plugin hands back is still a template.
+        let mut access = Access { trust: Trust::User, ..Access::to(&step.renderer) };
         access.variables.push(step.executor_variables()?);
         let user = format!("the action '{}'", step.module);
         let arguments = vec![plugin.into(), setting(step)?.into()];
@@ -63,21 +65,25 @@ impl Bridge {
         let unreadable = |error| Fault::failed(format!("cannot transfer {first}: {error}"));
         match message.verb.as_str() {
             "module" => self.serve_module(step, message).await,
+            "defaults" => step.module_defaults(&first),
             "shell" => {
                 let mut call = primitive(Primitive::Shell { command: first });
                 if let Some(input) = second.as_str().and_then(|it| BASE64_STANDARD.decode(it).ok())
                 {
                     call.attach("stdin", &Source::bytes(input));
                 }
-                perform(step, call).await
+                let (target, becomes) = (step.target()?, message.argument(2).is_truthy());
+                let target = if becomes { target } else { target.without_become() };
+                checked(result_of(step.services.connections.session(&target).run(call).await?)?)
             }
             "put" => {
                 let mut call = primitive(Primitive::Put { path: second.to_string() });
-                call.attach("file", &Source::file(Path::new(&first)).await.map_err(unreadable)?);
+                call.attach("file", &Source::file(&to_path(&first)).await.map_err(unreadable)?);
                 perform(step, call).await
             }
             "fetch" => {
-                let file = Arc::new(File::create(second.to_string()).map_err(unreadable)?);
+                let file =
+                    Arc::new(File::create(to_path(&second.to_string())).map_err(unreadable)?);
                 let call = primitive(Primitive::Fetch { path: first });
                 // No size is announced, and a host must not be able to fill the disk.
                 let limit = room_for(&file).map_or(u64::MAX, |room| room / 2);
@@ -96,14 +102,16 @@ impl Bridge {
     /// Always Ansible's own module, since a plugin may count on arguments that are not documented.
     async fn serve_module(&self, step: &Step, message: &Message) -> Result<Map> {
         let name = message.text(0);
+        let mut arguments = message.argument(1).as_map().cloned().unwrap_or_default();
         if short_name(&name) == "async_status" {
-            return Err(Fault::broken("an action plugin cannot poll a job through the bridge"));
+            // The job is ours, and so is the choice of its folder.
+            arguments.retain(|name, _| !name.to_string().starts_with('_'));
+            return job_status(step, &arguments).await;
         }
         let found = self.collections.bridged(&name, &step.task.scope.collections());
         let path = found.map_err(Fault::broken)?.module.clone();
         let path =
             path.ok_or_else(|| Fault::broken(format!("The module {name} was not found.")))?;
-        let arguments = message.argument(1).as_map().cloned().unwrap_or_default();
         let timing =
             if message.argument(2).is_truthy() { Timing::AsTheTaskSays } else { Timing::Now };
         self.run_module(step, Module { name: &name, path: &path, arguments, timing }).await
@@ -112,12 +120,15 @@ impl Bridge {
 
 async fn listen(mut conversation: Conversation) -> Result<(Conversation, Message)> {
     let listen = move || conversation.listen().map(|it| (conversation, it));
-    let waiting = tokio::task::spawn_blocking(Recorder::carried(listen));
+    let waiting = tokio::task::spawn_blocking(Recorder::carried(deadline::carried(listen)));
     Ok(waiting.await.map_err(|panic| Fault::broken(panic.to_string()))??)
 }
 
 async fn perform(step: &Step, call: Call) -> Result<Map> {
-    let result = call_now(step, call).await?;
+    checked(call_now(step, call).await?)
+}
+
+fn checked(result: Map) -> Result<Map> {
     match result.get("msg") {
         Some(cause) => Err(Fault::failed(cause.to_string())),
         None => Ok(result),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use dsl::template::{Error, ErrorKind, Renderer, Result};
+use dsl::template::{Error, ErrorKind, Renderer, Result, deadline};
 use dsl::value::{Trust, Value};
 use dsl::vault::Vault;
 use serde_json::json;
@@ -74,7 +74,9 @@ impl Conversation {
     /// Blocks. An error means that the worker is lost.
     pub fn listen(&mut self) -> Result<Message> {
         loop {
-            let parts = decode(self.worker.receive()?, self.trust);
+            // A plugin that keeps talking is never waited for.
+            deadline::check()?;
+            let parts = decode(self.worker.receive()?, self.trust)?;
             let parts = parts.as_list().and_then(<[Value]>::split_first);
             let (verb, arguments) = parts.ok_or("the bridge sent an empty message")?;
             let message = Message { verb: verb.to_string(), arguments: arguments.to_vec() };
@@ -105,7 +107,11 @@ impl Conversation {
     fn entry(&self, message: &Message) -> Result<Value> {
         let key = message.text(1);
         let entry = match self.lazy(message)? {
-            Lazy::Variables(renderer) => renderer.written(&key),
+            Lazy::Variables(renderer) => match renderer.written(&key) {
+                // One of `template_vars`, as the template that passed it holds it.
+                Some(held @ Value::Object(_)) => Some(renderer.render_lenient(&held)),
+                written => written,
+            },
             Lazy::View(view) => view.get(&key),
         };
         Ok(entry.into_iter().collect())

@@ -140,7 +140,7 @@ pub(super) async fn call_now(step: &Step, call: Call) -> Result<Map> {
     result_of(step.session()?.run(call).await?)
 }
 
-fn result_of(reply: modules::native::Reply) -> Result<Map> {
+pub(super) fn result_of(reply: modules::native::Reply) -> Result<Map> {
     match reply {
         modules::native::Reply::Result(result) => Ok(Value::map_from_json(result)),
         modules::native::Reply::Declined(reason) => Err(Fault::broken(reason)),

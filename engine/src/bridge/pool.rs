@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::settings::Setting;
-use dsl::template::{Error, Result};
+use dsl::template::{Error, Result, deadline};
 use dsl::value::Value;
 
 use super::Bridge;
-use super::conversation::{Access, Conversation};
+use super::conversation::{Access, Conversation, Message};
 use super::server::{Leash, Server, Worker};
 use crate::lock;
 
@@ -33,14 +33,12 @@ impl Bridge {
             let idle = std::iter::from_fn(|| lock(&self.idle).pop()).find(|(it, _)| it.is_alive());
             let (worker, leash) = idle.map_or_else(|| self.new_worker(&request.user), Ok)?;
             let mut conversation = self.open(worker, request)?;
-            let verdict = loop {
-                let message = conversation.listen()?;
-                let text = match message.verb.as_str() {
-                    "say" => message.text(1),
-                    "warn" => message.text(0),
-                    _ => break message,
-                };
-                self.settings.warnings().push(Diagnostic::new(text));
+            let verdict = match self.verdict(&mut conversation) {
+                Ok(verdict) => verdict,
+                Err(lost) => {
+                    leash.stop_all();
+                    return Err(lost);
+                }
             };
             let mut idle = lock(&self.idle);
             if idle.len() < MAX_IDLE {
@@ -54,6 +52,18 @@ impl Bridge {
         })
     }
 
+    fn verdict(&self, conversation: &mut Conversation) -> Result<Message> {
+        loop {
+            let message = conversation.listen()?;
+            let text = match message.verb.as_str() {
+                "say" => message.text(1),
+                "warn" => message.text(0),
+                _ => return Ok(message),
+            };
+            self.settings.warnings().push(Diagnostic::new(text));
+        }
+    }
+
     /// Blocks. A server that has died is started again.
     pub(super) fn new_worker(&self, user: &str) -> Result<(Worker, Leash)> {
         let python = &self.collections.ansible_for(user)?.python;
@@ -65,7 +75,8 @@ impl Bridge {
             None => Server::start(python, &self.settings)
                 .map_err(|error| format!("cannot start {}: {error}", python.display()))?,
         };
-        Ok(slot.insert(server).fork(patience)?)
+        // The time that Ansible takes to load is not the render's.
+        Ok(deadline::during(None, || slot.insert(server).fork(patience))?)
     }
 
     /// Sends the request, behind the plugin folders that are new to this worker.

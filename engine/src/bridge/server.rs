@@ -8,9 +8,10 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use dsl::settings::Settings;
+use dsl::template::deadline;
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value as Json, json};
@@ -109,20 +110,28 @@ impl Server {
 
 impl Worker {
     pub fn send(&mut self, message: &Json) -> Result<(), String> {
-        let sent = self.line.get_mut().write_all(format!("{message}\n").as_bytes());
+        let line = pycompat::json::to_string(message) + "\n";
+        let sent = self.line.get_mut().write_all(line.as_bytes());
         sent.map_err(|error| self.explain(&error))
     }
 
     pub fn receive(&mut self) -> Result<Json, String> {
-        let mut text = Vec::new();
-        match (&mut self.line).take(MAX_MESSAGE_BYTES).read_until(b'\n', &mut text) {
-            Ok(0) => Err(self.explain(&io::ErrorKind::UnexpectedEof.into())),
-            Ok(length) if length as u64 == MAX_MESSAGE_BYTES && !text.ends_with(b"\n") => {
-                Err(format!("a plugin's answer is over the limit of {} MiB", length >> 20))
+        let (mut text, began) = (Vec::new(), Instant::now());
+        let mut bounded = (&mut self.line).take(MAX_MESSAGE_BYTES);
+        while let Err(error) = bounded.read_until(b'\n', &mut text) {
+            if error.kind() != io::ErrorKind::WouldBlock || began.elapsed() >= self.patience {
+                return Err(self.explain(&error));
             }
-            Ok(_) => serde_json::from_slice(&text)
+            deadline::check().map_err(|overdue| overdue.message)?;
+        }
+        match (text.ends_with(b"\n"), bounded.limit()) {
+            (true, _) => pycompat::json::parse_bytes(&text)
                 .map_err(|error| format!("the bridge sent what cannot be read: {error}")),
-            Err(error) => Err(self.explain(&error)),
+            (false, 0) => Err(format!(
+                "a plugin's answer is over the limit of {} MiB",
+                MAX_MESSAGE_BYTES >> 20
+            )),
+            (false, _) => Err(self.explain(&io::ErrorKind::UnexpectedEof.into())),
         }
     }
 
@@ -135,7 +144,7 @@ impl Worker {
 
     fn set_patience(&mut self, patience: Duration) -> io::Result<()> {
         self.patience = patience;
-        self.line.get_ref().set_read_timeout(Some(patience))?;
+        self.line.get_ref().set_read_timeout(Some(deadline::TICK))?;
         self.line.get_ref().set_write_timeout(Some(patience))
     }
 
@@ -154,6 +163,11 @@ impl Leash {
     /// For a worker that has done its work: what it has left running is meant to run.
     pub fn release(self) {
         std::mem::forget(self);
+    }
+
+    /// For a worker that is lost: also ends what it has started in other process groups.
+    pub fn stop_all(self) {
+        modules::process::stop_marked(self.0.as_raw_pid(), None);
     }
 }
 

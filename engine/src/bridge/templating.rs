@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use dsl::diagnostic::Diagnostic;
 use dsl::template::{Call, Error, Outside, Plugin, Plugins, Recorder, Renderer, Result};
-use dsl::value::{Map, Value};
+use dsl::value::{Map, Missing, Text, Value};
 
 use super::conversation::Access;
 use super::pool::Request;
@@ -22,14 +22,18 @@ impl Plugins for Bridge {
         if !self.has(Kind::Lookup, name)? {
             return Err(Error::unknown_lookup(name));
         }
-        Recorder::note_outside(Outside::Process);
+        Recorder::reach(Outside::Process)?;
         let found = self.ask(Request {
             user: user(Kind::Lookup, name),
             verb: "lookup",
-            arguments: vec![name.into(), terms.to_vec().into(), options.clone().into()],
+            arguments: self.lazily([name.into(), terms.to_vec().into(), options.clone().into()]),
             access: Access::to(renderer),
         })?;
         Ok(found.as_list().map_or_else(|| vec![found.clone()], <[Value]>::to_vec))
+    }
+
+    fn takes_missing_parts(&self, _lookup: &str) -> bool {
+        true
     }
 
     fn filter(&self, name: &str) -> Option<Plugin<'_>> {
@@ -74,16 +78,24 @@ impl Bridge {
         let name = name.to_owned();
         Some(Box::new(move |call: &Call| {
             exists.clone()?;
-            Recorder::note_outside(Outside::Process);
+            Recorder::reach(Outside::Process)?;
             let (positional, named) = (call.positional.to_vec().into(), call.named.clone().into());
             let (section, input) = (kind.section().into(), call.input.clone());
             self.ask(Request {
                 user: user(kind, &name),
                 verb: "apply",
-                arguments: vec![section, name.as_str().into(), input, positional, named],
+                arguments: self.lazily([section, name.as_str().into(), input, positional, named]),
                 access: Access::to(call.renderer),
             })
         }))
+    }
+
+    /// Since 2.19 a plugin's arguments are rendered as it reads them. Before, a missing part of
+    /// one fails the request.
+    fn lazily<const N: usize>(&self, arguments: [Value; N]) -> Vec<Value> {
+        let ansible = self.collections.ansible_for("a plugin");
+        let is_lazy = ansible.is_ok_and(|ansible| !ansible.version.starts_with("2.18."));
+        arguments.map(|value| if is_lazy { with_failing_templates(&value) } else { value }).into()
     }
 
     fn has(&self, kind: Kind, name: &str) -> Result<bool> {
@@ -105,9 +117,33 @@ impl Bridge {
             arguments: vec![kind.section().into(), name.into()],
             access: Access::none(),
         })?;
-        let file = file.as_str().map(PathBuf::from);
+        let file = file.as_str().map(pycompat::codec::to_path);
         lock(&self.functions).extend(file.clone().map(|file| (key, file)));
         Ok(file)
+    }
+}
+
+/// The value, with a template that fails in the same way for each part that is missing.
+fn with_failing_templates(value: &Value) -> Value {
+    // A cause may quote a host's words, which must not end the string that holds them.
+    let quoted = |cause: &str| cause.replace(|it: char| "\"\\{}".contains(it), "'");
+    let template = |expression| Text::trusted(format!("{{{{ {expression} }}}}")).into();
+    match value {
+        Value::List(items) | Value::Tuple(items) => {
+            items.iter().map(with_failing_templates).collect()
+        }
+        Value::Map(map) => {
+            let entries = map.iter().map(|(key, item)| (key.clone(), with_failing_templates(item)));
+            entries.collect::<Map>().into()
+        }
+        Value::Missing(missing) => match &**missing {
+            Missing::Undefined(cause) => template(format!(r#"undef("{}")"#, quoted(cause))),
+            Missing::Broken(cause) => {
+                template(format!(r#"undef() | ansible.builtin.mandatory("{}")"#, quoted(cause)))
+            }
+            Missing::Omitted => value.clone(),
+        },
+        _ => value.clone(),
     }
 }
 

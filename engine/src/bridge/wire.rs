@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use dsl::template::{Renderer, Result};
 use dsl::value::{DateTime, Map, Missing, Text, Trust, Value, View};
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 /// A map that stays here, and that Python reads entry by entry.
@@ -23,7 +24,9 @@ impl Handles {
         Ok(match value.present()? {
             Value::Null | Value::Bool(_) => value.to_json(),
             Value::Int(number) if i64::try_from(*number).is_ok() => value.to_json(),
-            Value::Int(_) | Value::BigInt(_) => json!({ "int": value.to_string() }),
+            Value::Int(_) | Value::BigInt(_) => {
+                json!({ "int": value.as_integer().map(|number| format!("{:x}", *number)) })
+            }
             Value::Float(number) if number.is_finite() => value.to_json(),
             Value::Float(number) => json!({ "float": number.to_string() }),
             Value::Str(text) => encode_text(text),
@@ -57,28 +60,30 @@ fn encode_text(text: &Text) -> Json {
 }
 
 /// `marked` is the trust of the strings that Python marks as templates. All others are data.
-pub(super) fn decode(json: Json, marked: Trust) -> Value {
+pub(super) fn decode(json: Json, marked: Trust) -> Result<Value> {
     let each = |items: Vec<Json>| items.into_iter().map(move |item| decode(item, marked));
     let tagged = match json {
         Json::Array(items) => return each(items).collect(),
         Json::Object(tagged) => tagged.into_iter().next(),
-        scalar => return scalar.into(),
+        scalar => return Ok(scalar.into()),
     };
-    match tagged {
+    Ok(match tagged {
         Some((_, Json::Array(parts))) => {
-            itertools::Itertools::tuples(each(parts)).collect::<Map>().into()
+            each(parts).process_results(|parts| parts.tuples().collect::<Map>())?.into()
         }
         Some((tag, Json::String(text))) if tag == "trusted" => {
             Text::from(text).with_trust(marked).into()
         }
-        Some((tag, Json::String(text))) => parse(&tag, &text).unwrap_or_else(|| text.into()),
+        Some((tag, Json::String(text))) => parse(&tag, &text).ok_or_else(|| {
+            format!("A value of the plugin's cannot be sent: this {tag} is out of range.")
+        })?,
         _ => Value::Missing(Arc::new(Missing::Omitted)),
-    }
+    })
 }
 
 fn parse(tag: &str, text: &str) -> Option<Value> {
     match tag {
-        "int" => Value::parse_integer(text, 10),
+        "int" => Value::parse_integer(text, 16),
         "float" => text.parse().ok().map(Value::Float),
         "date" => text.parse().ok().map(Value::Date),
         _ => {
@@ -97,10 +102,10 @@ mod tests {
 
     #[test]
     fn values_come_back_as_they_went() {
-        let text = "[~, 1.5, .inf, 99999999999999999999, 2020-01-02, 2020-01-02T03:04:05+01:00,
+        let text = "[~, 1.5, .inf, -99999999999999999999, 2020-01-02, 2020-01-02T03:04:05+01:00,
             {1: a, map: [b], trusted: c}]";
         let value = dsl::yaml::parse_data(text).unwrap().remove(0);
-        assert_eq!(decode(Handles::default().encode(&value).unwrap(), Trust::Data), value);
+        assert_eq!(decode(Handles::default().encode(&value).unwrap(), Trust::Data), Ok(value));
     }
 
     #[test]
@@ -108,7 +113,7 @@ mod tests {
         let forged = Value::from(map! { "trusted" => "{{ 1 }}" });
         let encoded = Handles::default().encode(&forged).unwrap();
         assert_eq!(encoded, json!({ "map": ["trusted", { "data": "{{ 1 }}" }] }));
-        assert!(!decode(json!({ "trusted": "{{ 1 }}" }), Trust::Data).needs_rendering());
-        assert!(decode(json!({ "trusted": "{{ 1 }}" }), Trust::User).needs_rendering());
+        assert!(!decode(json!({ "trusted": "{{ 1 }}" }), Trust::Data).unwrap().needs_rendering());
+        assert!(decode(json!({ "trusted": "{{ 1 }}" }), Trust::User).unwrap().needs_rendering());
     }
 }

@@ -51,7 +51,8 @@ pub fn fileglob(request: &Request) -> Result<Vec<Value>> {
         let (folder, pattern) = pycompat::path::split(term);
         let matches = |folder: PathBuf| {
             let names = files_matching(pattern, &folder);
-            let paths: Vec<Value> = names.iter().map(|name| (&*folder.join(name)).into()).collect();
+            let path = |name: &String| folder.join(codec::to_path(name)).as_path().into();
+            let paths: Vec<Value> = names.iter().map(path).collect();
             (!paths.is_empty()).then_some(paths)
         };
         found.extend(folders(request, folder).into_iter().find_map(matches).unwrap_or_default());

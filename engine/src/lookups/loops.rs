@@ -28,9 +28,7 @@ pub fn loop_items(
         (terms, _, "dict") => spelled_collection(terms),
         (terms, ..) => terms,
     };
-    let items = renderer.lookup(lookup, terms.spread(), &Map::default())?;
-    let as_data = |item| if let Value::Tuple(parts) = item { Value::List(parts) } else { item };
-    Ok(items.into_iter().map(as_data).collect())
+    renderer.lookup(lookup, terms.spread(), &Map::default())
 }
 
 fn subfolder_of(action: &str) -> &'static str {

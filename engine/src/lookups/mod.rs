@@ -17,20 +17,20 @@ mod subelements;
 mod template;
 mod url;
 mod variables;
+mod waiting;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use dsl::playbook::short_name;
 use dsl::template::{ErrorKind, Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
-use tokio::runtime::{Handle, RuntimeFlavor};
 
 pub use loops::loop_items;
-pub use paths::is_in_vault;
+pub use paths::{is_in_vault, resolve};
 use request::Request;
 pub use search::find_file;
 pub use template::TemplateFile;
+pub(crate) use waiting::{Opened, blocking};
 
 type Lookup = fn(&Request) -> Result<Vec<Value>>;
 
@@ -64,6 +64,18 @@ const LOOKUPS: &[(&str, Lookup)] = &[
     ("url", url::url),
     ("varnames", variables::varnames),
     ("vars", variables::vars),
+];
+
+/// The lookups that only move the items of their terms about, and need not look into them.
+const REARRANGING: &[&str] = &[
+    "dict",
+    "indexed_items",
+    "items",
+    "list",
+    "nested",
+    "random_choice",
+    "subelements",
+    "together",
 ];
 
 pub struct Builtin {
@@ -102,6 +114,13 @@ impl Plugins for Builtin {
         })
     }
 
+    fn takes_missing_parts(&self, lookup: &str) -> bool {
+        match Self::has_lookup(lookup) && !self.replaces("lookup", lookup) {
+            true => REARRANGING.contains(&short_name(lookup)),
+            false => self.others.takes_missing_parts(lookup),
+        }
+    }
+
     fn filter(&self, name: &str) -> Option<Plugin<'_>> {
         find_function(paths::FILTERS, name).or_else(|| self.others.filter(name))
     }
@@ -121,20 +140,4 @@ fn find_lookup(name: &str) -> Option<Lookup> {
 
 fn find_function(table: &[Function], name: &str) -> Option<Plugin<'static>> {
     Some(Box::new(table.iter().find(|function| function.name == name)?.run))
-}
-
-static OUTSIDE_CALLS: AtomicU64 = AtomicU64::new(0);
-
-/// How many lookups have started a program or asked a server.
-pub(crate) fn outside_calls() -> u64 {
-    OUTSIDE_CALLS.load(Ordering::Relaxed)
-}
-
-/// Runs work that may take long, while the other hosts of this thread move to another.
-pub(crate) fn blocking<T>(work: impl FnOnce() -> T) -> T {
-    OUTSIDE_CALLS.fetch_add(1, Ordering::Relaxed);
-    match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
-        Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),
-        _ => work(),
-    }
 }

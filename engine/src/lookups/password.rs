@@ -1,20 +1,20 @@
 //! The `password` lookup.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Write};
+use std::fs::{DirBuilder, File};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 use dsl::playbook::key_value::{self, FREE_FORM};
 use dsl::template::ansible::{HashOptions, HashScheme, Random};
-use dsl::template::{Outside, Recorder, Result, limits};
+use dsl::template::{Outside, Recorder, Result, deadline, limits};
 use dsl::value::{Map, Text, Value};
 use pycompat::codec;
 
-use super::blocking;
 use super::paths::resolve;
 use super::request::Request;
 use super::search::playbook_dir;
+use super::{Opened, blocking};
 
 const OPTIONS: [&str; 5] = ["chars", "encrypt", "ident", "length", "seed"];
 
@@ -78,14 +78,17 @@ fn stored_record(path: &Path, request: &Request, scheme: Option<HashScheme>) -> 
     DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(fault)?;
     // Many hosts, and other runs, may ask for one new password at once.
     let lock = File::open(folder).map_err(fault)?;
-    lock.lock().map_err(fault)?;
+    let _lock = deadline::detached(move || lock.lock().map(|()| lock))?.map_err(fault)?;
 
-    let stored = match fs::read(path) {
+    let mut content = Vec::new();
+    let stored = match Opened::at(path).and_then(|mut file| file.read_to_end(&mut content)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        content => Some(Record::parse(&codec::from_bytes(&content.map_err(fault)?))),
+        Err(error) => return Err(fault(error).into()),
+        Ok(_) => Some(Record::parse(&codec::from_bytes(&content))),
     };
     let record = Record::complete(stored.clone(), request, scheme)?;
     if stored.as_ref() != Some(&record) {
+        Recorder::reach(Outside::Chance)?;
         replace(path, folder, &record.to_line()).map_err(fault)?;
     }
     Ok(record)

@@ -7,6 +7,9 @@ use std::path::{Component, Path, PathBuf};
 
 use dsl::template::{Argument, Call, Function, Recorder, Result};
 use dsl::value::Value;
+use pycompat::codec::to_path;
+
+use super::Opened;
 
 pub const FILTERS: &[Function] =
     &[Function::new("fileglob", fileglob), Function::new("realpath", realpath)];
@@ -30,13 +33,13 @@ pub const TESTS: &[Function] = &[
 /// The kernel's own bound on a chain of symbolic links.
 const MAX_LINKS: usize = 40;
 
-fn input<'a>(call: &Call<'a>) -> Result<&'a Path> {
+fn input(call: &Call) -> Result<PathBuf> {
     call.arguments([])?;
-    call.subject().str().map(Path::new).inspect(|path| Recorder::note_file(path))
+    call.subject().str().map(to_path).inspect(|path| Recorder::note_file(path))
 }
 
 fn holds(call: &Call, test: fn(&Path) -> bool) -> Result<Value> {
-    Ok(test(input(call)?).into())
+    Ok(test(&input(call)?).into())
 }
 
 fn identity(metadata: &Metadata) -> (u64, u64) {
@@ -54,8 +57,8 @@ fn same_file(call: &Call) -> Result<Value> {
     let [other] = call.arguments(["f2"])?;
     let identify = |path: Argument| -> Result<_> {
         let path = path.str()?;
-        Recorder::note_file(path);
-        Ok(identity(&fs::metadata(path).map_err(|cause| format!("'{path}': {cause}"))?))
+        Recorder::note_file(to_path(path));
+        Ok(identity(&fs::metadata(to_path(path)).map_err(|cause| format!("'{path}': {cause}"))?))
     };
     Ok((identify(call.subject())? == identify(other)?).into())
 }
@@ -63,23 +66,23 @@ fn same_file(call: &Call) -> Result<Value> {
 fn vaulted_file(call: &Call) -> Result<Value> {
     let path = input(call)?;
     let refuse = |cause| format!("Cannot test if '{}' is a vault: {cause}", path.display());
-    Ok(is_in_vault(path).map_err(refuse)?.into())
+    Ok(is_in_vault(&path).map_err(refuse)?.into())
 }
 
 /// It reads only the start of the file, which may be of any size.
 pub fn is_in_vault(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
-    fs::File::open(path)?.take(64).read_to_end(&mut start)?;
+    Opened::at(path)?.take(64).read_to_end(&mut start)?;
     Ok(dsl::vault::is_encrypted(&start))
 }
 
 /// The regular files that match, in the order of the file system, as Ansible gives them.
 pub fn files_matching(pattern: &str, base: &Path) -> Vec<String> {
-    let pattern_path = base.join(pattern);
+    let pattern_path = base.join(to_path(pattern));
     let is_literal = |path: &&Path| !path.to_string_lossy().contains(['*', '?', '[']);
     pattern_path.ancestors().find(is_literal).into_iter().for_each(Recorder::note_file);
     let mut paths = pycompat::glob::glob(pattern, base);
-    paths.retain(|path| base.join(path).is_file());
+    paths.retain(|path| base.join(to_path(path)).is_file());
     paths
 }
 
@@ -90,7 +93,8 @@ fn fileglob(call: &Call) -> Result<Value> {
 
 fn realpath(call: &Call) -> Result<Value> {
     let [strict] = call.arguments(["strict"])?;
-    let path = call.renderer.settings().environment().current_dir.join(call.subject().str()?);
+    let path = to_path(call.subject().str()?);
+    let path = call.renderer.settings().environment().current_dir.join(path);
     Recorder::note_file(&path);
     if strict.flag_or(false) {
         fs::metadata(&path).map_err(|cause| format!("'{}': {cause}", path.display()))?;

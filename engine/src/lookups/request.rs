@@ -97,7 +97,7 @@ pub fn whole_number(value: &Value) -> Option<i128> {
     let text = value.as_str().map(str::trim);
     let from_float = || {
         let float = value.as_float().or_else(|| text?.parse().ok())?;
-        (float.fract() == 0.0).then_some(float as i128)
+        (float.fract() == 0.0 && float.abs() < i128::MAX as f64).then_some(float as i128)
     };
     value.as_int().or_else(|| text?.parse().ok()).or_else(from_float)
 }

@@ -66,7 +66,7 @@ fn take_children(
     let (mut holder, mut keys) = (Arc::make_mut(record), path.split('.').peekable());
     while let Some(key) = keys.next() {
         let is_last = keys.peek().is_none();
-        let fault = match holder.get(key) {
+        let fault = match holder.get(key).map(Value::present).transpose()? {
             Some(Value::List(children)) if is_last => {
                 let children = children.clone();
                 holder.shift_remove(key);

@@ -89,7 +89,7 @@ impl TemplateFile<'_> {
             "template_fullpath" => &*renderer.settings().environment().absolute(self.path),
         };
         let is_users_own = renderer.settings().compat() == Compat::V2_19
-            && !matches!(renderer.variable("ansible_managed"), Ok(None));
+            && renderer.written("ansible_managed").is_some();
         if !is_users_own {
             variables.insert("ansible_managed".into(), managed_notice(renderer, modified));
         }

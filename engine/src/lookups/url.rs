@@ -5,7 +5,7 @@ use std::io;
 
 use dsl::loader::MAX_FILE_BYTES;
 use dsl::map;
-use dsl::template::{Outside, Recorder, Result};
+use dsl::template::{Outside, Recorder, Result, deadline};
 use dsl::value::{Map, Value};
 use modules::context::{Context, Invocation};
 use modules::native::{self, Reply};
@@ -37,7 +37,7 @@ const OPTIONS: [(&str, &str); 16] = [
 ];
 
 pub fn url(request: &Request) -> Result<Vec<Value>> {
-    Recorder::note_outside(Outside::Network);
+    Recorder::reach(Outside::Network)?;
     let (mut arguments, mut found) = (arguments(request)?, Vec::new());
     for address in request.texts()? {
         let shown = Regex::new("//[^/]*@")?.sub("//********@", address, 1)?;
@@ -46,7 +46,8 @@ pub fn url(request: &Request) -> Result<Vec<Value>> {
         let folder = tempfile::tempdir().map_err(|cause| fault(&cause))?;
         let path = folder.path().join("body");
         arguments.extend(map! { "url" => address, "dest" => path.as_path() });
-        match blocking(|| run_module(&arguments)) {
+        let sent = arguments.clone();
+        match blocking(|| deadline::detached(move || run_module(&sent)))? {
             Reply::Declined(reason) => return request.decline(&reason),
             Reply::Result(result) if result.get("failed") == Some(&true.into()) => {
                 let message = result.get("msg").and_then(|text| text.as_str()).unwrap_or_default();

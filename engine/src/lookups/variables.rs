@@ -24,7 +24,7 @@ pub fn env(request: &Request) -> Result<Vec<Value>> {
 
 pub fn vars(request: &Request) -> Result<Vec<Value>> {
     let default = request.option("default").given();
-    let value = |name: &Text| match (request.renderer.variable(name), default) {
+    let value = |name: &Text| match (request.renderer.variable_lazily(name), default) {
         (Ok(Some(value)), _) => Ok(value),
         (Ok(None), Some(default)) => default.present().cloned(),
         (Ok(None), None) => Err(Error::undefined(request.worded(

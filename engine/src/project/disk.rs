@@ -1,7 +1,7 @@
 //! The controller's file system.
 
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read};
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -10,15 +10,15 @@ use std::sync::Mutex;
 use dsl::loader::{FileKind, Files, MAX_FILE_BYTES};
 
 use crate::lock;
+use crate::lookups::Opened;
 
 pub(crate) struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        match metadata.len() {
-            _ if metadata.file_type().is_fifo() && path.starts_with("/dev") => {
+        let file = Opened::at(path)?;
+        match file.metadata.len() {
+            _ if file.metadata.file_type().is_fifo() && path.starts_with("/dev") => {
                 read_pipe(path, file)
             }
             length @ ..=MAX_FILE_BYTES => read_bounded(file, length as usize),
@@ -43,7 +43,7 @@ impl Files for Disk {
 }
 
 /// `/dev/stdin` and `<(command)` give their content once, and it may be asked for again.
-fn read_pipe(path: &Path, pipe: File) -> io::Result<Vec<u8>> {
+fn read_pipe(path: &Path, pipe: Opened) -> io::Result<Vec<u8>> {
     static DRAINED: Mutex<BTreeMap<PathBuf, Vec<u8>>> = Mutex::new(BTreeMap::new());
     Ok(match lock(&DRAINED).entry(path.into()) {
         Entry::Occupied(known) => known.get().clone(),

@@ -52,6 +52,10 @@ impl Driver {
             }
             exit = self.playbook(playbook).await;
         }
+        // A render that the signal has ended looks like a mistake in the playbook.
+        if exit != Exit::Success && self.interrupted.is_cancelled() {
+            exit = Exit::Interrupted;
+        }
         if exit == Exit::Interrupted
             && let Some(text) = self.services.jobs.left_running(&self.run).await
         {

@@ -151,8 +151,8 @@ impl Run {
             services.connections.avoid_old_ids();
         }
         // As a task, the driver shares a thread with the worker that it has just started.
-        let exit =
-            runtime.block_on(runtime.spawn(Driver::new(self, Arc::new(services), memory).run()));
+        let driver = Box::pin(Driver::new(self, Arc::new(services), memory).run());
+        let exit = runtime.block_on(runtime.spawn(dsl::template::deadline::over(None, driver)));
         // Signals are heard only while the runtime lives, and a reporter may be stuck.
         events.finish();
         drop(inside);

@@ -104,6 +104,7 @@ impl Options {
                 skip: tags(&self.skip_tags, &SKIP_TAGS),
             },
             limit: project.limit.clone(),
+            timeout_seconds: settings.float(&TASK_TIMEOUT)?.unwrap_or(0.0),
             strategy: settings.text(&STRATEGY).unwrap_or_else(|| "linear".into()),
             gathering: settings.choice(&GATHERING, &gatherings)?.unwrap_or_default(),
             any_errors_fatal: settings.flag(&ANY_ERRORS_FATAL)? == Some(true),

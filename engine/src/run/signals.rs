@@ -25,6 +25,7 @@ pub(super) fn listen() -> CancellationToken {
                     std::process::exit(Exit::Interrupted.code().into());
                 }
                 interrupted.cancel();
+                dsl::template::deadline::interrupt();
             }
         });
     }

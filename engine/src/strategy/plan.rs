@@ -14,6 +14,8 @@ pub(crate) struct Rules {
     pub forks: usize,
     pub tags: TagSelection,
     pub limit: Option<Limit>,
+    /// For a task without `timeout`. Zero is no limit.
+    pub timeout_seconds: f64,
     pub strategy: String,
     pub gathering: Gathering,
     pub any_errors_fatal: bool,

@@ -9,7 +9,7 @@ use dsl::graph::NodeId;
 use dsl::inventory::HostId;
 use dsl::playbook::{Action, IncludeKind, Keyword, Origin, Task};
 use dsl::settings::Compat;
-use dsl::template::Renderer;
+use dsl::template::{Renderer, deadline};
 use dsl::value::Text;
 use dsl::variables::Subject;
 
@@ -18,7 +18,7 @@ use super::plan::Gathering;
 use super::{Answer, Command, Ending, Pace, Strategy};
 use crate::actions::{self, Effect, Reach};
 use crate::events::{Event, Site, TaskKind, TaskLabel};
-use crate::worker::Dispatch;
+use crate::worker::{Dispatch, time_limit};
 
 pub(super) struct Round {
     pub node: NodeId,
@@ -134,12 +134,13 @@ impl Strategy<'_> {
             &self.play.variables,
             &task.scope,
         )?;
-        let terms = self.terms(&task, &renderer)?;
+        let limit = time_limit(&task, &renderer, self.rules.timeout_seconds);
+        let terms = deadline::during(limit, || self.terms(&task, &renderer))?;
         let waiting: VecDeque<_> =
             members.iter().copied().take(if terms.run_once { 1 } else { usize::MAX }).collect();
         let label = Arc::new(TaskLabel {
             is_for_all: terms.run_once,
-            ..self.label(node, &task, &renderer, waiting.len())
+            ..deadline::during(limit, || self.label(node, &task, &renderer, waiting.len()))
         });
         members.iter().for_each(|host| self.walkers[host].round = Some(label.id));
         if self.run.stepping && label.kind != TaskKind::Meta {

@@ -191,6 +191,7 @@ fn each_dispatch_gets_one_result_and_the_run_ends() {
             forks: rng.usize(1..7),
             tags: TagSelection::default(),
             limit: None,
+            timeout_seconds: 0.0,
             strategy: "linear".into(),
             gathering: Gathering::Implicit,
             any_errors_fatal: false,

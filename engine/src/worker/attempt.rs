@@ -1,14 +1,15 @@
 //! Executes a step, judges its result, and tries again as `until` asks.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
-use dsl::playbook::{IncludeRequest, Keyword, Meta, short_name};
+use dsl::playbook::{IncludeRequest, Keyword, Meta};
 use dsl::settings::Compat;
-use dsl::template::Renderer;
+use dsl::template::{Renderer, deadline};
 use dsl::value::Value;
 
 use super::host_result;
@@ -25,6 +26,7 @@ pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> 
     }
     let mut attempt = 0;
     loop {
+        deadline::check_interruption()?;
         attempt += 1;
         let mut verdict = match within_timeout(pass, step).await? {
             Ok(verdict) if verdict.is("unreachable") => return Ok(verdict),
@@ -75,12 +77,18 @@ async fn within_timeout(
 ) -> Result<std::result::Result<Verdict, Duration>> {
     let period =
         pass.number(Keyword::Timeout)?.unwrap_or(step.services.defaults.timeout_seconds).trunc();
+    let execution = pin!(async {
+        match (execute(step).await, deadline::missed()) {
+            (Ok(verdict), _) if !verdict.is("failed") => Ok(Ok(verdict)),
+            (_, Some(limit)) => Ok(Err(limit)),
+            (ended, None) => ended.map(Ok),
+        }
+    });
+    let execution = deadline::over(seconds(period), execution);
     // A job has a limit of its own, and is launched at once.
     match seconds(period).filter(|_| step.job.is_none()) {
-        None => execute(step).await.map(Ok),
-        Some(limit) => tokio::time::timeout(limit, execute(step))
-            .await
-            .map_or(Ok(Err(limit)), |ended| ended.map(Ok)),
+        None => execution.await,
+        Some(limit) => tokio::time::timeout(limit, execution).await.unwrap_or(Ok(Err(limit))),
     }
 }
 
@@ -108,7 +116,6 @@ async fn execute(step: &Step) -> Result<Verdict> {
 
 fn timed_out(step: &Step, limit: Duration) -> Verdict {
     let period = limit.as_secs();
-    let frame = format!("the {} action", short_name(&step.module));
     let mut verdict = Verdict::of_fault(Fault::broken(match step.settings().compat() {
         Compat::V2_19 => format!("Timed out after {period} second(s)."),
         Compat::V2_18 => format!(
@@ -116,7 +123,7 @@ fn timed_out(step: &Step, limit: Duration) -> Verdict {
             step.module
         ),
     }));
-    verdict.result.insert("timedout".into(), map! { "period" => period, "frame" => frame }.into());
+    verdict.note_timeout(&step.module, limit);
     verdict
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
 use dsl::playbook::{Keyword, Loop, LoopControl, Written};
-use dsl::template::{self, ErrorKind, Renderer};
+use dsl::template::{self, ErrorKind, Renderer, deadline};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World, check_name};
 
@@ -61,7 +61,7 @@ async fn each_item(
     items: Arc<Vec<Value>>,
 ) -> Result<Verdict> {
     let names = Names::new(control, &outer.renderer)?;
-    if outer.renderer.variable(&names.item).is_ok_and(|value| value.is_some()) {
+    if outer.renderer.written(&names.item).is_some() {
         let warning = Diagnostic::new(format!("The variable '{}' is already in use.", names.item))
             .with_help("set 'loop_var' under 'loop_control' to another name");
         outer.services.events.emit(Event::Warning(warning.at(&outer.dispatch.task.span)));
@@ -72,6 +72,9 @@ async fn each_item(
     let sends_ahead = items.len() > 1 && pipeline::suits(outer, control);
     let (mut pipeline, mut added_hosts) = (Pipeline::default(), HashSet::new());
     for index in 0..items.len() {
+        if pipeline.is_empty() {
+            deadline::check_interruption()?;
+        }
         if let Some(pause) = pause.flatten().and_then(seconds).filter(|_| index > 0) {
             tokio::time::sleep(pause).await;
         }

@@ -12,16 +12,19 @@ mod pool;
 mod prepare;
 mod verdict;
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
 use dsl::playbook::Task;
+use dsl::template::deadline;
 use dsl::value::Map;
 use dsl::variables::{PlayVariables, World};
 
 pub(crate) use arguments::module_defaults;
 pub(crate) use pool::Pool;
 use prepare::Pass;
+pub(crate) use prepare::time_limit;
 use verdict::Verdict;
 
 use crate::actions::Effect;
@@ -52,7 +55,9 @@ async fn work(services: &Arc<Services>, dispatch: &Dispatch) -> Outcome {
     let verdict = match Pass::new(services, dispatch, dispatch.world.clone(), Map::default()) {
         Err(fault) => Verdict::unprepared(dispatch, fault),
         Ok(pass) => match &dispatch.task.looping {
-            Some(looping) => return looping::run(pass, looping).await,
+            Some(looping) => {
+                return deadline::over(pass.time_limit, pin!(looping::run(pass, looping))).await;
+            }
             None => pass.run().await,
         },
     };

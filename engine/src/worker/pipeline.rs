@@ -1,16 +1,15 @@
 //! Sends the items of a loop ahead, so that together they cost one round trip.
 //!
 //! The host still runs them one after another. An item goes ahead only if rendering it early
-//! cannot differ from rendering it late: it reads neither the loop's own registered variable nor
-//! anything outside the run, such as the output of a `pipe` lookup.
+//! cannot differ from rendering it late, by what the render reports that it read.
 
 use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 
-use dsl::map;
 use dsl::playbook::{self, Keyword, LoopControl};
-use dsl::template;
+use dsl::template::{Reads, Recorder};
 use dsl::value::Map;
-use dsl::variables::{Provenance, Subject, World};
+use dsl::variables::Subject;
 use futures_util::future::BoxFuture;
 use modules::native::Reply;
 use tokio::sync::oneshot;
@@ -18,16 +17,19 @@ use tokio::sync::oneshot;
 use super::Dispatch;
 use super::prepare::Pass;
 use super::verdict::Verdict;
-use crate::actions::{Fault, Lane, Result, connection_keywords};
+use crate::actions::{Fault, Lane, Result, Step, connection_keywords};
 use crate::bridge::Route;
 use crate::connection::{self, Batch, Call, Session};
-use crate::lookups;
+use crate::lookups::resolve;
 
 /// Bounds the memory that rendered items hold.
 const MAX_ITEMS: usize = 128;
 
 /// Later items may read the facts that these return.
 const RETURN_FACTS: &[&str] = &["getent", "hostname", "package_facts", "service_facts", "setup"];
+
+/// The files here change of themselves.
+const KERNEL_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
 
 /// The items that are under way, in order.
 #[derive(Default)]
@@ -81,21 +83,21 @@ fn is_remote(pass: &Pass<'_>) -> bool {
 impl<'a> Pipeline<'a> {
     /// Starts `first`, and as many of the items after it as may go with it.
     pub async fn open(first: Pass<'a>, later: impl Iterator<Item = Map> + Send) -> Self {
-        let (services, dispatch, blind) =
-            (first.services, first.dispatch, without_register(&first));
+        let (services, dispatch, world) = (first.services, first.dispatch, first.world.clone());
         let mut filling = Filling::default();
-        let outside_calls = lookups::outside_calls();
         let item = filling.start(first).await;
         let mut items =
             VecDeque::from([item.unwrap_or_else(|fault| Item::Ended(Box::new(Err(fault))))]);
         for variables in later.take(MAX_ITEMS) {
-            if lookups::outside_calls() != outside_calls {
-                break;
-            }
-            let Ok(pass) = Pass::new(services, dispatch, blind.clone(), variables) else { break };
-            let calls = filling.calls.len();
-            match filling.start(pass).await {
-                Ok(item) if !item.has_failed() && lookups::outside_calls() == outside_calls => {
+            let (recorder, calls) = (Recorder::ahead_of_turn(), filling.calls.len());
+            let item = recorder.over(async {
+                filling.start(Pass::new(services, dispatch, world.clone(), variables)?).await
+            });
+            match item.await {
+                Ok(item)
+                    if !item.has_failed()
+                        && is_settled(&recorder.reads(), dispatch, &filling.written[..calls]) =>
+                {
                     items.push_back(item)
                 }
                 // It is rendered again when its turn comes.
@@ -132,25 +134,34 @@ impl Item<'_> {
     }
 }
 
-/// The variables, with an error in place of the one that each item registers.
-fn without_register(pass: &Pass<'_>) -> World {
-    let mut world = pass.world.clone();
-    if let Some(name) = &pass.dispatch.task.register {
-        let (unknown, maps) =
-            (template::Error::new("it is not known yet"), world.constants.map_merge);
-        world.host_mut(pass.dispatch.host).set(
-            Provenance::SetFact,
-            &map! { name => unknown },
-            maps,
-        );
-    }
-    world
+/// Whether an item has read nothing that can change before its turn. `written` is where the items
+/// before it may write.
+fn is_settled(reads: &Reads, dispatch: &Dispatch, written: &[PathBuf]) -> bool {
+    let reads_register = dispatch.task.register.as_ref().is_some_and(|register| {
+        !reads.listings.is_empty() || reads.variables.iter().any(|(_, name)| name == register)
+    });
+    let may_change = |file: &PathBuf| {
+        let file = resolve(&std::path::absolute(file).unwrap_or_default());
+        KERNEL_FOLDERS.iter().any(|folder| file.starts_with(folder))
+            || written.iter().any(|place| file.starts_with(place) || place.starts_with(&file))
+    };
+    reads.outside.is_empty() && !reads_register && !reads.files.iter().any(may_change)
+}
+
+/// Where among the controller's files an item may write, since its host may be the controller
+/// under another name, or share a disk with it. Only `copy` and `template` say where.
+fn place_written(step: &Step) -> PathBuf {
+    let is_bounded = step.action.is_some() && step.given("validate").is_none();
+    let dest = step.text("dest").filter(|dest| dest.starts_with('/') && !dest.contains('$'));
+    resolve(Path::new(dest.as_deref().filter(|_| is_bounded).unwrap_or("/")))
 }
 
 #[derive(Default)]
 struct Filling {
     session: Option<Session>,
     calls: Vec<Call>,
+    /// For each call, its [`place_written`].
+    written: Vec<PathBuf>,
 }
 
 impl Filling {
@@ -160,12 +171,11 @@ impl Filling {
             return Ok(Item::Ended(Box::new(Ok(skipped))));
         }
         let mut step = pass.step()?;
-        pass.notifications()?;
         let session = step.session()?;
         if !self.session.get_or_insert_with(|| session.clone()).is_same(&session) {
             return Err(Fault::broken("the item runs as another user"));
         }
-        let (lane, call, reply) = Lane::new();
+        let ((lane, call, reply), place) = (Lane::new(), place_written(&step));
         step.lane = Some(lane).into();
         let mut action: BoxFuture<'a, _> = Box::pin(async move { pass.carry_out(step).await });
         Ok(tokio::select! {
@@ -173,6 +183,7 @@ impl Filling {
             verdict = &mut action => Item::Ended(Box::new(verdict)),
             Ok(call) = call => {
                 self.calls.push(call);
+                self.written.push(place);
                 Item::Sent(action, reply)
             }
         })

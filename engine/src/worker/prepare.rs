@@ -1,13 +1,14 @@
 //! One pass of a task: decides whether it runs, renders it into a [`Step`], and concludes it.
 
 use std::borrow::Cow;
+use std::pin::pin;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use dsl::map;
-use dsl::playbook::{self, Keyword, Meta, Written};
+use dsl::playbook::{self, Keyword, Meta, Task, Written};
 use dsl::settings::Compat;
-use dsl::template::{Renderer, Whose};
+use dsl::template::{Renderer, Whose, deadline};
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
 
@@ -26,6 +27,8 @@ pub(super) struct Pass<'a> {
     pub world: World,
     pub loop_variables: Map,
     pub renderer: Renderer,
+    /// What its renders may take before its action, and again after it.
+    pub time_limit: Option<Duration>,
     delegate: Option<Delegate>,
 }
 
@@ -64,7 +67,9 @@ impl<'a> Pass<'a> {
             let theirs = theirs.with(map! { "inventory_hostname" => &site.host }).into_view();
             renderer = renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } });
         }
-        let mut pass = Self { services, dispatch, world, loop_variables, renderer, delegate };
+        let time_limit = time_limit(task, &renderer, services.defaults.timeout_seconds);
+        let mut pass =
+            Self { services, dispatch, world, loop_variables, renderer, time_limit, delegate };
         if pass.is_concealed() {
             pass.renderer = pass.renderer.with(map! { "ansible_no_log" => true });
         }
@@ -73,7 +78,8 @@ impl<'a> Pass<'a> {
 
     /// A `no_log` that cannot be worked out may have been meant to be true.
     fn is_concealed(&self) -> bool {
-        self.flag(Keyword::NoLog).unwrap_or(Some(true)).unwrap_or(self.services.defaults.no_log)
+        let no_log = deadline::during(self.time_limit, || self.flag(Keyword::NoLog));
+        no_log.unwrap_or(Some(true)).unwrap_or(self.services.defaults.no_log)
     }
 
     pub async fn run(&self) -> Verdict {
@@ -82,7 +88,8 @@ impl<'a> Pass<'a> {
         {
             panic!("a fault was injected");
         }
-        self.conclude(self.run_on_executor().await)
+        let run = pin!(async { self.conclude(self.run_on_executor().await) });
+        deadline::over(self.time_limit, run).await
     }
 
     /// The delegate is settled first, because `when` sees its connection.
@@ -149,6 +156,12 @@ impl<'a> Pass<'a> {
             false => task.action_name.clone(),
         };
         let is_module = matches!(task.action, playbook::Action::Module);
+        if is_module {
+            // These count only afterwards, but a mistake in one must stop the task before it runs.
+            self.flag(Keyword::IgnoreErrors)?;
+            self.flag(Keyword::IgnoreUnreachable)?;
+            self.notifications()?;
+        }
         let route = self
             .services
             .catalog
@@ -215,7 +228,10 @@ impl<'a> Pass<'a> {
     /// Applies the keywords that hold however the pass has ended.
     pub fn conclude(&self, verdict: Result<Verdict>) -> Verdict {
         let mut verdict = verdict.unwrap_or_else(Verdict::of_fault);
-        let consequence = |keyword| match self.flag(keyword) {
+        if let Some(limit) = deadline::missed().filter(|_| verdict.is("failed")) {
+            verdict.note_timeout(&self.dispatch.task.action_name, limit);
+        }
+        let consequence = |keyword| match deadline::during(self.time_limit, || self.flag(keyword)) {
             Ok(Some(true)) => Consequence::Ignored,
             _ => Consequence::Fatal,
         };
@@ -265,7 +281,7 @@ impl<'a> Pass<'a> {
         Ok(Some(JobLimits { limit: seconds(limit.trunc()), poll: seconds(poll.trunc()) }))
     }
 
-    pub fn notifications(&self) -> Result<Vec<Text>> {
+    fn notifications(&self) -> Result<Vec<Text>> {
         let names = self
             .dispatch
             .task
@@ -275,6 +291,14 @@ impl<'a> Pass<'a> {
         let names = names.spread().iter();
         Ok(names.filter(|name| !name.is_null()).map(|name| Value::to_string(name).into()).collect())
     }
+}
+
+/// The task's `timeout`, for its renders. One that cannot be worked out yet gives way to the
+/// default here, and fails the task when it comes to run.
+pub(crate) fn time_limit(task: &Task, renderer: &Renderer, default: f64) -> Option<Duration> {
+    let read = || task.keywords().number(Keyword::Timeout, renderer);
+    let written = deadline::during(seconds(default.trunc()), read);
+    seconds(written.unwrap_or_default().unwrap_or(default).trunc())
 }
 
 /// `None` unless it is positive. It is capped so that adding it to the time cannot overflow.

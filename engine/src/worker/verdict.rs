@@ -1,10 +1,11 @@
 //! How one pass of a task ended, and how much of that the user may see.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::map;
-use dsl::playbook::Keyword;
+use dsl::playbook::{Keyword, short_name};
 use dsl::settings::Compat;
 use dsl::value::{Map, Text, Value};
 
@@ -66,6 +67,12 @@ impl Verdict {
             () if self.is("changed") => Status::Changed,
             () => Status::Ok,
         }
+    }
+
+    pub fn note_timeout(&mut self, module: &str, limit: Duration) {
+        let frame = format!("the {} action", short_name(module));
+        let details = map! { "period" => limit.as_secs(), "frame" => frame };
+        self.result.insert("timedout".into(), details.into());
     }
 
     pub fn word_failure_as(&mut self, compat: Compat) {

@@ -12,3 +12,4 @@ pub use command::OUTPUT_LIMIT;
 pub(crate) use command::{Command, Output};
 pub(crate) use exit::{ExitNotice, wait_readable};
 pub(crate) use search::{require, which};
+pub use tree::stop_marked;

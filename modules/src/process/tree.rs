@@ -124,6 +124,11 @@ pub(crate) fn stop(find: impl Fn() -> Vec<ProcessId>) {
     }
 }
 
+/// Stops a process and all below it, and those that have `NAME=value` in their environment.
+pub fn stop_marked(pid: i32, mark: Option<&str>) {
+    stop(|| with_descendants(|it| it.id.pid == pid || mark.is_some_and(|mark| it.inherited(mark))));
+}
+
 pub(crate) fn own_pid() -> i32 {
     rustix::process::getpid().as_raw_pid()
 }

@@ -36,9 +36,20 @@ fn a_plugin_that_crashes_fails_one_task() {
 fn an_answer_past_a_limit_fails_one_task() {
     let failing =
         |expression| format!("{{debug: {{msg: '{{{{ {expression} }}}}'}}, ignore_errors: true}}");
-    let tasks = ["(2 ** 28) | flood", "64 | nest", "60 | nest"].map(failing).join(", ");
+    let tasks = ["(2 ** 28) | flood", "100 | nest", "98 | nest"].map(failing).join(", ");
     let outcome = project().play(&play(&format!("{tasks}, {STILL_WORKS}")), []).succeeds();
-    outcome.says("over the limit of 256 MiB").says("recursion limit").says("ignored=2");
+    outcome.says("over the limit of 256 MiB").says("more than 200 deep").says("ignored=2");
+}
+
+#[test]
+fn a_result_that_cannot_be_sent_fails_one_task() {
+    let tasks = "{hand_back: {kind: '{{ item }}'}, register: all, ignore_errors: true, \
+                  loop: [lock, decimal, function, file, generator, key, ring, huge]}, \
+                 {debug: {msg: '{{ 1 | lock }}'}, ignore_errors: true}, \
+                 {debug: {msg: '{{ [namespace(a=1)] }}'}, ignore_errors: true}, \
+                 assert: {that: all.results | reject('failed') | length == 0}";
+    let outcome = project().play(&play(tasks), []).succeeds().says("ignored=3");
+    outcome.says("cannot be sent: Type 'lock' is unsupported").never_says("_thread.lock object");
 }
 
 #[test]

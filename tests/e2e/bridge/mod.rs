@@ -44,6 +44,41 @@ fn controller_plugins_run_and_trust_nothing_from_a_host() {
 }
 
 #[test]
+fn an_action_plugin_polls_its_job_and_chooses_who_runs_a_command() {
+    let playbook = "
+- hosts: all
+  gather_facts: false
+  tasks:
+    - {errands: , become: true, become_user: daemon, register: it}
+    - assert: {that: [it.users | join == 'daemonroot', it.home == '/usr/sbin/a']}
+    - {errands: , async: 60, poll: 0, register: it}
+    - assert: {that: it.job.ping == 'pong'}";
+    project().play(playbook, []).succeeds();
+}
+
+#[test]
+fn an_action_plugin_that_calls_a_module_for_the_user_gives_it_its_defaults() {
+    let folder =
+        project().file("action_plugins/own.py", "from ansible.plugins.action.package import *");
+    let tasks = "{own: {use: ping}, module_defaults: {ping: {data: kept}}, register: it}, \
+                 assert: {that: it.ping == 'kept'}";
+    folder.play(&play(tasks), []).succeeds();
+}
+
+#[test]
+fn the_users_default_action_runs_native_modules_too() {
+    let plugin = "
+from ansible.plugins.action import ActionBase
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        return {'ping': 'intercepted'}
+";
+    let tasks = "{ping: , register: it}, assert: {that: it.ping == 'intercepted'}";
+    project().file("action_plugins/normal.py", plugin).play(&play(tasks), []).succeeds();
+}
+
+#[test]
 fn inventory_and_vars_plugins_add_to_earlier_sources() {
     let arguments = ["run", "-i", "first,", "-i", "sources/counted.yml", "sources/play.yml"];
     project().run(arguments).succeeds().says("node2");

@@ -1,6 +1,10 @@
 //! Lookups. The playbooks in `project/` check themselves, and all but `refusals.yml` and
 //! `limits.yml`, which know our messages, pass under ansible-core too.
 
+mod ahead;
+mod conditions;
+mod deadlines;
+
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 
@@ -23,6 +27,44 @@ fn files_tables_and_templates() {
 #[test]
 fn variables_commands_and_settings() {
     project().run(["run", "controller.yml"]).succeeds().says("ok=3 ");
+}
+
+#[test]
+fn what_nobody_reads_is_not_rendered() {
+    project().run(["run", "lazy.yml"]).succeeds().says("ignored=2");
+}
+
+#[test]
+fn a_keyword_that_cannot_be_rendered_stops_its_task_before_it_runs() {
+    for keyword in [
+        "notify: '{{ nope }}'",
+        "ignore_errors: '{{ nope }}'",
+        "ignore_unreachable: '{{ nope }}'",
+        "vars: {ansible_python_interpreter: '{{ nope }}'}",
+    ] {
+        let task = format!("{{command: touch ran, {keyword}}}");
+        let folder = Folder::new();
+        let play = format!("- {{hosts: all, gather_facts: false, tasks: [{task}]}}");
+        folder.play(&play, []).exits_with(2).says("'nope' is undefined");
+        assert!(!folder.path("ran").exists(), "{keyword}");
+    }
+}
+
+#[test]
+fn what_a_command_complains_of_is_shown_unless_no_log_hides_it() {
+    let play = "
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - debug: msg={{ lookup('pipe', 'echo careful | rev >&2') }}
+    - debug: msg={{ lookup('pipe', 'echo hunter2 | rev >&2') }}
+      no_log: true";
+    Folder::new().play(play, []).succeeds().says("luferac").never_says("2retnuh");
+}
+
+#[test]
+fn bytes_that_are_not_utf8_survive() {
+    project().run(["run", "bytes.yml"]).succeeds();
 }
 
 #[test]

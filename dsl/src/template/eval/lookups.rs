@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use crate::spelling::short_name;
-use crate::template::finish::{Stage, finish};
-use crate::template::{Call, Error, Result, python, session};
+use crate::template::finish::{Marks, Stage, finish, finish_marking};
+use crate::template::live::Live;
+use crate::template::{Call, Error, Renderer, Result, python, session};
 use crate::value::{Map, Trust, Value};
 
 pub fn query(call: &Call) -> Result<Value> {
@@ -32,12 +33,16 @@ fn run(call: &Call) -> Result<Option<Vec<Value>>> {
     let term = |term| match short_name(&name) {
         // It passes over the names that are undefined.
         "first_found" => finish(term, Stage::Decrypted),
+        _ if takes_missing_parts(call, &name) => with_missing_parts(term, call.renderer),
         // A key of a map is not rendered until it is a term.
         _ => call.renderer.render(&finish(term, Stage::Result)?),
     };
     let terms = terms.iter().map(term).collect::<Result<Vec<_>>>()?;
     let errors = call.keyword("errors").given().map(python::text).transpose()?;
-    match (call.renderer.lookup(&name, &terms, &options(call, &name)?), errors.as_deref()) {
+    let found = call.renderer.lookup_lazily(&name, &terms, &options(call, &name)?);
+    // Nothing excuses a render that has passed a limit or its deadline.
+    session::spend(1)?;
+    match (found, errors.as_deref()) {
         (Ok(found), _) if session::is_legacy() => {
             Ok(Some(found.iter().map(|value| value.with_trust(Trust::Data)).collect()))
         }
@@ -54,18 +59,51 @@ fn run(call: &Call) -> Result<Option<Vec<Value>>> {
     }
 }
 
+fn takes_missing_parts(call: &Call, lookup: &str) -> bool {
+    !session::is_legacy() && call.renderer.plugins().takes_missing_parts(lookup)
+}
+
+/// The term and its items are there, but what they hold may be missing.
+fn with_missing_parts(term: &Value, renderer: &Renderer) -> Result<Value> {
+    let term = finish_marking(term, Stage::Result, Some(&mut Marks::Kept))?;
+    let term = renderer.render_lenient(&term);
+    term.spread().iter().try_for_each(|item| item.present().map(drop))?;
+    Ok(term)
+}
+
+/// `template_vars`, whose lists and maps the template renders as it reads them.
+fn as_variables(map: &Value) -> Result<Value> {
+    let variable = |(name, value): (&Value, &Value)| {
+        let value = match Live::identify(value.clone()) {
+            object @ Value::Object(_) => object,
+            other => finish(&other, Stage::Result)?,
+        };
+        Ok((name.clone(), value))
+    };
+    let entries = python::entries(map)?;
+    let given = entries.iter().filter(|(_, value)| !value.is_omitted());
+    given.map(variable).collect::<Result<Map>>().map(Value::from)
+}
+
 fn options(call: &Call, lookup: &str) -> Result<Map> {
+    let is_lazy = || !session::is_legacy() && !call.renderer.plugins().replaces("lookup", lookup);
     let mut options = Map::default();
     for (key, value) in call.named.iter() {
-        let stage = match (short_name(lookup), key.as_str()) {
+        let finished = match (short_name(lookup), key.as_str()) {
             (_, Some("wantlist" | "errors")) => continue,
+            ("template", Some("template_vars")) if value.type_name() == "dict" && is_lazy() => {
+                as_variables(value)
+            }
             // `default=undef()` makes a lookup strict, and `default=omit` is its answer.
-            ("env" | "vars", Some("default")) => Stage::Decrypted,
+            ("env" | "vars", Some("default")) => finish(value, Stage::Decrypted),
             _ if value.is_omitted() => continue,
-            ("first_found", _) | (_, Some("default")) => Stage::Decrypted,
-            _ => Stage::Result,
+            ("first_found", _) | (_, Some("default")) => finish(value, Stage::Decrypted),
+            _ if takes_missing_parts(call, lookup) => {
+                finish_marking(value.present()?, Stage::Result, Some(&mut Marks::Kept))
+            }
+            _ => finish(value, Stage::Result),
         };
-        options.insert(key.clone(), finish(value, stage)?);
+        options.insert(key.clone(), finished?);
     }
     Ok(options)
 }

@@ -22,7 +22,12 @@ arguments! {
 }
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
-    let Arguments { jid, mode } = step.parse_args()?;
+    job_status(step, &step.args).await
+}
+
+/// Also for an action plugin that polls the job which it has started.
+pub(crate) async fn job_status(step: &Step, args: &Map) -> Result<Map> {
+    let Arguments { jid, mode } = arguments::parse("async_status", Value::map_to_json(args))?;
     let desk = Desk::of(step)?;
     let result = match mode {
         Mode::Cleanup if !step.check_mode => {

@@ -5,6 +5,7 @@ mod library;
 mod raw;
 mod script;
 
+pub(crate) use async_status::job_status;
 pub(crate) use library::run_library_module;
 
 use super::Action;

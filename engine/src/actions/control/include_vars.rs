@@ -77,9 +77,9 @@ fn load(step: &Step, options: &Options) -> Result<Map> {
     Ok(map! { "ansible_included_var_files" => files, "ansible_facts" => variables })
 }
 
+/// Neither side is rendered, so a template in either still sees what later tasks set.
 fn merged_with_current(step: &Step, variables: &Map) -> Map {
-    let current =
-        |name: &Value| Some((name.clone(), step.renderer.variable(name.as_str()?).ok()??));
+    let current = |name: &Value| Some((name.clone(), step.renderer.written(name.as_str()?)?));
     let mut merged: Map = variables.keys().filter_map(current).collect();
     merge(&mut merged, variables, MapMerge::Recursive, ListMerge::Replace);
     merged
@@ -117,11 +117,12 @@ fn files_in(folder: &Path, options: &Options) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walk.sort_by_key(|entry| (entry.path().is_dir(), entry.file_name().to_owned())) {
         let entry = entry.map_err(|error| Fault::failed(error.to_string()))?;
-        let name = entry.file_name().to_string_lossy();
-        let matches = |pattern: &Regex| pattern.search(&name).is_ok_and(|found| found.is_some());
+        let name = pycompat::codec::from_os(entry.file_name());
+        let matches =
+            |pattern: &Regex| pattern.is_match(&name).map_err(|it| Fault::failed(it.to_string()));
         if entry.file_type().is_dir()
-            || !wanted.as_ref().is_none_or(matches)
-            || ignored.iter().any(matches)
+            || !wanted.as_ref().map_or(Ok(true), matches)?
+            || ignored.iter().map(matches).collect::<Result<Vec<_>>>()?.contains(&true)
         {
             continue;
         }

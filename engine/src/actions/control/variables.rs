@@ -13,7 +13,10 @@ const NATIVE_TYPES: Setting =
 
 pub fn set_fact(step: &Step) -> Result<Map> {
     let mut variables = with_rendered_names(step, &step.args)?;
-    let cacheable = variables.shift_remove("cacheable").and_then(|flag| flag.to_flag());
+    let cacheable = variables.shift_remove("cacheable").unwrap_or(false.into());
+    let is_cacheable = cacheable.to_flag().ok_or_else(|| {
+        Fault::broken(format!("The value {} is not a valid boolean.", cacheable.repr()))
+    })?;
     if variables.is_empty() {
         return Err(Fault::failed(
             "No key/value pairs provided, at least one is required for this action to succeed",
@@ -24,7 +27,7 @@ pub fn set_fact(step: &Step) -> Result<Map> {
     {
         variables.values_mut().for_each(read_boolean_word);
     }
-    if cacheable == Some(true) {
+    if is_cacheable {
         step.effect(Effect::Facts(variables.clone()));
     }
     step.effect(Effect::Variables(Provenance::SetFact, variables.clone()));

@@ -17,8 +17,11 @@ const UNKNOWN_TO_SYSTEMD: [&str; 5] = ["pattern", "runlevel", "sleep", "argument
 
 pub async fn package(step: &Step) -> Result<Map> {
     let mut args = step.args.clone();
-    let preferred = || step.executor_variables().ok()?.variable("ansible_package_use").ok()?;
-    let module = match chosen(args.shift_remove("use")).or_else(|| chosen(preferred())) {
+    let named = match chosen(args.shift_remove("use")) {
+        None => chosen(step.executor_variables()?.variable("ansible_package_use")?),
+        named => named,
+    };
+    let module = match named {
         Some(module) => module,
         None => detect(step, "pkg_mgr", PACKAGE_MANAGERS).await?.ok_or_else(|| {
             Fault::failed("Could not detect a package manager. Try using the \"use\" option.")

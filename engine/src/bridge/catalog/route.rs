@@ -54,7 +54,10 @@ impl Collections {
         if let Some(route) = lock(&self.found).routes.get(&key) {
             return Ok(route.clone());
         }
-        let route = self.find_route(name, collections, is_native)?;
+        let route = match self.find_route(name, collections, is_native)? {
+            Route::Native(_) if let Some(own) = self.through_own_default(name, collections) => own,
+            route => route,
+        };
         lock(&self.found).routes.insert(key, route.clone());
         Ok(route)
     }
@@ -128,6 +131,18 @@ impl Collections {
         self.unchecked(name, not_installed)
     }
 
+    /// The user's `normal.py` runs every module that has no action plugin of its own.
+    fn own_default_action(&self) -> Option<String> {
+        let files = self.own_files(Kind::Action);
+        files.iter().any(|file| file.ends_with("normal.py")).then(|| format!("{LEGACY}.normal"))
+    }
+
+    fn through_own_default(&self, name: &str, collections: &[Text]) -> Option<Route> {
+        let default = self.own_default_action()?;
+        let bridged = self.bridged(name, collections).ok()?;
+        (bridged.action == Some(default)).then_some(Route::Bridge(bridged))
+    }
+
     fn with_action(&self, module: Plugin, action: Outcome) -> Bridged {
         let of_same_name = |name: &str| match self.follow(Kind::Action, name, &|_| false) {
             Ok(Outcome::File(action)) => Some(action.name),
@@ -135,13 +150,7 @@ impl Collections {
         };
         let action = module.action.or_else(|| match action {
             Outcome::File(action) => Some(action.name),
-            _ => of_same_name(&module.name).or_else(|| {
-                let files = self.own_files(Kind::Action);
-                files
-                    .iter()
-                    .any(|file| file.ends_with("normal.py"))
-                    .then(|| format!("{LEGACY}.normal"))
-            }),
+            _ => of_same_name(&module.name).or_else(|| self.own_default_action()),
         });
         Bridged { name: module.name, module: Some(module.path), action, lacks: None }
     }

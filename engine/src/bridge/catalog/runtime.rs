@@ -28,7 +28,12 @@ pub(super) struct Group {
 impl Runtime {
     /// A collection need not have the file.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let Ok(bytes) = std::fs::read(path) else { return Ok(Self::default()) };
+        let bytes = match std::fs::read(path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Ok(Self::default());
+            }
+            read => read.map_err(|error| format!("cannot read {}: {error}", path.display()))?,
+        };
         let documents = dsl::yaml::parse_data(&String::from_utf8_lossy(&bytes))
             .map_err(|mistake| format!("cannot read {}: {}", path.display(), mistake.message))?;
         Ok(Self(documents.into_iter().next().unwrap_or_default()))

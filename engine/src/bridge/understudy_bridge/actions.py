@@ -24,10 +24,11 @@ from .environment import new_loader, new_templar
 from .wire import Variables, line
 
 ansibles_execute_module = ActionBase._execute_module
+ansibles_expand_user = ActionBase._remote_expand_user
 
 
 class Connection(ConnectionBase):  # type: ignore[misc]
-    """The task's session, which already runs as the become user."""
+    """The task's session, which runs as the become user unless a command says otherwise."""
 
     transport = "ssh"
     has_pipelining = True
@@ -46,7 +47,10 @@ class Connection(ConnectionBase):  # type: ignore[misc]
 
     def exec_command(self, cmd: Any, in_data: Any = None, sudoable: bool = True) -> tuple[Any, ...]:
         data = None if in_data is None else base64.b64encode(to_bytes(in_data))
-        result = line.ask("shell", to_text(cmd), data)
+        command, folder = to_text(cmd), self._shell.tmpdir
+        # The temporary folder is the become user's, so nobody else could work in it.
+        becomes = sudoable or bool(folder and folder.rstrip("/") in command)
+        result = line.ask("shell", command, data, bool(becomes))
         return result["rc"], to_bytes(result["stdout"]), to_bytes(result["stderr"])
 
     def put_file(self, in_path: Any, out_path: Any) -> None:
@@ -117,6 +121,13 @@ def make_tmp_path(self: Any, remote_user: object = None) -> str:
     return folder
 
 
+def expand_user(self: Any, path: str, sudoable: bool = True, pathsep: str | None = None) -> Any:
+    """Ansible would ask a become plugin whose home `~` is, and here there is none."""
+    if sudoable and self._task.become and path.partition("/")[0] == "~":
+        path = f"~{self._task.become_user}{path[1:]}"
+    return ansibles_expand_user(self, path, sudoable, pathsep)
+
+
 def new_task(attributes: dict[str, Any], variables: Variables) -> Any:
     search_path = variables.get("ansible_search_path") or []
     Task.get_search_path = lambda _: list(search_path)
@@ -133,6 +144,8 @@ def run(name: str, setting: dict[str, Any]) -> Any:
     Display().verbosity = setting["verbosity"]
     ActionBase._execute_module = execute_module
     ActionBase._make_tmp_path = make_tmp_path
+    ActionBase._remote_expand_user = expand_user
+    release.use_module_defaults(lambda module: line.ask("defaults", module))
     variables = Variables(0)
     task = new_task(setting["task"], variables)
     if task.delegate_to:
@@ -155,14 +168,14 @@ def run(name: str, setting: dict[str, Any]) -> Any:
     if action is None:
         raise AnsibleError(f"the action plugin {name!r} was not found")
     try:
-        return action.run(task_vars=variables)
+        return release.handed_back(action.run(task_vars=variables))
     except AnsibleConnectionFailure:
         raise
     except AnsibleError as error:
         result = release.contributed_result(error)
         if result is None:
             raise
-        return result
+        return release.handed_back(result)
     finally:
         action.cleanup()
         action._loader.cleanup_all_tmp_files()

@@ -34,6 +34,25 @@ def is_trusted(text: str) -> bool:
     return template.is_trusted_as_template(text) if MARKS_TRUST else not hasattr(text, "__UNSAFE__")
 
 
+def handed_back(result: object) -> object:
+    """2.18 cannot tell a template of the user's from a host's words, and so took all for data."""
+    return result if MARKS_TRUST else import_module("ansible.utils.unsafe_proxy").wrap_var(result)
+
+
+def text_of(value: object) -> str | None:
+    """What a vault value holds, or what one of 2.19's warnings and errors says."""
+    if isinstance(value, vault.EncryptedString if MARKS_TRUST else _vault_value_of_2_18()):
+        return untrusted(str(value))
+    messages = import_module("ansible.module_utils._internal._messages") if MARKS_TRUST else None
+    if messages and isinstance(value, messages.SummaryBase):
+        return str(value.event.msg)
+    return None
+
+
+def _vault_value_of_2_18() -> Any:
+    return import_module("ansible.parsing.yaml.objects").AnsibleVaultEncryptedUnicode
+
+
 def evaluate(templar: Any, expression: str, names: dict[str, Any]) -> Any:
     """`names` are seen by the expression alone, not by the plugins that it calls."""
     if MARKS_TRUST:
@@ -57,6 +76,15 @@ def contributed_result(error: Exception) -> dict[str, Any] | None:
 def use_vault_secrets(secrets: list[tuple[str, Any]]) -> None:
     if MARKS_TRUST:
         vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(secrets))
+
+
+def use_module_defaults(defaults_of: Callable[[str], dict[str, Any]]) -> None:
+    """For an action that calls a module in the user's place, as `package` does."""
+    common: Any = import_module("ansible.executor.module_common")
+    if MARKS_TRUST:
+        common._get_action_arg_defaults = lambda module, *_, **__: defaults_of(module)
+    else:
+        common.get_action_args_with_defaults = lambda module, args, *_, **__: defaults_of(module) | args
 
 
 def callback_plugins(manager: Any) -> list[Any]:

@@ -8,7 +8,7 @@ import json
 import math
 import secrets
 import socket
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, Mapping, MappingView, MutableMapping, Sequence, Set
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleUndefinedVariable
@@ -28,7 +28,8 @@ class Line:
 
     def send(self, *message: object) -> None:
         text = json.dumps(encode(message), ensure_ascii=False)
-        self._stream.write(text.encode(errors="replace") + b"\n")
+        # A surrogate, which stands for a byte that is not UTF-8, becomes its escape in JSON.
+        self._stream.write(text.encode(errors="backslashreplace") + b"\n")
         self._stream.flush()
 
     def receive(self) -> list[Any]:
@@ -132,7 +133,7 @@ def decode(tagged: dict[str, Any]) -> Any:
         case "view", handle:
             return View(handle)
         case "int", digits:
-            return int(digits)
+            return int(digits, 16)
         case "float", digits:
             return float(digits)
         case "date", text:
@@ -144,35 +145,45 @@ def decode(tagged: dict[str, Any]) -> Any:
 
 
 def encode(value: object) -> object:
-    """What is not data becomes its text, as it does on the way out of a template."""
+    """Raises for what is not data. Its text would only pass for it."""
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
     match value:
         case None | bool():
             return value
         case int():
-            return value if abs(value) < 1 << 63 else {"int": str(int(value))}
+            # Python refuses to spell a very long number in decimal.
+            return value if abs(value) < 1 << 63 else {"int": f"{int(value):x}"}
         case float():
             return value if math.isfinite(value) else {"float": repr(float(value))}
         case str() if value == OMIT:
             return {"omit": None}
         case str():
             return {"trusted": value} if "{" in value and release.is_trusted(value) else value
-        case bytes():
-            return value.decode(errors="replace")
+        case bytes() | bytearray():
+            return value.decode(errors="surrogateescape")
         case datetime.datetime():
             return {"datetime": value.isoformat()}
         case datetime.date():
             return {"date": value.isoformat()}
+        case datetime.time():
+            return value.isoformat()
         case Mapping():
-            return {"map": [encode(part) for entry in value.items() for part in entry]}
-        case Iterable() if is_collection(value):
+            return {"map": [part for key in value for part in (encode_key(key), encode(value[key]))]}
+        case _ if (text := release.text_of(value)) is not None:
+            return text
+        case Sequence() | Set() if not isinstance(value, MappingView):
             return [encode(item) for item in value]
         case _:
-            return str(value)
+            raise unsendable(f"Type '{type(value).__name__}' is unsupported for variable storage")
 
 
-def is_collection(value: object) -> bool:
-    """Not all that can be iterated is one: a network object would list each of its addresses."""
-    of_python = type(value).__module__ in ("builtins", "collections", "collections.abc")
-    return of_python or isinstance(value, (list, tuple, set, frozenset, Iterator))
+def encode_key(key: object) -> object:
+    encoded = encode(key)
+    if isinstance(encoded, list):
+        raise unsendable(f"Type '{type(key).__name__}' is unsupported as a key")
+    return encoded
+
+
+def unsendable(cause: str) -> TypeError:
+    return TypeError(f"A value of the plugin's cannot be sent: {cause}.")

@@ -5,6 +5,9 @@
     nested: "{{ plain + 1 }}"
     broken: "{{ nothing.at.all }}"
     shapes: [null, 1.5, {1: a, trusted: b}, 2020-01-02]
+    partial: {fine: "{{ nested }}", undefined: "{{ nope }}", broken: "{{ 1 / 0 }}"}
+    latin: "{{ lookup('pipe', print_latin) }}"
+    print_latin: printf 'caf\351'
   tasks:
     - name: Filters, tests and lookups
       assert:
@@ -20,6 +23,19 @@
           - "'wrap' is filter and 'unheard_of' is not filter"
           - lookup('rendered', 'nested') | int == 2
           - query('rendered', 'plain', 'shapes') == [1, shapes]
+
+    - name: Nothing is altered on the way, and what a plugin does not read may be missing
+      assert:
+        that:
+          - latin | same == latin and latin | hexadecimal == '636166e9'
+          - latin | raw | hexadecimal == '636166e9'
+          - (-7 ** 99) | same == -7 ** 99
+          - partial | pick('fine') == 2 and partial | pick('undefined') is undefined
+    - debug: {msg: "{{ partial | pick('broken') | default(0) }}"}
+      register: picked
+      ignore_errors: true
+    - assert:
+        that: "'division by zero' in picked.msg"
 
     - name: A plugin's error is the task's
       debug: {msg: "{{ 'this' | refuse }}"}
@@ -41,6 +57,16 @@
         alias: "{{ said.template }}"
     - assert:
         that: routes | map('length') | list == [11, 11, 11, 11]
+
+    - name: A template of ours that an action plugin hands back is still one, and no other is
+      hand_back: {variable: nested}
+      register: ours
+    - assert:
+        that: ours.value == 2 and handed == 2 and ours.built | length == 11
+    - hand_back: {variable: said}
+      register: theirs
+    - assert:
+        that: theirs.value.template | length == 11 and handed.template | length == 11
 
     - name: An action plugin
       round_trip: {src: note.txt}

@@ -9,7 +9,7 @@ use pycompat::codec;
 pub use crypt::{HashOptions, HashScheme};
 
 use super::follows_2_18;
-use crate::template::{Accepts, Argument, Call, Function, Result};
+use crate::template::{Accepts, Argument, Call, Function, Result, deadline};
 use crate::value::Value;
 use crate::vault::{self, IdMatch, Secret, Vault};
 
@@ -92,6 +92,9 @@ fn password_hash(call: &Call) -> Result<Value> {
         None => scheme.random_salt(count(salt_size)?)?,
     };
     let ident = ident.given().map(Value::to_string);
-    let options = HashOptions { salt: &salt, rounds: count(rounds)?, ident: ident.as_deref() };
-    Ok(scheme.hash(call.subject().str()?, &options)?.into())
+    let (password, rounds) = (call.subject().text()?.clone(), count(rounds)?);
+    let hash = deadline::detached(move || {
+        scheme.hash(&password, &HashOptions { salt: &salt, rounds, ident: ident.as_deref() })
+    });
+    Ok(hash??.into())
 }

@@ -1,4 +1,5 @@
 import os
+import threading
 import time
 from typing import Any
 
@@ -34,4 +35,8 @@ class FilterModule:
             "hang": time.sleep,
             "flood": lambda size: "x" * size,
             "nest": nest,
+            "lock": lambda _: threading.Lock(),
+            "pick": lambda entries, key: entries[key],
+            "raw": os.fsencode,
+            "hexadecimal": lambda text: os.fsencode(text).hex(),
         }
