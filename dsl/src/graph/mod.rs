@@ -27,7 +27,7 @@ pub struct Block {
     pub body: Sequence,
     pub rescue: Sequence,
     pub always: Sequence,
-    /// Set on the block that holds a role's own tasks, which a host may have run already.
+    /// Set on the block that holds a role's own tasks, which `end_role` leaves.
     pub role: Option<Arc<Role>>,
 }
 

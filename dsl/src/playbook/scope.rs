@@ -80,10 +80,17 @@ impl Scope {
 
     /// Without the blocks, imports and includes around the role. The handlers of a role that this
     /// one imports take nothing from those, only from the play and from the entries of roles.
+    /// Unlike in Ansible, they do stay secret and dry if those are.
     pub(super) fn within_role(&self, mut keywords: Keywords) -> Self {
         let Some(part) = &self.role_part else { return self.clone() };
         let roles: Vec<_> = self.roles().collect();
         roles.iter().rev().for_each(|role| keywords.extend(&role.request().keywords));
+        for keyword in [Keyword::NoLog, Keyword::CheckMode] {
+            let written = self.keywords.all(keyword).next_back();
+            if let Some(written) = written.filter(|it| it.value.to_flag() == Some(true)) {
+                keywords.set(keyword, written.clone());
+            }
+        }
         keywords.extend(&self.keywords.after(part.keywords_before));
         let (include_parameters, includers) = Default::default();
         let variables = part.variables.clone();

@@ -57,6 +57,21 @@ fn a_vars_file_cannot_wait_for_a_variable_once_facts_are_there() {
 }
 
 #[test]
+fn the_handler_of_a_role_within_a_role_stays_secret_and_dry() {
+    let handlers = "[{listen: go, debug: msg=hunter2}, {listen: go, command: touch made}]";
+    let folder = Folder::new()
+        .file("roles/outer/tasks/main.yml", "[import_role: name=inner]")
+        .file("roles/inner/tasks/main.yml", "[{debug: , changed_when: true, notify: go}]")
+        .file("roles/inner/handlers/main.yml", handlers);
+    let play = "
+        - hosts: all
+          gather_facts: no
+          tasks: [{import_role: name=outer, no_log: true, check_mode: true}]";
+    folder.play(play, []).succeeds().says("RUNNING HANDLER").never_says("hunter2");
+    assert!(!folder.path("made").exists());
+}
+
+#[test]
 fn a_jump_host_that_only_mitogen_knows_is_refused() {
     let folder = Folder::new().file("hosts", "a mitogen_via=gate ansible_connection=local");
     let play = "- {hosts: all, gather_facts: no, tasks: [debug: ]}";

@@ -116,8 +116,8 @@ impl Builder<'_> {
             scope.enter_file(&file.span.source.path)?;
             body.extend(self.sequence(Some(file), &scope, Origin::Tasks)?);
         }
-        nodes
-            .push(self.play.graph.add_block(Block { role: scope.role.clone(), ..Block::of(body) }));
+        let own = Block { role: scope.role.clone(), ..Block::of(body) };
+        nodes.push(self.play.graph.add_block(own));
         let (action, span) = (Action::Meta(Meta::Noop), &self.play.header.span);
         let end = Task::plain("meta", action, span, scope, Origin::RoleEnd);
         nodes.push(self.play.graph.add_task(end));
