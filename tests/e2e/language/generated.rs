@@ -9,7 +9,7 @@ use crate::support::Running;
 fn generated_projects_take_the_course_that_they_took_under_ansible() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/generated/language");
     let mut command = Command::new("python3");
-    command.args(["-B", "compare.py", "replay", env!("CARGO_BIN_EXE_understudy"), "sample.jsonl"]);
+    command.args(["-B", "main.py", "replay", env!("CARGO_BIN_EXE_understudy"), "sample.jsonl"]);
     command.current_dir(&folder);
     Running::start(command, &folder).finish().succeeds();
 }
