@@ -107,6 +107,8 @@ pub struct TaskLabel {
     pub collections: Vec<Text>,
     /// The `items` of `with_items`.
     pub loop_lookup: Option<Text>,
+    /// Whether its loop has a `label`, which is shown in place of each item.
+    pub is_labelled: bool,
     pub role: Option<Text>,
     /// The same for each start of one task in a play.
     pub node: NodeId,

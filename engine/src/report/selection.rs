@@ -6,8 +6,9 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
 
 use super::follow::Follow;
+use super::labels::Labels;
 use super::live::Live;
-use super::record::{EventLog, Recorder, Summary};
+use super::record::{EventLog, Loss, Recorder, Summary};
 use super::style::{Occasion, Style};
 use crate::connection::AgentImage;
 use crate::events::{Events, Reporter};
@@ -32,13 +33,22 @@ pub struct Selection {
 impl Selection {
     /// Carries the run out before these reporters.
     pub fn show(&self, run: Run, occasion: Occasion, agent: AgentImage) -> Result<Exit> {
-        let events = Events::new(self.reporters(&run, occasion)?)
+        let loss = Loss::default();
+        let events = Events::new(self.reporters(&run, occasion, &loss)?)
             .map_err(|error| Diagnostic::new(format!("The run cannot begin: {error}")))?;
-        run.execute(agent, &events).inspect_err(|_| events.finish())
+        Ok(match run.execute(agent, &events).inspect_err(|_| events.finish())? {
+            Exit::Success if loss.has_happened() => Exit::Error,
+            exit => exit,
+        })
     }
 
     /// Files are opened now, so that a bad path stops the run before it starts.
-    fn reporters(&self, run: &Run, occasion: Occasion) -> Result<Vec<Box<dyn Reporter>>> {
+    fn reporters(
+        &self,
+        run: &Run,
+        occasion: Occasion,
+        loss: &Loss,
+    ) -> Result<Vec<Box<dyn Reporter>>> {
         let settings = &run.project().settings;
         let style = Style::choose(settings, occasion)?;
         let mut screen = style.reporter(run.project(), run.verbosity()?)?;
@@ -47,7 +57,7 @@ impl Selection {
         }
         let summaries = self.summaries(settings)?;
         if !summaries.is_empty() {
-            screen = Box::new(Recorder::new(screen, summaries, settings)?);
+            screen = Box::new(Recorder::new(screen, summaries, settings, loss.clone())?);
         }
         // Another stdout callback may be read by a program, even through a terminal.
         if style.is_native() && !self.no_live && settings.flag(&LIVE)? != Some(false) {
@@ -55,7 +65,8 @@ impl Selection {
         }
         let mut reporters = vec![screen];
         if let Some(path) = self.events.clone().or_else(|| settings.path(&EVENTS)) {
-            reporters.push(Box::new(EventLog::create(path)?));
+            let labels = Labels::new(settings, run.verbosity()?)?;
+            reporters.push(Box::new(EventLog::create(path, labels, loss.clone())?));
         }
         Ok(reporters)
     }

@@ -212,6 +212,7 @@ impl Strategy<'_> {
             action: task.action_name.clone(),
             collections: task.scope.collections(),
             loop_lookup: task.looping.as_ref().and_then(|looping| looping.lookup.clone()),
+            is_labelled: task.looping.as_ref().is_some_and(|it| it.control.label.is_some()),
             node,
             role: task.scope.role.as_ref().map(|role| role.full_name.clone()),
             kind: match task.action {

@@ -46,7 +46,8 @@ pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> 
             verdict.result.extend(map! { "attempts" => retries, "failed" => true });
             return Ok(verdict);
         }
-        let shown = if step.no_log { censor(&verdict.result) } else { verdict.result.clone() };
+        let is_hidden = step.no_log || verdict.notes.concealed;
+        let shown = if is_hidden { censor(&verdict.result) } else { verdict.result.clone() };
         let (site, retries_left) = (step.site.clone(), retries - attempt + 1);
         step.services.events.emit(Event::Retrying { site, retries_left, result: Arc::new(shown) });
         let delay = pass.number(Keyword::Delay)?.unwrap_or(5.0);

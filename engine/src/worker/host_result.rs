@@ -27,7 +27,8 @@ pub(super) fn read(step: &Step, verdict: &mut Verdict) {
         let (per_host, aggregate) = (flag("per_host", false), flag("aggregate", true));
         effects.push(Effect::Stats { data: data.clone(), per_host, aggregate });
     }
-    let warnings = result.get("warnings").and_then(Value::as_list).filter(|_| !step.no_log);
+    let is_hidden = step.no_log || verdict.notes.concealed;
+    let warnings = result.get("warnings").and_then(Value::as_list).filter(|_| !is_hidden);
     warnings.unwrap_or_default().iter().for_each(|warning| step.warn(warning.to_string()));
     let failed = result.get("rc").is_some_and(|rc| rc.to_string() != "0");
     result.entry("failed".into()).or_insert(failed.into());

@@ -132,7 +132,9 @@ fn finish_item(
                 .result
                 .extend(result.into_iter().filter(|(key, _)| key.as_str() != Some("changed")));
             (verdict.on_failure, verdict.span) = (on_failure, span);
-            (None, !control.break_when.is_empty())
+            // Not the item, which the label may be there to hide.
+            let label = control.label.as_ref().map(|_| "(no label)".into());
+            (label, !control.break_when.is_empty())
         }
     };
     let report =

@@ -85,6 +85,49 @@ fn a_report_that_cannot_be_written_stops_the_run_before_it_starts() {
 }
 
 #[test]
+fn a_file_that_fails_later_fails_the_run() {
+    let play = "- {hosts: all, gather_facts: false, tasks: [ping: ]}";
+    for flag in ["--events", "--junit", "--report"] {
+        let outcome = Folder::new().play(play, [flag, "/dev/full"]).exits_with(1);
+        outcome.says("'/dev/full' cannot be written: No space").says("ok=1");
+        Folder::new().play(play, [flag, "/dev/null"]).succeeds();
+    }
+}
+
+#[test]
+fn what_a_label_hides_is_in_no_record() {
+    let folder = Folder::new().env("AWX_ISOLATED_DATA_DIR", "runner");
+    let folder = folder.env("ANSIBLE_STDOUT_CALLBACK", "awx_display");
+    let word = format!("word={SECRET}");
+    let flags = ["-e", &word, "--events", "events", "--junit", "junit", "--report", "page"];
+    folder.play(include_str!("labelled.yml"), flags).succeeds();
+    let job_events = std::fs::read_dir(folder.path("runner/job_events")).unwrap();
+    let job_events = job_events.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap());
+    let records = ["events", "junit", "page"].map(|name| folder.read(name));
+    for text in records.into_iter().chain([job_events.collect()]) {
+        assert!(!text.contains(SECRET) && text.contains("ann has failed"), "{text}");
+    }
+}
+
+#[test]
+fn stats_under_no_log_are_not_in_the_events() {
+    let task = format!("{{set_stats: {{data: {{word: {SECRET}}}}}, no_log: true}}");
+    let folder = Folder::new();
+    let play = format!("- {{hosts: all, gather_facts: false, tasks: [{task}]}}");
+    folder.play(&play, ["--events", "record"]).succeeds();
+    assert!(!folder.read("record").contains(SECRET));
+}
+
+#[test]
+fn a_character_that_comes_in_two_pieces_is_whole_in_the_events() {
+    let task = r"shell: printf '\303'; sleep 0.2; printf '\251\351.'";
+    let folder = Folder::new();
+    let play = format!("- {{hosts: all, gather_facts: false, tasks: [{task}]}}");
+    folder.play(&play, ["--follow", "--events", "record"]).succeeds();
+    assert!(folder.read("record").contains("\"text\":\"é\u{fffd}.\""));
+}
+
+#[test]
 fn output_is_followed_while_the_command_runs() {
     // A job's output comes at once, however long the time between polls.
     for play in [WAITS.into(), format!("{WAITS}\n      async: 600\n      poll: 500")] {

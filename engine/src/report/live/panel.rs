@@ -199,6 +199,7 @@ mod tests {
             action: action.into(),
             collections: Vec::new(),
             loop_lookup: None,
+            is_labelled: false,
             role: None,
             node: Graph::default().add_block(Block::default()),
             kind: TaskKind::Module,

@@ -1,53 +1,88 @@
 //! `--events`: one line of JSON for each event. `docs/reports.md` describes the format.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::playbook::Origin;
-use dsl::value::{Map, Value};
+use dsl::playbook::{Origin, short_name};
+use dsl::value::{Map, Text, Value};
 use modules::context::Stream;
 use serde_json::{Value as Json, json};
 
-use super::{create, unwritable};
+use super::{Loss, create, settle};
 use crate::events::{
     Consequence, Event, JobNews, Part, Recap, Report, Reporter, Site, Status, TaskLabel,
 };
-use crate::report::diff;
+use crate::report::labels::Labels;
 use crate::report::units::Clock;
+use crate::report::{diff, strict};
 
 /// It goes up when a field changes its meaning or goes away, and not when one is added.
 const VERSION: u32 = 1;
 
-pub struct EventLog {
+pub(in crate::report) struct EventLog {
     path: PathBuf,
     /// Gone after the first failure.
     file: Option<BufWriter<File>>,
     clock: Clock,
+    labels: Labels,
+    loss: Loss,
+    /// For each host, the start of a character that the last piece of each stream has split.
+    split: HashMap<Text, [Vec<u8>; 2]>,
+    /// Whether a `set_stats` task has been hidden.
+    has_secret_stats: bool,
 }
 
 impl EventLog {
-    pub fn create(path: PathBuf) -> Result<Self> {
-        let file = Some(BufWriter::new(create(&path)?));
-        Ok(Self { path, file, clock: Clock::start() })
+    pub fn create(path: PathBuf, labels: Labels, loss: Loss) -> Result<Self> {
+        let (file, clock) = (Some(BufWriter::new(create(&path)?)), Clock::start());
+        Ok(Self { path, file, clock, labels, loss, split: HashMap::new(), has_secret_stats: false })
+    }
+
+    fn log(&mut self, event: &Event, moment: Instant) {
+        let Some((name, fields)) = describe(event) else { return };
+        let time = self.clock.at(moment);
+        let head = json!({ "version": VERSION, "time": format!("{time:.6}"), "event": name });
+        let line = pycompat::json::to_string(&strict(&joined(head, fields)));
+        self.write(|file| writeln!(file, "{line}"));
     }
 
     fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
         if let Some(Err(error)) = self.file.as_mut().map(write) {
             self.file = None;
-            let _ = writeln!(io::stderr(), "[WARNING]: {}", unwritable(&self.path, &error));
+            let _ = writeln!(io::stderr(), "[ERROR]: {}", self.loss.note(&self.path, &error));
         }
+    }
+
+    fn whole_characters(&mut self, site: &Site, stream: Stream, piece: &[u8]) -> Event {
+        let split = &mut self.split.entry(site.host.clone()).or_default()[stream as usize];
+        let mut bytes = [split, piece].concat();
+        let rest = bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+        *split = bytes.split_off(bytes.len() - rest);
+        Event::Output { site: site.clone(), stream, bytes }
     }
 }
 
 impl Reporter for EventLog {
     fn report(&mut self, event: &Event, moment: Instant) {
-        let Some((name, fields)) = describe(event) else { return };
-        let time = self.clock.at(moment);
-        let head = json!({ "version": VERSION, "time": format!("{time:.6}"), "event": name });
-        self.write(|file| writeln!(file, "{}", joined(head, fields)));
+        if let Event::HostFinished(Report { site, result, .. }) = event {
+            self.split.remove(&site.host);
+            self.has_secret_stats |= short_name(&site.task.action) == "set_stats"
+                && (site.task.is_labelled || result.contains_key("censored"));
+        }
+        let changed = match event {
+            Event::Output { site, stream, bytes } => {
+                Some(self.whole_characters(site, *stream, bytes))
+            }
+            Event::Recap(recap) if self.has_secret_stats => {
+                Some(Event::Recap(Recap { custom: Map::default(), ..recap.clone() }))
+            }
+            other => self.labels.conceal(other),
+        };
+        self.log(changed.as_ref().unwrap_or(event), moment);
     }
 
     fn flush(&mut self) {
@@ -55,7 +90,7 @@ impl Reporter for EventLog {
     }
 
     fn finish(&mut self) {
-        self.flush();
+        self.write(|file| file.flush().and_then(|()| settle(file.get_ref())));
     }
 }
 

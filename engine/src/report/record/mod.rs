@@ -10,16 +10,34 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::Settings;
 
 use super::dump::Dump;
+use super::labels::Labels;
 use super::terminal::harmless;
 use crate::events::{Event, Reporter};
 pub(super) use event_log::EventLog;
 use history::History;
+
+/// Tells the run that one of its files could not be written.
+#[derive(Clone, Default)]
+pub(super) struct Loss(Arc<AtomicBool>);
+
+impl Loss {
+    pub fn has_happened(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    fn note(&self, path: &Path, error: &io::Error) -> Diagnostic {
+        self.0.store(true, Relaxed);
+        unwritable(path, error)
+    }
+}
 
 pub(super) enum Summary {
     Profile,
@@ -41,6 +59,8 @@ pub(super) struct Recorder {
     screen: Box<dyn Reporter>,
     history: History,
     summaries: Vec<Summary>,
+    labels: Labels,
+    loss: Loss,
 }
 
 impl Recorder {
@@ -48,14 +68,16 @@ impl Recorder {
         screen: Box<dyn Reporter>,
         summaries: Vec<Summary>,
         settings: &Settings,
+        loss: Loss,
     ) -> Result<Self> {
-        Ok(Self { screen, history: History::new(Dump::new(settings, 0)?), summaries })
+        let (history, labels) = (History::new(Dump::new(settings, 0)?), Labels::new(settings, 0)?);
+        Ok(Self { screen, history, summaries, labels, loss })
     }
 }
 
 impl Reporter for Recorder {
     fn report(&mut self, event: &Event, moment: Instant) {
-        self.history.add(event, moment);
+        self.history.add(self.labels.conceal(event).as_ref().unwrap_or(event), moment);
         self.screen.report(event, moment);
     }
 
@@ -71,7 +93,8 @@ impl Reporter for Recorder {
                 }
                 Summary::File { path, file, render } => {
                     let written = file.write_all(render(&self.history).as_bytes());
-                    written.err().map(|error| Event::Warning(unwritable(path, &error)))
+                    let error = written.and_then(|()| settle(file)).err();
+                    error.map(|error| Event::Error(self.loss.note(path, &error)))
                 }
             };
             word.inspect(|word| self.screen.report(word, Instant::now()));
@@ -88,6 +111,11 @@ impl Reporter for Recorder {
 fn create(path: &Path) -> Result<File> {
     let file = File::options().write(true).create(true).truncate(true).mode(0o600).open(path);
     file.map_err(|error| unwritable(path, &error))
+}
+
+/// Some file systems tell of a failed write only now. A pipe or a terminal has nothing to sync.
+fn settle(file: &File) -> io::Result<()> {
+    if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {

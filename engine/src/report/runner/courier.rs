@@ -19,6 +19,7 @@ use jiff::Timestamp;
 
 use super::context::JobEvent;
 use super::iso_time;
+use crate::report::strict;
 
 const ARTIFACTS: Setting = Setting { env: &["AWX_ISOLATED_DATA_DIR"], ini: &[] };
 const OMIT_DATA: Setting = Setting { env: &["RUNNER_OMIT_EVENTS"], ini: &[] };
@@ -82,7 +83,8 @@ impl Courier {
 
     pub fn open(&self, event: JobEvent, created: Timestamp) {
         let uuid = event.uuid.clone();
-        let content = Value::from(self.envelope(event, created)).to_json().to_string();
+        let content = Value::from(self.envelope(event, created)).to_json();
+        let content = pycompat::json::to_string(&strict(&content));
         match self.store(&uuid, &content) {
             Ok(()) => mark(&format!(r#"{{"uuid": "{uuid}"}}"#)),
             // A mark can hold the whole event. It is only slower to read.

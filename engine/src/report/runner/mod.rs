@@ -17,6 +17,7 @@ use context::{Context, JobEvent};
 use courier::Courier;
 
 use super::callback::{self, JobEnd, JobEnds};
+use super::labels::Labels;
 use super::style::Style;
 use super::units::Clock;
 use crate::events::{Event, JobNews, Report, Reporter, TaskKind, TaskLabel};
@@ -33,6 +34,7 @@ pub(super) struct JobEvents {
     display: Box<dyn Reporter>,
     courier: Courier,
     context: Context,
+    labels: Labels,
     /// An ad hoc command has no events for its play and its task.
     is_ad_hoc: bool,
     verbosity: u8,
@@ -52,8 +54,10 @@ impl Reporter for JobEvents {
         if self.job_ends.hold(event) {
             return;
         }
-        self.lead_up_to(event);
-        match self.translate(event) {
+        let concealed = self.labels.conceal(event);
+        let recorded = concealed.as_ref().unwrap_or(event);
+        self.lead_up_to(recorded);
+        match self.translate(recorded) {
             Some(job_event) => self.send(job_event, Some(event)),
             None => self.display.report(event, self.moment),
         }
@@ -80,6 +84,7 @@ impl JobEvents {
             display: Style { name, has_plugins: true }.reporter(project, verbosity)?,
             courier,
             context: Context::new(project)?,
+            labels: Labels::new(settings, verbosity)?,
             is_ad_hoc,
             verbosity,
             clock: Clock::start(),
