@@ -158,7 +158,7 @@ impl Agent {
     }
 
     async fn log_in_with_retries(&self) -> Result<Arc<Link>> {
-        if transport::has_kept_login(&self.context, &self.route) {
+        if transport::has_kept_login(&self.context, &self.route).await {
             match self.log_in().await {
                 // The host may have gone down or moved since, unnoticed by ssh.
                 Err(error) if may_pass(&error) => {

@@ -41,7 +41,7 @@ use link::{Link, Outbox};
 use session::SharedPlace;
 use target::Route;
 use trail::Footprint;
-use transport::{FileTimes, Questions};
+use transport::Questions;
 
 pub use call::{Call, Source, room_for};
 pub use images::AgentImage;
@@ -89,7 +89,6 @@ struct Context {
     settings: Arc<Settings>,
     images: Images,
     questions: Questions,
-    file_times: FileTimes,
     local_folder: Mutex<Option<PathBuf>>,
     admission: Admission,
     first_id: AtomicU64,
@@ -124,7 +123,6 @@ impl Connections {
         let context = Context {
             images: Images::new(image, &settings),
             questions: Questions::default(),
-            file_times: FileTimes::default(),
             local_folder: Mutex::default(),
             admission: Admission::new(),
             first_id: AtomicU64::new(0),

@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
+use modules::process::OUTPUT_LIMIT;
 use modules::protocol::MARKER;
 use pycompat::shlex;
 use tokio::io::AsyncReadExt;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep};
 
 use super::launch::{Dialogue, Refusal};
-use super::target::{Escalation, Target};
-use super::transport::{self, Aside, Channel, Purpose, Reader};
-use super::{Context, Result};
+use super::target::{Escalation, Route, Target};
+use super::transport::{self, Aside, Channel, Purpose};
+use super::{Context, LinkError, Result};
 
-/// Of each stream, no more than this is kept.
-const MAX_OUTPUT: usize = 64 << 20;
-/// For how long output is read after the exit. A daemon may hold it open for ever.
-const LAST_OUTPUT: Duration = Duration::from_millis(500);
+/// After the exit, a stream that stays open and quiet for this long is held by a daemon.
+const QUIET: Duration = Duration::from_secs(1);
+/// For how long after the exit output is read that keeps coming.
+const LINGER: Duration = Duration::from_secs(5);
 /// The status with which ssh reports a failure of its own.
 const SSH_FAILED: i32 = 255;
 
@@ -26,8 +27,8 @@ pub struct RawOutput {
     pub stdout: Vec<u8>,
     #[serde(with = "serde_bytes")]
     pub stderr: Vec<u8>,
-    /// Whether a stream was cut at the limit.
-    pub truncated: bool,
+    /// Whether something that the command left running was still writing.
+    pub was_cut_off: bool,
 }
 
 pub async fn run(
@@ -43,13 +44,9 @@ pub async fn run(
         Some(escalation) => escalate(context, target, escalation, &command).await?,
         None => (transport::open(context, route, &[&command], Purpose::Raw).await?, Vec::new()),
     };
-    match gather(channel, early).await {
-        (Some(status), output) if status != SSH_FAILED || route.ssh().is_none() => {
-            Ok(RawOutput { status, ..output })
-        }
-        (_, output) => {
-            Err(transport::unreachable(route, String::from_utf8_lossy(&output.stderr).trim()))
-        }
+    tokio::select! {
+        output = gather(channel, early, route) => output,
+        () = transport::silence(context, route) => Err(broken(route, "")),
     }
 }
 
@@ -80,57 +77,44 @@ async fn escalate(
     }
 }
 
-async fn gather(channel: Channel, early: Vec<u8>) -> (Option<i32>, RawOutput) {
-    let Channel { stdout, mut asides, stdin, .. } = channel;
+async fn gather(channel: Channel, early: Vec<u8>, route: &Route) -> Result<RawOutput> {
+    let Channel { mut stdout, mut asides, stdin, .. } = channel;
     drop(stdin);
-    let (mut out, mut err) = (Kept { bytes: early, cut: false }, Kept::default());
-    let status = {
-        let reading = out.read_all(stdout);
-        let exit = async {
-            loop {
-                match asides.recv().await? {
-                    Aside::Said(_, bytes) => err.keep(&bytes),
-                    Aside::Exited(status) => return Some(status),
-                }
-            }
-        };
-        tokio::pin!(reading, exit);
+    let mut output = RawOutput { stdout: early, ..RawOutput::default() };
+    let (mut has_stdout, mut has_asides) = (true, true);
+    let mut exited: Option<Instant> = None;
+    while (has_stdout || has_asides) && !output.was_cut_off {
+        output.stdout.reserve(64 << 10);
         tokio::select! {
-            () = &mut reading => exit.await,
-            status = &mut exit => {
-                let _ = timeout(LAST_OUTPUT, reading).await;
-                status
+            read = stdout.read_buf(&mut output.stdout), if has_stdout => {
+                has_stdout = matches!(read, Ok(1..));
             }
+            aside = asides.recv(), if has_asides => match aside {
+                Some(Aside::Said(_, bytes)) => output.stderr.extend(bytes),
+                Some(Aside::Exited(status)) => {
+                    (output.status, exited) = (status, Some(Instant::now()));
+                    // What holds the stderr of ssh now is a proxy of its own.
+                    has_asides = route.ssh().is_none();
+                }
+                None => has_asides = false,
+            },
+            () = sleep(QUIET), if exited.is_some() || !has_asides => break,
         }
-    };
-    (
-        status,
-        RawOutput {
-            status: 0,
-            truncated: out.cut || err.cut,
-            stdout: out.bytes,
-            stderr: err.bytes,
-        },
-    )
+        if output.stdout.len().max(output.stderr.len()) > OUTPUT_LIMIT {
+            let limit = OUTPUT_LIMIT >> 20;
+            let message = format!("The command printed over {limit} MiB, and was stopped.");
+            return Err(LinkError::Failed(message));
+        }
+        output.was_cut_off =
+            (has_stdout || has_asides) && exited.is_some_and(|then| then.elapsed() > LINGER);
+    }
+    if exited.is_none() || output.status == SSH_FAILED && route.ssh().is_some() {
+        return Err(broken(route, String::from_utf8_lossy(&output.stderr).trim()));
+    }
+    Ok(output)
 }
 
-#[derive(Default)]
-struct Kept {
-    bytes: Vec<u8>,
-    cut: bool,
-}
-
-impl Kept {
-    fn keep(&mut self, bytes: &[u8]) {
-        let room = MAX_OUTPUT.saturating_sub(self.bytes.len());
-        self.cut |= bytes.len() > room;
-        self.bytes.extend_from_slice(&bytes[..bytes.len().min(room)]);
-    }
-
-    async fn read_all(&mut self, mut stream: Reader) {
-        let mut buffer = vec![0; 64 << 10];
-        while let Ok(count @ 1..) = stream.read(&mut buffer).await {
-            self.keep(&buffer[..count]);
-        }
-    }
+fn broken(route: &Route, said: &str) -> LinkError {
+    let silence = "the connection closed, or the host stopped answering";
+    transport::unreachable(route, if said.is_empty() { silence } else { said })
 }

@@ -29,3 +29,31 @@ command=echo $WORDS
     let path = format!("{}:/usr/bin:/bin", folder.path("bin").display());
     check(&folder.env("PATH", path));
 }
+
+#[test]
+fn variables_reach_the_container_and_no_argument_list() {
+    let play = r#"
+- hosts: all
+  gather_facts: false
+  vars:
+    ansible_docker_extra_env: {TOKEN: "it's\n$secret \\", DOCKER_HOST: inner}
+    show: printf '%s|' "$TOKEN" "$DOCKER_HOST" "$WORDS"
+    expected: "it's\n$secret \\|inner|docker exec -i box.|"
+  tasks:
+    - {shell: "{{ show }}", register: seen, failed_when: seen.stdout != expected}
+    - {raw: "{{ show }}", register: seen, failed_when: seen.stdout != expected}"#;
+    with_docker(PROGRAM).play(play, []).succeeds();
+}
+
+#[test]
+fn raw_ends_when_the_container_stops_answering() {
+    let folder = with_docker("#!/bin/sh\nexec sleep 600").env("UNDERSTUDY_SILENCE_LIMIT", "0.5");
+    let play = "- {hosts: all, gather_facts: false, tasks: [raw: id]}";
+    folder.play(play, []).exits_with(4).says("stopped answering");
+}
+
+fn with_docker(program: &str) -> Folder {
+    let folder = Folder::new().file("hosts", "box ansible_connection=docker");
+    let path = format!("{}:/usr/bin:/bin", folder.path("bin").display());
+    folder.script("bin/docker", program).env("PATH", path)
+}

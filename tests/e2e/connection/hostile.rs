@@ -108,17 +108,6 @@ fn a_login_that_never_stops_talking_is_refused() {
 }
 
 #[test]
-fn the_output_of_raw_is_cut_and_flagged() {
-    let play = "
-- hosts: localhost
-  gather_facts: false
-  tasks:
-    - {raw: head -c 70000000 /dev/zero | tr '\\0' x, register: flood, no_log: true}
-    - assert: {that: [flood.output_truncated, flood.stdout | length == 64 * 1024 * 1024]}";
-    Folder::new().play(play, []).succeeds();
-}
-
-#[test]
 fn a_fetched_file_must_fit_and_ends_at_the_size_announced() {
     /// Sends `surplus` when it reads `guess: false`, which only the second request has.
     const ON_SECOND_REQUEST: &str = r#"

@@ -56,6 +56,39 @@ fn a_kept_login_does_not_outlast_trust_in_the_host() {
 }
 
 #[test]
+fn a_kept_login_is_passed_over_once_ssh_would_log_in_otherwise() {
+    let sshd = seeded_machine("account other", "tester other");
+    let play = "- {hosts: all, gather_facts: false, tasks: [raw: echo I am $(id -un)]}";
+    let (port, keys) = (sshd.port, sshd.files.root().display());
+    let login = format!(
+        "HostName 127.0.0.1\nPort {port}\nIdentityFile {keys}/user_key\n\
+         UserKnownHostsFile {keys}/known_hosts"
+    );
+    for (variables, choice) in [
+        ("", "Include ROOT/parts/*"),
+        ("ansible_control_path=%(directory)s/mine-%%h", "Include ROOT/parts/*"),
+        (
+            "ansible_ssh_args='-oControlMaster=auto -oControlPersist=60 -oControlPath=./%h'",
+            "Include ROOT/parts/*",
+        ),
+        ("", "Match exec \"grep -q other ROOT/parts/user\"\nUser other\nMatch all\nUser tester"),
+    ] {
+        let hosts = format!("web ansible_ssh_common_args='-F config' {variables}");
+        let folder = Folder::new().file("hosts", hosts);
+        let choice = choice.replace("ROOT", folder.root().to_str().unwrap());
+        folder.write("config", format!("{login}\n{choice}\n"));
+        let before = logins(&sshd);
+        for user in ["tester", "other"] {
+            folder.write("parts/user", format!("User {user}"));
+            for _ in 0..2 {
+                folder.play(play, ["-v"]).succeeds().says(&format!("I am {user}"));
+            }
+        }
+        assert_eq!(logins(&sshd) - before, 2, "{variables} {choice}");
+    }
+}
+
+#[test]
 fn a_kept_login_that_has_fallen_silent_is_replaced() {
     let sshd = seeded_machine("", "tester");
     let folder = sshd.folder(&["web ansible_ssh_timeout=3"]).env("UNDERSTUDY_SILENCE_LIMIT", "3");

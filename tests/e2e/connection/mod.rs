@@ -9,6 +9,7 @@ mod host_keys;
 mod hostile;
 mod kept_logins;
 mod logins;
+mod raw;
 
 use std::path::Path;
 

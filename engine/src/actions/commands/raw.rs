@@ -3,6 +3,7 @@
 use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
 use dsl::value::Map;
+use pycompat::codec::from_vec;
 
 use crate::actions::{Fault, Result, Step};
 
@@ -19,16 +20,15 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     let output =
         step.services.connections.raw(&step.target()?, &command, executable.as_deref()).await?;
 
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     let mut result = map! {
         "rc" => output.status,
-        "stdout" => text(&output.stdout),
-        "stderr" => text(&output.stderr),
+        "stdout" => from_vec(output.stdout),
+        "stderr" => from_vec(output.stderr),
         "changed" => true,
     };
-    if output.truncated {
+    if output.was_cut_off {
         result.extend(map! { "output_truncated" => true });
-        step.warn("The command's output was too long, and was cut.");
+        step.warn("A process that the command left running was still writing after 5 s.");
     }
     if output.status != 0 {
         result.extend(map! { "failed" => true, "msg" => "non-zero return code" });

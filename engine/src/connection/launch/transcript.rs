@@ -30,7 +30,9 @@ impl Transcript {
 
     /// Returns when the command has ended.
     pub async fn listen(&mut self, asides: &mut mpsc::Receiver<Aside>) {
-        while let Some(aside) = asides.recv().await {
+        while self.status.is_none()
+            && let Some(aside) = asides.recv().await
+        {
             self.note(&aside);
         }
     }

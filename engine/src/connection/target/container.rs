@@ -1,5 +1,7 @@
 //! The options of `docker exec` and `podman exec`.
 
+use dsl::value::Value;
+
 use super::Given;
 use super::options::{Names, Options, Result, check_name, names};
 use crate::connection::Secret;
@@ -40,14 +42,7 @@ impl Container {
         if options.flag(&DOCKER_PRIVILEGED, None)? == Some(true) {
             container.exec_arguments.push("--privileged".into());
         }
-        let extra = options.0.variable(DOCKER_ENVIRONMENT).map_err(|error| error.to_string())?;
-        if let Some(extra) = extra.filter(|extra| extra.is_truthy() && !extra.is_omitted()) {
-            let entries = extra.as_map().ok_or(format!("{DOCKER_ENVIRONMENT} must be a map."))?;
-            container.environment = entries
-                .iter()
-                .map(|(name, value)| (name.to_string(), Secret::new(value.to_string())))
-                .collect();
-        }
+        container.environment = environment(DOCKER_ENVIRONMENT, options)?;
         Ok(container)
     }
 
@@ -74,4 +69,21 @@ impl Container {
             environment: Vec::new(),
         })
     }
+}
+
+fn environment(variable: &str, options: Options) -> Result<Vec<(String, Secret)>> {
+    let given = options.0.variable(variable).map_err(|error| error.to_string())?;
+    let Some(given) = given.filter(|it| it.is_truthy() && !it.is_omitted()) else {
+        return Ok(Vec::new());
+    };
+    let entry = |(name, value): (&Value, &Value)| match name.to_string() {
+        name if is_shell_name(&name) => Ok((name, Secret::new(value.to_string()))),
+        name => Err(format!("'{name}' in {variable} is no name that a shell can export.")),
+    };
+    given.as_map().ok_or(format!("{variable} must be a map."))?.iter().map(entry).collect()
+}
+
+fn is_shell_name(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
 }

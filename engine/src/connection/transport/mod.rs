@@ -2,12 +2,15 @@
 
 mod askpass;
 mod builtin;
+mod container;
 mod kept_login;
 mod openssh;
 mod process;
+mod ssh_files;
 pub mod tunnel;
 
 use modules::protocol::Port;
+use pycompat::codec::to_os;
 use pycompat::shlex;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Command;
@@ -17,13 +20,14 @@ use super::target::{Container, Route, Transport};
 use super::{Context, LinkError, Result, lock};
 
 pub use askpass::Questions;
-pub use kept_login::FileTimes;
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
 pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
 /// How many asides may wait to be read.
 const ASIDES: usize = 16;
+/// How often in each silence limit a quiet host is asked for a sign of life.
+const BEATS: u32 = 4;
 
 /// A command that runs on a host.
 pub struct Channel {
@@ -37,7 +41,7 @@ pub struct Channel {
 
 pub enum Aside {
     Said(Port, Vec<u8>),
-    /// The last one, unless the transport broke first.
+    /// It does not come if the transport breaks. What the command left running may say more.
     Exited(i32),
 }
 
@@ -70,7 +74,7 @@ pub async fn open(
         Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => {
             builtin::open(context, ssh, &text, purpose).await
         }
-        Transport::Container(container) => in_container(container, direct),
+        Transport::Container(it) => container::open(context, it, &route.sh, direct).await,
         Transport::Unsupported(message) => Err(LinkError::Failed(message.clone())),
     }
 }
@@ -92,8 +96,16 @@ pub fn is_in_process(context: &Context, route: &Route) -> bool {
 }
 
 /// Whether the next login would go through one that ssh has kept open.
-pub fn has_kept_login(context: &Context, route: &Route) -> bool {
-    matches!(&route.transport, Transport::OpenSsh(ssh) if openssh::has_master(context, ssh))
+pub async fn has_kept_login(context: &Context, route: &Route) -> bool {
+    matches!(&route.transport, Transport::OpenSsh(ssh) if openssh::has_master(context, ssh).await)
+}
+
+/// Returns if the host stops answering. An SSH client sees that itself, and ends its commands.
+pub async fn silence(context: &Context, route: &Route) {
+    match &route.transport {
+        Transport::Container(it) => container::silence(context, it, &route.sh).await,
+        _ => std::future::pending().await,
+    }
 }
 
 /// Keeps the next login from going through one that ssh has kept open.
@@ -122,7 +134,7 @@ fn ssh_failure(reason: &str) -> String {
 
 fn local(context: &Context, words: &[&str], purpose: Purpose) -> Result<Channel> {
     let mut command = Command::new(words.first().unwrap_or(&""));
-    command.args(words.iter().skip(1));
+    command.args(words.iter().skip(1).map(|word| to_os(word)));
     start_in_local_folder(context, &mut command);
     if purpose == Purpose::Raw {
         // Then sudo and su ask their questions on streams that are being read.
@@ -137,15 +149,4 @@ fn start_in_local_folder(context: &Context, command: &mut Command) {
     if let Some(folder) = lock(&context.local_folder).as_ref().filter(|folder| folder.is_dir()) {
         command.current_dir(folder).env("PWD", folder);
     }
-}
-
-fn in_container(container: &Container, words: &[&str]) -> Result<Channel> {
-    let mut command = Command::new(&container.program);
-    command.args(&container.global_arguments).args(["exec", "-i"]).args(&container.exec_arguments);
-    command.args(container.user.iter().flat_map(|user| ["-u", user]));
-    for (name, value) in &container.environment {
-        command.args(["-e", &format!("{name}={}", value.expose())]);
-    }
-    command.arg(&container.name).args(words).process_group(0);
-    process::start(command, ())
 }

@@ -1,14 +1,17 @@
 //! The system's `ssh`.
 
-use std::path::Path;
 use std::process::Stdio;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use pycompat::codec::to_os;
 use rustix::fs::Mode;
+use tokio::io::AsyncReadExt;
 use tokio::process::Command;
+use tokio::time::timeout;
 
-use super::{Channel, Purpose, kept_login, process};
+use super::kept_login::KeptLogin;
+use super::{BEATS, Channel, Purpose, process};
 use crate::connection::images::MemoryFile;
 use crate::connection::target::Ssh;
 use crate::connection::{Context, LinkError, Result};
@@ -19,6 +22,8 @@ const WITHOUT_PASSWORD: [&str; 3] = [
     "PreferredAuthentications=gssapi-with-mic,gssapi-keyex,hostbased,publickey",
     "PasswordAuthentication=no",
 ];
+/// Far more than `ssh -G` prints.
+const MAX_RESOLVED: u64 = 1 << 20;
 
 /// A program that the user has named counts as installed, so that its absence is an error.
 pub fn is_installed(context: &Context, ssh: &Ssh) -> bool {
@@ -41,36 +46,56 @@ pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) ->
     let key = key.transpose()?;
     let mut command = Command::new(program(ssh));
     command.args(key.iter().flat_map(|key| ["-i".as_ref(), key.path.as_os_str()]));
-    command.args(arguments(context, ssh));
+    command.args(arguments(context, ssh).await);
     // The last of -t and -T wins, and a terminal would garble the frames.
     command.arg(if purpose == Purpose::Raw && ssh.use_tty { "-tt" } else { "-T" });
-    command.args(["--", &ssh.host, text]);
+    command.args(["--", &ssh.host]).arg(to_os(text));
     let listener = context.questions.listen(context, ssh, &mut command).map_err(failed)?;
     process::leave_terminal(&mut command);
     process::start(command, (key, listener))
 }
 
 /// False too where the socket's path has tokens that only ssh can expand.
-pub fn has_master(context: &Context, ssh: &Ssh) -> bool {
-    let words = arguments(context, ssh);
-    let socket = words.iter().find_map(|word| word.strip_prefix("ControlPath="));
-    socket.is_some_and(|socket| Path::new(socket.trim_matches('"')).exists())
+pub async fn has_master(context: &Context, ssh: &Ssh) -> bool {
+    let kept = KeptLogin::of(context, ssh, &login_arguments(context, ssh)).await;
+    kept.is_some_and(|kept| context.settings.expand_path(&kept.socket).exists())
+}
+
+/// Every option as ssh would take it for this login. If it cannot say, the login tells why.
+pub async fn resolve(context: &Context, ssh: &Ssh, arguments: &[String]) -> Vec<u8> {
+    let mut command = Command::new(program(ssh));
+    command.args(arguments).args(["-G", "--", &ssh.host]);
+    process::leave_terminal(&mut command);
+    let mut options = Vec::new();
+    if let Ok(Channel { stdout, asides: _running, .. }) = process::spawn(command, ()) {
+        let mut stdout = stdout.take(MAX_RESOLVED);
+        let _ = timeout(context.silence_limit, stdout.read_to_end(&mut options)).await;
+    }
+    options
 }
 
 /// Tells the process that keeps a login open to take no more. Those that use it carry on.
 pub async fn stop_master(context: &Context, ssh: &Ssh) {
     let mut command = Command::new(program(ssh));
-    command.args(arguments(context, ssh)).args(["-O", "stop", "--", &ssh.host]);
+    command.args(arguments(context, ssh).await).args(["-O", "stop", "--", &ssh.host]);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
     // It fails where no login is kept, which is as good.
-    let _ = tokio::time::timeout(Duration::from_secs(5), command.status()).await;
+    let _ = timeout(Duration::from_secs(5), command.status()).await;
 }
 
 fn program(ssh: &Ssh) -> &str {
     ssh.executable.as_deref().unwrap_or("ssh")
 }
 
-fn arguments(context: &Context, ssh: &Ssh) -> Vec<String> {
+async fn arguments(context: &Context, ssh: &Ssh) -> Vec<String> {
+    let mut words = login_arguments(context, ssh);
+    if let Some(kept) = KeptLogin::of(context, ssh, &words).await {
+        kept.add_to(&mut words);
+    }
+    words
+}
+
+fn login_arguments(context: &Context, ssh: &Ssh) -> Vec<String> {
     let mut options = Vec::new();
     if let Some(provider) = &ssh.pkcs11_provider {
         options.push(format!("PKCS11Provider={}", quote(provider)));
@@ -92,8 +117,13 @@ fn arguments(context: &Context, ssh: &Ssh) -> Vec<String> {
     words.extend(ssh.arguments.iter().flatten().cloned());
     words.extend(with_flags(options));
     words.extend_from_slice(&ssh.late_arguments);
-    let keeping = kept_login::options(context, ssh, &words);
-    words.extend(with_flags(keeping));
+    // They come last, where any that the user has written win over them.
+    let beat = (context.silence_limit / BEATS).as_secs_f64().ceil();
+    let missed = BEATS - 1;
+    words.extend(with_flags(vec![
+        format!("ServerAliveInterval={beat}"),
+        format!("ServerAliveCountMax={missed}"),
+    ]));
     words
 }
 

@@ -5,6 +5,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use modules::protocol::Port;
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -16,7 +17,7 @@ use tokio::time::timeout;
 use super::{ASIDES, Aside, Channel};
 use crate::connection::{LinkError, Result};
 
-/// For how long stderr is read after the exit. A daemon may hold it open for ever.
+/// For how long the exit waits to be told after the end of stderr, which a daemon may hold open.
 const LAST_WORDS: Duration = Duration::from_millis(200);
 
 /// Like [`spawn`], with an error for the user.
@@ -70,15 +71,13 @@ async fn watch(child: &mut Child, mut stderr: ChildStderr, asides: &mpsc::Sender
         }
     };
     tokio::pin!(relay);
-    let status = tokio::select! {
-        () = &mut relay => child.wait().await,
-        status = child.wait() => {
-            let _ = timeout(LAST_WORDS, relay).await;
-            status
-        }
+    let (status, is_open) = tokio::select! {
+        () = &mut relay => (child.wait().await, false),
+        status = child.wait() => (status, timeout(LAST_WORDS, &mut relay).await.is_err()),
     };
     let code = status.ok().and_then(|it| it.code().or(it.signal().map(|signal| 128 + signal)));
-    let _ = asides.send(Aside::Exited(code.unwrap_or(-1))).await;
+    let exit = asides.send(Aside::Exited(code.unwrap_or(-1)));
+    let _ = tokio::join!(exit, OptionFuture::from(is_open.then_some(relay)));
 }
 
 /// Each child leads a process group, which holds its ProxyCommand or its shell's children.

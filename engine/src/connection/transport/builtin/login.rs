@@ -5,6 +5,7 @@
 
 use std::net::SocketAddr;
 use std::path::Path;
+use std::time::Duration;
 
 use async_ssh2_tokio::client::AuthKeyboardInteractive;
 use async_ssh2_tokio::{AuthMethod, Client, Config, Error, ServerCheckMethod};
@@ -15,6 +16,7 @@ use super::arguments::{Checking, Hop, Plan};
 use super::known_hosts::{self, Key};
 use crate::connection::Context;
 use crate::connection::target::Ssh;
+use crate::connection::transport::BEATS;
 
 const USUAL_KEYS: [&str; 3] = ["~/.ssh/id_ed25519", "~/.ssh/id_ecdsa", "~/.ssh/id_rsa"];
 const PASSPHRASE_TRIES: usize = 3;
@@ -102,7 +104,15 @@ impl Login<'_> {
         method: AuthMethod,
         host_key: Option<&Key>,
     ) -> std::result::Result<Client, Error> {
-        let mut config = Config { nodelay: true, window_size: WINDOW, ..Config::default() };
+        let mut config = Config {
+            nodelay: true,
+            window_size: WINDOW,
+            keepalive_interval: Some(
+                (self.context.silence_limit / BEATS).max(Duration::from_secs(1)),
+            ),
+            keepalive_max: BEATS as usize - 1,
+            ..Config::default()
+        };
         let mut check = ServerCheckMethod::NoCheck;
         if let Some(key) = host_key {
             // Otherwise the host might show a key of a kind that is not on file.

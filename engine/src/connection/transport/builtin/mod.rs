@@ -44,7 +44,7 @@ async fn start(
             .await
             .map_err(|error| error.to_string())?;
     }
-    session.exec(true, text).await.map_err(|error| error.to_string())?;
+    session.exec(true, pycompat::codec::to_bytes(text)).await.map_err(|error| error.to_string())?;
     Ok(session)
 }
 

@@ -1,0 +1,48 @@
+//! Commands with no agent.
+
+use super::{SSHD_PID, TRANSPORTS, folder_of};
+use crate::support::{Folder, Sshd};
+
+#[test]
+fn a_frozen_host_ends_the_task_and_a_quiet_command_does_not() {
+    let sshd = Sshd::machine("");
+    let cases = [("frozen", "", "Failed to connect"), ("quiet", "", "awake")];
+    let play = format!(
+        r#"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - raw: >-
+        {SSHD_PID}; {{{{ 'kill -STOP $pid;' if 'frozen' in inventory_hostname else '' }}}}
+        sleep 6; echo awake
+      register: result
+      ignore_unreachable: true
+    - assert: {{that: expected in result.msg | default(result.stdout)}}"#
+    );
+    let folder = folder_of(&sshd, &TRANSPORTS, &cases).env("UNDERSTUDY_SILENCE_LIMIT", "4");
+    folder.play(&play, []).succeeds();
+}
+
+#[test]
+fn output_is_whole_or_the_result_says_why_not() {
+    let play = r#"
+- hosts: all
+  gather_facts: false
+  strategy: free
+  tasks:
+    - {raw: "{{ command }}", register: result, ignore_errors: true}
+    - {assert: {that: "{{ expected }}"}}"#;
+    let hosts = r#"
+all:
+  vars: {ansible_connection: local}
+  hosts:
+    endless: {command: cat /dev/zero, expected: "{{ result is failed and ' MiB' in result.msg }}"}
+    late:
+      command: (for n in 1 2 3; do sleep 0.3; echo $n >&2; done) &
+      expected: "{{ result.stderr_lines == ['1', '2', '3'] and 'output_truncated' not in result }}"
+    daemon:
+      command: (while echo on; do sleep 0.1; done) &
+      expected: "{{ result is succeeded and result.output_truncated }}"
+"#;
+    Folder::new().file("hosts", hosts).play(play, []).succeeds();
+}
