@@ -52,31 +52,41 @@ impl Bridge {
         if let Some(result) = run_library_module(step, module.path, &module.arguments).await? {
             return Ok(result);
         }
-        let built = blocking(|| self.payload(module.name, module.path))?;
-        let variables = step.executor_variables()?;
-        let found = self.interpreter(step, &variables).await?;
-        let (Interpreter::Known(interpreter) | Interpreter::JustDiscovered(interpreter)) = &found;
-
-        let mut arguments = self.conventions(step, &variables, module.name)?;
-        arguments.extend(module.arguments);
-        let request =
-            Request::Module { interpreter: interpreter.clone(), payload: built.payload.clone() };
-        let mut call = Call::new(Invocation {
-            python: Some(request),
-            ..step.invocation(module.name, &arguments)
-        });
-        call.attach("payload.zip", &built.archive);
+        let (call, discovered) = self.module_call(step, &module).await?;
         let mut result = match module.timing {
             Timing::AsTheTaskSays => result_of(step.reply(call).await?)?,
             Timing::Now => call_now(step, call).await?,
         };
-        if let (Interpreter::JustDiscovered(path), None) = (found, &step.delegate) {
+        if let (Some(path), None) = (discovered, &step.delegate) {
             let facts = result.entry("ansible_facts".into()).or_default();
             let mut all = facts.as_map().cloned().unwrap_or_default();
             all.insert("discovered_interpreter_python".into(), path.into());
             *facts = all.into();
         }
         Ok(result)
+    }
+
+    /// The call that runs a Python module, and the host's Python if that has only now been found.
+    pub(super) async fn module_call(
+        &self,
+        step: &Step,
+        module: &Module<'_>,
+    ) -> Result<(Call, Option<String>)> {
+        let built = blocking(|| self.payload(module.name, module.path))?;
+        let variables = step.executor_variables()?;
+        let (interpreter, discovered) = match self.interpreter(step, &variables).await? {
+            Interpreter::Known(command) => (command, None),
+            Interpreter::JustDiscovered(path) => (path.clone(), Some(path)),
+        };
+        let mut arguments = self.conventions(step, &variables, module.name)?;
+        arguments.extend(module.arguments.clone());
+        let request = Request::Module { interpreter, payload: built.payload.clone() };
+        let mut call = Call::new(Invocation {
+            python: Some(request),
+            ..step.invocation(module.name, &arguments)
+        });
+        call.attach("payload.zip", &built.archive);
+        Ok((call, discovered))
     }
 
     /// The arguments by which `AnsibleModule` learns about its task.

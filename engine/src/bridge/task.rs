@@ -1,11 +1,13 @@
 //! The ways into the bridge for a task. Their futures are boxed, to keep native tasks small.
 
-use dsl::value::Map;
+use dsl::map;
+use dsl::value::{Map, Value};
 use futures_util::future::BoxFuture;
+use modules::context::Invocation;
 
 use super::module::{Module, Timing};
-use super::{Bridge, Bridged};
-use crate::actions::{Fault, Result, Step};
+use super::{Bridge, Bridged, Route};
+use crate::actions::{Effect, Fault, Result, Step};
 
 type Running<'a> = BoxFuture<'a, Result<Map>>;
 
@@ -40,6 +42,27 @@ impl Bridge {
         Box::pin(async move {
             announce(step, what, NOT_NATIVE)?;
             self.run_module(step, module(name, what, arguments)?).await
+        })
+    }
+
+    /// Ansible's own module, for a job to fall back on if the native one declines. There is none
+    /// without ansible-core here and Python on the host.
+    pub(crate) fn stand_in<'a>(
+        &'a self,
+        step: &'a Step,
+        native: &'a Invocation,
+    ) -> BoxFuture<'a, Option<Invocation>> {
+        Box::pin(async move {
+            self.collections.ansible_for("the task").ok()?;
+            let what =
+                self.collections.bridged(&Route::Native(native.module.clone()).name(), &[]).ok()?;
+            let arguments = Value::map_from_json(native.arguments.clone());
+            let module = module(&native.module, &what, &arguments).ok()?;
+            let (call, discovered) = self.module_call(step, &module).await.ok()?;
+            if let (Some(path), None) = (discovered, &step.delegate) {
+                step.effect(Effect::Facts(map! { "discovered_interpreter_python" => path }));
+            }
+            call.into_self_contained().ok()
         })
     }
 

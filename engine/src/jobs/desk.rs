@@ -27,7 +27,11 @@ impl Desk {
         let folder =
             text_variable(variables, "ansible_async_dir")?.or_else(|| settings.text(&FOLDER));
         let folder = folder.filter(|folder| !folder.is_empty());
-        Ok(Self { session, folder: folder.unwrap_or_else(|| DEFAULT_FOLDER.into()) })
+        Ok(Self::at(session, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())))
+    }
+
+    pub fn at(session: Session, folder: String) -> Self {
+        Self { session, folder }
     }
 
     pub fn of(step: &Step) -> Result<Self> {

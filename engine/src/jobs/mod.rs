@@ -4,6 +4,7 @@ mod desk;
 mod fleet;
 mod register;
 pub(crate) mod results;
+mod secrets;
 mod tail;
 mod task;
 

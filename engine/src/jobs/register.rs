@@ -1,4 +1,4 @@
-//! The jobs that a run has started and has not seen end, for when it is interrupted.
+//! What a run knows of its jobs.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -11,6 +11,7 @@ use pycompat::shlex;
 
 use super::Desk;
 use super::desk::DEFAULT_FOLDER;
+use super::secrets::Secrets;
 use crate::actions::{Result, Step};
 use crate::connection::Target;
 use crate::events::TaskLabel;
@@ -21,7 +22,11 @@ use crate::run::Run;
 const LAST_LOOK: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub(crate) struct Register(Mutex<BTreeMap<String, Entry>>);
+pub(crate) struct Register {
+    /// Those that it has started and has not seen end, for when it is interrupted.
+    running: Mutex<BTreeMap<String, Entry>>,
+    pub secrets: Secrets,
+}
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -65,16 +70,16 @@ impl Entry {
 
 impl Register {
     pub(super) fn add(&self, id: &JobId, entry: Entry) {
-        lock(&self.0).insert(id.to_string(), entry);
+        lock(&self.running).insert(id.to_string(), entry);
     }
 
     pub fn remove(&self, id: &str) {
-        lock(&self.0).remove(id);
+        lock(&self.running).remove(id);
     }
 
     /// Lists the jobs that still run, or that cannot be asked, each with a command that reaches it.
     pub async fn left_running(&self, run: &Run) -> Option<String> {
-        let entries = std::mem::take(&mut *lock(&self.0));
+        let entries = std::mem::take(&mut *lock(&self.running));
         let lines = join_all(entries.iter().map(async |(id, entry)| {
             match tokio::time::timeout(LAST_LOOK, entry.desk.wait(id, Duration::ZERO)).await {
                 Ok(Ok(Answer::Job(job))) if !job.status.is_running() => String::new(),

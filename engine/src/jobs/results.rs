@@ -19,7 +19,12 @@ pub(super) fn launched(job: &Job, attached: bool) -> Object {
 pub(crate) fn status(job: Job) -> Object {
     let (keys, Job { status, output, result: of_module, .. }) = (job_keys(&job), job);
     let mut result = empty();
+    let child_pid = of_module.get("child_pid").cloned().unwrap_or(json!(status.supervisor_pid()));
     match status.state {
+        _ if status.erased => result.extend(object(json!({
+            "failed": true,
+            "msg": "The job has no_log, so its result was erased when another run had read it.",
+        }))),
         State::Finished => result.extend(of_module),
         State::Running => result.extend(object(json!({
             "stdout_so_far": output.stdout,
@@ -33,12 +38,14 @@ pub(crate) fn status(job: Job) -> Object {
         }))),
     }
     if status.state == State::TimedOut {
-        result.insert("child_pid".into(), json!(status.supervisor_pid()));
+        result.insert("child_pid".into(), child_pid);
         result.insert("timedout".into(), json!({ "period": status.limit, "frame": "async" }));
     }
-    if status.declined {
-        let reason = status.reason.unwrap_or_default();
-        let message = format!("The job changed nothing, because {reason}. Run it with a 'poll'.");
+    if let Some(reason) = status.reason.filter(|_| status.declined) {
+        let message = format!(
+            "The job changed nothing, because {reason}. Ansible's own module can stand in, \
+             with ansible-core on the controller and Python on the host."
+        );
         result.insert("msg".into(), message.into());
     }
     result.extend(output.truncated.then(|| ("output_truncated".into(), true.into())));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use dsl::playbook::short_name;
 use dsl::value::{Map, Value};
 use modules::context::Invocation;
-use modules::jobs::{Answer, Job, JobId, Launch, Operation, State};
+use modules::jobs::{Answer, Job, JobId, Launch, Operation, State, may_decline};
 use modules::native::Reply;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -17,6 +17,7 @@ use crate::actions::{Fault, JobLimits, Result, Step};
 use crate::connection::{self, Call, LinkError};
 use crate::events::{Event, JobNews};
 
+const NAME: &str = "understudy_job";
 /// A host has ended a job by this long after its limit, even if the supervisor froze.
 const OVERTIME: Duration = Duration::from_secs(60);
 /// Between tries to reach a host that went away under a polled job.
@@ -30,11 +31,20 @@ pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Re
     let broken = |error| Fault::broken(format!("cannot prepare the job: {error}"));
     let id = JobId::random().map_err(broken)?;
     let invocation = call.into_self_contained().map_err(broken)?;
+    let stand_in = match limits.poll.is_none() && may_decline(&invocation) {
+        true => step.services.catalog.bridge.stand_in(step, &invocation).await,
+        false => None,
+    };
+    // Only an action plugin can bring the controller's files to Ansible's module.
+    if stand_in.is_some() && !invocation.attachments.is_empty() {
+        return Ok(Reply::Declined("a job with 'poll: 0' needs the controller's files".into()));
+    }
+    let order = order(step, id.clone(), invocation, stand_in, limits)?;
     let register = &step.services.jobs;
     // It is listed first, since the run may be interrupted while the launch is under way.
     let entry = Entry::new(step, &desk)?;
     register.add(&id, entry.clone());
-    let answer = launch(step, &desk, &id, invocation, limits).await;
+    let answer = launch(&desk, order).await;
     register.remove(id.as_str());
     let job = match answer? {
         Answer::Job(job) => *job,
@@ -42,6 +52,7 @@ pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Re
         _ => return Err(misfit().into()),
     };
     register.add(&job.id, entry);
+    register.secrets.note_launch(&job);
     tell(step, &job.id, JobNews::Started { limit: job.status.limit.map(Duration::from_secs) });
     match limits.poll {
         Some(interval) => join(step, &desk, job, interval).await,
@@ -52,18 +63,24 @@ pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Re
     }
 }
 
-async fn launch(
+fn order(
     step: &Step,
-    desk: &Desk,
-    id: &JobId,
+    id: JobId,
     invocation: Invocation,
+    stand_in: Option<Invocation>,
     limits: JobLimits,
-) -> Result<Answer> {
+) -> Result<Launch> {
     // A rehearsal neither waits for the real job nor stands in for it.
-    let name = text_variable(&step.renderer, "understudy_job")?;
-    let name = name.filter(|name| !name.is_empty() && !step.check_mode);
+    let name = text_variable(&step.renderer, NAME)?.filter(|it| !it.is_empty() && !step.check_mode);
+    let is_template = |written: Value| written.as_text().is_some_and(|text| text.is_template());
+    let has_secret_name =
+        hides_values(step) && step.renderer.written(NAME).is_some_and(is_template);
     let task = step.site.task.name.chars().take(200).collect();
-    let launch = Launch { id: id.clone(), name, task, limit: limits.limit, invocation };
+    Ok(Launch { id, name, has_secret_name, task, limit: limits.limit, invocation, stand_in })
+}
+
+async fn launch(desk: &Desk, launch: Launch) -> Result<Answer> {
+    let id = launch.id.clone();
     match desk.ask(Operation::Launch(launch.into())).await {
         // If the agent died on the way, the record tells whether the job began.
         Err(LinkError::Failed(why)) => match desk.wait(id.as_str(), Duration::ZERO).await {
@@ -78,7 +95,8 @@ async fn join(step: &Step, desk: &Desk, launched: Job, interval: Duration) -> Re
     let id = &launched.id;
     let answer = follow(step, desk, &launched, interval).await?;
     step.services.jobs.remove(id.as_str());
-    let job = match answer {
+    let secrets = &step.services.jobs.secrets;
+    let job = match secrets.read(step, desk, id.as_str(), answer).await? {
         Answer::Job(job) => *job,
         Answer::NotFound { path } => {
             tell(step, id, JobNews::Failed);
@@ -89,10 +107,11 @@ async fn join(step: &Step, desk: &Desk, launched: Job, interval: Duration) -> Re
     // Other runs may be waiting for a named job. One that was cut short is worth a later look.
     if job.status.state == State::Finished && job.status.name.is_none() {
         let _ = desk.ask(Operation::Remove { id: id.to_string() }).await;
+        secrets.forget(id.as_str());
     }
     if job.status.declined {
         return Ok(Reply::Declined(job.status.reason.unwrap_or_default()));
-    } else if job.status.no_log {
+    } else if job.status.no_log && !job.status.erased {
         step.conceal_result();
     }
     tell(step, id, if job.status.failed { JobNews::Failed } else { JobNews::Succeeded });
@@ -118,7 +137,7 @@ async fn follow(step: &Step, desk: &Desk, launched: &Job, interval: Duration) ->
                     let message = format!("the job {id} runs on long past its limit");
                     return Err(Fault::broken(message));
                 }
-                let printed = if step.no_log { "" } else { &job.output.stdout };
+                let printed = if hides_values(step) { "" } else { &job.output.stdout };
                 let last_line = printed.lines().next_back().unwrap_or_default().into();
                 tell(step, id, JobNews::StillRunning { last_line });
             }
@@ -148,6 +167,11 @@ async fn wait_and_show(
         let _ = timeout(OVERTIME, tail.relay(Duration::ZERO, show)).await;
     }
     Ok(answer)
+}
+
+/// Whether the playbook keeps what the task handles off the screen.
+fn hides_values(step: &Step) -> bool {
+    step.no_log || step.site.task.is_labelled
 }
 
 fn tell(step: &Step, id: &JobId, news: JobNews) {

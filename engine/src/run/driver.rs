@@ -61,6 +61,7 @@ impl Driver {
         {
             self.emit(Event::Note { verbosity: 0, text });
         }
+        self.services.jobs.secrets.remove_remains(&self.services.connections).await;
         if let Some(queue) = &self.services.queue {
             queue.stop_guarding();
         }

@@ -17,10 +17,14 @@ impl JobId {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let is_number =
-            |part: &str| (1..=20).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
-        let (first, second) = text.strip_prefix('j')?.split_once('.')?;
-        (is_number(first) && is_number(second)).then(|| Self(text.into()))
+        text.strip_prefix('j').is_some_and(is_two_numbers).then(|| Self(text.into()))
+    }
+
+    /// Also the ids of older releases of Ansible, which lack the `j`, and Mitogen's.
+    pub fn parse_any(text: &str) -> Option<Self> {
+        let is_mitogens = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        Self::parse(text)
+            .or_else(|| (is_two_numbers(text) || is_mitogens).then(|| Self(text.into())))
     }
 
     pub fn as_str(&self) -> &str {
@@ -28,11 +32,17 @@ impl JobId {
     }
 }
 
+fn is_two_numbers(text: &str) -> bool {
+    let is_number =
+        |part: &str| (1..=20).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_digit());
+    text.split_once('.').is_some_and(|(first, second)| is_number(first) && is_number(second))
+}
+
 impl TryFrom<String> for JobId {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        Self::parse(&text).ok_or("this is no job id")
+        Self::parse_any(&text).ok_or("this is no job id")
     }
 }
 

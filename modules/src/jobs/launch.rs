@@ -1,6 +1,5 @@
 //! Starting a supervisor, and hearing from it that the job is on record.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -15,10 +14,10 @@ use super::roster::{MARK, stop_job};
 use super::store::{Files, Folder};
 use crate::context::Invocation;
 use crate::module::Stop;
+use crate::native;
 use crate::process::wait_readable;
 use crate::protocol::encoding::{decode, encode};
 use crate::support::paths;
-use crate::{machine, native};
 
 /// How long a launch may take, on the slowest of disks.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -38,15 +37,24 @@ pub(super) fn launch(folder: &Folder, launch: Launch) -> io::Result<Answer> {
         return Ok(Answer::Declined(reason));
     }
     folder.create()?;
-    let _turn = launch.name.as_ref().map(|_| take_turn(folder)).transpose()?;
+    let _turn = launch.name.as_ref().map(|_| folder.take_turn()).transpose()?;
     if let Some(name) = &launch.name
         && let Some(job) = running_namesake(folder, name)?
     {
+        if job.status.no_log {
+            folder.files(job.id.clone()).count_waiters(1)?;
+        }
         return Ok(Answer::Job(job.into()));
     }
     let files = folder.files(launch.id.clone());
     let status = start_supervisor(&files, &Order { folder: paths::text(&folder.0), launch })?;
     Ok(Answer::Job(summary(&files, status).into()))
+}
+
+/// Whether the module may find, once it runs, that it cannot do its work.
+pub fn may_decline(invocation: &Invocation) -> bool {
+    let is_command = native::commands::MODULES.iter().any(|it| it.name == invocation.module);
+    invocation.python.is_none() && !is_command
 }
 
 /// Once a launch has returned, it is too late for the controller to send the task elsewhere.
@@ -56,11 +64,6 @@ fn foreseen_refusal(invocation: &Invocation) -> Option<String> {
         Err(Stop::Declined { reason }) => Some(reason),
         _ => None,
     }
-}
-
-fn take_turn(folder: &Folder) -> io::Result<File> {
-    let names = folder.open_names()?;
-    machine::lock_patiently(|| names.try_lock()).map(|()| names)
 }
 
 /// Machines that share a home each have their own job of a name.

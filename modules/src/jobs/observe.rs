@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
 
+use super::ansible;
 use super::record::{Flaw, Record, State, Status};
 use super::request::{Answer, Job, Printed};
 use super::roster::stop_job;
@@ -37,6 +38,7 @@ pub(super) fn look(files: &Files) -> io::Result<Record> {
             return take_over(files, Record::timed_out(record.status));
         }
         Ok(record) => record.status,
+        Err(Flaw::Foreign(file)) if files.open_lock().is_err() => return Ok(ansible::record(file)),
         Err(flaw) => return unusable(files, flaw),
     };
     let why = match status.local_supervisor() {
@@ -80,10 +82,13 @@ fn unusable(files: &Files, flaw: Flaw) -> io::Result<Record> {
     }
     if files.open_lock().is_ok() {
         stop_job(files);
-        files.remove_lock();
+        // Without its lock file, it would pass for a job of Ansible's.
+        if !matches!(flaw, Flaw::Foreign(_)) {
+            files.remove_lock();
+        }
     }
     let mut record = Record::lost(Status::default(), flaw);
-    record.status.ended = None;
+    (record.status.ended, record.status.ended_in_boot) = (None, None);
     Ok(record)
 }
 
@@ -116,7 +121,10 @@ pub(super) fn kill(files: &Files) -> io::Result<Record> {
         return Ok(record);
     }
     let Some(supervisor) = record.status.local_supervisor() else {
-        return Err(io::Error::other("the job runs on another machine that shares this folder"));
+        return Err(io::Error::other(match record.status.supervisor {
+            Some(_) => "the job runs on another machine that shares this folder",
+            None => "Ansible launched the job, and has noted no process that could be stopped",
+        }));
     };
     supervisor.process.signal(Signal::TERM);
     supervisor.process.signal(Signal::CONT);
@@ -150,6 +158,16 @@ pub(super) fn output(
     }
 }
 
+/// Leaves out the files of Ansible, of other users and of later versions.
+pub(super) fn own_job(files: &Files) -> Option<Job> {
+    let status = match files.read().ok()? {
+        Ok(Record { status, .. }) if !status.is_running() => status,
+        Ok(_) | Err(Flaw::Damaged(_)) => look(files).ok()?.status,
+        Err(Flaw::Foreign(_) | Flaw::OtherFormat(_)) => return None,
+    };
+    Some(summary(files, status))
+}
+
 pub(super) fn summary(files: &Files, status: Status) -> Job {
     let (id, path) = (files.id.clone(), paths::text(&files.record()));
     Job { id, path, status, result: Object::new(), output: Printed::default() }
@@ -162,7 +180,7 @@ pub(super) fn report(files: &Files, Record { status, result }: Record) -> Job {
         // The task that asks may lack `no_log`, and Ansible would show it nothing yet.
         State::Running if job.status.no_log => job,
         State::Running => Job { output: printed(files, TAIL), ..job },
-        _ => Job { output: printed(files, OUTPUT_LIMIT as u64), ..job },
+        _ => Job { result, output: printed(files, OUTPUT_LIMIT as u64), ..job },
     }
 }
 
@@ -171,7 +189,7 @@ fn printed(files: &Files, most: u64) -> Printed {
     let [stdout, stderr] = STREAMS.map(|stream| {
         let size = files.log_size(stream);
         truncated |= size >= most;
-        String::from_utf8_lossy(&files.read_log(stream, size.saturating_sub(most), most)).into()
+        pycompat::codec::from_vec(files.read_log(stream, size.saturating_sub(most), most))
     });
     Printed { stdout, stderr, truncated }
 }

@@ -6,6 +6,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
@@ -15,7 +16,8 @@ use crate::module::Object;
 use crate::process::tree::ProcessId;
 
 const STATUS_KEY: &str = "understudy_status";
-const FORMAT: u64 = 1;
+/// Format 1 lacks the fields that have a default.
+const FORMAT: u64 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,14 +53,33 @@ pub struct Status {
     pub declined: bool,
     pub rc: Option<i64>,
     pub name: Option<String>,
+    /// Whether its name may hold what `no_log` or a loop's `label` hides.
+    #[serde(default)]
+    pub has_secret_name: bool,
     pub task: String,
     pub no_log: bool,
+    /// Whether its result and its output are gone, because they were secret and have been read.
+    #[serde(default)]
+    pub erased: bool,
     /// In seconds since 1970, by the host's clock.
     pub started: Option<u64>,
     pub ended: Option<u64>,
     /// In seconds.
     pub limit: Option<u64>,
     pub(super) supervisor: Option<Supervisor>,
+    #[serde(default)]
+    pub(super) ended_in_boot: Option<Moment>,
+    /// The supervisor's descriptor of the true record, while the disk has no room for that.
+    #[serde(default)]
+    pub(super) held_at: Option<i32>,
+}
+
+/// A time that no jump of the clock moves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Moment {
+    boot_id: String,
+    /// In seconds on the monotonic clock.
+    uptime: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,6 +104,18 @@ impl Status {
         self.supervisor.as_ref().filter(|supervisor| supervisor.boot_id == machine::boot_id())
     }
 
+    /// Unless it ended in another boot or on another machine.
+    pub(super) fn time_since_end(&self) -> Option<Duration> {
+        let end = self.ended_in_boot.as_ref().filter(|end| end.boot_id == machine::boot_id())?;
+        Some(machine::uptime().saturating_sub(Duration::from_secs(end.uptime)))
+    }
+
+    fn ending_now(self) -> Self {
+        let end =
+            Moment { boot_id: machine::boot_id().into(), uptime: machine::uptime().as_secs() };
+        Self { ended: Some(machine::now()), ended_in_boot: Some(end), ..self }
+    }
+
     pub(super) fn overdue_by(&self) -> Option<Duration> {
         let deadline = self.local_supervisor()?.deadline?;
         machine::uptime().checked_sub(Duration::from_secs(deadline))
@@ -100,7 +133,7 @@ pub(super) struct Record {
 pub(super) enum Flaw {
     Damaged(&'static str),
     /// It has no status. Ansible's own job files look like that.
-    Foreign,
+    Foreign(Object),
     OtherFormat(u64),
 }
 
@@ -108,9 +141,9 @@ impl fmt::Display for Flaw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Damaged(how) => write!(f, "its record is damaged: {how}"),
-            Self::Foreign => f.write_str("its record is damaged, or Understudy did not write it"),
+            Self::Foreign(_) => f.write_str("its record is damaged: it has no status"),
             Self::OtherFormat(other) => {
-                write!(f, "its record has format {other}, and this version reads format {FORMAT}")
+                write!(f, "its record has format {other}, and this version reads up to {FORMAT}")
             }
         }
     }
@@ -127,16 +160,17 @@ impl Record {
     pub fn finished(status: Status, result: Object) -> Self {
         let rc = result.get("rc").and_then(Json::as_i64);
         let failed = result.get("failed").and_then(Json::as_bool).unwrap_or(rc.unwrap_or(0) != 0);
-        let ended = Some(machine::now());
-        Self { status: Status { state: State::Finished, failed, rc, ended, ..status }, result }
+        Self {
+            status: Status { state: State::Finished, failed, rc, ..status.ending_now() },
+            result,
+        }
     }
 
     /// Of a job that has ended with no result.
     pub fn cut_short(status: Status, state: State, reason: impl Into<String>) -> Self {
         let reason = reason.into();
         let result = [("failed".into(), json!(true)), ("msg".into(), json!(reason))];
-        let (reason, ended) = (Some(reason), Some(machine::now()));
-        let status = Status { state, reason, failed: true, ended, ..status };
+        let status = Status { state, reason: Some(reason), failed: true, ..status.ending_now() };
         Self { status, result: result.into_iter().collect() }
     }
 
@@ -152,21 +186,36 @@ impl Record {
         Self::cut_short(status, State::Lost, format!("The job was lost: {why}"))
     }
 
+    /// Says how the job ended, and nothing of what it handled.
+    pub fn erased(status: Status) -> Self {
+        let name = status.name.filter(|_| !status.has_secret_name);
+        let reason = status.reason.filter(|_| !status.declined);
+        let status = Status { erased: true, name, reason, rc: None, held_at: None, ..status };
+        Self { status, result: Object::new() }
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let mut status = json!(self.status);
         status["format"] = FORMAT.into();
         let mut whole = self.result.clone();
         whole.insert(STATUS_KEY.into(), status);
-        Json::Object(whole).to_string().into_bytes()
+        pycompat::json::to_string(&whole.into()).into_bytes()
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, Flaw> {
-        let mut result: Object = serde_json::from_slice(bytes).map_err(|error| {
-            Flaw::Damaged(if error.is_eof() { "it is cut short" } else { "it is no JSON object" })
-        })?;
-        let status = result.shift_remove(STATUS_KEY).ok_or(Flaw::Foreign)?;
+        let Ok(Json::Object(mut result)) = pycompat::json::parse_bytes(bytes) else {
+            let is_cut = serde_json::from_slice::<IgnoredAny>(bytes).is_err_and(|it| it.is_eof());
+            return Err(Flaw::Damaged(if is_cut {
+                "it is cut short"
+            } else {
+                "it is no JSON object"
+            }));
+        };
+        let Some(status) = result.shift_remove(STATUS_KEY) else {
+            return Err(Flaw::Foreign(result));
+        };
         match status.get("format").and_then(Json::as_u64) {
-            Some(FORMAT) => serde_json::from_value(status)
+            Some(1..=FORMAT) => serde_json::from_value(status)
                 .map(|status| Self { status, result })
                 .map_err(|_| Flaw::Damaged("its status is incomplete")),
             Some(other) => Err(Flaw::OtherFormat(other)),

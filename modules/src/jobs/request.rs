@@ -23,7 +23,8 @@ impl Request {
         match self.operation {
             Operation::Status { .. } | Operation::Kill { .. } => true,
             Operation::Output { .. } | Operation::List => true,
-            Operation::Launch(_) | Operation::Remove { .. } | Operation::Prune { .. } => false,
+            Operation::Launch(_) | Operation::Erase { .. } => false,
+            Operation::Remove { .. } | Operation::Prune { .. } => false,
         }
     }
 }
@@ -44,6 +45,13 @@ pub enum Operation {
     Remove {
         id: String,
     },
+    /// Takes the result and the output of a job that has ended out of its files, once every launch
+    /// that attached to it has had them.
+    Erase {
+        id: String,
+        /// How many launches this reading serves.
+        launches: u32,
+    },
     /// Reads stdout and stderr from these offsets, and waits up to `patience` for more.
     Output {
         id: String,
@@ -63,11 +71,14 @@ pub struct Launch {
     pub id: JobId,
     /// A running job of this name stands in for the new one.
     pub name: Option<String>,
+    pub has_secret_name: bool,
     /// What to call the job in a listing.
     pub task: String,
     pub limit: Option<Duration>,
     /// Its attachments must be inline, since the job outlives the link.
     pub invocation: Invocation,
+    /// Runs if the module declines, where no controller waits to see that.
+    pub stand_in: Option<Invocation>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

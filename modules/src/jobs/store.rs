@@ -5,19 +5,29 @@
 //! | `ID` | The record |
 //! | `ID.lock` | The job's processes. It is locked while the supervisor lives |
 //! | `ID.stdout`, `ID.stderr` | What the job has printed, if anything |
+//! | `ID.waiters` | Its length counts the launches that have attached to a `no_log` job |
 
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use rustix::process::Signal;
 
 use super::JobId;
 use super::record::{Flaw, Record};
 use crate::context::Stream;
+use crate::machine;
+use crate::process::tree::ProcessId;
 use crate::protocol::encoding::MAX_BYTES;
 use crate::support::paths;
+
+/// JSON may take six bytes for one.
+const MAX_RECORD: u64 = 6 * MAX_BYTES as u64;
+/// How long a supervisor gets to let go of a result that it holds.
+const RELEASE_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub(super) struct Folder(pub PathBuf);
@@ -43,7 +53,7 @@ impl Folder {
             let Some((id, suffix)) = name.rsplit_once('.') else { continue };
             let Some(files) = JobId::parse(id).map(|id| self.files(id)) else { continue };
             let is_stray = match suffix {
-                "lock" | "stdout" | "stderr" => !files.record().exists(),
+                "lock" | "stdout" | "stderr" | "waiters" => !files.record().exists(),
                 other => other.starts_with("draft"),
             };
             let path = self.0.join(&name);
@@ -54,9 +64,10 @@ impl Folder {
         Ok(())
     }
 
-    /// The file whose lock makes launches under a name take turns.
-    pub fn open_names(&self) -> io::Result<File> {
-        open_own(&self.0.join(".names"), private().write(true).create(true))
+    /// Those who launch or erase a job that has a name take turns. A turn lasts as long as the file.
+    pub fn take_turn(&self) -> io::Result<File> {
+        let names = open_own(&self.0.join(".names"), private().write(true).create(true))?;
+        machine::lock_patiently(|| names.try_lock()).map(|()| names)
     }
 
     fn names(&self) -> io::Result<Vec<String>> {
@@ -81,10 +92,28 @@ impl Files {
     }
 
     pub fn read(&self) -> io::Result<Result<Record, Flaw>> {
-        let mut bytes = Vec::new();
-        let file = open_own(&self.record(), private().read(true))?;
-        file.take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
-        Ok(Record::decode(&bytes))
+        let stored = self.read_stored()?;
+        let Some((supervisor, descriptor)) = holder(&stored) else { return Ok(stored) };
+        match File::open(format!("/proc/{}/fd/{descriptor}", supervisor.pid)) {
+            Ok(held) if supervisor.is_alive() => decode(held),
+            // It may have found room just now.
+            _ => self.read_stored(),
+        }
+    }
+
+    fn read_stored(&self) -> io::Result<Result<Record, Flaw>> {
+        decode(open_own(&self.record(), private().read(true))?)
+    }
+
+    /// Ends a supervisor that holds the result, so that it does not store it later.
+    pub fn release_holder(&self) -> io::Result<()> {
+        if let Some((supervisor, _)) = holder(&self.read_stored()?) {
+            let started = Instant::now();
+            while supervisor.signal(Signal::TERM) && started.elapsed() < RELEASE_PATIENCE {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+        Ok(())
     }
 
     /// Replaces the record in one step that outlasts a power cut.
@@ -113,12 +142,25 @@ impl Files {
 
     /// A running job keeps its logs, since its record comes back when it ends.
     pub fn remove(&self) -> io::Result<()> {
+        self.release_holder()?;
         fs::remove_file(self.record())?;
         if !self.is_locked() {
             self.remove_logs();
             self.remove_lock();
+            self.remove_waiters();
         }
         Ok(())
+    }
+
+    /// Counts launches in, or out. Gives none if more would leave than there are.
+    pub fn count_waiters(&self, change: i64) -> io::Result<Option<u64>> {
+        let file = open_own(&self.path(".waiters"), private().write(true).create(true))?;
+        let count = file.metadata()?.len().checked_add_signed(change);
+        count.map(|count| file.set_len(count).map(|()| count)).transpose()
+    }
+
+    pub fn remove_waiters(&self) {
+        let _ = fs::remove_file(self.path(".waiters"));
     }
 
     /// Fails if the id is taken.
@@ -177,6 +219,18 @@ impl Files {
     fn path(&self, suffix: &str) -> PathBuf {
         self.folder.0.join(format!("{}{suffix}", self.id))
     }
+}
+
+fn decode(file: File) -> io::Result<Result<Record, Flaw>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_RECORD).read_to_end(&mut bytes)?;
+    Ok(Record::decode(&bytes))
+}
+
+/// The supervisor that has the true record in memory, and its descriptor of it.
+fn holder(stored: &Result<Record, Flaw>) -> Option<(ProcessId, i32)> {
+    let status = &stored.as_ref().ok()?.status;
+    Some((status.local_supervisor()?.process, status.held_at?))
 }
 
 /// Follows no symlink, and does not wait for the other end of a FIFO.

@@ -5,13 +5,17 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
 
+use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{self, Signal};
 
 use super::launch::{Order, Receipt};
 use super::record::{Record, State, Status, Supervisor};
 use super::request::Launch;
+use super::retention::KEPT_FOR;
 use super::roster::Roster;
 use super::signals::{self, Signals, Wakeup};
 use super::store::{Files, Folder};
@@ -24,8 +28,9 @@ use crate::support::paths;
 
 /// The roster is written at first often, and then at this interval.
 const ROSTER_INTERVAL: Duration = Duration::from_secs(30);
-/// For how long a result waits for room on the disk.
-const ROOM_PATIENCE: Duration = Duration::from_secs(5);
+/// The shortest and the longest pause between tries to store a result on a full disk.
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+const LAST_RETRY: Duration = Duration::from_secs(60);
 
 /// Makes this process the supervisor of the job that its standard input describes.
 ///
@@ -36,7 +41,7 @@ pub fn supervise() {
     let order = io::stdin().read_to_end(&mut bytes).ok().and_then(|_| decode(&bytes).ok());
     let Some(Order { folder, launch }) = order else { return };
     drop(bytes);
-    let files = Folder(folder.into()).files(launch.id.clone());
+    let files = Folder(pycompat::codec::to_path(&folder)).files(launch.id.clone());
     match detach().and_then(|own| Job::record(files, &launch, own)) {
         Ok(job) => {
             send_receipt(&Ok(job.status.clone()));
@@ -80,6 +85,7 @@ impl Job {
         let boot_id = machine::boot_id().into();
         let status = Status {
             name: launch.name.clone(),
+            has_secret_name: launch.has_secret_name,
             task: launch.task.clone(),
             no_log: launch.invocation.no_log,
             started: Some(machine::now()),
@@ -95,13 +101,12 @@ impl Job {
     }
 
     fn run(self, launch: Launch, signals: &Signals) {
-        let record = match Worker::start(&self.files, launch.invocation, signals) {
-            Ok(worker) => self.watch(worker, launch.limit, signals),
+        let Launch { invocation, stand_in, limit, .. } = launch;
+        let record = match Worker::start(&self.files, invocation, stand_in, signals) {
+            Ok(worker) => self.watch(worker, limit, signals),
             Err(error) => self.lost(format!("its worker could not be started: {error}")),
         };
-        if self.store(&record).is_ok() {
-            self.files.remove_lock();
-        }
+        self.store(&record, signals);
     }
 
     fn watch(&self, mut worker: Worker, limit: Option<Duration>, signals: &Signals) -> Record {
@@ -145,22 +150,41 @@ impl Job {
         Record::lost(self.status.clone(), why)
     }
 
-    fn store(&self, record: &Record) -> io::Result<()> {
-        let started = Instant::now();
-        let error = loop {
-            match self.files.write(record) {
-                Ok(()) => return Ok(()),
-                Err(error) if paths::is_missing(&error) => return Err(error),
-                Err(error) if started.elapsed() > ROOM_PATIENCE => break error,
-                // A result holds the output as well.
-                Err(_) if record.status.state == State::Finished => self.files.remove_logs(),
-                Err(_) => return self.files.overwrite(record),
+    fn store(&self, record: &Record, signals: &Signals) {
+        // After a `cleanup`, nobody is going to read it and so have it erased.
+        if self.status.no_log && !self.files.record().exists() {
+            self.files.remove_logs();
+            return self.files.remove_lock();
+        }
+        match self.files.write(record) {
+            Ok(()) => self.files.remove_lock(),
+            Err(error) if paths::is_missing(&error) => {}
+            Err(error) if record.status.state == State::Finished => {
+                let _ = self.hold(record, &error, signals);
             }
-            std::thread::sleep(Duration::from_millis(100));
-        };
+            Err(_) => _ = self.files.overwrite(record).inspect(|()| self.files.remove_lock()),
+        }
+    }
+
+    /// Keeps a result in memory, where it can be read, until the disk has room for it. What stands
+    /// on disk meanwhile becomes true if this process ends.
+    fn hold(&self, record: &Record, error: &io::Error, signals: &Signals) -> io::Result<()> {
+        let held = memfd_create("record", MemfdFlags::CLOEXEC).map(File::from).ok();
+        let held = held.filter(|held| held.write_all_at(&record.encode(), 0).is_ok());
         let how = if record.status.failed { "failed" } else { "succeeded" };
-        self.files
-            .overwrite(&self.lost(format!("it {how}, but its result was not stored: {error}")))
+        let mut notice = self.lost(format!("it {how}, but its result was not stored: {error}"));
+        notice.status.held_at = held.as_ref().map(File::as_raw_fd);
+        // A result holds the output as well.
+        self.files.remove_logs();
+        self.files.overwrite(&notice)?;
+        self.files.remove_lock();
+        let started = Instant::now();
+        while signals.wait(started.elapsed().clamp(FIRST_RETRY, LAST_RETRY)) == Wakeup::Other
+            && self.files.record().exists()
+            && self.files.write(record).is_err()
+            && started.elapsed() < KEPT_FOR
+        {}
+        Ok(())
     }
 }
 

@@ -9,7 +9,9 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::record::{Flaw, Record};
-use super::{Answer, Job, JobId, KEPT_FOR, Operation, Request, State, handle};
+use super::retention::{EarlierBoots, prune};
+use super::store::Folder;
+use super::{Answer, Job, JobId, KEPT_FOR, Operation, Request, State, Status, handle};
 
 const FINISHED: &str = include_str!("fixtures/format-1-finished.json");
 const RUNNING: &str = include_str!("fixtures/format-1-running.json");
@@ -38,11 +40,71 @@ fn job(answer: Answer) -> Job {
 }
 
 #[test]
-fn format_1_is_still_read_and_written() {
-    let record = Record::decode(FINISHED.as_bytes()).unwrap();
-    assert_eq!((record.status.state, record.status.rc), (State::Finished, Some(3)));
-    assert_eq!(record.result["stdout"], "done");
-    assert_eq!(String::from_utf8(record.encode()).unwrap(), FINISHED.trim());
+fn every_format_is_read_and_the_latest_is_written() {
+    let latest = include_str!("fixtures/format-2-finished.json");
+    let [old, new] = [FINISHED, latest].map(|text| Record::decode(text.as_bytes()).unwrap());
+    assert_eq!((old.status.state, old.status.rc), (State::Finished, Some(3)));
+    assert_eq!(old.result["stdout"], "done");
+    assert_eq!(String::from_utf8(new.encode()).unwrap(), latest.trim());
+    assert_eq!(Status { ended_in_boot: None, ..new.status }, old.status);
+}
+
+#[test]
+fn a_job_of_ansibles_is_read_as_ansible_wrote_it() {
+    for (id, file, state, failed) in [
+        ("j1.1", r#"{"started": true, "finished": false}"#, State::Running, false),
+        ("12.34", r#"{"started": 1, "finished": 0}"#, State::Running, false),
+        ("0123456789abcdef", r#"{"rc": 0, "started": true}"#, State::Finished, false),
+        ("j1.1", r#"{"rc": 3, "failed": true}"#, State::Finished, true),
+        ("j1.1", r#"{"msg": "Timeout exceeded", "child_pid": 7}"#, State::TimedOut, true),
+    ] {
+        let folder = folder(&[(id, file)]);
+        let found = job(status(&folder, id)).status;
+        assert_eq!((found.state, found.failed), (state, failed), "{file}");
+        let killing = ask(&folder, Operation::Kill { id: id.into() });
+        assert_eq!(matches!(killing, Answer::Failed(_)), found.is_running());
+        assert_eq!(fs::read_to_string(folder.path().join(id)).unwrap(), file);
+        assert!(matches!(
+            ask(&folder, Operation::Remove { id: id.into() }),
+            Answer::Removed { .. }
+        ));
+    }
+}
+
+#[test]
+fn a_record_of_ours_that_lost_its_status_never_passes_for_ansibles() {
+    let folder = folder(&[("j1.1", r#"{"rc": 0}"#), ("j1.1.lock", "")]);
+    for _ in 0..2 {
+        assert_eq!(job(status(&folder, "j1.1")).status.state, State::Lost);
+    }
+}
+
+#[test]
+fn a_jump_of_the_clock_prunes_nothing_that_has_just_ended() {
+    let mut record = Record::finished(Status::default(), Default::default());
+    record.status.ended = Some(0);
+    let folder = folder(&[("j1.1", str::from_utf8(&record.encode()).unwrap()), ("j2.2", FINISHED)]);
+    for name in ["j1.1", "j2.2"] {
+        let file = fs::File::open(folder.path().join(name)).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    }
+    let pruned = |earlier| {
+        let jobs = prune(&Folder(folder.path().into()), KEPT_FOR, earlier).unwrap();
+        jobs.iter().map(|job| job.id.to_string()).collect::<String>()
+    };
+    assert_eq!([EarlierBoots::Spare, EarlierBoots::Prune].map(pruned), ["", "j2.2"]);
+}
+
+#[test]
+fn a_result_is_erased_once_every_launch_has_had_it() {
+    let folder = folder(&[("j1.1", FINISHED), ("j1.1.stdout", "done"), ("j1.1.waiters", "..")]);
+    let erase = |launches| job(ask(&folder, Operation::Erase { id: "j1.1".into(), launches }));
+    assert!(!erase(2).status.erased);
+    assert_eq!(job(status(&folder, "j1.1")).result["stdout"], "done");
+    assert!(erase(1).status.erased);
+    for file in fs::read_dir(folder.path()).unwrap() {
+        assert!(!fs::read_to_string(file.unwrap().path()).unwrap().contains("done"));
+    }
 }
 
 #[test]
@@ -99,7 +161,6 @@ fn a_damaged_record_is_a_failure_with_its_reason() {
         ("", "it is cut short"),
         (&RUNNING[..40], "it is cut short"),
         ("[1]", "it is no JSON object"),
-        (r#"{"started": true, "finished": false}"#, "Understudy did not write it"),
         (r#"{"understudy_status": {"format": 1}}"#, "its status is incomplete"),
     ] {
         let lost = job(status(&folder(&[("j1.1", content)]), "j1.1")).status;
@@ -110,9 +171,9 @@ fn a_damaged_record_is_a_failure_with_its_reason() {
 
 #[test]
 fn a_later_format_and_a_symlink_are_refused() {
-    let folder = folder(&[("j1.1", r#"{"understudy_status": {"format": 2}}"#), ("real", FINISHED)]);
+    let folder = folder(&[("j1.1", r#"{"understudy_status": {"format": 3}}"#), ("real", FINISHED)]);
     symlink("real", folder.path().join("j2.2")).unwrap();
-    assert!(matches!(status(&folder, "j1.1"), Answer::Failed(why) if why.contains("has format 2")));
+    assert!(matches!(status(&folder, "j1.1"), Answer::Failed(why) if why.contains("has format 3")));
     assert!(matches!(status(&folder, "j2.2"), Answer::Failed(_)));
 }
 

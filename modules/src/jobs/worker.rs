@@ -26,7 +26,12 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn start(files: &Files, invocation: Invocation, signals: &Signals) -> io::Result<Self> {
+    pub fn start(
+        files: &Files,
+        invocation: Invocation,
+        stand_in: Option<Invocation>,
+        signals: &Signals,
+    ) -> io::Result<Self> {
         let in_memory = memfd_create("reply", MemfdFlags::CLOEXEC).map(File::from);
         let reply = in_memory.or_else(|_| tempfile::tempfile_in(&files.folder.0))?;
         let (far_end, lifeline) = io::pipe()?;
@@ -35,7 +40,7 @@ impl Worker {
             None => {
                 drop(lifeline);
                 signals.unblock();
-                work(files, &Invocation { in_job: true, ..invocation }, far_end, reply)
+                work(files, invocation, stand_in, far_end, reply)
             }
         }
     }
@@ -58,8 +63,9 @@ impl Worker {
     fn read_reply(&mut self) -> Option<Result<Reply, String>> {
         let mut bytes = Vec::new();
         self.reply.rewind().and_then(|()| self.reply.read_to_end(&mut bytes)).ok()?;
-        (!bytes.is_empty())
-            .then(|| decode(&bytes).map_err(|why| format!("its result cannot be decoded: {why}")))
+        (!bytes.is_empty()).then(|| {
+            decode(&bytes).unwrap_or_else(|why| Err(format!("its result cannot be decoded: {why}")))
+        })
     }
 }
 
@@ -70,7 +76,13 @@ fn cause_of_death(status: WaitStatus) -> String {
     }
 }
 
-fn work(files: &Files, invocation: &Invocation, mut lifeline: PipeReader, mut reply: File) -> ! {
+fn work(
+    files: &Files,
+    invocation: Invocation,
+    stand_in: Option<Invocation>,
+    mut lifeline: PipeReader,
+    mut reply: File,
+) -> ! {
     process::umask(Mode::from_raw_mode(0o022));
     let (cancelled, leaving) = (AtomicBool::new(false), Mutex::new(()));
     let watch_supervisor = || {
@@ -86,8 +98,18 @@ fn work(files: &Files, invocation: &Invocation, mut lifeline: PipeReader, mut re
     std::thread::scope(|scope| {
         if std::thread::Builder::new().spawn_scoped(scope, watch_supervisor).is_ok() {
             let logs = Logs { files, open: Mutex::default() };
-            let answer = native::run(&Context::new(invocation, &logs, &cancelled));
-            let _ = reply.write_all(&encode(&answer).unwrap_or_default());
+            let run = |invocation| {
+                let invocation = Invocation { in_job: true, ..invocation };
+                native::run(&Context::new(&invocation, &logs, &cancelled))
+            };
+            let answer = match (run(invocation), stand_in) {
+                (Reply::Declined(_), Some(stand_in)) => run(stand_in),
+                (answer, _) => answer,
+            };
+            let encoded = encode(&Ok::<_, String>(answer)).or_else(|why| {
+                encode(&Err::<Reply, _>(format!("its result cannot be encoded: {why}")))
+            });
+            let _ = reply.write_all(&encoded.unwrap_or_default());
         }
         let _first = leaving.lock();
         std::process::exit(0)

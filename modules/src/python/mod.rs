@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::module::{Object, Result, Stop};
-pub(crate) use output::read_result;
+pub(crate) use output::{flatten_messages, read_result};
 
 /// In Ansible's order. The first that the host has is used.
 pub const INTERPRETERS: [&str; 8] = [

@@ -67,7 +67,7 @@ fn parse(printed: &str) -> Result<(Object, &str), String> {
 }
 
 /// ansible-core 2.19 sends errors, warnings and deprecations as structures. Playbooks see text.
-fn flatten_messages(result: &mut Object) {
+pub fn flatten_messages(result: &mut Object) {
     let text_of = |summary: &Json| summary.pointer("/event/msg").cloned();
     if let Some(Json::String(message)) = result.get("exception").and_then(text_of) {
         let traceback = result["exception"].pointer("/event/formatted_traceback").cloned();

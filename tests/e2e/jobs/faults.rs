@@ -167,7 +167,7 @@ fn an_interrupted_run_says_how_to_reach_its_jobs() {
 }
 
 #[test]
-fn a_full_disk_refuses_a_launch_and_misreports_no_job() {
+fn a_full_disk_refuses_a_launch_and_loses_no_result() {
     let sshd =
         Sshd::machine("mkdir /tmp/small; mount -t tmpfs -o size=64k,mode=1777 none /tmp/small");
     let play = "
@@ -176,14 +176,16 @@ fn a_full_disk_refuses_a_launch_and_misreports_no_job() {
           vars: {ansible_async_dir: /tmp/small/jobs}
           ignore_errors: true
           tasks:
-            - {shell: cat /dev/zero > /tmp/small/fill; true, async: 60, poll: 60, register: filler}
+            - {shell: cat /dev/zero > /tmp/small/fill; seq 2000, async: 60, poll: 0, register: job}
+            - {async_status: 'jid={{ job.ansible_job_id }}', register: seen, until: seen is finished}
             - {command: touch /tmp/ran, async: 60, poll: 0, register: refused}
             - {stat: {path: /tmp/ran}, register: trace}
+            - {file: {path: /tmp/small/fill, state: absent}}
+            - {wait_for: {path: '{{ job.results_file }}', search_regex: n2000}, register: stored}
             - ignore_errors: false
               assert:
                 that:
-                  - filler.job_state == 'lost'
-                  - filler.msg is search('it succeeded, but its result was not stored.*No space left')
+                  - seen.stdout_lines | length == 2000 and stored is succeeded
                   - refused.msg is search('No space left') and not trace.stat.exists
     ";
     sshd.folder(&["web"]).play(play, []).succeeds();

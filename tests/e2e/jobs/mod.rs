@@ -4,3 +4,4 @@ mod command_line;
 mod faults;
 mod playbooks;
 mod queue;
+mod secrets;

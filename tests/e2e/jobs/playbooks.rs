@@ -65,19 +65,6 @@ fn a_binary_module_gets_its_arguments_as_json() {
     folder.play(play, []).succeeds();
 }
 
-#[test]
-fn the_status_of_a_no_log_job_is_registered_and_not_printed() {
-    let play = "
-        - hosts: all
-          gather_facts: false
-          tasks:
-            - {command: echo made-up-secret, async: 60, poll: 0, no_log: true, register: job}
-            - {async_status: 'jid={{ job.ansible_job_id }}', register: seen, until: seen.finished}
-            - {assert: {that: seen.stdout | length == 14}}
-    ";
-    Folder::new().play(play, ["-vvvv"]).succeeds().never_says("made-up-secret");
-}
-
 fn launch_and_join(count: usize) {
     let play = r#"
         - hosts: all

@@ -129,7 +129,7 @@ impl<'a> Outlet<'a> {
                 self.take(stream, b"\n");
             }
         }
-        let [stdout, stderr] = self.kept.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] = self.kept.map(pycompat::codec::from_vec);
         Printed { stdout, stderr, truncated }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::Order;
 use crate::connection::LinkError;
+use crate::report::strict;
 use crate::run::Exit;
 
 pub(super) struct Row {
@@ -52,8 +53,8 @@ impl Survey {
     }
 
     pub fn json(&self) -> String {
-        let rows: Json = self.rows.iter().map(|row| row.json(self.order)).collect();
-        format!("{rows:#}\n")
+        let line = |row: &Row| pycompat::json::dumps(&strict(&row.json(self.order)));
+        format!("[{}]\n", self.rows.iter().map(line).join(",\n "))
     }
 
     /// For standard error.
@@ -90,7 +91,7 @@ impl Survey {
             Order::Logs(_) if job.status.no_log => Some("its output is hidden by no_log"),
             Order::Logs(_) if job.output.truncated => Some("its output was cut at the limit"),
             Order::Wait { .. } if job.status.is_running() => Some("it still runs"),
-            Order::Wait { .. } => job.status.reason.as_deref(),
+            Order::Wait { .. } => reason(&job.status),
             _ => None,
         }
     }
@@ -103,7 +104,7 @@ impl Row {
         let cells = [
             Some(self.host.to_string()),
             Some(self.job.id.to_string()),
-            status.name.clone(),
+            name(status).map(String::from),
             Some(if has_failed { "finished (failed)".into() } else { status.state.to_string() }),
             rc(status).map(|rc| rc.to_string()),
             moment(status.started),
@@ -121,11 +122,11 @@ impl Row {
         let mut row = json!({
             "host": self.host.as_str(),
             "id": id,
-            "name": status.name,
+            "name": name(status),
             "task": status.task,
             "state": status.state,
             "failed": status.failed,
-            "reason": status.reason,
+            "reason": reason(status),
             "rc": rc(status),
             "started": moment(status.started),
             "ended": moment(status.ended),
@@ -145,6 +146,15 @@ impl Row {
     }
 }
 
+fn name(status: &Status) -> Option<&str> {
+    status.name.as_deref().map(|name| if status.has_secret_name { "(hidden)" } else { name })
+}
+
+/// A module that declines may quote its arguments.
+fn reason(status: &Status) -> Option<&str> {
+    status.reason.as_deref().filter(|_| !(status.no_log && status.declined))
+}
+
 fn rc(status: &Status) -> Option<i64> {
     status.rc.filter(|_| !status.no_log)
 }
@@ -160,5 +170,6 @@ fn moment(seconds: Option<u64>) -> Option<String> {
 
 /// A host's words get no control of the terminal.
 fn printable(text: &str, most: usize) -> String {
+    let text = pycompat::codec::shown(text);
     text.chars().map(|it| if it.is_control() { ' ' } else { it }).take(most).collect()
 }

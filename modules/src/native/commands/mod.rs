@@ -8,7 +8,7 @@ mod staged;
 
 use crate::module::Module;
 
-pub(super) const MODULES: &[Module] = &[
+pub(crate) const MODULES: &[Module] = &[
     Module::new::<command::Arguments>("command").with_check_mode(),
     Module::new::<command::Shell>("shell").with_check_mode(),
     Module::new::<ping::Arguments>("ping").with_check_mode(),
