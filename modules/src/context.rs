@@ -1,14 +1,17 @@
 //! One run of one module: what it was asked, and its line back to whoever asked.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use pycompat::codec;
 use serde::{Deserialize, Serialize};
 
 use crate::module::{Object, Result, Stop};
+use crate::process::Rolls;
 use crate::support::BUFFER;
 
 /// A request to run a module. It crosses the wire, and is handed to a job's supervisor.
@@ -90,7 +93,9 @@ impl Caller for Nobody {
 pub struct Context<'a> {
     pub(crate) invocation: &'a Invocation,
     pub(crate) caller: &'a dyn Caller,
+    pub(crate) rolls: Rolls,
     cancelled: &'a AtomicBool,
+    saw_cancellation: Cell<bool>,
     warnings: RefCell<Vec<String>>,
 }
 
@@ -100,7 +105,13 @@ impl<'a> Context<'a> {
         caller: &'a dyn Caller,
         cancelled: &'a AtomicBool,
     ) -> Self {
-        Self { invocation, caller, cancelled, warnings: RefCell::default() }
+        let (rolls, saw_cancellation, warnings) = Default::default();
+        Self { invocation, caller, rolls, cancelled, saw_cancellation, warnings }
+    }
+
+    /// Has the module's commands listed while they run.
+    pub(crate) fn listing_on(self, rolls: Rolls) -> Self {
+        Self { rolls, ..self }
     }
 
     /// For a run in the caller's own process, which moves no files and cannot be cancelled.
@@ -124,7 +135,13 @@ impl<'a> Context<'a> {
 
     /// A variable of the task's `environment`, or else of the agent's own.
     pub(crate) fn variable(&self, name: &str) -> Option<String> {
-        self.invocation.environment.get(name).cloned().or_else(|| std::env::var(name).ok())
+        self.invocation.environment.get(name).cloned().or_else(|| codec::variable(name))
+    }
+
+    /// What the task's processes get on top of the agent's own environment.
+    pub(crate) fn environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        let of_task = self.invocation.environment.iter();
+        of_task.map(|(name, value)| (codec::to_os(name), codec::to_os(value)))
     }
 
     pub(crate) fn warn(&self, warning: impl Into<String>) {
@@ -136,7 +153,13 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
+        self.saw_cancellation.set(self.cancelled.load(Ordering::Relaxed));
+        self.saw_cancellation.get()
+    }
+
+    /// Whether the module was cut short. If not, its result is good even if it came too late.
+    pub(crate) fn was_stopped(&self) -> bool {
+        self.saw_cancellation.get()
     }
 
     /// Sleeps, and fails soon after the task is cancelled.

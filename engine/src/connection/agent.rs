@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
+use modules::protocol::{Origin, Urgency};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::launch::{self, Dialogue, Refusal};
-use super::link::{Link, Outbox};
+use super::link::{Link, Outbox, Ticket};
 use super::target::{Escalation, Route, Target};
-use super::transport::{self, Channel, Purpose, tunnel};
+use super::transport::{self, Channel, Purpose, Writer, tunnel};
 use super::{Context, LinkError, Result, lock, random};
 
 /// How long an idle agent's exit is waited for. On a slow link it leaves after the controller.
@@ -53,7 +54,8 @@ impl Agent {
         let (context, route) = (context.clone(), route.clone());
         let (others, links, connecting, closed) = Default::default();
         let next_id = AtomicU64::new(context.first_id.load(Relaxed));
-        let (first_link, first_outbox) = context.new_link(Vec::new());
+        let (first_link, first_outbox) =
+            context.new_link(origin(&route, escalation.as_ref()), Vec::new());
         let first_outbox = Mutex::new(Some(first_outbox));
         Arc::new(Self {
             context,
@@ -110,13 +112,22 @@ impl Agent {
         lock(&self.links).last().cloned()
     }
 
-    pub fn link_count(&self) -> usize {
-        lock(&self.links).len()
+    /// The latest, and those that it has replaced but that still have work or a place to keep.
+    fn live_links(&self) -> Vec<Arc<Link>> {
+        lock(&self.links).iter().filter(|link| link.is_up()).cloned().collect()
     }
 
-    /// A link that is up. `login` is this agent itself, or the one that started it.
+    /// Tells this agent and its become users'. Gives a ticket for each that has a task to stop.
+    pub fn interrupt(&self, urgency: Urgency) -> Vec<Ticket> {
+        let own = self.live_links().into_iter().map(|link| link.interrupt(self.next_id(), urgency));
+        let mut tickets: Vec<_> = own.filter(|ticket| ticket.link().is_busy()).collect();
+        tickets.extend(lock(&self.others).values().flat_map(|agent| agent.interrupt(urgency)));
+        tickets
+    }
+
+    /// A link that is up and takes tasks. `login` is this agent itself, or the one that started it.
     pub async fn link(&self, login: &Self) -> Result<Arc<Link>> {
-        let live = || self.latest_link().filter(|link| link.is_up());
+        let live = || self.latest_link().filter(|link| link.takes_tasks());
         if let Some(link) = live() {
             return Ok(link);
         }
@@ -131,15 +142,27 @@ impl Agent {
             (None, Some((when, error))) if *when >= asked => return Err(error.clone()),
             (None, _) => {}
         }
+        let outdated = self.latest_link().filter(|link| link.is_up());
         let linked = match (&self.escalation, self.latest_link()) {
             (Some(escalation), _) => Box::pin(self.escalate(login, escalation)).await,
+            (None, Some(old)) if outdated.is_some() => match Box::pin(self.log_in()).await {
+                // The play may have locked the door behind itself. Ansible, too, would stay inside.
+                Err(_) if old.is_up() => {
+                    old.carry_on();
+                    return Ok(old);
+                }
+                linked => linked,
+            },
             (None, Some(lost)) if failure.is_none() && self.waits_for_host() => {
                 Box::pin(self.log_in_again(&lost)).await
             }
             (None, _) => Box::pin(self.log_in_with_retries()).await,
         };
         *failure = linked.as_ref().err().map(|error| (Instant::now(), error.clone()));
-        lock(&self.links).extend(linked.as_ref().ok().cloned());
+        if let Ok(link) = &linked {
+            lock(&self.links).push(link.clone());
+            outdated.inspect(|old| old.note_replaced());
+        }
         linked
     }
 
@@ -152,9 +175,7 @@ impl Agent {
 
     async fn close_link(&self, patience: Duration) {
         self.closed.store(true, Relaxed);
-        if let Some(link) = self.latest_link() {
-            link.close(patience).await;
-        }
+        join_all(self.live_links().iter().map(|link| link.close(patience))).await;
     }
 
     async fn log_in_with_retries(&self) -> Result<Arc<Link>> {
@@ -223,20 +244,21 @@ impl Agent {
         let channel = match route.is_local().then(|| transport::local_agent(context)) {
             Some(Ok(channel)) => channel,
             _ => {
-                let purpose =
-                    if self.link_count() == 0 { Purpose::Agent } else { Purpose::Successor };
+                let has_dropped = self.latest_link().is_some_and(|link| !link.is_up());
+                let purpose = if has_dropped { Purpose::Successor } else { Purpose::Agent };
                 transport::open(context, route, &[&route.sh, "-c", &self.script()?], purpose)
                     .await?
             }
         };
-        self.await_agent(channel).await.map_err(|refusal| refusal.of_login(route))
+        self.await_agent((channel, None)).await.map_err(|refusal| refusal.of_login(route))
     }
 
     async fn escalate(&self, login: &Self, escalation: &Escalation) -> Result<Arc<Link>> {
         let sh = self.route.sh.as_str();
         let command = escalation.wrap(&[sh, "-c", &self.script()?]);
         let tunnel = |outer| {
-            tunnel::open(outer, login.next_id(), [sh, "-c", &command].map(String::from).into())
+            let words = [sh, "-c", &command].map(String::from).into();
+            tunnel::open(outer, login.next_id(), words).map(|(it, frames)| (it, Some(frames)))
         };
         if let Some(coming) = login.coming_link().cloned() {
             let escalated = self.await_agent(tunnel(coming.clone())?).map(Ok);
@@ -257,10 +279,15 @@ impl Agent {
     }
 
     fn script(&self) -> Result<String> {
-        Ok(launch::script(self.context.images.all().map_err(LinkError::Failed)?, &self.route))
+        let images = self.context.images.all().map_err(LinkError::Failed)?;
+        Ok(launch::script(images, &self.route, self.escalation.as_ref()))
     }
 
-    async fn await_agent(&self, channel: Channel) -> std::result::Result<Arc<Link>, Refusal> {
+    /// The writer takes the frames, if the command's input is not to.
+    async fn await_agent(
+        &self,
+        (channel, frames): (Channel, Option<Writer>),
+    ) -> std::result::Result<Arc<Link>, Refusal> {
         let Self { context, route, escalation, .. } = self;
         let mut dialogue = Dialogue::new(
             channel,
@@ -268,24 +295,35 @@ impl Agent {
             &context.questions,
             context.patience(route),
         )
-        .sending_ahead(lock(&self.first_outbox).take());
+        .sending_ahead(lock(&self.first_outbox).take(), frames);
         launch::await_agent(&mut dialogue, context.images.all().map_err(Refusal::Failed)?).await?;
         let (channel, unread, outbox) = dialogue.finish();
-        let predecessors = lock(&self.links).iter().map(|link| link.token).collect();
-        Ok(Link::start(outbox.unwrap_or_else(|| context.new_link(predecessors).1), channel, unread))
+        let predecessors =
+            lock(&self.links).iter().filter(|link| !link.is_up()).map(|link| link.token).collect();
+        let fresh = || context.new_link(origin(route, escalation.as_ref()), predecessors).1;
+        Ok(Link::start(outbox.unwrap_or_else(fresh), channel, unread))
     }
 }
 
 impl Drop for Agent {
     fn drop(&mut self) {
-        let (others, link) = (std::mem::take(&mut *lock(&self.others)), self.latest_link());
+        let (others, links) = (std::mem::take(&mut *lock(&self.others)), self.live_links());
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
-        if let Some(link) = link.filter(|link| link.is_up() && !self.closed.load(Relaxed)) {
+        if !links.is_empty() && !self.closed.load(Relaxed) {
             runtime.spawn(async move {
                 join_all(others.values().map(|agent| agent.close_link(Duration::ZERO))).await;
-                link.say_goodbye();
+                links.iter().for_each(|link| link.say_goodbye());
             });
         }
+    }
+}
+
+fn origin(route: &Route, escalation: Option<&Escalation>) -> Origin {
+    match escalation {
+        Some(escalation) if escalation.may_use_shell() => Origin::BecomeThroughShell,
+        Some(_) => Origin::Become,
+        None if route.is_local() => Origin::Direct,
+        None => Origin::Login,
     }
 }
 

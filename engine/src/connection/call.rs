@@ -7,6 +7,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use dsl::template::Recorder;
 use modules::context::{Attachment, Invocation, Stream};
 use modules::protocol::{CHUNK, Event, Port, ToAgent};
 use serde_bytes::ByteBuf;
@@ -47,6 +48,7 @@ impl Source {
 
     /// A large file is hashed once for all hosts, and is never held in memory.
     pub async fn file(path: &Path) -> io::Result<Self> {
+        Recorder::note_file(path);
         let file = File::open(path)?;
         if file.metadata()?.len() <= INLINE {
             let mut bytes = Vec::new();

@@ -20,7 +20,7 @@ mod transport;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ use dsl::template::{Recorder, Renderer};
 use dsl::value::Text;
 use futures_util::future::join_all;
 use modules::protocol::encoding::{decode, encode};
-use modules::protocol::{Start, Token};
+use modules::protocol::{Origin, Start, Token, Urgency};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::lock;
@@ -48,7 +48,7 @@ pub use images::AgentImage;
 pub use raw::RawOutput;
 pub use secret::Secret;
 pub use session::{Batch, Session};
-pub use target::{Defaults, Keywords, Target};
+pub use target::{Defaults, Keywords, Machine, Target};
 pub(crate) use trail::{Mark, News, TRAIL, Trail, digest, note_typed_password};
 
 const SILENCE_LIMIT: Setting =
@@ -79,9 +79,10 @@ pub struct Connections {
     context: Arc<Context>,
     defaults: Defaults,
     logins: Mutex<HashMap<(Text, Route), Arc<Agent>>>,
-    places: Mutex<HashMap<Text, SharedPlace>>,
+    places: Mutex<HashMap<Machine, SharedPlace>>,
     /// Those that only a session keeps alive.
     detached: Mutex<Vec<Weak<Agent>>>,
+    interrupted: AtomicBool,
 }
 
 /// What every agent of a run shares.
@@ -97,9 +98,10 @@ struct Context {
 }
 
 impl Context {
-    fn new_link(&self, predecessors: Vec<Token>) -> (Arc<Link>, Outbox) {
+    fn new_link(&self, origin: Origin, predecessors: Vec<Token>) -> (Arc<Link>, Outbox) {
         let token = Token(random(), random());
-        Link::new(Start { token, silence_limit: self.silence_limit, predecessors })
+        let Self { silence_limit, reconnect_limit, .. } = *self;
+        Link::new(Start { token, silence_limit, reconnect_limit, origin, predecessors })
     }
 
     /// How long a login, or a become program, may take over each step of its start.
@@ -130,8 +132,8 @@ impl Connections {
             reconnect_limit: seconds(&RECONNECT_LIMIT, 60.0, 0.0)?,
             settings,
         };
-        let (logins, places, detached) = Default::default();
-        Ok(Self { context: Arc::new(context), defaults, logins, places, detached })
+        let (logins, places, detached, interrupted) = Default::default();
+        Ok(Self { context: Arc::new(context), defaults, logins, places, detached, interrupted })
     }
 
     /// A resumed run collects requests under their old ids, so its own must be others.
@@ -159,7 +161,7 @@ impl Connections {
         Session::new(
             login.clone(),
             target,
-            lock(&self.places).entry(target.name.clone()).or_default().clone(),
+            lock(&self.places).entry(target.machine()).or_default().clone(),
         )
     }
 
@@ -171,15 +173,14 @@ impl Connections {
         executable: Option<&str>,
     ) -> Result<RawOutput> {
         let footprint = Footprint::of_command(&target.addressee(), command, executable);
-        if let Some(footprint) = &footprint {
-            if footprint.has_past()
-                && let Some(answer) = footprint.recall(&self.session(target)).await?
-            {
-                return decode(&answer).map_err(LinkError::Failed);
-            }
-            footprint.note_sent(None);
+        if let Some(footprint) = footprint.as_ref().filter(|footprint| footprint.has_past())
+            && let Some(answer) = footprint.recall(&self.session(target)).await?
+        {
+            return decode(&answer).map_err(LinkError::Failed);
         }
-        let running = raw::run(&self.context, target, command, executable);
+        let prelude = self.session(&target.without_become()).prelude().await?;
+        footprint.iter().for_each(|footprint| footprint.note_sent(None));
+        let running = raw::run(&self.context, target, &prelude, command, executable);
         let output = self.context.admission.admit(running).await?;
         if let Some(footprint) = footprint
             && let Ok(answer) = encode(&output)
@@ -203,8 +204,25 @@ impl Connections {
         transport::forget_login(&self.context, &target.route).await;
     }
 
+    /// Tells every host at once how urgently to stop the tasks that are cancelled from now on.
+    /// The future is ready when they have stopped.
+    pub(crate) fn interrupt(&self, urgency: Urgency) -> impl Future<Output = ()> + use<> {
+        self.interrupted.store(true, Ordering::Relaxed);
+        let mut logins: Vec<_> = lock(&self.logins).values().cloned().collect();
+        logins.extend(lock(&self.detached).iter().filter_map(Weak::upgrade));
+        let tickets: Vec<_> = logins.iter().flat_map(|login| login.interrupt(urgency)).collect();
+        async {
+            for mut ticket in tickets {
+                ticket.next().await;
+            }
+        }
+    }
+
     /// Stops whatever still runs in the foreground, and ends every agent.
     pub async fn close(&self) {
+        if self.interrupted.load(Ordering::Relaxed) {
+            self.interrupt(Urgency::Gentle).await;
+        }
         let mut logins: Vec<_> = lock(&self.logins).drain().map(|(_, login)| login).collect();
         logins.extend(lock(&self.detached).drain(..).filter_map(|login| login.upgrade()));
         join_all(logins.iter().map(|login| login.close())).await;

@@ -31,9 +31,11 @@ pub struct RawOutput {
     pub was_cut_off: bool,
 }
 
+/// `prelude` is shell text that the login's shell runs first.
 pub async fn run(
     context: &Context,
     target: &Target,
+    prelude: &str,
     command: &str,
     executable: Option<&str>,
 ) -> Result<RawOutput> {
@@ -41,8 +43,11 @@ pub async fn run(
     let command =
         executable.map_or(command.into(), |it| format!("{it} -c {}", shlex::quote(command)));
     let (channel, early) = match &target.escalation {
-        Some(escalation) => escalate(context, target, escalation, &command).await?,
-        None => (transport::open(context, route, &[&command], Purpose::Raw).await?, Vec::new()),
+        Some(escalation) => escalate(context, target, escalation, prelude, &command).await?,
+        None => {
+            let text = format!("{prelude}{command}");
+            (transport::open(context, route, &[&text], Purpose::Raw).await?, Vec::new())
+        }
     };
     tokio::select! {
         output = gather(channel, early, route) => output,
@@ -55,13 +60,14 @@ async fn escalate(
     context: &Context,
     target: &Target,
     escalation: &Escalation,
+    prelude: &str,
     command: &str,
 ) -> Result<(Channel, Vec<u8>)> {
     let route = &target.route;
     // In two parts, because a refusal may quote the command.
     let (start, end) = MARKER.split_at(1);
     let announced = format!("echo {start}\"{end}\"; {command}");
-    let command = escalation.wrap(&[&route.sh, "-c", &announced]);
+    let command = prelude.to_owned() + &escalation.wrap(&[&route.sh, "-c", &announced]);
     let channel = transport::open(context, route, &[&command], Purpose::Raw).await?;
     let mut dialogue =
         Dialogue::new(channel, Some(escalation), &context.questions, context.patience(route));

@@ -167,6 +167,13 @@ impl Journal {
         }
     }
 
+    /// The same in every sitting of this run, and in no other run. A preview has none.
+    pub fn identity(&self) -> Option<u128> {
+        let machine = rustix::system::uname().nodename().to_bytes().to_vec();
+        let place = (machine, self.store.path(&self.id).into_os_string());
+        (self.role != Role::Preview).then(|| crate::connection::digest(&place))
+    }
+
     pub fn is_resumed(&self) -> bool {
         self.role != Role::First
     }

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::template::Renderer;
-use dsl::value::Text;
 use futures_util::future::join_all;
 use itertools::Itertools;
 use modules::queue::Run;
@@ -20,7 +19,7 @@ pub use options::Options;
 use place::{Place, Refusal, Terms};
 
 use crate::actions::{Action, Reach, Result, Step};
-use crate::connection::{Connections, Target};
+use crate::connection::{Connections, Keywords, Machine, Target};
 use crate::events::Events;
 use crate::jobs::text_variable;
 use crate::lock;
@@ -33,20 +32,22 @@ pub(crate) struct Queue {
     run: Run,
     events: Events,
     /// The hosts that the run holds, each with the task that guards its place.
-    held: Mutex<HashMap<Text, AbortHandle>>,
+    held: Mutex<HashMap<Machine, AbortHandle>>,
     /// Two names for one host must not wait side by side, since only the first owns the entry.
     late_turn: tokio::sync::Mutex<()>,
 }
 
 impl Queue {
     /// `activity` tells the runs that wait what this one does, such as the names of its playbooks.
-    pub fn new(options: Options, activity: &str, events: Events) -> Self {
+    /// With its journal's `identity`, a resumed run does not wait behind its own jobs.
+    pub fn new(options: Options, identity: Option<u128>, activity: &str, events: Events) -> Self {
         let user = ["USER", "LOGNAME"].iter().find_map(|name| std::env::var(name).ok());
         let user = user.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw()));
         let (system, pid) = (rustix::system::uname(), std::process::id());
         let (machine, activity) = (system.nodename().to_string_lossy(), format!("{activity:.200}"));
+        let random = || u128::from(getrandom::u64().unwrap_or_default()) << 32 | u128::from(pid);
         let run = Run {
-            token: format!("{:016x}{pid:08x}", getrandom::u64().unwrap_or_default()),
+            token: format!("{:032x}", identity.unwrap_or_else(random)),
             description: format!("{user}@{machine} ({activity}, pid {pid})"),
         };
         Self { options, run, events, held: Mutex::default(), late_turn: Default::default() }
@@ -61,7 +62,7 @@ impl Queue {
         connections: &Connections,
         hosts: Vec<(Target, Renderer)>,
     ) -> std::result::Result<(), Diagnostic> {
-        let hosts = hosts.iter().unique_by(|(target, _)| target.name().clone());
+        let hosts = hosts.iter().unique_by(|(target, _)| target.machine());
         let places: Vec<_> =
             hosts.flat_map(|(target, it)| self.place(connections, target, it)).collect();
         let ranks = join_all(places.iter().map(|place| place.rank())).await;
@@ -85,16 +86,19 @@ impl Queue {
         // The queue of a host that is still to come up cannot be asked.
         let is_harmless =
             |action: &Action| action.reach != Reach::Host || action.name == "wait_for_connection";
-        if step.action.is_some_and(is_harmless) || self.holds(step.executor()) {
+        if step.action.is_some_and(is_harmless) {
             return Ok(());
         }
-        let place =
-            self.place(&step.services.connections, &step.target()?, &step.executor_variables()?)?;
+        let target = step.target()?;
+        if self.holds(&target.machine()) || is_errand_on_controller(step, &target)? {
+            return Ok(());
+        }
+        let place = self.place(&step.services.connections, &target, &step.executor_variables()?)?;
         let terms = self.terms(Some(self.options.timeout.unwrap_or(LATE_PATIENCE)));
         // The login comes first, so that hosts that are down do not each keep the others waiting.
         place.rank().await?;
         let _turn = self.late_turn.lock().await;
-        if !self.holds(step.executor()) {
+        if !self.holds(&place.machine) {
             self.hold(place, terms).await?;
         }
         Ok(())
@@ -106,13 +110,13 @@ impl Queue {
     }
 
     async fn hold(&self, place: Place, terms: Terms) -> std::result::Result<(), Refusal> {
-        place.wait_for_turn(terms).await?;
-        lock(&self.held).insert(place.host.clone(), place.guard());
+        let turn = place.wait_for_turn(terms).await?;
+        lock(&self.held).insert(place.machine.clone(), place.guard(turn));
         Ok(())
     }
 
-    fn holds(&self, host: &Text) -> bool {
-        lock(&self.held).contains_key(host)
+    fn holds(&self, machine: &Machine) -> bool {
+        lock(&self.held).contains_key(machine)
     }
 
     fn terms(&self, patience: Option<Duration>) -> Terms {
@@ -130,6 +134,7 @@ impl Queue {
             text_variable(variables, "understudy_queue_dir")?.or(self.options.folder.clone());
         Ok(Place {
             host: target.name().clone(),
+            machine: target.machine(),
             // The queue is for all users, so the login's own agent can keep the place.
             session: connections.session(&target.without_become()),
             folder: folder.filter(|folder| !folder.is_empty()),
@@ -137,4 +142,13 @@ impl Queue {
             events: self.events.clone(),
         })
     }
+}
+
+/// Whether the step runs here for another host, by delegation or by its `connection` keyword.
+fn is_errand_on_controller(step: &Step, target: &Target) -> Result<bool> {
+    if !target.is_local() || step.executor() != &step.site.host {
+        return Ok(target.is_local());
+    }
+    let (connections, variables) = (&step.services.connections, step.executor_variables()?);
+    Ok(!connections.target(&variables, target.name(), &Keywords::default())?.is_local())
 }

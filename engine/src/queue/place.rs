@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use dsl::value::Text;
-use modules::queue::{Answer, Claim, Operation, Request, Run};
+use modules::queue::{Answer, Claim, Operation, Request, Run, Turn};
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep};
 
 use crate::actions::Fault;
-use crate::connection::{LinkError, Session};
+use crate::connection::{LinkError, Machine, Session};
 use crate::events::{Event, Events};
 
 /// How often a waiting run learns who holds the host now. Its own turn wakes it at once.
@@ -37,6 +37,7 @@ impl From<Refusal> for Fault {
 
 pub(super) struct Place {
     pub host: Text,
+    pub machine: Machine,
     pub session: Session,
     pub folder: Option<String>,
     pub run: Run,
@@ -51,14 +52,14 @@ impl Place {
         }
     }
 
-    pub async fn wait_for_turn(&self, terms: Terms) -> Result<(), Refusal> {
+    pub async fn wait_for_turn(&self, terms: Terms) -> Result<Turn, Refusal> {
         let (host, mut shown, mut patience) = (&self.host, None, Duration::ZERO);
         let tell = |behind| self.events.emit(Event::Queued { host: host.clone(), behind });
-        loop {
+        let turn = loop {
             let (run, most_waiting, pace) = (self.run.clone(), terms.most_waiting, sleep(patience));
             let claim = Claim { run, most_waiting, patience, has_held: false };
             let holder = match self.ask(Operation::Take(claim)).await? {
-                Answer::Held => break,
+                Answer::Held(turn) => break turn,
                 Answer::Waiting { holder, .. } => holder.to_string(),
                 Answer::Full { holder, waiting } => {
                     return Err(Refusal::Busy(format!(
@@ -79,29 +80,19 @@ impl Place {
                 )));
             }
             (shown, patience) = (Some(holder), left.unwrap_or(NEWS_INTERVAL).min(NEWS_INTERVAL));
-        }
+        };
         if shown.is_some() {
             tell(None);
         }
-        Ok(())
+        Ok(turn)
     }
 
-    /// A place lasts as long as its link. So each later link must take it back before it does
-    /// anything else, and the next is made at once, not only when the host has a task.
-    pub fn guard(&self) -> AbortHandle {
+    /// The host reserves the place only for a time once its link has dropped.
+    pub fn guard(&self, turn: Turn) -> AbortHandle {
         let (run, patience) = (self.run.clone(), Duration::ZERO);
         let claim = Claim { run, most_waiting: None, patience, has_held: true };
-        self.session.on_reconnect(Some(self.request(Operation::Take(claim))));
-        let (session, any_request) = (self.session.clone(), self.request(Operation::Identify));
-        let watch = async move {
-            loop {
-                session.lost().await;
-                if session.queue(any_request.clone()).await.is_err() {
-                    break;
-                }
-            }
-        };
-        tokio::spawn(watch).abort_handle()
+        let take_back = self.request(Operation::Take(claim));
+        tokio::spawn(self.session.guard_place(turn, take_back)).abort_handle()
     }
 
     fn request(&self, operation: Operation) -> Request {

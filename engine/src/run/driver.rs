@@ -36,7 +36,7 @@ impl Driver {
         Self {
             facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
-            interrupted: signals::listen(),
+            interrupted: signals::listen(&services),
             memory,
             run,
             services,

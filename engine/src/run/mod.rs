@@ -131,8 +131,10 @@ impl Run {
             rehearsal::compare(journal, &mut self, events)?;
             journal.resume()?;
         }
+        let identity = journal.as_ref().and_then(Journal::identity);
         let memory = journal.map(Memory::new);
         let activity = self.playbooks.iter().map(|playbook| &playbook.name).join(" ");
+        let queue = self.options.queue.clone();
         let services = Services {
             connections: Connections::new(
                 agent,
@@ -143,7 +145,7 @@ impl Run {
             catalog: self.catalog.clone(),
             events: events.clone(),
             jobs: Default::default(),
-            queue: self.options.queue.clone().map(|it| Queue::new(it, &activity, events.clone())),
+            queue: queue.map(|options| Queue::new(options, identity, &activity, events.clone())),
             settings,
             loader,
         };

@@ -1,143 +1,207 @@
 //! What an agent leaves on disk for its successor, when a link drops.
 //!
-//! Each agent has a folder, `attempts-1/TOKEN`, which a clean exit removes. While the link is
-//! up a task writes nothing there.
+//! Each agent has a folder, `attempts-2/HASH-OF-TOKEN`, which a clean exit removes.
 //!
 //! | File | Written by | Meaning |
 //! |---|---|---|
 //! | `alive` | the agent | Its pid. Locked while it lives, and touched while it winds down |
+//! | `ID.BOOT.SESSION.PID` | the agent | A command of that request is running: see [`Roll`] |
 //! | `retire` | the successor | The link has dropped |
 //! | `held` | the agent | The ids of all undelivered requests. It will accept no more |
-//! | `ID.outcome` | the agent | The outcome of one of them |
+//! | `ID.outcome` | the agent | The outcome of one of them, until the controller has it |
 //! | `ID.cancel` | the successor | That one is no longer wanted |
+//!
+//! An outcome is encrypted with the token, which is on no disk of the host. In version 1 it was a
+//! plain frame, and the folder was `attempts-1/TOKEN`.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use serde::Serialize;
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use rustix::fs::{MemfdFlags, memfd_create};
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
+use super::lock;
+use crate::accounts;
+use crate::process::Roll;
 use crate::protocol::frame::{Decoder, Encoder};
 use crate::protocol::{Outcome, Token};
 
 /// The number is the version of this layout and of the files in it.
-const STORE: &str = "attempts-1";
+const STORE: &str = "attempts-2";
+const STORE_1: &str = "attempts-1";
 /// For how long outcomes wait to be collected.
 const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The folders of all of one user's agents.
 pub struct Store {
     /// Reached by descriptor, since a task may rename or remount the home that holds it.
-    root: File,
+    cache: File,
 }
 
 impl Store {
     pub fn open(cache: &Path) -> io::Result<Self> {
-        let path = cache.join(STORE);
-        DirBuilder::new().recursive(true).mode(0o700).create(&path)?;
-        Ok(Self { root: File::open(path)? })
+        DirBuilder::new().recursive(true).mode(0o700).create(cache.join(STORE))?;
+        Ok(Self { cache: File::open(cache)? })
     }
 
-    fn path(&self) -> PathBuf {
-        format!("/proc/self/fd/{}", self.root.as_raw_fd()).into()
+    fn path(&self, store: &str) -> PathBuf {
+        format!("/proc/self/fd/{}/{store}", self.cache.as_raw_fd()).into()
+    }
+
+    /// A become user's agent had its cache in the home then.
+    fn of_version_1(&self) -> impl Iterator<Item = PathBuf> {
+        let in_home = accounts::expand_home("~/.cache/understudy").join(STORE_1);
+        let user = rustix::process::geteuid().as_raw();
+        let is_own = move |store: &PathBuf| store.metadata().is_ok_and(|it| it.uid() == user);
+        [self.path(STORE_1), in_home].into_iter().filter(is_own)
     }
 
     pub fn folder(&self, agent: Token) -> Folder {
-        Folder(self.path().join(agent.to_string()))
+        let current = self.current(agent);
+        if current.path.exists() {
+            return current;
+        }
+        let mut older = self.of_version_1().map(|store| store.join(agent.to_string()));
+        older.find(|path| path.exists()).map_or(current, |path| Folder { path, key: None })
+    }
+
+    fn current(&self, agent: Token) -> Folder {
+        Folder { path: self.path(STORE).join(public_name(agent)), key: Some(agent) }
     }
 
     /// Makes this agent's own folder. It fails if the token has been used before.
     pub fn begin(&self, agent: Token) -> io::Result<Ledger> {
-        let folder = self.folder(agent);
-        DirBuilder::new().mode(0o700).create(&folder.0)?;
-        let mut alive = File::create_new(folder.0.join("alive"))?;
+        let folder = self.current(agent);
+        DirBuilder::new().mode(0o700).create(&folder.path)?;
+        let mut alive = File::create_new(folder.path.join("alive"))?;
         alive.lock()?;
         // On a full disk the lock still works, and only a frozen agent cannot be stopped.
         let _ = write!(alive, "{}", std::process::id());
-        Ok(Ledger { folder, alive })
+        Ok(Ledger { folder, agent, alive, in_memory: Mutex::default() })
     }
 
     /// Removes what no controller came back for.
     pub fn prune(&self) {
-        for entry in fs::read_dir(self.path()).into_iter().flatten().flatten() {
+        let stores = self.of_version_1().chain([self.path(STORE)]);
+        for entry in stores.flat_map(fs::read_dir).flatten().flatten() {
             let changed = entry.metadata().and_then(|metadata| metadata.modified());
             if changed.is_ok_and(|changed| changed.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
-                Folder(entry.path()).remove_if_dead();
+                Folder { path: entry.path(), key: None }.remove_if_dead();
             }
         }
     }
 }
 
+/// The commands of one request. An agent with no store lists them in memory.
+pub fn roll(store: Option<&Store>, agent: Token, id: u64) -> Roll {
+    match store {
+        Some(store) => Roll::new(store.current(agent).path, id),
+        None => Roll::new("/dev/shm", format!(".understudy-{}-{id}", public_name(agent))),
+    }
+}
+
+fn public_name(agent: Token) -> String {
+    hex::encode(&Sha256::digest(format!("name {agent}"))[..16])
+}
+
+/// The nonce is the request's id, since a request has only one outcome.
+fn cipher(agent: Token, id: u64) -> Option<(LessSafeKey, Nonce)> {
+    let key = UnboundKey::new(&CHACHA20_POLY1305, &Sha256::digest(format!("key {agent}"))).ok()?;
+    let mut nonce = [0; NONCE_LEN];
+    nonce[..8].copy_from_slice(&id.to_le_bytes());
+    Some((LessSafeKey::new(key), Nonce::assume_unique_for_key(nonce)))
+}
+
 /// One agent's folder, as its successor sees it.
-pub struct Folder(PathBuf);
+pub struct Folder {
+    path: PathBuf,
+    /// `None` in version 1.
+    key: Option<Token>,
+}
 
 impl Folder {
     pub fn is_alive(&self) -> bool {
-        File::open(self.0.join("alive"))
+        File::open(self.path.join("alive"))
             .is_ok_and(|alive| matches!(alive.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     pub fn pid(&self) -> Option<i32> {
-        fs::read_to_string(self.0.join("alive")).ok()?.parse().ok()
+        fs::read_to_string(self.path.join("alive")).ok()?.parse().ok()
     }
 
     pub fn last_pulse(&self) -> Option<SystemTime> {
-        fs::metadata(self.0.join("alive")).and_then(|metadata| metadata.modified()).ok()
+        fs::metadata(self.path.join("alive")).and_then(|metadata| metadata.modified()).ok()
     }
 
     pub fn retire(&self) {
-        let _ = File::create(self.0.join("retire"));
+        let _ = File::create(self.path.join("retire"));
     }
 
     pub fn cancel(&self, id: u64) {
-        let _ = File::create(self.0.join(format!("{id}.cancel")));
+        let _ = File::create(self.path.join(format!("{id}.cancel")));
     }
 
     pub fn held(&self) -> Option<Vec<u64>> {
-        self.read("held")
+        from_frame(&read(&self.path.join("held"))?)
     }
 
+    /// One that is half written reads as absent.
     pub fn outcome(&self, id: u64) -> Option<Outcome> {
-        self.read(&format!("{id}.outcome"))
+        let mut stored = read(&self.outcome_path(id))?;
+        let Some(agent) = self.key else { return from_frame(&stored) };
+        let (key, nonce) = cipher(agent, id)?;
+        rmp_serde::from_slice(key.open_in_place(nonce, Aad::empty(), &mut stored).ok()?).ok()
+    }
+
+    pub fn remove_outcome(&self, id: u64) {
+        let _ = fs::remove_file(self.outcome_path(id));
     }
 
     pub fn remove_if_dead(&self) {
         if !self.is_alive() {
-            let _ = fs::remove_dir_all(&self.0);
+            let _ = fs::remove_dir_all(&self.path);
         }
     }
 
-    /// Each file is one frame, so one that is half written reads as absent.
-    fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let mut decoder = Decoder::default();
-        decoder.feed(&fs::read(self.0.join(name)).ok()?);
-        decoder.decode().ok()?
+    fn outcome_path(&self, id: u64) -> PathBuf {
+        self.path.join(format!("{id}.outcome"))
     }
+}
 
-    fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
-        let mut frame = Vec::new();
-        Encoder::default().encode(value, &mut frame).map_err(io::Error::other)?;
-        fs::write(self.0.join(name), frame)
-    }
+/// A link into the memory of an agent that has gone may lead to anything.
+fn read(path: &Path) -> Option<Vec<u8>> {
+    path.is_file().then(|| fs::read(path).ok())?
+}
+
+fn from_frame<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let mut decoder = Decoder::default();
+    decoder.feed(bytes);
+    decoder.decode().ok()?
 }
 
 /// This agent's own folder.
 pub struct Ledger {
     folder: Folder,
+    agent: Token,
     alive: File,
+    /// The files for which the disk had no room, each with the link that leads to it.
+    in_memory: Mutex<Vec<(PathBuf, File)>>,
 }
 
 impl Ledger {
     pub fn is_retired(&self) -> bool {
-        self.folder.0.join("retire").exists()
+        self.folder.path.join("retire").exists()
     }
 
     pub fn is_cancelled(&self, id: u64) -> bool {
-        self.folder.0.join(format!("{id}.cancel")).exists()
+        self.folder.path.join(format!("{id}.cancel")).exists()
     }
 
     pub fn pulse(&self) {
@@ -145,15 +209,41 @@ impl Ledger {
     }
 
     pub fn write_held(&self, ids: &[u64]) -> io::Result<()> {
-        self.folder.write("held", &ids)
+        let mut frame = Vec::new();
+        Encoder::default().encode(&ids, &mut frame).map_err(io::Error::other)?;
+        self.write(self.folder.path.join("held"), &frame)
     }
 
     pub fn write_outcome(&self, id: u64, outcome: &Outcome) -> io::Result<()> {
-        self.folder.write(&format!("{id}.outcome"), outcome)
+        let mut stored = rmp_serde::to_vec_named(outcome).map_err(io::Error::other)?;
+        cipher(self.agent, id)
+            .and_then(|(key, nonce)| {
+                key.seal_in_place_append_tag(nonce, Aad::empty(), &mut stored).ok()
+            })
+            .ok_or_else(|| io::Error::other("the outcome cannot be encrypted"))?;
+        self.write(self.folder.outcome_path(id), &stored)
+    }
+
+    /// Whether something that a successor may want would be lost with this process.
+    pub fn keeps_in_memory(&self) -> bool {
+        lock(&self.in_memory).iter().any(|(link, _)| link.is_symlink())
     }
 
     pub fn remove(&self) {
-        let _ = fs::remove_dir_all(&self.folder.0);
+        let _ = fs::remove_dir_all(&self.folder.path);
+    }
+
+    /// A short symlink takes no room on a full disk.
+    fn write(&self, path: PathBuf, content: &[u8]) -> io::Result<()> {
+        if fs::write(&path, content).is_ok() {
+            return Ok(());
+        }
+        let _ = fs::remove_file(&path);
+        let mut file = File::from(memfd_create("outcome", MemfdFlags::CLOEXEC)?);
+        file.write_all(content)?;
+        symlink(format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd()), &path)?;
+        lock(&self.in_memory).push((path, file));
+        Ok(())
     }
 }
 
@@ -183,6 +273,21 @@ mod tests {
         assert_eq!(folder.held(), Some(vec![7, 9]));
         let answered = Outcome::Answered { answer: b"ok".to_vec().into(), pushed: 3 };
         assert_eq!((folder.outcome(7), folder.outcome(9)), (Some(answered), None));
+    }
+
+    #[test]
+    fn version_2_is_written_and_read_and_shows_nothing() {
+        const STORED: &str = "14d402e7078d07496fd52dfa4b10f570f1718d0272794655f511cf5bae50ef3d98be2976956458726926fdf8418b";
+        let cache = tempfile::tempdir().unwrap();
+        let store = Store::open(cache.path()).unwrap();
+        let answered = Outcome::Answered { answer: b"ok".to_vec().into(), pushed: 3 };
+        store.begin(AGENT).unwrap().write_outcome(7, &answered).unwrap();
+        let file = cache.path().join("attempts-2/97c3df2fa5a8981ec2bfeb2a0bf60040/7.outcome");
+        assert_eq!(hex::encode(fs::read(&file).unwrap()), STORED);
+        assert_eq!(store.folder(AGENT).outcome(7), Some(answered));
+
+        fs::write(&file, hex::decode(&STORED[..STORED.len() - 2]).unwrap()).unwrap();
+        assert_eq!(store.folder(AGENT).outcome(7), None);
     }
 
     #[test]

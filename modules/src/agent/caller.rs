@@ -42,7 +42,7 @@ pub struct Controller<'a> {
     pub cancelled: &'a AtomicBool,
     pub wants_output: bool,
     pub pushed: AtomicU64,
-    /// Whether a file was cut short by a dropped link.
+    /// Whether a file was cut short by a dropped link or a cancellation.
     pub interrupted: AtomicBool,
 }
 
@@ -87,6 +87,7 @@ impl Controller<'_> {
 
     fn check_cancelled(&self) -> io::Result<()> {
         if self.cancelled.load(Ordering::Relaxed) {
+            self.interrupted.store(true, Ordering::Relaxed);
             return Err(io::Error::other("the task was cancelled"));
         }
         Ok(())

@@ -13,7 +13,7 @@ use super::attempts::Ledger;
 use super::lock;
 use super::startup::Streams;
 use crate::protocol::frame::{Decoder, Encoder};
-use crate::protocol::{CHUNK, Event, MARKER, ToAgent, ToController, VERSION};
+use crate::protocol::{CHUNK, Event, ToAgent, ToController};
 
 /// A wait stops at least this often to ask whether the link has been given up.
 const GLANCE: Duration = Duration::from_secs(1);
@@ -32,9 +32,7 @@ impl Line {
         rustix::io::ioctl_fionbio(&streams.input, true)?;
         rustix::io::ioctl_fionbio(&streams.output, true)?;
         let (encoder, down, watch) = Default::default();
-        let line = Self { streams, encoder, down, watch };
-        line.write(format!("{MARKER}agent {VERSION}\n").as_bytes())?;
-        Ok(line)
+        Ok(Self { streams, encoder, down, watch })
     }
 
     pub fn watch(&self, ledger: Ledger, patience: Duration) {
@@ -51,6 +49,18 @@ impl Line {
 
     pub fn is_down(&self) -> bool {
         self.down.load(Ordering::Relaxed)
+    }
+
+    /// Whether the input has ended on a connection that is still up. Only the controller's death
+    /// does that: when ssh or the network goes, standard error loses its reader too.
+    pub fn outlives_controller(&self) -> bool {
+        let stderr = rustix::stdio::stderr();
+        let mut ends = [
+            PollFd::new(&self.streams.input, PollFlags::RDHUP),
+            PollFd::new(&stderr, PollFlags::empty()),
+        ];
+        poll(&mut ends, Some(&Timespec::default())).is_ok()
+            && ends.map(|end| !end.revents().is_empty()) == [true, false]
     }
 
     pub fn send(&self, message: &ToController) -> io::Result<()> {
@@ -122,9 +132,14 @@ pub struct Inbox {
     buffer: Vec<u8>,
     /// Bytes read since the agent last showed that it is reading.
     unacknowledged: usize,
+    last_heard: Option<Instant>,
 }
 
 impl Inbox {
+    pub fn silence(&self) -> Duration {
+        self.last_heard.map_or(Duration::ZERO, |heard| heard.elapsed())
+    }
+
     pub fn next(&mut self, line: &Line) -> io::Result<ToAgent> {
         self.buffer.resize(CHUNK, 0);
         loop {
@@ -132,6 +147,7 @@ impl Inbox {
                 return Ok(message);
             }
             let count = line.read(&mut self.buffer)?;
+            self.last_heard = Some(Instant::now());
             self.decoder.feed(&self.buffer[..count]);
             // On a slow link a ping may be stuck for long behind a large request.
             self.unacknowledged += count;

@@ -1,14 +1,27 @@
 //! Takes over from an agent whose link dropped, and collects what it was working on.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::attempts::Folder;
-use crate::protocol::Outcome;
+use crate::process::Roll;
+use crate::process::halt::{self, Halt};
+use crate::process::tree;
+use crate::protocol::{Outcome, Urgency};
 
 const GLANCE: Duration = Duration::from_millis(10);
+/// For how long a command whose agent has died may run on.
+const ORPHAN_PATIENCE: Duration = Duration::from_secs(15);
+
+/// Whether an outcome that is being collected is still wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Interest {
+    Waiting,
+    Cancelled,
+    /// The link has dropped again, and the next agent will ask.
+    Postponed,
+}
 
 pub struct Predecessor {
     pub folder: Folder,
@@ -26,19 +39,20 @@ impl Predecessor {
         });
     }
 
-    pub fn collect(&self, id: u64, cancelled: &AtomicBool) -> Outcome {
+    pub fn collect(&self, id: u64, interest: impl Fn() -> Interest) -> Option<Outcome> {
         // It may have served a controller that died without a word.
         self.folder.retire();
-        let found = self.wait_for(|| {
-            if cancelled.load(Ordering::Relaxed) {
-                self.folder.cancel(id);
+        self.wait_for(|| {
+            match interest() {
+                Interest::Waiting => {}
+                Interest::Cancelled => self.folder.cancel(id),
+                Interest::Postponed => return Some(None),
             }
             match self.folder.held() {
-                Some(held) if !held.contains(&id) => Some(Outcome::NotBegun),
-                _ => self.folder.outcome(id),
+                Some(held) if !held.contains(&id) => Some(Some(Outcome::NotBegun)),
+                _ => self.folder.outcome(id).map(Some),
             }
-        });
-        found.unwrap_or_else(|| Outcome::Unknown("the agent left no result on the host".into()))
+        })?
     }
 
     /// Looks until there is something to find, or the predecessor is gone.
@@ -70,5 +84,32 @@ impl Predecessor {
         {
             let _ = kill_process(pid, Signal::KILL);
         }
+    }
+}
+
+/// Returns once a dead agent's commands have ended, so that none goes on after its task has failed.
+pub fn outlast(orphans: &Roll, interest: impl Fn() -> Interest) {
+    let leaders = || -> Vec<i32> {
+        let running = orphans.running().into_iter().flatten();
+        running.filter(|command| command.is_own).map(|command| command.pid).collect()
+    };
+    let began = Instant::now();
+    while interest() == Interest::Waiting && began.elapsed() < ORPHAN_PATIENCE {
+        if leaders().is_empty() {
+            return;
+        }
+        std::thread::sleep(GLANCE);
+    }
+    if interest() != Interest::Postponed {
+        let groups = leaders();
+        let find = || tree::with_descendants(|process| groups.contains(&process.group));
+        let urgency = || match interest() {
+            Interest::Cancelled => halt::urgency(),
+            _ => Urgency::Gentle,
+        };
+        Halt { find: &find, is_package_manager: &|_| false, urgency: &urgency }
+            .run(std::thread::sleep);
+        // This takes them off the list.
+        leaders();
     }
 }

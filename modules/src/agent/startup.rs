@@ -3,9 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
 
-use rustix::fs::Access;
 use rustix::process::{self, Pid, WaitOptions};
 use rustix::stdio;
 
@@ -51,20 +49,4 @@ pub fn leave_terminal() -> io::Result<()> {
     let status = waited.map(|(_, status)| status);
     let killed = status.and_then(|status| status.terminating_signal()).map(|signal| 128 + signal);
     std::process::exit(killed.or(status.and_then(|status| status.exit_status())).unwrap_or(1))
-}
-
-/// Leaves the cache for the folder where the login began. A become user may be unable to read
-/// that one, and then gets their home or the temporary folder, as under Ansible.
-pub fn enter(folder: &Path) {
-    let home = std::env::var_os("HOME").map(PathBuf::from);
-    let choices = [Some(folder.to_owned()), home, Some(std::env::temp_dir()), Some("/".into())];
-    let entered = choices.into_iter().flatten().find(|choice| {
-        rustix::fs::access(choice, Access::READ_OK).is_ok()
-            && std::env::set_current_dir(choice).is_ok()
-    });
-    // SAFETY: no other thread has been started yet.
-    unsafe {
-        std::env::set_var("PWD", entered.unwrap_or_default());
-        std::env::remove_var("OLDPWD");
-    }
 }

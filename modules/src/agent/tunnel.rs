@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -15,7 +16,8 @@ use rustix::pty::{self, OpenptFlags};
 use serde_bytes::ByteBuf;
 
 use super::line::Line;
-use crate::protocol::{CHUNK, Event, Port};
+use super::{door, lock};
+use crate::protocol::{CHUNK, Event, MARKER, Port, VERSION};
 
 const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 /// For how long the command may run on after its input has ended.
@@ -31,8 +33,11 @@ pub fn run(words: &[String], input: Receiver<Input>, line: &Line, id: u64) -> io
     let stdin = child.stdin.take().map(|pipe| File::from(OwnedFd::from(pipe)));
     let keyboard = terminal.as_ref().map(|terminal| terminal.master.try_clone()).transpose()?;
     let (input_ended, input_open) = io::pipe()?;
+    let way = stdin.as_ref().map(File::try_clone).transpose()?;
+    let frames = Arc::new(Mutex::new(Frames { way, waiting: Some(Vec::new()) }));
+    let fed = frames.clone();
     std::thread::Builder::new().spawn(move || {
-        feed(input, stdin, keyboard);
+        feed(input, stdin, keyboard, &fed);
         drop(input_open);
     })?;
 
@@ -43,10 +48,57 @@ pub fn run(words: &[String], input: Receiver<Input>, line: &Line, id: u64) -> io
         (Port::Terminal, screen.map(OwnedFd::from)),
     ];
     let sources = sources.into_iter().filter_map(|(port, fd)| Some((port, File::from(fd?))));
+    let mut before_greeting = Some(Vec::new());
     relay(sources.collect(), input_ended, &mut child, |port, bytes| {
         let _ = line.event(id, Event::Output(port, ByteBuf::from(bytes)));
+        let printed = before_greeting.as_mut().filter(|_| port == Port::Standard)?;
+        printed.extend_from_slice(bytes);
+        let invitation = invitation_in(printed)?;
+        before_greeting = None;
+        lock(&frames).release(&invitation)
     })?;
     Ok(reap(child))
+}
+
+/// What follows the version in an agent's greeting, once that line is whole.
+fn invitation_in(printed: &[u8]) -> Option<String> {
+    let printed = String::from_utf8_lossy(printed);
+    let (_, rest) = printed.split_once(&format!("{MARKER}agent {VERSION}"))?;
+    Some(rest.split_once('\n')?.0.trim().into())
+}
+
+/// The controller's frames on their way to the become user's agent.
+struct Frames {
+    /// The command's standard input, unless the agent has offered a [door].
+    way: Option<File>,
+    /// Those that came before the greeting. A password prompt would have taken them for an answer.
+    waiting: Option<Vec<u8>>,
+}
+
+impl Frames {
+    fn pass(&mut self, bytes: &[u8]) {
+        if let Some(waiting) = &mut self.waiting {
+            waiting.extend_from_slice(bytes);
+        } else {
+            write_or_close(&mut self.way, bytes);
+        }
+    }
+
+    /// Gives the socket on which the agent will answer, if there is one.
+    fn release(&mut self, invitation: &str) -> Option<File> {
+        let socket = self.way.as_ref().and_then(|_| door::enter(invitation).ok()).map(File::from);
+        if let Some(socket) = &socket {
+            self.way = socket.try_clone().ok();
+        }
+        let waiting = self.waiting.take().unwrap_or_default();
+        self.pass(&waiting);
+        socket
+    }
+
+    fn end(&mut self) {
+        // The relay still reads the socket, so to close this copy would not be enough.
+        let _ = self.way.take().map(|way| rustix::net::shutdown(way, rustix::net::Shutdown::Write));
+    }
 }
 
 struct Terminal {
@@ -81,20 +133,32 @@ fn spawn(words: &[String], terminal: Option<&Terminal>) -> io::Result<Child> {
     command.spawn().map_err(|error| io::Error::other(format!("cannot run {program}: {error}")))
 }
 
-fn feed(input: Receiver<Input>, mut stdin: Option<File>, mut keyboard: Option<File>) {
+fn feed(
+    input: Receiver<Input>,
+    mut stdin: Option<File>,
+    mut keyboard: Option<File>,
+    frames: &Mutex<Frames>,
+) {
     for (port, bytes) in input {
-        let sink = if port == Port::Terminal { &mut keyboard } else { &mut stdin };
-        if sink.as_mut().is_some_and(|sink| sink.write_all(&bytes).is_err()) {
-            *sink = None;
+        match port {
+            Port::Link => lock(frames).pass(&bytes),
+            Port::Terminal => write_or_close(&mut keyboard, &bytes),
+            Port::Standard | Port::Error => write_or_close(&mut stdin, &bytes),
         }
     }
+    lock(frames).end();
 }
 
+fn write_or_close(sink: &mut Option<File>, bytes: &[u8]) {
+    sink.take_if(|sink| sink.write_all(bytes).is_err());
+}
+
+/// `send` may answer with one more source of the command's output.
 fn relay(
     mut sources: Vec<(Port, File)>,
     input_ended: PipeReader,
     child: &mut Child,
-    send: impl Fn(Port, &[u8]),
+    mut send: impl FnMut(Port, &[u8]) -> Option<File>,
 ) -> io::Result<()> {
     let mut buffer = vec![0; CHUNK];
     let mut deadline: Option<Instant> = None;
@@ -111,15 +175,16 @@ fn relay(
             break;
         }
         let ready: Vec<bool> = polled.iter().map(|fd| !fd.revents().is_empty()).collect();
-        let mut ready = ready.into_iter();
+        let (mut ready, mut added) = (ready.into_iter(), Vec::new());
         sources.retain_mut(|(port, file)| {
             if ready.next() != Some(true) {
                 return true;
             }
             let count = file.read(&mut buffer).unwrap_or_default();
-            send(*port, &buffer[..count]);
+            added.extend(send(*port, &buffer[..count]).map(|file| (Port::Standard, file)));
             count > 0
         });
+        sources.extend(added);
         if ready.next() == Some(true) {
             deadline = Some(Instant::now() + GRACE);
         }

@@ -17,6 +17,7 @@ use crate::module::Stop;
 use crate::native;
 use crate::process::wait_readable;
 use crate::protocol::encoding::{decode, encode};
+use crate::queue;
 use crate::support::paths;
 
 /// How long a launch may take, on the slowest of disks.
@@ -27,6 +28,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub(super) struct Order {
     pub folder: String,
     pub launch: Launch,
+    pub turn: Option<queue::Turn>,
 }
 
 /// What it writes to its standard output, before the job starts.
@@ -47,7 +49,8 @@ pub(super) fn launch(folder: &Folder, launch: Launch) -> io::Result<Answer> {
         return Ok(Answer::Job(job.into()));
     }
     let files = folder.files(launch.id.clone());
-    let status = start_supervisor(&files, &Order { folder: paths::text(&folder.0), launch })?;
+    let order = Order { folder: paths::text(&folder.0), launch, turn: queue::TURN.get().cloned() };
+    let status = start_supervisor(&files, &order)?;
     Ok(Answer::Job(summary(&files, status).into()))
 }
 

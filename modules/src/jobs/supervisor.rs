@@ -24,6 +24,7 @@ use crate::machine;
 use crate::native::Reply;
 use crate::process::tree::{self, GRACE, Process, ProcessId};
 use crate::protocol::encoding::{decode, encode};
+use crate::queue::{self, Hold};
 use crate::support::paths;
 
 /// The roster is written at first often, and then at this interval.
@@ -39,13 +40,18 @@ pub fn supervise() {
     let signals = Signals::block();
     let mut bytes = Vec::new();
     let order = io::stdin().read_to_end(&mut bytes).ok().and_then(|_| decode(&bytes).ok());
-    let Some(Order { folder, launch }) = order else { return };
+    let Some(Order { folder, launch, turn }) = order else { return };
     drop(bytes);
     let files = Folder(pycompat::codec::to_path(&folder)).files(launch.id.clone());
+    let _ = turn.map(|turn| queue::TURN.set(turn));
+    let hold = match Hold::take() {
+        Ok(hold) => hold,
+        Err(why) => return send_receipt(&Err(why)),
+    };
     match detach().and_then(|own| Job::record(files, &launch, own)) {
         Ok(job) => {
             send_receipt(&Ok(job.status.clone()));
-            job.run(launch, &signals);
+            job.run(launch, hold, &signals);
         }
         Err(error) => send_receipt(&Err(error.to_string())),
     }
@@ -100,9 +106,9 @@ impl Job {
         Ok(Self { files, lock, status: record.status, own })
     }
 
-    fn run(self, launch: Launch, signals: &Signals) {
+    fn run(self, launch: Launch, hold: Option<Hold>, signals: &Signals) {
         let Launch { invocation, stand_in, limit, .. } = launch;
-        let record = match Worker::start(&self.files, invocation, stand_in, signals) {
+        let record = match Worker::start(&self.files, invocation, stand_in, hold, signals) {
             Ok(worker) => self.watch(worker, limit, signals),
             Err(error) => self.lost(format!("its worker could not be started: {error}")),
         };
@@ -140,6 +146,8 @@ impl Job {
                 Record::cut_short(Status { declined: true, ..status }, State::Finished, reason)
             }
             Err(why) => {
+                // The worker's hold has gone with it.
+                let _hold = Hold::take();
                 tree::stop(tree::own_descendants);
                 self.lost(why)
             }

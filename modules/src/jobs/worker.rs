@@ -13,8 +13,9 @@ use super::signals::{self, Signals};
 use super::store::Files;
 use crate::context::{Caller, Context, Invocation, Stream};
 use crate::native::{self, Reply};
-use crate::process::{OUTPUT_LIMIT, tree};
+use crate::process::{OUTPUT_LIMIT, Rolls, tree};
 use crate::protocol::encoding::{decode, encode};
+use crate::queue::Hold;
 
 /// The supervisor's hold on its worker.
 pub(super) struct Worker {
@@ -26,10 +27,12 @@ pub(super) struct Worker {
 }
 
 impl Worker {
+    /// Only the worker keeps `hold`, so a supervisor that freezes blocks no other run.
     pub fn start(
         files: &Files,
         invocation: Invocation,
         stand_in: Option<Invocation>,
+        hold: Option<Hold>,
         signals: &Signals,
     ) -> io::Result<Self> {
         let in_memory = memfd_create("reply", MemfdFlags::CLOEXEC).map(File::from);
@@ -40,7 +43,8 @@ impl Worker {
             None => {
                 drop(lifeline);
                 signals.unblock();
-                work(files, invocation, stand_in, far_end, reply)
+                let rolls = Rolls { agent: None, queue: hold.as_ref().map(Hold::roll) };
+                work(files, invocation, stand_in, rolls, far_end, reply)
             }
         }
     }
@@ -80,6 +84,7 @@ fn work(
     files: &Files,
     invocation: Invocation,
     stand_in: Option<Invocation>,
+    rolls: Rolls,
     mut lifeline: PipeReader,
     mut reply: File,
 ) -> ! {
@@ -100,7 +105,7 @@ fn work(
             let logs = Logs { files, open: Mutex::default() };
             let run = |invocation| {
                 let invocation = Invocation { in_job: true, ..invocation };
-                native::run(&Context::new(&invocation, &logs, &cancelled))
+                native::run(&Context::new(&invocation, &logs, &cancelled).listing_on(rolls.clone()))
             };
             let answer = match (run(invocation), stand_in) {
                 (Reply::Declined(_), Some(stand_in)) => run(stand_in),

@@ -1,29 +1,30 @@
 //! The one way in which a module starts a program.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{self, Stdio};
 use std::time::Duration;
 
-use super::pump::{Ending, Pump};
-use super::search;
+use pycompat::codec;
+
+use super::pump::{Ending, OUTPUT_TOO_LONG, Pump, WRITER_CUT_OFF};
+use super::{coerced_character_type, search, tree};
 use crate::context::Context;
 use crate::module::{Result, Stop};
 
-/// How many bytes of each output stream are kept.
-pub const OUTPUT_LIMIT: usize = 16 << 20;
-
-/// What a program did. Bytes that are not UTF-8 read as U+FFFD.
+/// What a program did. The streams keep every byte, as [`codec`] carries them.
 #[derive(Clone, Debug, Default)]
 pub struct Output {
     /// The exit code, or minus the number of the signal that ended the program.
     pub rc: i32,
     pub stdout: String,
     pub stderr: String,
-    /// Whether a stream was cut at [`OUTPUT_LIMIT`].
+    /// Whether a stream went past the limit. Only its start is kept, and the task has to fail.
     pub truncated: bool,
+    /// Whether something that the program left behind was still printing when the wait ended.
+    pub cut_off: bool,
 }
 
 impl Output {
@@ -45,8 +46,8 @@ impl Output {
 pub struct Command<'a> {
     context: &'a Context<'a>,
     program: PathBuf,
-    arguments: Vec<Box<OsStr>>,
-    environment: Vec<(Box<OsStr>, Box<OsStr>)>,
+    arguments: Vec<OsString>,
+    environment: Vec<(OsString, OsString)>,
     directory: Option<PathBuf>,
     input: Option<Vec<u8>>,
     umask: Option<u32>,
@@ -58,7 +59,7 @@ impl<'a> Command<'a> {
     pub fn new(context: &'a Context<'a>, program: impl AsRef<OsStr>) -> Self {
         Self {
             context,
-            program: program.as_ref().into(),
+            program: restored(program).into(),
             arguments: Vec::new(),
             environment: Vec::new(),
             directory: None,
@@ -74,13 +75,13 @@ impl<'a> Command<'a> {
     }
 
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.arguments.extend(arguments.into_iter().map(|argument| argument.as_ref().into()));
+        self.arguments.extend(arguments.into_iter().map(restored));
         self
     }
 
     /// Sets a variable, over the task's `environment`.
     pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
-        self.environment.push((name.as_ref().into(), value.as_ref().into()));
+        self.environment.push((restored(name), restored(value)));
         self
     }
 
@@ -109,13 +110,17 @@ impl<'a> Command<'a> {
 
     /// Runs the program to its end. An exit code other than 0 is no error.
     pub fn run(self) -> Result<Output> {
-        self.try_run().map_err(|error| {
+        let output = self.try_run().map_err(|error| {
             let failure = Stop::failed(format!("cannot run {}: {error}", self.program.display()));
             match error.raw_os_error() {
                 Some(code) => failure.with("rc", code),
                 None => failure,
             }
-        })
+        })?;
+        if output.truncated {
+            return Err(output.failure(OUTPUT_TOO_LONG).with("output_truncated", true));
+        }
+        Ok(output)
     }
 
     /// Runs the program, and fails with its own words unless it exits with 0.
@@ -130,19 +135,28 @@ impl<'a> Command<'a> {
         Err(output.failure(format!("{} failed (rc {}): {words}", program.display(), output.rc)))
     }
 
-    /// As [`Self::run`], for a module that words the failure to start itself.
+    /// As [`Self::run`], for a module that itself words a failure to start, or too much output.
     pub fn try_run(&self) -> io::Result<Output> {
         let cancelled = || io::Error::other("the task was cancelled");
         if self.context.is_cancelled() {
             return Err(cancelled());
         }
         let child = self.spawn()?;
+        let (pid, rolls) = (child.id().cast_signed(), &self.context.rolls);
+        // On the roll that matters, the child has listed itself.
+        let _ = rolls.add(pid);
         let input = self.input.as_deref().unwrap_or_default();
         let mut pump = Pump::new(self.context, child, input, self.streamed);
-        match pump.run()? {
+        let ending = pump.run();
+        rolls.remove(pid);
+        match ending? {
             Ending::Exited(status) => {
                 let rc = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(-1);
-                Ok(pump.into_output(rc))
+                let output = pump.into_output(rc);
+                if output.cut_off {
+                    self.context.warn(WRITER_CUT_OFF);
+                }
+                Ok(output)
             }
             Ending::Cancelled => Err(cancelled()),
         }
@@ -153,7 +167,8 @@ impl<'a> Command<'a> {
         command
             .arg0(&self.program)
             .args(&self.arguments)
-            .envs(&self.context.invocation.environment)
+            .envs(self.context.environment())
+            .envs(coerced_character_type(self.context).map(|locale| ("LC_CTYPE", locale)))
             .envs(self.environment.iter().map(|(name, value)| (name, value)))
             .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
             .stdout(Stdio::piped())
@@ -170,6 +185,11 @@ impl<'a> Command<'a> {
             // SAFETY: the closure makes one system call, which is safe between fork and exec.
             unsafe { command.pre_exec(set_umask) };
         }
+        // Only then, since it takes a fork where std can otherwise posix_spawn.
+        if let Some(roll) = self.context.rolls.queue.clone() {
+            // SAFETY: the closure makes system calls, and neither allocates nor locks.
+            unsafe { command.pre_exec(move || roll.add(tree::own_pid())) };
+        }
         retry_while_busy(|| command.spawn())
     }
 
@@ -178,8 +198,8 @@ impl<'a> Command<'a> {
         if self.program.as_os_str().as_encoded_bytes().contains(&b'/') {
             return Ok(self.program.clone());
         }
-        let own_path = self.environment.iter().rfind(|(name, _)| &**name == "PATH");
-        let path = own_path.map_or_else(|| search::path(self.context), |(_, path)| path.into());
+        let own_path = self.environment.iter().rfind(|(name, _)| name == "PATH");
+        let path = own_path.map_or_else(|| search::path(self.context), |(_, path)| path.clone());
         let base = self.directory.as_deref().unwrap_or(Path::new("."));
         let mut error = rustix::io::Errno::NOENT;
         for folder in std::env::split_paths(&path) {
@@ -192,6 +212,12 @@ impl<'a> Command<'a> {
         }
         Err(error.into())
     }
+}
+
+/// Puts back the bytes that a task's text stands in for, so that no module has to.
+fn restored(word: impl AsRef<OsStr>) -> OsString {
+    let word = word.as_ref();
+    word.to_str().map_or_else(|| word.into(), codec::to_os)
 }
 
 /// A program that was written a moment ago can still be open in a child of another thread, which

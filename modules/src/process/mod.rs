@@ -2,14 +2,19 @@
 
 mod command;
 mod exit;
+pub(crate) mod halt;
+mod locale;
 mod pump;
+mod roll;
 mod search;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tree;
 
-pub use command::OUTPUT_LIMIT;
 pub(crate) use command::{Command, Output};
 pub(crate) use exit::{ExitNotice, wait_readable};
+pub(crate) use locale::coerced_character_type;
+pub use pump::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET, WRITER_CUT_OFF};
+pub(crate) use roll::{Roll, Rolls};
 pub(crate) use search::{require, which};
 pub use tree::stop_marked;

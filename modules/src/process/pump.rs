@@ -11,14 +11,25 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
 
-use super::command::{OUTPUT_LIMIT, Output};
+use super::command::Output;
 use super::exit::{ExitNotice, wait_for_any};
+use super::halt::{self, Halt};
 use super::tree;
 use crate::context::{Context, Stream};
 
-/// How long the streams may stay open after the program has exited. A process substitution or a
-/// `tee` is done by then, so what still holds them is a daemon.
-const LINGER: Duration = Duration::from_secs(1);
+/// How many bytes a program may print on each stream.
+pub const OUTPUT_LIMIT: usize = 256 << 20;
+pub const OUTPUT_TOO_LONG: &str = "The command printed more than 256 MiB on one stream.";
+/// How much of a stream that went past the limit is kept, to show what it was.
+const SAMPLE: usize = 64 << 10;
+
+/// After the program has exited, a `tee` or a filter may still be passing its output on. What
+/// holds a stream open and says nothing for this long is a daemon.
+pub const QUIET: Duration = Duration::from_secs(1);
+/// So is what still prints this long after the exit.
+pub const LINGER: Duration = Duration::from_secs(5);
+pub const WRITER_CUT_OFF: &str = "Something that the command started was still printing 5 s \
+    after the command had ended. The rest of its output is not kept.";
 
 /// How often a quiet program's task looks whether it was cancelled. Output and the program's exit
 /// end the wait at once.
@@ -36,6 +47,8 @@ pub(super) struct Pump<'a> {
     unsent: &'a [u8],
     captures: [Capture; 2],
     streamed: bool,
+    last_output: Instant,
+    cut_off: bool,
 }
 
 struct Capture {
@@ -52,7 +65,8 @@ impl<'a> Pump<'a> {
             Capture::new(Stream::Stdout, child.stdout.take()),
             Capture::new(Stream::Stderr, child.stderr.take()),
         ];
-        Self { context, child, stdin, unsent: input, captures, streamed }
+        let (last_output, cut_off) = (Instant::now(), false);
+        Self { context, child, stdin, unsent: input, captures, streamed, last_output, cut_off }
     }
 
     /// Returns once the child has ended: by itself, or stopped with all that it started.
@@ -67,7 +81,7 @@ impl<'a> Pump<'a> {
     pub fn into_output(self, rc: i32) -> Output {
         let truncated = self.captures.iter().any(|capture| capture.truncated);
         let [stdout, stderr] = self.captures.map(Capture::finish);
-        Output { rc, stdout, stderr, truncated }
+        Output { rc, stdout, stderr, truncated, cut_off: self.cut_off }
     }
 
     fn follow(&mut self) -> io::Result<Ending> {
@@ -81,15 +95,24 @@ impl<'a> Pump<'a> {
             }
         }
         let exited = Instant::now();
-        while self.captures.iter().any(|capture| capture.pipe.is_some())
-            && let Some(left) = LINGER.checked_sub(exited.elapsed())
-        {
-            self.step(None, left.min(CANCEL_CHECK))?;
+        while self.is_open() && exited.elapsed() < LINGER {
+            // The look comes first, so that time which this process spent stopped is no silence.
+            let is_quiet = self.last_output.max(exited).elapsed() >= QUIET;
+            self.step(None, if is_quiet { Duration::ZERO } else { CANCEL_CHECK })?;
             if self.context.is_cancelled() {
                 return Ok(Ending::Cancelled);
+            } else if is_quiet && self.last_output.max(exited).elapsed() >= QUIET {
+                return self.child.wait().map(Ending::Exited);
             }
         }
+        // A writer that has gone leaves at most a pipe's content, and its end.
+        (0..2).try_for_each(|_| self.step(None, Duration::ZERO).map(drop))?;
+        self.cut_off = self.is_open();
         self.child.wait().map(Ending::Exited)
+    }
+
+    fn is_open(&self) -> bool {
+        self.captures.iter().any(|capture| capture.pipe.is_some())
     }
 
     /// Waits for something to happen and deals with it. Returns whether the child has exited.
@@ -115,6 +138,7 @@ impl<'a> Pump<'a> {
         for (capture, ready) in self.captures.iter_mut().zip([stdout, stderr]) {
             if ready {
                 capture.read(self.streamed.then_some(self.context))?;
+                self.last_output = Instant::now();
             }
         }
         Ok(exited)
@@ -137,11 +161,19 @@ impl<'a> Pump<'a> {
     fn stop(&mut self) {
         let leader = Pid::from_child(&self.child).as_raw_pid();
         let pipes: Vec<_> = self.captures.iter().filter_map(Capture::pipe_name).collect();
-        tree::stop(|| {
+        let find = || {
             tree::with_descendants(|process| {
                 process.id.pid == leader || process.group == leader || process.writes_to(&pipes)
             })
-        });
+        };
+        // What they print as they end must not fill a pipe.
+        Halt { find: &find, is_package_manager: &|_| false, urgency: &halt::urgency }.run(
+            |pause| {
+                if self.step(None, pause).is_err() {
+                    std::thread::sleep(pause);
+                }
+            },
+        );
         // This does not wait: a process that we may not signal must not hang the task.
         let _ = self.child.try_wait();
     }
@@ -159,9 +191,7 @@ impl Capture {
         match pipe.read(&mut buffer) {
             Ok(0) => self.pipe = None,
             Ok(count) => {
-                let room = OUTPUT_LIMIT - self.kept.len();
-                self.kept.extend_from_slice(&buffer[..count.min(room)]);
-                self.truncated |= count > room;
+                self.keep(&buffer[..count]);
                 if let Some(context) = listener {
                     context.caller.output(self.stream, &buffer[..count]);
                 }
@@ -172,6 +202,15 @@ impl Capture {
         Ok(())
     }
 
+    /// Past the limit the program runs on, since to stop it halfway could do harm.
+    fn keep(&mut self, bytes: &[u8]) {
+        if self.kept.len() + bytes.len() > OUTPUT_LIMIT {
+            (self.kept, self.truncated) = (self.kept[..SAMPLE].to_vec(), true);
+        } else if !self.truncated {
+            self.kept.extend_from_slice(bytes);
+        }
+    }
+
     fn pipe_name(&self) -> Option<PathBuf> {
         fs::read_link(format!("/proc/self/fd/{}", self.pipe.as_ref()?.as_raw_fd())).ok()
     }
@@ -180,8 +219,7 @@ impl Capture {
         if let Some(pipe) = self.pipe {
             discard_the_rest(pipe);
         }
-        String::from_utf8(self.kept)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        pycompat::codec::from_vec(self.kept)
     }
 }
 

@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use pycompat::codec;
 use rustix::fs::{Access, access};
 
 use crate::context::Context;
@@ -14,10 +15,11 @@ const SYSTEM_FOLDERS: [&str; 3] = ["/sbin", "/usr/sbin", "/usr/local/sbin"];
 
 /// Finds a program along the task's `PATH`, and then in the `sbin` folders.
 pub fn which(context: &Context, name: &str) -> Option<PathBuf> {
+    let file = codec::to_path(name);
     if name.contains('/') {
-        return is_executable(Path::new(name)).then(|| name.into());
+        return is_executable(&file).then_some(file);
     }
-    folders(context).into_iter().map(|folder| folder.join(name)).find(|path| is_executable(path))
+    folders(context).into_iter().map(|folder| folder.join(&file)).find(|path| is_executable(path))
 }
 
 /// As [`which`], for a program that the module cannot do without.
@@ -32,7 +34,7 @@ pub fn require(context: &Context, name: &str) -> Result<PathBuf> {
 }
 
 pub(super) fn path(context: &Context) -> OsString {
-    let of_task = context.invocation.environment.get("PATH").map(OsString::from);
+    let of_task = context.invocation.environment.get("PATH").map(|path| codec::to_os(path));
     of_task.or_else(|| env::var_os("PATH")).unwrap_or_else(|| "/bin:/usr/bin".into())
 }
 

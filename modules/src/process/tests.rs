@@ -3,11 +3,15 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use pycompat::codec::to_bytes;
 use rustix::process::Pid;
 
 use super::tree::Process;
-use super::{Command, ExitNotice, OUTPUT_LIMIT, wait_readable, which};
+use super::{
+    Command, ExitNotice, OUTPUT_LIMIT, OUTPUT_TOO_LONG, WRITER_CUT_OFF, wait_readable, which,
+};
 use crate::context::{Caller, Context, Invocation, Stream};
+use crate::module::Stop;
 
 /// A task that keeps what is streamed to it, and is cancelled when a command prints `cancel`.
 #[derive(Default)]
@@ -48,7 +52,10 @@ fn reports_streams_exit_codes_and_signals() {
     let task = Task::default();
     let context = task.context();
     let output = shell(&context, r"printf 'caf\351'; echo no >&2; exit 3").run().unwrap();
-    assert_eq!((output.rc, &*output.stdout, &*output.stderr), (3, "caf\u{fffd}", "no\n"));
+    assert_eq!(
+        (output.rc, &*to_bytes(&output.stdout), &*output.stderr),
+        (3, &b"caf\xe9"[..], "no\n")
+    );
     assert_eq!(shell(&context, "kill -9 $$").run().unwrap().rc, -9);
     assert_eq!(shell(&context, "umask").umask(0o027).run().unwrap().stdout, "0027\n");
     assert_eq!(*task.heard.lock().unwrap(), "", "streaming is opt-in");
@@ -64,11 +71,21 @@ fn large_input_does_not_deadlock_and_need_not_be_read() {
 }
 
 #[test]
-fn output_past_the_limit_is_cut_and_flagged() {
+fn output_past_the_limit_fails_any_module() {
     let task = Task::default();
     let script = format!("head -c {} /dev/zero", OUTPUT_LIMIT + 1);
-    let output = shell(&task.context(), &script).run().unwrap();
-    assert_eq!((output.rc, output.stdout.len(), output.truncated), (0, OUTPUT_LIMIT, true));
+    let stop = shell(&task.context(), &script).run().unwrap_err();
+    assert!(matches!(stop, Stop::Failed { message, .. } if message == OUTPUT_TOO_LONG));
+}
+
+#[test]
+fn output_is_read_after_the_exit_until_the_writer_is_cut_off() {
+    let task = Task::default();
+    let context = task.context();
+    let script = "(for line in $(seq 70); do echo $line; sleep 0.1; done) &";
+    let output = shell(&context, script).run().unwrap();
+    assert!(output.cut_off && output.stdout.lines().count() > 12, "{output:?}");
+    assert_eq!(context.take_warnings(), [WRITER_CUT_OFF]);
 }
 
 #[test]

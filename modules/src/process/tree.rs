@@ -39,6 +39,11 @@ impl ProcessId {
         self.is_alive() && self.as_pid().is_some_and(|pid| kill_process(pid, signal).is_ok())
     }
 
+    /// The start of its program's name, or nothing if it has gone.
+    pub fn name(self) -> String {
+        fs::read_to_string(format!("/proc/{}/comm", self.pid)).unwrap_or_default().trim().into()
+    }
+
     pub fn as_pid(self) -> Option<Pid> {
         Pid::from_raw(self.pid.max(0))
     }
@@ -101,7 +106,16 @@ pub(crate) fn own_descendants() -> Vec<ProcessId> {
 
 /// Sends SIGTERM, and after [`GRACE`] SIGKILL, until `find` finds nothing and all it found is gone.
 pub(crate) fn stop(find: impl Fn() -> Vec<ProcessId>) {
-    let started = Instant::now();
+    stop_within(|| GRACE, find, std::thread::sleep);
+}
+
+/// As [`stop`], with a grace that may be cut short, and with `rest` to pass the time.
+pub(super) fn stop_within(
+    grace: impl Fn() -> Duration,
+    find: impl Fn() -> Vec<ProcessId>,
+    mut rest: impl FnMut(Duration),
+) {
+    let (started, mut first_kill) = (Instant::now(), None::<Instant>);
     let mut pause = Duration::from_millis(2);
     let mut living = find();
     for process in &living {
@@ -109,9 +123,9 @@ pub(crate) fn stop(find: impl Fn() -> Vec<ProcessId>) {
         // A stopped process would not see the signal.
         process.signal(Signal::CONT);
     }
-    while !living.is_empty() && started.elapsed() < GRACE + KILL_PATIENCE {
-        std::thread::sleep(pause);
-        let grace_left = GRACE.saturating_sub(started.elapsed());
+    while !living.is_empty() && first_kill.is_none_or(|kill| kill.elapsed() < KILL_PATIENCE) {
+        rest(pause);
+        let grace_left = grace().saturating_sub(started.elapsed());
         pause = (pause * 2).min(grace_left).clamp(Duration::from_millis(10), GRACE / 10);
         living.retain(|process| process.is_alive());
         if living.is_empty() || grace_left.is_zero() {
@@ -119,6 +133,7 @@ pub(crate) fn stop(find: impl Fn() -> Vec<ProcessId>) {
             living.extend(find().into_iter().filter(|process| !known.contains(process)));
         }
         if grace_left.is_zero() {
+            first_kill.get_or_insert_with(Instant::now);
             living.retain(|process| process.signal(Signal::KILL));
         }
     }

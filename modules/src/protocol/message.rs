@@ -9,7 +9,8 @@ use serde_bytes::ByteBuf;
 use crate::context::{Invocation, Stream};
 use crate::{jobs, queue};
 
-/// The random name that the controller gives to one agent process.
+/// The random name that the controller gives to one agent process. It is a secret, since it is
+/// also the key to the outcomes which that agent stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Token(pub u64, pub u64);
 
@@ -36,7 +37,17 @@ pub enum ToAgent {
     /// the attempt's own id.
     Collect(Attempt),
     Cancel(u64),
-    /// These outcomes have arrived, so the agent may forget them.
+    /// Says how urgently cancelled work is to be stopped from now on. It is answered under `id`,
+    /// once all tasks have ended or are beyond stopping.
+    Interrupt {
+        id: u64,
+        urgency: Urgency,
+    },
+    /// Every later task holds this place in the host queue, and does not begin if it is lost.
+    Enlist(queue::Turn),
+    /// No agent can replace this one, so it is to serve although it is outdated.
+    CarryOn,
+    /// These outcomes have arrived, so the agent forgets them and removes what was stored.
     Received(Vec<u64>),
     /// The answer to an [`Event::Pull`]. A piece shorter than a chunk is the last.
     Piece {
@@ -50,7 +61,7 @@ pub enum ToAgent {
         bytes: ByteBuf,
     },
     Ping,
-    /// Cancels all that runs, and ends the agent with nothing stored.
+    /// Cancels all that runs, and ends the agent. Only after an `Interrupt` is anything stored.
     Goodbye,
 }
 
@@ -59,8 +70,32 @@ pub struct Start {
     pub token: Token,
     /// How long either side may be silent before the other gives up on it.
     pub silence_limit: Duration,
+    /// For how long the controller tries to come back after that.
+    pub reconnect_limit: Duration,
+    pub origin: Origin,
     /// Agents whose link has dropped. They may not know it yet.
     pub predecessors: Vec<Token>,
+}
+
+/// How an agent was started, which decides the files that have shaped it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// By the controller itself, which reads none.
+    Direct,
+    Login,
+    Become,
+    /// By a become program that may have gone through the user's own shell.
+    BecomeThroughShell,
+}
+
+/// How a cancelled task's processes are stopped. Each way begins with SIGTERM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Urgency {
+    /// A package manager finishes first, and the others get time to clean up.
+    Gentle,
+    /// SIGKILL follows after a second.
+    Prompt,
+    Immediate,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -103,6 +138,8 @@ pub enum Port {
     Standard,
     Error,
     Terminal,
+    /// Input only: frames for the agent that the process becomes. They wait until it has greeted.
+    Link,
 }
 
 impl From<Stream> for Port {
@@ -122,6 +159,8 @@ pub enum ToController {
     },
     /// Shows that the agent is reading what it is sent.
     Pong,
+    /// A new agent would differ from this one, which therefore begins no more tasks.
+    Outdated,
     Event(u64, Event),
 }
 
@@ -152,6 +191,6 @@ pub enum Outcome {
     Interrupted,
     /// The agent never got the request, or held it back, and now will never run it.
     NotBegun,
-    /// Only from `Collect`: the reason why nobody can say what became of the request.
+    /// From `Collect`, or after a cancellation: why nobody can say what became of the request.
     Unknown(String),
 }

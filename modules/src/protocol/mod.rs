@@ -9,11 +9,12 @@ pub mod frame;
 mod message;
 
 pub use message::{
-    Attempt, Event, Outcome, Port, Recovery, Request, Start, ToAgent, ToController, Token, Work,
+    Attempt, Event, Origin, Outcome, Port, Recovery, Request, Start, ToAgent, ToController, Token,
+    Urgency, Work,
 };
 
 /// Raised whenever a message changes shape.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Starts each line of the handshake, which sets it apart from banners and noisy profiles.
 pub const MARKER: &str = "understudy-link:";

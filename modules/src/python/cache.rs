@@ -4,16 +4,18 @@ use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
 use crate::context::Context;
+use crate::machine;
 use crate::module::{OrFail, Result, Stop};
 
 /// The number is the version of the layout.
 const FOLDER: &str = "understudy-python-1";
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const KEPT_FOR: Duration = Duration::from_secs(8 * 24 * 60 * 60);
+const WEEK: u64 = 7 * 24 * 60 * 60;
 
 pub(super) struct Cached {
     pub folder: PathBuf,
@@ -28,10 +30,10 @@ pub(super) fn find_or_fetch(context: &Context) -> Result<Cached> {
     let root = root().ok_or_else(|| {
         Stop::failed("there is no private, writable folder for Python modules: set TMPDIR to one")
     })?;
-    let folder = root.join(hash);
-    if let Ok(unpacked) = fs::File::open(&folder) {
-        // Without the new time it is merely pruned and fetched again.
-        let _ = unpacked.set_modified(SystemTime::now());
+    // The cleaners of temporary folders remove old files one by one, which would leave half a
+    // payload. So none is used for long enough to grow old.
+    let folder = root.join(format!("{hash}-{}", machine::now() / WEEK));
+    if folder.is_dir() {
         return Ok(Cached { folder, archive: None });
     }
     prune(&root);
@@ -43,7 +45,7 @@ pub(super) fn find_or_fetch(context: &Context) -> Result<Cached> {
     Ok(Cached { folder, archive: Some(archive) })
 }
 
-/// Not in `/tmp` by choice: its cleaners remove old files one by one, and would leave half a payload.
+/// In the home only if the agent is there too, or runs from memory. Otherwise in the agent's cache.
 fn root() -> Option<PathBuf> {
     let user = rustix::process::geteuid().as_raw();
     let variable =
@@ -53,7 +55,12 @@ fn root() -> Option<PathBuf> {
     let shared =
         variable("TMPDIR").into_iter().chain(["/var/tmp", "/tmp", "/dev/shm"].map(Into::into));
     let shared = shared.map(|folder| folder.join(format!("{FOLDER}-{user}")));
-    let own = home.map(|home| home.join(".cache").join(FOLDER));
+    let own = match std::env::current_exe().ok().filter(|agent| agent.is_file()) {
+        Some(agent) if home.as_ref().is_none_or(|home| !agent.starts_with(home)) => {
+            Some(agent.with_file_name(FOLDER))
+        }
+        _ => home.map(|home| home.join(".cache").join(FOLDER)),
+    };
     own.into_iter().chain(shared).find(|folder| is_usable(folder, user))
 }
 

@@ -26,7 +26,7 @@ from typing import Any, BinaryIO, Dict
 
 Task = Dict[str, Any]
 
-OUTPUT_LIMIT = 128 << 20
+OUTPUT_LIMIT = 256 << 20
 BASIC = "ansible.module_utils.basic"
 LOADER = "ansible.module_utils._internal._ansiballz._loader"
 
@@ -48,6 +48,8 @@ def serve() -> None:
         if not warm_folder:
             warm_folder = task["folder"]
             warm_up(task)
+        # Between tasks it keeps no file system busy.
+        os.chdir("/")
         out, err = os.pipe(), os.pipe()
         gc.freeze()
         child = os.fork()
@@ -117,6 +119,8 @@ def move_imports(old: str, new: str) -> None:
 
 def run_module(task: Task) -> None:
     time.tzset()
+    with contextlib.suppress(OSError):
+        os.chdir(task["directory"])
     name, folder, arguments = task["name"], task["folder"], task["arguments"].encode()
     # 2.19's loader makes a result of an uncaught exception. Under 2.18 it is a traceback on stderr.
     if task["profile"] and not task["as_2_18"]:

@@ -1,6 +1,6 @@
 //! Warm interpreters. Each runs `forker.py`, and serves one task at a time.
 
-use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -9,12 +9,15 @@ use std::process::{Child, Command};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use pycompat::codec;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
-use crate::process::{Output, tree, wait_readable};
+use crate::process::halt::{self, Halt};
+use crate::process::tree::{self, Process};
+use crate::process::{Output, wait_readable};
 
 const FORKER: &str = include_str!("forker.py");
 /// Any Python can read this, which cannot be said of the rest.
@@ -30,7 +33,7 @@ static IDLE: Mutex<Vec<Interpreter>> = Mutex::new(Vec::new());
 struct Identity {
     command: String,
     foundation: String,
-    environment: BTreeMap<String, String>,
+    environment: Vec<(OsString, OsString)>,
 }
 
 struct Interpreter {
@@ -56,11 +59,19 @@ pub(super) fn run(
     foundation: &str,
     task: &Json,
 ) -> Result<Output> {
-    let environment = context.invocation.environment.clone();
+    let environment = context.environment().collect();
     let identity = Identity { command: command.into(), foundation: foundation.into(), environment };
     loop {
         let mut interpreter = take_idle(&identity).map_or_else(|| start(&identity), Ok)?;
-        match interpreter.run(context, task) {
+        // An interpreter whose agent has died stays until its module has ended, and no longer.
+        let pid = interpreter.process.id().cast_signed();
+        context.rolls.add(pid).or_fail(|| "cannot list the module in the host queue".into())?;
+        let answer = interpreter.run(context, task);
+        if answer.is_err() && context.is_cancelled() {
+            interpreter.halt(&context.invocation.module);
+        }
+        context.rolls.remove(pid);
+        match answer {
             Ok(None) => {}
             Ok(Some(output)) => {
                 keep(interpreter);
@@ -99,7 +110,7 @@ fn start(identity: &Identity) -> Result<Interpreter> {
         let process = Command::new("/bin/sh")
             .args(["-c", &format!("{} \"$@\"", identity.command), "sh", "-c"])
             .arg(format!("{PRELUDE}exec(sys.stdin.buffer.read({}))", FORKER.len()))
-            .envs(&identity.environment)
+            .envs(identity.environment.clone())
             .stdin(OwnedFd::from(theirs))
             .stdout(printed.try_clone()?)
             .stderr(printed)
@@ -115,7 +126,7 @@ fn start(identity: &Identity) -> Result<Interpreter> {
 
 impl Interpreter {
     fn run(&mut self, context: &Context, task: &Json) -> io::Result<Option<Output>> {
-        self.line.get_mut().write_all(format!("{task}\n").as_bytes())?;
+        self.line.get_mut().write_all((pycompat::json::dumps(task) + "\n").as_bytes())?;
         while !wait_readable(self.line.get_ref(), CANCELLATION_DELAY) {
             if context.is_cancelled() {
                 return Err(io::ErrorKind::Interrupted.into());
@@ -129,7 +140,17 @@ impl Interpreter {
         };
         let (stdout, stderr) =
             (read_text(&mut self.line, stdout)?, read_text(&mut self.line, stderr)?);
-        Ok(Some(Output { rc, stdout, stderr, truncated }))
+        Ok(Some(Output { rc, stdout, stderr, truncated, cut_off: false }))
+    }
+
+    /// dnf, for one, does its work inside the module's process, which leads a group of its own.
+    fn halt(&self, module: &str) {
+        let group = self.process.id().cast_signed();
+        let find = || tree::with_descendants(|process| process.group == group);
+        let is_package_manager =
+            |process: &Process| halt::manages_packages(module) && process.group != group;
+        Halt { find: &find, is_package_manager: &is_package_manager, urgency: &halt::urgency }
+            .run(std::thread::sleep);
     }
 
     fn post_mortem(mut self) -> Output {
@@ -163,5 +184,5 @@ impl Drop for Interpreter {
 fn read_text(source: &mut impl Read, length: u64) -> io::Result<String> {
     let mut bytes = Vec::new();
     source.take(length).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(codec::from_vec(bytes))
 }

@@ -5,6 +5,7 @@ mod interpreter;
 mod output;
 mod primitives;
 
+use pycompat::codec;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -72,12 +73,13 @@ pub(crate) fn run(context: &Context, request: &Request) -> Object {
 fn run_module(context: &Context, interpreter: &str, payload: &Payload) -> Result<Object> {
     let cached = cache::find_or_fetch(context)?;
     let task = json!({
-        "folder": cached.folder,
-        "archive": cached.archive.as_ref().map(tempfile::NamedTempFile::path),
+        "folder": codec::from_os(&cached.folder),
+        "archive": cached.archive.as_ref().map(|archive| codec::from_os(archive.path())),
+        "directory": codec::from_os(std::env::current_dir().unwrap_or_default()),
         "name": payload.import_name,
         "profile": payload.profile,
         "as_2_18": context.is_2_18(),
-        "arguments": json!({ "ANSIBLE_MODULE_ARGS": context.invocation.arguments }).to_string(),
+        "arguments": pycompat::json::dumps(&json!({ "ANSIBLE_MODULE_ARGS": context.invocation.arguments })),
     });
     let output = interpreter::run(context, interpreter, &payload.foundation, &task)?;
     let mut result = read_result(context, &output);

@@ -3,12 +3,15 @@
 use std::fs::File;
 use std::io::{self, Read};
 
+use pycompat::codec;
+
 use crate::context::Context;
 use crate::module::{Object, OrFail, Outcome, Result};
 use crate::process::{Command, which};
 
 pub(super) fn discover(context: &Context, candidates: &[String]) -> Object {
-    Outcome::default().with("path", candidates.iter().find_map(|name| which(context, name))).keys
+    let found = candidates.iter().find_map(|name| which(context, name));
+    Outcome::default().with("path", found.map(codec::from_os)).keys
 }
 
 pub(super) fn shell(context: &Context, line: &str) -> Result<Object> {
@@ -20,16 +23,17 @@ pub(super) fn shell(context: &Context, line: &str) -> Result<Object> {
         command = command.stdin(input);
     }
     let output = command.run()?;
-    let outcome = Outcome::default().with("rc", output.rc).with("truncated", output.truncated);
+    let outcome = Outcome::default().with("rc", output.rc);
     Ok(outcome.with("stdout", output.stdout).with("stderr", output.stderr).keys)
 }
 
 pub(super) fn put(context: &Context, path: &str) -> Result<Object> {
-    let write = || io::copy(&mut context.open_attachment(0)?, &mut File::create(path)?);
+    let write =
+        || io::copy(&mut context.open_attachment(0)?, &mut File::create(codec::to_path(path))?);
     write().map(|_| Object::new()).or_fail(|| format!("cannot write {path}"))
 }
 
 pub(super) fn fetch(context: &Context, path: &str) -> Result<Object> {
-    let sent = File::open(path).and_then(|file| context.send(file));
+    let sent = File::open(codec::to_path(path)).and_then(|file| context.send(file));
     sent.map(|()| Object::new()).or_fail(|| format!("cannot read {path}"))
 }

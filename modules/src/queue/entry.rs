@@ -1,19 +1,25 @@
 //! One run's entry in a queue. All users can read it, and only its maker writes to it.
 //!
+//! The time of its last change may lie ahead. The place is then reserved until that time.
 //! It stays after the run has gone, until a later run's turn, as the proof of who had the last one.
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use super::request::{Rival, Run};
 use crate::machine;
+use crate::process::Roll;
+use crate::support::paths;
 
 const FORMAT: u32 = 1;
 const SIZE_LIMIT: u64 = 16 << 10;
+/// A reservation that a reboot has cut into lasts until the host has been up for this long.
+const AFTER_BOOT: Duration = Duration::from_secs(120);
 
 /// A later format may add fields. The ticket and the lock decide who runs, whatever the content.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +34,7 @@ pub(super) struct Content {
 pub(super) struct Entry {
     path: PathBuf,
     content: Option<Content>,
-    /// Whether it was locked when it was read.
+    /// Whether it was in use when it was read.
     pub counts: bool,
 }
 
@@ -43,7 +49,8 @@ impl Entry {
         let mut bytes = Vec::new();
         (&file).take(SIZE_LIMIT).read_to_end(&mut bytes)?;
         let content = serde_json::from_slice(&bytes).ok();
-        Ok(Some(Self { path, content, counts: is_locked(&file) }))
+        let entry = Self { path, content, counts: false };
+        Ok(Some(Self { counts: entry.is_used_through(&file), ..entry }))
     }
 
     pub fn create(path: PathBuf, run: &Run, arrived: u64) -> io::Result<Self> {
@@ -60,8 +67,20 @@ impl Entry {
         Ok(file)
     }
 
-    pub fn is_locked(&self) -> bool {
-        open(&self.path, File::options().read(true)).is_ok_and(|file| is_locked(&file))
+    pub fn is_in_use(&self) -> bool {
+        open(&self.path, File::options().read(true)).is_ok_and(|file| self.is_used_through(&file))
+    }
+
+    /// In this order, because a command is listed and a place reserved before the lock goes.
+    fn is_used_through(&self, file: &File) -> bool {
+        is_locked(file)
+            || is_reserved(file)
+            || !self.roll().running().is_ok_and(|commands| commands.is_empty())
+    }
+
+    /// The run's commands, listed under its ticket.
+    pub fn roll(&self) -> Roll {
+        Roll::new(paths::parent(&self.path), self.path.file_stem().unwrap_or_default().display())
     }
 
     pub fn is_of(&self, run: &Run) -> bool {
@@ -121,6 +140,16 @@ fn is_locked(file: &File) -> bool {
         Ok(()) => file.unlock().is_err(),
         Err(TryLockError::WouldBlock | TryLockError::Error(_)) => true,
     }
+}
+
+fn is_reserved(file: &File) -> bool {
+    let Ok(file) = file.metadata() else { return false };
+    let (made, now, uptime) = (file.ctime().unsigned_abs(), machine::now(), machine::uptime());
+    let spans_reboot = uptime < AFTER_BOOT
+        && made < now.saturating_sub(uptime.as_secs())
+        && file.mtime() > file.ctime();
+    // A clock that has been set back ends it, since it would otherwise last that much longer.
+    spans_reboot || made <= now && file.modified().is_ok_and(|until| SystemTime::now() < until)
 }
 
 /// To pass over an entry for such a reason would let two runs overlap.

@@ -19,7 +19,8 @@ const ENTRY_SUFFIX: &str = ".place";
 pub(super) fn locate(given: Option<&str>) -> PathBuf {
     let path = expand_path(given.unwrap_or(MACHINE_QUEUE), &Environment::new());
     // This drops a final slash, which would have a symlink followed.
-    Path::new(&path).components().collect()
+    let path: PathBuf = Path::new(&path).components().collect();
+    std::path::absolute(&path).unwrap_or(path)
 }
 
 pub(super) struct Folder {
@@ -57,6 +58,13 @@ impl Folder {
         entry::open(&path, File::options().read(true))?.take(32).read_to_end(&mut identity)?;
         let (identity, place) = (String::from_utf8_lossy(&identity), self.handle.metadata()?);
         Ok(format!("{identity} {} {}:{}", machine::boot_id(), place.dev(), place.ino()))
+    }
+
+    pub fn check_writable(&self) -> io::Result<()> {
+        if paths::may(&self.inside(), rustix::fs::Access::WRITE_OK) {
+            return Ok(());
+        }
+        Err(io::Error::other("every user that the run becomes must be able to write there"))
     }
 
     pub fn enter(&self) -> io::Result<Section<'_>> {

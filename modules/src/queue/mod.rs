@@ -1,27 +1,35 @@
 //! The host queue: one run at a time, in order of arrival.
 //!
-//! A queue is a folder of [entries](entry), named by their tickets. An entry counts for as long as
-//! an agent has a kernel lock on it, and it is a run's turn when no earlier entry counts. Tickets
-//! are drawn, and turns taken, only under a lock on the folder itself.
+//! A queue is a folder of [entries](entry), named by their tickets. It is a run's turn when no
+//! earlier entry counts, and an entry counts for as long as one of these is true:
+//!
+//! - The agent that took the place, or a task's [`Hold`], has a kernel lock on it.
+//! - One of the run's commands lives. That covers a command whose agent or supervisor has died.
+//! - It is [reserved](reserve) for a holder that may come back.
+//!
+//! Tickets are drawn, and turns taken, only under a lock on the folder itself.
 
 mod entry;
 mod folder;
+mod hold;
 mod request;
 #[cfg(test)]
 mod tests;
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use entry::Entry;
 use folder::{Folder, Section};
-pub use request::{Answer, Claim, Operation, Request, Rival, Run};
+pub(crate) use hold::{Hold, TURN, hold_for_parent};
+pub use request::{Answer, Claim, Operation, Request, Rival, Run, Turn};
 
 use crate::machine;
+use crate::support::paths;
 
 /// How often a waiting run looks at the one before it.
 const GLANCE: Duration = Duration::from_millis(20);
@@ -32,7 +40,8 @@ static PLACES: Mutex<Vec<Place>> = Mutex::new(Vec::new());
 struct Place {
     folder: PathBuf,
     token: String,
-    _lock: File,
+    lock: File,
+    has_turn: bool,
 }
 
 /// Serves one request. A wait ends once `cancelled` is set.
@@ -46,12 +55,23 @@ pub(crate) fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
             Ok(Answer::Left)
         }
     };
-    answer.unwrap_or_else(|error| {
-        Answer::Failed(format!("cannot use the host queue in {}: {error}", path.display()))
-    })
+    answer.unwrap_or_else(|error| Answer::Failed(unusable(&path, &error)))
 }
 
-/// Gives up every place that this process holds. The agent calls it when its link drops.
+/// Keeps this agent's turns for so long from now, even if it ends or the host reboots meanwhile.
+pub(crate) fn reserve(time: Duration) {
+    let Some(until) = SystemTime::now().checked_add(time) else { return };
+    for place in places().iter().filter(|place| place.has_turn) {
+        // Where a run enters under two logins, the one that owns the entry does this.
+        let _ = place.lock.set_modified(until);
+    }
+}
+
+pub(crate) fn has_turn() -> bool {
+    places().iter().any(|place| place.has_turn)
+}
+
+/// Gives up this agent's locks, and leaves its reservations as they are.
 pub(crate) fn release_all() {
     places().clear();
 }
@@ -60,37 +80,74 @@ fn places() -> MutexGuard<'static, Vec<Place>> {
     PLACES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn unusable(folder: &Path, error: &io::Error) -> String {
+    format!("cannot use the host queue in {}: {error}", folder.display())
+}
+
 fn take(folder: &Folder, claim: &Claim, cancelled: &AtomicBool) -> io::Result<Answer> {
     let started = Instant::now();
     let is_cancelled = || cancelled.load(Ordering::Relaxed);
     let may_wait = || started.elapsed() < claim.patience && !is_cancelled();
-    loop {
-        let section = folder.enter()?;
-        let mut entries = section.entries()?;
-        let position = match find_place(&section, &mut entries, claim)? {
-            Ok(position) => position,
-            Err(refusal) => return Ok(refusal),
-        };
-        if is_cancelled() {
-            return Err(io::Error::other("the request was cancelled"));
-        }
-        let (earlier, own) = (&entries[..position], &entries[position]);
-        keep(folder, own, &claim.run.token)?;
-        let ahead: Vec<_> = earlier.iter().filter(|entry| entry.counts).collect();
-        let (Some(holder), Some(next_ahead)) = (ahead.first(), ahead.last()) else {
-            own.mark_held()?;
-            // Our entry now shows any run that comes back that it was overtaken.
-            earlier.iter().for_each(Entry::remove_if_allowed);
-            return Ok(Answer::Held);
-        };
-        drop(section);
-        if !may_wait() {
-            return Ok(Answer::Waiting { holder: holder.rival(), ahead: ahead.len() });
-        }
-        while next_ahead.is_locked() && may_wait() {
-            std::thread::sleep(GLANCE);
+    let keep = |lock, has_turn| {
+        let (folder, token) = (folder.path().to_owned(), claim.run.token.clone());
+        let mut places = places();
+        places.retain(|old| old.folder != folder || old.token != token);
+        places.push(Place { folder, token, lock, has_turn });
+    };
+    while !is_cancelled() {
+        match look(folder, claim)? {
+            Standing::Refused(answer) => return Ok(answer),
+            Standing::Held { lock, .. } => {
+                keep(lock, true);
+                let (folder, run) = (paths::text(folder.path()), claim.run.clone());
+                return Ok(Answer::Held(Turn { folder, run, agent: own_program() }));
+            }
+            Standing::Behind { next_ahead, lock, answer } => {
+                keep(lock, false);
+                if !may_wait() {
+                    return Ok(answer);
+                }
+                while next_ahead.is_in_use() && may_wait() {
+                    std::thread::sleep(GLANCE);
+                }
+            }
         }
     }
+    Err(io::Error::other("the request was cancelled"))
+}
+
+/// Where a run stands after one look at the queue. `lock` is on its own entry.
+enum Standing {
+    Held { own: Entry, lock: File },
+    Behind { next_ahead: Entry, lock: File, answer: Answer },
+    Refused(Answer),
+}
+
+fn look(folder: &Folder, claim: &Claim) -> io::Result<Standing> {
+    let section = folder.enter()?;
+    let mut entries = section.entries()?;
+    let own = match find_place(&section, &mut entries, claim)? {
+        Ok(position) => entries.drain(position..).next(),
+        Err(refusal) => return Ok(Standing::Refused(refusal)),
+    };
+    let own = own.ok_or_else(|| io::Error::other("the run's entry is missing"))?;
+    let lock = own.lock()?;
+    // Once a turn has begun, an earlier entry can only seem to count, while somebody looks at it.
+    let mut ahead: Vec<_> = entries.extract_if(.., |it| it.counts && !own.has_held()).collect();
+    let answer = ahead.first().map(|it| Answer::Waiting { holder: it.rival(), ahead: ahead.len() });
+    if let Some((answer, next_ahead)) = answer.zip(ahead.pop()) {
+        return Ok(Standing::Behind { next_ahead, lock, answer });
+    }
+    own.mark_held()?;
+    // Our entry now shows any run that comes back that it was overtaken.
+    entries.iter().for_each(Entry::remove_if_allowed);
+    Ok(Standing::Held { own, lock })
+}
+
+/// The local agent has no file, and can be run only through this process.
+fn own_program() -> String {
+    let file = std::env::current_exe().ok().filter(|file| file.is_file());
+    file.map_or_else(|| format!("/proc/{}/exe", std::process::id()), |file| paths::text(&file))
 }
 
 /// The position of the run's entry: the one it had, if no later run has had a turn, or a new one.
@@ -114,12 +171,4 @@ fn find_place(
     }
     entries.push(section.draw(&claim.run, machine::now())?);
     Ok(Ok(entries.len() - 1))
-}
-
-fn keep(folder: &Folder, entry: &Entry, token: &str) -> io::Result<()> {
-    let place = Place { folder: folder.path().into(), token: token.into(), _lock: entry.lock()? };
-    let mut places = places();
-    places.retain(|old| old.folder != place.folder || old.token != place.token);
-    places.push(place);
-    Ok(())
 }

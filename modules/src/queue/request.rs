@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use pycompat::shlex;
 use serde::{Deserialize, Serialize};
 
 /// Every request is harmless to send again.
@@ -37,7 +38,7 @@ pub struct Claim {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
-    /// Random. It tells a run's own entry from the others, and has no part in their order.
+    /// It tells a run's own entry from the others, and has no part in their order.
     pub token: String,
     /// For people: who runs what, and from where.
     pub description: String,
@@ -47,7 +48,7 @@ pub struct Run {
 pub enum Answer {
     /// All runs take their queues in the order of their ranks, so none can deadlock with another.
     Rank(String),
-    Held,
+    Held(Turn),
     Waiting {
         holder: Rival,
         ahead: usize,
@@ -62,17 +63,41 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// Why a run that came back after a dropped link may not go on, if it may not.
-    pub fn into_held(self) -> Result<(), String> {
+    /// The turn of a run that came back after a dropped link, or why it may not go on.
+    pub fn into_held(self) -> Result<Turn, String> {
         match self {
-            Self::Held => Ok(()),
-            Self::Overtaken(rival) | Self::Waiting { holder: rival, .. } => Err(format!(
+            Self::Held(turn) => Ok(turn),
+            refusal => Err(refusal.why_lost()),
+        }
+    }
+
+    pub(super) fn why_lost(self) -> String {
+        match self {
+            Self::Overtaken(rival) | Self::Waiting { holder: rival, .. } => format!(
                 "this run lost its place in the host queue while its connection was down, and \
                  another run got in between: {rival}"
-            )),
-            Self::Failed(why) => Err(why),
-            _ => Err("this run lost its place in the host queue".into()),
+            ),
+            Self::Failed(why) => why,
+            _ => "this run lost its place in the host queue".into(),
         }
+    }
+}
+
+/// What the tasks of a run need to hold its place, whichever user they run as.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Absolute.
+    pub(super) folder: String,
+    pub(super) run: Run,
+    /// The path of the agent that took the place.
+    pub(super) agent: String,
+}
+
+impl Turn {
+    /// Text for any login shell, after which that shell holds the place until it ends.
+    pub fn prelude(&self) -> String {
+        let Self { folder, run, agent } = self;
+        format!("{} || exit 1; ", shlex::join([agent.as_str(), "hold", folder, &run.token]))
     }
 }
 

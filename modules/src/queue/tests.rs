@@ -20,7 +20,7 @@ fn claim(name: &str) -> Claim {
 
 fn take(folder: &Path, claim: Claim) -> String {
     match ask(folder, Operation::Take(claim)) {
-        Answer::Held => "held".into(),
+        Answer::Held(_) => "held".into(),
         Answer::Waiting { holder, ahead } => format!("{ahead} behind {}", holder.description),
         Answer::Full { waiting, .. } => format!("full with {waiting}"),
         Answer::Overtaken(rival) => format!("overtaken by {}", rival.description),

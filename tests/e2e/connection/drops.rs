@@ -1,7 +1,5 @@
 //! Links that drop, and agents that die or freeze.
 
-use rustix::process::Signal;
-
 use super::{SSHD_PID, TRANSPORTS, folder_of, seeded_machine};
 use crate::support::{Folder, Sshd, wait_until};
 
@@ -34,12 +32,16 @@ fn a_task_outlives_its_link_and_runs_once() {
 const LOSE_THE_AGENT: &str = r#"
 - hosts: all
   gather_facts: false
+  vars:
+    late: "{{ playbook_dir if ansible_connection == 'local' else '/tmp' }}/{{ inventory_hostname }}"
   tasks:
     - block:
         - shell: kill -KILL $PPID
         - fail:
       rescue:
         - assert: {that: "'outcome of the task is unknown' in ansible_failed_result.msg"}
+    - {shell: "sleep 0.1; kill -KILL $PPID; sleep 1; touch {{ late }}", ignore_errors: true}
+    - command: rm {{ late }}
     # A stop reaches the agent's threads one by one, so the command must not end at once.
     - {shell: "kill -STOP $PPID; sleep 2", ignore_errors: true, register: frozen}
     - assert: {that: "'did not answer for 3 s' in frozen.msg"}
@@ -80,14 +82,22 @@ fn a_host_that_stays_away_becomes_unreachable() {
 }
 
 #[test]
-fn an_interrupt_stops_the_command_on_the_host() {
-    let sshd = seeded_machine("", "tester root");
-    let folder = hosts(&sshd);
-    let running =
-        folder.start_play("- {hosts: all, gather_facts: false, tasks: [command: sleep 600]}", []);
-    let sleepers = || sshd.shell("cat /proc/*/comm | grep -c '^sleep'; true");
-    wait_until("all have begun", || sleepers() == "4");
-    running.signal(Signal::INT);
-    running.finish().says("PLAY RECAP");
-    assert_eq!(sleepers(), "0");
+fn a_result_survives_a_full_disk_and_is_gone_from_the_host_once_collected() {
+    let sshd = seeded_machine("mount -t tmpfs -o uid=$uid,mode=700 home /home/tester", "tester");
+    let play = format!(
+        r#"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - shell: |
+        sudo mount -o remount,size=$(du -sk ~ | cut -f1)k ~; cat /dev/zero >~/filler
+        {SSHD_PID}; kill $pid; sleep 0.2; echo kept
+      register: ran
+    - assert: {{that: ran.stdout == 'kept'}}
+    - command: find .cache -name *.outcome
+      register: found
+    - assert: {{that: found.stdout == ''}}
+"#
+    );
+    sshd.folder(&["web"]).play(&play, []).succeeds();
 }

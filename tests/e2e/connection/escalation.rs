@@ -1,7 +1,7 @@
 //! `become`, with the real programs.
 
 use super::{Case, TRANSPORTS, check, folder_of, require, seeded_machine};
-use crate::support::Sshd;
+use crate::support::{Sshd, wait_until};
 
 const ROOT: &str = "I am root.";
 
@@ -51,6 +51,7 @@ fn sudo() {
         ),
         ("same-user", "ansible_become_user=tester ansible_become_exe=false", "I am tester."),
         ("login-flag", "ansible_become_flags=-i command='echo in $(pwd)'", "in /root"),
+        ("other-network", "ansible_become_exe='sudo unshare --net sudo' pings=true", ROOT),
         ("exe", "ansible_become_exe=/run/wrapper command='echo from $SUDO_USER'", "from service"),
         ("no-exe", "ansible_become_exe=/run/absent", "/run/absent: not found"),
         ("no-method", "ansible_become_method=wish", "Invalid become method"),
@@ -129,6 +130,22 @@ fn a_password_is_in_no_process_list_or_environment() {
 }
 
 #[test]
+fn what_sudo_logs_holds_no_task() {
+    let logging = "echo 'Defaults log_input, log_output, !compress_io' >>/etc/sudoers";
+    let sshd = seeded_machine(logging, "tester root");
+    let play = "
+- hosts: all
+  gather_facts: false
+  become: true
+  tasks:
+    - ping: {data: first-secret}
+    - command: echo second-secret";
+    sshd.folder(&["web"]).play(play, []).succeeds();
+    wait_until("sudo has logged", || sshd.shell("grep -rl understudy-link /var/log; true") != "");
+    assert_eq!(sshd.shell("grep -rl -e -secret /var/log; true"), "");
+}
+
+#[test]
 fn a_become_user_can_be_changed_and_removed_afterwards() {
     let sshd = seeded_machine("account guest", "tester root guest");
     let play = "
@@ -151,7 +168,7 @@ fn root_runs_no_copy_that_another_user_could_have_written() {
         "plant() {{ mkdir -p $1; printf '#!/bin/sh\ntouch /tmp/ran' >$1/agent-{}; chmod 755 $1/agent-*; }}
          plant /var/tmp/understudy-0; chown -R tester /var/tmp/understudy-0; chmod 700 /var/tmp/understudy-0
          plant /tmp/understudy-0; chmod 777 /tmp/understudy-0
-         plant /root/.cache/understudy; chmod 700 /root/.cache/understudy; chown tester /root/.cache/understudy/*
+         plant /var/cache/understudy; chmod 700 /var/cache/understudy; chown tester /var/cache/understudy/*
          plant /home/tester/planted; ln -s /home/tester/planted /dev/shm/understudy-0",
         super::AGENT_SHA256
     ));

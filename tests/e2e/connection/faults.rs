@@ -231,8 +231,10 @@ impl<'a> Host<'a> {
 
     /// Holds the reader of one direction of the link still, and tampers with what waits for it.
     fn damage_frame(&mut self) -> Option<()> {
-        let agent = self.pick("understudy-link")?;
-        let to_controller = !self.becomes && self.random.bool();
+        // A become user's frames travel inside those of the login.
+        let agent =
+            self.pick("understudy-link").filter(|it| !it.read("cmdline").contains("relayed"))?;
+        let to_controller = self.random.bool();
         let reader = if to_controller { self.pick("sshd")? } else { agent.clone() };
         let path = format!("/proc/{}/fd/{}", agent.pid, if to_controller { 4 } else { 3 });
         let mut pipe = File::options()

@@ -41,7 +41,7 @@ fn the_agent_is_uploaded_once_and_leaves_with_the_connection() {
         wait_until("the agent has left", || {
             sshd.shell("grep -l understudy /proc/*/comm; true").is_empty()
         });
-        assert_eq!(fs::read_dir(cache.join("attempts-1")).unwrap().count(), 0);
+        assert_eq!(fs::read_dir(cache.join("attempts-2")).unwrap().count(), 0);
     }
 }
 

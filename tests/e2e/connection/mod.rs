@@ -7,8 +7,11 @@ mod escalation;
 mod faults;
 mod host_keys;
 mod hostile;
+mod interrupts;
+mod invisible;
 mod kept_logins;
 mod logins;
+mod queue;
 mod raw;
 
 use std::path::Path;
@@ -65,6 +68,8 @@ fn seeded_machine(setup: &str, users: &str) -> Sshd {
            cache=$(eval echo ~$user)/.cache/understudy
            install -d -m 700 -o $user $(dirname $cache) $cache
            install -m 700 -o $user /run/machine/agent $cache/agent-{AGENT_SHA256}
+           [ $user = root ] && other=/var/cache/understudy || other=/var/tmp/understudy-$(id -u $user)
+           cp -a $cache $other
          done"
     ));
     sshd

@@ -99,7 +99,7 @@ fn a_run_takes_its_place_back_after_its_link_drops() {
 
 #[test]
 fn a_run_that_was_overtaken_fails_on_that_host() {
-    let folder = local();
+    let folder = local().env("UNDERSTUDY_SILENCE_LIMIT", "3");
     let (first, second) = (holder(&folder, "a"), waiter(&folder, "b"));
     first.signal(Signal::STOP);
     kill_agent(&folder, "a");
@@ -111,13 +111,23 @@ fn a_run_that_was_overtaken_fails_on_that_host() {
 }
 
 #[test]
-fn a_host_that_joins_late_waits_for_a_time() {
+fn a_host_that_joins_late_waits_for_a_time_and_an_errand_on_the_controller_does_not() {
     let play = "
         - hosts: all
           gather_facts: false
           tasks:
-            - {ping: , delegate_to: localhost, register: late, ignore_errors: true}
-            - assert: {that: late.msg is search('Timed out in the queue of localhost')}
+            - {ping: , delegate_to: localhost}
+            - add_host: {name: far, ansible_host: 127.0.0.1}
+            - add_host: {name: near, ansible_connection: local}
+        - hosts: far
+          gather_facts: false
+          tasks:
+            - {ping: , connection: local}
+        - hosts: near
+          gather_facts: false
+          tasks:
+            - {ping: , register: late, ignore_errors: true}
+            - assert: {that: late.msg is search('Timed out in the queue of near')}
     ";
     let folder = local().file("late.yml", play);
     folder.write("hosts", "one ansible_connection=local understudy_queue_dir=~/other");

@@ -7,7 +7,7 @@ cp -R "$1" /run/machine
 chmod 755 /run/machine
 mkdir /run/sshd /run/upper /run/work
 mount -t overlay -o lowerdir=/etc,upperdir=/run/upper,workdir=/run/work etc /etc
-for folder in /home /root /var/log /var/lib/sudo; do
+for folder in /home /root /var/cache /var/log /var/lib/sudo; do
   [ ! -d $folder ] || mount -t tmpfs -o mode=755 private $folder
 done
 for folder in /tmp /var/tmp /dev/shm; do

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::{Refusal, Transcript};
 use crate::connection::link::Outbox;
 use crate::connection::target::Escalation;
-use crate::connection::transport::{Aside, Channel, Questions};
+use crate::connection::transport::{Aside, Channel, Questions, Writer};
 
 /// The most that is sent ahead. The script skips exactly so much before each upload.
 pub const AHEAD: usize = 16 << 10;
@@ -41,7 +41,10 @@ pub struct Dialogue<'a> {
     password: Password,
     /// Frames that are sent before the agent greets, in the hope that the host has it cached.
     outbox: Option<Outbox>,
+    /// What has gone ahead down the command's own input.
     sent_ahead: usize,
+    /// Where frames go instead, behind a become program.
+    frames: Option<Writer>,
 }
 
 impl<'a> Dialogue<'a> {
@@ -65,16 +68,18 @@ impl<'a> Dialogue<'a> {
             password,
             outbox,
             sent_ahead,
+            frames: None,
         }
     }
 
-    pub fn sending_ahead(self, outbox: Option<Outbox>) -> Self {
-        Self { outbox, ..self }
+    pub fn sending_ahead(self, outbox: Option<Outbox>, frames: Option<Writer>) -> Self {
+        Self { outbox, frames, ..self }
     }
 
     /// The channel, the output that has been read but not used, and the outbox if it still serves.
     pub fn finish(self) -> (Channel, Vec<u8>, Option<Outbox>) {
-        (self.channel, self.unread, self.outbox)
+        let stdin = self.frames.unwrap_or(self.channel.stdin);
+        (Channel { stdin, ..self.channel }, self.unread, self.outbox)
     }
 
     /// What follows the marker on the next line that has one.
@@ -93,8 +98,6 @@ impl<'a> Dialogue<'a> {
             let tail = self.tail.1.trim_end();
             let may_be_prompt = self.asker().is_some() && tail.ends_with([':', '：']);
             let pause = if tail.contains("assword") { Duration::ZERO } else { PROMPT_PAUSE };
-            // A program that asks for a password would take the frames for one.
-            let may_send_ahead = self.escalation.is_none_or(Escalation::never_asks);
             let mut bytes = Vec::with_capacity(4096);
             tokio::select! {
                 read = self.channel.stdout.read_buf(&mut bytes) => match read {
@@ -111,9 +114,14 @@ impl<'a> Dialogue<'a> {
                         Aside::Exited(_) => deadline = Instant::now() + LAST_WORDS,
                     }
                 }
-                Some(frames) = frames_to_send_ahead(&mut self.outbox, self.sent_ahead), if may_send_ahead => {
-                    self.sent_ahead += frames.len();
-                    self.send(&frames).await?;
+                Some(frames) = frames_to_send_ahead(&mut self.outbox, self.sent_ahead) => {
+                    if let Some(way) = &mut self.frames {
+                        // It fails only with the login's link, which the next read shows.
+                        let _ = way.write_all(&frames).await;
+                    } else {
+                        self.sent_ahead += frames.len();
+                        self.send(&frames).await?;
+                    }
                 }
                 () = sleep(pause), if may_be_prompt => self.answer().await?,
                 () = sleep_until(deadline) => match self.transcript.status {
@@ -125,9 +133,9 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    /// All that was sent ahead is lost, and its link ends.
+    /// All that was sent ahead down the command's input is lost, and its link ends.
     pub async fn upload(&mut self, image: &[u8]) -> Result<(), Refusal> {
-        self.outbox = None;
+        self.outbox.take_if(|_| self.frames.is_none());
         let padding = vec![0; AHEAD - std::mem::take(&mut self.sent_ahead)];
         self.send(&padding).await?;
         self.send(image).await

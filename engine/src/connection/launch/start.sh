@@ -1,10 +1,10 @@
 # Finds the agent in a cache on the host, or has it uploaded, and becomes it.
 #
-# The controller puts `u_choose`, `u_places` and `u_skip` in front, drops these comments and joins
-# the rest into one line, which any login shell passes on unharmed. Hence no single quotes,
-# backslashes or exclamation marks, and a semicolon after every command. `sudo -i` would expand a
-# bare dollar and name, so every variable has braces. The marker is never spelled whole, because
-# an error message may quote this script.
+# The controller puts `u_choose`, `u_places`, `u_mode` and `u_skip` in front, drops these comments
+# and joins the rest into one line, which any login shell passes on unharmed. Hence no single
+# quotes, backslashes or exclamation marks, and a semicolon after every command. A shell in between
+# might expand a bare dollar and name, so every variable has braces. The marker is never spelled
+# whole, because an error message may quote this script.
 u_mark=understudy-link;
 u_start=${PWD};
 u_user=$(id -u);
@@ -22,7 +22,7 @@ u_enter() {
 
 u_run() {
   u_enter "${1}" && [ -O "agent-${u_sha}" ] && [ -x "agent-${u_sha}" ] &&
-    exec "./agent-${u_sha}" serve "${u_start}";
+    exec "./agent-${u_sha}" "${u_mode}" "${u_start}";
 };
 
 # An empty file shows a read-only or noexec folder before anything is sent. tail skips the
@@ -41,9 +41,18 @@ u_install() {
 };
 
 # Under sudo without -H, HOME is still the folder of the user who logged in.
+u_home() {
+  [ -O "${HOME}" ] && "${1}" "${HOME}/.cache/understudy";
+};
+
+# A become user's home is the play's: it may have to stay empty, or be unmounted.
 u_each() {
   u_places "${1}";
-  [ -O "${HOME}" ] && "${1}" "${HOME}/.cache/understudy";
+  if [ "${u_mode}" = serve ]; then
+    u_home "${1}";
+  elif [ "${u_user}" = 0 ]; then
+    "${1}" /var/cache/understudy;
+  fi;
   for u_parent in /var/tmp "${TMPDIR:-/tmp}" /dev/shm "/run/user/${u_user}" /run; do
     [ -w "${u_parent}" ] && "${1}" "${u_parent}/understudy-${u_user}";
   done;
@@ -51,5 +60,6 @@ u_each() {
 
 u_each u_run;
 u_each u_install;
+[ "${u_mode}" = serve ] || { u_home u_run; u_home u_install; };
 echo "${u_mark}:homeless";
 exit 1;

@@ -2,12 +2,14 @@
 
 mod outbox;
 mod pump;
+mod renewal;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
 
-use modules::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token};
+use modules::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token, Urgency};
+use modules::queue::Turn;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -15,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use super::lock;
 use super::transport::Channel;
 use outbox::Outgoing;
+use renewal::Age;
 
 pub use outbox::Outbox;
 
@@ -33,6 +36,7 @@ pub struct Link {
     room: Arc<Semaphore>,
     requests: Mutex<Requests>,
     boot_id: OnceLock<String>,
+    enlisted: Once,
     /// Why the link went down.
     cause: OnceLock<String>,
     /// The goodbye has been written.
@@ -46,6 +50,19 @@ struct Requests {
     open: HashMap<u64, Open>,
     /// Outcomes that the agent is yet to be told have arrived.
     received: Vec<u64>,
+    interrupted: bool,
+    age: Age,
+    /// Whether its agent has taken the run's place in the host queue.
+    keeps_place: bool,
+}
+
+impl Requests {
+    /// After an interruption an outcome may arrive with nobody to note it, so the host keeps it.
+    fn acknowledge(&mut self, id: u64) {
+        if !self.interrupted {
+            self.received.push(id);
+        }
+    }
 }
 
 struct Open {
@@ -67,6 +84,7 @@ impl Link {
             room: Arc::new(Semaphore::new(ROOM)),
             requests: Mutex::default(),
             boot_id: OnceLock::new(),
+            enlisted: Once::new(),
             cause: OnceLock::new(),
             flushed: CancellationToken::new(),
             ended: CancellationToken::new(),
@@ -100,10 +118,21 @@ impl Link {
         self.open(attempt.id, Recovery::Collect, ToAgent::Collect(attempt))
     }
 
+    /// The ticket is answered once the tasks that are cancelled from now on have stopped.
+    pub fn interrupt(self: &Arc<Self>, id: u64, urgency: Urgency) -> Ticket {
+        lock(&self.requests).interrupted = true;
+        self.open(id, Recovery::Abandon, ToAgent::Interrupt { id, urgency })
+    }
+
+    /// Has every later task hold the run's place in the host queue.
+    pub fn enlist(&self, turn: Turn) {
+        self.enlisted.call_once(|| self.send(ToAgent::Enlist(turn)));
+    }
+
     fn open(self: &Arc<Self>, id: u64, recovery: Recovery, message: ToAgent) -> Ticket {
         let (sender, events) = mpsc::channel(EVENTS);
         let mut requests = lock(&self.requests);
-        let was_sent = self.is_up();
+        let was_sent = self.is_up() && requests.age != Age::Dismissed;
         if was_sent {
             requests
                 .open
@@ -146,11 +175,14 @@ impl Link {
     /// Ends the agent, and returns once nothing that it ran for a task is left running.
     /// An idle agent needs no watching, so it is waited for only as long as `patience`.
     pub async fn close(&self, patience: Duration) {
-        let is_task = |open: &Open| open.recovery != Recovery::Abandon;
-        let busy = lock(&self.requests).open.values().any(is_task);
+        let busy = self.is_busy();
         self.say_goodbye();
         let _ = timeout(STOPPING, self.flushed.cancelled()).await;
         let _ = timeout(if busy { STOPPING } else { patience }, self.ended()).await;
+    }
+
+    pub fn is_busy(&self) -> bool {
+        lock(&self.requests).open.values().any(|open| open.recovery != Recovery::Abandon)
     }
 
     pub fn say_goodbye(&self) {
@@ -204,7 +236,7 @@ impl Drop for Ticket {
             self.link.send(ToAgent::Cancel(self.id));
         } else if self.recovery == Recovery::Collect && self.link.is_up() {
             // No sooner: an outcome that both sides had let go of would look like work never begun.
-            requests.received.push(self.id);
+            requests.acknowledge(self.id);
         }
     }
 }

@@ -98,8 +98,16 @@ impl Pump {
             ToController::Started { boot_id } => {
                 return self.link.boot_id.set(boot_id).map_err(|_| flood());
             }
-            ToController::Pong if self.pongs_left.fetch_sub(1, Relaxed) <= 0 => return Err(flood()),
+            ToController::Pong | ToController::Outdated
+                if self.pongs_left.fetch_sub(1, Relaxed) <= 0 =>
+            {
+                return Err(flood());
+            }
             ToController::Pong => return Ok(()),
+            ToController::Outdated => {
+                self.link.note_outdated();
+                return Ok(());
+            }
             ToController::Event(id, event) => (id, event),
         };
         let size = match &event {
@@ -127,7 +135,10 @@ impl Pump {
         self.holding_back.store(false, Relaxed);
         // Otherwise its ticket sends the receipt.
         if is_last && is_kept && is_unwanted {
-            lock(&self.link.requests).received.push(id);
+            lock(&self.link.requests).acknowledge(id);
+        }
+        if is_last {
+            self.link.dismiss_if_spent();
         }
         Ok(())
     }

@@ -15,6 +15,8 @@ use crate::connection::{LinkError, Result};
 
 /// A request fails once this many young links have dropped under it.
 const MAX_DROPS: u32 = 5;
+/// Or once this many agents have turned it away, which tasks of other hosts can bring about.
+const MAX_RENEWALS: u32 = 100;
 
 pub struct Exchange {
     work: ByteBuf,
@@ -75,6 +77,7 @@ impl Exchange {
         {
             return read(&answer);
         }
+        let mut renewals = 0..MAX_RENEWALS;
         loop {
             let may_be_held_back = self.is_sent() || self.lost.is_some();
             let mut ticket = match self.sent.take() {
@@ -102,6 +105,12 @@ impl Exchange {
                         &why
                     };
                     return Err(unknown(&format!("({}), and {why}", lost.cause())));
+                }
+                // Its agent has asked to be replaced.
+                (Some(Outcome::NotBegun), None)
+                    if ticket.link().was_outdated() && renewals.next().is_some() =>
+                {
+                    self.footprint.iter().for_each(Footprint::note_not_begun);
                 }
                 // It never began, or only moved part of a file.
                 (Some(_), _) if may_be_held_back => {

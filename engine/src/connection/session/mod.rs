@@ -2,10 +2,10 @@
 
 mod batch;
 mod exchange;
+mod place;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use futures_util::future::BoxFuture;
 use modules::context::Invocation;
 use modules::native::Reply;
 use modules::protocol::{Recovery, Work};
@@ -14,10 +14,11 @@ use modules::{jobs, queue};
 use super::agent::Agent;
 use super::call::{Call, Streams};
 use super::link::Link;
-use super::{LinkError, Result, Target, lock};
+use super::{Result, Target};
 use exchange::Exchange;
 
 pub use batch::Batch;
+pub(super) use place::SharedPlace;
 
 /// The modules through which playbooks change accounts.
 const MAY_CHANGE_ACCOUNTS: [&str; 5] = ["user", "group", "command", "shell", "script"];
@@ -32,17 +33,6 @@ pub struct Session {
     agent: Arc<Agent>,
     place: SharedPlace,
     pub(super) addressee: Arc<str>,
-}
-
-/// One for all the sessions of a host.
-pub(super) type SharedPlace = Arc<Mutex<Option<Arc<Place>>>>;
-
-/// The run's place in a host's queue, which lasts as long as the link that took it.
-pub(super) struct Place {
-    session: Session,
-    request: queue::Request,
-    /// That link, or why the place is lost for good.
-    held: tokio::sync::Mutex<Result<Option<Arc<Link>>>>,
 }
 
 impl Session {
@@ -85,29 +75,9 @@ impl Session {
             .await
     }
 
-    /// How to take the run's place in the host's queue back, once the present link has dropped.
-    /// From then on no request of any session goes to this host before that one has succeeded.
-    pub fn on_reconnect(&self, request: Option<queue::Request>) {
-        *lock(&self.place) = request.map(|request| {
-            let session = Self { place: Arc::default(), ..self.clone() };
-            Arc::new(Place {
-                session,
-                request,
-                held: tokio::sync::Mutex::new(Ok(self.agent.latest_link())),
-            })
-        });
-    }
-
     /// Whether both reach the same agent.
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.agent, &other.agent)
-    }
-
-    /// Returns once the present link is down, or at once if there is none.
-    pub async fn lost(&self) {
-        if let Some(link) = self.agent.latest_link() {
-            link.ended().await;
-        }
     }
 
     fn exchange_for(&self, call: Call) -> Result<Exchange> {
@@ -116,29 +86,8 @@ impl Session {
 
     pub(super) async fn link(&self) -> Result<Arc<Link>> {
         let link = self.agent.link(&self.login).await?;
-        let place = lock(&self.place).clone();
-        if let Some(place) = place {
-            place.keep().await?;
-        }
+        self.enlist(&link).await?;
         Ok(link)
-    }
-}
-
-impl Place {
-    // Boxed, because it asks through a session and every session asks it.
-    fn keep(&self) -> BoxFuture<'_, Result<()>> {
-        Box::pin(async {
-            let mut held = self.held.lock().await;
-            if held.clone()?.is_some_and(|link| link.is_up()) {
-                return Ok(());
-            }
-            let answer = self.session.queue(self.request.clone()).await?;
-            *held = answer
-                .into_held()
-                .map(|_| self.session.agent.latest_link())
-                .map_err(LinkError::Failed);
-            held.clone().map(drop)
-        })
     }
 }
 

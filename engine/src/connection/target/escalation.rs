@@ -121,15 +121,15 @@ impl Escalation {
         self.method.name()
     }
 
-    /// Whether the program is sure to leave its input to the command.
-    pub fn never_asks(&self) -> bool {
-        self.password.is_none()
-            && self.executable == self.method()
-            && match self.method {
-                Method::Sudo => self.flags.split(' ').any(|flag| flag == "-n"),
-                Method::Su => false,
-                Method::Doas => true,
-            }
+    /// Whether the command may pass through the become user's own shell, as with `sudo -i`.
+    pub fn may_use_shell(&self) -> bool {
+        let asks_for_shell = |flag: &str| match flag.strip_prefix("--") {
+            Some(name) => name == "login" || name == "shell",
+            None => flag.starts_with('-') && flag.contains(['i', 's']),
+        };
+        self.method == Method::Su
+            || self.executable != self.method()
+            || self.flags.split_whitespace().any(asks_for_shell)
     }
 
     /// Shell text that runs `words` as the become user.

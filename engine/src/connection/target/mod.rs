@@ -93,6 +93,14 @@ pub struct Target {
     shell: Option<String>,
 }
 
+/// Where a target's tasks work, whoever logs in there.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Machine {
+    name: Text,
+    /// `None` for the controller, which a task of any host can reach with `connection: local`.
+    address: Option<String>,
+}
+
 /// All that decides how a login is made. Tasks of one host that agree on it share one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Route {
@@ -172,6 +180,13 @@ impl Target {
             Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => &ssh.host,
             Transport::Container(container) => &container.name,
             Transport::Local | Transport::Unsupported(_) => &self.name,
+        }
+    }
+
+    pub fn machine(&self) -> Machine {
+        Machine {
+            name: self.name.clone(),
+            address: (!self.is_local()).then(|| self.address().into()),
         }
     }
 

@@ -16,7 +16,8 @@ use super::{ASIDES, Aside, Channel, Writer};
 use crate::connection::link::{Link, Ticket};
 use crate::connection::{LinkError, Result};
 
-pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<Channel> {
+/// The writer is for frames. They reach the agent that the command becomes, and not the command.
+pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<(Channel, Writer)> {
     let work = encode(&Work::Tunnel(words)).map_err(LinkError::Failed)?;
     let ticket = link.request(Request {
         id,
@@ -37,7 +38,7 @@ pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<Channel> {
         }
     });
     let (stdin, keyboard) = (writer(Port::Standard), Some(writer(Port::Terminal)));
-    Ok(Channel { stdin, stdout: Box::new(stdout), asides, keyboard })
+    Ok((Channel { stdin, stdout: Box::new(stdout), asides, keyboard }, writer(Port::Link)))
 }
 
 async fn relay(mut ticket: Ticket, mut stdout: DuplexStream, asides: &mpsc::Sender<Aside>) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use jiff::ZonedDateTime;
-use pycompat::shlex;
+use pycompat::{codec, shlex};
 use rustix::fs::Access;
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -14,7 +14,7 @@ use crate::arguments;
 use crate::arguments::expand_path;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
-use crate::process::{Command, OUTPUT_LIMIT, Output};
+use crate::process::{Command, OUTPUT_TOO_LONG, Output};
 use crate::support::paths;
 
 arguments! {
@@ -184,7 +184,7 @@ impl Arguments {
         outcome.set("start", moment(&start));
         outcome.set("end", moment(&ZonedDateTime::now()));
         outcome.set("delta", span(delta));
-        judge(context, outcome, &output)
+        judge(outcome, &output)
     }
 
     fn spawn(&self, context: &Context, words: &[String]) -> io::Result<Output> {
@@ -196,19 +196,22 @@ impl Arguments {
         }
         if let Some(input) = self.stdin.as_ref().filter(|input| !input.is_empty()) {
             let newline = if self.stdin_add_newline { "\n" } else { "" };
-            command = command.stdin(format!("{input}{newline}"));
+            command = command.stdin(codec::to_bytes(&format!("{input}{newline}")));
         }
         command.try_run()
     }
 }
 
-/// Fails a command that did not exit with 0, and flags output that was cut.
-pub(super) fn judge(context: &Context, mut outcome: Outcome, output: &Output) -> Result<Outcome> {
-    if output.truncated {
+/// Fails a command that did not exit with 0 or printed too much, and flags output that was cut.
+pub(super) fn judge(mut outcome: Outcome, output: &Output) -> Result<Outcome> {
+    if output.truncated || output.cut_off {
         outcome.set("output_truncated", true);
-        context.warn(format!("The command's output was cut at {} MiB.", OUTPUT_LIMIT >> 20));
     }
-    if output.success() { Ok(outcome) } else { Err(failure(outcome, "non-zero return code")) }
+    match output {
+        Output { truncated: true, .. } => Err(failure(outcome, OUTPUT_TOO_LONG)),
+        Output { rc: 0, .. } => Ok(outcome),
+        _ => Err(failure(outcome, "non-zero return code")),
+    }
 }
 
 pub(super) fn default_shell<'a>(context: &'a Context) -> &'a str {

@@ -1,8 +1,6 @@
 //! The host's half of `script`. The script itself is the attachment.
 
-use std::path::Path;
-
-use pycompat::shlex;
+use pycompat::{codec, shlex};
 
 use super::command::{default_shell, judge};
 use super::staged::Stage;
@@ -27,9 +25,9 @@ impl Run for Arguments {
     fn run(self, context: &Context) -> Result<Outcome> {
         let skipped = |why: String| Ok(Outcome::new(false).with("skipped", true).with("msg", why));
         let (creates, removes) = (given(&self.creates), given(&self.removes));
-        if let Some(path) = creates.filter(|path| Path::new(path).exists()) {
+        if let Some(path) = creates.filter(|path| codec::to_path(path).exists()) {
             return skipped(format!("{path} exists, matching creates option"));
-        } else if let Some(path) = removes.filter(|path| !Path::new(path).exists()) {
+        } else if let Some(path) = removes.filter(|path| !codec::to_path(path).exists()) {
             return skipped(format!("{path} does not exist, matching removes option"));
         } else if let Some(folder) = given(&self.chdir).filter(|folder| !folder.starts_with('/')) {
             return Err(Stop::failed(format!(
@@ -55,7 +53,7 @@ impl Arguments {
         let shell = Command::new(context, default_shell(context));
         let output = shell.args(["-c", &line]).streamed().run()?;
         let outcome = Outcome::new(true).with("rc", output.rc).with("stdout", &output.stdout);
-        judge(context, outcome.with("stderr", &output.stderr), &output)
+        judge(outcome.with("stderr", &output.stderr), &output)
     }
 }
 

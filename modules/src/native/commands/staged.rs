@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use pycompat::codec::to_path;
 use rustix::fs::{StatVfsMountFlags, statvfs};
 use tempfile::TempDir;
 
@@ -20,9 +21,9 @@ impl Stage {
     pub fn new() -> Result<Self> {
         let folders = [
             std::env::temp_dir(),
-            accounts::expand_home("~"),
             "/var/tmp".into(),
             "/dev/shm".into(),
+            accounts::expand_home("~"),
         ];
         let allows_programs = |folder: &&PathBuf| {
             statvfs(*folder).is_ok_and(|mount| !mount.f_flag.contains(StatVfsMountFlags::NOEXEC))
@@ -41,8 +42,11 @@ impl Stage {
 
     /// Writes an attachment under the last part of its name.
     pub fn unpack(&self, context: &Context, attachment: usize) -> Result<PathBuf> {
-        let name = context.invocation.attachments.get(attachment).map(|it| Path::new(&it.name));
-        let path = self.0.path().join(name.and_then(Path::file_name).unwrap_or("program".as_ref()));
+        let name = context.invocation.attachments.get(attachment).map(|it| to_path(&it.name));
+        let path = self
+            .0
+            .path()
+            .join(name.as_deref().and_then(Path::file_name).unwrap_or("program".as_ref()));
         let write = || {
             let mut file = File::options().write(true).create_new(true).mode(0o700).open(&path)?;
             io::copy(&mut context.open_attachment(attachment)?, &mut file)

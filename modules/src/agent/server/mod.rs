@@ -1,37 +1,39 @@
 //! Reads the controller's messages, and gives each request a thread.
 
+mod ending;
+mod work;
+
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::attempts::{Ledger, Store};
-use super::caller::{Controller, Transfers};
+use super::attempts::{self, Store};
+use super::caller::Transfers;
 use super::line::{Inbox, Line};
-use super::predecessor::Predecessor;
+use super::predecessor::{self, Interest, Predecessor};
 use super::startup::Streams;
+use super::workplace::Workplace;
 use super::{lock, tunnel};
-use crate::context::Context;
-use crate::native::Reply;
-use crate::protocol::encoding::{decode, encode};
+use crate::process::halt;
 use crate::protocol::{
-    Attempt, Event, Outcome, Recovery, Request, Start, ToAgent, ToController, Token, Work,
+    Attempt, Event, Outcome, Recovery, Request, Start, ToAgent, ToController, Token, Urgency,
 };
-use crate::{jobs, native, queue};
+use crate::{native, queue};
+use work::Freshness;
 
 /// As much as a main thread gets. Only the pages that are used cost memory.
 const STACK: usize = 8 << 20;
-/// How long cancelled work gets to stop before the agent leaves without it.
-const GRACE: Duration = Duration::from_secs(5);
-const PULSE: Duration = Duration::from_millis(50);
 
 struct Server {
     line: Line,
     store: Option<Store>,
     start: Start,
+    workplace: Workplace,
+    freshness: Freshness,
     transfers: Transfers,
     requests: Mutex<Requests>,
     finished: Condvar,
@@ -44,6 +46,10 @@ struct Requests {
     undelivered: HashMap<u64, Outcome>,
     /// Those that hold back whatever was to run after them.
     undone: HashSet<u64>,
+    /// The earlier agents whose stored outcomes are on their way to the controller.
+    collected: HashMap<u64, Token>,
+    /// Whether the run was interrupted, so that a resumed one may ask for the outcomes.
+    interrupted: bool,
 }
 
 struct Running {
@@ -61,20 +67,29 @@ impl Running {
     }
 }
 
-pub fn serve(streams: Streams, store: Option<Store>) -> io::Result<()> {
+pub fn serve(streams: Streams, store: Option<Store>, workplace: Workplace) -> io::Result<()> {
     let line = Line::open(streams)?;
     let mut inbox = Inbox::default();
     let ToAgent::Start(start) = inbox.next(&line)? else {
         return Err(io::Error::other("the controller did not introduce itself"));
     };
     let (transfers, requests, finished) = Default::default();
-    let server = Arc::new(Server { line, store, start, transfers, requests, finished });
+    let freshness = Freshness::new(start.origin);
+    let server = Arc::new(Server {
+        line,
+        store,
+        start,
+        workplace,
+        freshness,
+        transfers,
+        requests,
+        finished,
+    });
     server.take_over()?;
     let heard = server.listen(&mut inbox);
-    queue::release_all();
-    match (&heard, server.line.ledger()) {
-        (Err(_), Some(ledger)) => server.finish_alone(ledger),
-        _ => server.leave(),
+    match heard {
+        Ok(()) => server.leave(),
+        Err(_) => server.outlive_link(inbox.silence()),
     }
     heard
 }
@@ -112,20 +127,48 @@ impl Server {
                     lock(&self.requests).undone.insert(id);
                     self.with_running(id, Running::cancel);
                 }
-                ToAgent::Received(ids) => {
-                    let mut requests = lock(&self.requests);
-                    ids.iter().for_each(|id| drop(requests.undelivered.remove(id)));
-                }
+                ToAgent::Interrupt { id, urgency } => self.interrupt(id, urgency),
+                ToAgent::Enlist(turn) => drop(queue::TURN.set(turn)),
+                ToAgent::CarryOn => self.freshness.stop_watching(),
+                ToAgent::Received(ids) => ids.into_iter().for_each(|id| self.forget(id)),
                 ToAgent::Piece { transfer, content } => self.transfers.deliver(transfer, content),
                 ToAgent::Input { id, port, bytes } => self.with_running(id, |running| {
                     let _ = running.input.as_ref().map(|input| input.send((port, bytes)));
                 }),
-                // A failed write may come just before a goodbye that is still worth reading.
-                ToAgent::Ping => drop(self.line.send(&ToController::Pong)),
+                ToAgent::Ping => {
+                    self.reserve_places();
+                    // A failed write may come just before a goodbye that is still worth reading.
+                    let _ = self.line.send(&ToController::Pong);
+                }
                 ToAgent::Goodbye => return Ok(()),
                 ToAgent::Start(_) => return Err(io::Error::other("the controller started twice")),
             }
         }
+    }
+
+    /// If this agent is killed, the controller has that long to send another.
+    fn reserve_places(&self) {
+        if !self.line.is_down() {
+            queue::reserve(self.start.silence_limit);
+        }
+    }
+
+    fn forget(&self, id: u64) {
+        let mut requests = lock(&self.requests);
+        requests.undelivered.remove(&id);
+        if let (Some(agent), Some(store)) = (requests.collected.remove(&id), &self.store) {
+            store.folder(agent).remove_outcome(id);
+        }
+    }
+
+    fn interrupt(self: &Arc<Self>, id: u64, urgency: Urgency) {
+        halt::set_urgency(urgency);
+        lock(&self.requests).interrupted = true;
+        self.spawn(id, Recovery::Abandon, |server, cancelled, _| {
+            let is_task = |running: &Running| running.recovery != Recovery::Abandon;
+            server.await_end_of(|running| is_task(running) && !cancelled.load(Ordering::Relaxed));
+            Outcome::Answered { answer: Default::default(), pushed: 0 }
+        });
     }
 
     fn with_running(&self, id: u64, act: impl FnOnce(&mut Running)) {
@@ -157,13 +200,20 @@ impl Server {
             || lock(&self.requests).undone.contains(&before)
     }
 
-    fn collect(self: &Arc<Self>, attempt: Attempt) {
-        // Not `Repeat`, whose cancellation at a second drop would be passed on to the work.
-        self.spawn(attempt.id, Recovery::Collect, move |server, cancelled, _| {
-            match server.predecessor(attempt.agent) {
-                Some(predecessor) => predecessor.collect(attempt.id, cancelled),
-                None => Outcome::Unknown("the agent left no result".into()),
-            }
+    fn collect(self: &Arc<Self>, Attempt { agent, id }: Attempt) {
+        lock(&self.requests).collected.insert(id, agent);
+        // If this link drops too, the outcome stays where it is, and no second copy is stored.
+        self.spawn(id, Recovery::Repeat, move |server, cancelled, _| {
+            let interest = || match (cancelled.load(Ordering::Relaxed), server.line.is_down()) {
+                (_, true) => Interest::Postponed,
+                (true, false) => Interest::Cancelled,
+                (false, false) => Interest::Waiting,
+            };
+            let stored = server.predecessor(agent).and_then(|it| it.collect(id, interest));
+            stored.unwrap_or_else(|| {
+                predecessor::outlast(&attempts::roll(server.store.as_ref(), agent, id), interest);
+                Outcome::Unknown("the agent left no result on the host".into())
+            })
         });
     }
 
@@ -199,39 +249,6 @@ impl Server {
         }
     }
 
-    fn perform(
-        &self,
-        request: Request,
-        cancelled: &AtomicBool,
-        input: Receiver<tunnel::Input>,
-    ) -> Result<Outcome, String> {
-        let Request { id, wants_output, work, .. } = request;
-        let (line, transfers) = (&self.line, &self.transfers);
-        let (pushed, interrupted) = Default::default();
-        let caller =
-            Controller { id, line, transfers, cancelled, wants_output, pushed, interrupted };
-        let work = decode(&work).map_err(|why| format!("the request cannot be decoded: {why}"))?;
-        let answer = match work {
-            Work::Module(task) => {
-                let reply = native::run(&Context::new(&task, &caller, cancelled));
-                if matches!(reply, Reply::Declined(_)) {
-                    lock(&self.requests).undone.insert(id);
-                }
-                encode(&reply)
-            }
-            Work::Job(request) => encode(&jobs::handle(request, cancelled)),
-            Work::Queue(request) => encode(&queue::handle(request, cancelled)),
-            Work::Tunnel(words) => {
-                encode(&tunnel::run(&words, input, line, id).map_err(|error| error.to_string())?)
-            }
-        };
-        if caller.interrupted.into_inner() {
-            return Ok(Outcome::Interrupted);
-        }
-        let answer = answer.map_err(|why| format!("the result cannot be encoded: {why}"))?;
-        Ok(Outcome::Answered { answer, pushed: caller.pushed.into_inner() })
-    }
-
     fn finish(&self, id: u64, recovery: Recovery, outcome: Outcome) {
         if recovery == Recovery::Collect {
             let mut requests = lock(&self.requests);
@@ -243,49 +260,5 @@ impl Server {
         let _ = self.line.event(id, Event::Done(outcome));
         lock(&self.requests).running.remove(&id);
         self.finished.notify_all();
-    }
-
-    /// Stops all work, and leaves nothing behind.
-    fn leave(&self) {
-        self.transfers.abandon();
-        let mut requests = lock(&self.requests);
-        requests.running.values_mut().for_each(Running::cancel);
-        drop(self.finished.wait_timeout_while(requests, GRACE, |left| !left.running.is_empty()));
-
-        self.line.ledger().map(Ledger::remove);
-        if let Some(store) = &self.store {
-            self.start.predecessors.iter().for_each(|token| store.folder(*token).remove_if_dead());
-            store.prune();
-        }
-    }
-
-    /// With the link gone, lets the work end and stores its outcomes for a successor.
-    fn finish_alone(&self, ledger: &Ledger) {
-        self.line.hang_up();
-        self.transfers.abandon();
-        let mut unstored: HashSet<u64> = {
-            let requests = &mut *lock(&self.requests);
-            let (kept, dropped): (Vec<_>, Vec<_>) =
-                requests.running.iter_mut().partition(|(_, it)| it.recovery == Recovery::Collect);
-            dropped.into_iter().for_each(|(_, running)| running.cancel());
-            kept.into_iter().map(|(id, _)| id).chain(requests.undelivered.keys()).copied().collect()
-        };
-        // If a write fails, the successor finds nothing and says that the outcome is unknown.
-        let _ = ledger.write_held(&Vec::from_iter(unstored.iter().copied()));
-        let hung_up = Instant::now();
-        loop {
-            ledger.pulse();
-            let mut requests = lock(&self.requests);
-            for (id, outcome) in requests.undelivered.drain() {
-                let _ = ledger.write_outcome(id, &outcome);
-                unstored.remove(&id);
-            }
-            if unstored.is_empty() && (requests.running.is_empty() || hung_up.elapsed() > GRACE) {
-                return;
-            }
-            let unwanted = requests.running.iter_mut().filter(|(id, _)| ledger.is_cancelled(**id));
-            unwanted.for_each(|(_, running)| running.cancel());
-            drop(self.finished.wait_timeout(requests, PULSE));
-        }
     }
 }

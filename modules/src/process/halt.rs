@@ -1,0 +1,70 @@
+//! Stopping a task's processes, as urgently as the controller has asked.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use super::tree::{self, Process, ProcessId};
+use crate::protocol::Urgency;
+
+/// For how long a command may clean up after a gentle request.
+const CLEANING_UP: Duration = Duration::from_secs(30);
+const GLANCE: Duration = Duration::from_millis(20);
+
+/// Programs and modules that leave a host's packages broken if they are stopped halfway.
+const PACKAGE_MANAGERS: &str = "apk apt apt-get aptitude dnf dnf-3 dnf5 dpkg emerge flatpak \
+    microdnf pacman pip pip3 portage rpm snap tdnf yum zypper";
+
+static URGENCY: Mutex<Urgency> = Mutex::new(Urgency::Prompt);
+static UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
+
+/// Holds for every task of this process that is cancelled from now on, or is being stopped.
+pub(crate) fn set_urgency(urgency: Urgency) {
+    let mut current = URGENCY.lock().unwrap_or_else(PoisonError::into_inner);
+    if *current != Urgency::Immediate {
+        *current = urgency;
+    }
+}
+
+pub(crate) fn urgency() -> Urgency {
+    *URGENCY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn is_under_way() -> bool {
+    UNDER_WAY.load(Ordering::Relaxed) > 0
+}
+
+pub(crate) fn manages_packages(name: &str) -> bool {
+    PACKAGE_MANAGERS.split(' ').any(|manager| manager == name)
+}
+
+/// One task's processes, which are to be stopped.
+pub(crate) struct Halt<'a> {
+    pub find: &'a dyn Fn() -> Vec<ProcessId>,
+    /// Picks a package manager that does not go by the name of one.
+    pub is_package_manager: &'a dyn Fn(&Process) -> bool,
+    pub urgency: &'a dyn Fn() -> Urgency,
+}
+
+impl Halt<'_> {
+    /// `rest` passes the time, and can meanwhile read what the processes print.
+    pub fn run(&self, mut rest: impl FnMut(Duration)) {
+        UNDER_WAY.fetch_add(1, Ordering::Relaxed);
+        let is_manager = |id: &ProcessId| {
+            manages_packages(&id.name())
+                || Process::read(id.pid).as_ref().is_some_and(self.is_package_manager)
+        };
+        // Nothing else is signalled meanwhile: sudo would pass it on, and a pipe would break.
+        let managers: Vec<_> = (self.find)().into_iter().filter(is_manager).collect();
+        while (self.urgency)() == Urgency::Gentle && managers.iter().any(|it| it.is_alive()) {
+            rest(GLANCE);
+        }
+        let grace = || match (self.urgency)() {
+            Urgency::Gentle => CLEANING_UP,
+            Urgency::Prompt => tree::GRACE,
+            Urgency::Immediate => Duration::ZERO,
+        };
+        tree::stop_within(grace, self.find, rest);
+        UNDER_WAY.fetch_sub(1, Ordering::Relaxed);
+    }
+}
