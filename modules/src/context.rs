@@ -30,6 +30,8 @@ pub struct Invocation {
     pub verbosity: u8,
     /// The shell for `shell` tasks, if it is not `/bin/sh`.
     pub shell: Option<String>,
+    /// The setting `remote_tmp`, unexpanded, if the user has given it.
+    pub remote_tmp: Option<String>,
     /// The host's Python, if the user has named one.
     pub interpreter: Option<String>,
     /// The release of ansible-core whose messages to give, such as `2.19.15`.

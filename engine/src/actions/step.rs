@@ -227,6 +227,7 @@ impl Step {
             no_log: self.no_log,
             verbosity: self.verbosity(),
             shell: self.target().ok().and_then(|target| target.shell().map(String::from)),
+            remote_tmp: self.target().ok().and_then(|it| it.remote_tmp().map(String::from)),
             interpreter: self.interpreter().unwrap_or_default(),
             ansible_version: crate::run::release(self.settings().compat()).into(),
             ..Invocation::default()

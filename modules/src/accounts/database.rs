@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::{Command, Stdio};
 
+use pycompat::codec;
+
 /// Confines glibc's own lookups to the sources that are built into it. The agent calls this first
 /// of all, so that no dependency can make it load an NSS library.
 pub fn pin_name_service() {
@@ -26,7 +28,7 @@ pub fn pin_name_service() {
 
 /// A database's file. One that cannot be read is empty.
 pub(super) fn local(database: &str) -> String {
-    String::from_utf8_lossy(&fs::read(format!("/etc/{database}")).unwrap_or_default()).into_owned()
+    codec::from_vec(fs::read(format!("/etc/{database}")).unwrap_or_default())
 }
 
 /// Whether the host consults more for `database` than the `known` sources.
@@ -52,9 +54,10 @@ pub(super) fn getent(database: &str, key: &str) -> Option<String> {
 
 pub(super) fn run_getent(arguments: &[&str]) -> Option<String> {
     let output = ["/usr/bin/getent", "/bin/getent", "getent"].iter().find_map(|program| {
+        let arguments = arguments.iter().map(|word| codec::to_os(word));
         Command::new(program).args(arguments).stdin(Stdio::null()).output().ok()
     })?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+    output.status.success().then(|| codec::from_vec(output.stdout))
 }
 
 #[cfg(test)]

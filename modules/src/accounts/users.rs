@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use pycompat::codec;
+
 use super::database;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,16 +132,16 @@ pub fn current_user() -> Option<User> {
 
 /// Expands a leading `~` (from `$HOME`) or `~user`. An unknown user leaves the path as it is.
 pub fn expand_home(path: &str) -> PathBuf {
-    let Some(rest) = path.strip_prefix('~') else { return path.into() };
+    let Some(rest) = path.strip_prefix('~') else { return codec::to_path(path) };
     let (name, tail) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let home = match name {
-        "" => std::env::var("HOME").ok().or_else(|| Some(current_user()?.home)),
+        "" => codec::variable("HOME").or_else(|| Some(current_user()?.home)),
         name => user_by_name(name).map(|user| user.home),
     };
     match home.as_deref().map(|home| home.trim_end_matches('/')) {
-        None => path.into(),
+        None => codec::to_path(path),
         Some("") if tail.is_empty() => "/".into(),
-        Some(home) => format!("{home}{tail}").into(),
+        Some(home) => codec::to_path(&format!("{home}{tail}")),
     }
 }
 

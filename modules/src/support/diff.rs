@@ -33,6 +33,6 @@ fn side(diff: &mut Object, key: &str, role: &str, header: &str, content: impl Re
         diff.insert(format!("{role}_binary"), 1.into());
     } else {
         diff.insert(format!("{key}_header"), header.into());
-        diff.insert(key.into(), String::from_utf8_lossy(&bytes).into());
+        diff.insert(key.into(), pycompat::codec::from_vec(bytes).into());
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod configuration;
 pub(crate) mod diff;
 pub(crate) mod encoding;
 pub(crate) mod flags;
+pub mod inheritance;
 pub mod mode;
 pub mod paths;
 pub(crate) mod presence;

@@ -1,19 +1,18 @@
 //! Looking at paths, and the keys that describe one in a result.
 
-use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
+use pycompat::codec;
 use rustix::fs::{Access, access};
 
 use super::checksum::Algorithm;
 use super::{mode, selinux};
-use crate::accounts;
 use crate::context::Context;
 use crate::module::{Object, OrFail, Outcome, Result, Stop};
+use crate::{accounts, arguments};
 
 /// What is at a path. A symlink is not followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +67,7 @@ pub(crate) fn reason(error: &io::Error) -> String {
 /// An error as Python prints it, which is what playbooks look for in `msg`.
 pub(crate) fn python_error(error: &io::Error, path: &Path) -> String {
     match error.raw_os_error() {
-        Some(code) => format!("[Errno {code}] {}: '{}'", reason(error), path.display()),
+        Some(code) => format!("[Errno {code}] {}: '{}'", reason(error), text(path)),
         None => error.to_string(),
     }
 }
@@ -87,18 +86,37 @@ pub(crate) fn temporary_folder(context: &Context) -> PathBuf {
     let named = ["TMPDIR", "TEMP", "TMP"].into_iter().filter_map(|name| context.variable(name));
     let usual = ["/tmp", "/var/tmp"].map(String::from);
     let usable = |folder: &PathBuf| folder.is_dir() && may(folder, Access::WRITE_OK);
-    named.chain(usual).map(PathBuf::from).find(usable).unwrap_or_else(|| ".".into())
+    named.chain(usual).map(|name| codec::to_path(&name)).find(usable).unwrap_or_else(|| ".".into())
+}
+
+/// Where Ansible would keep the task's files on their way: `remote_tmp`. That folder is not made,
+/// lest it be left in a home. The nearest one above it has the same room.
+pub(crate) fn staging_folder(context: &Context) -> PathBuf {
+    let named = context.invocation.remote_tmp.as_deref().unwrap_or("~/.ansible/tmp");
+    let named = codec::to_path(&arguments::expand_path(named, &arguments::Environment::new()));
+    let nearest = named.ancestors().find(|folder| folder.is_dir());
+    let usable = nearest.filter(|folder| may(folder, Access::WRITE_OK | Access::EXEC_OK));
+    usable.map_or_else(|| temporary_folder(context), real)
 }
 
 /// A temporary folder that only this user can enter.
 pub(crate) fn private_folder(context: &Context) -> io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix("understudy-").permissions(fs::Permissions::from_mode(0o700));
-    builder.tempdir_in(temporary_folder(context))
+    builder.prefix(".understudy-").permissions(fs::Permissions::from_mode(0o700));
+    builder.tempdir_in(staging_folder(context))
 }
 
-pub(crate) fn from_bytes(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
+/// Expands the option `name` anew as an action of Ansible's would, to which `~` is the account's
+/// home whatever `HOME` says.
+pub(crate) fn expand_as_action(context: &Context, name: &str, path: &mut PathBuf) {
+    let given =
+        context.invocation.arguments.get(name).and_then(|it| it.as_str()?.strip_prefix('~'));
+    if let Some(below) = given.filter(|below| below.is_empty() || below.starts_with('/'))
+        && let Some(user) = accounts::current_user()
+    {
+        let named = format!("~{}{below}", user.name);
+        *path = codec::to_path(&arguments::expand_path(&named, &context.invocation.environment));
+    }
 }
 
 /// The content of a file, or `None` if there is no such file.
@@ -109,9 +127,16 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// Whether a path leads to a regular file of this size and SHA-1.
-pub(crate) fn holds(path: &Path, size: u64, sha1: &str) -> bool {
-    path.metadata().is_ok_and(|found| found.is_file() && found.len() == size)
+/// The length of a file's content, where that can be told without reading it. The files of `/proc`
+/// and `/sys` take no room, and their sizes say nothing.
+pub(crate) fn length(metadata: &Metadata) -> Option<u64> {
+    (metadata.blocks() > 0).then(|| metadata.len())
+}
+
+/// Whether a path leads to a regular file with this SHA-1. A known length may save reading it.
+pub(crate) fn holds(path: &Path, wanted_length: Option<u64>, sha1: &str) -> bool {
+    let may_match = |found: &Metadata| length(found).zip(wanted_length).is_none_or(|(a, b)| a == b);
+    path.metadata().is_ok_and(|found| found.is_file() && may_match(&found))
         && Algorithm::Sha1.of_file(path).is_ok_and(|found| found == sha1)
 }
 
@@ -128,8 +153,9 @@ pub fn parent(path: &Path) -> &Path {
     }
 }
 
+/// A path as results hold it, with all of its bytes.
 pub fn text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
+    codec::from_os(path)
 }
 
 pub(crate) fn ends_with_slash(path: &Path) -> bool {
@@ -205,8 +231,8 @@ pub(crate) fn group_name(gid: u32) -> Option<String> {
 /// Ansible describes the file that any module's result names as `path` or `dest`.
 pub(crate) fn describe_named_file(result: &mut Object) {
     let named = result.get("path").or_else(|| result.get("dest"));
-    let Some(path) = named.and_then(|path| path.as_str()).map(Path::new) else { return };
-    let Some(metadata) = path.exists().then(|| fs::symlink_metadata(path).ok()).flatten() else {
+    let Some(path) = named.and_then(|path| path.as_str()).map(codec::to_path) else { return };
+    let Some(metadata) = path.exists().then(|| fs::symlink_metadata(&path).ok()).flatten() else {
         return;
     };
     let (uid, gid) = (metadata.uid(), metadata.gid());
@@ -218,7 +244,7 @@ pub(crate) fn describe_named_file(result: &mut Object) {
         .with("mode", mode::octal(metadata.mode()))
         .with("state", Found::of(&metadata).name())
         .with("size", metadata.len());
-    if let Some(label) = selinux::label(path) {
+    if let Some(label) = selinux::label(&path) {
         description.set("secontext", label);
     }
     result.extend(description.keys);

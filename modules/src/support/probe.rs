@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use pycompat::codec;
 use serde_json::Value as Json;
 
 use crate::context::Context;
@@ -12,7 +13,7 @@ use crate::process::{self, Command};
 
 /// A file's text, without the space around it.
 pub fn read(path: impl AsRef<Path>) -> Option<String> {
-    Some(String::from_utf8_lossy(&fs::read(path).ok()?).trim().to_owned())
+    Some(codec::from_vec(fs::read(path).ok()?).trim().to_owned())
 }
 
 pub fn read_or_empty(path: impl AsRef<Path>) -> String {
@@ -30,15 +31,14 @@ pub fn exists(path: impl AsRef<Path>) -> bool {
 /// The names in a folder, sorted.
 pub fn list(folder: impl AsRef<Path>) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<String> =
-        entries.map(|entry| entry.file_name().to_string_lossy().into()).collect();
+    let mut names: Vec<String> = entries.map(|entry| codec::from_os(entry.file_name())).collect();
     names.sort();
     names
 }
 
 /// The last component of where a symbolic link points.
 pub fn link_name(path: impl AsRef<Path>) -> Option<String> {
-    Some(fs::read_link(path).ok()?.file_name()?.to_string_lossy().into())
+    fs::read_link(path).ok()?.file_name().map(codec::from_os)
 }
 
 /// What a program prints, if it is installed and succeeds.

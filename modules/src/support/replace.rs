@@ -1,17 +1,16 @@
 //! Replaces a file all at once, so that a failure at any point leaves the old one whole.
 
 use std::ffi::OsString;
-use std::fs::{self, File, FileTimes, Metadata, Permissions};
+use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use pycompat::{parse_flag, shlex};
-use rustix::fs::{XattrFlags, fsetxattr, getxattr, listxattr};
 use tempfile::NamedTempFile;
 
 use super::attributes::{Attributes, Changes};
-use super::{BUFFER, mode, paths, selinux};
+use super::{BUFFER, inheritance, mode, paths, selinux};
 use crate::arguments;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Stop};
@@ -43,12 +42,24 @@ impl Replaced {
     }
 }
 
+/// What a new file takes after, in all that the task does not name.
+#[derive(Clone, Debug)]
+pub enum Model {
+    /// The file that it replaces, or that a symlink in its place leads to.
+    Predecessor,
+    /// Any new file in its folder, by the umask or the default ACL.
+    Folder,
+    /// The file that it is a copy of. The mode is the task's to give.
+    Source(PathBuf),
+}
+
 /// New content in a private file, which is removed unless it is committed.
 pub struct Staged {
     file: NamedTempFile,
     dest: PathBuf,
     /// The name that the backup is made under.
     original: PathBuf,
+    model: Model,
     refusal: fn(Output) -> Stop,
 }
 
@@ -57,12 +68,16 @@ impl Staged {
         let refusal = |Output { rc, stderr, .. }| {
             Stop::failed(format!("failed to validate: rc:{rc} error:{stderr}"))
         };
-        Self { file, dest: dest.into(), original: dest.into(), refusal }
+        Self { file, dest: dest.into(), original: dest.into(), model: Model::Predecessor, refusal }
     }
 
     /// Keeps the backup beside a symlink through which the file was named.
     pub fn named_as(self, link: &Path) -> Self {
         Self { original: link.into(), ..self }
+    }
+
+    pub fn taking_after(self, model: Model) -> Self {
+        Self { model, ..self }
     }
 
     /// Words a failed validation in the module's own way.
@@ -91,7 +106,9 @@ impl Writing {
         builder.prefix(".understudy-").suffix(&suffix);
         let folder = paths::parent(dest);
         let mut file: NamedTempFile = match builder.tempfile_in(folder) {
-            Err(_) if self.may_write_in_place(context) && dest.exists() => builder.tempfile(),
+            Err(_) if self.may_write_in_place(context) && dest.exists() => {
+                builder.tempfile_in(paths::staging_folder(context))
+            }
             created => created,
         }
         .or_fail(|| format!("Destination {} not writable", folder.display()))?;
@@ -114,20 +131,11 @@ impl Writing {
 
     /// Sets the attributes, validates, backs up, and only then moves the file into place.
     pub fn commit(&self, context: &Context, staged: Staged) -> Result<Replaced> {
-        let Staged { file, dest, original, refusal } = staged;
+        let Staged { file, dest, original, model, refusal } = staged;
         let about_dest = |stop: Stop| stop.with("path", paths::text(&dest));
         let wanted = self.attributes.resolve().map_err(about_dest)?;
-        let old = fs::metadata(&dest).ok();
-        let usual_mode = match old.as_ref().filter(|_| !dest.is_symlink()) {
-            Some(old) => {
-                inherit(&dest, old, file.as_file());
-                old.mode()
-            }
-            None => {
-                label_afresh(context, &dest, file.path());
-                0o666 & !mode::umask()
-            }
-        };
+        let usual_mode = inherit(context, &dest, &model, &file)
+            .or_fail(|| format!("Could not keep the attributes of {}", dest.display()))?;
         let mut changes = wanted.apply_to_new(file.as_file(), usual_mode).map_err(about_dest)?;
         // A validator cannot execute a file that is open for writing.
         let path = file.into_temp_path();
@@ -137,7 +145,7 @@ impl Writing {
                 return Err(refusal(verdict));
             }
         }
-        let backup = (self.backup && old.is_some()).then(|| backup(&original)).transpose()?;
+        let backup = (self.backup && dest.exists()).then(|| backup(&original)).transpose()?;
         if let Err(refused) = path.persist(&dest) {
             let doing = || format!("Could not replace {}", dest.display());
             if !self.may_write_in_place(context) {
@@ -164,33 +172,35 @@ fn overwrite(source: &Path, dest: &Path) -> io::Result<u64> {
     io::copy(&mut File::open(source)?, &mut File::create(dest)?)
 }
 
-/// Gives `new` the owner, ACL and label of `old`, as far as this user may.
-fn inherit(old: &Path, metadata: &Metadata, new: &File) {
-    let _ = fchown(new, Some(metadata.uid()), Some(metadata.gid()))
-        .or_else(|_| fchown(new, None, Some(metadata.gid())));
-    copy_extended_attributes(old, new);
+/// Gives a staged file what it has from its model. Returns the mode that goes with that.
+fn inherit(context: &Context, dest: &Path, model: &Model, new: &NamedTempFile) -> io::Result<u32> {
+    let file = new.as_file();
+    // A link to a device, as in a masked unit, has nothing to pass on.
+    let old = dest.metadata().ok().filter(|old| old.is_file() || !dest.is_symlink());
+    if let (Model::Predecessor, Some(old)) = (model, &old) {
+        return inheritance::succeed(dest, old, file);
+    }
+    label_afresh(context, dest, new.path());
+    if let Model::Folder = model {
+        return inheritance::mode_in(paths::parent(dest));
+    }
+    // Ansible makes the file in `remote_tmp`, and in the folder only if it cannot move it there.
+    if old.is_some() || paths::staging_folder(context).metadata()?.dev() == file.metadata()?.dev() {
+        inheritance::drop_acl(file)?;
+    }
+    if let Model::Source(source) = model {
+        inheritance::resemble(source, &source.metadata()?, file)?;
+        if dest.symlink_metadata().is_err() {
+            inheritance::drop_capabilities(file)?;
+        }
+    }
+    Ok(0o666 & !mode::umask())
 }
 
 fn label_afresh(context: &Context, dest: &Path, new: &Path) {
     if let Some(label) = selinux::label(new).and_then(|_| selinux::default_label(context, dest)) {
         // Where this is refused, the label that the folder passed on is the next best.
         let _ = selinux::set_label(new, &label);
-    }
-}
-
-fn copy_extended_attributes(old: &Path, new: &File) {
-    const LARGEST: usize = 65536;
-    let mut names = vec![0; LARGEST];
-    let length = listxattr(old, &mut names[..]).unwrap_or(0);
-    names.truncate(length);
-    // Capabilities and signatures vouch for the old content, and must not pass to the new.
-    let portable = |name: &&[u8]| !name.starts_with(b"security.") || *name == b"security.selinux";
-    for name in names.split(|&byte| byte == 0).filter(|name| !name.is_empty()).filter(portable) {
-        let mut value = vec![0; LARGEST];
-        if let Ok(length) = getxattr(old, name, &mut value[..]) {
-            value.truncate(length);
-            let _ = fsetxattr(new, name, &value, XattrFlags::empty());
-        }
     }
 }
 
@@ -216,12 +226,9 @@ pub fn backup(path: &Path) -> Result<PathBuf> {
         let metadata = original.metadata()?;
         let (name, mut copy) = create_backup(path)?;
         io::copy(&mut original, &mut copy)?;
-        copy.set_times(FileTimes::new().set_modified(metadata.modified()?))?;
-        inherit(path, &metadata, &copy);
-        match copy.set_permissions(Permissions::from_mode(metadata.mode() & mode::PERMISSIONS)) {
-            Err(error) if !mode::is_unsupported(&error) => Err(error),
-            _ => Ok(name),
-        }
+        inheritance::copy_times(&metadata, &copy)?;
+        inheritance::set_mode(&copy, inheritance::succeed(path, &metadata, &copy)?)?;
+        Ok(name)
     };
     copy().or_fail(|| format!("Could not make backup of {}", path.display()))
 }

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::module::{OrFail, Result};
 use crate::process::Command;
 
-const ATTRIBUTE: &str = "security.selinux";
+pub const ATTRIBUTE: &str = "security.selinux";
 /// In place of a part of a label, asks for the policy's own.
 const DEFAULT: &str = "_default";
 

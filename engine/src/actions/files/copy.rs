@@ -31,7 +31,7 @@ pub(super) struct Parcel {
 impl Parcel {
     /// Takes the name and the permissions of the file at `path`.
     pub(super) fn like(path: &Path, source: Source) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        let name = codec::from_os(path.file_name().unwrap_or_default());
         Self { name, source, mode: path.metadata().map_or(0o600, |it| it.mode() & PERMISSIONS) }
     }
 }

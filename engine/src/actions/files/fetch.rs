@@ -1,7 +1,6 @@
 //! `fetch`: brings a file from a host. Where it is put is decided here, whatever the host says.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +10,8 @@ use dsl::value::{Map, Value};
 use modules::arguments;
 use modules::module::{OrFail, Stop};
 use modules::support::checksum::Sums;
-use modules::support::paths;
+use modules::support::{inheritance, paths};
+use pycompat::codec;
 use tempfile::NamedTempFile;
 
 use super::source_and_destination;
@@ -117,8 +117,9 @@ async fn expand(step: &Step, source: &str) -> Result<String> {
 impl Fetch {
     fn destination(&self, step: &Step, source: &str) -> Result<PathBuf> {
         let playbook_dir = step.renderer.variable("playbook_dir")?.unwrap_or_default().to_string();
-        let dest =
-            normalize(&Path::new(&playbook_dir).join(modules::accounts::expand_home(&self.dest)));
+        let dest = normalize(
+            &codec::to_path(&playbook_dir).join(modules::accounts::expand_home(&self.dest)),
+        );
         let below = match self.flat {
             true if self.dest.ends_with('/') => pycompat::path::split(source).1.to_owned(),
             true if dest.is_dir() => {
@@ -142,19 +143,28 @@ impl Fetch {
             keys.extend(map! { "changed" => false, "file" => &*self.src });
             return Err(Fault::Failed { message: "checksum mismatch".into(), keys });
         }
-        let doing = || format!("Could not write {}", dest.display());
-        fs::create_dir_all(paths::parent(dest)).or_fail(doing)?;
-        let fresh = || Permissions::from_mode(0o666 & !modules::support::mode::umask());
-        let permissions = dest.metadata().map_or_else(|_| fresh(), |old| old.permissions());
-        spool.as_file().set_permissions(permissions).or_fail(doing)?;
-        spool.persist(paths::real(dest)).or_fail(doing)?;
+        install(spool, &paths::real(dest))
+            .or_fail(|| format!("Could not write {}", dest.display()))?;
         Ok(result)
     }
 }
 
+/// Leaves the file as writing it in place would, but all at once.
+fn install(spool: NamedTempFile, dest: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(paths::parent(dest))?;
+    let mode = match dest.metadata() {
+        Ok(old) => inheritance::succeed(dest, &old, spool.as_file())?,
+        Err(_) => inheritance::mode_in(paths::parent(dest))?,
+    };
+    inheritance::drop_capabilities(spool.as_file())?;
+    inheritance::set_mode(spool.as_file(), mode)?;
+    spool.persist(dest)?;
+    Ok(())
+}
+
 /// `below` comes from a host's name and a host's path, and neither may lead out of `dest`.
 fn confine(dest: &Path, below: &str) -> Result<PathBuf> {
-    let below = normalize(Path::new(below.trim_start_matches('/')));
+    let below = normalize(&codec::to_path(below.trim_start_matches('/')));
     if below.components().next().is_none_or(|first| first == Component::ParentDir) {
         let (dest, path) = (dest.display(), normalize(&dest.join(&below)));
         return Err(Fault::failed(format!(
@@ -179,7 +189,9 @@ async fn sums(path: &Path) -> std::result::Result<Sums, Stop> {
 }
 
 fn describe(dest: &Path, sums: &Sums, mut result: Map) -> Map {
-    result.extend(map! { "dest" => dest, "md5sum" => &*sums.md5, "checksum" => &*sums.sha1 });
+    result.extend(
+        map! { "dest" => paths::text(dest), "md5sum" => &*sums.md5, "checksum" => &*sums.sha1 },
+    );
     result
 }
 

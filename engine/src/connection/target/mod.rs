@@ -233,6 +233,10 @@ impl Target {
         self.shell.as_deref()
     }
 
+    pub fn remote_tmp(&self) -> Option<&str> {
+        self.route.remote_tmp.as_deref()
+    }
+
     /// How the task reaches its host, for verbose output. It holds no password.
     pub fn describe(&self) -> String {
         let user = self.user().map(|user| format!("{user}@")).unwrap_or_default();

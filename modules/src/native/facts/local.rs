@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use pycompat::codec;
 use pycompat::configparser::{Dialect, Document};
 use serde_json::{Value as Json, json};
 
@@ -17,7 +18,7 @@ pub fn collect(context: &Context, folder: &Path) -> Json {
     let mut facts = Object::new();
     for file in probe::list(folder).iter().filter(|file| !file.starts_with('.')) {
         let Some(name) = file.strip_suffix(".fact") else { continue };
-        let fact = load(context, &folder.join(file)).unwrap_or_else(|problem| {
+        let fact = load(context, &folder.join(codec::to_os(file))).unwrap_or_else(|problem| {
             context.warn(&problem);
             problem.into()
         });
@@ -43,7 +44,7 @@ fn load(context: &Context, path: &Path) -> Result<Json, String> {
         }
         output.stdout
     };
-    serde_json::from_str(&text).or_else(|_| parse_ini(&text, path))
+    pycompat::json::parse(&text).or_else(|_| parse_ini(&text, path))
 }
 
 fn parse_ini(text: &str, path: &Path) -> Result<Json, String> {
@@ -73,7 +74,7 @@ pub fn ohai(context: &Context) -> Json {
 }
 
 fn prefixed(prefix: &str, printed: Option<String>) -> Json {
-    let facts: Option<Object> = printed.and_then(|text| serde_json::from_str(&text).ok());
+    let facts = printed.and_then(|text| pycompat::json::parse(&text).ok()).map(probe::entries);
     facts.into_iter().flatten().map(|(name, value)| (format!("{prefix}_{name}"), value)).collect()
 }
 

@@ -1,5 +1,6 @@
 //! The machine's names, and the account and environment that tasks run in.
 
+use pycompat::codec;
 use rustix::process::{getegid, geteuid, getgid, getuid};
 use serde_json::{Value as Json, json};
 
@@ -7,13 +8,14 @@ use super::python;
 use crate::accounts;
 use crate::context::Context;
 use crate::module::Object;
+use crate::process::coerced_character_type;
 use crate::support::probe;
 
 pub fn collect(context: &Context) -> Json {
     let uname = rustix::system::uname();
     let [system, node, kernel, kernel_version, machine] =
         [uname.sysname(), uname.nodename(), uname.release(), uname.version(), uname.machine()]
-            .map(|text| text.to_string_lossy());
+            .map(|text| codec::from_bytes(text.to_bytes()));
     let fqdn = accounts::qualified_name(&node);
     let is_i386 = matches!(&*machine, "i386" | "i486" | "i586" | "i686");
     let architecture = if is_i386 { "i386" } else { &machine };
@@ -43,10 +45,8 @@ pub fn collect(context: &Context) -> Json {
 }
 
 fn variables(context: &Context) -> Object {
-    let own = std::env::vars_os().map(|(name, value)| {
-        (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned())
-    });
-    let all = own.chain(context.invocation.environment.clone());
+    let locale = coerced_character_type(context).map(|name| ("LC_CTYPE".into(), name.into()));
+    let all = codec::variables().chain(context.invocation.environment.clone()).chain(locale);
     all.map(|(name, value)| (name, value.into())).collect()
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::context::Context;
 use crate::process;
 use crate::python::INTERPRETERS;
-use crate::support::probe;
+use crate::support::{paths, probe};
 
 pub fn interpreter(context: &Context) -> Option<PathBuf> {
     Python::find(context).map(|python| python.executable)
@@ -16,6 +16,7 @@ pub fn interpreter(context: &Context) -> Option<PathBuf> {
 pub struct Python {
     executable: PathBuf,
     pub version: String,
+    implementation: &'static str,
 }
 
 impl Python {
@@ -32,8 +33,9 @@ impl Python {
     /// `-V` answers before the interpreter sets itself up, in about a millisecond.
     fn ask(context: &Context, name: &str) -> Option<Self> {
         let executable = process::which(context, name)?;
-        let banner = probe::output(context, executable.to_str()?, &["-V"])?;
-        Some(Self { executable, version: banner.split_whitespace().nth(1)?.into() })
+        let banner = probe::output(context, &paths::text(&executable), &["-V"])?;
+        let implementation = if banner.contains("[PyPy") { "pypy" } else { "cpython" };
+        Some(Self { executable, version: banner.split_whitespace().nth(1)?.into(), implementation })
     }
 
     fn facts(&self) -> Option<Json> {
@@ -50,9 +52,9 @@ impl Python {
                 "releaselevel": level, "serial": serial,
             },
             "version_info": [major, minor, micro, level, serial],
-            "executable": self.executable.to_string_lossy(),
+            "executable": paths::text(&self.executable),
             "has_sslcontext": true,
-            "type": "cpython",
+            "type": self.implementation,
         }}))
     }
 }
@@ -68,7 +70,11 @@ mod tests {
     #[test]
     fn a_version_is_taken_apart() {
         let info = |version: &str| {
-            let python = Python { executable: "python3".into(), version: version.into() };
+            let python = Python {
+                executable: "python3".into(),
+                version: version.into(),
+                implementation: "cpython",
+            };
             python.facts().unwrap()["python"]["version_info"].clone()
         };
         assert_eq!(info("3.11.2"), json!([3, 11, 2, "final", 0]));

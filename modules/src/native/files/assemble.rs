@@ -37,10 +37,13 @@ arguments! {
 }
 
 impl Run for Assemble {
-    fn run(self, context: &Context) -> Result<Outcome> {
+    fn run(mut self, context: &Context) -> Result<Outcome> {
+        if !self.remote_src {
+            paths::expand_as_action(context, "dest", &mut self.dest);
+        }
         let content = self.content(context)?;
         let sums = Sums::of(content.as_slice()).or_fail(String::new)?;
-        let differs = !paths::holds(&self.dest, content.len() as u64, &sums.sha1);
+        let differs = !paths::holds(&self.dest, Some(content.len() as u64), &sums.sha1);
         let mut outcome =
             summary(differs, &self.dest, Some(&sums)).with("src", paths::text(&self.src));
         if self.remote_src {
@@ -104,7 +107,7 @@ impl Fragments {
             fs::read_dir(folder).or_fail(|| format!("Could not read {}", folder.display()))?
         {
             let path = entry.or_fail(|| format!("Could not read {}", folder.display()))?.path();
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = codec::from_os(path.file_name().unwrap_or_default());
             let is_ignored = self.ignore_hidden && name.starts_with('.');
             if !is_ignored && path.is_file() && pattern.is_match(&name).map_err(invalid)? {
                 fragments.push(path);

@@ -1,15 +1,18 @@
 //! `blockinfile`: some lines between two markers.
 
+use std::mem::replace;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use pycompat::codec;
 use pycompat::regex::Regex;
 
-use super::edit::{self, Anchor, Document, Pattern, positions};
+use super::edit::{self, Anchor, Document, positions};
 use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run};
+use crate::support::paths;
 use crate::support::presence::Presence;
 use crate::support::replace::Writing;
 
@@ -37,7 +40,7 @@ impl Run for BlockInFile {
         if !document.exists() && !self.create {
             return Err(document.missing("Path"));
         } else if !document.exists() && self.state == Presence::Absent {
-            let message = format!("File {} not present", self.path.display());
+            let message = format!("File {} not present", paths::text(&self.path));
             return Ok(Outcome::new(false).with("msg", message));
         }
         let block = self.marked_block();
@@ -74,7 +77,7 @@ impl BlockInFile {
     }
 
     fn edited(&self, document: &Document, block: &str) -> Result<String> {
-        let lines = document.lines();
+        let lines = lines(document.text());
         let old = match self.old_block(&lines) {
             Some(old) => old,
             None => self.place(document, &lines).map(|at| at..at)?,
@@ -102,11 +105,11 @@ impl BlockInFile {
                 Anchor::Before(pattern) => (pattern, false),
                 Anchor::After(pattern) => (pattern, true),
             };
-        let anchor = if spans_lines(&pattern) {
-            let text = document.text();
-            let found = pattern.0.search(text).or_fail(|| "Could not search the file".into())?;
-            let edge = found.map(|it| if is_after { it.range().end } else { it.range().start });
-            edge.map(|edge| text[..edge].matches('\n').count())
+        let anchor = if spans_lines(pattern.0.as_str()) {
+            let text = codec::to_bytes(document.text());
+            let found = pattern.0.search(&text).or_fail(|| "Could not search the file".into())?;
+            let edge = found.map(|it| if is_after { it.range.end } else { it.range.start });
+            edge.map(|edge| text[..edge].iter().filter(|&&byte| byte == b'\n').count())
         } else {
             positions(lines, |line| pattern.is_in(line))?.last().copied()
         };
@@ -114,8 +117,18 @@ impl BlockInFile {
     }
 }
 
-/// With the flag `(?m)`, a pattern is matched against the whole file.
-fn spans_lines(pattern: &Pattern) -> bool {
-    let flags = pattern.0.as_str().strip_prefix("(?").and_then(|rest| rest.split_once(')'));
-    flags.is_some_and(|(flags, _)| flags.contains('m') && flags.chars().all(char::is_alphabetic))
+/// Here, unlike in `lineinfile`, a carriage return by itself ends a line too.
+fn lines(text: &str) -> Vec<&str> {
+    let ends = text.match_indices(['\r', '\n']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+    let mut start = 0;
+    let ends = ends.map(|(at, _)| at + 1).chain([text.len()]);
+    ends.map(|end| &text[replace(&mut start, end)..end]).filter(|line| !line.is_empty()).collect()
+}
+
+/// With `m` among the flags that it opens with, a pattern is matched against the whole file.
+fn spans_lines(pattern: &str) -> bool {
+    let group = pattern.trim_start().strip_prefix("(?").and_then(|rest| rest.split_once(')'));
+    group.is_some_and(|(flags, rest)| {
+        flags.chars().all(char::is_alphabetic) && (flags.contains('m') || spans_lines(rest))
+    })
 }

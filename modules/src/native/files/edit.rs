@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use pycompat::codec;
-use pycompat::regex::{Flags, Regex};
+use pycompat::regex::{BytesRegex, Flags};
 
 use crate::arguments::{Json, json};
 use crate::context::Context;
@@ -25,7 +25,7 @@ impl<'a> Document<'a> {
             let message = format!("Path {} is a directory !", path.display());
             return Err(Stop::failed(message).with("rc", 256));
         }
-        let text = paths::read_if_present(path)?.map(|bytes| codec::from_bytes(&bytes));
+        let text = paths::read_if_present(path)?.map(codec::from_vec);
         Ok(Self { path, text })
     }
 
@@ -35,10 +35,6 @@ impl<'a> Document<'a> {
 
     pub(super) fn text(&self) -> &str {
         self.text.as_deref().unwrap_or_default()
-    }
-
-    pub(super) fn lines(&self) -> Vec<&str> {
-        self.text().split_inclusive('\n').collect()
     }
 
     /// Each module has its own word for the file.
@@ -80,9 +76,9 @@ impl<'a> Document<'a> {
 
     /// The diff of the text, which is blank unless one was asked for.
     pub(super) fn diff(&self, context: &Context, new_text: &str) -> Json {
-        let show = |text| if context.wants_diff() { shown(text) } else { String::new() };
-        let header = format!("{} (content)", self.path.display());
-        diff::texts(&header, &show(self.text()), &show(new_text))
+        let show = |text| if context.wants_diff() { text } else { "" };
+        let header = format!("{} (content)", paths::text(self.path));
+        diff::texts(&header, show(self.text()), show(new_text))
     }
 
     /// The diff of the text, and after it that of the attributes.
@@ -91,16 +87,12 @@ impl<'a> Document<'a> {
         if context.check_mode() && !self.exists() {
             return content;
         }
-        let header = format!("{} (file attributes)", self.path.display());
+        let header = format!("{} (file attributes)", paths::text(self.path));
         let mut attributes = if changes.any() { json!(changes) } else { json!({}) };
         attributes["before_header"] = header.as_str().into();
         attributes["after_header"] = header.into();
         json!([content, attributes])
     }
-}
-
-pub(super) fn shown(text: &str) -> String {
-    String::from_utf8_lossy(&codec::to_bytes(text)).into_owned()
 }
 
 /// The result of an edit, whose `msg` tells of the text and then of the attributes.
@@ -110,17 +102,19 @@ pub(super) fn outcome(edit: Option<&str>, changes: &Changes) -> Outcome {
     Outcome::new(!parts.is_empty()).with("msg", parts.join(" and "))
 }
 
-/// A pattern for a file's lines. Ansible matches these as bytes, so `\w` is only ASCII.
-pub(super) struct Pattern(pub(super) Regex);
+/// A pattern for a file's lines. Ansible matches these as bytes, so `.` is one byte.
+pub(super) struct Pattern(pub(super) BytesRegex);
 
 impl Pattern {
     pub(super) fn new(option: &str, pattern: &str) -> Result<Self> {
-        let regex = Regex::with_flags(pattern, Flags::ASCII);
+        let regex = BytesRegex::new(pattern, Flags::default());
         regex.map(Self).or_fail(|| format!("{option} is not a valid regular expression"))
     }
 
     pub(super) fn is_in(&self, line: &str) -> Result<bool> {
-        self.0.is_match(line).or_fail(|| format!("Could not search for {}", self.0.as_str()))
+        self.0
+            .is_match(&codec::to_bytes(line))
+            .or_fail(|| format!("Could not search for {}", self.0.as_str()))
     }
 }
 

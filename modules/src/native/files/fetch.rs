@@ -25,7 +25,8 @@ arguments! {
 }
 
 impl Run for Fetch {
-    fn run(self, context: &Context) -> Result<Outcome> {
+    fn run(mut self, context: &Context) -> Result<Outcome> {
+        paths::expand_as_action(context, "src", &mut self.src);
         let outcome = Outcome::new(false).with("file", paths::text(&self.src));
         if self._only_expand {
             return Ok(outcome);

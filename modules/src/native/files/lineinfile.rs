@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pycompat::regex::Replacement;
+use pycompat::codec;
 
 use super::edit::{self, Anchor, Document, Pattern, positions};
 use crate::arguments;
@@ -42,7 +42,7 @@ impl Run for LineInFile {
         let document = Document::open(&self.path)?;
         self.warn_of_empty_searches(context);
         let pattern = self.regexp.as_ref().map(|it| Pattern::new("regexp", it)).transpose()?;
-        let lines = document.lines();
+        let lines: Vec<_> = document.text().split_inclusive('\n').collect();
         let (edit, found) = match self.state {
             Presence::Present => {
                 let line = self.wanted_line()?;
@@ -185,8 +185,7 @@ fn replace(lines: &[&str], index: usize, line: &str) -> Edit {
 }
 
 fn expand(pattern: &Pattern, old: &str, template: &str) -> Result<String> {
+    let expanded = pattern.0.expand(template, &codec::to_bytes(old));
     let doing = || "Could not fill in the back references of line".into();
-    let replacement = Replacement::parse(template, &pattern.0).or_fail(doing)?;
-    let found = pattern.0.search(old).or_fail(doing)?;
-    Ok(found.map(|found| replacement.expand(&found)).unwrap_or_default())
+    Ok(expanded.or_fail(doing)?.unwrap_or_default())
 }

@@ -52,7 +52,7 @@ impl Run for Replace {
         saved.report(&mut outcome, "backup_file");
         if message.is_some() && context.wants_diff() {
             let header = paths::text(&self.path);
-            outcome.set("diff", diff::texts(&header, &edit::shown(&old), &edit::shown(&new)));
+            outcome.set("diff", diff::texts(&header, &old, &new));
         }
         Ok(outcome)
     }

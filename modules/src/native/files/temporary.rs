@@ -4,8 +4,10 @@ use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use pycompat::codec;
+
 use crate::context::Context;
-use crate::module::{OrFail, Outcome, Result, Run};
+use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::support::paths;
 use crate::{arguments, choices};
 
@@ -24,9 +26,15 @@ arguments! {
 
 impl Run for Tempfile {
     fn run(self, context: &Context) -> Result<Outcome> {
+        for (option, part) in [("prefix", &self.prefix), ("suffix", &self.suffix)] {
+            if part.contains('/') {
+                return Err(Stop::failed(format!("{option} may not hold a slash: {part}")));
+            }
+        }
+        let [prefix, suffix] = [&self.prefix, &self.suffix].map(|part| codec::to_os(part));
         let folder = self.path.unwrap_or_else(|| paths::temporary_folder(context));
         let mut builder = tempfile::Builder::new();
-        builder.prefix(&self.prefix).suffix(&self.suffix).rand_bytes(8).disable_cleanup(true);
+        builder.prefix(&prefix).suffix(&suffix).rand_bytes(8).disable_cleanup(true);
         let created = match self.state {
             State::File => builder.tempfile_in(&folder).map(|file| paths::text(file.path())),
             State::Directory => (builder.permissions(Permissions::from_mode(0o700)))

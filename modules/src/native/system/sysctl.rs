@@ -9,10 +9,9 @@ use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
-use crate::support::configuration;
 use crate::support::presence::Presence;
-use crate::support::probe;
 use crate::support::tools::{chosen, operand, tool};
+use crate::support::{configuration, paths, probe};
 
 arguments! {
     pub struct Sysctl {
@@ -53,7 +52,7 @@ impl Run for Sysctl {
         if self.reload {
             self.sysctl(
                 context,
-                ["-p", &self.sysctl_file.to_string_lossy()],
+                ["-p", &paths::text(&self.sysctl_file)],
                 "Failed to reload sysctl",
             )?;
         }

@@ -20,7 +20,7 @@ impl Links {
         let by = |kind: &str| {
             let (folder, mut names) = (Path::new("/dev/disk").join(kind), ByDevice::new());
             for name in probe::list(&folder) {
-                if let Some(device) = probe::link_name(folder.join(&name)) {
+                if let Some(device) = probe::link_name(folder.join(pycompat::codec::to_os(&name))) {
                     names.entry(device).or_default().push(name);
                 }
             }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use pycompat::codec;
 use serde_json::{Value as Json, json};
 
 use super::devices::Links;
@@ -30,7 +31,7 @@ pub fn collect(context: &Context, links: &Links, timeout: Duration) -> Json {
             context.warn(format!("Timeout exceeded when getting mount info for {}", mount.point));
             json!({ "note": "Could not get extra information due to timeout" })
         });
-        let device = fs::canonicalize(&mount.device).unwrap_or_default();
+        let device = fs::canonicalize(codec::to_path(&mount.device)).unwrap_or_default();
         let uuid = device.file_name().and_then(|name| links.uuid(name.to_str()?));
         let facts = json!({
             "mount": mount.point, "device": mount.device, "fstype": mount.kind,
@@ -83,7 +84,7 @@ fn measure(mount: &Mount) -> Receiver<Json> {
 }
 
 fn sizes(point: &str) -> Json {
-    let Ok(usage) = rustix::fs::statvfs(point) else { return Json::Null };
+    let Ok(usage) = rustix::fs::statvfs(codec::to_path(point)) else { return Json::Null };
     json!({
         "size_total": usage.f_frsize.saturating_mul(usage.f_blocks),
         "size_available": usage.f_frsize.saturating_mul(usage.f_bavail),

@@ -19,7 +19,7 @@ pub struct Interface {
 impl Interface {
     pub fn all(addresses: &[Address]) -> Vec<Self> {
         let interface = |name: String| {
-            let folder = Path::new("/sys/class/net").join(&name);
+            let folder = Path::new("/sys/class/net").join(pycompat::codec::to_os(&name));
             let index = probe::read(folder.join("ifindex"))?.parse().ok()?;
             let addresses = addresses.iter().filter(|it| it.interface == index).cloned().collect();
             Some(Self { link: link(&name, &folder), name, index, addresses })

@@ -48,7 +48,7 @@ fn parse_address(message: &[u8]) -> Option<Address> {
     let (&[_, prefix, _, scope], rest) = message.split_first_chunk()?;
     let (interface, attributes) = rest.split_first_chunk()?;
     let find = |kind| attribute(attributes, kind);
-    let label = |bytes| String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned();
+    let label = |bytes| pycompat::codec::from_bytes(bytes).trim_end_matches('\0').to_owned();
     Some(Address {
         interface: u32::from_ne_bytes(*interface),
         address: ip(find(libc::IFA_LOCAL).or(find(libc::IFA_ADDRESS))?)?,

@@ -1,6 +1,7 @@
 //! `copy`: puts files in place, from the controller or from elsewhere on the host.
 
 mod on_host;
+mod tree;
 mod upload;
 
 use std::io::Read;
@@ -14,8 +15,8 @@ use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::process::Output;
 use crate::support::attributes::Attributes;
 use crate::support::checksum::Sums;
-use crate::support::paths;
-use crate::support::replace::Writing;
+use crate::support::replace::{Model, Writing};
+use crate::support::{inheritance, paths};
 
 arguments! {
     pub struct Copy {
@@ -34,7 +35,10 @@ arguments! {
 }
 
 impl Run for Copy {
-    fn run(self, context: &Context) -> Result<Outcome> {
+    fn run(mut self, context: &Context) -> Result<Outcome> {
+        if self._upload.is_some() {
+            paths::expand_as_action(context, "dest", &mut self.dest);
+        }
         match (&self._upload, &self.src) {
             (Some(upload), _) => self.receive(context, upload),
             (None, Some(source)) => self.copy_on_host(context, source),
@@ -44,6 +48,15 @@ impl Run for Copy {
 }
 
 impl Copy {
+    fn below(&self, name: &str) -> PathBuf {
+        self.dest.join(pycompat::codec::to_os(name))
+    }
+
+    /// A symlink counts even if its target is missing, as it is while a disk is not mounted.
+    fn spares(&self, dest: &Path) -> bool {
+        !self.force && dest.symlink_metadata().is_ok()
+    }
+
     fn followed(&self, path: PathBuf) -> PathBuf {
         if self.follow && path.is_symlink() && path.exists() { paths::real(&path) } else { path }
     }
@@ -79,17 +92,24 @@ fn require_parent(dest: &Path) -> Result<()> {
     Err(Stop::failed(format!("Destination directory {} {problem}", folder.display())))
 }
 
+/// In place of a symlink comes a plain new file, unless the link led to a private one.
+fn usual_model(dest: &Path) -> Model {
+    let is_private = dest.metadata().is_ok_and(|old| inheritance::is_private(&old));
+    if dest.is_symlink() && !is_private { Model::Folder } else { Model::Predecessor }
+}
+
 /// Replaces `dest`, unless what was read lacks the expected SHA-1 or fails validation.
 fn install(
     context: &Context,
     writing: &Writing,
+    model: Model,
     dest: &Path,
     content: impl Read,
     expected: &str,
 ) -> Result<Outcome> {
     require_parent(dest)?;
     let (staged, sums) = Sums::during(content, |content| writing.stage(context, dest, content));
-    let staged = staged?.on_refusal(|Output { rc, stdout, stderr, .. }| {
+    let staged = staged?.taking_after(model).on_refusal(|Output { rc, stdout, stderr, .. }| {
         (Stop::failed("failed to validate").with("exit_status", rc))
             .with("stdout", stdout)
             .with("stderr", stderr)

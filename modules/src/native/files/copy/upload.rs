@@ -1,11 +1,12 @@
 //! Files from the controller. Each comes as a checksum, and is pulled only if it differs.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use pycompat::codec;
 use serde::{Deserialize, Serialize};
 
-use super::{Copy, install};
+use super::{Copy, install, usual_model};
 use crate::arguments::{Argument, Json, Kind, json};
 use crate::context::{Attachment, Context};
 use crate::module::{OrFail, Outcome, Result, Stop};
@@ -52,7 +53,7 @@ impl Copy {
         for (index, attachment) in context.invocation.attachments.iter().enumerate() {
             let dest =
                 self.destination(upload, attachment).map_err(|it| it.with("diff", json!([])))?;
-            if self.force || !dest.exists() {
+            if !self.spares(&dest) {
                 outcomes.push(self.deliver(
                     context,
                     upload,
@@ -81,7 +82,7 @@ impl Copy {
             Layout::Content if is_folder() => {
                 return Err(Stop::failed("can not use content with a dir as dest"));
             }
-            _ if self.goes_inside(upload) || is_folder() => self.dest.join(&attachment.name),
+            _ if self.goes_inside(upload) || is_folder() => self.below(&attachment.name),
             _ => self.dest.clone(),
         }))
     }
@@ -89,7 +90,7 @@ impl Copy {
     fn deliver(&self, context: &Context, upload: &Upload, delivery: &Delivery) -> Result<Outcome> {
         let Delivery { index, attachment, dest } = delivery;
         let writing = self.writing_for(upload.modes.get(*index).copied());
-        if !dest.is_symlink() && paths::holds(dest, attachment.size, &attachment.sha1) {
+        if !dest.is_symlink() && paths::holds(dest, Some(attachment.size), &attachment.sha1) {
             return adjust(context, &writing.attributes, delivery);
         }
         let diff =
@@ -103,7 +104,8 @@ impl Copy {
             }
             let content = open(context, delivery)?;
             let expected = self.checksum.as_ref().filter(|sum| !sum.is_empty());
-            install(context, &writing, dest, content, expected.unwrap_or(&attachment.sha1))
+            let expected = expected.unwrap_or(&attachment.sha1);
+            install(context, &writing, usual_model(dest), dest, content, expected)
         };
         match write() {
             Ok(outcome) => Ok(outcome.with("src", &upload.origin).with("diff", diff)),
@@ -114,7 +116,7 @@ impl Copy {
     fn converge_folders(&self, context: &Context, folders: &[String]) -> Result<bool> {
         let attributes = self.folder_attributes();
         let mut changed = false;
-        for folder in folders.iter().map(|folder| self.dest.join(folder)) {
+        for folder in folders.iter().map(|folder| self.below(folder)) {
             if !folder.is_dir() && !context.check_mode() {
                 self.create_folders(context, &folder)?;
                 changed = true;
@@ -128,8 +130,9 @@ impl Copy {
         let attributes = Attributes { mode: None, ..self.writing.attributes.clone() };
         let mut changed = false;
         for (name, target) in links {
-            let (path, target) = (self.dest.join(name), Path::new(target));
-            let differs = fs::read_link(&path).map_or(true, |old| old.as_os_str() != target);
+            let (path, target) = (self.below(name), &codec::to_path(target));
+            let differs =
+                fs::read_link(&path).map_or(true, |old| old.as_os_str() != target.as_os_str());
             if differs && !context.check_mode() {
                 self.create_folders(context, paths::parent(&path))?;
                 place_symlink(target, &path)

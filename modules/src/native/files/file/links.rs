@@ -81,11 +81,13 @@ impl Task<'_> {
             })?,
         };
         if let Some(source) = source.filter(|_| changed && !self.context.check_mode()) {
-            place(path, |name| fs::hard_link(source, name))
+            let follows = self.file.follow && self.found == Found::Absent;
+            let source = if follows { paths::real(source) } else { source.into() };
+            place(path, |name| fs::hard_link(&source, name))
                 .map_err(|error| self.could_not_link(&error))?;
         }
-        let is_there = path.exists();
-        let changes = if is_there { self.adjust(&self.followed())? } else { Changes::default() };
+        let linked = if self.found == Found::Link { self.followed() } else { path.clone() };
+        let changes = if path.exists() { self.adjust(&linked)? } else { Changes::default() };
         Ok(self.linked(changed, source, diff, changes))
     }
 

@@ -92,7 +92,7 @@ impl File {
 
     /// As with `ln`, a folder stands for the entry in it that is named like the source.
     fn descend_into_folder(&mut self) {
-        let name = self._original_basename.as_ref().map(PathBuf::from);
+        let name = self._original_basename.as_deref().map(pycompat::codec::to_path);
         if let Some(name) = name.or_else(|| Some(self.source()?.file_name()?.into()))
             && !matches!(self.state, Some(State::Link | State::Absent))
             && self.path.is_dir()
@@ -235,8 +235,9 @@ impl Task<'_> {
         let mut visited = vec![paths::real(root)];
         let mut pending = vec![root.to_owned()];
         while let Some(folder) = pending.pop() {
-            for entry in WalkDir::new(folder).min_depth(1).into_iter().flatten() {
+            for entry in WalkDir::new(folder).min_depth(1).max_depth(1).into_iter().flatten() {
                 changed |= adjust(entry.path())?;
+                pending.extend(entry.file_type().is_dir().then(|| entry.path().to_owned()));
                 if !(self.file.follow && entry.path_is_symlink()) {
                     continue;
                 }

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use pycompat::codec::Codec;
+use pycompat::codec::{self, Codec};
 use pycompat::fnmatch;
 use pycompat::regex::Regex;
 
@@ -108,7 +108,7 @@ fn within(value: f64, bound: Option<i64>) -> bool {
 impl Tests<'_> {
     pub(super) fn pass_name(&self, path: &Path) -> Result<bool> {
         let Criteria { patterns, excludes, hidden, .. } = self.criteria;
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = codec::from_os(path.file_name().unwrap_or_default());
         Ok((*hidden || !name.starts_with('.'))
             && (patterns.is_empty() || self.any_matches(patterns, &name)?)
             && !self.any_matches(excludes.as_deref().unwrap_or_default(), &name)?)
@@ -179,14 +179,16 @@ impl Tests<'_> {
 
     fn decode(&self, encoding: &Encoding, bytes: &[u8], path: &Path) -> Result<String> {
         let text = match encoding {
-            Encoding::Own(Codec::Utf8) => str::from_utf8(bytes).ok().map(String::from),
+            Encoding::Own(Codec::Utf8) => {
+                str::from_utf8(bytes).is_ok().then(|| codec::from_bytes(bytes))
+            }
             _ => encoding.decode(bytes).ok(),
         };
         text.ok_or_else(|| {
             let encoding = self.criteria.encoding.as_deref();
             Stop::failed(format!(
                 "Failed to read the file {} due to an encoding error. current encoding: {}",
-                path.display(),
+                paths::text(path),
                 encoding.unwrap_or(
                     "None (default determined by the Python built-in function \"open\")"
                 ),

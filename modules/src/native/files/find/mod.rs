@@ -79,7 +79,7 @@ impl Search<'_> {
 
     fn walk(&mut self, root: &Path) -> Result<()> {
         if !root.is_dir() {
-            return Err(Stop::failed(format!("'{}' is not a directory", root.display())));
+            return Err(Stop::failed(format!("'{}' is not a directory", paths::text(root))));
         }
         let mut pending = vec![Folder { path: root.into(), depth: 1, above: Vec::new() }];
         while let Some(Folder { path, depth, mut above }) = pending.pop() {

@@ -71,11 +71,15 @@ trait Format {
 }
 
 impl Run for Unarchive {
-    fn run(self, context: &Context) -> Result<Outcome> {
+    fn run(mut self, context: &Context) -> Result<Outcome> {
+        paths::expand_as_action(context, "dest", &mut self.dest);
+        if let Some(creates) = &mut self.creates {
+            paths::expand_as_action(context, "creates", creates);
+        }
         let skipped =
             |message: &str| Outcome::new(false).with("skipped", true).with("msg", message);
         if let Some(path) = self.creates.as_ref().filter(|path| path.exists()) {
-            return Ok(skipped(&format!("skipped, since {} exists", path.display())));
+            return Ok(skipped(&format!("skipped, since {} exists", paths::text(path))));
         }
         let dest = self.destination(context)?;
         let (archive, _folder) = self.obtain(context)?;

@@ -58,13 +58,13 @@ impl<'a> Tar<'a> {
         let folder = paths::private_folder(self.job.context).or_fail(doing)?;
         let index = folder.path().join("index");
         let mut options = Vec::from(tar_index::OPTIONS.map(String::from));
-        options.push(format!("--index-file={}", index.display()));
+        options.push(format!("--index-file={}", paths::text(&index)));
         let output = self.job.command(&self.words("--list", options)).env("LC_ALL", "C").run()?;
         if !output.success() {
             return Err(self.unlisted(output.stderr.trim()));
         }
         let listing = fs::read(index).or_fail(doing)?;
-        Ok(String::from_utf8_lossy(&listing).lines().filter_map(Entry::parse).collect())
+        Ok(pycompat::codec::from_vec(listing).lines().filter_map(Entry::parse).collect())
     }
 
     fn unlisted(&self, cause: &str) -> Stop {

@@ -1,8 +1,8 @@
 //! GNU tar's long listing, which alone tells a link from a file.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-
-use crate::support::paths;
 
 /// With these, and in the C locale, the only quotes in a line are those around its names.
 pub(super) const OPTIONS: [&str; 3] = ["--verbose", "--numeric-owner", "--quoting-style=c"];
@@ -56,7 +56,7 @@ fn quoted_path(text: &str) -> Option<(PathBuf, &str)> {
         rest = after;
     }
     let slashes = bytes.iter().take_while(|&&byte| byte == b'/').count();
-    Some((paths::from_bytes(&bytes[slashes..]), rest))
+    Some((OsStr::from_bytes(&bytes[slashes..]).into(), rest))
 }
 
 #[cfg(test)]

@@ -110,7 +110,7 @@ impl Format for Zip<'_> {
                     letters => format!(".{kind}{letters}.??"),
                 },
             };
-            diff += &format!("{line} {}\n", member.display());
+            diff += &format!("{line} {}\n", paths::text(member));
         }
         if diff.is_empty() {
             return Ok(None);
@@ -120,7 +120,7 @@ impl Format for Zip<'_> {
 }
 
 fn below_destination(name: &str) -> PathBuf {
-    paths::from_bytes(&codec::to_bytes(name.trim_start_matches('/')))
+    codec::to_path(name.trim_start_matches('/'))
 }
 
 /// `unzip` has no `--`, and takes `-d` for its option even among the patterns.

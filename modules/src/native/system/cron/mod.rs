@@ -66,7 +66,7 @@ impl Run for Cron {
         let mut outcome = Outcome::new(table != original || lacks_end);
         let emptied = self.file().filter(|_| outcome.changed && after.trim().is_empty());
         if let Some(file) = &self.cron_file {
-            outcome.set("cron_file", file);
+            outcome.set("cron_file", paths::text(file));
         }
         if outcome.changed && context.wants_diff() {
             outcome.set("diff", self.diff(&before, &after));
@@ -170,10 +170,6 @@ impl Cron {
         }
         let output = self.crontab(context)?.arg("-l").run()?;
         match output.rc {
-            // Writing it back would damage the user's other lines.
-            _ if output.stdout.contains(char::REPLACEMENT_CHARACTER) => {
-                Err(Stop::declined("a crontab that is not UTF-8 is not implemented"))
-            }
             // 1 is for a user who has no crontab yet.
             0 | 1 => Ok(output.stdout),
             _ => Err(output.failure("Unable to read crontab")),
@@ -201,11 +197,11 @@ impl Cron {
     }
 }
 
-fn back_up(text: &str) -> Result<PathBuf> {
+fn back_up(text: &str) -> Result<String> {
     let keep = || -> std::io::Result<_> {
         let mut file = NamedTempFile::with_prefix("crontab")?;
         file.write_all(&codec::to_bytes(text))?;
-        Ok(file.keep()?.1)
+        Ok(paths::text(&file.keep()?.1))
     };
     keep().or_fail(|| "Could not back up the crontab".into())
 }

@@ -6,6 +6,8 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use pycompat::codec;
+
 use crate::arguments::{Declined, Rule};
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
@@ -70,7 +72,7 @@ impl Run for Mount {
         }
         if let Some(edited) = &edited {
             if self.backup && self.fstab().exists() {
-                outcome.set("backup_file", replace::backup(self.fstab())?);
+                outcome.set("backup_file", paths::text(&replace::backup(&self.fstab())?));
             }
             self.store(context, edited)?;
         }
@@ -84,8 +86,8 @@ impl Run for Mount {
 }
 
 impl Mount {
-    fn fstab(&self) -> &Path {
-        Path::new(self.fstab.as_deref().unwrap_or("/etc/fstab"))
+    fn fstab(&self) -> PathBuf {
+        codec::to_path(self.fstab.as_deref().unwrap_or("/etc/fstab"))
     }
 
     fn options(&self) -> String {
@@ -109,13 +111,13 @@ impl Mount {
 
     fn describe(&self) -> Outcome {
         let mut outcome = Outcome::new(false)
-            .with("name", &self.path)
-            .with("src", &self.src)
+            .with("name", paths::text(&self.path))
+            .with("src", self.src.as_deref().map(paths::text))
             .with("fstype", &self.fstype)
             .with("opts", self.options())
             .with("dump", &self.dump)
             .with("passno", &self.passno)
-            .with("fstab", self.fstab())
+            .with("fstab", paths::text(&self.fstab()))
             .with("boot", if self.boot { "yes" } else { "no" })
             .with("backup_file", "");
         outcome.keys.retain(|_, value| !value.is_null());
@@ -123,9 +125,10 @@ impl Mount {
     }
 
     fn store(&self, context: &Context, text: &str) -> Result<()> {
-        let folder = paths::parent(self.fstab());
+        let fstab = self.fstab();
+        let folder = paths::parent(&fstab);
         fs::create_dir_all(folder).or_fail(|| format!("Error making dir {}", folder.display()))?;
-        configuration::write(context, self.fstab(), text)
+        configuration::write(context, &fstab, text)
     }
 
     fn converge(&self, context: &Context, is_mounted: bool) -> Result<()> {
@@ -154,7 +157,8 @@ impl Mount {
     /// A bind mount shows the very folder that is its source.
     fn has_own_source(&self) -> bool {
         let identity = |path: &Path| path.metadata().map(|it| (it.dev(), it.ino())).ok();
-        let mounted = table::mounted_at(&self.path).map(|source| paths::real(Path::new(&source)));
+        let mounted =
+            table::mounted_at(&self.path).map(|source| paths::real(&codec::to_path(&source)));
         self.src.as_deref().is_some_and(|source| {
             mounted == Some(paths::real(source)) || identity(source) == identity(&self.path)
         })
@@ -172,7 +176,7 @@ impl Mount {
         let mut options = Options::default();
         if self.state == State::Ephemeral {
             options.value("-t", self.fstype.as_ref()).value("-o", self.opts.as_ref());
-            options.value("--source", self.src.as_deref().map(Path::display));
+            options.value("--source", self.src.as_deref().map(paths::text));
         } else {
             options.value("-T", self.fstab.as_ref());
         }

@@ -4,6 +4,8 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use pycompat::codec;
+
 use super::public_key::{PublicKey, parse_options};
 use crate::arguments::json;
 use crate::context::Context;
@@ -21,6 +23,7 @@ arguments! {
         user: String,
         key: String,
         state: Presence = "present",
+        #[serde(skip)]
         path: Option<PathBuf>,
         manage_dir: bool = true,
         key_options: Option<String>,
@@ -35,36 +38,41 @@ impl Run for AuthorizedKey {
     fn run(self, context: &Context) -> Result<Outcome> {
         let wanted = self.wanted(context)?;
         let owner = accounts::user_by_name(&self.user);
-        let file = self.file(context, owner.as_ref())?;
+        let named = self.file(context, owner.as_ref())?;
+        let file = if self.follow { paths::real(&named) } else { named.clone() };
         let before = configuration::read(&file)?;
         let after = self.edited(&before, &wanted);
-        let mut outcome = Outcome::new(after.is_some()).with("keyfile", &file);
+        let mut outcome = Outcome::new(after.is_some()).with("keyfile", paths::text(&file));
         if let Some(after) = after {
             if let Some(owner) = owner.filter(|_| !context.check_mode()) {
-                self.write(context, &file, &owner, &after)?;
+                // The folder of a link's target may hold the keys of others.
+                self.prepare_folder(context, paths::parent(&named), &owner)?;
+                let attributes = Attributes::owned_by(&owner, 0o600);
+                configuration::write_with(context, &file, &after, attributes)?;
             }
             if context.wants_diff() {
                 outcome.set("diff", diff::texts(&paths::text(&file), &before, &after));
             }
         }
         outcome.keys.extend(probe::entries(json!(self)));
-        Ok(outcome)
+        Ok(outcome.with("path", self.path.as_deref().map(paths::text)))
     }
 }
 
 impl AuthorizedKey {
     fn wanted(&self, context: &Context) -> Result<Vec<PublicKey>> {
         let text = if let Some(path) = self.key.strip_prefix("file://") {
-            fs::read_to_string(path).or_fail(|| format!("Error getting key from: {}", self.key))?
+            let doing = || format!("Error getting key from: {}", self.key);
+            codec::from_vec(fs::read(codec::to_path(path)).or_fail(doing)?)
         } else if self.key.starts_with("http") {
-            let body = download_bytes(context, &self.key, self.validate_certs)?;
-            String::from_utf8_lossy(&body).into()
+            codec::from_vec(download_bytes(context, &self.key, self.validate_certs)?)
         } else {
             self.key.clone()
         };
         let parse = |line: &str| {
             let invalid = || Stop::failed(format!("invalid key specified: {line}"));
-            let mut key = PublicKey::parse(line).ok_or_else(invalid)?;
+            let mut key =
+                PublicKey::parse(line).filter(PublicKey::is_well_formed).ok_or_else(invalid)?;
             key.options = self.key_options.as_deref().map_or(key.options, parse_options);
             key.comment = self.comment.clone().filter(|it| !it.is_empty()).unwrap_or(key.comment);
             Ok(key)
@@ -75,7 +83,7 @@ impl AuthorizedKey {
     fn file(&self, context: &Context, owner: Option<&accounts::User>) -> Result<PathBuf> {
         let file = match (&self.path, owner) {
             (Some(path), _) if owner.is_some() || context.check_mode() => path.clone(),
-            (None, Some(owner)) => Path::new(&owner.home).join(".ssh/authorized_keys"),
+            (None, Some(owner)) => codec::to_path(&owner.home).join(".ssh/authorized_keys"),
             _ if context.check_mode() => {
                 return Err(Stop::failed(
                     "Either user must exist or you must provide full path to key file in check mode",
@@ -89,18 +97,24 @@ impl AuthorizedKey {
             }
         };
         [paths::parent(&file), &file].into_iter().try_for_each(paths::refuse_planted_link)?;
-        Ok(if self.follow { paths::real(&file) } else { file })
+        Ok(file)
     }
 
-    /// The new text, if a key has to change. A key that changes moves to the end.
+    /// The new text, if a key has to change. A key that changes moves to the end, and of one that
+    /// is given twice the last counts.
     fn edited(&self, text: &str, wanted: &[PublicKey]) -> Option<String> {
         let mut lines: Vec<_> = text.lines().map(|line| (line, PublicKey::parse(line))).collect();
         let (count, mut added) = (lines.len(), false);
         let has = |old: &Option<PublicKey>, new: &PublicKey| {
             old.as_ref().is_some_and(|it| it.key == new.key)
         };
-        for new in wanted {
-            let is_there = lines.iter().flat_map(|(_, old)| old).any(|old| old.is_same_as(new));
+        for (place, new) in wanted.iter().enumerate() {
+            if wanted[place + 1..].iter().any(|later| later.key == new.key) {
+                continue;
+            }
+            // sshd takes any line that admits the key, so each of them has to be as wanted.
+            let own = || lines.iter().flat_map(|(_, old)| old).filter(|old| old.key == new.key);
+            let is_there = own().next().is_some() && own().all(|old| old.is_same_as(new));
             if self.state == Presence::Absent || !is_there {
                 lines.retain(|(_, old)| !has(old, new));
             }
@@ -118,20 +132,17 @@ impl AuthorizedKey {
         (added || lines.len() != count).then(|| configuration::join_lines(spelled))
     }
 
-    fn write(
+    fn prepare_folder(
         &self,
         context: &Context,
-        file: &Path,
+        folder: &Path,
         owner: &accounts::User,
-        text: &str,
     ) -> Result<()> {
-        let own = |mode| Attributes::owned_by(owner, mode);
-        let folder = paths::parent(file);
         (DirBuilder::new().recursive(true).mode(0o755).create(folder))
             .or_fail(|| format!("Failed to create directory {}", folder.display()))?;
         if self.manage_dir {
-            own(0o700).apply(context, folder)?;
+            Attributes::owned_by(owner, 0o700).apply(context, &paths::real(folder))?;
         }
-        configuration::write_with(context, file, text, own(0o600))
+        Ok(())
     }
 }

@@ -8,16 +8,16 @@ use crate::arguments::json;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::process::Command;
-use crate::support::configuration;
 use crate::support::presence::Presence;
-use crate::support::probe;
 use crate::support::tools::tool;
+use crate::support::{configuration, paths, probe};
 
 arguments! {
     #[derive(serde::Serialize)]
     pub struct KnownHosts {
         name | host: String,
         key: Option<String>,
+        #[serde(skip)]
         path: PathBuf = "~/.ssh/known_hosts",
         hash_host: bool = false,
         state: Presence = "present",
@@ -53,9 +53,10 @@ impl Run for KnownHosts {
         let before = configuration::read(&self.path)?;
         let found = self.lines_for_host(context, &self.path)?;
         let after = self.edited(&before, &found, key.as_deref());
+        let path = paths::text(&self.path);
         let diff = json!({
-            "before_header": if self.path.exists() { &self.path } else { Path::new("/dev/null") },
-            "after_header": self.path,
+            "before_header": if self.path.exists() { &path } else { "/dev/null" },
+            "after_header": path,
             "before": before,
             "after": after.as_ref().unwrap_or(&before),
         });
@@ -71,7 +72,7 @@ impl Run for KnownHosts {
             None => {}
         }
         outcome.keys.extend(probe::entries(json!(self)));
-        Ok(outcome)
+        Ok(outcome.with("path", path))
     }
 }
 
@@ -91,7 +92,7 @@ impl KnownHosts {
         let doing = || "Failed to write the key to a temporary file".into();
         let file = tempfile::NamedTempFile::new().or_fail(doing)?;
         let key = format!("{}\n", key.trim_end());
-        fs::write(&file, &key).or_fail(doing)?;
+        fs::write(&file, pycompat::codec::to_bytes(&key)).or_fail(doing)?;
         let search = self.keygen(context, "-F", file.path())?.args(self.hash_host.then_some("-H"));
         let printed = search.run()?.stdout;
         let found: Vec<_> = printed.lines().filter(|line| !line.starts_with('#')).collect();

@@ -2,6 +2,23 @@
 
 use std::fmt;
 
+/// OpenSSH's types of key. A certificate's type is one of these with [`CERTIFICATE`] in it.
+const KINDS: [&str; 12] = [
+    "ecdsa-sha2-nistp256",
+    "ecdsa-sha2-nistp384",
+    "ecdsa-sha2-nistp521",
+    "rsa-sha2-256",
+    "rsa-sha2-512",
+    "sk-ecdsa-sha2-nistp256@openssh.com",
+    "sk-ssh-ed25519@openssh.com",
+    "ssh-dss",
+    "ssh-ed25519",
+    "ssh-rsa",
+    "ssh-xmss@openssh.com",
+    "webauthn-sk-ecdsa-sha2-nistp256@openssh.com",
+];
+const CERTIFICATE: &str = "-cert-v01@openssh.com";
+
 #[derive(Clone, Debug)]
 pub struct PublicKey {
     pub options: Vec<String>,
@@ -13,10 +30,7 @@ pub struct PublicKey {
 impl PublicKey {
     pub fn parse(line: &str) -> Option<Self> {
         let words = split_outside_quotes(line.trim(), char::is_whitespace);
-        let is_kind = |word: &&str| {
-            ["ssh-", "ecdsa-", "sk-", "rsa-", "webauthn-"].iter().any(|it| word.starts_with(it))
-        };
-        let (options, rest) = words.split_at(words.iter().position(is_kind)?);
+        let (options, rest) = words.split_at(words.iter().position(|word| is_kind(word))?);
         let [kind, key, comment @ ..] = rest else { return None };
         (!line.trim_start().starts_with('#')).then(|| Self {
             options: parse_options(&options.join(" ")),
@@ -24,6 +38,11 @@ impl PublicKey {
             key: (*key).into(),
             comment: comment.join(" "),
         })
+    }
+
+    /// To sshd the options are one word. Prose that mentions a type of key has more.
+    pub fn is_well_formed(&self) -> bool {
+        split_outside_quotes(&self.options.join(","), char::is_whitespace).len() <= 1
     }
 
     /// The order of the options does not count.
@@ -42,6 +61,13 @@ impl fmt::Display for PublicKey {
             write!(formatter, "{} ", self.options.join(","))?;
         }
         write!(formatter, "{} {} {}", self.kind, self.key, self.comment)
+    }
+}
+
+fn is_kind(word: &str) -> bool {
+    match word.strip_suffix(CERTIFICATE) {
+        Some(certified) => KINDS.iter().any(|it| it.trim_end_matches("@openssh.com") == certified),
+        None => KINDS.contains(&word),
     }
 }
 
@@ -69,8 +95,13 @@ mod tests {
         let key = PublicKey::parse(line).unwrap();
         assert_eq!(key.options, [r#"command="a \" ssh-rsa b,c""#, "no-pty"]);
         assert_eq!((&*key.key, &*key.comment), ("KEY", "it's me"));
-        assert!(
-            PublicKey::parse("# ssh-rsa KEY").is_none() && PublicKey::parse("ssh-rsa").is_none()
-        );
+    }
+
+    #[test]
+    fn only_a_known_type_in_its_place_makes_a_key() {
+        assert!(PublicKey::parse("sk-ssh-ed25519-cert-v01@openssh.com KEY").is_some());
+        for text in ["# ssh-rsa KEY", "ssh-rsa", "ssh-ed2559 KEY", "found no ssh-rsa key"] {
+            assert!(!PublicKey::parse(text).is_some_and(|key| key.is_well_formed()), "{text}");
+        }
     }
 }

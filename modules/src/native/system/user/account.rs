@@ -17,6 +17,7 @@ const DAY: i64 = 86_400;
 
 impl User {
     pub(super) fn create(&self, context: &Context, outcome: &mut Outcome) -> Result<()> {
+        let hash = self.password.first()?;
         let group = self.group.as_deref().map(find_group).transpose()?;
         let groups = self.wanted_groups()?.filter(|groups| !groups.is_empty());
         let has_namesake = group.is_none() && accounts::group_by_name(&self.name).is_some();
@@ -29,9 +30,9 @@ impl User {
             .switch("-N", has_namesake)
             .value("-G", groups.map(commas))
             .value("-c", self.comment.as_ref())
-            .value("-s", self.shell.as_deref().map(Path::display))
+            .value("-s", self.shell.as_deref().map(paths::text))
             .value("-Z", self.seuser.as_ref())
-            .value("-d", self.home.as_deref().map(Path::display))
+            .value("-d", self.home.as_deref().map(paths::text))
             .value("-e", self.expiry_day().map(date).transpose()?)
             .switch(if self.create_home { "-m" } else { "-M" }, true);
         if self.create_home {
@@ -43,7 +44,7 @@ impl User {
             }
         }
         run_for_account(context, "useradd", &options, &self.name, outcome)?;
-        self.password.set_first(context, &self.name)
+        hash.map_or(Ok(()), |hash| hash.store(context, &self.name))
     }
 
     pub(super) fn modify(
@@ -52,6 +53,7 @@ impl User {
         current: &accounts::User,
         outcome: &mut Outcome,
     ) -> Result<()> {
+        let hash = self.password.replacement(&self.name)?;
         let uid = self.uid.filter(|uid| *uid != current.uid);
         let gid = self.group.as_deref().map(find_group).transpose()?.map(|group| group.gid);
         let differing =
@@ -72,7 +74,11 @@ impl User {
         if !options.0.is_empty() {
             run_for_account(context, "usermod", &options, &self.name, outcome)?;
         }
-        self.password.converge(context, &self.name, outcome)
+        let Some(hash) = hash else {
+            return self.password.converge_lock(context, &self.name, outcome);
+        };
+        outcome.changed = true;
+        hash.store(context, &self.name)
     }
 
     fn change_groups(&self, options: &mut Options) -> Result<()> {

@@ -1,16 +1,17 @@
 //! A home for an account that exists and has none.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{PermissionsExt, lchown, symlink};
 use std::path::Path;
 
+use pycompat::codec;
 use walkdir::WalkDir;
 
 use crate::accounts::User;
 use crate::context::Context;
 use crate::module::{OrFail, Result};
-use crate::support::probe;
+use crate::support::{inheritance, probe};
 
 pub fn create(
     context: &Context,
@@ -25,7 +26,7 @@ pub fn create(
     let make = || {
         fs::create_dir_all(home)?;
         fs::set_permissions(home, Permissions::from_mode(mode(umask)))?;
-        fill(home, Path::new(skeleton.unwrap_or("/etc/skel")), owner)?;
+        fill(home, &codec::to_path(skeleton.unwrap_or("/etc/skel")), owner)?;
         // Until now the user could not put a link in the way.
         lchown(home, Some(owner.uid), Some(owner.gid))
     };
@@ -55,6 +56,7 @@ fn fill(home: &Path, skeleton: &Path, owner: &User) -> io::Result<()> {
             fs::set_permissions(&copy, fs::metadata(entry.path())?.permissions())?;
         } else {
             fs::copy(entry.path(), &copy)?;
+            inheritance::resemble(entry.path(), &fs::metadata(entry.path())?, &File::open(&copy)?)?;
         }
         copies.push(copy);
     }

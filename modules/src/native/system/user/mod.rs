@@ -5,7 +5,9 @@ mod home;
 mod password;
 mod ssh_key;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use pycompat::codec;
 
 use self::password::{Ageing, Password};
 use self::ssh_key::SshKey;
@@ -86,10 +88,16 @@ impl Run for User {
         }
         let lost = || Stop::failed(format!("failed to look up user name: {}", self.name));
         let account = accounts::user_by_name(&self.name).ok_or_else(lost)?;
-        let home = self.home.as_deref().unwrap_or(Path::new(&account.home));
+        let home = self.home.clone().unwrap_or_else(|| codec::to_path(&account.home));
         if self.create_home && !home.exists() {
             outcome.changed = true;
-            home::create(context, home, &account, self.skeleton.as_deref(), self.umask.as_deref())?;
+            home::create(
+                context,
+                &home,
+                &account,
+                self.skeleton.as_deref(),
+                self.umask.as_deref(),
+            )?;
         }
         self.ssh_key.converge(context, &account, self.force, &mut outcome)?;
         self.ageing.converge(context, &self.name, &mut outcome)?;

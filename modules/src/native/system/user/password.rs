@@ -1,5 +1,7 @@
 //! An account's password, its lock and its ageing.
 
+use pycompat::codec;
+
 use super::run_for_account;
 use crate::arguments::Secret;
 use crate::context::Context;
@@ -28,6 +30,9 @@ arguments! {
         password_expire_account_disable: Option<i64>,
     }
 }
+
+/// A field that fits in `/etc/shadow`. It is checked before anything changes.
+pub struct Hash(String);
 
 /// An account's line in `/etc/shadow`, which is blank for anyone but root.
 pub struct Shadow {
@@ -60,31 +65,37 @@ impl Password {
         }
     }
 
-    pub fn set_first(&self, context: &Context, name: &str) -> Result<()> {
-        let Some(hash) = &self.password else { return Ok(()) };
-        store(context, name, &self.with_lock(hash.expose()))
+    /// The hash for a new account.
+    pub fn first(&self) -> Result<Option<Hash>> {
+        self.password.as_ref().map(|hash| self.checked(hash.expose())).transpose()
     }
 
-    pub fn converge(&self, context: &Context, name: &str, outcome: &mut Outcome) -> Result<()> {
+    /// The hash for an account that exists, if it has to change.
+    pub fn replacement(&self, name: &str) -> Result<Option<Hash>> {
         let wanted = self.password.as_ref().filter(|_| self.update_password == Update::Always);
-        if wanted.is_none() && self.password_lock.is_none() {
-            return Ok(());
-        }
-        let current = Shadow::of(name).hash;
-        let differs = |hash: &&str| hash.trim_start_matches('!') != current.trim_start_matches('!');
-        if let Some(hash) = wanted.map(Secret::expose).filter(differs) {
-            outcome.changed = true;
-            return store(context, name, &self.with_lock(hash));
-        }
-        let Some(lock) = self.password_lock.filter(|lock| *lock != current.starts_with('!')) else {
-            return Ok(());
+        let differs = |hash: &&str| {
+            hash.trim_start_matches('!') != Shadow::of(name).hash.trim_start_matches('!')
         };
+        wanted.map(Secret::expose).filter(differs).map(|hash| self.checked(hash)).transpose()
+    }
+
+    pub fn converge_lock(
+        &self,
+        context: &Context,
+        name: &str,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let differs = |lock: &bool| *lock != Shadow::of(name).hash.starts_with('!');
+        let Some(lock) = self.password_lock.filter(differs) else { return Ok(()) };
         let options = Options(vec![if lock { "-L" } else { "-U" }.into()]);
         run_for_account(context, "usermod", &options, name, outcome)
     }
 
-    fn with_lock(&self, hash: &str) -> String {
-        format!("{}{hash}", if self.password_lock == Some(true) { "!" } else { "" })
+    fn checked(&self, hash: &str) -> Result<Hash> {
+        if hash.contains([':', '\n', '\0']) {
+            return Err(Stop::failed("password may hold no colon, line break or NUL"));
+        }
+        Ok(Hash(format!("{}{hash}", if self.password_lock == Some(true) { "!" } else { "" })))
     }
 }
 
@@ -95,15 +106,15 @@ fn looks_hashed(hash: &str) -> bool {
         && digest.chars().all(|it| it.is_ascii_alphanumeric() || "./=".contains(it))
 }
 
-/// chpasswd reads the hash from its input, where no list of processes shows it.
-fn store(context: &Context, name: &str, hash: &str) -> Result<()> {
-    if hash.contains([':', '\n']) {
-        return Err(Stop::failed("password may hold neither a colon nor a line break"));
+impl Hash {
+    /// chpasswd reads the hash from its input, where no list of processes shows it.
+    pub fn store(&self, context: &Context, name: &str) -> Result<()> {
+        if !context.check_mode() {
+            let line = format!("{name}:{}\n", self.0);
+            tool(context, "chpasswd")?.arg("-e").stdin(codec::to_bytes(&line)).run_checked()?;
+        }
+        Ok(())
     }
-    if !context.check_mode() {
-        tool(context, "chpasswd")?.arg("-e").stdin(format!("{name}:{hash}\n")).run_checked()?;
-    }
-    Ok(())
 }
 
 impl Ageing {

@@ -1,8 +1,10 @@
 //! An account's own SSH key.
 
-use std::fs::{self, DirBuilder};
+use std::fs::DirBuilder;
 use std::os::unix::fs::{DirBuilderExt, lchown};
 use std::path::{Path, PathBuf};
+
+use pycompat::codec;
 
 use crate::accounts::User;
 use crate::arguments;
@@ -38,12 +40,13 @@ impl SshKey {
         }
         let name = self.ssh_key_file.clone();
         let name = name.unwrap_or_else(|| format!(".ssh/id_{}", self.ssh_key_type).into());
-        if name.is_relative() && !Path::new(&owner.home).exists() && !context.check_mode() {
+        let home = codec::to_path(&owner.home);
+        if name.is_relative() && !home.exists() && !context.check_mode() {
             let message = format!("User {} home directory does not exist", owner.name);
             return Err(Stop::failed(message).with("name", &owner.name).with("rc", 1));
         }
-        let private = Path::new(&owner.home).join(name);
-        let public = PathBuf::from(format!("{}.pub", private.display()));
+        let private = home.join(name);
+        let public = private.with_added_extension("pub");
         if replaces || !(private.exists() || public.exists()) {
             outcome.changed = true;
             if !context.check_mode() {
@@ -53,7 +56,7 @@ impl SshKey {
         let listed = tool(context, "ssh-keygen")?.arg("-lf").arg(&private).run()?;
         let fingerprint = if listed.success() { listed.stdout } else { listed.stderr };
         outcome.set("ssh_fingerprint", fingerprint.trim());
-        outcome.set("ssh_key_file", private);
+        outcome.set("ssh_key_file", paths::text(&private));
         outcome.set("ssh_public_key", probe::read(public));
         Ok(())
     }
@@ -70,7 +73,7 @@ impl SshKey {
         let scratch = paths::private_folder(context).or_fail(doing)?;
         self.run_keygen(context, scratch.path())?;
         for ((made, mode), path) in [("key", 0o600), ("key.pub", 0o644)].into_iter().zip(pair) {
-            let text = fs::read_to_string(scratch.path().join(made)).or_fail(doing)?;
+            let text = configuration::read(scratch.path().join(made))?;
             configuration::write_with(context, path, &text, Attributes::owned_by(owner, mode))?;
         }
         Ok(())
@@ -83,14 +86,14 @@ impl SshKey {
         (options.value("-t", Some(&self.ssh_key_type)))
             .value("-b", Some(self.ssh_key_bits).filter(|bits| *bits > 0))
             .value("-C", Some(self.ssh_key_comment.as_ref().unwrap_or(&usual)))
-            .value("-f", Some(folder.join("key").display()));
+            .value("-f", Some(paths::text(&folder.join("key"))));
         let keygen = match &self.ssh_key_passphrase {
             None => tool(context, "ssh-keygen")?.args(["-N", ""]),
             // With no terminal to ask on, it reads its input, which no list of processes shows.
             Some(phrase) => (tool(context, "setsid")?.args(["-w", "ssh-keygen"]))
                 .env("SSH_ASKPASS_REQUIRE", "never")
                 .env("DISPLAY", "")
-                .stdin(format!("{0}\n{0}\n", phrase.expose())),
+                .stdin(codec::to_bytes(&format!("{0}\n{0}\n", phrase.expose()))),
         };
         keygen.args(options.0).run_checked().map(drop)
     }
