@@ -10,7 +10,7 @@ use std::time::Duration;
 use pycompat::codec;
 
 use super::pump::{Ending, OUTPUT_TOO_LONG, Pump, WRITER_CUT_OFF};
-use super::{coerced_character_type, search, tree};
+use super::{locale_variables, search, tree};
 use crate::context::Context;
 use crate::module::{Result, Stop};
 
@@ -168,7 +168,7 @@ impl<'a> Command<'a> {
             .arg0(&self.program)
             .args(&self.arguments)
             .envs(self.context.environment())
-            .envs(coerced_character_type(self.context).map(|locale| ("LC_CTYPE", locale)))
+            .envs(locale_variables(self.context))
             .envs(self.environment.iter().map(|(name, value)| (name, value)))
             .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
             .stdout(Stdio::piped())

@@ -13,7 +13,7 @@ pub(crate) mod tree;
 
 pub(crate) use command::{Command, Output};
 pub(crate) use exit::{ExitNotice, wait_readable};
-pub(crate) use locale::coerced_character_type;
+pub(crate) use locale::locale_variables;
 pub use pump::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET, WRITER_CUT_OFF};
 pub(crate) use roll::{Roll, Rolls};
 pub(crate) use search::{require, which};

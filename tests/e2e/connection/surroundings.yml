@@ -10,9 +10,9 @@
     - name: Text is UTF-8, unless the task says otherwise
       shell: printf 'Zoë' | wc -m
       environment: "{{ item }}"
-      loop: [{}, {LANG: xx_XX.UTF-8}, {LC_ALL: C}]
+      loop: [{}, {LANG: xx_XX.UTF-8}, {LC_ALL: xx_XX}, {LC_ALL: C}]
       register: counts
-    - assert: {that: "counts.results | map(attribute='stdout') == ['3', '3', '4']"}
+    - assert: {that: "counts.results | map(attribute='stdout') == ['3', '3', '3', '4']"}
 
 - hosts: all
   gather_facts: false
@@ -24,7 +24,8 @@
     - name: A change that does not concern it keeps the agent
       assert: {that: first.stdout == second.stdout}
 
-    - {shell: echo FROM_PAM=yes >>/etc/environment}
+    - shell: echo session required pam_env.so >>/etc/pam.d/sudo
+    - shell: echo FROM_PAM=yes >>/etc/environment
     - command: printenv FROM_PAM
     - copy: {dest: /etc/security/limits.d/files.conf, content: "root - nofile 777\n"}
     - shell: test $(ulimit -n) = 777

@@ -8,7 +8,7 @@ use super::python;
 use crate::accounts;
 use crate::context::Context;
 use crate::module::Object;
-use crate::process::coerced_character_type;
+use crate::process::locale_variables;
 use crate::support::probe;
 
 pub fn collect(context: &Context) -> Json {
@@ -45,7 +45,7 @@ pub fn collect(context: &Context) -> Json {
 }
 
 fn variables(context: &Context) -> Object {
-    let locale = coerced_character_type(context).map(|name| ("LC_CTYPE".into(), name.into()));
+    let locale = locale_variables(context).into_iter().map(|(name, it)| (name.into(), it.into()));
     let all = codec::variables().chain(context.invocation.environment.clone()).chain(locale);
     all.map(|(name, value)| (name, value.into())).collect()
 }
