@@ -54,8 +54,7 @@ impl Agent {
         let (context, route) = (context.clone(), route.clone());
         let (others, links, connecting, closed) = Default::default();
         let next_id = AtomicU64::new(context.first_id.load(Relaxed));
-        let (first_link, first_outbox) =
-            context.new_link(origin(&route, escalation.as_ref()), Vec::new());
+        let (first_link, first_outbox) = context.new_link(origin(&route, escalation.as_ref()), &[]);
         let first_outbox = Mutex::new(Some(first_outbox));
         Arc::new(Self {
             context,
@@ -298,9 +297,8 @@ impl Agent {
         .sending_ahead(lock(&self.first_outbox).take(), frames);
         launch::await_agent(&mut dialogue, context.images.all().map_err(Refusal::Failed)?).await?;
         let (channel, unread, outbox) = dialogue.finish();
-        let predecessors =
-            lock(&self.links).iter().filter(|link| !link.is_up()).map(|link| link.token).collect();
-        let fresh = || context.new_link(origin(route, escalation.as_ref()), predecessors).1;
+        let dropped: Vec<_> = lock(&self.links).iter().filter(|it| !it.is_up()).cloned().collect();
+        let fresh = || context.new_link(origin(route, escalation.as_ref()), &dropped).1;
         Ok(Link::start(outbox.unwrap_or_else(fresh), channel, unread))
     }
 }

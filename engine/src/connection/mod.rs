@@ -98,10 +98,16 @@ struct Context {
 }
 
 impl Context {
-    fn new_link(&self, origin: Origin, predecessors: Vec<Token>) -> (Arc<Link>, Outbox) {
-        let token = Token(random(), random());
-        let Self { silence_limit, reconnect_limit, .. } = *self;
-        Link::new(Start { token, silence_limit, reconnect_limit, origin, predecessors })
+    /// `dropped` are the links whose work its agent takes over.
+    fn new_link(&self, origin: Origin, dropped: &[Arc<Link>]) -> (Arc<Link>, Outbox) {
+        Link::new(Start {
+            token: Token(random(), random()),
+            silence_limit: self.silence_limit,
+            reconnect_limit: self.reconnect_limit,
+            origin,
+            predecessors: dropped.iter().map(|link| link.token).collect(),
+            place: dropped.iter().find_map(|link| link.place()),
+        })
     }
 
     /// How long a login, or a become program, may take over each step of its start.

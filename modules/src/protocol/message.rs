@@ -75,6 +75,8 @@ pub struct Start {
     pub origin: Origin,
     /// Agents whose link has dropped. They may not know it yet.
     pub predecessors: Vec<Token>,
+    /// Takes their place in the host queue, before a frozen one is killed and its lock goes.
+    pub place: Option<queue::Request>,
 }
 
 /// How an agent was started, which decides the files that have shaped it.

@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use super::{SSHD_PID, seeded_machine};
-use crate::support::{Sshd, wait_until};
+use crate::support::{Running, Sshd, wait_until};
 
 /// `work FOLDER` notes the processes above it, leaves a daemon, and runs until `go` appears.
 const WORK: &str = r#"#!/bin/sh
@@ -96,27 +96,41 @@ fn play(sshd: &Sshd, place: &str, task: &str, victim: &Victim, status: Option<i3
 }
 
 #[test]
-fn a_holder_that_is_away_keeps_its_place() {
+fn a_holder_between_tasks_keeps_its_place_when_its_link_drops() {
+    hold_through(|holder, sshd| {
+        holder.signal(Signal::STOP);
+        sshd.shell("kill -KILL $(cat /home/tester/sshd); sleep 4");
+        holder.signal(Signal::CONT);
+    });
+}
+
+#[test]
+fn a_holder_between_tasks_keeps_its_place_when_its_agent_freezes() {
+    hold_through(|_, sshd| {
+        sshd.shell("pid=$(cat /home/tester/agent); kill -STOP $pid; while [ -e /proc/$pid ]; do sleep 0.1; done");
+    });
+}
+
+fn hold_through(fault: impl FnOnce(&Running, &Sshd)) {
     let sshd = seeded_machine("", "tester");
     let play = format!(
         "
 - hosts: all
   gather_facts: false
   tasks:
-    - shell: {SSHD_PID}; echo $pid >~/sshd; echo {{{{ me }}}} >>~/log
+    - shell: {SSHD_PID}; echo $pid >sshd; echo $PPID >agent; echo {{{{ me }}}} >>log
     - {{assert: {{that: (playbook_dir ~ '/go') is exists}}, retries: 2400, delay: 0.05}}
-    - shell: echo {{{{ me }}}} >>~/log"
+    - shell: echo {{{{ me }}}} >>log"
     );
     let folder = sshd.folder(&["web ansible_ssh_args="]).file("play.yml", play);
+    let folder = folder.env("UNDERSTUDY_SILENCE_LIMIT", "3");
     let start = |me| folder.start(["run", "-i", "hosts", "--queue", "play.yml", "-e", me]);
     let mut holder = start("me=a");
     holder.wait_for("RETRYING");
     let mut rival = start("me=b");
     rival.wait_for(", pid ");
-    holder.signal(Signal::STOP);
-    sshd.shell("kill -KILL $(cat /home/tester/sshd); sleep 2");
+    fault(&holder, &sshd);
     folder.write("go", "");
-    holder.signal(Signal::CONT);
     holder.finish().succeeds();
     rival.finish().succeeds();
     assert_eq!(sshd.shell("xargs </home/tester/log"), "a a b b");

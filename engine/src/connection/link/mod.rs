@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
 
 use modules::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token, Urgency};
-use modules::queue::Turn;
+use modules::queue::{self, Turn};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -50,19 +50,11 @@ struct Requests {
     open: HashMap<u64, Open>,
     /// Outcomes that the agent is yet to be told have arrived.
     received: Vec<u64>,
+    /// An outcome may then arrive with nobody to note it, so no more receipts are sent.
     interrupted: bool,
     age: Age,
-    /// Whether its agent has taken the run's place in the host queue.
-    keeps_place: bool,
-}
-
-impl Requests {
-    /// After an interruption an outcome may arrive with nobody to note it, so the host keeps it.
-    fn acknowledge(&mut self, id: u64) {
-        if !self.interrupted {
-            self.received.push(id);
-        }
-    }
+    /// If its agent has taken the run's place in the host queue, how to take that back.
+    place: Option<queue::Request>,
 }
 
 struct Open {
@@ -234,9 +226,9 @@ impl Drop for Ticket {
         let mut requests = lock(&self.link.requests);
         if requests.open.contains_key(&self.id) {
             self.link.send(ToAgent::Cancel(self.id));
-        } else if self.recovery == Recovery::Collect && self.link.is_up() {
+        } else if self.recovery == Recovery::Collect && self.link.is_up() && !requests.interrupted {
             // No sooner: an outcome that both sides had let go of would look like work never begun.
-            requests.acknowledge(self.id);
+            requests.received.push(self.id);
         }
     }
 }

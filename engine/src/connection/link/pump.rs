@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::Duration;
 
 use modules::protocol::frame::Decoder;
-use modules::protocol::{CHUNK, Event, Recovery, ToAgent, ToController};
+use modules::protocol::{CHUNK, Event, ToAgent, ToController};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{sleep, timeout};
 
@@ -118,25 +118,22 @@ impl Pump {
             Event::Pull { .. } | Event::Done(_) => 0,
         };
         let is_last = matches!(event, Event::Done(_));
-        let (events, is_kept) = {
+        let events = {
             let requests = &mut *lock(&self.link.requests);
             let open = requests.open.get_mut(&id).ok_or_else(flood)?;
             if open.events.is_closed() {
                 open.allowance = open.allowance.checked_sub(size + 64).ok_or_else(flood)?;
             }
-            let found = (open.events.clone(), open.recovery == Recovery::Collect);
+            let events = open.events.clone();
             if is_last {
                 requests.open.remove(&id);
             }
-            found
+            events
         };
         self.holding_back.store(true, Relaxed);
-        let is_unwanted = events.send(event).await.is_err();
+        // An outcome that nobody takes gets no receipt, or a resumed run would think it never began.
+        let _ = events.send(event).await;
         self.holding_back.store(false, Relaxed);
-        // Otherwise its ticket sends the receipt.
-        if is_last && is_kept && is_unwanted {
-            lock(&self.link.requests).acknowledge(id);
-        }
         if is_last {
             self.link.dismiss_if_spent();
         }

@@ -1,6 +1,7 @@
 //! A link whose agent has said that a new one would differ from it.
 
 use modules::protocol::ToAgent;
+use modules::queue;
 
 use super::Link;
 use crate::connection::lock;
@@ -45,13 +46,17 @@ impl Link {
     }
 
     /// It then stays until the run ends, even if it is replaced.
-    pub fn note_keeps_place(&self) {
-        lock(&self.requests).keeps_place = true;
+    pub fn note_place(&self, take_back: queue::Request) {
+        lock(&self.requests).place = Some(take_back);
+    }
+
+    pub fn place(&self) -> Option<queue::Request> {
+        lock(&self.requests).place.clone()
     }
 
     pub(super) fn dismiss_if_spent(&self) {
         let mut requests = lock(&self.requests);
-        if requests.age == Age::Replaced && requests.open.is_empty() && !requests.keeps_place {
+        if requests.age == Age::Replaced && requests.open.is_empty() && requests.place.is_none() {
             requests.age = Age::Dismissed;
             self.say_goodbye();
         }

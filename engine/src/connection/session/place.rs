@@ -32,7 +32,7 @@ impl Session {
     /// The future takes the place back with `request` as soon as a link drops, task or no task.
     pub fn guard_place(&self, turn: Turn, request: Request) -> impl Future<Output = ()> + use<> {
         let session = Self { place: Arc::default(), ..self.clone() };
-        let held = tokio::sync::Mutex::new(Ok(Held::new(&session, turn)));
+        let held = tokio::sync::Mutex::new(Ok(Held::new(&session, &request, turn)));
         let place = Arc::new(Place { session, request, held });
         *lock(&self.place) = Some(place.clone());
         async move {
@@ -66,7 +66,9 @@ impl Place {
             let mut held = self.held.lock().await;
             if !held.clone()?.link.is_some_and(|link| link.is_up()) {
                 let turn = self.session.queue(self.request.clone()).await?.into_held();
-                *held = turn.map(|turn| Held::new(&self.session, turn)).map_err(LinkError::Failed);
+                *held = turn
+                    .map(|turn| Held::new(&self.session, &self.request, turn))
+                    .map_err(LinkError::Failed);
             }
             held.clone()
         })
@@ -74,7 +76,8 @@ impl Place {
 }
 
 impl Held {
-    fn new(session: &Session, turn: Turn) -> Self {
-        Self { link: session.agent.latest_link().inspect(|link| link.note_keeps_place()), turn }
+    fn new(session: &Session, take_back: &Request, turn: Turn) -> Self {
+        let link = session.agent.latest_link().inspect(|link| link.note_place(take_back.clone()));
+        Self { link, turn }
     }
 }

@@ -106,6 +106,8 @@ impl Server {
         }
         // If the link is down already, the first read says so.
         let _ = self.line.send(&ToController::Started { boot_id });
+        // The controller asks again, and so learns the answer.
+        let _ = self.start.place.clone().map(|it| queue::handle(it, &AtomicBool::new(false)));
         for earlier in self.start.predecessors.iter().filter_map(|token| self.predecessor(*token)) {
             earlier.retire(|| drop(self.line.send(&ToController::Pong)));
         }
