@@ -53,21 +53,27 @@ fn pip_is_given_no_login_as_an_argument() {
     let web = Web::start(Folder::new().script("pip", &pip));
     shell(
         &web.folder,
-        r"for name in a b c; do
+        r#"for name in a b c d; do
             info=$name-1.dist-info; mkdir -p $info private/$name/$name; touch $info/RECORD
             printf 'Metadata-Version: 2.1\nName: %s\nVersion: 1\n' $name >$info/METADATA
             printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n' >$info/WHEEL
             python3 -m zipfile -c private/$name/$name/$name-1-py3-none-any.whl $info
-          done",
+          done
+          git init -q source; cd source; cp ../private/d/d/*.whl .
+          printf '[build-system]\nrequires = []\nbuild-backend = "ready"\nbackend-path = ["."]' >pyproject.toml
+          echo 'import shutil; build_wheel = lambda to, *_, name="d-1-py3-none-any.whl", **__: shutil.copy(name, to) and name' >ready.py
+          git add -A; git -c user.name=n -c user.email=n@example.org commit -qm one
+          git clone -q --bare . ../private/git; git -C ../private/git update-server-info"#,
     );
     let tasks = r#"
 - pip:
-    name: [a, b, "{{ url }}/c/c/c-1-py3-none-any.whl"]
+    name: [a, b, "{{ url }}/c/c/c-1-py3-none-any.whl", "git+{{ url }}/git"]
     extra_args: -i {{ url }}/a --extra-index={{ url }}/b --target {{ playbook_dir }}/site
     executable: "{{ playbook_dir }}/pip"
   vars: {url: "http://ann:sesame%2F%23%27%24x@localhost:{{ ports.plain }}/private"}
-  environment: {PIP_CONFIG_FILE: /dev/null, PIP_DISABLE_PIP_VERSION_CHECK: "1"}
+  environment: {PIP_CONFIG_FILE: /dev/null, PIP_DISABLE_PIP_VERSION_CHECK: "1", GIT_TRACE: "{{ playbook_dir }}/arguments"}
 "#;
-    web.play(tasks).succeeds().says("Successfully installed a-1 b-1 c-1").never_says("sesame");
-    assert!(!web.folder.read("arguments").contains("sesame"));
+    web.play(tasks).succeeds().says("Successfully installed a-1 b-1 c-1 d-1").never_says("sesame");
+    let arguments = web.folder.read("arguments");
+    assert!(arguments.contains("remote-http") && !arguments.contains("sesame"), "{arguments}");
 }

@@ -7,6 +7,7 @@ mod sockets;
 mod uri;
 mod wait_for;
 
+pub(crate) use self::git::Login as GitLogin;
 pub(crate) use self::http::{download, download_bytes, is_confidential};
 use crate::module::Module;
 

@@ -18,7 +18,7 @@ use crate::support::replace::Writing;
 const HELPER: &str = r#"!answer() { [ "$1" != get ] || printf 'username=%s\npassword=%s\n' "$UNDERSTUDY_GIT_NAME" "$UNDERSTUDY_GIT_PASSWORD"; }; answer"#;
 const PLACEHOLDER: &str = "understudy-is-writing-this-url";
 
-pub(super) struct Login {
+pub(crate) struct Login {
     /// With the login.
     pub(super) url: String,
     /// A name with no password may be a token.
@@ -27,7 +27,7 @@ pub(super) struct Login {
 
 impl Login {
     /// The URL that may be seen, and what was taken out of it.
-    pub(super) fn take_from(url: String) -> (String, Option<Self>) {
+    pub(crate) fn take_from(url: String) -> (String, Option<Self>) {
         let is_web = matches!(split(&url)[0], "http://" | "https://" | "ftp://" | "ftps://");
         match split_login(&url) {
             (public, Some(login)) if is_web => {
@@ -38,10 +38,17 @@ impl Login {
         }
     }
 
-    pub(super) fn lend_to<'a>(&self, context: &Context, git: Command<'a>) -> Command<'a> {
-        let Credentials { name, password } = &self.credentials;
+    /// The URL up to its path, with the login and without.
+    pub(crate) fn servers(&self) -> [String; 2] {
         let written = split(&self.url)[..2].concat();
-        let (server, _) = split_login(&written);
+        let (public, _) = split_login(&written);
+        [written, public]
+    }
+
+    /// The command is git, or a program that starts git.
+    pub(crate) fn lend_to<'a>(&self, context: &Context, git: Command<'a>) -> Command<'a> {
+        let Credentials { name, password } = &self.credentials;
+        let [written, server] = self.servers();
         let mut settings = vec![
             // Git would hand the stored URL to its transport as an argument.
             format!("url.{server}.insteadOf={written}"),

@@ -7,6 +7,7 @@ mod repository;
 
 use std::path::PathBuf;
 
+pub(crate) use self::login::Login;
 use self::repository::Repository;
 use crate::arguments;
 use crate::arguments::{Json, Rule, json};

@@ -2,6 +2,8 @@
 
 use pycompat::{codec, shlex};
 
+use crate::context::Context;
+use crate::native::network::GitLogin;
 use crate::process::Command;
 
 /// The options that take a URL, by their long and short names.
@@ -10,17 +12,34 @@ const OPTIONS: [(&str, &str); 7] = [
     (EXTRA_INDEX, ""),
     (PROXY, ""),
     ("--constraint", "-c"),
-    ("--editable", "-e"),
+    (EDITABLE, "-e"),
     ("--find-links", "-f"),
     ("--requirement", "-r"),
 ];
 const INDEX: &str = "--index-url";
 const EXTRA_INDEX: &str = "--extra-index-url";
+const EDITABLE: &str = "--editable";
 const PROXY: &str = "--proxy";
 
-/// Gives pip these words. What holds a login goes into its environment, or into a file of
-/// requirements on its input. `packages` tells a package from the value of some other option.
-pub fn pass<'a>(mut pip: Command<'a>, words: &[String], packages: &[String]) -> Command<'a> {
+/// Gives pip these words. `packages` tells a package from the value of some other option.
+pub fn pass<'a>(
+    context: &Context,
+    pip: Command<'a>,
+    words: &[String],
+    packages: &[String],
+) -> Command<'a> {
+    // Pip hands a repository's URL on to git. An editable project's clone has to store it whole.
+    let is_editable = items(words).iter().any(|item| item.option == Some(EDITABLE));
+    let mut urls = packages.iter().filter_map(|it| Some(it.split_once("git+")?.1));
+    let login = urls.find_map(|url| GitLogin::take_from(url.into()).1).filter(|_| !is_editable);
+    let Some(login) = login else { return conceal(pip, words, packages) };
+    let [written, public] = login.servers().map(|server| format!("git+{server}"));
+    let words: Vec<_> = words.iter().map(|word| word.replace(&written, &public)).collect();
+    conceal(login.lend_to(context, pip), &words, packages)
+}
+
+/// What holds a login goes into pip's environment, or into a file of requirements on its input.
+fn conceal<'a>(mut pip: Command<'a>, words: &[String], packages: &[String]) -> Command<'a> {
     let items = items(words);
     if !items.iter().any(Item::has_login) {
         return pip.args(words);

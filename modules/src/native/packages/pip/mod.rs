@@ -230,7 +230,7 @@ impl Pip {
     fn command<'a>(&self, context: &'a Context, words: &[String]) -> Result<Command<'a>> {
         let (program, rest) = words.split_first().ok_or_else(|| Stop::failed("no command"))?;
         let packages: Vec<_> = self.packages()?.iter().map(Requirement::to_string).collect();
-        let mut command = logins::pass(Command::new(context, program), rest, &packages);
+        let mut command = logins::pass(context, Command::new(context, program), rest, &packages);
         command = command.cwd(self.chdir.clone().unwrap_or_else(std::env::temp_dir));
         if let Some(umask) = self.umask.as_deref().filter(|umask| !umask.is_empty()) {
             let bits = u32::from_str_radix(umask, 8);
