@@ -29,7 +29,8 @@ echo force-unsafe-io >/etc/dpkg/dpkg.cfg
 touch /var/lib/dpkg/status; apt-get -qq update 2>/dev/null
 """
 FORGET_PACKAGES = """
-rm -f /var/lib/dpkg/info/* /var/lib/apt/extended_states /var/cache/apt/*.bin /etc/apt/preferences /etc/apt/sources.list.d/*
+rm -f /var/lib/dpkg/info/* /var/lib/apt/extended_states /var/cache/apt/*.bin
+rm -f /etc/apt/preferences /etc/apt/sources.list.d/*
 : >/var/lib/dpkg/status
 """
 SHOW_PACKAGES = r"""
@@ -59,7 +60,8 @@ def installed(dice: Dice, case: Case, pinning: float = 0.15) -> None:
         lines.append(dice.pick("", "", "", "", "", "", "dpkg -r foo", "apt-mark hold foo", half_installed))
     if dice.chance(pinning):
         version, priority = dice.pick(("1.2", 600), ("1.0", 1001), ("1.10", -1), ("*", -1))
-        lines.append(rf"printf 'Package: foo\nPin: version {version}\nPin-Priority: {priority}\n' >/etc/apt/preferences")
+        pin = rf"Package: foo\nPin: version {version}\nPin-Priority: {priority}\n"
+        lines.append(f"printf '{pin}' >/etc/apt/preferences")
     case.before, case.after = "\n".join(lines), SHOW_PACKAGES
     case.varies = [*PRINTED, "cache_update_time", "msg"]
 

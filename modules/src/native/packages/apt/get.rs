@@ -100,7 +100,8 @@ impl AptGet<'_> {
 
     pub fn simulate_install(&self, packages: &[String]) -> Result<Output> {
         let apt_get = tool(self.context, "apt-get")?.args(self.flags.for_program("apt-get"));
-        apt_get.args(["--simulate", "install"]).args(packages).run()
+        // dpkg installs a file over a package that is held.
+        apt_get.args(["--simulate", "--allow-change-held-packages", "install"]).args(packages).run()
     }
 
     pub fn clean(&self) -> Result<Outcome> {

@@ -3,6 +3,7 @@
 use super::Database;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
+use crate::native::packages::apt::cache;
 use crate::support::tools::tool;
 use crate::{arguments, choices};
 
@@ -27,16 +28,24 @@ impl Run for Selections {
         let Self { name, selection } = self;
         let database = Database::read()?;
         let foreign = || database.packages().find(|package| package.name() == name);
-        let Some(package) = database.find(&name).or_else(foreign) else {
-            return Err(Stop::failed(format!(
-                "Failed to find package '{name}' to perform selection '{selection}'."
-            )));
+        let before = match database.find(&name).or_else(foreign) {
+            Some(package) => package.selection(),
+            None if is_offered(context, &name)? => "not present",
+            None => {
+                return Err(Stop::failed(format!(
+                    "Failed to find package '{name}' to perform selection '{selection}'."
+                )));
+            }
         };
-        let changed = package.selection() != selection.to_string();
+        let changed = before != selection.to_string();
         if changed && !context.check_mode() {
             let dpkg = tool(context, "dpkg")?.arg("--set-selections");
             dpkg.stdin(format!("{name} {selection}\n")).run_checked()?;
         }
-        Ok(Outcome::new(changed).with("before", package.selection()).with("after", selection))
+        Ok(Outcome::new(changed).with("before", before).with("after", selection))
     }
+}
+
+fn is_offered(context: &Context, name: &str) -> Result<bool> {
+    Ok(!cache::policies(context, &[], [name])?.is_empty())
 }

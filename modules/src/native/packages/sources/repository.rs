@@ -1,6 +1,7 @@
 //! `apt_repository`: one line among all of apt's `.list` files.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use pycompat::codec;
@@ -40,6 +41,7 @@ struct Edit {
     path: String,
     before: String,
     after: String,
+    old_mode: Option<u32>,
 }
 
 impl Run for Repository {
@@ -94,15 +96,20 @@ impl Repository {
 
     /// A source that apt cannot read would break every later update, so it is taken back.
     fn apply(&self, context: &Context, edits: &[Edit]) -> Result<()> {
-        for Edit { path, before, after } in edits {
-            let mode = self.mode.clone().or(before.is_empty().then(|| 0o644.into()));
+        for Edit { path, after, .. } in edits {
+            let mode = self.mode.clone().filter(|_| self.state == Presence::Present);
             store(context, path, after, Attributes { mode, ..Attributes::default() })?;
         }
         if self.update_cache
             && let Err(failure) = lists::update(context, &self.retries, LOCK_TIMEOUT)
         {
-            for Edit { path, before, .. } in edits {
-                store(context, path, before, Attributes::default())?;
+            for Edit { path, before, old_mode, .. } in edits {
+                store(
+                    context,
+                    path,
+                    before,
+                    old_mode.map(Attributes::with_mode).unwrap_or_default(),
+                )?;
             }
             return Err(failure);
         }
@@ -117,7 +124,8 @@ impl Edit {
         let mut new = old.clone();
         change(&mut new);
         let after = configuration::join_lines(new.iter().map(Line::to_string));
-        Ok((new != old).then_some(Self { path, before, after }))
+        let old_mode = codec::to_path(&path).metadata().ok().map(|it| it.mode() & 0o7777);
+        Ok((new != old).then_some(Self { path, before, after, old_mode }))
     }
 
     fn diff(&self) -> Json {
