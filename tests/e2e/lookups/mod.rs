@@ -1,5 +1,5 @@
-//! Lookups. The playbooks in `project/` check themselves, and all but `refusals.yml` and
-//! `limits.yml`, which know our messages, pass under ansible-core too.
+//! Lookups. The playbooks in `project/` check themselves, and pass under ansible-core too: all but
+//! `refusals.yml` and `limits.yml`, which know our messages, and `bytes.yml`, which it cannot decode.
 
 mod ahead;
 mod conditions;

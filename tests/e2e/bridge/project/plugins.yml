@@ -6,8 +6,7 @@
     broken: "{{ nothing.at.all }}"
     shapes: [null, 1.5, {1: a, trusted: b}, 2020-01-02]
     partial: {fine: "{{ nested }}", undefined: "{{ nope }}", broken: "{{ 1 / 0 }}"}
-    latin: "{{ lookup('pipe', print_latin) }}"
-    print_latin: printf 'caf\351'
+    latin: "{{ 'Y2Fm6Q==' | b64decode }}"
   tasks:
     - name: Filters, tests and lookups
       assert:
