@@ -93,9 +93,11 @@ impl Recorder {
         move || under(watch, work)
     }
 
-    /// Hides `work` from every recorder, as a password must be.
+    /// Hides `work`, such as a password, from every recorder whose record may be kept. That of a
+    /// render [ahead of its turn](Self::ahead_of_turn) never is, and must be whole.
     pub fn unwatched<T>(work: impl FnOnce() -> T) -> T {
-        under(None, work)
+        let ahead = outwards(watch().as_deref()).find(|it| it.is_ahead_of_turn).cloned();
+        under(ahead.map(|recorder| Arc::new(Watch { recorder, outer: None })), work)
     }
 
     pub fn reads(&self) -> Reads {

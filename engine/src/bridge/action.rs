@@ -28,7 +28,8 @@ impl Bridge {
         access.variables.push(step.executor_variables()?);
         let user = format!("the action '{}'", step.module);
         let arguments = vec![plugin.into(), setting(step)?.into()];
-        let (worker, leash) = blocking(|| self.new_worker(&user))?;
+        let (worker, mut leash) = blocking(|| self.new_worker(&user))?;
+        leash.is_at_work = true;
         let mut conversation =
             self.open(worker, Request { user, verb: "action", arguments, access })?;
         loop {

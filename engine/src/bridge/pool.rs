@@ -31,15 +31,11 @@ impl Bridge {
     pub(super) fn ask(&self, request: Request) -> Result<Value> {
         crate::lookups::blocking(|| {
             let idle = std::iter::from_fn(|| lock(&self.idle).pop()).find(|(it, _)| it.is_alive());
-            let (worker, leash) = idle.map_or_else(|| self.new_worker(&request.user), Ok)?;
+            let (worker, mut leash) = idle.map_or_else(|| self.new_worker(&request.user), Ok)?;
             let mut conversation = self.open(worker, request)?;
-            let verdict = match self.verdict(&mut conversation) {
-                Ok(verdict) => verdict,
-                Err(lost) => {
-                    leash.stop_all();
-                    return Err(lost);
-                }
-            };
+            leash.is_at_work = true;
+            let verdict = self.verdict(&mut conversation)?;
+            leash.is_at_work = false;
             let mut idle = lock(&self.idle);
             if idle.len() < MAX_IDLE {
                 idle.push((conversation.worker, leash));

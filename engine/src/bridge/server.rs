@@ -55,7 +55,11 @@ pub(super) struct Worker {
 }
 
 /// Kills a worker, and what it has started, when it is dropped. That also wakes whoever waits for it.
-pub(super) struct Leash(Pid);
+pub(super) struct Leash {
+    worker: Pid,
+    /// Then what it has started in other process groups is sought out too, which takes longer.
+    pub is_at_work: bool,
+}
 
 impl Server {
     pub fn start(python: &Path, settings: &Settings) -> io::Result<Self> {
@@ -84,7 +88,8 @@ impl Server {
         let greeting = worker.receive().map_err(|cause| self.failure(cause))?;
         worker.set_patience(patience).map_err(|error| error.to_string())?;
         let pid = greeting[1].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
-        Ok((worker, Leash(pid.ok_or("the bridge did not say who it is")?)))
+        let pid = pid.ok_or("the bridge did not say who it is")?;
+        Ok((worker, Leash { worker: pid, is_at_work: false }))
     }
 
     fn hand_over(&self, patience: Duration) -> io::Result<Worker> {
@@ -164,15 +169,13 @@ impl Leash {
     pub fn release(self) {
         std::mem::forget(self);
     }
-
-    /// For a worker that is lost: also ends what it has started in other process groups.
-    pub fn stop_all(self) {
-        modules::process::stop_marked(self.0.as_raw_pid(), None);
-    }
 }
 
 impl Drop for Leash {
     fn drop(&mut self) {
-        let _ = kill_process_group(self.0, Signal::KILL);
+        if self.is_at_work {
+            modules::process::stop_marked(self.worker.as_raw_pid(), None);
+        }
+        let _ = kill_process_group(self.worker, Signal::KILL);
     }
 }

@@ -16,6 +16,7 @@ exec sleep 600";
 
 const PLUGIN: &str = "
 import subprocess
+from ansible.plugins.action import ActionBase
 from ansible.plugins.lookup import LookupBase
 
 def hang(*_):
@@ -23,6 +24,10 @@ def hang(*_):
 
 class LookupModule(LookupBase):
     def run(self, terms, variables=None):
+        hang()
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
         hang()
 
 class FilterModule:
@@ -115,6 +120,13 @@ fn a_timeout_ends_every_kind_of_slow_render() {
             .file("filter_plugins/hang.py", PLUGIN);
         (start_timed(&folder, slow, "debug: {msg: '{{ slow }}'}"), folder)
     }));
+}
+
+#[test]
+fn a_timeout_ends_all_that_an_action_plugin_started() {
+    let folder = project().env("UNDERSTUDY_PYTHON", python());
+    let folder = folder.file("action_plugins/hang.py", PLUGIN);
+    finish_all([(start_timed(&folder, "", "hang: "), folder)]);
 }
 
 #[test]

@@ -84,6 +84,15 @@ fn recorders_nest_and_follow_their_work() {
 }
 
 #[test]
+fn a_render_ahead_of_its_turn_hides_nothing_and_may_not_reach_out() {
+    let (bench, kept, ahead) = (Bench::new("{}"), Recorder::new(), Recorder::ahead_of_turn());
+    let connect = || (bench.renderer.written("ansible_user"), Recorder::reach(Outside::Process));
+    assert!(kept.during(|| ahead.during(|| Recorder::unwatched(connect))).1.is_err());
+    assert_eq!(names(&ahead.reads(), &Whose::Own), ["ansible_user"]);
+    assert_eq!(kept.reads(), Reads::default());
+}
+
+#[test]
 fn a_value_that_was_rendered_unwatched_is_rendered_again_for_a_recorder() {
     let (bench, recorder) = (Bench::new("{a: '{{ b }}', b: 1}"), Recorder::new());
     let read_twice = || {
