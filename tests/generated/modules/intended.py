@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+import intended_packages
 from case import Case, Json
 from compare import Difference
 
 Rule = Callable[[Case, Json, Json, Difference], bool]
-RULES: list[Rule] = []
+RULES: list[Rule] = [*intended_packages.RULES]
 
 
 def excuse(case: Case, theirs: Json, ours: Json, difference: Difference) -> str | None:

@@ -140,13 +140,13 @@ pub fn to_install(
         let policy = policies.get(short.as_ref().unwrap_or(name)).ok_or_else(unknown)?;
         let is_skipped = only_upgrade && installed(name).is_none();
         if policy.versions.is_empty() {
+            let has_version = !matches!(request.constraint, Constraint::None);
+            let any_will_do = has_version || freshness == Freshness::Any;
             match cache::providers(apt.context, name)?.as_slice() {
                 [] => return Err(unknown()),
                 _ if is_skipped => {}
-                _ if !matches!(request.constraint, Constraint::None) => {
-                    return Ok(Plan::NoCandidate(request.clone()));
-                }
-                [only] if freshness == Freshness::Any && installed(only).is_some() => {}
+                [only] if any_will_do && installed(only).is_some() => {}
+                _ if has_version => return Ok(Plan::NoCandidate(request.clone())),
                 _ => wanted.push(name.clone()),
             }
             continue;

@@ -87,7 +87,7 @@ impl Database {
     }
 
     fn is_native(&self, architecture: &str) -> bool {
-        matches!(architecture, "all" | "any" | "native")
+        matches!(architecture, "all" | "native")
             || self.native.as_ref().is_none_or(|native| native == architecture)
     }
 }
