@@ -1,6 +1,7 @@
 //! Runs what only exists in Python, with the ansible-core that the user has installed.
 
 mod action;
+mod cache;
 mod callbacks;
 mod catalog;
 mod conversation;
@@ -20,6 +21,7 @@ use std::sync::{Arc, Mutex};
 use dsl::settings::Settings;
 use dsl::value::Text;
 
+pub(crate) use cache::CachePlugin;
 pub use catalog::{Bridged, Collections, Kind, Route};
 use payloads::Built;
 use server::{Leash, Server, Worker};

@@ -23,11 +23,12 @@ macro_rules! package {
 }
 
 /// Each after those that it imports.
-const PACKAGE: [(&str, &str); 9] = package![
+const PACKAGE: [(&str, &str); 10] = package![
     "release",
     "wire",
     "environment",
     "actions",
+    "caches",
     "callbacks",
     "inventories",
     "payloads",

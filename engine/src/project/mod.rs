@@ -29,7 +29,7 @@ use inventory_plugins::InventoryPlugins;
 
 pub use config::read_settings;
 use disk::Disk;
-pub(crate) use fact_cache::FactCache;
+pub(crate) use fact_cache::{FactCache, FactStore};
 pub(crate) use rejected_modules::RejectedModules;
 
 const LOCALHOST_WARNING: Setting =
@@ -85,7 +85,7 @@ impl Project {
         let templates = Templates::new(settings.clone(), loader.clone(), lookups);
         let extra_vars = Arc::new(extra_vars::parse(&options.extra_vars, &loader)?);
 
-        let fact_cache = FactCache::open(&settings)?.map(Arc::new);
+        let fact_cache = FactCache::open(&settings, &bridge)?.map(Arc::new);
         let facts = fact_cache.clone().filter(|_| !options.flush_cache);
         let plugins = InventoryPlugins {
             settings: settings.clone(),

@@ -63,7 +63,7 @@ impl Sources {
 
     fn requests(&self, settings: &Settings) -> Result<Vec<Request>> {
         let listed = settings.list(&IDENTITY_LIST).unwrap_or_default();
-        let configured = settings.path(&PASSWORD_FILE).map(|path| path.display().to_string());
+        let configured = settings.path(&PASSWORD_FILE).map(pycompat::codec::from_os);
         let ids = listed.iter().chain(&self.ids).map(|id| Request::parse(id));
         let files = self.files.iter().cloned().chain(configured).map(Origin::File);
         let asks = self.ask || self.files.is_empty() && settings.flag(&ASK)? == Some(true);

@@ -1,4 +1,4 @@
-//! The `jsonfile` fact cache. The files in `cases/facts` are from ansible-core 2.19 and 2.18.
+//! The fact cache. The files in `cases/facts` are from ansible-core 2.19 and 2.18.
 
 use std::fs::File;
 use std::time::SystemTime;
@@ -49,12 +49,23 @@ fn a_host_that_a_task_adds_has_its_facts_in_the_next_play() {
 }
 
 #[test]
-fn a_damaged_file_or_another_plugin_is_a_warning() {
+fn a_damaged_file_or_a_plugin_that_cannot_run_is_a_warning() {
     cached()
         .file("s1_localhost", "{")
         .play(SET, [])
         .succeeds()
         .says("Cannot read the cached facts");
     let other = Folder::new().env("ANSIBLE_CACHE_PLUGIN", "redis");
-    other.play(SET, []).succeeds().says("'redis' is not supported");
+    other.play(SET, []).succeeds().says("Cannot use the cache plugin 'redis'");
+}
+
+#[test]
+fn a_cache_plugin_keeps_facts_until_they_are_flushed() {
+    let folder = Folder::new()
+        .file("cache_plugins/pickled.py", include_str!("cases/pickled.py"))
+        .env("UNDERSTUDY_PYTHON", crate::bridge::python())
+        .env("ANSIBLE_CACHE_PLUGIN", "pickled");
+    folder.play(SET, []).succeeds().never_says("WARNING");
+    folder.play(&asserting("kept == 1"), []).succeeds();
+    folder.play(&asserting("kept is undefined"), ["--flush-cache"]).succeeds();
 }

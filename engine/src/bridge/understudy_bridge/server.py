@@ -12,12 +12,16 @@ from typing import Any, NoReturn
 from ansible.errors import AnsibleConnectionFailure, AnsibleUndefinedVariable
 from jinja2 import UndefinedError
 
-from . import actions, callbacks, environment, inventories, payloads, templating
+from . import actions, caches, callbacks, environment, inventories, payloads, templating
 from .wire import line
 
 REQUESTS: dict[str, Callable[..., Any]] = {
     "action": actions.run,
     "apply": templating.apply,
+    "cache_check": caches.check,
+    "cache_clear": caches.clear,
+    "cache_load": caches.load,
+    "cache_store": caches.store,
     "callbacks": callbacks.audience.start,
     "event": callbacks.audience.tell,
     "find": templating.file_of,

@@ -7,20 +7,18 @@ use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
-use dsl::diagnostic::{Diagnostic, Result};
+use dsl::diagnostic::Diagnostic;
 use dsl::loader::Files;
 use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::{Map, Value};
 use pycompat::{codec, json};
 use serde_json::{Value as Json, json};
 
-use super::Disk;
+use super::FactStore;
+use crate::project::Disk;
 
-const PLUGIN: Setting =
-    Setting { env: &["ANSIBLE_CACHE_PLUGIN"], ini: &[("defaults", "fact_caching")] };
 const FOLDER: Setting = Setting {
     env: &["ANSIBLE_CACHE_PLUGIN_CONNECTION"],
     ini: &[("defaults", "fact_caching_connection")],
@@ -37,29 +35,16 @@ const PAYLOAD: &str = "__payload__";
 /// Marks a map that stands for a value with tags, such as where it was written.
 const TYPE_KEY: &str = "__ansible_type";
 
-/// A cache is only a shortcut, so what goes wrong with one host's file is a warning.
-pub(crate) struct FactCache {
-    settings: Arc<Settings>,
+pub(super) struct JsonFiles {
+    compat: Compat,
     folder: PathBuf,
     prefix: String,
     /// Absent if facts never expire.
     lifetime: Option<Duration>,
 }
 
-impl FactCache {
-    /// Nothing if facts last only for the run.
-    pub(super) fn open(settings: &Arc<Settings>) -> Result<Option<Self>> {
-        let plugin = settings.text(&PLUGIN).unwrap_or_default();
-        match plugin.trim_start_matches("ansible.builtin.").trim_start_matches("ansible.legacy.") {
-            "jsonfile" => {}
-            "" | "memory" => return Ok(None),
-            _ => {
-                let message = format!("The cache plugin '{plugin}' is not supported.");
-                let help = "facts last only for this run; 'fact_caching = jsonfile' keeps them";
-                settings.warnings().push(Diagnostic::new(message).with_help(help));
-                return Ok(None);
-            }
-        }
+impl JsonFiles {
+    pub fn open(settings: &Settings) -> dsl::diagnostic::Result<Self> {
         let folder = settings.path(&FOLDER).ok_or_else(|| {
             Diagnostic::new("The jsonfile cache needs a folder in 'fact_caching_connection'.")
         })?;
@@ -67,45 +52,16 @@ impl FactCache {
             Diagnostic::new(format!("Cannot create the fact cache {}: {error}", folder.display()))
         })?;
         let seconds = settings.int(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
-        Ok(Some(Self {
-            settings: settings.clone(),
+        Ok(Self {
+            compat: settings.compat(),
             folder,
             prefix: settings.text(&PREFIX).unwrap_or_default(),
             lifetime: (seconds != 0).then(|| Duration::from_secs(seconds.max(0).unsigned_abs())),
-        }))
-    }
-
-    /// Nothing if the facts are missing or too old. No string in them is a template.
-    pub fn load(&self, host: &str) -> Option<Map> {
-        let path = self.path(host);
-        let age = path.metadata().and_then(|it| it.modified()).ok()?.elapsed().unwrap_or_default();
-        if self.lifetime.is_some_and(|lifetime| age > lifetime) {
-            return None;
-        }
-        self.tolerate("read", &path, read(&path))
-    }
-
-    /// Replaces all that is cached for the host.
-    pub fn store(&self, host: &str, facts: &Map) {
-        let mut facts = Json::from(Value::map_to_json(facts));
-        remove_type_keys(&mut facts);
-        let content = match self.settings.compat() {
-            Compat::V2_18 => json::to_string(&facts),
-            Compat::V2_19 => json::to_string(&json!({ PAYLOAD: json::to_string(&facts) })),
-        };
-        let path = self.path(host);
-        self.tolerate("write", &path, self.write(&path, &content));
-    }
-
-    pub fn clear(&self, host: &str) {
-        let path = self.path(host);
-        if path.exists() {
-            self.tolerate("remove", &path, fs::remove_file(&path));
-        }
+        })
     }
 
     fn path(&self, host: &str) -> PathBuf {
-        let version = if self.settings.compat() == Compat::V2_18 { "" } else { "s1_" };
+        let version = if self.compat == Compat::V2_18 { "" } else { "s1_" };
         let name = format!("{}{version}{}", self.prefix, host.replace('/', "%2F"));
         self.folder.join(codec::to_path(&name))
     }
@@ -117,14 +73,37 @@ impl FactCache {
         file.persist(path)?;
         Ok(())
     }
+}
 
-    fn tolerate<T>(&self, verb: &str, path: &Path, result: io::Result<T>) -> Option<T> {
-        let warn = |error: &io::Error| {
-            let message = format!("Cannot {verb} the cached facts in {}: {error}", path.display());
-            self.settings.warnings().push(Diagnostic::new(message));
-        };
-        result.inspect_err(warn).ok()
+impl FactStore for JsonFiles {
+    fn load(&self, host: &str) -> Result<Option<Map>, String> {
+        let path = self.path(host);
+        let Ok(written) = path.metadata().and_then(|it| it.modified()) else { return Ok(None) };
+        if self.lifetime.is_some_and(|lifetime| written.elapsed().unwrap_or_default() > lifetime) {
+            return Ok(None);
+        }
+        placed(&path, read(&path)).map(Some)
     }
+
+    fn store(&self, host: &str, facts: &Map) -> Result<(), String> {
+        let mut facts = Json::from(Value::map_to_json(facts));
+        remove_type_keys(&mut facts);
+        let content = match self.compat {
+            Compat::V2_18 => json::to_string(&facts),
+            Compat::V2_19 => json::to_string(&json!({ PAYLOAD: json::to_string(&facts) })),
+        };
+        let path = self.path(host);
+        placed(&path, self.write(&path, &content))
+    }
+
+    fn clear(&self, host: &str) -> Result<(), String> {
+        let path = self.path(host);
+        if path.exists() { placed(&path, fs::remove_file(&path)) } else { Ok(()) }
+    }
+}
+
+fn placed<T>(path: &Path, result: io::Result<T>) -> Result<T, String> {
+    result.map_err(|error| format!("{}: {error}", path.display()))
 }
 
 fn read(path: &Path) -> io::Result<Map> {
