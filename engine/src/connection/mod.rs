@@ -32,6 +32,7 @@ use futures_util::future::join_all;
 use modules::protocol::encoding::{decode, encode};
 use modules::protocol::{Origin, Start, Token, Urgency};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::sync::watch;
 
 use crate::lock;
 use admission::Admission;
@@ -91,6 +92,8 @@ struct Context {
     images: Images,
     questions: Questions,
     local_folder: Mutex<Option<PathBuf>>,
+    /// For `raw` commands on this machine. Each has a receiver until it has stopped.
+    urgency: watch::Sender<Urgency>,
     admission: Admission,
     first_id: AtomicU64,
     silence_limit: Duration,
@@ -132,6 +135,7 @@ impl Connections {
             images: Images::new(image, &settings),
             questions: Questions::default(),
             local_folder: Mutex::default(),
+            urgency: watch::Sender::new(Urgency::Prompt),
             admission: Admission::new(),
             first_id: AtomicU64::new(0),
             silence_limit: seconds(&SILENCE_LIMIT, 20.0, 0.1)?,
@@ -217,10 +221,13 @@ impl Connections {
         let mut logins: Vec<_> = lock(&self.logins).values().cloned().collect();
         logins.extend(lock(&self.detached).iter().filter_map(Weak::upgrade));
         let tickets: Vec<_> = logins.iter().flat_map(|login| login.interrupt(urgency)).collect();
-        async {
+        let local = self.context.urgency.clone();
+        local.send_replace(urgency);
+        async move {
             for mut ticket in tickets {
                 ticket.next().await;
             }
+            local.closed().await;
         }
     }
 
@@ -232,6 +239,7 @@ impl Connections {
         let mut logins: Vec<_> = lock(&self.logins).drain().map(|(_, login)| login).collect();
         logins.extend(lock(&self.detached).drain(..).filter_map(|login| login.upgrade()));
         join_all(logins.iter().map(|login| login.close())).await;
+        self.context.urgency.closed().await;
     }
 
     /// Where tasks on the `local` connection start from now on.

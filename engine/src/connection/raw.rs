@@ -1,8 +1,6 @@
 //! A command with no agent.
 
-use std::time::Duration;
-
-use modules::process::OUTPUT_LIMIT;
+use modules::process::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET};
 use modules::protocol::MARKER;
 use pycompat::shlex;
 use tokio::io::AsyncReadExt;
@@ -13,10 +11,6 @@ use super::target::{Escalation, Route, Target};
 use super::transport::{self, Aside, Channel, Purpose};
 use super::{Context, LinkError, Result};
 
-/// After the exit, a stream that stays open and quiet for this long is held by a daemon.
-const QUIET: Duration = Duration::from_secs(1);
-/// For how long after the exit output is read that keeps coming.
-const LINGER: Duration = Duration::from_secs(5);
 /// The status with which ssh reports a failure of its own.
 const SSH_FAILED: i32 = 255;
 
@@ -107,9 +101,7 @@ async fn gather(channel: Channel, early: Vec<u8>, route: &Route) -> Result<RawOu
             () = sleep(QUIET), if exited.is_some() || !has_asides => break,
         }
         if output.stdout.len().max(output.stderr.len()) > OUTPUT_LIMIT {
-            let limit = OUTPUT_LIMIT >> 20;
-            let message = format!("The command printed over {limit} MiB, and was stopped.");
-            return Err(LinkError::Failed(message));
+            return Err(LinkError::Failed(OUTPUT_TOO_LONG.into()));
         }
         output.was_cut_off =
             (has_stdout || has_asides) && exited.is_some_and(|then| then.elapsed() > LINGER);

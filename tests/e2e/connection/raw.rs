@@ -1,7 +1,9 @@
 //! Commands with no agent.
 
+use rustix::process::Signal;
+
 use super::{SSHD_PID, TRANSPORTS, folder_of};
-use crate::support::{Folder, Sshd};
+use crate::support::{Folder, Sshd, wait_until};
 
 #[test]
 fn a_frozen_host_ends_the_task_and_a_quiet_command_does_not() {
@@ -36,7 +38,7 @@ fn output_is_whole_or_the_result_says_why_not() {
 all:
   vars: {ansible_connection: local}
   hosts:
-    endless: {command: cat /dev/zero, expected: "{{ result is failed and ' MiB' in result.msg }}"}
+    endless: {command: cat /dev/zero, expected: "{{ result is failed and '256 MiB' in result.msg }}"}
     late:
       command: (for n in 1 2 3; do sleep 0.3; echo $n >&2; done) &
       expected: "{{ result.stderr_lines == ['1', '2', '3'] and 'output_truncated' not in result }}"
@@ -45,4 +47,17 @@ all:
       expected: "{{ result is succeeded and result.output_truncated }}"
 "#;
     Folder::new().file("hosts", hosts).play(play, []).succeeds();
+}
+
+#[test]
+fn an_interrupted_command_on_the_controller_may_clean_up() {
+    let command =
+        "trap 'echo tidying; sleep 1.5; touch clean; exit' TERM; sleep 600 & touch begun; wait";
+    let folder = Folder::new();
+    let play = format!("- {{hosts: all, gather_facts: false, tasks: [raw: \"{command}\"]}}");
+    let run = folder.start_play(&play, []);
+    wait_until("the command begins", || folder.path("begun").exists());
+    run.signal(Signal::INT);
+    run.finish().exits_with(99);
+    assert!(folder.path("clean").exists());
 }

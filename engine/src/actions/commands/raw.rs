@@ -3,6 +3,7 @@
 use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
 use dsl::value::Map;
+use modules::process::WRITER_CUT_OFF;
 use pycompat::codec::from_vec;
 
 use crate::actions::{Fault, Result, Step};
@@ -28,7 +29,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     };
     if output.was_cut_off {
         result.extend(map! { "output_truncated" => true });
-        step.warn("A process that the command left running was still writing after 5 s.");
+        step.warn(WRITER_CUT_OFF);
     }
     if output.status != 0 {
         result.extend(map! { "failed" => true, "msg" => "non-zero return code" });

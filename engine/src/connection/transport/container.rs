@@ -6,7 +6,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
-use super::{Aside, BEATS, Channel, process};
+use super::process::{self, Stop};
+use super::{Aside, BEATS, Channel};
 use crate::connection::target::Container;
 use crate::connection::{Context, Result};
 
@@ -54,5 +55,5 @@ fn exec(container: &Container, words: &[&str]) -> Result<Channel> {
     command.args(&container.global_arguments).args(["exec", "-i"]).args(&container.exec_arguments);
     command.args(container.user.iter().flat_map(|user| ["-u", user]));
     command.arg(&container.name).args(words.iter().map(|word| to_os(word))).process_group(0);
-    process::start(command, ())
+    process::start(command, Stop::AtOnce, ())
 }

@@ -18,6 +18,7 @@ use tokio::sync::mpsc;
 
 use super::target::{Container, Route, Transport};
 use super::{Context, LinkError, Result, lock};
+use process::Stop;
 
 pub use askpass::Questions;
 
@@ -84,7 +85,7 @@ pub fn local_agent(context: &Context) -> std::io::Result<Channel> {
     let mut command = Command::new(context.images.local_path()?);
     command.arg0("understudy-agent").arg("serve");
     start_in_local_folder(context, &mut command);
-    process::spawn(command, ())
+    process::spawn(command, Stop::AtOnce, ())
 }
 
 /// Whether a command's streams end with this process, so that it has to wait for them.
@@ -136,13 +137,15 @@ fn local(context: &Context, words: &[&str], purpose: Purpose) -> Result<Channel>
     let mut command = Command::new(words.first().unwrap_or(&""));
     command.args(words.iter().skip(1).map(|word| to_os(word)));
     start_in_local_folder(context, &mut command);
-    if purpose == Purpose::Raw {
+    let stop = if purpose == Purpose::Raw {
         // Then sudo and su ask their questions on streams that are being read.
         process::leave_terminal(&mut command);
+        Stop::With(context.urgency.subscribe())
     } else {
         command.process_group(0);
-    }
-    process::start(command, ())
+        Stop::AtOnce
+    };
+    process::start(command, stop, ())
 }
 
 fn start_in_local_folder(context: &Context, command: &mut Command) {

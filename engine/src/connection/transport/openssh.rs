@@ -11,7 +11,8 @@ use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::kept_login::KeptLogin;
-use super::{BEATS, Channel, Purpose, process};
+use super::process::{self, Stop};
+use super::{BEATS, Channel, Purpose};
 use crate::connection::images::MemoryFile;
 use crate::connection::target::Ssh;
 use crate::connection::{Context, LinkError, Result};
@@ -52,7 +53,7 @@ pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) ->
     command.args(["--", &ssh.host]).arg(to_os(text));
     let listener = context.questions.listen(context, ssh, &mut command).map_err(failed)?;
     process::leave_terminal(&mut command);
-    process::start(command, (key, listener))
+    process::start(command, Stop::AtOnce, (key, listener))
 }
 
 /// False too where the socket's path has tokens that only ssh can expand.
@@ -67,7 +68,8 @@ pub async fn resolve(context: &Context, ssh: &Ssh, arguments: &[String]) -> Vec<
     command.args(arguments).args(["-G", "--", &ssh.host]);
     process::leave_terminal(&mut command);
     let mut options = Vec::new();
-    if let Ok(Channel { stdout, asides: _running, .. }) = process::spawn(command, ()) {
+    if let Ok(Channel { stdout, asides: _running, .. }) = process::spawn(command, Stop::AtOnce, ())
+    {
         let mut stdout = stdout.take(MAX_RESOLVED);
         let _ = timeout(context.silence_limit, stdout.read_to_end(&mut options)).await;
     }
