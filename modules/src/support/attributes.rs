@@ -143,7 +143,7 @@ impl Wanted<'_> {
             changes.note("group", current.gid(), gid);
             fchown(file, None, Some(gid)).or_fail(|| "chgrp failed".into())?;
         }
-        usual &= if changes.any() { PERMISSIONS & !mode::SET_ID } else { PERMISSIONS };
+        usual = if changes.any() { mode::after_chown(usual) } else { usual & PERMISSIONS };
         let wanted = self.mode.as_ref().map_or(usual, |mode| mode.applied_to(usual));
         if wanted != usual {
             changes.note("mode", mode::octal(usual), mode::octal(wanted));

@@ -6,8 +6,6 @@ use crate::arguments::{Json, python_str};
 use crate::module::{Result, Stop};
 
 pub const PERMISSIONS: u32 = 0o7777;
-/// The bits that a change of owner clears.
-pub(super) const SET_ID: u32 = 0o6000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -106,6 +104,11 @@ impl Operation {
 /// Permissions as results show them: `0644`, or `01777`.
 pub(crate) fn octal(mode: u32) -> String {
     format!("0{:03o}", mode & PERMISSIONS)
+}
+
+/// A change of owner clears the set-id bits. That of the group stays if the group may not execute.
+pub(super) fn after_chown(mode: u32) -> u32 {
+    mode & PERMISSIONS & !if mode & libc::S_IXGRP == 0 { 0o4000 } else { 0o6000 }
 }
 
 /// A file system without modes, such as FAT, refuses them even to the owner.

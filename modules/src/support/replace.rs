@@ -10,6 +10,7 @@ use pycompat::{parse_flag, shlex};
 use tempfile::NamedTempFile;
 
 use super::attributes::{Attributes, Changes};
+use super::flags::Flags;
 use super::{BUFFER, inheritance, mode, paths, selinux};
 use crate::arguments;
 use crate::context::Context;
@@ -31,6 +32,8 @@ arguments! {
 pub struct Replaced {
     pub backup: Option<PathBuf>,
     pub changes: Changes,
+    /// What `validate` did.
+    pub validation: Option<Output>,
 }
 
 impl Replaced {
@@ -91,7 +94,9 @@ impl Writing {
     /// `dest` is replaced: pass [`paths::real`] to write through it.
     pub fn replace(&self, context: &Context, dest: &Path, content: impl Read) -> Result<Replaced> {
         if context.check_mode() {
-            return Ok(Replaced { backup: None, changes: self.attributes.apply(context, dest)? });
+            let changes =
+                dest.exists().then(|| self.attributes.apply(context, dest)).transpose()?;
+            return Ok(Replaced { changes: changes.unwrap_or_default(), ..Replaced::default() });
         }
         self.commit(context, self.stage(context, dest, content)?)
     }
@@ -139,11 +144,9 @@ impl Writing {
         let mut changes = wanted.apply_to_new(file.as_file(), usual_mode).map_err(about_dest)?;
         // A validator cannot execute a file that is open for writing.
         let path = file.into_temp_path();
-        if let Some(validator) = self.validator() {
-            let verdict = validate(context, validator, &path)?;
-            if !verdict.success() {
-                return Err(refusal(verdict));
-            }
+        let mut validation = self.validator().map(|it| validate(context, it, &path)).transpose()?;
+        if let Some(verdict) = validation.take_if(|verdict| !verdict.success()) {
+            return Err(refusal(verdict));
         }
         let backup = (self.backup && dest.exists()).then(|| backup(&original)).transpose()?;
         if let Err(refused) = path.persist(&dest) {
@@ -155,7 +158,7 @@ impl Writing {
             changes = wanted.apply_access(context, &dest)?;
         }
         changes.extend(wanted.apply_marks(context, &dest)?);
-        Ok(Replaced { backup, changes })
+        Ok(Replaced { backup, changes, validation })
     }
 
     fn validator(&self) -> Option<&str> {
@@ -227,7 +230,15 @@ pub fn backup(path: &Path) -> Result<PathBuf> {
         let (name, mut copy) = create_backup(path)?;
         io::copy(&mut original, &mut copy)?;
         inheritance::copy_times(&metadata, &copy)?;
-        inheritance::set_mode(&copy, inheritance::succeed(path, &metadata, &copy)?)?;
+        let creator = copy.metadata()?;
+        let mut bits = inheritance::succeed(path, &metadata, &copy)?;
+        if (creator.uid(), creator.gid()) != (metadata.uid(), metadata.gid()) {
+            bits = mode::after_chown(bits);
+            inheritance::drop_capabilities(&copy)?;
+        }
+        inheritance::set_mode(&copy, bits)?;
+        // Not every file system has flags, and not every user may set them.
+        let _ = Flags::of(path).and_then(|flags| flags.set_on(&name));
         Ok(name)
     };
     copy().or_fail(|| format!("Could not make backup of {}", path.display()))

@@ -17,7 +17,11 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     if !step.flag_or("remote_src", true) {
         let mut options = Value::map_to_json(&step.args);
         options.retain(|name, _| ["delimiter", "regexp", "ignore_hidden"].contains(&name.as_str()));
-        let fragments: Fragments = modules::arguments::parse("assemble", options)?;
+        let mut fragments: Fragments = modules::arguments::parse("assemble", options)?;
+        // On the controller, Ansible adds a line end even to a delimiter that has one.
+        if let Some(delimiter) = fragments.delimiter.as_mut().filter(|text| !text.is_empty()) {
+            delimiter.push('\n');
+        }
         let read = |path: &Path| {
             let content = match step.flag_or("decrypt", true) {
                 true => step.loader().bytes(path),

@@ -154,6 +154,7 @@ fn install(spool: NamedTempFile, dest: &Path) -> std::io::Result<()> {
     fs::create_dir_all(paths::parent(dest))?;
     let mode = match dest.metadata() {
         Ok(old) => inheritance::succeed(dest, &old, spool.as_file())?,
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error),
         Err(_) => inheritance::mode_in(paths::parent(dest))?,
     };
     inheritance::drop_capabilities(spool.as_file())?;

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use pycompat::codec;
 use pycompat::regex::Regex;
 
-use super::copy::summary;
+use super::copy::{summary, usual_model};
 use crate::arguments;
-use crate::arguments::Unused;
+use crate::arguments::{Unused, json};
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::support::checksum::Sums;
-use crate::support::replace::Writing;
+use crate::support::replace::{Model, Replaced, Writing};
 use crate::support::{diff, paths};
 
 arguments! {
@@ -41,6 +41,9 @@ impl Run for Assemble {
         if !self.remote_src {
             paths::expand_as_action(context, "dest", &mut self.dest);
         }
+        if self.dest.is_dir() {
+            return Err(Stop::failed(format!("dest {} is a directory", self.dest.display())));
+        }
         let content = self.content(context)?;
         let sums = Sums::of(content.as_slice()).or_fail(String::new)?;
         let differs = !paths::holds(&self.dest, Some(content.len() as u64), &sums.sha1);
@@ -49,14 +52,18 @@ impl Run for Assemble {
         if self.remote_src {
             outcome.set("msg", "OK");
         }
-        if differs && context.wants_diff() {
+        if (differs || !self.remote_src) && context.wants_diff() {
             let header = paths::text(&self.dest);
             let before = File::open(&self.dest).ok().map(|file| (header.as_str(), file));
             outcome.set("diff", diff::files(before, (&header, content.as_slice())));
         }
         if differs {
-            let replaced = self.writing.replace(context, &self.dest, content.as_slice())?;
+            let replaced = self.write(context, &content)?;
             replaced.report(&mut outcome, "backup_file");
+            if let Some(it) = replaced.validation.filter(|_| self.remote_src) {
+                let verdict = json!({"rc": it.rc, "stdout": it.stdout, "stderr": it.stderr});
+                outcome.set("validation", verdict);
+            }
         } else {
             outcome.changed = self.writing.attributes.apply(context, &self.dest)?.any();
         }
@@ -65,6 +72,22 @@ impl Run for Assemble {
 }
 
 impl Assemble {
+    fn write(&self, context: &Context, content: &[u8]) -> Result<Replaced> {
+        let Self { dest, writing, remote_src, .. } = self;
+        if !context.check_mode() {
+            let model = if *remote_src { Model::Predecessor } else { usual_model(dest) };
+            let staged = writing.stage(context, dest, content)?;
+            return writing.commit(context, staged.taking_after(model));
+        } else if !remote_src || writing.validate.is_none() {
+            return Ok(Replaced::default());
+        }
+        // Ansible validates the host's fragments in check mode too.
+        let folder = paths::private_folder(context).or_fail(|| "Could not validate".into())?;
+        let trial = Writing { validate: writing.validate.clone(), ..Writing::default() };
+        let path = folder.path().join(dest.file_name().unwrap_or_default());
+        trial.commit(context, trial.stage(context, &path, content)?)
+    }
+
     /// Fragments that are on the controller come assembled.
     fn content(&self, context: &Context) -> Result<Vec<u8>> {
         if self.remote_src {

@@ -49,7 +49,7 @@ impl<'a> Document<'a> {
         writing: &Writing,
         new_text: Option<&str>,
     ) -> Result<Replaced> {
-        let unchanged = |changes| Replaced { backup: None, changes };
+        let unchanged = |changes| Replaced { changes, ..Replaced::default() };
         let content = match new_text {
             Some(text) => codec::to_bytes(text),
             None if self.exists() => {

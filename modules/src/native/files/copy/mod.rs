@@ -93,7 +93,7 @@ fn require_parent(dest: &Path) -> Result<()> {
 }
 
 /// In place of a symlink comes a plain new file, unless the link led to a private one.
-fn usual_model(dest: &Path) -> Model {
+pub(super) fn usual_model(dest: &Path) -> Model {
     let is_private = dest.metadata().is_ok_and(|old| inheritance::is_private(&old));
     if dest.is_symlink() && !is_private { Model::Folder } else { Model::Predecessor }
 }

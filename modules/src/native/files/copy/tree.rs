@@ -42,12 +42,14 @@ impl Copy {
         {
             return Err(Stop::failed(format!("Cannot copy {} into itself", source.display())));
         }
-        attributes.resolve()?;
         let entries = self
             .entries(source, &top)
             .or_fail(|| format!("Could not read {}", source.display()))?;
-        if is_new && !context.check_mode() {
-            fs::create_dir(dest).or_fail(|| format!("Could not create {}", dest.display()))?;
+        if !context.check_mode() {
+            attributes.resolve()?;
+            if is_new {
+                fs::create_dir(dest).or_fail(|| format!("Could not create {}", dest.display()))?;
+            }
         }
         let mut changed = merge(context, &entries)?;
         let Attributes { owner, group, .. } = attributes.clone();

@@ -11,7 +11,7 @@ use super::confinement::{Destination, OldLinks};
 use super::zip_index::{self, Entry};
 use super::{Format, Job, Plan};
 use crate::module::Result;
-use crate::support::attributes::Wanted;
+use crate::support::attributes::{Attributes, Wanted};
 use crate::support::mode::PERMISSIONS;
 use crate::support::{BUFFER, paths};
 
@@ -92,7 +92,12 @@ impl Format for Zip<'_> {
     }
 
     fn plan(&self) -> Result<Option<Plan>> {
-        let wanted = self.job.options.attributes.resolve()?;
+        let unnamed = Attributes::default();
+        let wanted = match self.job.options.attributes.resolve() {
+            // In a real run, an earlier task may create the owner.
+            Err(_) if self.job.context.check_mode() => unnamed.resolve()?,
+            resolved => resolved?,
+        };
         let (mut diff, mut newer) = (String::new(), Vec::new());
         for (entry, member) in self.entries.iter().zip(&self.members) {
             let (path, kind) = (self.job.dest.join(member), kind_of(entry));

@@ -40,9 +40,9 @@ impl Run for AuthorizedKey {
         let owner = accounts::user_by_name(&self.user);
         let named = self.file(context, owner.as_ref())?;
         let file = if self.follow { paths::real(&named) } else { named.clone() };
-        let before = configuration::read(&file)?;
+        let before = configuration::read(&file)?.replace("\r\n", "\n");
         let after = self.edited(&before, &wanted);
-        let mut outcome = Outcome::new(after.is_some()).with("keyfile", paths::text(&file));
+        let mut outcome = Outcome::new(after.is_some()).with("keyfile", paths::text(&named));
         if let Some(after) = after {
             if let Some(owner) = owner.filter(|_| !context.check_mode()) {
                 // The folder of a link's target may hold the keys of others.
@@ -51,7 +51,7 @@ impl Run for AuthorizedKey {
                 configuration::write_with(context, &file, &after, attributes)?;
             }
             if context.wants_diff() {
-                outcome.set("diff", diff::texts(&paths::text(&file), &before, &after));
+                outcome.set("diff", diff::texts(&paths::text(&named), &before, &after));
             }
         }
         outcome.keys.extend(probe::entries(json!(self)));
@@ -138,8 +138,11 @@ impl AuthorizedKey {
         folder: &Path,
         owner: &accounts::User,
     ) -> Result<()> {
-        (DirBuilder::new().recursive(true).mode(0o755).create(folder))
-            .or_fail(|| format!("Failed to create directory {}", folder.display()))?;
+        // A missing home is not made, since it would be root's.
+        if !folder.exists() {
+            (DirBuilder::new().recursive(!self.manage_dir).mode(0o755).create(folder))
+                .or_fail(|| format!("Failed to create directory {}", folder.display()))?;
+        }
         if self.manage_dir {
             Attributes::owned_by(owner, 0o700).apply(context, &paths::real(folder))?;
         }

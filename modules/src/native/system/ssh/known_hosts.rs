@@ -8,6 +8,7 @@ use crate::arguments::json;
 use crate::context::Context;
 use crate::module::{OrFail, Outcome, Result, Run, Stop};
 use crate::process::Command;
+use crate::support::attributes::Attributes;
 use crate::support::presence::Presence;
 use crate::support::tools::tool;
 use crate::support::{configuration, paths, probe};
@@ -50,7 +51,7 @@ impl Run for KnownHosts {
             return Err(Stop::failed("No key specified when adding a host"));
         }
         let key = key.map(|key| self.prepare(context, key)).transpose()?;
-        let before = configuration::read(&self.path)?;
+        let before = configuration::read(&self.path)?.replace("\r\n", "\n");
         let found = self.lines_for_host(context, &self.path)?;
         let after = self.edited(&before, &found, key.as_deref());
         let path = paths::text(&self.path);
@@ -61,14 +62,18 @@ impl Run for KnownHosts {
             "after": after.as_ref().unwrap_or(&before),
         });
         let mut outcome = Outcome::new(after.is_some()).with("diff", diff);
-        if context.check_mode() {
+        let is_moot = self.state == Presence::Absent && key.is_some() && found.is_empty();
+        if context.check_mode() && !is_moot {
             return Ok(outcome);
         }
         match after {
             Some(_) if key.is_none() => {
                 self.keygen(context, "-R", &self.path)?.run_checked()?;
             }
-            Some(after) => configuration::write(context, &self.path, &after)?,
+            // A symlink is replaced, since its owner could aim it at any file.
+            Some(after) => {
+                configuration::write_with(context, &self.path, &after, Attributes::default())?;
+            }
             None => {}
         }
         outcome.keys.extend(probe::entries(json!(self)));
@@ -126,17 +131,25 @@ impl KnownHosts {
             let kept = lines.iter().enumerate().filter(|(place, _)| !places.contains(place));
             configuration::join_lines(kept.map(|(_, line)| line))
         };
-        let Some(key) = key else { return (!found.is_empty()).then(|| without(found)) };
+        let old = found.iter().filter_map(|&it| Some((it, Entry::parse(lines.get(it)?)?)));
+        let places = |test: &dyn Fn(Entry) -> bool| -> Vec<usize> {
+            old.clone().filter(|(_, old)| test(*old)).map(|(place, _)| place).collect()
+        };
+        let Some(key) = key else {
+            return (!found.is_empty()).then(|| without(&places(&|old| old.marker.is_empty())));
+        };
         let new = key.lines().filter(|line| !line.starts_with('#')).find_map(Entry::parse)?;
-        let old =
-            || found.iter().filter_map(|&place| Some((place, Entry::parse(lines.get(place)?)?)));
-        let same = old().find(|(_, old)| *old == new);
-        let rival =
-            old().find(|(_, old)| old.kind == new.kind && [old.marker, new.marker] == ["", ""]);
-        let replaced = same.or(rival).map(|(place, _)| place);
+        let same = places(&|old| old == new);
+        let mut rival = places(&|old| old.kind == new.kind && [old.marker, new.marker] == ["", ""]);
+        rival.truncate(1);
         match self.state {
-            Presence::Present => same.is_none().then(|| without(replaced.as_slice()) + key),
-            Presence::Absent => replaced.map(|place| without(&[place])),
+            Presence::Present if !same.is_empty() && rival.iter().all(|it| same.contains(it)) => {
+                None
+            }
+            Presence::Present => Some(without(&rival) + key),
+            Presence::Absent => {
+                [same, rival].iter().find(|it| !it.is_empty()).map(|it| without(it))
+            }
         }
     }
 }
