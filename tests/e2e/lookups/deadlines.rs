@@ -131,8 +131,8 @@ fn a_timeout_ends_all_that_an_action_plugin_started() {
 
 #[test]
 fn each_item_has_the_whole_timeout_and_so_has_its_action() {
-    let task = "{command: 'sleep 1.1{{ slow }}', loop: [1, 2], timeout: 2}";
-    project().play(&play("{{ lookup('pipe', 'sleep 1.1') }}", task), []).succeeds();
+    let tasks = "ping: , {command: 'sleep 1.6{{ slow }}', loop: [1, 2], timeout: 3}";
+    project().play(&play("{{ lookup('pipe', 'sleep 1.6') }}", tasks), []).succeeds();
 }
 
 #[test]
