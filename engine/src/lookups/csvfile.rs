@@ -5,7 +5,7 @@ use dsl::playbook::key_value::{self, FREE_FORM};
 use dsl::template::Result;
 use dsl::value::Value;
 
-use super::files::document;
+use super::files::{StrayBytes, document};
 use super::request::Request;
 
 const OPTIONS: [&str; 6] = ["col", "default", "delimiter", "encoding", "file", "keycol"];
@@ -38,7 +38,7 @@ pub fn csvfile(request: &Request) -> Result<Vec<Value>> {
 fn cell(request: &Request, key: &str) -> Result<Option<String>> {
     let file = request.text_or("file", "ansible.csv")?;
     let key_column = request.int("keycol")?.unwrap_or(0);
-    let text = document(request, &file)?;
+    let text = document(request, &file, StrayBytes::Refused)?;
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(delimiter(request)?);
     for row in reader.from_reader(text.as_bytes()).records() {

@@ -34,11 +34,21 @@ fn read(request: &Request, name: &str) -> Result<Vec<u8>> {
     Ok(request.renderer.loader().bytes(&request.find("files", name)?)?)
 }
 
+/// What becomes of a document with bytes that are not UTF-8.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StrayBytes {
+    Kept,
+    Refused,
+}
+
 /// The text of a file that is to be parsed, in the encoding that the request names.
-pub fn document(request: &Request, name: &str) -> Result<String> {
+pub fn document(request: &Request, name: &str, strays: StrayBytes) -> Result<String> {
     let (loader, path) = (request.renderer.loader(), request.find("files", name)?);
     match Codec::named(&request.text_or("encoding", "utf-8")?)? {
-        Codec::Utf8 => Ok(loader.document(&path)?.text.to_string()),
+        Codec::Utf8 => match loader.document(&path) {
+            Err(_) if strays == StrayBytes::Kept => Ok(codec::from_vec(loader.bytes(&path)?)),
+            document => Ok(document?.text.to_string()),
+        },
         codec => Ok((codec.decode(&loader.bytes(&path)?))
             .map_err(|cause| format!("Cannot read '{}': {cause}", path.display()))?),
     }

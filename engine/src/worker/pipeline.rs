@@ -4,7 +4,7 @@
 //! cannot differ from rendering it late, by what the render reports that it read.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dsl::playbook::{self, Keyword, LoopControl};
 use dsl::template::{Reads, Recorder};
@@ -153,7 +153,7 @@ fn is_settled(reads: &Reads, dispatch: &Dispatch, written: &[PathBuf]) -> bool {
 fn place_written(step: &Step) -> PathBuf {
     let is_bounded = step.action.is_some() && step.given("validate").is_none();
     let dest = step.text("dest").filter(|dest| dest.starts_with('/') && !dest.contains('$'));
-    resolve(Path::new(dest.as_deref().filter(|_| is_bounded).unwrap_or("/")))
+    resolve(&pycompat::codec::to_path(dest.as_deref().filter(|_| is_bounded).unwrap_or("/")))
 }
 
 #[derive(Default)]

@@ -68,3 +68,12 @@ fn a_text_option_gets_every_digit_and_a_number_option_refuses_too_many() {
     let wait = format!("timeout={BIG}");
     run(&folder, &["adhoc", "all", "-m", "wait_for", "-a", &wait]).says("is out of range");
 }
+
+#[test]
+fn modules_and_lookups_keep_the_bytes_of_names_and_text() {
+    let folder = Folder::new()
+        .file("library/as_json", "#!/bin/sh\n# WANT_JSON\ncat $1")
+        .file("library/as_words", "#!/bin/sh\n. $1; printf '{\"v\": \"%s\", \"n\": %s}' $v $n");
+    folder.play(include_str!("cases/bytes.yml"), []).succeeds();
+    assert_eq!(read(&folder, b"work/tree/caf\xe9/a/caf\xe9.txt"), b"caf\xe9=1\n");
+}

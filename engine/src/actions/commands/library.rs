@@ -7,7 +7,7 @@ use dsl::value::{Map, Value};
 use itertools::Itertools;
 use modules::context::Invocation;
 use modules::native::commands::LIBRARY_MODULE;
-use pycompat::shlex;
+use pycompat::{codec, shlex};
 
 use crate::actions::{Fault, Result, Step};
 use crate::connection::{Call, Source};
@@ -70,7 +70,7 @@ pub(crate) async fn run_library_module(
 ) -> Result<Option<Map>> {
     let mut source = step.loader().bytes(path)?;
     let Some(style) = Style::of(&source) else { return Ok(None) };
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = codec::from_os(path.file_stem().unwrap_or_default());
     let interpreter = match style {
         Style::Binary => Vec::new(),
         _ => interpreter(step, &name, &source)?,
@@ -78,7 +78,7 @@ pub(crate) async fn run_library_module(
     let own = map! { "interpreter" => interpreter.into_iter().collect::<Value>() };
     let mut call = Call::new(step.invocation(LIBRARY_MODULE, &own));
     let args = with_internal(args, &name, &call.invocation);
-    let json = || Value::from(args.clone()).to_json().to_string();
+    let json = || pycompat::json::dumps(&Value::map_to_json(&args).into());
     let file = match style {
         Style::Binary | Style::WantJson => Some(json()),
         Style::Old => Some(
@@ -87,16 +87,17 @@ pub(crate) async fn run_library_module(
                 .join(""),
         ),
         Style::JsonArgs => {
-            source = String::from_utf8_lossy(&source).replace(JSON_ARGS, &json()).into();
+            let text = codec::from_vec(source).replace(JSON_ARGS, &json());
+            source = codec::to_bytes(&text).into_owned();
             None
         }
     };
     call.attach(
-        format!("module-{}", path.file_name().unwrap_or_default().display()),
+        format!("module-{}", codec::from_os(path.file_name().unwrap_or_default())),
         &Source::bytes(source),
     );
     if let Some(file) = file {
-        call.attach("args", &Source::bytes(file.into_bytes()));
+        call.attach("args", &Source::bytes(codec::to_bytes(&file).into_owned()));
     }
     let mut result = step.call(call).await?;
     result.shift_remove("invocation");
@@ -106,7 +107,7 @@ pub(crate) async fn run_library_module(
 /// The `#!` line, in which `ansible_NAME_interpreter` replaces the program `NAME`.
 fn interpreter(step: &Step, module: &str, source: &[u8]) -> Result<Vec<String>> {
     let line = source.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let line = String::from_utf8_lossy(line);
+    let line = codec::from_bytes(line);
     let mut words =
         line.trim().strip_prefix("#!").and_then(|it| shlex::split(it).ok()).unwrap_or_default();
     let Some(program) = words.first().and_then(|path| path.rsplit('/').next()) else {

@@ -66,7 +66,7 @@ impl Definition {
         let is_set = |name: &&&str| settings.environment().variable(name).is_some();
         let origin = match (self.env.iter().rfind(is_set), settings.config_file()) {
             (Some(name), _) => format!("env: {name}"),
-            (None, file) => file.map(|path| path.display().to_string()).unwrap_or_default(),
+            (None, file) => file.map(pycompat::codec::from_os).unwrap_or_default(),
         };
         Ok((value, origin))
     }
