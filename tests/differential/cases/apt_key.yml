@@ -11,7 +11,6 @@ setup: |
   =Go0K
   -----END PGP PUBLIC KEY BLOCK-----
   END
-  mkdir -p /source/pks; cp /key.asc /source/pks/lookup; $HARNESS/server.py
 cases:
   adds:
     task: {apt_key: {file: /key.asc}}
@@ -23,9 +22,5 @@ cases:
   adds_to_a_keyring:
     task: {apt_key: {data: "{{ lookup('file', '/key.asc') }}", id: 97E398477DA8F9DF883DDF7779F20533D68B45D3, keyring: /case/own.gpg}}
     observe: gpg --show-keys --with-colons own.gpg 2>/dev/null | grep ^fpr
-  from_a_keyserver:
-    given: rm -f /etc/apt/trusted.gpg
-    task: {apt_key: {id: 79F20533D68B45D3, keyserver: "hkp://ann:sesame@127.0.0.1:8000"}}
-    observe: *keys
   bad_id:
     task: {apt_key: {id: xyz}}

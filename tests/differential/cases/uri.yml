@@ -102,7 +102,7 @@ cases:
   cookies_of_other_paths:
     task: {uri: {url: "http://localhost:8000/a/reply?status=302&Location=/ab/echo&Set-Cookie=a=1%0Ab=2;Path=/a%0Ac=3;Path=/ab"}}
   expired_cookies:
-    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=/echo&Set-Cookie=a=1%0Aa=;Max-Age=0%0Ab=2;Expires=Thu,%2001-Jan-1970%2000:00:01%20GMT%0Ac=3;Max-Age=99"}}
+    task: {uri: {url: "http://localhost:8000/reply?status=302&Location=/reply%3Fstatus=302%26Location=/echo%26Set-Cookie=a=;Max-Age=0&Set-Cookie=a=1%0Ab=2;Expires=Thu,%2001-Jan-1970%2000:00:01%20GMT%0Ac=3;Max-Age=99"}}
   cookies_of_other_hosts:
     task: {uri: {url: "http://127.0.0.1:8000/reply?status=302&Location=http://127.0.0.2:8000/echo&Set-Cookie=a=1%0Ab=2;Domain=example.org"}}
   cookies_that_need_tls:

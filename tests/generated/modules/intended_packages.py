@@ -1,6 +1,7 @@
 """The differences of the package modules that are there on purpose."""
 
 import re
+from collections.abc import Callable
 
 from case import Case, Json
 from compare import Difference
@@ -45,7 +46,7 @@ def check_mode_reads_markers(case: Case, theirs: Json, ours: Json, difference: D
     return is_ruled_out and difference.place == ("result", "changed") and not difference.ours
 
 
-RULES = [
+RULES: list[Callable[[Case, Json, Json, Difference], bool]] = [
     a_version_holds_for_a_removal,
     a_version_holds_for_a_pattern_of_names,
     an_unpacked_package_is_not_installed,

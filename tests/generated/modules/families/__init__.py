@@ -2,4 +2,5 @@
 
 from . import accounts, copies, edits, keys, packages, paths
 
-FAMILIES = {family.name: family for file in (accounts, copies, edits, keys, packages, paths) for family in file.FAMILIES}
+FILES = (accounts, copies, edits, keys, packages, paths)
+FAMILIES = {family.name: family for file in FILES for family in file.FAMILIES}

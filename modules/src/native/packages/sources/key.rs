@@ -109,15 +109,10 @@ impl AptKey {
                 &format!("Unable to remove a key with id {id}"),
             ),
             (_, Some(server)) => {
-                // The server's URL may hold a password, so it is no argument.
-                let doing = || "Could not write gpg's options".into();
-                let folder = paths::private_folder(context).or_fail(doing)?;
-                let options = folder.path().join("options");
-                fs::write(&options, format!("keyserver {server}\n")).or_fail(doing)?;
-                let fetching = apt_key.args(["adv", "--no-tty", "--options"]).arg(options);
+                let words = ["adv", "--no-tty", "--keyserver", server, "--recv", id];
                 let server = without_url_passwords(server);
                 succeeded(
-                    fetching.args(["--recv", id]).run()?,
+                    apt_key.args(words).run()?,
                     &format!("Error fetching key {id} from keyserver: {server}"),
                 )
             }
