@@ -3,6 +3,9 @@
 //! A nested cargo is the one route that works for `cargo install --git` too: that command ignores
 //! `.cargo/config.toml`, and refuses a repository with a second binary, so the agent is an example.
 
+#[path = "pycompat/build.rs"]
+mod checkout;
+
 use std::env;
 use std::error::Error;
 use std::fs;
@@ -12,6 +15,7 @@ use std::process::Command;
 use sha2::{Digest, Sha256};
 
 fn main() -> Result<(), Box<dyn Error>> {
+    checkout::main();
     for input in ["modules/src", "modules/examples", "pycompat/src", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
@@ -24,8 +28,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         .args(["--profile", profile, "--target", &target, "--target-dir"])
         .arg(&target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+crt-static")
-        // Read by `pycompat`, so that no part of another checkout's agent is used again.
-        .env("UNDERSTUDY_CHECKOUT", env::var("CARGO_MANIFEST_DIR")?)
         // Under `cargo clippy` this names clippy, which would lint the same code a second time.
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;

@@ -17,10 +17,6 @@ pub mod size;
 pub mod text;
 pub mod time;
 
-// build.rs names the checkout that the agent is built from. Cargo goes by times, and would take
-// the files of another checkout for unchanged, here and in the crates above this one.
-const _: Option<&str> = option_env!("UNDERSTUDY_CHECKOUT");
-
 /// The most bytes that one operation may add to a text.
 const GROWTH_LIMIT: usize = 256 << 20;
 
