@@ -125,8 +125,10 @@ fn a_name_is_never_an_option() {
 }
 
 #[test]
-fn a_crontab_that_would_be_damaged_is_left_alone() {
+fn a_crontab_keeps_bytes_that_are_not_utf8() {
     let folder = tempfile::tempdir().unwrap();
-    let task = with_program(&folder, "crontab", r"printf '# caf\351\n'");
-    assert!(matches!(reply("cron", json!({"name": "a", "job": "b"}), task), Reply::Declined(_)));
+    let script = r#"if [ "$1" = -l ]; then printf '# caf\351\n'; else /bin/cat >"$PATH/new"; fi"#;
+    run_as("cron", json!({"name": "a", "job": "b"}), with_program(&folder, "crontab", script));
+    let written = fs::read(folder.path().join("new")).unwrap();
+    assert_eq!(written, b"# caf\xe9\n#Ansible: a\n* * * * * b\n");
 }

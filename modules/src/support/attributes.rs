@@ -239,7 +239,8 @@ impl Wanted<'_> {
         if !context.check_mode() {
             wanted.set_on(path).map_err(|error| refusal(error.to_string()))?;
         }
-        changes.note("attributes", current.letters(), request);
+        let operator = if request == letters { "=" } else { "" };
+        changes.note("attributes", current.letters(), format!("{operator}{request}"));
         Ok(())
     }
 }

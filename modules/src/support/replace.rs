@@ -50,9 +50,11 @@ impl Replaced {
 pub enum Model {
     /// The file that it replaces, or that a symlink in its place leads to.
     Predecessor,
+    /// As `Predecessor`, but with the times of the file that it is a copy of.
+    PredecessorDatedAs(PathBuf),
     /// Any new file in its folder, by the umask or the default ACL.
     Folder,
-    /// The file that it is a copy of. The mode is the task's to give.
+    /// The file that it is a copy of. Mode and capabilities pass only if it replaces another.
     Source(PathBuf),
 }
 
@@ -180,7 +182,10 @@ fn inherit(context: &Context, dest: &Path, model: &Model, new: &NamedTempFile) -
     let file = new.as_file();
     // A link to a device, as in a masked unit, has nothing to pass on.
     let old = dest.metadata().ok().filter(|old| old.is_file() || !dest.is_symlink());
-    if let (Model::Predecessor, Some(old)) = (model, &old) {
+    if let Model::PredecessorDatedAs(source) = model {
+        inheritance::copy_times(&source.metadata()?, file)?;
+    }
+    if let (Model::Predecessor | Model::PredecessorDatedAs(_), Some(old)) = (model, &old) {
         return inheritance::succeed(dest, old, file);
     }
     label_afresh(context, dest, new.path());
@@ -188,14 +193,17 @@ fn inherit(context: &Context, dest: &Path, model: &Model, new: &NamedTempFile) -
         return inheritance::mode_in(paths::parent(dest));
     }
     // Ansible makes the file in `remote_tmp`, and in the folder only if it cannot move it there.
-    if old.is_some() || paths::staging_folder(context).metadata()?.dev() == file.metadata()?.dev() {
+    let device = |folder: &Path| folder.metadata().map(|it| it.dev()).ok();
+    if old.is_some() || device(&paths::staging_folder(context)) == device(paths::parent(dest)) {
         inheritance::drop_acl(file)?;
     }
     if let Model::Source(source) = model {
-        inheritance::resemble(source, &source.metadata()?, file)?;
-        if dest.symlink_metadata().is_err() {
-            inheritance::drop_capabilities(file)?;
+        let metadata = source.metadata()?;
+        inheritance::resemble(source, &metadata, file)?;
+        if dest.symlink_metadata().is_ok() {
+            return Ok(metadata.mode());
         }
+        inheritance::drop_capabilities(file)?;
     }
     Ok(0o666 & !mode::umask())
 }

@@ -74,16 +74,9 @@ impl<'a> Document<'a> {
         Ok(Replaced { changes: writing.attributes.apply(context, self.path)?, ..replaced })
     }
 
-    /// The diff of the text, which is blank unless one was asked for.
-    pub(super) fn diff(&self, context: &Context, new_text: &str) -> Json {
-        let show = |text| if context.wants_diff() { text } else { "" };
-        let header = format!("{} (content)", paths::text(self.path));
-        diff::texts(&header, show(self.text()), show(new_text))
-    }
-
     /// The diff of the text, and after it that of the attributes.
     pub(super) fn diffs(&self, context: &Context, new_text: &str, changes: &Changes) -> Json {
-        let content = self.diff(context, new_text);
+        let content = content_diff(context, self.path, self.text(), new_text);
         if context.check_mode() && !self.exists() {
             return content;
         }
@@ -93,6 +86,12 @@ impl<'a> Document<'a> {
         attributes["after_header"] = header.into();
         json!([content, attributes])
     }
+}
+
+/// It is blank unless one was asked for.
+pub(super) fn content_diff(context: &Context, path: &Path, before: &str, after: &str) -> Json {
+    let [before, after] = if context.wants_diff() { [before, after] } else { ["", ""] };
+    diff::texts(&format!("{} (content)", paths::text(path)), before, after)
 }
 
 /// The result of an edit, whose `msg` tells of the text and then of the attributes.

@@ -4,7 +4,7 @@ mod on_host;
 mod tree;
 mod upload;
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 pub use self::upload::{Layout, Upload};
@@ -57,8 +57,15 @@ impl Copy {
         !self.force && dest.symlink_metadata().is_ok()
     }
 
-    fn followed(&self, path: PathBuf) -> PathBuf {
-        if self.follow && path.is_symlink() && path.exists() { paths::real(&path) } else { path }
+    /// Fails for a path that can never be written, such as one below a file.
+    fn followed(&self, path: PathBuf) -> Result<PathBuf> {
+        match if self.follow { path.metadata() } else { path.symlink_metadata() } {
+            Ok(_) if self.follow && path.is_symlink() => Ok(paths::real(&path)),
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(error).or_fail(|| format!("Could not inspect {}", path.display()))
+            }
+            _ => Ok(path),
+        }
     }
 
     /// How to write a file whose source has these permissions.

@@ -18,7 +18,7 @@ use crate::support::{inheritance, paths};
 impl Copy {
     pub(super) fn copy_on_host(&self, context: &Context, source: &Path) -> Result<Outcome> {
         let metadata = inspect(source)?;
-        let dest = self.destination_of(source);
+        let dest = self.destination_of(source)?;
         let folder = if paths::ends_with_slash(&dest) { &dest } else { paths::parent(&dest) };
         let needs_folder = paths::ends_with_slash(&self.dest) && !folder.exists();
         let mut outcome = if needs_folder && context.check_mode() {
@@ -43,7 +43,7 @@ impl Copy {
         Ok(outcome.with("src", paths::text(source)))
     }
 
-    fn destination_of(&self, source: &Path) -> PathBuf {
+    fn destination_of(&self, source: &Path) -> Result<PathBuf> {
         let source = paths::text(source);
         let name = self._original_basename.as_deref().unwrap_or(pycompat::path::split(&source).1);
         let is_folder = paths::ends_with_slash(&self.dest) || self.dest.is_dir();
@@ -53,7 +53,7 @@ impl Copy {
     fn copy_file(
         &self,
         context: &Context,
-        mut writing: Writing,
+        writing: Writing,
         source: &Path,
         metadata: &Metadata,
         dest: &Path,
@@ -69,7 +69,7 @@ impl Copy {
             return Ok(summary(true, dest, Some(&sums)));
         }
         let model = match self.remote_src {
-            true => choose_model(&mut writing.attributes, source, dest)?,
+            true => choose_model(&writing.attributes, source, dest)?,
             false => usual_model(dest),
         };
         install(context, &writing, model, dest, File::open(source).or_fail(doing)?, &sums.sha1)
@@ -91,19 +91,11 @@ pub(super) fn would_widen(old: &Metadata, source: &Metadata) -> bool {
     inheritance::is_private(old) && source.mode() & (libc::S_IRGRP | libc::S_IROTH) != 0
 }
 
-/// A file that is copied over another is this user's, with its source's mode. That gives way to a
-/// private file's own, unless the task spells a mode out.
-fn choose_model(attributes: &mut Attributes, source: &Path, dest: &Path) -> Result<Model> {
-    let (metadata, asked) = (inspect(source)?, attributes.resolve()?.mode);
-    let is_exact = matches!(asked, Some(Mode::Exact(_)));
-    if !is_exact && dest.metadata().is_ok_and(|old| would_widen(&old, &metadata)) {
-        return Ok(Model::Predecessor);
-    }
-    if dest.symlink_metadata().is_ok() {
-        let bits = asked.map_or(metadata.mode(), |mode| mode.applied_to(metadata.mode()));
-        attributes.mode = Some((bits & PERMISSIONS).into());
-        attributes.owner.get_or_insert_with(|| rustix::process::geteuid().as_raw().to_string());
-        attributes.group.get_or_insert_with(|| rustix::process::getegid().as_raw().to_string());
-    }
-    Ok(Model::Source(source.into()))
+/// A copy takes after its source. That gives way to a private file that it replaces, unless the
+/// task spells a mode out.
+fn choose_model(attributes: &Attributes, source: &Path, dest: &Path) -> Result<Model> {
+    let is_exact = matches!(attributes.resolve()?.mode, Some(Mode::Exact(_)));
+    let metadata = inspect(source)?;
+    let keeps = !is_exact && dest.metadata().is_ok_and(|old| would_widen(&old, &metadata));
+    Ok(if keeps { Model::PredecessorDatedAs(source.into()) } else { Model::Source(source.into()) })
 }

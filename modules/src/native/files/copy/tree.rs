@@ -27,7 +27,7 @@ struct Entry {
 }
 
 impl Copy {
-    /// Only the top takes a mode from the task. All below it takes the task's owner and group.
+    /// Only the top takes a mode from the task. All below it, old or new, takes its owner and group.
     pub(super) fn copy_tree(
         &self,
         context: &Context,
@@ -54,8 +54,9 @@ impl Copy {
         let mut changed = merge(context, &entries)?;
         let Attributes { owner, group, .. } = attributes.clone();
         let ownership = Attributes { owner, group, ..Attributes::default() };
-        for Entry { target, .. } in &entries {
-            changed |= ownership.apply(context, target)?.any();
+        for entry in WalkDir::new(&top).into_iter().take_while(|_| !ownership.is_empty()).flatten()
+        {
+            changed |= ownership.apply(context, entry.path())?.any();
         }
         // With both, `mode` is meant for files, and may well shut everyone out of a folder.
         attributes.mode = attributes.mode.map(|mode| self.directory_mode.clone().unwrap_or(mode));
@@ -135,7 +136,8 @@ impl Entry {
         let attributes = Attributes::with_mode(model.mode() & PERMISSIONS);
         let content = File::open(&self.source).or_fail(|| self.doing())?;
         Writing { attributes, ..Writing::default() }.replace(context, &self.target, content)?;
-        Ok(())
+        let new = File::open(&self.target);
+        new.and_then(|new| inheritance::drop_capabilities(&new)).or_fail(|| self.doing())
     }
 
     /// As in Ansible, times and extended attributes come along only with a whole folder.

@@ -78,13 +78,13 @@ impl Copy {
 
     fn destination(&self, upload: &Upload, attachment: &Attachment) -> Result<PathBuf> {
         let is_folder = || self.dest.is_dir();
-        Ok(self.followed(match upload.layout {
+        self.followed(match upload.layout {
             Layout::Content if is_folder() => {
                 return Err(Stop::failed("can not use content with a dir as dest"));
             }
             _ if self.goes_inside(upload) || is_folder() => self.below(&attachment.name),
             _ => self.dest.clone(),
-        }))
+        })
     }
 
     fn deliver(&self, context: &Context, upload: &Upload, delivery: &Delivery) -> Result<Outcome> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use self::section::{Editor, assignment};
-use super::edit::Document;
+use super::edit::{self, Document};
 use crate::arguments;
 use crate::arguments::Rule;
 use crate::context::Context;
@@ -78,7 +78,9 @@ impl Run for IniFile {
         let message = self.edit(&mut lines)?;
         let text = lines.concat();
         let edited = message.is_some() || !old.is_empty() && old != ended;
-        let attributes = self.attributes.clone();
+        // In a real run, an earlier task may create the owner.
+        let is_premature = context.check_mode() && self.attributes.resolve().is_err();
+        let attributes = if is_premature { Attributes::default() } else { self.attributes.clone() };
         let writing = Writing { backup: self.backup, validate: None, attributes };
         let saved = if edited && target.is_symlink() {
             writing.replace(context, &target, &*pycompat::codec::to_bytes(&text))?
@@ -86,10 +88,13 @@ impl Run for IniFile {
             document.save(context, &writing, edited.then_some(&text))?
         };
         let mut outcome = Outcome::new(edited || saved.changes.any())
-            .with("diff", document.diff(context, if edited { &text } else { document.text() }))
+            .with("diff", edit::content_diff(context, &self.path, &old, &text))
             .with("msg", message.unwrap_or("OK"))
             .with("path", paths::text(&self.path));
-        saved.report(&mut outcome, "backup_file");
+        if self.backup && edited && !context.check_mode() {
+            outcome
+                .set("backup_file", saved.backup.as_deref().map(paths::text).unwrap_or_default());
+        }
         Ok(outcome)
     }
 }
