@@ -11,7 +11,7 @@ use crate::support::Folder;
 /// Stands in for ssh. A host's first login plays the mock: it waits for the request, sends the
 /// host's `.frames`, and runs its `.after`. Later logins get the real agent.
 const SSH: &str = r#"#!/bin/sh
-case "$*" in *"-O stop"*) exit;; esac
+case "$*" in *"-O stop"* | *" -G "*) exit;; esac
 while [ "$1" != -- ]; do shift; done
 mkdir "$2.played" 2>/dev/null || exec sh -c "$3"
 cat greeting
