@@ -92,7 +92,7 @@ struct Context {
     images: Images,
     questions: Questions,
     local_folder: Mutex<Option<PathBuf>>,
-    /// For `raw` commands on this machine. Each has a receiver until it has stopped.
+    /// For `raw` commands. Each has a receiver until it has stopped.
     urgency: watch::Sender<Urgency>,
     admission: Admission,
     first_id: AtomicU64,
@@ -221,13 +221,13 @@ impl Connections {
         let mut logins: Vec<_> = lock(&self.logins).values().cloned().collect();
         logins.extend(lock(&self.detached).iter().filter_map(Weak::upgrade));
         let tickets: Vec<_> = logins.iter().flat_map(|login| login.interrupt(urgency)).collect();
-        let local = self.context.urgency.clone();
-        local.send_replace(urgency);
+        let raw_commands = self.context.urgency.clone();
+        raw_commands.send_replace(urgency);
         async move {
             for mut ticket in tickets {
                 ticket.next().await;
             }
-            local.closed().await;
+            raw_commands.closed().await;
         }
     }
 

@@ -1,10 +1,13 @@
 //! A command with no agent.
 
-use modules::process::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET};
-use modules::protocol::MARKER;
+use std::sync::Arc;
+
+use modules::process::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET, manages_packages};
+use modules::protocol::{MARKER, Urgency};
 use pycompat::shlex;
 use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
 
 use super::launch::{Dialogue, Refusal};
 use super::target::{Escalation, Route, Target};
@@ -27,7 +30,7 @@ pub struct RawOutput {
 
 /// `prelude` is shell text that the login's shell runs first.
 pub async fn run(
-    context: &Context,
+    context: &Arc<Context>,
     target: &Target,
     prelude: &str,
     command: &str,
@@ -43,10 +46,29 @@ pub async fn run(
             (transport::open(context, route, &[&text], Purpose::Raw).await?, Vec::new())
         }
     };
-    tokio::select! {
-        output = gather(channel, early, route) => output,
-        () = transport::silence(context, route) => Err(broken(route, "")),
-    }
+    // It is read by a task of its own, which a package manager needs past an interruption.
+    let (cancelled, may_finish) = (CancellationToken::new(), names_package_manager(&command));
+    let _on_drop = cancelled.clone().drop_guard();
+    let (context, route, mut urgency) =
+        (context.clone(), route.clone(), context.urgency.subscribe());
+    let reading = tokio::spawn(async move {
+        let unwanted = async {
+            cancelled.cancelled().await;
+            let _ = urgency.wait_for(|it| !may_finish || *it != Urgency::Gentle).await;
+        };
+        tokio::select! {
+            output = gather(channel, early, &route) => output,
+            () = transport::silence(&context, &route) => Err(broken(&route, "")),
+            () = unwanted => Err(LinkError::Failed("The task was cancelled.".into())),
+        }
+    });
+    reading.await.map_err(|panic| LinkError::Failed(panic.to_string()))?
+}
+
+/// With no agent to look at its processes, the command's words must tell.
+fn names_package_manager(command: &str) -> bool {
+    let words = command.split(|it: char| it.is_whitespace() || ";&|()`'\"".contains(it));
+    words.filter_map(|word| word.rsplit('/').next()).any(manages_packages)
 }
 
 /// Starts the command as the become user, and reads past the password prompt.

@@ -34,7 +34,7 @@ pub(crate) fn is_under_way() -> bool {
     UNDER_WAY.load(Ordering::Relaxed) > 0
 }
 
-pub(crate) fn manages_packages(name: &str) -> bool {
+pub fn manages_packages(name: &str) -> bool {
     PACKAGE_MANAGERS.split(' ').any(|manager| manager == name)
 }
 

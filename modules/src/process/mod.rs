@@ -13,6 +13,7 @@ pub(crate) mod tree;
 
 pub(crate) use command::{Command, Output};
 pub(crate) use exit::{ExitNotice, wait_readable};
+pub use halt::manages_packages;
 pub(crate) use locale::locale_variables;
 pub use pump::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET, WRITER_CUT_OFF};
 pub(crate) use roll::{Roll, Rolls};

@@ -61,3 +61,27 @@ fn an_interrupted_command_on_the_controller_may_clean_up() {
     run.finish().exits_with(99);
     assert!(folder.path("clean").exists());
 }
+
+#[test]
+fn a_package_manager_outlasts_the_first_interruption_and_not_the_second() {
+    let sshd = Sshd::start();
+    let dpkg = r#"#!/bin/sh
+echo $$ >"$1.pid"; until [ -e "$1.go" ]; do echo working; sleep 0.05; done; touch "$1.done""#;
+    for (transport, signals) in [("ssh", 1), ("builtin", 1), ("ssh", 2)] {
+        let folder = sshd.folder(&["web"]).script("dpkg", dpkg);
+        let task = "raw: 'cd {{ playbook_dir }};./dpkg it'";
+        let play = format!("- {{hosts: all, gather_facts: false, tasks: [{task}]}}");
+        let mut run = folder.start_play(&play, ["-c", transport]);
+        wait_until("it begins", || folder.path("it.pid").exists());
+        run.signal(Signal::INT);
+        run.wait_for("Interrupt again");
+        match signals {
+            1 => folder.write("it.go", ""),
+            _ => run.signal(Signal::INT),
+        }
+        run.finish().exits_with(99);
+        assert_eq!(folder.path("it.done").exists(), signals == 1);
+        let process = format!("/proc/{}/cwd", folder.read("it.pid").trim());
+        wait_until("it has ended", || std::fs::read_link(&process).is_err());
+    }
+}

@@ -55,6 +55,12 @@ pub enum Purpose {
     Raw,
 }
 
+impl Purpose {
+    fn stop(self, context: &Context) -> Stop {
+        if self == Self::Raw { Stop::With(context.urgency.subscribe()) } else { Stop::AtOnce }
+    }
+}
+
 /// Starts `words`. Through ssh, a single word is shell text for the login's own shell.
 pub async fn open(
     context: &Context,
@@ -137,15 +143,13 @@ fn local(context: &Context, words: &[&str], purpose: Purpose) -> Result<Channel>
     let mut command = Command::new(words.first().unwrap_or(&""));
     command.args(words.iter().skip(1).map(|word| to_os(word)));
     start_in_local_folder(context, &mut command);
-    let stop = if purpose == Purpose::Raw {
+    if purpose == Purpose::Raw {
         // Then sudo and su ask their questions on streams that are being read.
         process::leave_terminal(&mut command);
-        Stop::With(context.urgency.subscribe())
     } else {
         command.process_group(0);
-        Stop::AtOnce
-    };
-    process::start(command, stop, ())
+    }
+    process::start(command, purpose.stop(context), ())
 }
 
 fn start_in_local_folder(context: &Context, command: &mut Command) {

@@ -53,7 +53,7 @@ pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) ->
     command.args(["--", &ssh.host]).arg(to_os(text));
     let listener = context.questions.listen(context, ssh, &mut command).map_err(failed)?;
     process::leave_terminal(&mut command);
-    process::start(command, Stop::AtOnce, (key, listener))
+    process::start(command, purpose.stop(context), (key, listener))
 }
 
 /// False too where the socket's path has tokens that only ssh can expand.

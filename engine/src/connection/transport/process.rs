@@ -27,7 +27,7 @@ const LONG_GRACE: Duration = Duration::from_secs(30);
 /// How a child is stopped when its channel is dropped.
 pub enum Stop {
     AtOnce,
-    /// It is the user's own command, which is asked first.
+    /// It is the user's own command, or carries that, and is asked first.
     With(watch::Receiver<Urgency>),
 }
 
