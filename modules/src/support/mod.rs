@@ -5,7 +5,7 @@ pub mod checksum;
 pub(crate) mod configuration;
 pub(crate) mod diff;
 pub(crate) mod encoding;
-pub(crate) mod flags;
+pub mod flags;
 pub mod inheritance;
 pub mod mode;
 pub mod paths;

@@ -28,7 +28,7 @@ cases:
     given: echo old >a
     task: {copy: {src: /source/file, dest: /case/a, force: false, mode: "0600"}}
   replaces_a_link:
-    given: echo one >real; chmod 600 real; ln -s real a
+    given: echo one >real; chmod 604 real; ln -s real a
     task: {copy: {src: /source/file, dest: /case/a}}
   follows_a_link:
     given: echo old >real; ln -s real a

@@ -1,7 +1,7 @@
 """What a generated case is. Text stands for bytes as in `os.fsdecode`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any, Literal, TypeVar
 
@@ -48,7 +48,7 @@ class Case:
 
     @staticmethod
     def from_json(fields: Json) -> "Case":
-        return Case(**fields | {"nodes": [Node(**node) for node in fields["nodes"]]})
+        return replace(Case(**fields), nodes=[Node(**node) for node in fields["nodes"]])
 
 
 class Dice(Random):

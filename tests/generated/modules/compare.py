@@ -49,9 +49,9 @@ def scrub(value: Any, varies: set[str]) -> Any:
 
 def differences(theirs: Json, ours: Json) -> list[Difference]:
     """Where both fail, the words are each engine's own: often Ansible's are a traceback."""
-    if theirs["result"]["failed"] and ours["result"]["failed"]:
-        theirs, ours = theirs | {"result": None}, ours | {"result": None}
-    return list(compare((), theirs, ours))
+    both_failed = theirs["result"]["failed"] and ours["result"]["failed"]
+    parts = ["files", "printed"] if both_failed else ["result", "files", "printed"]
+    return [difference for part in parts for difference in compare((part,), theirs[part], ours[part])]
 
 
 def compare(place: tuple[str, ...], theirs: Any, ours: Any) -> Iterator[Difference]:

@@ -48,9 +48,10 @@ def tasks(cases: list[Case]) -> Iterator[Json]:
     yield {"copy": {"content": f"{{{{ [{results}] | to_json }}}}", "dest": str(RESULTS)}}
 
 
-def outcome(case: Case, result: Json) -> Json:
+def outcome(case: Case, start: Json, result: Json) -> Json:
     printed = os.fsdecode(Path(f"/run/{case.name}.after.out").read_bytes()) if case.after else ""
-    return {"result": result, "files": tree.observe(case), "printed": printed.splitlines()}
+    files = tree.observe(case)
+    return {"result": result, "files": files, "printed": printed.splitlines(), "untouched": files == start}
 
 
 def main() -> None:
@@ -60,11 +61,12 @@ def main() -> None:
         subprocess.run(["sh", "-ec", setup], stdout=sys.stderr, check=True)
     for case in cases:
         tree.build(case)
+    starts = [tree.observe(case) for case in cases]
     PLAYBOOK.write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": list(tasks(cases))}]))
     command = [*sys.argv[1:], "-i", "localhost,", "-c", "local", str(PLAYBOOK)]
     subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, umask=cases[0].umask, cwd="/run", check=True)
     results = json.loads(RESULTS.read_bytes())
-    json.dump([outcome(case, result) for case, result in zip(cases, results, strict=True)], sys.stdout)
+    json.dump([outcome(*each) for each in zip(cases, starts, results, strict=True)], sys.stdout)
 
 
 if __name__ == "__main__":

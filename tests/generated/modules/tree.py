@@ -90,6 +90,6 @@ def describe(case: Case, path: str, status: os.stat_result) -> Json:
     if status.st_atime < RECENT and status.st_atime != BUILT and "access_time" in case.arguments:
         entry["accessed"] = int(status.st_atime)
     if is_file:
-        with open(path, "rb") as file:
+        with open(os.open(path, os.O_RDONLY | os.O_NOATIME), "rb") as file:
             entry |= {"links": status.st_nlink, "content": os.fsdecode(file.read())}
     return entry

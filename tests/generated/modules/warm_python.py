@@ -41,7 +41,7 @@ def run_module(caller: Path) -> None:
         os.dup2(os.open(caller / f"fd/{stream}", access), stream)
     os.chdir(caller / "cwd")
     os.environ.clear()
-    os.environ.update(pair.split("=", 1) for pair in (caller / "environ").read_text().split("\0") if pair)
+    os.environ.update(pair.partition("=")[::2] for pair in (caller / "environ").read_text().split("\0") if pair)
     sys.modules["__main__"] = ModuleType("__main__")
     try:
         exec(open(0, "rb", closefd=False).read(), vars(sys.modules["__main__"]))

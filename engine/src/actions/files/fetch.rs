@@ -10,6 +10,7 @@ use dsl::value::{Map, Value};
 use modules::arguments;
 use modules::module::{OrFail, Stop};
 use modules::support::checksum::Sums;
+use modules::support::flags::Flags;
 use modules::support::{inheritance, paths};
 use pycompat::codec;
 use tempfile::NamedTempFile;
@@ -159,7 +160,10 @@ fn install(spool: NamedTempFile, dest: &Path) -> std::io::Result<()> {
     };
     inheritance::drop_capabilities(spool.as_file())?;
     inheritance::set_mode(spool.as_file(), mode)?;
+    let flags = Flags::of(dest);
     spool.persist(dest)?;
+    // Not every file system has flags, and not every user may set them.
+    let _ = flags.and_then(|flags| flags.set_on(dest));
     Ok(())
 }
 

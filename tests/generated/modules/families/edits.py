@@ -1,6 +1,6 @@
 """The modules that edit a text file."""
 
-from case import Case, Dice, Family
+from case import Case, Dice, Family, Json
 
 from . import states
 
@@ -58,7 +58,7 @@ def ini_file(dice: Dice, case: Case) -> None:
     case.module = "community.general.ini_file"
     lines = ["[db]", "[db]", "[web]", " [ db ]", "port = 22", "port=80", "; port = 1", "port", "name = café", "", "# é"]
     path = states.target(dice, case, states.text(dice, lines + dice.pick([], [], [], ["caf\udce9"])))
-    values = dice.pick({"value": "22"}, {"value": "é"}, {"value": ""}, {"values": ["22", "443"]}, {})
+    values: Json = dice.pick({"value": "22"}, {"value": "é"}, {"value": ""}, {"values": ["22", "443"]}, {})
     case.arguments = {"path": path} | values | states.attributes(dice)
     case.arguments |= dice.options(0.9, section=["db", "web"], option=["port", "port", "name"])
     case.arguments |= dice.options(0.2, state=["absent"], exclusive=[False], follow=[True], backup=[True])

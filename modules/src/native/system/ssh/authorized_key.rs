@@ -51,7 +51,9 @@ impl Run for AuthorizedKey {
                 configuration::write_with(context, &file, &after, attributes)?;
             }
             if context.wants_diff() {
-                outcome.set("diff", diff::texts(&paths::text(&named), &before, &after));
+                let mut diff = diff::texts(&paths::text(&named), &before, &after);
+                diff["after_header"] = paths::text(&file).into();
+                outcome.set("diff", diff);
             }
         }
         outcome.keys.extend(probe::entries(json!(self)));
