@@ -3,9 +3,6 @@
 //! A nested cargo is the one route that works for `cargo install --git` too: that command ignores
 //! `.cargo/config.toml`, and refuses a repository with a second binary, so the agent is an example.
 
-#[path = "pycompat/build.rs"]
-mod checkout;
-
 use std::env;
 use std::error::Error;
 use std::fs;
@@ -15,7 +12,6 @@ use std::process::Command;
 use sha2::{Digest, Sha256};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    checkout::main();
     for input in ["modules/src", "modules/examples", "pycompat/src", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
