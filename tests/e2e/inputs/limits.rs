@@ -108,12 +108,12 @@ fn warnings_stop_before_they_hide_the_run() {
 }
 
 #[test]
-fn the_output_of_raw_is_cut_and_flagged() {
-    let play = r"
+fn raw_fails_when_its_output_is_over_the_limit() {
+    let play = r#"
 - hosts: all
   gather_facts: false
   tasks:
-    - {raw: 'head -c 70000000 /dev/zero | tr -c x x >&2', register: flood, no_log: true}
-    - assert: {that: flood.output_truncated}";
+    - {raw: 'head -c 270000000 /dev/zero >&2', register: flood, no_log: true, ignore_errors: true}
+    - assert: {that: [flood is failed, "'256 MiB' in flood.msg"]}"#;
     Folder::new().play(play, []).succeeds().says("ok=2");
 }
