@@ -22,6 +22,11 @@ class Difference:
     theirs: Any
     ours: Any
 
+    @property
+    def subject(self) -> str:
+        """The file's path, or the key of the result."""
+        return "".join(self.place[1:2])
+
     def __str__(self) -> str:
         return f"{' > '.join(self.place)!a}: Ansible has {self.theirs!a}, we have {self.ours!a}"
 

@@ -75,7 +75,7 @@ def an_impossible_path_fails(case: Case, theirs: Json, ours: Json, difference: D
 
 @rule
 def no_folder_is_made_for_nothing(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
-    return is_of(case, "lineinfile", "ini_file") and difference.place[1].startswith("to/no") and ours["untouched"]
+    return is_of(case, "lineinfile", "ini_file") and difference.subject.startswith("to/no") and ours["untouched"]
 
 
 @rule
@@ -105,9 +105,9 @@ def only_real_changes_are_told(case: Case, theirs: Json, ours: Json, difference:
 
 @rule
 def check_mode_foretells_the_run(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
-    is_overlooked = is_of(case, "ini_file") and difference.place[1] == "changed" and difference.ours
+    is_overlooked = is_of(case, "ini_file") and difference.subject == "changed" and difference.ours
     is_premature = case.arguments.get("owner") == "missing" and failed(theirs)
-    return "check_mode" in case.keywords and (is_overlooked or is_premature or difference.place[1] == "backup_file")
+    return "check_mode" in case.keywords and (is_overlooked or is_premature or difference.subject == "backup_file")
 
 
 @rule
@@ -117,13 +117,25 @@ def a_dangling_link_is_not_forced(case: Case, theirs: Json, ours: Json, differen
 
 
 @rule
+def a_link_to_a_folder_is_that_folder(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
+    is_linked = bool(nodes(case, "symlink")) and any(node.path in TARGETS for node in nodes(case, "folder"))
+    return is_of(case, "copy") and "force" in case.arguments and is_linked and not theirs["result"]["changed"]
+
+
+@rule
+def validation_spares_the_source(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
+    starts = {node.path: f"{node.uid}:{node.gid}" for node in nodes(case, "file", "from/")}
+    return is_of(case, "copy") and "validate" in case.arguments and starts.get(difference.subject) == difference.ours
+
+
+@rule
 def a_tree_is_copied_whole(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
     """Ansible passes over links, files of the same size and time, and with no force all in a new folder."""
     if not is_remote_tree(case):
         return False
     if "force" in case.arguments and says(theirs, "already exists") or says(ours, "Could not read"):
         return True
-    their_file, our_file = (outcome["files"].get(difference.place[1], {}) for outcome in (theirs, ours))
+    their_file, our_file = (outcome["files"].get(difference.subject, {}) for outcome in (theirs, ours))
     return "target" in our_file or "modified" in their_file and their_file.get("content") != our_file.get("content")
 
 
@@ -149,7 +161,7 @@ def assemble_always_shows_its_diff(case: Case, theirs: Json, ours: Json, differe
 
 @rule
 def fetch_replaces_all_at_once(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
-    is_other_name = difference.place[-1] == "links" or difference.place[1] in TARGETS
+    is_other_name = difference.place[-1] == "links" or difference.subject in TARGETS
     return is_of(case, "fetch") and bool(nodes(case, "hardlink")) and is_other_name
 
 
@@ -182,12 +194,12 @@ def other_lines_of_keys_are_kept(case: Case, theirs: Json, ours: Json, differenc
 @rule
 def a_links_target_keeps_its_owner(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
     if is_of(case, "user"):
-        return difference.place[-1] == "owner" and difference.place[1].endswith("/link")
+        return difference.place[-1] == "owner" and difference.subject.endswith("/link")
     if is_of(case, "link"):
         is_replaced = case.arguments["state"] == "hard" and theirs["result"]["changed"]
-        return is_replaced and difference.place[1] in (*TARGETS, "diff") and difference.place[-1] in ACCESS
+        return is_replaced and difference.subject in (*TARGETS, "diff") and difference.place[-1] in ACCESS
     is_unfollowed = "follow" not in case.arguments or bool(nodes(case, "hardlink"))
-    return is_of(case, "authorized_key") and is_unfollowed and difference.place[1] in TARGETS
+    return is_of(case, "authorized_key") and is_unfollowed and difference.subject in TARGETS
 
 
 @rule
@@ -207,5 +219,5 @@ def known_hosts_removes_what_is_named(case: Case, theirs: Json, ours: Json, diff
 
 @rule
 def every_new_home_is_made_alike(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
-    is_warning = difference.place[1].startswith("stderr") and "already exists" in str(difference.theirs)
+    is_warning = difference.subject.startswith("stderr") and "already exists" in str(difference.theirs)
     return is_of(case, "user") and (is_warning or "umask" in case.arguments and difference.ours == "drwx------")

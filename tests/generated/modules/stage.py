@@ -1,6 +1,6 @@
 """stage.py ENGINE...: plays the cases on its input in one run, and prints what each did.
 
-It changes the whole machine, so `run.py` starts it on a throwaway overlay.
+It changes the whole machine, so `generator.py` starts it on a throwaway overlay.
 """
 
 import base64
