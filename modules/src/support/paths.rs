@@ -106,16 +106,21 @@ pub(crate) fn private_folder(context: &Context) -> io::Result<tempfile::TempDir>
     builder.tempdir_in(staging_folder(context))
 }
 
-/// Expands the option `name` anew as an action of Ansible's would, to which `~` is the account's
-/// home whatever `HOME` says.
+/// Expands the option `name` anew as an action of Ansible's would. There `~` is the account's home,
+/// whatever the task's `environment` says, and even if sudo has kept another user's `HOME`.
 pub(crate) fn expand_as_action(context: &Context, name: &str, path: &mut PathBuf) {
-    let given =
-        context.invocation.arguments.get(name).and_then(|it| it.as_str()?.strip_prefix('~'));
-    if let Some(below) = given.filter(|below| below.is_empty() || below.starts_with('/'))
-        && let Some(user) = accounts::current_user()
-    {
-        let named = format!("~{}{below}", user.name);
-        *path = codec::to_path(&arguments::expand_path(&named, &context.invocation.environment));
+    let Some(given) = context.invocation.arguments.get(name).and_then(|it| it.as_str()) else {
+        return;
+    };
+    if given == "~" || given.starts_with("~/") {
+        let uid = rustix::process::geteuid().as_raw();
+        let is_own =
+            |home: &String| codec::to_path(home).metadata().is_ok_and(|it| it.uid() == uid);
+        let home = codec::variable("HOME").filter(is_own);
+        let mut environment = context.invocation.environment.clone();
+        let home = home.or_else(|| Some(accounts::current_user()?.home));
+        environment.extend(home.map(|home| ("HOME".into(), home)));
+        *path = codec::to_path(&arguments::expand_path(given, &environment));
     }
 }
 

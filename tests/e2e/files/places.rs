@@ -27,14 +27,13 @@ fn a_tilde_that_an_action_expands_is_the_accounts_home() {
 - hosts: all
   gather_facts: false
   environment: {HOME: /elsewhere}
-  vars: {up: "~/../../..{{ playbook_dir }}"}
   tasks:
     - shell: mkdir out; tar cf packed.tar parts
       args: {chdir: "{{ playbook_dir }}"}
-    - template: {src: parts/one, dest: "{{ up }}/rendered"}
-    - assemble: {src: parts, dest: "{{ up }}/assembled", remote_src: false}
-    - unarchive: {src: packed.tar, dest: "{{ up }}/out"}
-    - fetch: {src: "{{ up }}/rendered", dest: fetched, flat: true}
+    - template: {src: parts/one, dest: ~/rendered}
+    - assemble: {src: parts, dest: ~/assembled, remote_src: false}
+    - unarchive: {src: packed.tar, dest: ~/out}
+    - fetch: {src: ~/rendered, dest: fetched, flat: true}
 "#;
     let folder = Folder::new().file("parts/one", "text");
     folder.play(playbook, []).succeeds();
