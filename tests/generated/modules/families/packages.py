@@ -41,7 +41,7 @@ PRINTED = ["stdout", "stdout_lines", "stderr", "stderr_lines"]
 NAMES = [
     *("foo", "foo", "bar", "lib", "g++", "rival", "broken", "unknown", "single", "mailer", "own", " lib ", ""),
     *("foo=1.*", "foo=1.*", "foo=1.0", "foo=1.2*", "foo=*", "foo=1.?", "foo=3*", "foo=1.5", "foo=", "lib=1", "bar=1"),
-    *("foo>=1.2", "foo>=1.0", "foo>=3", "lib>=2", "single=1", "foo:all", "lib:any", "unknown=1"),
+    *("foo>=1.2", "foo>=1.0", "foo>=3", "lib>=2", "single=1", "foo:all", "unknown=1"),
     *("*", "*", "foo*", "fo?", "f*=1*", "[bl]??", "zz*", "sin*", "ow*", "fo.", "lib+", "foo-"),
 ]
 

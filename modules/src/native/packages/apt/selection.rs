@@ -145,7 +145,7 @@ pub fn to_install(
             match cache::providers(apt.context, name)?.as_slice() {
                 [] => return Err(unknown()),
                 _ if is_skipped => {}
-                [only] if any_will_do && installed(only).is_some() => {}
+                [only] if any_will_do && installed(only).is_some_and(|it| request.accepts(it)) => {}
                 _ if has_version => return Ok(Plan::NoCandidate(request.clone())),
                 _ => wanted.push(name.clone()),
             }

@@ -117,7 +117,7 @@ mod tests {
                 + &stanza("data", "all", "hold ok half-installed"),
         );
         assert!(database.installed("libc").is_none() && database.find("libc").is_some());
-        assert!(database.installed("libc:i386").is_some());
+        assert!(database.installed("libc:i386").is_some() && database.find("dpkg:any").is_none());
         assert!(database.installed("dpkg:amd64").is_some() && database.find("dpk").is_none());
         assert!(database.installed("data").is_none() && database.find("data:i386").is_none());
         assert_eq!(database.find("data:amd64").unwrap().selection(), "hold");
