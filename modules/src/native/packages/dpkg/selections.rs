@@ -3,7 +3,6 @@
 use super::Database;
 use crate::context::Context;
 use crate::module::{Outcome, Result, Run, Stop};
-use crate::native::packages::apt::cache;
 use crate::support::tools::tool;
 use crate::{arguments, choices};
 
@@ -30,7 +29,7 @@ impl Run for Selections {
         let foreign = || database.packages().find(|package| package.name() == name);
         let before = match database.find(&name).or_else(foreign) {
             Some(package) => package.selection(),
-            None if is_offered(context, &name)? => "not present",
+            None if is_mentioned(context, &name)? => "not present",
             None => {
                 return Err(Stop::failed(format!(
                     "Failed to find package '{name}' to perform selection '{selection}'."
@@ -46,6 +45,7 @@ impl Run for Selections {
     }
 }
 
-fn is_offered(context: &Context, name: &str) -> Result<bool> {
-    Ok(!cache::policies(context, &[], [name])?.is_empty())
+/// Whether dpkg knows a name from the relations of another package.
+fn is_mentioned(context: &Context, name: &str) -> Result<bool> {
+    Ok(tool(context, "dpkg")?.args(["--list", "--", name]).run()?.success())
 }
