@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use modules::protocol::frame::Decoder;
-use modules::protocol::{ToAgent, ToController, encoding};
+use wire::protocol::frame::Decoder;
+use wire::protocol::{ToAgent, ToController, encoding};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut decoder = Decoder::default();

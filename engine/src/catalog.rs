@@ -47,7 +47,7 @@ impl Catalog {
 
 fn is_native(name: &str) -> bool {
     actions::find(name).is_some()
-        || modules::native::find(name).is_some()
+        || native::find(name).is_some()
         || dsl::playbook::STRUCTURAL.contains(&short_name(name))
 }
 
@@ -57,9 +57,8 @@ impl dsl::playbook::Catalog for Catalog {
     }
 
     fn names(&self) -> Vec<String> {
-        let own = actions::all()
-            .map(|action| action.name)
-            .chain(modules::native::all().map(|module| module.name));
+        let own =
+            actions::all().map(|action| action.name).chain(native::all().map(|module| module.name));
         own.map(String::from).chain(self.bridge.collections.module_names()).collect()
     }
 

@@ -10,7 +10,7 @@ use dsl::graph::NodeId;
 use dsl::map;
 use dsl::playbook::Origin;
 use dsl::value::{Map, Text, Value};
-use modules::context::Stream;
+use wire::output::Stream;
 
 /// Results are written out by recursion, and may nest as deep as any value.
 const STACK_BYTES: usize = 64 << 20;

@@ -3,7 +3,7 @@
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::map;
 use dsl::value::{Map, Value};
-use modules::module::Stop;
+use wire::module::Stop;
 
 use crate::connection::LinkError;
 

@@ -1,7 +1,7 @@
 //! A way for a step's call to travel with those of other loop items.
 
-use modules::native::Reply;
 use tokio::sync::oneshot;
+use wire::module::Reply;
 
 use super::{Fault, Result};
 use crate::connection::{self, Call};

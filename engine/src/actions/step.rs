@@ -12,9 +12,9 @@ use dsl::settings::{Setting, Settings};
 use dsl::template::{Renderer, Whose};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{PlayVariables, Subject, World};
-use modules::arguments::Field;
-use modules::context::Invocation;
-use modules::native::Reply;
+use wire::arguments::Field;
+use wire::invocation::Invocation;
+use wire::module::Reply;
 
 use super::{Action, Effect, Fault, Lane, Result};
 use crate::bridge::{Bridge, Route};
@@ -111,7 +111,11 @@ impl Step {
 
     /// The arguments, checked and converted as a module's are.
     pub fn parse_args<T: Field>(&self) -> Result<T> {
-        Ok(modules::arguments::parse(short_name(&self.module), Value::map_to_json(&self.args))?)
+        Ok(wire::arguments::parse(
+            short_name(&self.module),
+            Value::map_to_json(&self.args),
+            &machine::paths::expand,
+        )?)
     }
 
     /// What `module_defaults` gives to a module that this action calls in the user's place.

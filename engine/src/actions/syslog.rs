@@ -2,7 +2,7 @@
 
 use dsl::settings::Setting;
 use dsl::value::Value;
-use modules::context::Syslog;
+use wire::invocation::Syslog;
 
 use super::{Result, Step};
 

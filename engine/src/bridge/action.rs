@@ -8,8 +8,8 @@ use dsl::map;
 use dsl::playbook::short_name;
 use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
-use modules::python::Request as Primitive;
 use pycompat::codec::to_path;
+use wire::python::Request as Primitive;
 
 use super::Bridge;
 use super::conversation::{Access, Conversation, Message};

@@ -6,8 +6,8 @@ use dsl::map;
 use dsl::settings::Setting;
 use dsl::template::Renderer;
 use dsl::value::{Map, Value};
-use modules::context::Invocation;
-use modules::python::Request;
+use wire::invocation::Invocation;
+use wire::python::Request;
 
 use super::Bridge;
 use crate::actions::commands::run_library_module;
@@ -123,7 +123,7 @@ impl Bridge {
         let listed = variables.variable("ansible_interpreter_python_fallback")?;
         let candidates = match listed.as_ref().and_then(Value::as_list) {
             Some(names) => names.iter().map(Value::to_string).collect(),
-            None => modules::python::INTERPRETERS.map(String::from).into(),
+            None => wire::python::INTERPRETERS.map(String::from).into(),
         };
         let session = step.services.connections.session(&target);
         let found = result_of(session.run(primitive(Request::Discover { candidates })).await?)?;
@@ -150,9 +150,9 @@ pub(super) async fn call_now(step: &Step, call: Call) -> Result<Map> {
     result_of(step.session()?.run(call).await?)
 }
 
-pub(super) fn result_of(reply: modules::native::Reply) -> Result<Map> {
+pub(super) fn result_of(reply: wire::module::Reply) -> Result<Map> {
     match reply {
-        modules::native::Reply::Result(result) => Ok(Value::map_from_json(result)),
-        modules::native::Reply::Declined(reason) => Err(Fault::broken(reason)),
+        wire::module::Reply::Result(result) => Ok(Value::map_from_json(result)),
+        wire::module::Reply::Declined(reason) => Err(Fault::broken(reason)),
     }
 }

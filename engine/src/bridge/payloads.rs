@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dsl::template::Result;
-use modules::python::Payload;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
+use wire::python::Payload;
 
 use super::Bridge;
 use super::conversation::Access;

@@ -175,7 +175,7 @@ impl Leash {
 impl Drop for Leash {
     fn drop(&mut self) {
         if self.is_at_work {
-            modules::process::stop_marked(self.worker.as_raw_pid(), None);
+            machine::processes::stop_marked(self.worker.as_raw_pid(), None);
         }
         let _ = kill_process_group(self.worker, Signal::KILL);
     }

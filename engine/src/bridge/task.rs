@@ -3,7 +3,7 @@
 use dsl::map;
 use dsl::value::{Map, Value};
 use futures_util::future::BoxFuture;
-use modules::context::Invocation;
+use wire::invocation::Invocation;
 
 use super::module::{Module, Timing};
 use super::{Bridge, Bridged, Route};

@@ -2,7 +2,7 @@
 
 use dsl::diagnostic::{Diagnostic, closest};
 use dsl::playbook::{Action, Keyword, Task};
-use modules::arguments::Spec;
+use wire::arguments::Spec;
 
 use super::Findings;
 use super::findings::{Severity, narrowed};
@@ -32,7 +32,7 @@ pub fn check(run: &Run, task: &Task, findings: &mut Findings) {
     }
     // A template is rendered, and then copied.
     let module = action.filter(|action| action.name == "template").map_or(&*name, |_| "copy");
-    if let Some(module) = modules::native::find(module) {
+    if let Some(module) = native::find(module) {
         let takers = if action.is_some() { Takers::ActionToo } else { Takers::Module };
         check_options(task, &(module.spec)(), takers, findings);
     }

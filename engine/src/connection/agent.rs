@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use modules::protocol::{Origin, Urgency};
 use tokio::time::{Instant, sleep, timeout_at};
+use wire::protocol::{Origin, Urgency};
 
 use super::launch::{self, Dialogue, Refusal};
 use super::link::{Link, Outbox, Ticket};

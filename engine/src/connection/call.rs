@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use dsl::template::Recorder;
-use modules::context::{Attachment, Invocation, Stream};
-use modules::protocol::{CHUNK, Event, Port, ToAgent};
 use serde_bytes::ByteBuf;
 use sha1::{Digest, Sha1};
+use wire::invocation::{Attachment, Invocation};
+use wire::output::Stream;
+use wire::protocol::{CHUNK, Event, Port, ToAgent};
 
 use super::link::Link;
 use super::lock;
@@ -52,7 +53,7 @@ impl Source {
         let file = File::open(path)?;
         if file.metadata()?.len() <= INLINE {
             let mut bytes = Vec::new();
-            file.take(modules::protocol::encoding::MAX_BYTES as u64).read_to_end(&mut bytes)?;
+            file.take(wire::protocol::encoding::MAX_BYTES as u64).read_to_end(&mut bytes)?;
             return Ok(Self::bytes(bytes));
         }
         let (size, sha1) = tokio::task::spawn_blocking(move || measure_once(file)).await??;
@@ -222,7 +223,7 @@ impl Streams {
         let source = self.sources.get(&attachment);
         let source = source.ok_or("The host asked for a file that the task did not name.")?;
         // Each read asks ahead by a window, whatever the file's size.
-        let chunks = |source: &Source| source.size / CHUNK as u64 + 1 + modules::protocol::WINDOW;
+        let chunks = |source: &Source| source.size / CHUNK as u64 + 1 + wire::protocol::WINDOW;
         self.pulls += 1;
         if self.pulls.is_power_of_two()
             && self.pulls > READS * self.sources.values().map(chunks).sum::<u64>()

@@ -29,8 +29,6 @@ use dsl::settings::{Setting, Settings};
 use dsl::template::{Recorder, Renderer};
 use dsl::value::Text;
 use futures_util::future::join_all;
-use modules::protocol::encoding::{decode, encode};
-use modules::protocol::{Origin, Start, Token, Urgency};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::watch;
 
@@ -43,6 +41,8 @@ use session::SharedPlace;
 use target::Route;
 use trail::Footprint;
 use transport::Questions;
+use wire::protocol::encoding::{decode, encode};
+use wire::protocol::{Origin, Start, Token, Urgency};
 
 pub use call::{Call, Source, room_for};
 pub use images::AgentImage;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use modules::process::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET, manages_packages};
-use modules::protocol::{MARKER, Urgency};
+use machine::processes::manages_packages;
 use pycompat::shlex;
 use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
+use wire::output::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET};
+use wire::protocol::{MARKER, Urgency};
 
 use super::launch::{Dialogue, Refusal};
 use super::target::{Escalation, Route, Target};

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use modules::context::Invocation;
-use modules::jobs::Operation;
-use modules::protocol::{Attempt, Event, Outcome, Work};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
+use wire::invocation::Invocation;
+use wire::jobs::Operation;
+use wire::protocol::{Attempt, Event, Outcome, Work};
 
 use super::{LinkError, Result, Session};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use dsl::settings::{Setting, Settings};
 use dsl::template::{self, Renderer};
-use modules::jobs::{Answer, Operation, Request};
+use wire::jobs::{Answer, Operation, Request};
 
 use crate::actions::{Result, Step};
 use crate::connection::{self, LinkError, Session};

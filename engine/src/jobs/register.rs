@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use dsl::variables::Subject;
 use futures_util::future::join_all;
-use modules::jobs::{Answer, JobId};
 use pycompat::shlex;
+use wire::jobs::{Answer, JobId};
 
 use super::Desk;
 use super::desk::DEFAULT_FOLDER;

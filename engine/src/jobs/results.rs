@@ -1,8 +1,8 @@
 //! The results that playbooks see of a job.
 
-use modules::jobs::{Job, State};
-use modules::module::Object;
 use serde_json::{Value as Json, json};
+use wire::jobs::{Job, State};
+use wire::module::Object;
 
 pub(super) const JOB_ID: &str = "ansible_job_id";
 pub(super) const JOB_STATE: &str = "job_state";

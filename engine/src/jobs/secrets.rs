@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use modules::jobs::{Answer, Job, Operation};
 use serde::{Deserialize, Serialize};
+use wire::jobs::{Answer, Job, Operation};
 
 use super::Desk;
 use crate::actions::{Result, Step};

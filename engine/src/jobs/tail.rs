@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use modules::context::Stream;
-use modules::jobs::{Answer, JobId, Operation};
-use modules::process::OUTPUT_LIMIT;
 use tokio::time::{Instant, sleep_until};
+use wire::jobs::{Answer, JobId, Operation};
+use wire::output::{OUTPUT_LIMIT, Stream};
 
 use super::{Desk, misfit};
 use crate::connection::Result;

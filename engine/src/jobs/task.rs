@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use dsl::playbook::short_name;
 use dsl::value::{Map, Value};
-use modules::context::Invocation;
-use modules::jobs::{Answer, Job, JobId, Launch, Operation, State, may_decline};
-use modules::native::Reply;
+use native::may_decline;
 use tokio::time::{Instant, sleep, timeout};
+use wire::invocation::Invocation;
+use wire::jobs::{Answer, Job, JobId, Launch, Operation, State};
+use wire::module::Reply;
 
 use super::register::Entry;
 use super::results::{self, JOB_ID, JOB_STATE};
@@ -29,7 +30,7 @@ const RELAY_GRACE: Duration = Duration::from_secs(2);
 pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Result<Reply> {
     let desk = Desk::of(step)?;
     let broken = |error| Fault::broken(format!("cannot prepare the job: {error}"));
-    let id = JobId::random().map_err(broken)?;
+    let id = JobId::from_random(getrandom::u64().map_err(std::io::Error::other).map_err(broken)?);
     let invocation = call.into_self_contained().map_err(broken)?;
     let stand_in = match limits.poll.is_none() && may_decline(&invocation) {
         true => step.services.catalog.bridge.stand_in(step, &invocation).await,

@@ -47,7 +47,7 @@ pub(super) fn create(
         folder: settings.environment().current_dir.clone().into_os_string().into_vec().into(),
         arguments: arguments.iter().map(|word| word.clone().into_vec().into()).collect(),
         playbooks,
-        protocol: modules::protocol::VERSION,
+        protocol: wire::protocol::VERSION,
         secret: match vault.secrets().first() {
             Some(password) => Secret::InVault(password.encrypt(&secret, None)?),
             None => Secret::Bare(secret.to_vec().into()),

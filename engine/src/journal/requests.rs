@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
-use modules::context::Invocation;
-use modules::protocol::{Attempt, Token};
 use serde_bytes::ByteBuf;
+use wire::invocation::Invocation;
+use wire::protocol::{Attempt, Token};
 
 use super::format::{News, StepId};
 use super::version1;

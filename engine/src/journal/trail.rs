@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use dsl::template::Recorder;
-use modules::context::Invocation;
-use modules::protocol::Attempt;
 use serde_bytes::ByteBuf;
+use wire::invocation::Invocation;
+use wire::protocol::Attempt;
 
 use super::format::{self, Entry, Reason, StepId};
 use super::passwords::Passwords;

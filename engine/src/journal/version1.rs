@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use modules::context::Invocation;
-use modules::native::Reply;
-use modules::protocol::encoding::decode;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use serde_json::Value as Json;
+use wire::invocation::Invocation;
+use wire::module::Reply;
+use wire::protocol::encoding::decode;
 
 use super::format::{self, Entry, StepId};
 use super::identity::{Identity, Kind};

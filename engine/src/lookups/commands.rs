@@ -81,7 +81,7 @@ fn run(mut command: Command) -> io::Result<Ended> {
     let child = command.env(MARK, &token).spawn()?;
     let pid = child.id().cast_signed();
     deadline::detached(move || collect(child, errors)).unwrap_or_else(|overdue| {
-        modules::process::stop_marked(pid, Some(&format!("{MARK}={token}")));
+        machine::processes::stop_marked(pid, Some(&format!("{MARK}={token}")));
         Err(io::Error::other(overdue))
     })
 }

@@ -105,7 +105,7 @@ fn local_time(moment: Timestamp) -> Value {
 /// The user's name, or else the number. Every host asks about the same few files.
 fn owner(uid: u32) -> Value {
     static OWNERS: LazyLock<Mutex<HashMap<u32, Value>>> = LazyLock::new(Mutex::default);
-    let look_up = || modules::accounts::user_by_id(uid).map_or(uid.into(), |user| user.name.into());
+    let look_up = || machine::accounts::user_by_id(uid).map_or(uid.into(), |user| user.name.into());
     crate::lock(&OWNERS).entry(uid).or_insert_with(look_up).clone()
 }
 

@@ -7,9 +7,10 @@ use dsl::loader::MAX_FILE_BYTES;
 use dsl::map;
 use dsl::template::{Outside, Recorder, Result, deadline};
 use dsl::value::{Map, Value};
-use modules::context::{Context, Invocation};
-use modules::native::{self, Reply};
+use native::context::Context;
 use pycompat::regex::Regex;
+use wire::invocation::Invocation;
+use wire::module::Reply;
 
 use super::blocking;
 use super::commands::add_lines;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use dsl::diagnostic::{Diagnostic, Result, Secrecy};
 use dsl::loader::{Files, decode_ini, unreadable};
 use dsl::settings::{Compat, Environment, Settings};
-use modules::accounts;
+use machine::accounts;
 use pycompat::codec;
 
 use super::Disk;

@@ -11,12 +11,12 @@ use dsl::diagnostic::Diagnostic;
 use dsl::template::Renderer;
 use futures_util::future::join_all;
 use itertools::Itertools;
-use modules::queue::Run;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
 pub use options::Options;
 use place::{Place, Refusal, Terms};
+use wire::queue::Run;
 
 use crate::actions::{Action, Reach, Result, Step};
 use crate::connection::{Connections, Keywords, Machine, Target};

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use dsl::value::Text;
-use modules::queue::{Answer, Claim, Operation, Request, Run, Turn};
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep};
+use wire::queue::{Answer, Claim, Operation, Request, Run, Turn};
 
 use crate::actions::Fault;
 use crate::connection::{LinkError, Machine, Session};

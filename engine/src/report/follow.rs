@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use dsl::value::Text;
-use modules::context::Stream;
+use wire::output::Stream;
 
 use crate::events::{Event, Reporter, Site};
 

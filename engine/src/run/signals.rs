@@ -5,10 +5,10 @@ use std::io;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use modules::protocol::Urgency;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
+use wire::protocol::Urgency;
 
 use super::Exit;
 use crate::project::prompt;

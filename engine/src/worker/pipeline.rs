@@ -11,8 +11,8 @@ use dsl::template::{Reads, Recorder};
 use dsl::value::Map;
 use dsl::variables::Subject;
 use futures_util::future::BoxFuture;
-use modules::native::Reply;
 use tokio::sync::oneshot;
+use wire::module::Reply;
 
 use super::Dispatch;
 use super::prepare::Pass;

@@ -77,7 +77,7 @@ impl Slot {
     async fn fill(mut self) {
         let worked = AssertUnwindSafe(work(&self.services, &self.dispatch)).catch_unwind().await;
         self.outcome = Some(worked.unwrap_or_else(|panic| {
-            self.surrogate(&format!("the worker panicked: {}", modules::native::cause(&*panic)))
+            self.surrogate(&format!("the worker panicked: {}", wire::module::cause(&*panic)))
         }));
     }
 

@@ -1,10 +1,9 @@
 //! A mock agent that breaks the protocol. It costs its host one task, and nothing else.
 
-use modules::module::Object;
-use modules::native::Reply;
-use modules::protocol::encoding::encode;
-use modules::protocol::frame::Encoder;
-use modules::protocol::{CHUNK, Event, MARKER, Outcome, Port, ToController, VERSION};
+use wire::module::{Object, Reply};
+use wire::protocol::encoding::encode;
+use wire::protocol::frame::Encoder;
+use wire::protocol::{CHUNK, Event, MARKER, Outcome, Port, ToController, VERSION};
 
 use crate::support::Folder;
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use dsl::value::{Map, Value};
-use modules::jobs::{Answer, Job, Operation};
-use modules::module::Object;
-use modules::{arguments, choices};
+use wire::jobs::{Answer, Job, Operation};
+use wire::module::Object;
+use wire::{arguments, choices};
 
 use crate::actions::{Result, Step};
 use crate::jobs::{Desk, misfit, results};
@@ -27,7 +27,8 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
 
 /// Also for an action plugin that polls the job which it has started.
 pub(crate) async fn job_status(step: &Step, args: &Map) -> Result<Map> {
-    let Arguments { jid, mode } = arguments::parse("async_status", Value::map_to_json(args))?;
+    let Arguments { jid, mode } =
+        arguments::parse("async_status", Value::map_to_json(args), &machine::paths::expand)?;
     let desk = Desk::of(step)?;
     let result = match mode {
         Mode::Status => match look(step, &desk, &jid).await? {

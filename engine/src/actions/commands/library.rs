@@ -5,9 +5,8 @@ use std::path::Path;
 use dsl::map;
 use dsl::value::{Map, Value};
 use itertools::Itertools;
-use modules::context::Invocation;
-use modules::native::commands::LIBRARY_MODULE;
 use pycompat::{codec, shlex};
+use wire::invocation::{Invocation, LIBRARY_MODULE};
 
 use crate::actions::{Fault, Result, Step};
 use crate::connection::{Call, Source};

@@ -3,8 +3,8 @@
 use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
 use dsl::value::Map;
-use modules::process::WRITER_CUT_OFF;
 use pycompat::codec::from_vec;
+use wire::output::WRITER_CUT_OFF;
 
 use crate::actions::{Fault, Result, Step};
 

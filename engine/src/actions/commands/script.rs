@@ -2,9 +2,9 @@
 
 use dsl::map;
 use dsl::value::{Map, Value};
-use modules::arguments;
-use modules::arguments::Rule;
 use pycompat::shlex;
+use wire::arguments;
+use wire::arguments::Rule;
 
 use crate::actions::{Fault, Result, Step};
 use crate::connection::{Call, Source};

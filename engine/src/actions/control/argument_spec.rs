@@ -4,7 +4,7 @@ use dsl::map;
 use dsl::settings::Compat;
 use dsl::value::{Map, Value};
 use itertools::Itertools;
-use modules::arguments::{Environment, Kind, Relation, coerce};
+use wire::arguments::{Kind, Relation, coerce};
 
 use crate::actions::{Fault, Result, Step};
 
@@ -107,7 +107,7 @@ impl Check {
                 "argument '{name}' is of type NoneType and we were unable to convert to str: \
                  'None' is not a string and conversion is not allowed"
             )),
-            _ => coerce(name, kind, &value.to_json(), &Environment::new()),
+            _ => coerce(name, kind, &value.to_json(), &machine::paths::expand),
         };
         converted
             .map_err(|error| self.errors.push(self.reword(&error, within)))

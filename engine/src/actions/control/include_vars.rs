@@ -8,9 +8,9 @@ use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use dsl::variables::Provenance;
-use modules::{arguments, choices};
 use pycompat::regex::Regex;
 use walkdir::WalkDir;
+use wire::{arguments, choices};
 
 use crate::actions::{Effect, Fault, Result, Step};
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use dsl::map;
 use dsl::value::Map;
-use modules::arguments;
-use modules::arguments::Rule;
+use wire::arguments;
+use wire::arguments::Rule;
 
 use crate::actions::{Fault, Result, Step};
 use crate::connection::note_typed_password;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use dsl::loader::unreadable;
 use dsl::value::{Map, Value};
-use modules::module::Stop;
-use modules::native::files::Fragments;
+use machine::fragments::Fragments;
+use wire::module::Stop;
 
 use super::source_and_destination;
 use crate::actions::{Result, Step};
@@ -17,7 +17,8 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     if !step.flag_or("remote_src", true) {
         let mut options = Value::map_to_json(&step.args);
         options.retain(|name, _| ["delimiter", "regexp", "ignore_hidden"].contains(&name.as_str()));
-        let mut fragments: Fragments = modules::arguments::parse("assemble", options)?;
+        let mut fragments: Fragments =
+            wire::arguments::parse("assemble", options, &machine::paths::expand)?;
         // On the controller, Ansible adds a line end even to a delimiter that has one.
         if let Some(delimiter) = fragments.delimiter.as_mut().filter(|text| !text.is_empty()) {
             delimiter.push('\n');

@@ -6,11 +6,10 @@ use std::path::Path;
 use dsl::map;
 use dsl::template::ansible::{JsonStyle, write_json};
 use dsl::value::{Map, Value};
-use modules::arguments::json;
-use modules::native::files::{Layout, Upload};
-use modules::support::mode::PERMISSIONS;
-use modules::support::paths;
+use machine::{PERMISSIONS, paths};
 use pycompat::codec;
+use wire::arguments::json;
+use wire::upload::{Layout, Upload};
 
 use super::source;
 use super::tree::Tree;

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use dsl::loader::normalize;
 use dsl::map;
 use dsl::value::{Map, Value};
-use modules::arguments;
-use modules::module::{OrFail, Stop};
-use modules::support::checksum::Sums;
-use modules::support::flags::Flags;
-use modules::support::{inheritance, paths};
+use machine::checksum::Sums;
+use machine::flags::Flags;
+use machine::{inheritance, paths};
 use pycompat::codec;
 use tempfile::NamedTempFile;
+use wire::arguments;
+use wire::module::{OrFail, Stop};
 
 use super::source_and_destination;
 use crate::actions::{Fault, Result, Step};
@@ -119,7 +119,7 @@ impl Fetch {
     fn destination(&self, step: &Step, source: &str) -> Result<PathBuf> {
         let playbook_dir = step.renderer.variable("playbook_dir")?.unwrap_or_default().to_string();
         let dest = normalize(
-            &codec::to_path(&playbook_dir).join(modules::accounts::expand_home(&self.dest)),
+            &codec::to_path(&playbook_dir).join(machine::accounts::expand_home(&self.dest)),
         );
         let below = match self.flat {
             true if self.dest.ends_with('/') => pycompat::path::split(source).1.to_owned(),

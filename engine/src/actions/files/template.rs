@@ -2,9 +2,9 @@
 
 use dsl::template::Syntax;
 use dsl::value::{Map, Value};
-use modules::native::files::Layout;
-use modules::support::paths;
+use machine::paths;
 use pycompat::codec::Codec;
+use wire::upload::Layout;
 
 use super::copy::{Parcel, send};
 use super::source_and_destination;

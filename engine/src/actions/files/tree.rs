@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use dsl::loader::unreadable;
-use modules::support::paths;
+use machine::paths;
 
 use crate::actions::Result;
 

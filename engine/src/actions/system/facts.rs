@@ -7,7 +7,7 @@ use dsl::playbook::short_name;
 use dsl::settings::Setting;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use futures_util::future::join_all;
-use modules::native::Reply;
+use wire::module::Reply;
 
 use super::with_defaults;
 use crate::actions::{Effect, Fault, Result, Step};

@@ -2,7 +2,7 @@
 
 use dsl::map;
 use dsl::value::{Map, Value};
-use modules::native::Reply;
+use wire::module::Reply;
 
 use super::with_defaults;
 use crate::actions::{Fault, Result, Step};

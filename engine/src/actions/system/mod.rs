@@ -7,7 +7,7 @@ mod wait;
 
 use dsl::playbook::short_name;
 use dsl::value::Map;
-use modules::arguments::{Field, Spec};
+use wire::arguments::{Field, Spec};
 
 use super::{Action, Fault, Result, Step};
 

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use dsl::map;
 use dsl::value::Map;
-use modules::arguments;
 use pycompat::shlex;
 use tokio::time::{sleep, timeout};
+use wire::arguments;
 
 use super::wait::Patience;
 use crate::actions::{Fault, Result, Step};

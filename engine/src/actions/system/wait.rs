@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use dsl::map;
 use dsl::value::{Map, Value};
-use modules::arguments;
 use tokio::time::{sleep, timeout};
+use wire::arguments;
 
 use crate::actions::{Fault, Result, Step};
 use crate::connection::{Call, Target};

@@ -33,7 +33,7 @@ impl Route {
     pub fn name(&self) -> String {
         match self {
             Self::Bridge(bridged) => bridged.name.clone(),
-            Self::Native(name) => match modules::native::find(name) {
+            Self::Native(name) => match native::find(name) {
                 Some(module) => format!("{}.{}", module.collection.unwrap_or(BUILTIN), module.name),
                 None => name.clone(),
             },

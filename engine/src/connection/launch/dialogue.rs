@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use modules::protocol::{CHUNK, MARKER, Port};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use wire::protocol::{CHUNK, MARKER, Port};
 
 use super::{Refusal, Transcript};
 use crate::connection::link::Outbox;

@@ -4,8 +4,8 @@ mod dialogue;
 mod refusal;
 mod transcript;
 
-use modules::protocol::VERSION;
 use pycompat::shlex;
+use wire::protocol::VERSION;
 
 use super::images::{self, Image};
 use super::target::{Escalation, Route};
@@ -121,6 +121,6 @@ mod tests {
             script.split('$').skip(1).all(|rest| rest.starts_with(['{', '(', '}'])),
             "{script}"
         );
-        assert!(!script.contains(modules::protocol::MARKER));
+        assert!(!script.contains(wire::protocol::MARKER));
     }
 }

@@ -8,8 +8,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::time::{Duration, Instant};
 
-use modules::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token, Urgency};
-use modules::queue::{self, Turn};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -18,6 +16,8 @@ use super::lock;
 use super::transport::Channel;
 use outbox::Outgoing;
 use renewal::Age;
+use wire::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token, Urgency};
+use wire::queue::{self, Turn};
 
 pub use outbox::Outbox;
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use modules::protocol::frame::{Encoder, FrameError};
-use modules::protocol::{CHUNK, ToAgent};
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
+use wire::protocol::frame::{Encoder, FrameError};
+use wire::protocol::{CHUNK, ToAgent};
 
 use super::Link;
 use crate::connection::lock;

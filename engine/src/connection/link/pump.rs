@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::Duration;
 
-use modules::protocol::frame::Decoder;
-use modules::protocol::{CHUNK, Event, ToAgent, ToController};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{sleep, timeout};
+use wire::protocol::frame::Decoder;
+use wire::protocol::{CHUNK, Event, ToAgent, ToController};
 
 use super::{Link, Outbox};
 use crate::connection::launch::Transcript;

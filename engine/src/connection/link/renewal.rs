@@ -1,7 +1,7 @@
 //! A link whose agent has said that a new one would differ from it.
 
-use modules::protocol::ToAgent;
-use modules::queue;
+use wire::protocol::ToAgent;
+use wire::queue;
 
 use super::Link;
 use crate::connection::lock;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use modules::native::Reply;
+use wire::module::Reply;
 
 use super::Session;
 use super::exchange::Exchange;

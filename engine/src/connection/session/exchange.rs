@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use modules::protocol::encoding::{decode, encode};
-use modules::protocol::{Attempt, Event, Outcome, Recovery, Request, Work};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
+use wire::protocol::encoding::{decode, encode};
+use wire::protocol::{Attempt, Event, Outcome, Recovery, Request, Work};
 
 use super::Session;
 use crate::connection::call::Streams;

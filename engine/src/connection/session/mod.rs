@@ -6,16 +6,15 @@ mod place;
 
 use std::sync::Arc;
 
-use modules::context::Invocation;
-use modules::native::Reply;
-use modules::protocol::{Recovery, Work};
-use modules::{jobs, queue};
-
 use super::agent::Agent;
 use super::call::{Call, Streams};
 use super::link::Link;
 use super::{Result, Target};
 use exchange::Exchange;
+use wire::invocation::Invocation;
+use wire::module::Reply;
+use wire::protocol::{Recovery, Work};
+use wire::{jobs, queue};
 
 pub use batch::Batch;
 pub(super) use place::SharedPlace;

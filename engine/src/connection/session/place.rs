@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
-use modules::queue::{Request, Turn};
+use wire::queue::{Request, Turn};
 
 use super::Session;
 use crate::connection::link::Link;

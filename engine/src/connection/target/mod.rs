@@ -43,7 +43,7 @@ pub(super) const ADDRESSING: [&str; 12] = [
 const POSIX_SHELL: &str = "/bin/sh";
 
 static OWN_USER: LazyLock<Option<String>> =
-    LazyLock::new(|| modules::accounts::current_user().map(|user| user.name));
+    LazyLock::new(|| machine::accounts::current_user().map(|user| user.name));
 
 /// A task's keywords, rendered. Variables beat them.
 #[derive(Clone, Debug, Default)]

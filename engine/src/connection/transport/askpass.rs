@@ -9,12 +9,12 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::SocketAddr;
 use std::sync::Arc;
 
-use modules::protocol::ASKPASS_VARIABLE;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::process::Command;
 use tokio::sync::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
+use wire::protocol::ASKPASS_VARIABLE;
 
 use crate::connection::target::Ssh;
 use crate::connection::{Context, Secret, random};

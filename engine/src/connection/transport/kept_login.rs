@@ -92,7 +92,7 @@ fn named(wanted: &str, fingerprint: &str) -> String {
 /// This is worked out for each login, since a play may write ssh's files.
 async fn fingerprint(context: &Context, ssh: &Ssh, arguments: &[String]) -> String {
     static HOME: LazyLock<String> =
-        LazyLock::new(|| modules::accounts::current_user().map(|it| it.home).unwrap_or_default());
+        LazyLock::new(|| machine::accounts::current_user().map(|it| it.home).unwrap_or_default());
     let environment = context.settings.environment();
     let SshFiles { versions, looks_further, .. } = SshFiles::of(arguments, environment, &HOME);
     // A program in ssh's place may add options of its own.

@@ -9,7 +9,6 @@ mod process;
 mod ssh_files;
 pub mod tunnel;
 
-use modules::protocol::Port;
 use pycompat::codec::to_os;
 use pycompat::shlex;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -19,6 +18,7 @@ use tokio::sync::mpsc;
 use super::target::{Container, Route, Transport};
 use super::{Context, LinkError, Result, lock};
 use process::Stop;
+use wire::protocol::Port;
 
 pub use askpass::Questions;
 

@@ -7,13 +7,13 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
-use modules::protocol::{Port, Urgency};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
+use wire::protocol::{Port, Urgency};
 
 use super::{ASIDES, Aside, Channel};
 use crate::connection::{LinkError, Result};

@@ -5,12 +5,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use modules::protocol::encoding::{decode, encode};
-use modules::protocol::{CHUNK, Event, Outcome, Port, Recovery, Request, ToAgent, Work};
 use serde_bytes::ByteBuf;
 use tokio::io::{AsyncWrite, AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc;
 use tokio_util::sync::PollSemaphore;
+use wire::protocol::encoding::{decode, encode};
+use wire::protocol::{CHUNK, Event, Outcome, Port, Recovery, Request, ToAgent, Work};
 
 use super::{ASIDES, Aside, Channel, Writer};
 use crate::connection::link::{Link, Ticket};

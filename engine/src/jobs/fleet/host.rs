@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use dsl::value::Text;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use modules::context::Stream;
-use modules::jobs::{Answer, Job, Operation, Printed};
 use tokio::time::Instant;
+use wire::jobs::{Answer, Job, Operation, Printed};
+use wire::output::Stream;
 
 use super::{Errand, Extent, Order, Row, Selection, Sink};
 use crate::connection::{LinkError, Result};

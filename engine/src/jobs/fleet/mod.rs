@@ -12,8 +12,8 @@ use dsl::inventory::HostId;
 use dsl::playbook::Scope;
 use dsl::variables::{PlayVariables, Subject};
 use futures_util::future::join_all;
-pub use modules::context::Stream;
-pub use modules::jobs::KEPT_FOR;
+pub use wire::jobs::KEPT_FOR;
+pub use wire::output::Stream;
 
 use host::Host;
 use selection::Selection;

@@ -2,7 +2,7 @@
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
-use modules::jobs::{Job, JobId};
+use wire::jobs::{Job, JobId};
 
 use super::Order;
 use crate::project::Project;

@@ -3,8 +3,8 @@
 use dsl::value::Text;
 use itertools::Itertools;
 use jiff::Timestamp;
-use modules::jobs::{Job, State, Status};
 use serde_json::{Value as Json, json};
+use wire::jobs::{Job, State, Status};
 
 use super::Order;
 use crate::connection::LinkError;

@@ -9,8 +9,8 @@ use std::time::Instant;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::playbook::{Origin, short_name};
 use dsl::value::{Map, Text, Value};
-use modules::context::Stream;
 use serde_json::{Value as Json, json};
+use wire::output::Stream;
 
 use super::{Loss, create, settle};
 use crate::events::{

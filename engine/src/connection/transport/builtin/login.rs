@@ -45,7 +45,7 @@ enum Credential {
 impl Login<'_> {
     pub async fn connect(&self) -> Result<Client> {
         let Hop { host, port, user, .. } = self.hop;
-        let own_name = || modules::accounts::current_user().map(|user| user.name);
+        let own_name = || machine::accounts::current_user().map(|user| user.name);
         let user = user.clone().or_else(own_name).ok_or("no user is named to log in as")?;
         let addresses = tokio::net::lookup_host((host.as_str(), *port)).await;
         let addresses =

@@ -5,7 +5,6 @@ mod known_hosts;
 mod login;
 
 use async_ssh2_tokio::Client;
-use modules::protocol::{CHUNK, Port};
 use russh::client::Msg;
 use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
@@ -16,6 +15,7 @@ use super::{ASIDES, Aside, Channel, Purpose, ssh_failure};
 use crate::connection::target::Ssh;
 use crate::connection::{Context, LinkError, Result};
 use arguments::Plan;
+use wire::protocol::{CHUNK, Port};
 
 pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Result<Channel> {
     let plan = Plan::new(ssh, &context.settings).map_err(LinkError::Failed)?;

@@ -1,0 +1,13 @@
+//! Users, groups and host names, without NSS.
+//!
+//! A static binary crashes when glibc loads one of the host's NSS libraries into it. So the files
+//! in `/etc` are read here, and whatever they lack (LDAP, SSSD, mDNS) is asked of `getent`.
+
+mod database;
+mod hosts;
+mod users;
+
+pub use database::pin_name_service;
+pub use hosts::{qualified_name, resolve_host};
+pub use users::{Group, all_groups, group_by_id, group_by_name};
+pub use users::{User, current_user, expand_home, user_by_id, user_by_name};

@@ -1,0 +1,26 @@
+//! `ping`: shows that modules run.
+
+use wire::arguments;
+use wire::module::{Outcome, Result, Stop};
+
+use crate::context::Context;
+use crate::module::Run;
+
+arguments! {
+    pub(super) struct Arguments {
+        data: String = "pong",
+    }
+}
+
+impl Run for Arguments {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        match self.data.as_str() {
+            "crash" if context.is_2_18() => Err(Stop::failed("MODULE FAILURE")
+                .with("rc", 1)
+                .with("module_stdout", "")
+                .with("module_stderr", "Exception: boom\n")),
+            "crash" => Err(Stop::failed("Task failed: Module failed: boom")),
+            data => Ok(Outcome::new(false).with("ping", data)),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! `blockinfile`: some lines between two markers.
+
+use std::mem::replace;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use machine::paths;
+use pycompat::codec;
+use pycompat::regex::Regex;
+use wire::arguments;
+use wire::arguments::Rule;
+use wire::module::{OrFail, Outcome, Result};
+
+use super::edit::{self, Anchor, Document, positions};
+use crate::context::Context;
+use crate::module::Run;
+use crate::support::presence::Presence;
+use crate::support::replace::Writing;
+
+arguments! {
+    pub struct BlockInFile {
+        path | dest | destfile | name: PathBuf,
+        state: Presence = "present",
+        marker: String = "# {mark} ANSIBLE MANAGED BLOCK",
+        block | content: String = "",
+        insertafter: Option<String>,
+        insertbefore: Option<String>,
+        create: bool = false,
+        marker_begin: String = "BEGIN",
+        marker_end: String = "END",
+        append_newline: bool = false,
+        prepend_newline: bool = false,
+        writing: Writing,
+    }
+    rules: [Rule::Exclusive(&["insertbefore", "insertafter"])]
+}
+
+impl Run for BlockInFile {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let document = Document::open(&self.path)?;
+        if !document.exists() && !self.create {
+            return Err(document.missing("Path"));
+        } else if !document.exists() && self.state == Presence::Absent {
+            let message = format!("File {} not present", paths::text(&self.path));
+            return Ok(Outcome::new(false).with("msg", message));
+        }
+        let block = self.marked_block();
+        let text = self.edited(&document, &block)?;
+        let message = match document.exists() {
+            true if text == document.text() => None,
+            true if block.is_empty() => Some("Block removed"),
+            true => Some("Block inserted"),
+            false => Some("File created"),
+        };
+        let saved = document.save(context, &self.writing, message.and(Some(&text)))?;
+        let mut outcome = edit::outcome(message, &saved.changes)
+            .with("diff", document.diffs(context, &text, &saved.changes));
+        saved.report(&mut outcome, "backup_file");
+        Ok(outcome)
+    }
+}
+
+impl BlockInFile {
+    /// Backslash escapes in `marker_begin` and `marker_end` are read as in a replacement.
+    fn markers(&self) -> [String; 2] {
+        [&self.marker_begin, &self.marker_end].map(|mark| {
+            let filled = Regex::new("{mark}").and_then(|field| field.sub(mark, &self.marker, 0));
+            filled.unwrap_or_else(|_| self.marker.replace("{mark}", mark)) + "\n"
+        })
+    }
+
+    fn marked_block(&self) -> String {
+        if self.state == Presence::Absent || self.block.is_empty() {
+            return String::new();
+        }
+        let [begin, end] = self.markers();
+        edit::splice(&[&begin, &self.block], &end, &[])
+    }
+
+    fn edited(&self, document: &Document, block: &str) -> Result<String> {
+        let lines = lines(document.text());
+        let old = match self.old_block(&lines) {
+            Some(old) => old,
+            None => self.place(document, &lines).map(|at| at..at)?,
+        };
+        let (before, after) = (&lines[..old.start], &lines[old.end..]);
+        let gap = |wanted: bool, neighbour: Option<&&str>| {
+            let is_needed = neighbour.is_some_and(|line| *line != "\n");
+            if wanted && is_needed && self.state == Presence::Present { "\n" } else { "" }
+        };
+        let above = gap(self.prepend_newline, before.last());
+        let below = gap(self.append_newline, after.first());
+        Ok(edit::splice(before, &format!("{above}{block}{below}"), after))
+    }
+
+    fn old_block(&self, lines: &[&str]) -> Option<Range<usize>> {
+        let [begin, end] = self.markers().map(|mark| lines.iter().rposition(|line| *line == mark));
+        Some(begin?.min(end?)..begin?.max(end?) + 1)
+    }
+
+    fn place(&self, document: &Document, lines: &[&str]) -> Result<usize> {
+        let (pattern, is_after) =
+            match Anchor::new(self.insertbefore.as_deref(), self.insertafter.as_deref())? {
+                Anchor::Start => return Ok(0),
+                Anchor::End => return Ok(lines.len()),
+                Anchor::Before(pattern) => (pattern, false),
+                Anchor::After(pattern) => (pattern, true),
+            };
+        let anchor = if spans_lines(pattern.0.as_str()) {
+            let text = codec::to_bytes(document.text());
+            let found = pattern.0.search(&text).or_fail(|| "Could not search the file".into())?;
+            let edge = found.map(|it| if is_after { it.range.end } else { it.range.start });
+            edge.map(|edge| text[..edge].iter().filter(|&&byte| byte == b'\n').count())
+        } else {
+            positions(lines, |line| pattern.is_in(line))?.last().copied()
+        };
+        Ok(anchor.map_or(lines.len(), |anchor| lines.len().min(anchor + usize::from(is_after))))
+    }
+}
+
+/// Here, unlike in `lineinfile`, a carriage return by itself ends a line too.
+fn lines(text: &str) -> Vec<&str> {
+    let ends = text.match_indices(['\r', '\n']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+    let mut start = 0;
+    let ends = ends.map(|(at, _)| at + 1).chain([text.len()]);
+    ends.map(|end| &text[replace(&mut start, end)..end]).filter(|line| !line.is_empty()).collect()
+}
+
+/// With `m` among the flags that it opens with, a pattern is matched against the whole file.
+fn spans_lines(pattern: &str) -> bool {
+    let group = pattern.trim_start().strip_prefix("(?").and_then(|rest| rest.split_once(')'));
+    group.is_some_and(|(flags, rest)| {
+        flags.chars().all(char::is_alphabetic) && (flags.contains('m') || spans_lines(rest))
+    })
+}

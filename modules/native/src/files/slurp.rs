@@ -1,0 +1,54 @@
+//! `slurp`: a file's content, in base64.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use machine::paths;
+use wire::arguments;
+use wire::module::{Outcome, Result, Stop};
+
+use crate::context::Context;
+use crate::module::Run;
+
+/// The content travels in the result, which has to fit in one frame.
+const LARGEST: u64 = 128 << 20;
+
+arguments! {
+    pub struct Slurp {
+        src | path: PathBuf,
+    }
+}
+
+impl Run for Slurp {
+    fn run(self, context: &Context) -> Result<Outcome> {
+        let content = read(&self.src)
+            .map_err(|error| Stop::failed(unreadable(context, &self.src, &error)))?;
+        Ok(Outcome::new(false)
+            .with("content", BASE64_STANDARD.encode(content))
+            .with("source", paths::text(&self.src))
+            .with("encoding", "base64"))
+    }
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut content = Vec::new();
+    if File::open(path)?.take(LARGEST + 1).read_to_end(&mut content)? as u64 > LARGEST {
+        let limit = LARGEST >> 20;
+        return Err(io::Error::other(format!("it is larger than {limit} MiB, so use fetch")));
+    }
+    Ok(content)
+}
+
+/// Since 2.19 the message starts with a capital.
+pub(super) fn unreadable(context: &Context, path: &Path, error: &io::Error) -> String {
+    let (problem, cause) = match error.kind() {
+        ErrorKind::NotFound => ("File not found", String::new()),
+        ErrorKind::PermissionDenied => ("File is not readable", String::new()),
+        ErrorKind::IsADirectory => ("Source is a directory and must be a file", String::new()),
+        _ => ("Unable to slurp file", format!(": {}", paths::reason(error))),
+    };
+    let problem = if context.is_2_18() { problem.to_lowercase() } else { problem.into() };
+    format!("{problem}: {}{cause}", path.display())
+}

@@ -1,0 +1,114 @@
+//! The native modules, by family, and the one way to run them.
+
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
+mod commands;
+pub mod context;
+mod facts;
+mod files;
+#[cfg(test)]
+mod manual;
+mod module;
+mod network;
+mod packages;
+pub mod printed;
+pub mod process;
+pub mod roll;
+mod support;
+mod syslog;
+mod system;
+
+#[cfg(test)]
+mod tests;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use machine::paths::expand_path;
+use serde_json::json;
+use wire::arguments::{Checked, Secrets, hide_url_passwords};
+use wire::invocation::Invocation;
+use wire::module::{Object, Outcome, Reply, Result, Stop, cause};
+
+use crate::context::Context;
+use crate::module::Module;
+use crate::support::description::describe_named_file;
+
+const FAMILIES: [&[Module]; 6] = [
+    commands::MODULES,
+    files::MODULES,
+    facts::MODULES,
+    packages::MODULES,
+    system::MODULES,
+    network::MODULES,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Module> {
+    FAMILIES.into_iter().flatten()
+}
+
+/// The module that a short or fully qualified name reaches.
+pub fn find(name: &str) -> Option<&'static Module> {
+    all().find(|module| module.answers_to(name))
+}
+
+pub fn run(context: &Context) -> Reply {
+    let invocation = context.invocation;
+    let Some(module) = find(&invocation.module) else {
+        return Reply::Declined(format!("there is no native module '{}'", invocation.module));
+    };
+    let arguments = invocation.arguments.clone();
+    let Checked { mut values, secrets, mut warnings, verdict } =
+        (module.spec)().check(&invocation.module, arguments, &|path| {
+            expand_path(path, &invocation.environment)
+        });
+    let mut result = match verdict.and_then(|()| execute(module, context, &values, &secrets)) {
+        Ok(Outcome { changed, mut keys }) => {
+            keys.insert("changed".into(), changed.into());
+            keys
+        }
+        Err(Stop::Failed { message, mut keys }) => {
+            keys.entry("changed").or_insert(false.into());
+            keys.insert("failed".into(), true.into());
+            keys.insert("msg".into(), message.into());
+            keys
+        }
+        Err(Stop::Declined { reason }) => return Reply::Declined(reason),
+    };
+    describe_named_file(&mut result);
+    warnings.extend(context.take_warnings());
+    if !warnings.is_empty() {
+        result.insert("warnings".into(), warnings.into());
+    }
+    // What an action passes to its module is not the user's, and can be long.
+    values.retain(|name, _| !name.starts_with('_'));
+    values.values_mut().for_each(hide_url_passwords);
+    result.insert("invocation".into(), json!({ "module_args": values }));
+    result.values_mut().for_each(|value| secrets.mask(value));
+    Reply::Result(result)
+}
+
+fn execute(
+    module: &Module,
+    context: &Context,
+    values: &Object,
+    secrets: &Secrets,
+) -> Result<Outcome> {
+    if context.check_mode() && !module.supports_check_mode {
+        let message = format!("remote module ({}) does not support check mode", module.name);
+        return Ok(Outcome::new(false).with("skipped", true).with("msg", message));
+    }
+    let run = || {
+        syslog::record(module, context.invocation, values, secrets);
+        (module.run)(context, values.clone())
+    };
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+        Err(Stop::failed(format!("the module {} panicked: {}", module.name, cause(&*panic))))
+    })
+}
+
+/// Whether the module may find, once it runs, that it cannot do its work.
+pub fn may_decline(invocation: &Invocation) -> bool {
+    let is_command = commands::MODULES.iter().any(|it| it.name == invocation.module);
+    invocation.python.is_none() && !is_command
+}

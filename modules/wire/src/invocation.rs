@@ -1,0 +1,61 @@
+//! What a module is asked to do.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::module::Object;
+
+/// The name under which a user's own program is run as a module.
+pub const LIBRARY_MODULE: &str = "library_module";
+
+/// The task's `environment`, which `$NAME` in a path sees before the agent's own.
+pub type Environment = BTreeMap<String, String>;
+
+/// A request to run a module. It crosses the wire, and is handed to a job's supervisor.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Invocation {
+    /// The module's short name, such as `copy`.
+    pub module: String,
+    pub arguments: Object,
+    /// The task's `environment`, for every process that the module starts.
+    pub environment: Environment,
+    pub check_mode: bool,
+    pub diff: bool,
+    pub no_log: bool,
+    /// How the host logs this run, if it is to.
+    pub syslog: Option<Syslog>,
+    pub verbosity: u8,
+    /// The shell for `shell` tasks, if it is not `/bin/sh`.
+    pub shell: Option<String>,
+    /// The setting `remote_tmp`, unexpanded, if the user has given it.
+    pub remote_tmp: Option<String>,
+    /// The host's Python, if the user has named one.
+    pub interpreter: Option<String>,
+    /// The release of ansible-core whose messages to give, such as `2.19.15`.
+    pub ansible_version: String,
+    /// Whether it runs as a background job.
+    pub in_job: bool,
+    /// The controller's files that this run may read, and no others.
+    pub attachments: Vec<Attachment>,
+    /// Set for the bridge's work, which takes the place of a native module.
+    pub python: Option<crate::python::Request>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Syslog {
+    /// The module as Ansible would call it, such as `ansible.legacy.copy`.
+    pub name: String,
+    /// Such as `LOG_USER`.
+    pub facility: String,
+}
+
+/// A file on the controller, described so that a host that has it already need not ask for it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attachment {
+    pub name: String,
+    pub size: u64,
+    pub sha1: String,
+    /// The content of a small file, sent along to save a round trip.
+    pub inline: Option<serde_bytes::ByteBuf>,
+}

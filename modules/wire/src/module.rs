@@ -1,0 +1,96 @@
+//! How a module answers.
+
+use std::any::Any;
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+/// A JSON object: a module's arguments, or its result.
+pub type Object = serde_json::Map<String, Json>;
+
+pub type Result<T> = std::result::Result<T, Stop>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    /// The task's result, be it a success or a failure.
+    Result(Object),
+    /// Why no native module can do this. Nothing has changed.
+    Declined(String),
+}
+
+/// The result of a module that did its work.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Outcome {
+    pub changed: bool,
+    pub keys: Object,
+}
+
+impl Outcome {
+    pub fn new(changed: bool) -> Self {
+        Self { changed, keys: Object::new() }
+    }
+
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.set(key, value);
+        self
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Serialize) {
+        self.keys.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
+    }
+
+    /// A failure that carries the keys gathered so far.
+    pub fn into_failure(self, message: impl Into<String>) -> Stop {
+        Stop::Failed { message: message.into(), keys: self.keys }
+    }
+}
+
+/// Why a module ended without an [`Outcome`].
+#[derive(Clone, Debug)]
+pub enum Stop {
+    Failed {
+        message: String,
+        keys: Object,
+    },
+    /// The module does not implement these arguments, and has changed nothing.
+    Declined {
+        reason: String,
+    },
+}
+
+impl Stop {
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self::Failed { message: message.into(), keys: Object::new() }
+    }
+
+    pub fn declined(reason: impl Into<String>) -> Self {
+        Self::Declined { reason: reason.into() }
+    }
+
+    /// Adds a key, such as `rc`, to a failure's result.
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        if let Self::Failed { keys, .. } = &mut self {
+            keys.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
+        }
+        self
+    }
+}
+
+/// Turns any error into a failure that says what was being done.
+pub trait OrFail<T> {
+    fn or_fail(self, doing: impl FnOnce() -> String) -> Result<T>;
+}
+
+impl<T, E: Display> OrFail<T> for std::result::Result<T, E> {
+    fn or_fail(self, doing: impl FnOnce() -> String) -> Result<T> {
+        self.map_err(|error| Stop::failed(format!("{}: {error}", doing())))
+    }
+}
+
+/// What a caught panic says.
+pub fn cause(panic: &dyn Any) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no reason was given")
+}
