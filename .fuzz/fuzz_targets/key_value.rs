@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use dsl::playbook::key_value::{parse, parse_command};
+use dsl::parser::key_value::{parse, parse_command};
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
     for arguments in [parse(&line.into()), parse_command(&line.into())].iter().flatten() {

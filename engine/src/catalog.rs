@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::Text;
 
 use crate::actions;
@@ -48,10 +48,10 @@ impl Catalog {
 fn is_native(name: &str) -> bool {
     actions::find(name).is_some()
         || native::find(name).is_some()
-        || dsl::playbook::STRUCTURAL.contains(&short_name(name))
+        || dsl::parser::STRUCTURAL.contains(&short_name(name))
 }
 
-impl dsl::playbook::Catalog for Catalog {
+impl dsl::parser::Catalog for Catalog {
     fn check(&self, module: &str, collections: &[Text]) -> Result<(), String> {
         self.route(module, collections).map(drop)
     }

@@ -6,9 +6,8 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use dsl::diagnostic::{Diagnostic, Span};
-use dsl::graph::NodeId;
 use dsl::map;
-use dsl::playbook::Origin;
+use dsl::model::{NodeId, Origin};
 use dsl::value::{Map, Text, Value};
 use wire::output::Stream;
 

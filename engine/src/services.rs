@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::loader::Loader;
-use dsl::playbook::Written;
+use dsl::model::Written;
 use dsl::settings::Settings;
 
 use crate::catalog::Catalog;

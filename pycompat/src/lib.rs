@@ -8,6 +8,7 @@ pub mod configparser;
 pub mod fnmatch;
 pub mod glob;
 pub mod json;
+pub mod literal;
 pub mod path;
 pub mod regex;
 pub mod repr;

@@ -1,5 +1,7 @@
 //! The parts of `os.path` that work on text alone.
 
+use std::path::{Component, Path, PathBuf};
+
 /// The directory and the last component. A trailing slash leaves the component empty.
 pub fn split(path: &str) -> (&str, &str) {
     split_at_last(path, &['/'])
@@ -59,6 +61,19 @@ pub fn normpath(path: &str) -> String {
     } else {
         root.to_owned() + &parts.join("/")
     }
+}
+
+/// [`normpath`] for a `Path`: drops `.` and resolves `..`, without a look at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match (component, normal.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = normal.pop(),
+            _ => normal.push(component),
+        }
+    }
+    normal
 }
 
 /// Both paths must be absolute.

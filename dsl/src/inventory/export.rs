@@ -12,7 +12,7 @@ use super::{GroupId, HostId, Inventory};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::map;
 use crate::settings::Compat;
-use crate::template::ansible::{JsonStyle, YamlStyle, write_json, write_yaml};
+use crate::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use crate::value::{ListMerge, Map, Trust, Value, merge};
 
 /// A graph repeats a group under each of its parents, so it can outgrow any inventory.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
+use pycompat::path::normalize;
 
 /// The most that [`Files::read`] holds in memory. A file that is only copied is never read by it.
 pub const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -66,17 +67,4 @@ impl Files for MemoryFiles {
             contents.keys().filter_map(|file| file.strip_prefix(&folder).ok()?.iter().next());
         Ok(names.dedup().map(|name| path.join(name)).collect())
     }
-}
-
-/// Python's `os.path.normpath`: drops `.` and resolves `..`, without a look at the disk.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match (component, normal.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => _ = normal.pop(),
-            _ => normal.push(component),
-        }
-    }
-    normal
 }

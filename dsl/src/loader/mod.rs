@@ -2,7 +2,6 @@
 
 mod decode;
 mod files;
-mod warnings;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -18,8 +17,7 @@ use crate::yaml::{self, Node};
 
 use decode::without_layout;
 pub use decode::{decode_ini, decode_password, vault_text};
-pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles, normalize};
-pub use warnings::Warnings;
+pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles};
 
 const DUPLICATE_KEYS: Setting = Setting {
     env: &["ANSIBLE_DUPLICATE_YAML_DICT_KEY"],

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use pycompat::codec::to_path;
-
-use crate::loader::normalize;
+use pycompat::path::normalize;
 
 #[derive(Clone, Debug)]
 pub struct Environment {

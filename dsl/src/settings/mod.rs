@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::loader::{Warnings, normalize};
+use pycompat::path::normalize;
+
+use crate::diagnostic::{Diagnostic, Result, Source, Warnings};
 use crate::spelling::unquote;
 use crate::value::MapMerge;
 use config_file::ConfigFile;
@@ -33,6 +34,20 @@ pub enum Compat {
     V2_18,
     #[default]
     V2_19,
+}
+
+impl Diagnostic {
+    /// With the label, and the words for its place, that tools look for in each release's errors.
+    pub fn render_as_error(&self, compat: Compat) -> String {
+        let place = self.span.as_ref().map(|span| {
+            let (path, (line, column)) = (span.source.path.display(), span.line_and_column());
+            format!("\nThe error appears to be in '{path}': line {line}, column {column}.")
+        });
+        match compat {
+            Compat::V2_19 => format!("[ERROR]: {}", self.render()),
+            Compat::V2_18 => format!("ERROR! {}{}", self.render(), place.unwrap_or_default()),
+        }
+    }
 }
 
 impl FromStr for Compat {

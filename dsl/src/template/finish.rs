@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::eval::is_callable;
 use super::legacy::Class;
 use super::live::Live;
 use super::{Error, Result, limits, memory, session};
@@ -144,7 +143,7 @@ impl<'a> Finisher<'a> {
         }
         let refused = match object.type_name() {
             // Most often this is `d.items` or `d.keys`, meant as an entry.
-            _ if is_callable(object) => Some("method"),
+            _ if object.is_callable() => Some("method"),
             // Their text says what they are, not what they hold.
             name @ ("Cycler" | "Namespace" | "range") => Some(name),
             _ => None,

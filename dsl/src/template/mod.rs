@@ -1,8 +1,9 @@
 //! Jinja templates, with the values and the text that Ansible gives.
 //!
 //! `compile` has minijinja parse a template and rewrites the result into a tree of our own, which
-//! `eval` runs. `python` holds the operators and methods, `jinja` and `ansible` the filters and
-//! tests.
+//! `eval` runs. `python` holds the operators and methods, `formats` writes JSON and YAML, and
+//! `jinja` and `ansible` hold the filters and tests. The folders depend one way. The files beside
+//! them are what a render shares, and it recurses through those: a value that is read is rendered.
 
 pub mod ansible;
 mod compile;
@@ -13,6 +14,7 @@ mod dispatch;
 mod error;
 mod eval;
 mod finish;
+pub mod formats;
 mod function;
 mod jinja;
 mod legacy;
@@ -20,6 +22,7 @@ pub mod limits;
 mod live;
 mod long_range;
 mod memory;
+mod names;
 mod objects;
 mod python;
 mod reads;

@@ -48,6 +48,10 @@ impl Object for Method {
         "builtin_function_or_method"
     }
 
+    fn is_callable(&self) -> bool {
+        true
+    }
+
     fn repr(&self) -> String {
         format!("<built-in method {} of {} object>", self.function.name, self.owner.type_name())
     }

@@ -119,6 +119,11 @@ impl Value {
         self.as_text().map(Text::as_str)
     }
 
+    /// Python's `str`. A string keeps its trust.
+    pub fn to_text(&self) -> Text {
+        self.as_text().cloned().unwrap_or_else(|| self.to_string().into())
+    }
+
     /// An int of up to 128 bits, or a bool, which Python counts as one.
     pub fn as_int(&self) -> Option<i128> {
         match self {
@@ -165,6 +170,41 @@ impl Value {
     /// The entry of a map.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
+    }
+
+    /// A map or a view.
+    pub(crate) fn is_mapping(&self) -> bool {
+        matches!(self, Self::Map(_) | Self::View(_))
+    }
+
+    /// The entries of a map or a view.
+    pub(crate) fn entries(&self) -> Option<Arc<Map>> {
+        match self {
+            Self::Map(map) => Some(map.clone()),
+            Self::View(view) => {
+                let entry = |key: Text| view.get(&key).map(|item| (key.into(), item));
+                Some(Arc::new(view.keys().into_iter().filter_map(entry).collect()))
+            }
+            _ => None,
+        }
+    }
+
+    /// One entry of a map or a view, without reading the others.
+    pub(crate) fn entry(&self, key: &Self) -> Option<Self> {
+        match self {
+            Self::Map(map) => map.get(key).cloned(),
+            Self::View(view) => view.get(key.as_str()?),
+            _ => None,
+        }
+    }
+
+    /// The vault text behind a `!vault` value, whether or not it has been decrypted.
+    pub(crate) fn vault_text(&self) -> Option<&str> {
+        match self {
+            Self::Encrypted(secret) => Some(secret.ciphertext()),
+            Self::Str(text) => text.vault_source(),
+            _ => None,
+        }
     }
 
     /// Python's `bool(value)`.

@@ -32,6 +32,10 @@ pub trait Object: Any + fmt::Debug + Send + Sync {
         true
     }
 
+    fn is_callable(&self) -> bool {
+        false
+    }
+
     /// Whether a different object counts as equal to this one.
     fn equals(&self, _other: &dyn Object) -> bool {
         false
@@ -41,6 +45,10 @@ pub trait Object: Any + fmt::Debug + Send + Sync {
 impl Value {
     pub(crate) fn object(object: impl Object) -> Self {
         Self::Object(Arc::new(object))
+    }
+
+    pub(crate) fn is_callable(&self) -> bool {
+        matches!(self, Self::Object(object) if object.is_callable())
     }
 
     pub(crate) fn as_object<T: Object>(&self) -> Option<&T> {

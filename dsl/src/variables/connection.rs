@@ -1,7 +1,7 @@
 //! The connection variables that a task can read although nobody has set them.
 
 use super::precedence::Layers;
-use crate::playbook::Keyword;
+use crate::model::Keyword;
 use crate::template::Variables;
 use crate::value::{Text, Value};
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Subject;
 use super::hostvars::HostVars;
 use super::precedence::{Layers, Place};
-use crate::playbook::Role;
+use crate::model::Role;
 use crate::value::{Text, Value};
 
 /// Every name that [`Layers::magic`] may work out.

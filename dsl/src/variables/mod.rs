@@ -2,21 +2,20 @@
 
 mod connection;
 mod facts;
+mod files;
 mod hostvars;
 mod magic;
-mod play;
 mod precedence;
 
 use std::sync::Arc;
 
+use crate::model::{PlayVariables, Scope};
 pub use facts::{HostState, Provenance};
-pub use play::PlayVariables;
 use precedence::Layers;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::{HostId, Inventory};
 use crate::loader::Loader;
-use crate::playbook::Scope;
 use crate::template::{Renderer, Templates};
 use crate::value::{Map, MapMerge, Text};
 
@@ -44,7 +43,7 @@ pub struct World {
     hosts: imbl::Vector<Arc<HostState>>,
     /// What `hostvars` shows in place of `hosts` while a loop runs.
     hosts_before_loop: Option<imbl::Vector<Arc<HostState>>>,
-    seen_files: Arc<play::SeenFiles>,
+    seen_files: Arc<files::SeenFiles>,
 }
 
 /// Whose variables are wanted.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::facts::Assignments;
-use super::play::FileEntry;
-use super::{HostState, PlayVariables, Subject, World};
+use super::files::FileEntry;
+use super::{HostState, Subject, World};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::playbook::{Role, Scope, Written};
+use crate::model::{PlayVariables, Role, Scope, Written};
 use crate::template::{Error, Renderer, Variables};
 use crate::value::{Map, Text, Value, winner};
 

@@ -1,7 +1,8 @@
 //! What a task changes in the state of the run. Only the controller's own code makes these.
 
 use dsl::inventory::HostId;
-use dsl::playbook::{IncludeRequest, Meta};
+use dsl::model::Meta;
+use dsl::parser::IncludeRequest;
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World};
 

@@ -10,7 +10,7 @@ mod step;
 mod syslog;
 mod system;
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::Map;
 use futures_util::future::BoxFuture;
 

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use dsl::inventory::HostId;
 use dsl::loader::Loader;
-use dsl::playbook::{Keyword, Keywords, Task, short_name};
+use dsl::model::{Keyword, Keywords, PlayVariables, Task};
 use dsl::settings::{Setting, Settings};
+use dsl::spelling::short_name;
 use dsl::template::{Renderer, Whose};
 use dsl::value::{Map, Text, Value};
-use dsl::variables::{PlayVariables, Subject, World};
+use dsl::variables::{Subject, World};
 use wire::arguments::Field;
 use wire::invocation::Invocation;
 use wire::module::Reply;

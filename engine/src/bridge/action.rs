@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dsl::map;
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
 use pycompat::codec::to_path;

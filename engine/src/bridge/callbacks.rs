@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
-use dsl::playbook::Origin;
+use dsl::model::Origin;
 use dsl::settings::Setting;
 use dsl::template::Result;
 use dsl::value::{Map, Value};

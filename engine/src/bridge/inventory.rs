@@ -6,8 +6,8 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::{Entity, GroupId, Inventory, Offer, PluginCache, Stage};
 use dsl::loader::Loader;
 use dsl::map;
-use dsl::playbook::short_name;
 use dsl::settings::Setting;
+use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 
 use super::conversation::Access;

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use dsl::graph::{Node, NodeId};
-use dsl::playbook::Task;
+use dsl::model::{Node, NodeId, Task};
 
 use super::{Survey, handlers, jobs};
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use dsl::diagnostic::{Diagnostic, Span};
-use dsl::graph::NodeId;
-use dsl::playbook::{Action, IncludeKind, Keyword, Task};
+use dsl::model::{Action, IncludeKind, Keyword, NodeId, Task};
 use dsl::value::Value;
 
 use super::findings::{Severity, narrowed};

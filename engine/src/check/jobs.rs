@@ -1,7 +1,7 @@
 //! Background jobs, and the tasks that wait for them.
 
 use dsl::diagnostic::Diagnostic;
-use dsl::playbook::{Keyword, Task};
+use dsl::model::{Keyword, Task};
 
 use super::findings::narrowed;
 use super::templates::variables_of;

@@ -1,7 +1,7 @@
 //! Whether a task's module takes what the task gives it, and whether it is native.
 
 use dsl::diagnostic::{Diagnostic, closest};
-use dsl::playbook::{Action, Keyword, Task};
+use dsl::model::{Action, Keyword, Task};
 use wire::arguments::Spec;
 
 use super::Findings;

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use dsl::diagnostic::Result;
-use dsl::graph::{Node, NodeId};
-use dsl::playbook::{Action, IncludeRequest, Origin, Play, Refusal, Task};
+use dsl::model::{Action, Node, NodeId, Origin, Play, Task};
+use dsl::parser::{IncludeRequest, Refusal};
 use dsl::value::{Map, Value};
 
 use crate::run::Run;
 
 /// The options of an include that say which tasks it brings.
-const CHOOSING: &[&str] = &[dsl::playbook::key_value::FREE_FORM, "file", "name", "role"];
+const CHOOSING: &[&str] = &[dsl::parser::key_value::FREE_FORM, "file", "name", "role"];
 
 pub struct Survey {
     pub play: Play,

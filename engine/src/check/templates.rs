@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Source, Span, closest};
-use dsl::playbook::{Keyword, Task, short_name};
+use dsl::model::{Keyword, Task};
+use dsl::spelling::short_name;
 use dsl::template::{self, FunctionKind, Names, NoPlugins, Plugins, Renderer, Syntax};
 use dsl::value::{Text, Value};
 use dsl::variables::Subject;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 use native::may_decline;
 use tokio::time::{Instant, sleep, timeout};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dsl::diagnostic::Span;
-use dsl::playbook::{Keyword, Origin, Task, Written};
+use dsl::model::{Keyword, Origin, Task, Written};
 use dsl::value::Value;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -7,7 +7,7 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
-use dsl::playbook::Scope;
+use dsl::model::Scope;
 use dsl::template::{Reads, Renderer, Whose};
 use dsl::value::Value;
 use dsl::variables::Subject;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
-use dsl::playbook::Task;
+use dsl::model::Task;
 use dsl::value::Text;
 
 use crate::actions::Effect;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use dsl::playbook::{IncludeRequest, Meta};
+use dsl::model::Meta;
+use dsl::parser::IncludeRequest;
 use dsl::value::{Map, Text};
 use dsl::variables::Provenance;
 use serde::{Deserialize, Serialize};

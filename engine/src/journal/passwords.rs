@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use dsl::playbook::Task;
+use dsl::model::Task;
 use dsl::template::Recorder;
 use dsl::value::{Map, Text, Value};
 

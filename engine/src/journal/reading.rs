@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use dsl::playbook::Meta;
+use dsl::model::Meta;
 use dsl::vault::Vault;
 
 use super::format::{Entry, Guard, News, Reason, StepEnd, StepId};

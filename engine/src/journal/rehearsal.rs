@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use dsl::graph::NodeId;
+use dsl::model::NodeId;
 use dsl::value::Text;
 
 use super::Journal;

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use dsl::graph::NodeId;
 use dsl::inventory::HostId;
+use dsl::model::NodeId;
 use dsl::template::Recorder;
 
 use super::format::{Detail, Entry, Guard, Reason, StepEnd, StepId};

@@ -1,7 +1,8 @@
 //! The `csvfile` lookup.
 
 use csv::StringRecord;
-use dsl::playbook::key_value::{self, FREE_FORM};
+use dsl::parser::key_value;
+use dsl::parser::key_value::FREE_FORM;
 use dsl::template::Result;
 use dsl::value::Value;
 

@@ -25,7 +25,7 @@ pub fn first_found(request: &Request) -> Result<Vec<Value>> {
         subfolder => first_in(subfolder),
     };
     match found {
-        Some(path) => Ok(vec![dsl::loader::normalize(&path).as_path().into()]),
+        Some(path) => Ok(vec![pycompat::path::normalize(&path).as_path().into()]),
         None if skips => Ok(Vec::new()),
         None => Err("No file was found when using first_found.".into()),
     }

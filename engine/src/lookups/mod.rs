@@ -21,7 +21,7 @@ mod waiting;
 
 use std::sync::Arc;
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::template::{ErrorKind, Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
 

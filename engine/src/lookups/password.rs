@@ -5,7 +5,8 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use dsl::playbook::key_value::{self, FREE_FORM};
+use dsl::parser::key_value;
+use dsl::parser::key_value::FREE_FORM;
 use dsl::template::ansible::{HashOptions, HashScheme, Random};
 use dsl::template::{Outside, Recorder, Result, deadline, limits};
 use dsl::value::{Map, Text, Value};

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use dsl::loader::normalize;
 use dsl::template::{Recorder, Renderer};
 use itertools::Itertools;
 use pycompat::codec::to_path;
+use pycompat::path::normalize;
 
 /// The first file or folder that `name` stands for, or else every place that was tried.
 /// `subfolder` is `files`, `templates` or `vars`, or empty for none.

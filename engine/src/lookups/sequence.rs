@@ -1,6 +1,6 @@
 //! The `sequence` lookup.
 
-use dsl::playbook::key_value;
+use dsl::parser::key_value;
 use dsl::template::{Result, limits, percent_format};
 use dsl::value::{Map, Text, Value};
 use pycompat::regex::{Flags, Regex};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::Loader;
-use dsl::playbook::key_value;
+use dsl::parser::key_value;
 use dsl::value::{ListMerge, Map, Text, Value, merge};
 
 /// Each argument is `@file`, JSON or YAML in braces, or `name=value` words. The later one wins.

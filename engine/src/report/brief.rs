@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::Value;
 
 use super::diff;

@@ -1,9 +1,9 @@
 //! A task's result as text.
 
 use dsl::diagnostic::Result;
-use dsl::playbook::short_name;
 use dsl::settings::{Compat, Setting, Settings};
-use dsl::template::ansible::{JsonStyle, YamlStyle, write_json, write_yaml};
+use dsl::spelling::short_name;
+use dsl::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
 use itertools::Itertools;
 use pycompat::codec::shown;

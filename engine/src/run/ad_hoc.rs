@@ -1,8 +1,8 @@
 //! An ad hoc command, as the playbook of one task that it stands for.
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::playbook::short_name;
 use dsl::settings::Setting;
+use dsl::spelling::short_name;
 use serde_json::{Value as Json, json};
 
 use super::{Playbook, Run};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
-use dsl::playbook::Play;
+use dsl::model::Play;
 use futures_util::future::OptionFuture;
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;

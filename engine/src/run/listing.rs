@@ -1,7 +1,7 @@
 //! `--syntax-check`, `--list-hosts`, `--list-tasks` and `--list-tags`.
 
 use dsl::diagnostic::Result;
-use dsl::playbook::{Origin, Play, TagSelection, Task};
+use dsl::model::{Origin, Play, TagSelection, Task};
 use dsl::value::Value;
 use itertools::Itertools;
 

@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dsl::diagnostic::{Category, Diagnostic, Result};
-use dsl::playbook::{Parser, Play};
+use dsl::model::Play;
+use dsl::parser::Parser;
 use dsl::variables::World;
 use itertools::Itertools;
 

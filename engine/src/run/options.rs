@@ -2,7 +2,8 @@
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
-use dsl::playbook::{ParserOptions, TagSelection};
+use dsl::model::TagSelection;
+use dsl::parser::ParserOptions;
 use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::{Map, Value};
 use dsl::variables::Constants;

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::playbook::Play;
+use dsl::model::Play;
 use dsl::template::ansible::{HashOptions, HashScheme};
 use dsl::value::{Text, Trust, Value};
 use dsl::variables::Subject;

@@ -1,6 +1,6 @@
 //! The hosts on which a queued run waits for its turn, before its first task.
 
-use dsl::playbook::Play;
+use dsl::model::Play;
 use dsl::template::Renderer;
 use dsl::variables::Subject;
 

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use dsl::diagnostic::Diagnostic;
-use dsl::graph::NodeId;
 use dsl::inventory::HostId;
-use dsl::playbook::Task;
+use dsl::model::{NodeId, Task};
 use dsl::value::Text;
 use dsl::variables::Subject;
 use indexmap::IndexMap;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::graph::NodeId;
 use dsl::inventory::HostId;
 use dsl::map;
-use dsl::playbook::{IncludeRequest, Refusal};
+use dsl::model::NodeId;
+use dsl::parser::{IncludeRequest, Refusal};
 use dsl::value::Value;
 
 use super::rounds::Round;

@@ -2,7 +2,7 @@
 
 use dsl::diagnostic::Result;
 use dsl::inventory::{HostId, Inventory};
-use dsl::playbook::Meta;
+use dsl::model::Meta;
 
 use super::plan::Roster;
 use super::{Command, Ending, Pace, Strategy};

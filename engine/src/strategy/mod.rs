@@ -21,9 +21,9 @@ mod walker;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use dsl::diagnostic::Diagnostic;
-use dsl::graph::NodeId;
 use dsl::inventory::{HostId, Inventory};
-use dsl::playbook::{Parser, Play};
+use dsl::model::{NodeId, Play};
+use dsl::parser::Parser;
 use indexmap::IndexMap;
 
 use handlers::HandlerIndex;

@@ -1,9 +1,9 @@
 //! What is settled before a play starts: its hosts, their batches, and how they are paced.
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::graph::{Cursor, NodeId};
 use dsl::inventory::{HostId, Inventory, Limit};
-use dsl::playbook::{Keyword, Origin, Play, TagSelection, Task, Written, short_name};
+use dsl::model::{Cursor, Keyword, NodeId, Origin, Play, TagSelection, Task, Written};
+use dsl::spelling::short_name;
 use dsl::template::Renderer;
 use dsl::value::Value;
 use dsl::variables::{Subject, World};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dsl::inventory::HostId;
 use dsl::map;
-use dsl::playbook::{Keyword, Task};
+use dsl::model::{Keyword, Task};
 use dsl::value::{Map, Trust, Value};
 use dsl::variables::Provenance;
 

@@ -5,9 +5,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::graph::NodeId;
 use dsl::inventory::HostId;
-use dsl::playbook::{Action, IncludeKind, Keyword, Origin, Task};
+use dsl::model::{Action, IncludeKind, Keyword, NodeId, Origin, Task};
 use dsl::settings::Compat;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Text;

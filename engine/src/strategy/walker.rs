@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use dsl::graph::{Cursor, Graph, Guard, Node, NodeId, Place};
-use dsl::playbook::{Origin, Play, Role, RoleIdentity, Task};
+use dsl::model::{
+    Cursor, Graph, Guard, Node, NodeId, Origin, Place, Play, Role, RoleIdentity, Task,
+};
 use dsl::value::Text;
 
 use super::plan::Start;

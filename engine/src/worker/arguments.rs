@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
-use dsl::playbook::{Keyword, Scope, Task, key_value};
+use dsl::model::{Keyword, Scope, Task};
+use dsl::parser::key_value;
 use dsl::settings::Compat;
 use dsl::template::{Error, ErrorKind, Renderer, spelled_collection};
 use dsl::value::{Map, Value};

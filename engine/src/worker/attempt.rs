@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
-use dsl::playbook::key_value::FREE_FORM;
-use dsl::playbook::{IncludeRequest, Keyword, Meta};
+use dsl::model::{Keyword, Meta};
+use dsl::parser::IncludeRequest;
+use dsl::parser::key_value::FREE_FORM;
 use dsl::settings::Compat;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Value;

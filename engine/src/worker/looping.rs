@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
-use dsl::playbook::{Keyword, Loop, LoopControl, Written};
+use dsl::model::{Keyword, Loop, LoopControl, Written};
 use dsl::template::{self, ErrorKind, Renderer, deadline};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World, check_name};

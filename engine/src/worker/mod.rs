@@ -16,10 +16,10 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
-use dsl::playbook::Task;
+use dsl::model::{PlayVariables, Task};
 use dsl::template::deadline;
 use dsl::value::Map;
-use dsl::variables::{PlayVariables, World};
+use dsl::variables::World;
 
 pub(crate) use arguments::module_defaults;
 pub(crate) use pool::Pool;

@@ -6,7 +6,9 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-use dsl::playbook::{self, Keyword, LoopControl};
+use dsl::model;
+use dsl::model::{Keyword, LoopControl};
+use dsl::spelling::short_name;
 use dsl::template::{Reads, Recorder};
 use dsl::value::Map;
 use dsl::variables::Subject;
@@ -50,10 +52,10 @@ pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
     let task = &pass.dispatch.task;
     let is_one_call = |name: &str| match crate::actions::find(name) {
         Some(action) => matches!(action.name, "copy" | "template"),
-        None => !RETURN_FACTS.contains(&playbook::short_name(name)),
+        None => !RETURN_FACTS.contains(&short_name(name)),
     };
     let route = || pass.services.catalog.route(&task.action_name, &task.scope.collections());
-    matches!(task.action, playbook::Action::Module)
+    matches!(task.action, model::Action::Module)
         && ![Async, DelegateTo, Retries, Timeout, Until]
             .into_iter()
             .any(|keyword| task.keywords().has(keyword))

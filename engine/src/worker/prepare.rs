@@ -5,12 +5,12 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use dsl::map;
-use dsl::playbook::{self, Keyword, Meta, Task, Written};
+use dsl::model::{Keyword, Meta, Task, Written};
 use dsl::settings::Compat;
 use dsl::template::{Renderer, Whose, deadline};
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
+use dsl::{map, model};
 
 use super::verdict::Verdict;
 use super::{Dispatch, arguments, attempt};
@@ -96,13 +96,13 @@ impl<'a> Pass<'a> {
     async fn run_on_executor(&self) -> Result<Verdict> {
         let task = &self.dispatch.task;
         let name = match task.action {
-            playbook::Action::Module => match self.delegate_name() {
+            model::Action::Module => match self.delegate_name() {
                 Ok(name) => name,
                 // `when: x is defined` may guard `delegate_to: "{{ x }}"`.
                 Err(fault) => return self.skipped()?.ok_or(fault),
             },
-            playbook::Action::Meta(_) => self.delegate_name().unwrap_or_default(),
-            playbook::Action::Include(_) => None,
+            model::Action::Meta(_) => self.delegate_name().unwrap_or_default(),
+            model::Action::Include(_) => None,
         };
         let delegated = name.map(|name| self.delegated_to(name)).transpose()?;
         let pass = delegated.as_ref().unwrap_or(self);
@@ -115,7 +115,7 @@ impl<'a> Pass<'a> {
     /// The verdict, if `when` does not hold.
     pub fn skipped(&self) -> Result<Option<Verdict>> {
         let task = &self.dispatch.task;
-        if let playbook::Action::Meta(Meta::Noop | Meta::RefreshInventory | Meta::ResetConnection) =
+        if let model::Action::Meta(Meta::Noop | Meta::RefreshInventory | Meta::ResetConnection) =
             task.action
         {
             if task.keywords().has(Keyword::When) {
@@ -124,7 +124,7 @@ impl<'a> Pass<'a> {
             return Ok(None);
         }
         let reason = match task.action {
-            playbook::Action::Meta(meta) => {
+            model::Action::Meta(meta) => {
                 let (meta, host) = (meta.name(), &self.dispatch.site.host);
                 format!("{meta} conditional evaluated to False, continuing execution for {host}")
                     .into()
@@ -132,7 +132,7 @@ impl<'a> Pass<'a> {
             _ => Cow::from("Conditional result was False"),
         };
         let skipped = |condition: &Written| {
-            if matches!(task.action, playbook::Action::Meta(_)) {
+            if matches!(task.action, model::Action::Meta(_)) {
                 self.services.events.note(2, format!("META: {reason}"));
             }
             Verdict::new(map! {
@@ -155,7 +155,7 @@ impl<'a> Pass<'a> {
             true => renderer.render(&(&task.action_name).into())?.to_string().into(),
             false => task.action_name.clone(),
         };
-        let is_module = matches!(task.action, playbook::Action::Module);
+        let is_module = matches!(task.action, model::Action::Module);
         if is_module {
             // These count only afterwards, but a mistake in one must stop the task before it runs.
             self.flag(Keyword::IgnoreErrors)?;
@@ -202,11 +202,11 @@ impl<'a> Pass<'a> {
 
     pub async fn carry_out(&self, step: Step) -> Result<Verdict> {
         let mut verdict = match &step.task.action {
-            playbook::Action::Module => {
+            model::Action::Module => {
                 attempt::until_done(self, &step).await.unwrap_or_else(Verdict::of_fault)
             }
-            playbook::Action::Include(_) => attempt::include(&step),
-            playbook::Action::Meta(meta) => attempt::meta(&step, *meta).await?,
+            model::Action::Include(_) => attempt::include(&step),
+            model::Action::Meta(meta) => attempt::meta(&step, *meta).await?,
         };
         verdict.delegate = step.delegate_label();
         if let Some(delegate) = &step.delegate
@@ -218,7 +218,7 @@ impl<'a> Pass<'a> {
             }
         }
         if matches!(verdict.status(), Status::Ok | Status::Changed)
-            && matches!(step.task.action, playbook::Action::Module)
+            && matches!(step.task.action, model::Action::Module)
         {
             verdict.notes.effects.extend(self.notifications()?.into_iter().map(Effect::Notify));
         }

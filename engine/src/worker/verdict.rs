@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::map;
-use dsl::playbook::{Keyword, short_name};
+use dsl::model::Keyword;
 use dsl::settings::Compat;
+use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
 
 use super::{Dispatch, Outcome};

@@ -9,8 +9,6 @@ mod random;
 mod secrets;
 mod text;
 
-pub(super) use formats::KeyOrder;
-pub use formats::{JsonStyle, YamlStyle, read_json, write_json, write_yaml};
 pub use random::Random;
 pub use secrets::{HashOptions, HashScheme};
 

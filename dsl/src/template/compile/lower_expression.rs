@@ -2,14 +2,15 @@
 
 use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, Spanned};
 use minijinja::value::ValueKind;
+use pycompat::literal;
 
 use super::lower::{Backslash, Lowered, Lowering, mistake};
 use super::respell::LONGEST_SHORT_NUMBER;
 use super::respell::real_name;
 use super::tree::{Argument, Expression, Passing};
-use super::{Form, Names, literal};
+use super::{Form, compile};
+use crate::template::dialect::Dialect;
 use crate::template::dispatch::{Callee, Kind};
-use crate::template::eval::is_global;
 use crate::template::limits::{self, MAX_EXPRESSION_DEPTH};
 use crate::template::objects::Blank;
 use crate::template::python::{Comparison, Operator};
@@ -122,7 +123,7 @@ impl Lowering<'_> {
 
     fn string(&mut self, it: &Spanned<ast::Const>) -> Lowered<Expression> {
         let mut text = String::new();
-        for content in literal::contents(self.written(it.span())) {
+        for content in literal_contents(self.written(it.span())) {
             let content = self.with_newlines(content);
             text += &match self.backslash {
                 Backslash::Itself => content,
@@ -132,7 +133,10 @@ impl Lowering<'_> {
             };
         }
         let text = Text::trusted(text);
-        if !self.embeds || !text.is_template() || Names::in_template(&text).is_err() {
+        if !self.embeds
+            || !text.is_template()
+            || compile(&text, &Form::Inline, &Dialect::WIDEST).is_err()
+        {
             return Ok(Expression::Constant(text.trusted_if_inert().into()));
         }
         let template = Expression::Embedded(text);
@@ -155,7 +159,7 @@ impl Lowering<'_> {
             "caller" => self.extras.caller = true,
             _ => {}
         }
-        if !self.bound.contains(name) && !is_global(name) {
+        if !self.bound.contains(name) {
             self.names.variables.insert(name.into());
         }
         Expression::Name(name.into())
@@ -289,4 +293,22 @@ fn difference([all, unwanted]: [Expression; 2]) -> Expression {
     let filter = Callee::new(Kind::Filter, "ansible.builtin.difference".into());
     let unwanted = Argument { passing: Passing::Positional, value: unwanted };
     Expression::Apply(Box::new(all), filter, vec![unwanted])
+}
+
+/// The contents of the adjacent literals in `source`, with their backslashes as written.
+fn literal_contents(mut source: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    while let Some(start) = source.find(['\'', '"']) {
+        let (quote, rest) = (source.as_bytes()[start], &source[start + 1..]);
+        let mut is_escaped = false;
+        let closes = |byte: u8| {
+            let closes = byte == quote && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            closes
+        };
+        let Some(end) = rest.bytes().position(closes) else { break };
+        found.push(&rest[..end]);
+        source = &rest[end + 1..];
+    }
+    found
 }

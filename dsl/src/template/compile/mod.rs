@@ -1,7 +1,6 @@
 //! From text to tree: `respell` makes the source fit for minijinja's parser, and `lower` rewrites
 //! what the parser gives.
 
-mod literal;
 mod lower;
 mod lower_expression;
 mod respell;
@@ -12,8 +11,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use minijinja::machinery;
-
-pub use literal::unescape;
 
 use super::dialect::Dialect;
 use super::{Error, Result, Syntax};
@@ -45,25 +42,6 @@ pub struct Names {
     pub lookups: BTreeSet<String>,
 }
 
-impl Names {
-    pub fn in_template(text: &str) -> Result<Self> {
-        Ok(compile(text, &Form::Inline, &Dialect::WIDEST)?.names)
-    }
-
-    /// For `when` and its kin.
-    pub fn in_conditional(text: &str) -> Result<Self> {
-        match compile(text, &Form::Conditional, &Dialect::WIDEST) {
-            Err(_) if Text::trusted(text).is_template() => Self::in_template(text),
-            compiled => Ok(compiled?.names),
-        }
-    }
-
-    pub fn in_file(path: impl Into<PathBuf>, text: &str, syntax: &Syntax) -> Result<Self> {
-        let form = Form::File(Arc::new(path.into()), syntax.clone());
-        Ok(compile(text, &form, &Dialect::WIDEST)?.names)
-    }
-}
-
 pub struct Compiled {
     pub template: Template,
     /// That of the files which it includes.
@@ -72,7 +50,7 @@ pub struct Compiled {
     /// The newlines that end the source. A result that is text gets as many of `newline`.
     pub trailing_newlines: usize,
     pub newline: String,
-    names: Names,
+    pub names: Names,
 }
 
 /// Compiles each text once.
@@ -149,7 +127,7 @@ impl Job<'_> {
     }
 }
 
-fn compile(text: &str, form: &Form, dialect: &Dialect) -> Result<Compiled> {
+pub fn compile(text: &str, form: &Form, dialect: &Dialect) -> Result<Compiled> {
     let syntax = match form {
         Form::File(_, syntax) | Form::Included(_, syntax) => syntax.clone(),
         _ => Syntax::default(),

@@ -61,6 +61,10 @@ impl Object for BlockCall {
         "BlockReference"
     }
 
+    fn is_callable(&self) -> bool {
+        true
+    }
+
     fn attribute(&self, name: &str) -> Option<Value> {
         (name == "super").then(|| self.overridden())
     }

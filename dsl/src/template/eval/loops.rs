@@ -7,18 +7,17 @@ use super::{Evaluator, Flow};
 use crate::template::compile::tree::ForLoop;
 use crate::template::live::Live;
 use crate::template::memory::Deep;
+use crate::template::objects::Method;
 use crate::template::{Accepts, Call, Function, Result, python, session};
 use crate::value::{Object, Text, Value};
 
 static LOOP: LazyLock<Text> = LazyLock::new(|| "loop".into());
 
-pub const LOOP_METHODS: &[Function] = &[
-    Function::new("cycle", cycle).accepting(Accepts::Lazy),
-    Function::new("changed", changed).accepting(Accepts::Partial),
-];
+const CYCLE: Function = Function::new("cycle", cycle).accepting(Accepts::Lazy);
+const CHANGED: Function = Function::new("changed", changed).accepting(Accepts::Partial);
 
 /// One turn of a loop.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Loop {
     run: Arc<Run>,
     index: usize,
@@ -71,13 +70,20 @@ impl Object for Loop {
         "LoopContext"
     }
 
+    fn is_callable(&self) -> bool {
+        true
+    }
+
     fn attribute(&self, name: &str) -> Option<Value> {
         let (index, length) = (self.index, self.run.progress().taken.len());
         let neighbour = |index: Option<usize>, which| {
             (index.and_then(|index| self.run.taken(index)))
                 .unwrap_or_else(|| Value::undefined(format!("there is no {which} item")))
         };
+        let method = |function| Method { owner: Deep(Value::object(self.clone())), function };
         Some(match name {
+            "cycle" => Value::object(method(&CYCLE)),
+            "changed" => Value::object(method(&CHANGED)),
             "index" => (index + 1).into(),
             "index0" => index.into(),
             "revindex" => length.saturating_sub(index).into(),

@@ -24,6 +24,10 @@ impl Object for Closure {
         "Macro"
     }
 
+    fn is_callable(&self) -> bool {
+        true
+    }
+
     fn repr(&self) -> String {
         format!("<Macro '{}'>", self.definition.name)
     }
@@ -41,13 +45,6 @@ impl Object for Closure {
             _ => return None,
         })
     }
-}
-
-pub fn is_callable(value: &Value) -> bool {
-    value.as_object::<Method>().is_some()
-        || value.as_object::<Closure>().is_some()
-        || value.as_object::<Loop>().is_some()
-        || value.as_object::<BlockCall>().is_some()
 }
 
 impl Evaluator<'_> {

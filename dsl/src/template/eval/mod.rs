@@ -12,8 +12,6 @@ mod scopes;
 use std::path::PathBuf;
 
 pub use globals::is_global;
-pub use loops::{LOOP_METHODS, Loop};
-pub use macros::is_callable;
 
 use super::compile::Compiled;
 use super::compile::tree::{Action, Expression, Statement, Target};
@@ -23,6 +21,7 @@ use super::objects::Namespace;
 use super::{Error, Renderer, Result, limits, memory, python, session};
 use crate::value::{Text, Value};
 use files::Inheritance;
+use loops::Loop;
 use output::Output;
 use scopes::{Parent, Scopes};
 

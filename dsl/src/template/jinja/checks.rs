@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::lazy;
 use crate::template::dispatch::{Callee, Kind};
-use crate::template::eval::is_callable;
 use crate::template::objects::Blank;
 use crate::template::python::{self, Comparison, Operator};
 use crate::template::{Accepts, Call, Function, Result};
@@ -28,7 +27,7 @@ pub const TESTS: &[Function] = &[
     Function::new("defined", |call| is_defined(call, true)).accepting(Accepts::Anything),
     Function::new("undefined", |call| is_defined(call, false)).accepting(Accepts::Anything),
     lazy("iterable", |call| is_of_type(call, COLLECTIONS)),
-    lazy("callable", |call| is(call, is_callable)),
+    lazy("callable", |call| is(call, Value::is_callable)),
     lazy("escaped", |call| {
         is(call, |value| value.as_text().is_some_and(|text| text.flavor() == Flavor::Markup))
     }),

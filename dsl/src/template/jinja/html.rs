@@ -8,9 +8,10 @@ use pycompat::regex::{Flags, Regex};
 use pycompat::text::is_space;
 
 use super::entities::unescape;
-use crate::template::ansible::{JsonStyle, KeyOrder, write_json};
+use crate::template::formats::{JsonStyle, KeyOrder, write_json};
+use crate::template::python::markup::{escape, escaped, markup, replace_all};
 use crate::template::{Call, Function, Result, limits, python};
-use crate::value::{Flavor, Text, Value};
+use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
     Function::new("escape", escape_filter),
@@ -27,32 +28,9 @@ pub const FILTERS: &[Function] = &[
 const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'.').remove(b'-').remove(b'~');
 const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/');
 
-fn markup(text: impl Into<Text>) -> Text {
-    text.into().with_flavor(Flavor::Markup)
-}
-
-/// The text with each special character replaced, unless it would grow too long.
-fn replace_all(text: &str, replacements: &[(char, &str)]) -> Result<String> {
-    replacements.iter().try_fold(text.to_owned(), |text, (special, replacement)| {
-        python::replace(&text, &special.to_string(), replacement, -1)
-    })
-}
-
-fn escape(text: &str) -> Result<String> {
-    replace_all(
-        text,
-        &[('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('\'', "&#39;"), ('"', "&#34;")],
-    )
-}
-
 fn escape_filter(call: &Call) -> Result<Value> {
     call.arguments([])?;
     escaped(call.input).map(Value::from)
-}
-
-pub fn escaped(value: &Value) -> Result<Text> {
-    let text = python::text(value)?;
-    Ok(if text.flavor() == Flavor::Markup { text } else { markup(escape(&text)?) })
 }
 
 fn without_spans(mut rest: &str, start: &str, end: &str) -> String {

@@ -11,7 +11,6 @@ mod text;
 mod wrap;
 
 pub use checks::is_type_test;
-pub use html::escaped;
 
 use super::{Accepts, Call, Function, Result, python};
 use crate::value::Value;

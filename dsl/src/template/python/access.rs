@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{containers, contents, dates, key, numbers, shape, string_layout, strings};
-use crate::template::eval::{LOOP_METHODS, Loop};
 use crate::template::legacy::{self, Class};
 use crate::template::live::Live;
 use crate::template::memory::Deep;
@@ -76,7 +75,6 @@ pub fn own_attribute(owner: &Value, name: &str) -> Option<Value> {
         "date" => &[dates::DATE_METHODS],
         "datetime" => &[dates::TIME_METHODS, dates::DATE_METHODS],
         "timedelta" => &[dates::DELTA_METHODS],
-        _ if owner.as_object::<Loop>().is_some() => &[LOOP_METHODS],
         _ if owner.as_object::<Cycler>().is_some() => &[containers::CYCLER_METHODS],
         _ => &[],
     };

@@ -1,7 +1,8 @@
 //! Python's `ast.literal_eval`. Tuples and sets become lists, and bytes text.
 
+use pycompat::literal::unescape;
+
 use super::{key, parse_float, parse_int};
-use crate::template::compile::unescape;
 use crate::template::limits::MAX_ITEMS;
 use crate::value::{Map, Value};
 

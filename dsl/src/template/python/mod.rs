@@ -9,6 +9,7 @@ mod containers;
 mod dates;
 mod integers;
 mod literal;
+pub mod markup;
 mod numbers;
 mod operators;
 mod percent_format;

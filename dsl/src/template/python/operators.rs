@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::markup::escaped;
 use super::numbers::BEYOND_FLOATS;
 use super::{contents, dates, integers, key, made_from, percent_format, repeat, shape, size, text};
 use crate::template::finish::{Stage, finish};
-use crate::template::jinja::escaped;
 use crate::template::objects::Blank;
 use crate::template::{Error, Result, limits, session};
 use crate::value::{Flavor, TimeDelta, Value};

@@ -1,7 +1,7 @@
 //! `raw`: a command for the login's shell, with no agent.
 
 use dsl::map;
-use dsl::playbook::key_value::FREE_FORM;
+use dsl::parser::key_value::FREE_FORM;
 use dsl::value::Map;
 use pycompat::codec::from_vec;
 use wire::output::WRITER_CUT_OFF;

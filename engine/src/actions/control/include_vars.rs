@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use dsl::diagnostic::{Diagnostic, Secrecy};
-use dsl::loader::normalize;
 use dsl::map;
-use dsl::playbook::key_value::FREE_FORM;
+use dsl::parser::key_value::FREE_FORM;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use dsl::variables::Provenance;
+use pycompat::path::normalize;
 use pycompat::regex::Regex;
 use walkdir::WalkDir;
 use wire::{arguments, choices};

@@ -1,8 +1,9 @@
 //! `debug`, `assert` and `fail`.
 
 use dsl::map;
-use dsl::playbook::{Written, short_name};
+use dsl::model::Written;
 use dsl::settings::Compat;
+use dsl::spelling::short_name;
 use dsl::template::ErrorKind;
 use dsl::value::{Map, Text, Trust, Value};
 

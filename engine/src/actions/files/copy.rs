@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use dsl::map;
-use dsl::template::ansible::{JsonStyle, write_json};
+use dsl::template::formats::{JsonStyle, write_json};
 use dsl::value::{Map, Value};
 use machine::{PERMISSIONS, paths};
 use pycompat::codec;

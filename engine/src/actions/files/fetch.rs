@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use dsl::loader::normalize;
 use dsl::map;
 use dsl::value::{Map, Value};
 use machine::checksum::Sums;
 use machine::flags::Flags;
 use machine::{inheritance, paths};
 use pycompat::codec;
+use pycompat::path::normalize;
 use tempfile::NamedTempFile;
 use wire::arguments;
 use wire::module::{OrFail, Stop};

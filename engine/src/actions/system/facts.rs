@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use dsl::map;
-use dsl::playbook::short_name;
 use dsl::settings::Setting;
+use dsl::spelling::short_name;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use futures_util::future::join_all;
 use wire::module::Reply;

@@ -5,7 +5,7 @@ mod managers;
 mod reboot;
 mod wait;
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::Map;
 use wire::arguments::{Field, Spec};
 

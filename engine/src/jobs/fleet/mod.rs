@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
-use dsl::playbook::Scope;
-use dsl::variables::{PlayVariables, Subject};
+use dsl::model::{PlayVariables, Scope};
+use dsl::variables::Subject;
 use futures_util::future::join_all;
 pub use wire::jobs::KEPT_FOR;
 pub use wire::output::Stream;

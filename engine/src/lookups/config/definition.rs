@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use dsl::settings::{Setting, Settings};
-use dsl::template::ansible::read_json;
+use dsl::template::formats::read_json;
 use dsl::template::{Recorder, Renderer, Result};
 use dsl::value::Value;
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::Text;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -185,8 +185,7 @@ impl State {
 #[cfg(test)]
 mod tests {
     use dsl::diagnostic::{Secrecy, Source, Span};
-    use dsl::graph::{Block, Graph};
-    use dsl::playbook::Origin;
+    use dsl::model::{Block, Graph, Origin};
 
     use super::*;
     use crate::events::TaskKind;

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::playbook::{Origin, short_name};
+use dsl::model::Origin;
+use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
 use serde_json::{Value as Json, json};
 use wire::output::Stream;

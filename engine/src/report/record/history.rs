@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::{Text, Value};
 use itertools::Itertools;
 

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::graph::NodeId;
 use dsl::map;
-use dsl::playbook::Origin;
+use dsl::model::{NodeId, Origin};
 use dsl::value::{Map, Value};
 
 use crate::catalog::Catalog;

@@ -1,7 +1,7 @@
 //! The fields of the job events that carry results.
 
 use dsl::map;
-use dsl::playbook::short_name;
+use dsl::spelling::short_name;
 use dsl::value::Map;
 use jiff::Timestamp;
 

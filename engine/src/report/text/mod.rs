@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use dsl::diagnostic::Result;
-use dsl::playbook::Origin;
+use dsl::model::Origin;
 use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::Value;
 use itertools::Itertools;

@@ -1,7 +1,6 @@
 //! Tests of a registered result.
 
 use crate::diagnostic::Diagnostic;
-use crate::template::ansible::data::maps::{entry, is_mapping};
 use crate::template::{Accepts, Call, Function, Result};
 use crate::value::Value;
 
@@ -29,10 +28,10 @@ const fn test(name: &'static str, run: fn(&Call) -> Result<Value>) -> Function {
 
 fn field(call: &Call, key: &str) -> Result<Option<Value>> {
     call.arguments([])?;
-    if !is_mapping(call.input) {
+    if !call.input.is_mapping() {
         return Err(format!("The '{key}' test expects a dictionary").into());
     }
-    entry(call.input, &key.into()).map(|value| value.present().cloned()).transpose()
+    call.input.entry(&key.into()).map(|value| value.present().cloned()).transpose()
 }
 
 fn is_set(call: &Call, key: &str) -> Result<bool> {

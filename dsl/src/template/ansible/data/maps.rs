@@ -6,7 +6,7 @@ use super::lists::flatten_into;
 use crate::template::ansible::{allow_keywords, follows_2_18};
 use crate::template::python::tuple;
 use crate::template::{Accepts, Argument, Call, Function, Result, limits};
-use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge};
+use crate::value::{ListMerge, Map, MapMerge, Value, merge};
 
 pub const FILTERS: &[Function] = &[
     Function::new("combine", combine),
@@ -17,33 +17,8 @@ pub const FILTERS: &[Function] = &[
     Function::new("subelements", subelements).accepting(Accepts::Partial),
 ];
 
-/// The entries of a map or a view.
-pub fn entries(value: &Value) -> Option<Arc<Map>> {
-    match value {
-        Value::Map(map) => Some(map.clone()),
-        Value::View(view) => {
-            let entry = |key: Text| view.get(&key).map(|item| (key.into(), item));
-            Some(Arc::new(view.keys().into_iter().filter_map(entry).collect()))
-        }
-        _ => None,
-    }
-}
-
-pub fn is_mapping(value: &Value) -> bool {
-    matches!(value, Value::Map(_) | Value::View(_))
-}
-
-/// One entry of a map or a view, without reading the others.
-pub fn entry(mapping: &Value, key: &Value) -> Option<Value> {
-    match mapping {
-        Value::Map(map) => map.get(key).cloned(),
-        Value::View(view) => view.get(key.as_str()?),
-        _ => None,
-    }
-}
-
 fn as_key(value: Value) -> Result<Value> {
-    if is_mapping(value.present()?) || matches!(value, Value::List(_)) {
+    if value.present()?.is_mapping() || matches!(value, Value::List(_)) {
         return Err(format!("a {} cannot be the key of a dictionary", value.type_name()).into());
     }
     Ok(value)
@@ -113,7 +88,7 @@ fn item_names(call: &Call) -> Result<(Value, Value)> {
 
 fn dict2items(call: &Call) -> Result<Value> {
     let (key_name, value_name) = item_names(call)?;
-    let map = entries(call.input).ok_or_else(|| {
+    let map = call.input.entries().ok_or_else(|| {
         format!("dict2items requires a dictionary, got {} instead.", call.input.type_name())
     })?;
     let item = |(key, value): (&Value, &Value)| {
@@ -129,17 +104,16 @@ fn items2dict(call: &Call) -> Result<Value> {
     })?;
     let mut map = Map::default();
     for item in items {
-        if !is_mapping(item.present()?) {
+        if !item.present()?.is_mapping() {
             let kind = item.type_name();
             return Err(
                 format!("items2dict requires a list of dictionaries, got {kind} in it.").into()
             );
         }
-        let (key, value) =
-            entry(item, &key_name).zip(entry(item, &value_name)).ok_or_else(|| {
-                let keys = format!("the keys '{key_name}' and '{value_name}'");
-                format!("items2dict requires each dictionary in the list to contain {keys}.")
-            })?;
+        let (key, value) = item.entry(&key_name).zip(item.entry(&value_name)).ok_or_else(|| {
+            let keys = format!("the keys '{key_name}' and '{value_name}'");
+            format!("items2dict requires each dictionary in the list to contain {keys}.")
+        })?;
         map.insert(as_key(key)?, value);
     }
     Ok(map.into())
@@ -158,7 +132,7 @@ fn extract(call: &Call) -> Result<Value> {
 
 /// The items of a list, or the values of a map.
 fn records(value: &Value) -> Option<Vec<Value>> {
-    let values = || entries(value).map(|map| map.values().cloned().collect());
+    let values = || value.entries().map(|map| map.values().cloned().collect());
     value.as_list().map(<[Value]>::to_vec).or_else(values)
 }
 
@@ -171,10 +145,10 @@ fn rekey_on_member(call: &Call) -> Result<Value> {
     }
     let mut map = Map::default();
     for record in records(call.input).ok_or("Type is not a valid list, set, or dict")? {
-        if !is_mapping(record.present()?) {
+        if !record.present()?.is_mapping() {
             return Err("List item is not a valid dict".into());
         }
-        let key = entry(&record, member).ok_or_else(|| format!("Key '{member}' was not found."))?;
+        let key = record.entry(member).ok_or_else(|| format!("Key '{member}' was not found."))?;
         if map.insert(as_key(key.clone())?, record).is_some() && duplicates == "error" {
             let verb = if follows_2_18(call) { "correctly turn into" } else { "convert to" };
             return Err(format!("Key {} is not unique, cannot {verb} dict.", key.repr()).into());
@@ -210,11 +184,11 @@ fn children<'a>(
 ) -> Result<std::result::Result<Arc<Vec<Value>>, &'a Value>> {
     let mut current = record.clone();
     for key in path {
-        if !is_mapping(current.present()?) {
+        if !current.present()?.is_mapping() {
             let kind = current.type_name();
             return Err(format!("the key {key} should point to a dictionary, got {kind}").into());
         }
-        let Some(inner) = entry(&current, key) else { return Ok(Err(key)) };
+        let Some(inner) = current.entry(key) else { return Ok(Err(key)) };
         current = inner;
     }
     match current.present()? {

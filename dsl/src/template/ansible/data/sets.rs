@@ -8,7 +8,6 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use pycompat::set::IntSet;
 
-use super::maps::{entry, is_mapping};
 use crate::template::{Accepts, Call, Function, Result, iterate};
 use crate::value::Value;
 
@@ -81,7 +80,7 @@ fn contains(call: &Call) -> Result<Value> {
     let [wanted] = call.arguments(["value"])?;
     let found = match call.input {
         Value::Str(text) => text.contains(wanted.str()?),
-        mapping if is_mapping(mapping) => entry(mapping, wanted.required()?).is_some(),
+        mapping if mapping.is_mapping() => mapping.entry(wanted.required()?).is_some(),
         other => iterate(other)?.contains(wanted.required()?),
     };
     Ok(found.into())

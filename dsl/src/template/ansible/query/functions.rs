@@ -8,8 +8,7 @@ use num_traits::Signed;
 use pycompat::codec;
 
 use super::{evaluate, is_equal};
-use crate::template::ansible::data::maps::{entries, is_mapping};
-use crate::template::ansible::{JsonStyle, write_json};
+use crate::template::formats::{JsonStyle, write_json};
 use crate::template::python::{Operator, parse_float, parse_int};
 use crate::template::{Result, python};
 use crate::value::{Map, Value};
@@ -66,7 +65,7 @@ fn type_of(value: &Value) -> &'static str {
         Value::Bool(_) => "boolean",
         _ if value.is_number() => "number",
         Value::List(_) | Value::Tuple(_) => "array",
-        _ if is_mapping(value) => "object",
+        _ if value.is_mapping() => "object",
         Value::Str(_) => "string",
         other => other.type_name(),
     }
@@ -105,7 +104,7 @@ fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
         ("ends_with", [Value::Str(text), Value::Str(part)]) => text.ends_with(&**part).into(),
 
         ("merge", [_, ..]) => {
-            let maps: Option<Vec<_>> = arguments.iter().map(entries).collect();
+            let maps: Option<Vec<_>> = arguments.iter().map(Value::entries).collect();
             maps?.into_iter().flat_map(std::sync::Arc::unwrap_or_clone).collect::<Map>().into()
         }
         ("not_null", [_, ..]) => arguments.iter().find(|value| !value.is_null()).cloned().into(),
@@ -128,11 +127,11 @@ fn on_one_value(name: &str, value: &Value) -> Option<Value> {
             items => Operator::Divide.apply(&sum(items)?, &items.len().into()).ok()?,
         },
         ("sort" | "min" | "max", _) => by_keys(name, value.as_list()?, value.as_list()?)?,
-        ("keys", _) => entries(value)?.keys().cloned().collect(),
-        ("values", _) => entries(value)?.values().cloned().collect(),
+        ("keys", _) => value.entries()?.keys().cloned().collect(),
+        ("values", _) => value.entries()?.values().cloned().collect(),
         ("length", Value::Str(text)) => codec::code_points(text).count().into(),
         ("length", Value::List(items) | Value::Tuple(items)) => items.len().into(),
-        ("length", _) => entries(value)?.len().into(),
+        ("length", _) => value.entries()?.len().into(),
         ("reverse", Value::Str(text)) => text.chars().rev().collect::<String>().into(),
         ("reverse", _) => value.as_list()?.iter().rev().cloned().collect(),
         ("to_array", Value::List(_) | Value::Tuple(_)) => value.clone(),

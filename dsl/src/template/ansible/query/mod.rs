@@ -11,8 +11,7 @@ use itertools::Itertools;
 use jmespath::ast::{Ast, Comparator};
 use serde_json::json;
 
-use super::data::maps::{entries, entry};
-use super::read_json;
+use crate::template::formats::read_json;
 use crate::template::{Accepts, Call, Function, Result, limits, memory, python, session};
 use crate::value::{Map, Value};
 
@@ -87,7 +86,7 @@ fn evaluate(query: &Ast, data: &Value) -> Result<Value> {
             Some(hidden) => read_json(hidden)?,
             None => value.as_string().map(String::as_str).into(),
         },
-        Ast::Field { name, .. } => present(entry(data.present()?, &name.as_str().into()))?,
+        Ast::Field { name, .. } => present(data.present()?.entry(&name.as_str().into()))?,
         Ast::Index { idx, .. } => present(data.as_list().and_then(|items| index(items, *idx)))?,
         Ast::Slice { start, stop, step, .. } => {
             data.as_list().map(|items| slice(items, *start, *stop, *step)).transpose()?.into()
@@ -97,7 +96,7 @@ fn evaluate(query: &Ast, data: &Value) -> Result<Value> {
             of(lhs)?.as_list().map(|items| project(rhs, items)).transpose()?.into()
         }
         Ast::ObjectValues { node, .. } => {
-            entries(&of(node)?).map(|map| map.values().cloned().collect::<Value>()).into()
+            of(node)?.entries().map(|map| map.values().cloned().collect::<Value>()).into()
         }
         Ast::Flatten { node, .. } => of(node)?.as_list().map(flatten).transpose()?.into(),
         Ast::Condition { predicate, then, .. } => {

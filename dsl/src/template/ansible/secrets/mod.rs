@@ -22,18 +22,9 @@ pub const FILTERS: &[Function] = &[
 pub const TESTS: &[Function] =
     &[Function::new("vault_encrypted", is_vault_encrypted).accepting(Accepts::Missing)];
 
-/// The vault text behind a `!vault` value, whether or not it has been decrypted.
-pub fn vault_text(value: &Value) -> Option<&str> {
-    match value {
-        Value::Encrypted(secret) => Some(secret.ciphertext()),
-        Value::Str(text) => text.vault_source(),
-        _ => None,
-    }
-}
-
 fn is_vault_encrypted(call: &Call) -> Result<Value> {
     call.arguments([])?;
-    Ok(vault_text(call.input.present()?).is_some().into())
+    Ok(call.input.present()?.vault_text().is_some().into())
 }
 
 fn secret(password: Argument, id: Argument) -> Result<Secret> {
@@ -60,7 +51,7 @@ fn vault(call: &Call) -> Result<Value> {
 fn unvault(call: &Call) -> Result<Value> {
     let [password, id] = call.arguments(["secret", "vault_id"])?;
     let keys = Vault::new(vec![secret(password, id)?], IdMatch::Prefer);
-    let text = vault_text(call.input).map_or_else(|| call.subject().str(), Ok)?;
+    let text = call.input.vault_text().map_or_else(|| call.subject().str(), Ok)?;
     if !vault::is_encrypted(text.as_bytes()) {
         return Ok(call.input.clone());
     }

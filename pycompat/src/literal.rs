@@ -1,27 +1,9 @@
-//! String literals, read as Python reads them.
+//! Python's literals.
 
 use std::iter::Peekable;
 use std::str::Chars;
 
-use pycompat::codec;
-
-/// The contents of the adjacent literals in `source`, with their backslashes as written.
-pub fn contents(mut source: &str) -> Vec<&str> {
-    let mut found = Vec::new();
-    while let Some(start) = source.find(['\'', '"']) {
-        let (quote, rest) = (source.as_bytes()[start], &source[start + 1..]);
-        let mut is_escaped = false;
-        let closes = |byte: u8| {
-            let closes = byte == quote && !is_escaped;
-            is_escaped = byte == b'\\' && !is_escaped;
-            closes
-        };
-        let Some(end) = rest.bytes().position(closes) else { break };
-        found.push(&rest[..end]);
-        source = &rest[end + 1..];
-    }
-    found
-}
+use crate::codec;
 
 /// Resolves the escapes. One that Python does not know keeps its backslash.
 pub fn unescape(content: &str) -> Result<String, String> {

@@ -1,14 +1,14 @@
 //! Turns lists of tasks and blocks into nodes of a play's graph.
 
+use super::Parser;
 use super::call::{Call, STRUCTURAL, Spellings};
 use super::fields::{self, Fields};
 use super::key_value::FREE_FORM;
-use super::keywords::{Keyword, Level, Written};
-use super::scope::Scope;
-use super::task::{Action, IncludeKind, Loop, LoopControl, Meta, Origin, Task};
-use super::{Parser, Play, tags};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::graph::{Block, NodeId};
+use crate::model::{
+    Action, Block, Handlers, IncludeKind, Keyword, Level, Loop, LoopControl, Meta, NodeId, Origin,
+    Play, Scope, Task, Written,
+};
 use crate::spelling::short_name;
 use crate::template::Renderer;
 use crate::value::{Text, Value};
@@ -36,12 +36,7 @@ impl Builder<'_> {
         self.nodes(fields::list(list, "a list of tasks")?, scope, origin)
     }
 
-    pub fn nodes(
-        &mut self,
-        entries: &[Node],
-        scope: &Scope,
-        origin: Origin,
-    ) -> Result<Vec<NodeId>> {
+    fn nodes(&mut self, entries: &[Node], scope: &Scope, origin: Origin) -> Result<Vec<NodeId>> {
         let add = |node| {
             scope.count_entry(node)?;
             let added = match is_block(node) {
@@ -56,6 +51,17 @@ impl Builder<'_> {
             .map(add)
             .filter_map(Result::transpose)
             .collect()
+    }
+
+    pub fn handlers(&mut self, list: Option<&Node>, scope: &Scope) -> Result<Handlers> {
+        let entries = fields::list(list, "a list of tasks")?;
+        let mut lists = Vec::new();
+        for chunk in entries.chunk_by(|one, next| !is_block(one) && !is_block(next)) {
+            let nodes = self.nodes(chunk, scope, Origin::Handlers)?;
+            let tasks = nodes.into_iter().flat_map(|node| self.play.graph.body_tasks(node));
+            lists.push(tasks.map(|(id, _)| id).collect());
+        }
+        Ok(Handlers { lists })
     }
 
     fn block(&mut self, node: &Node, outer: &Scope, origin: Origin) -> Result<NodeId> {
@@ -124,7 +130,7 @@ impl Builder<'_> {
             }
             _ => return Err(self.unknown_action(&call, &fields, &task.scope)),
         };
-        task.tags = tags::resolve(task.keywords(), || self.renderer(&task.scope))?;
+        task.tags = task.keywords().tags(|| self.renderer(&task.scope))?;
         Ok(self.play.graph.add_task(task))
     }
 
@@ -153,7 +159,7 @@ impl Builder<'_> {
     }
 }
 
-pub(super) fn is_block(node: &Node) -> bool {
+fn is_block(node: &Node) -> bool {
     ["block", "rescue", "always"].iter().any(|key| node.get(key).is_some())
 }
 

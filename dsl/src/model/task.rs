@@ -54,9 +54,9 @@ pub struct Arguments {
 pub struct Include {
     pub kind: IncludeKind,
     /// What the included tasks inherit: the include's surroundings and `vars`, not its keywords.
-    pub(super) outer: Scope,
-    pub(super) own_variables: Map,
-    pub(super) apply: Option<Node>,
+    pub(crate) outer: Scope,
+    pub(crate) own_variables: Map,
+    pub(crate) apply: Option<Node>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ pub enum Meta {
 }
 
 impl Meta {
-    pub(super) const NAMES: [(&str, Self); 10] = [
+    pub(crate) const NAMES: [(&str, Self); 10] = [
         ("clear_facts", Self::ClearFacts),
         ("clear_host_errors", Self::ClearHostErrors),
         ("end_batch", Self::EndBatch),
@@ -135,7 +135,7 @@ pub struct LoopControl {
 
 impl Task {
     /// A task with nothing but an action.
-    pub(super) fn plain(
+    pub(crate) fn plain(
         action_name: &str,
         action: Action,
         span: &Span,

@@ -66,7 +66,7 @@ impl Keyword {
         )
     }
 
-    pub(super) fn allowed_at(level: Level) -> impl Iterator<Item = Self> {
+    pub(crate) fn allowed_at(level: Level) -> impl Iterator<Item = Self> {
         TABLE
             .iter()
             .filter(move |(_, _, outermost)| *outermost <= level)
@@ -89,7 +89,7 @@ impl From<&Node> for Written {
 
 impl Written {
     /// A list's items, or the one value that stands for a list of one.
-    pub(super) fn each(node: &Node) -> Vec<Self> {
+    pub(crate) fn each(node: &Node) -> Vec<Self> {
         match &node.kind {
             Kind::List(items) => items.iter().map(Self::from).collect(),
             _ if node.is_null() => Vec::new(),
@@ -154,7 +154,7 @@ impl Written {
 pub struct Keywords(Arc<Vec<(Keyword, Written)>>);
 
 impl Keywords {
-    pub(super) fn add(&mut self, keyword: Keyword, node: &Node) {
+    pub(crate) fn add(&mut self, keyword: Keyword, node: &Node) {
         let mut written = if keyword.adds_up() { Written::each(node) } else { vec![node.into()] };
         // The innermost collection is searched first, and within one list the first.
         if keyword == Keyword::Collections {
@@ -163,24 +163,24 @@ impl Keywords {
         written.into_iter().for_each(|written| self.set(keyword, written));
     }
 
-    pub(super) fn set(&mut self, keyword: Keyword, written: Written) {
+    pub(crate) fn set(&mut self, keyword: Keyword, written: Written) {
         Arc::make_mut(&mut self.0).push((keyword, written));
     }
 
-    pub(super) fn extend(&mut self, inner: &Self) {
+    pub(crate) fn extend(&mut self, inner: &Self) {
         Arc::make_mut(&mut self.0).extend(inner.0.iter().cloned());
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
     /// All but the outermost `count`.
-    pub(super) fn after(&self, count: usize) -> Self {
+    pub(crate) fn after(&self, count: usize) -> Self {
         Self(Arc::new(self.0.iter().skip(count).cloned().collect()))
     }
 
-    pub(super) fn remove(&mut self, keyword: Keyword) {
+    pub(crate) fn remove(&mut self, keyword: Keyword) {
         Arc::make_mut(&mut self.0).retain(|(found, _)| *found != keyword);
     }
 

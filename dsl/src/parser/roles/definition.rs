@@ -5,52 +5,21 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use pycompat::codec;
+use pycompat::path::normalize;
 
-use super::{RoleRequest, merged};
+use super::merged;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::loader::normalize;
-use crate::playbook::builder::Builder;
-use crate::playbook::fields::{self, Fields};
-use crate::playbook::keywords::{Keyword, Keywords, Level, Written};
-use crate::playbook::scope::Scope;
-use crate::value::{Map, MapMerge, Text, Value};
+use crate::model::{Definition, Exports, Keyword, Keywords, Level, RoleRequest, Scope, Written};
+use crate::parser::builder::Builder;
+use crate::parser::fields;
+use crate::parser::fields::Fields;
+use crate::value::{Map, MapMerge, Text};
 use crate::yaml::Node;
 
 /// Dependencies are read by recursion.
 const MAX_DEPENDENCY_DEPTH: usize = 64;
 
-#[derive(Debug)]
-pub(in crate::playbook) struct Definition {
-    pub request: RoleRequest,
-    pub name: Text,
-    pub full_name: Text,
-    pub collection: Option<Text>,
-    pub path: PathBuf,
-    pub defaults: Arc<Map>,
-    pub variables: Arc<Map>,
-    pub exports: Exports,
-    pub tasks: Option<Node>,
-    pub handlers: Option<Node>,
-    pub dependencies: Vec<Arc<Definition>>,
-    pub allow_duplicates: bool,
-    /// Only `collections`: the role's own, and those that its `meta` names.
-    pub collections: Keywords,
-    pub argument_specs: Option<Node>,
-}
-
-/// A role's defaults and vars over those of its dependencies, as others see them.
-#[derive(Debug, Default)]
-pub(in crate::playbook) struct Exports {
-    pub defaults: Map,
-    pub variables: Map,
-}
-
 impl Definition {
-    /// All that makes two uses of a role different.
-    pub fn identity(&self) -> Value {
-        vec![(&self.full_name).into(), self.path.as_path().into(), self.request.identity()].into()
-    }
-
     /// A dependency that is named again sets its defaults again, but not its vars.
     fn exports(&self, maps: MapMerge) -> Exports {
         let defaults = self.dependencies.iter().map(|role| &role.exports.defaults);
@@ -61,17 +30,9 @@ impl Definition {
             variables: merged(variables.chain([&*self.variables]), maps),
         }
     }
-
-    /// Deepest first.
-    pub fn all_dependencies(&self) -> Vec<&Self> {
-        self.dependencies
-            .iter()
-            .flat_map(|role| role.all_dependencies().into_iter().chain([&**role]))
-            .collect()
-    }
 }
 
-pub(in crate::playbook) struct Found {
+pub(in crate::parser) struct Found {
     /// As it was asked for, but only its last part if it is no name within the roles path.
     name: String,
     path: PathBuf,
@@ -174,7 +135,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub(in crate::playbook) fn find_role(
+    pub(in crate::parser) fn find_role(
         &self,
         name: &str,
         scope: &Scope,

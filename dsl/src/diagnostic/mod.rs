@@ -1,5 +1,7 @@
 //! Mistakes in the user's files, and where they are.
 
+mod warnings;
+
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -7,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
 
-use crate::settings::Compat;
+pub use warnings::Warnings;
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -148,18 +150,6 @@ impl Diagnostic {
         match closest(typed, known) {
             Some(name) => self.with_help(format!("did you mean '{}'?", name.as_ref())),
             None => self,
-        }
-    }
-
-    /// With the label, and the words for its place, that tools look for in each release's errors.
-    pub fn render_as_error(&self, compat: Compat) -> String {
-        let place = self.span.as_ref().map(|span| {
-            let (path, (line, column)) = (span.source.path.display(), span.line_and_column());
-            format!("\nThe error appears to be in '{path}': line {line}, column {column}.")
-        });
-        match compat {
-            Compat::V2_19 => format!("[ERROR]: {}", self.render()),
-            Compat::V2_18 => format!("ERROR! {}{}", self.render(), place.unwrap_or_default()),
         }
     }
 

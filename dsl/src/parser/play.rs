@@ -1,70 +1,20 @@
-//! A play, and how one is read.
+//! Reads a play.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Parser;
 use super::builder::Builder;
 use super::fields::{self, Fields};
-use super::keywords::{Keyword, Level, Written};
-use super::roles::RoleRegister;
-use super::scope::Scope;
-use super::task::{Action, Meta, Origin, Task};
-use super::{Handlers, Parser, tags};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::graph::{Block, Graph, NodeId};
-use crate::value::{Map, Text};
-use crate::variables::{PlayVariables, World};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::model::{
+    Action, Block, Graph, Handlers, Header, Keyword, Level, Meta, NodeId, Origin, Play,
+    PlayVariables, Prompt, Scope, Task, Written,
+};
+use crate::value::Map;
+use crate::variables::World;
 use crate::yaml::Node;
-
-#[derive(Clone, Debug)]
-pub struct Play {
-    pub header: Header,
-    /// What every task of the play inherits.
-    pub scope: Scope,
-    pub tags: Vec<Text>,
-    pub variables: Arc<PlayVariables>,
-    pub graph: Graph,
-    pub root: NodeId,
-    pub handlers: Handlers,
-    pub(super) roles: RoleRegister,
-}
-
-/// The keywords that belong to plays alone. They are rendered when the play starts.
-#[derive(Clone, Debug)]
-pub struct Header {
-    pub span: Span,
-    pub name: Option<Text>,
-    pub hosts: Written,
-    pub gather_facts: Option<Written>,
-    pub max_fail_percentage: Option<Written>,
-    pub order: Option<Written>,
-    pub serial: Option<Written>,
-    pub strategy: Option<Written>,
-    pub prompts: Vec<Prompt>,
-}
-
-/// An entry of `vars_prompt`.
-#[derive(Clone, Debug)]
-pub struct Prompt {
-    pub name: Text,
-    /// `prompt`, `default`, `private`, `confirm`, `encrypt`, `salt`, `salt_size` and `unsafe`.
-    pub options: Written,
-}
-
-impl Play {
-    /// The play's name, or else its host pattern.
-    pub fn title(&self) -> Text {
-        self.header.name.clone().unwrap_or_else(|| self.pattern())
-    }
-
-    /// The host pattern as written.
-    pub(crate) fn pattern(&self) -> Text {
-        match self.header.hosts.value.as_list() {
-            Some(parts) => Text::trusted(itertools::join(parts, ",")),
-            None => fields::to_text(&self.header.hosts.value),
-        }
-    }
-}
 
 impl Parser {
     /// `imported` holds the keywords and variables of the `import_playbook` entries that led here.
@@ -115,7 +65,6 @@ impl Parser {
         let mut graph = Graph::default();
         let root = graph.add_block(Block::default());
         let variables = Arc::new(PlayVariables::new(folder, variables, files));
-        let roles_seen = RoleRegister::default();
         let mut play = Play {
             header,
             scope,
@@ -124,7 +73,7 @@ impl Parser {
             graph,
             root,
             handlers: Handlers::default(),
-            roles: roles_seen,
+            roles: HashMap::new(),
         };
         let mut builder = Builder { parser: self, world, play: &mut play };
         builder.build(Sections {
@@ -188,7 +137,7 @@ impl Builder<'_> {
             .iter()
             .filter_map(|entry| parser.go_on_after(self.load_play_role(entry, &scope)).transpose())
             .collect::<Result<Vec<_>>>()?;
-        self.play.tags = tags::resolve(&scope.keywords, || self.renderer(&scope))?;
+        self.play.tags = scope.keywords.tags(|| self.renderer(&scope))?;
         let forced = match &sections.force_handlers {
             Some(written) => written.flag("force_handlers", &self.renderer(&scope)?)?,
             None => None,

@@ -1,59 +1,19 @@
-//! Roles: how one is asked for, read from its folder, and laid out in a play's graph.
+//! Lays roles out in a play's graph.
 
 mod definition;
 mod request;
 
-use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use definition::Definition;
-pub(super) use request::RoleRequest;
-
 use super::builder::Builder;
-use super::scope::Scope;
-use super::task::{Action, Meta, Origin, Task};
-use super::{Handlers, tags};
 use crate::diagnostic::Result;
-use crate::graph::{Block, NodeId};
 use crate::map;
-use crate::value::{ListMerge, Map, MapMerge, Text, Trust, Value, merge};
+use crate::model::{
+    Action, Block, Definition, Handlers, Meta, NodeId, Origin, Role, RoleIdentity, RoleRequest,
+    Scope, Task,
+};
+use crate::value::{ListMerge, Map, MapMerge, Trust, merge};
 use crate::yaml::Node;
-
-/// One use of a role, as its tasks see it.
-#[derive(Debug)]
-pub struct Role {
-    pub name: Text,
-    /// With its collection, if it has one.
-    pub full_name: Text,
-    pub(crate) collection: Option<Text>,
-    pub path: PathBuf,
-    /// Equal for uses that count as the same, of which a host runs none after it has completed one.
-    pub identity: RoleIdentity,
-    pub allow_duplicates: bool,
-    /// The role that depends on this one, or includes it.
-    pub(super) parent: Option<Arc<Role>>,
-    pub(crate) defaults: Map,
-    pub(crate) variables: Map,
-    pub(crate) parameters: Map,
-    definition: Arc<Definition>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct RoleIdentity(usize);
-
-/// The roles that a play has met.
-#[derive(Clone, Debug, Default)]
-pub(super) struct RoleRegister {
-    identities: HashMap<Value, RoleIdentity>,
-}
-
-impl Role {
-    /// How this role was asked for.
-    pub(super) fn request(&self) -> &RoleRequest {
-        &self.definition.request
-    }
-}
 
 impl Builder<'_> {
     /// Reads an entry of `roles:`, and shows its variables to the whole play.
@@ -155,7 +115,7 @@ impl Builder<'_> {
             .chain([&own.exports.variables, &own.request.variables]);
         let parameters = chain.iter().map(|role| &role.request.parameters);
 
-        let identities = &mut self.play.roles.identities;
+        let identities = &mut self.play.roles;
         let next = RoleIdentity(identities.len());
         Role {
             name: own.name.clone(),
@@ -197,7 +157,7 @@ impl Builder<'_> {
                 "path" => definition.path.as_path(),
             },
         };
-        task.tags = tags::resolve(task.keywords(), || self.renderer(scope))?;
+        task.tags = task.keywords().tags(|| self.renderer(scope))?;
         task.tags.push("always".into());
         Ok(Some(self.play.graph.add_task(task)))
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use crate::diagnostic::Diagnostic;
+use super::Diagnostic;
 
 /// Past this many, more warnings would hide the run rather than help.
 const MAX_WARNINGS: usize = 1000;

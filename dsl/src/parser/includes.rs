@@ -1,16 +1,15 @@
 //! `import_*`, which is resolved as the playbook is read, and `include_*`, resolved as it runs.
 
+use super::Parser;
 use super::builder::{Builder, block_scope};
 use super::call::Call;
 use super::fields::Fields;
-use super::keywords::{Keyword, Level};
-use super::roles::RoleRequest;
-use super::scope::Scope;
-use super::task::{Action, Include, IncludeKind, Origin, Task};
 use super::task_files::{FILE_OPTIONS, TaskFile, Verb};
-use super::{Parser, Play};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::graph::{Block, NodeId};
+use crate::model::{
+    Action, Block, Include, IncludeKind, Keyword, Level, NodeId, Origin, Play, RoleRequest, Scope,
+    Task,
+};
 use crate::value::{Map, Value};
 use crate::variables::World;
 use crate::yaml::{Kind, Node};

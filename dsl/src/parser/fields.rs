@@ -1,8 +1,8 @@
 //! Reads the keys of one play, block, role entry or task, and refuses those that nobody took.
 
-use super::keywords::{Keyword, Keywords, Level, Written};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::value::{Map, Text, Value};
+use crate::model::{Keyword, Keywords, Level, Written};
+use crate::value::{Map, Text};
 use crate::yaml::{Kind, Node};
 
 pub(super) struct Fields<'a> {
@@ -50,7 +50,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn text(&mut self, name: &'static str) -> Option<Text> {
-        self.given(name).map(|node| to_text(&node.to_value())).filter(|text| !text.is_empty())
+        self.given(name).map(|node| node.to_value().to_text()).filter(|text| !text.is_empty())
     }
 
     pub fn take_first(&mut self, wanted: impl Fn(&str) -> bool) -> Option<Field<'a>> {
@@ -121,13 +121,9 @@ pub(super) fn list<'a>(node: Option<&'a Node>, what: &str) -> Result<&'a [Node]>
 }
 
 pub(super) fn variable_name(node: &Node) -> Result<Text> {
-    let name = to_text(&node.to_value());
+    let name = node.to_value().to_text();
     crate::variables::check_name(&name).map_err(|mistake| mistake.at(&node.span))?;
     Ok(name)
-}
-
-pub(super) fn to_text(value: &Value) -> Text {
-    value.as_text().cloned().unwrap_or_else(|| value.to_string().into())
 }
 
 fn wrong_type(node: &Node, what: &str, wanted: &str) -> Diagnostic {

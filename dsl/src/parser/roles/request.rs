@@ -3,28 +3,10 @@
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::playbook::fields::{Fields, to_text};
-use crate::playbook::keywords::{Keyword, Keywords, Level};
-use crate::value::{Map, Text, Value};
+use crate::model::{Level, RoleRequest};
+use crate::parser::fields::Fields;
+use crate::value::{Map, Value};
 use crate::yaml::{Kind, Node};
-
-#[derive(Clone, Debug, Default)]
-pub(in crate::playbook) struct RoleRequest {
-    pub name: Text,
-    pub keywords: Keywords,
-    /// The keys of an entry that are no keywords.
-    pub parameters: Map,
-    pub variables: Map,
-    pub tasks_from: Option<String>,
-    pub vars_from: Option<String>,
-    pub defaults_from: Option<String>,
-    pub handlers_from: Option<String>,
-    pub allow_duplicates: Option<bool>,
-    pub public: Option<bool>,
-    pub validate: bool,
-    pub from_task: bool,
-    pub is_dynamic: bool,
-}
 
 impl RoleRequest {
     pub const OPTIONS: &[&str] = &[
@@ -46,7 +28,7 @@ impl RoleRequest {
                 return Err(Diagnostic::new(format!("Invalid old style role requirement: {name}"))
                     .at(&node.span));
             }
-            return Ok(Self { name: to_text(name), ..request });
+            return Ok(Self { name: name.to_text(), ..request });
         }
         let mut fields = Fields::of(node, "a role entry")?;
         let (role, name) = (fields.text("role"), fields.text("name"));
@@ -112,21 +94,5 @@ impl RoleRequest {
             from_task: true,
             ..Self::default()
         })
-    }
-
-    /// All that makes two requests for one role different.
-    pub fn identity(&self) -> Value {
-        let written =
-            |keyword| self.keywords.all(keyword).map(|written| written.value.clone()).collect();
-        let files = [&self.tasks_from, &self.vars_from, &self.defaults_from, &self.handlers_from];
-
-        Value::from(vec![
-            self.parameters.clone().into(),
-            self.variables.clone().into(),
-            written(Keyword::When),
-            written(Keyword::Tags),
-            files.into_iter().cloned().collect(),
-            self.from_task.into(),
-        ])
     }
 }

@@ -3,42 +3,29 @@
 mod builder;
 mod call;
 mod fields;
-mod handlers;
 mod includes;
 pub mod key_value;
-mod keywords;
 mod play;
 mod roles;
-mod scope;
-mod tags;
-mod task;
 mod task_files;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pycompat::codec;
+use pycompat::path::normalize;
 
+use crate::diagnostic::{Diagnostic, Result, Warnings};
+use crate::loader::Loader;
+use crate::model::{Keyword, Keywords, Level, Play, PlayVariables, Scope, Written};
+use crate::settings::Settings;
+use crate::spelling::short_name;
+use crate::value::{Map, Text};
+use crate::variables::{Subject, World};
+use crate::yaml::{Kind, Node};
 pub use call::STRUCTURAL;
 use fields::Fields;
-pub use handlers::Handlers;
 pub use includes::{IncludeRequest, Included, Refusal};
-use keywords::Level;
-pub use keywords::{Keyword, Keywords, Written};
-pub use play::{Header, Play, Prompt};
-pub use roles::{Role, RoleIdentity};
-pub use scope::Scope;
-pub use tags::TagSelection;
-pub use task::{Action, Arguments, IncludeKind, Loop, LoopControl, Meta, Origin, Task};
-
-pub use crate::spelling::short_name;
-
-use crate::diagnostic::{Diagnostic, Result};
-use crate::loader::{Loader, Warnings, normalize};
-use crate::settings::Settings;
-use crate::value::{Map, Text};
-use crate::variables::{PlayVariables, Subject, World};
-use crate::yaml::{Kind, Node};
 
 /// The modules and collections that exist, which only the caller can know.
 pub trait Catalog: Send + Sync {

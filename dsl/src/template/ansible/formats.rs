@@ -1,16 +1,12 @@
-//! JSON and YAML, byte for byte as Python writes them.
-
-mod json_writer;
-mod yaml_writer;
+//! The filters to and from JSON and YAML.
 
 use libyaml_safer::{Break, ScalarStyle};
 use pycompat::json::{self, ControlCharacters};
 
-pub use json_writer::{JsonStyle, write_json};
-use yaml_writer::{VaultBehavior, YamlLayout};
-pub use yaml_writer::{YamlStyle, write_yaml};
-
 use super::{allow_keywords, follows_2_18};
+use crate::template::formats::{
+    JsonStyle, KeyOrder, VaultBehavior, YamlLayout, YamlStyle, write_json, write_yaml,
+};
 use crate::template::{Argument, Call, Function, Result, python};
 use crate::value::Value;
 use crate::yaml;
@@ -25,23 +21,10 @@ pub const FILTERS: &[Function] = &[
     Function::new("to_yaml", to_yaml),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyOrder {
-    Kept,
-    Sorted,
-    /// As ansible-core 2.18 sorts for JSON: numbers by size, before they become strings.
-    SortedByValue,
-}
-
 impl KeyOrder {
     fn from_argument(sort_keys: Argument, default: Self) -> Self {
         if sort_keys.flag_or(default == Self::Sorted) { Self::Sorted } else { Self::Kept }
     }
-}
-
-/// None of the strings is trusted.
-pub fn read_json(text: &str) -> Result<Value> {
-    Ok(json::parse(text)?.into())
 }
 
 fn from_json(call: &Call) -> Result<Value> {

@@ -1,10 +1,9 @@
 //! Finds which action a task calls, and its arguments, in any of the ways to write them.
 
-use super::fields::{Field, Fields, to_text};
+use super::fields::{Field, Fields};
 use super::key_value::{self, FREE_FORM};
-use super::keywords::Written;
-use super::task::Arguments;
 use crate::diagnostic::{Diagnostic, Result, Span, closest};
+use crate::model::{Arguments, Written};
 use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
 use crate::yaml::Node;
@@ -133,7 +132,7 @@ fn split_action(node: &Node) -> Result<(Text, Value)> {
         Value::Map(map) if map.contains_key("module") => {
             let mut arguments = Map::clone(&map);
             let (name, rest) =
-                split(&to_text(&arguments.shift_remove("module").unwrap_or_default()));
+                split(&arguments.shift_remove("module").unwrap_or_default().to_text());
             arguments.extend(parse_line(short_name(&name), &rest, &node.span)?);
             match arguments.shift_remove("args") {
                 Some(Value::Map(nested)) => arguments.extend(Map::clone(&nested)),
@@ -196,7 +195,7 @@ impl Arguments {
                 );
                 return Err(Diagnostic::new(message).at(&written.span));
             }
-            let text = to_text(&value);
+            let text = value.to_text();
             let value = Text::from(text.trim()).with_trust(text.trust()).into();
             self.templated.push(Written { value, span: written.span });
         }

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use pycompat::codec;
+use pycompat::path::normalize;
 
 use super::builder::Builder;
 use super::key_value::FREE_FORM;
-use super::scope::Scope;
-use super::task::Origin;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::loader::normalize;
+use crate::model::{Origin, Scope};
 use crate::value::Map;
 
 pub(super) const FILE_OPTIONS: &[&str] = &[FREE_FORM, "file"];

@@ -30,7 +30,7 @@ pub struct Scope {
     /// Absent outside a role, and below a dynamic include.
     role_part: Option<RolePart>,
     /// How the imports and includes of tasks within this role name their files, innermost first.
-    pub(super) task_file_names: imbl::Vector<PathBuf>,
+    pub(crate) task_file_names: imbl::Vector<PathBuf>,
     /// The files that led here, outermost first.
     files: imbl::Vector<PathBuf>,
     /// How many imports enclose this point, since the last dynamic include.
@@ -48,16 +48,16 @@ struct RolePart {
 
 impl Scope {
     /// The scope of a play that `self` imports.
-    pub(super) fn for_play(&self) -> Self {
+    pub(crate) fn for_play(&self) -> Self {
         Self { variables: Arc::default(), import_depth: 0, ..self.clone() }
     }
 
     /// The scope of a dynamic include, which is read apart from what surrounds it.
-    pub(super) fn for_include(&self) -> Self {
+    pub(crate) fn for_include(&self) -> Self {
         Self { import_depth: 0, entries_read: Arc::default(), role_part: None, ..self.clone() }
     }
 
-    pub(super) fn for_role(&self, role: Role) -> Self {
+    pub(crate) fn for_role(&self, role: Role) -> Self {
         let mut keywords = self.keywords.clone();
         // A role does not search the collections of whoever called it.
         keywords.remove(Keyword::Collections);
@@ -69,7 +69,7 @@ impl Scope {
 
     /// What an `import_role` or `include_role` hands down. The parameters of the role that it
     /// stands in beat its `vars`.
-    pub(super) fn for_requested_role(&self) -> Self {
+    pub(crate) fn for_requested_role(&self) -> Self {
         let mut scope = self.clone();
         if let Some(role) = &self.role {
             scope.includers.push_front(role.clone());
@@ -81,7 +81,7 @@ impl Scope {
     /// Without the blocks, imports and includes around the role. The handlers of a role that this
     /// one imports take nothing from those, only from the play and from the entries of roles.
     /// Unlike in Ansible, they do stay secret and dry if those are.
-    pub(super) fn within_role(&self, mut keywords: Keywords) -> Self {
+    pub(crate) fn within_role(&self, mut keywords: Keywords) -> Self {
         let Some(part) = &self.role_part else { return self.clone() };
         let roles: Vec<_> = self.roles().collect();
         roles.iter().rev().for_each(|role| keywords.extend(&role.request().keywords));
@@ -97,7 +97,7 @@ impl Scope {
         Self { keywords, variables, include_parameters, includers, ..self.clone() }
     }
 
-    pub(super) fn enter_import(&mut self) -> Result<()> {
+    pub(crate) fn enter_import(&mut self) -> Result<()> {
         self.import_depth += 1;
         if self.import_depth > MAX_IMPORT_DEPTH {
             let message = format!("imports are nested more than {MAX_IMPORT_DEPTH} deep");
@@ -106,7 +106,7 @@ impl Scope {
         Ok(())
     }
 
-    pub(super) fn enter_file(&mut self, path: &Path) -> Result<()> {
+    pub(crate) fn enter_file(&mut self, path: &Path) -> Result<()> {
         if self.files.len() >= MAX_INCLUDE_DEPTH {
             let path = path.display();
             let message =
@@ -118,7 +118,7 @@ impl Scope {
     }
 
     /// Counts a play, a role, a block or a task that is about to be read.
-    pub(super) fn count_entry(&self, entry: &Node) -> Result<()> {
+    pub(crate) fn count_entry(&self, entry: &Node) -> Result<()> {
         if self.entries_read.fetch_add(1, Ordering::Relaxed) < MAX_ENTRIES {
             return Ok(());
         }
@@ -127,12 +127,12 @@ impl Scope {
         Err(Diagnostic::new(message).at(&entry.span))
     }
 
-    pub(super) fn add_variables(&mut self, variables: &Map) {
+    pub(crate) fn add_variables(&mut self, variables: &Map) {
         extend(&mut self.variables, variables);
         self.role_part.iter_mut().for_each(|part| extend(&mut part.variables, variables));
     }
 
-    pub(super) fn add_include_parameters(&mut self, parameters: &Map) {
+    pub(crate) fn add_include_parameters(&mut self, parameters: &Map) {
         extend(&mut self.include_parameters, parameters);
     }
 

@@ -8,9 +8,7 @@ use itertools::Itertools;
 use libyaml_safer::{Break, Emitter, Encoding, Event, MappingStyle, ScalarStyle, SequenceStyle};
 use pycompat::codec;
 
-use super::KeyOrder;
-use crate::template::ansible::data::maps::entries;
-use crate::template::ansible::secrets::vault_text;
+use super::{KeyOrder, has_sortable_keys};
 use crate::template::{Result, limits};
 use crate::value::{Map, Value};
 use crate::yaml::is_plain_string;
@@ -143,7 +141,7 @@ impl Writer<'_> {
     }
 
     fn value(&mut self, value: &Value) -> Result<()> {
-        match vault_text(value).map(|text| (self.style.vaults, text)) {
+        match value.vault_text().map(|text| (self.style.vaults, text)) {
             Some((VaultBehavior::KeepEncrypted, text)) => return self.block("!vault", text),
             Some((VaultBehavior::Redact, _)) => return self.scalar("str", "<redacted>"),
             Some((VaultBehavior::Fail, _)) => {
@@ -160,7 +158,7 @@ impl Writer<'_> {
             Value::Encrypted(secret) => self.string(&secret.decrypt()?),
             Value::Date(_) | Value::DateTime(_) => self.scalar("timestamp", &value.to_string()),
             Value::List(items) | Value::Tuple(items) => self.list(items),
-            other => match entries(other) {
+            other => match other.entries() {
                 Some(map) => self.map(&map),
                 None => Err(format!("cannot represent an object: {}", other.repr()).into()),
             },
@@ -210,7 +208,7 @@ impl Writer<'_> {
                     Value::List(_) | Value::Tuple(_) | Value::Map(_) | Value::View(_)
                 )
                 && (self.style.vaults != VaultBehavior::KeepEncrypted
-                    || vault_text(child).is_none())
+                    || child.vault_text().is_none())
                 && child.as_str().is_none_or(|text| str::from_utf8(&codec::to_bytes(text)).is_ok())
         };
         match self.style.layout {
@@ -242,12 +240,6 @@ impl Writer<'_> {
         }
         self.emit(Event::mapping_end())
     }
-}
-
-/// Keys of mixed types are left in the order they have.
-pub(super) fn has_sortable_keys(map: &Map) -> bool {
-    let comparable = |(a, b): (&Value, &Value)| a.as_list().is_none() && a.order(b).is_ok();
-    map.keys().zip(map.keys().skip(1)).all(comparable)
 }
 
 /// YAML 1.1 wants a point in every float.

@@ -35,23 +35,22 @@ impl TagSelection {
     }
 }
 
-/// The tags in force, sorted. The renderer is made only if one of them is a template.
-pub(super) fn resolve(
-    keywords: &Keywords,
-    renderer: impl Fn() -> Result<Renderer>,
-) -> Result<Vec<Text>> {
-    let mut tags = Vec::new();
-    for written in keywords.all(Keyword::Tags) {
-        match &written.value {
-            value if value.needs_rendering() => {
-                collect(&written.render("tags", &renderer()?)?.unwrap_or_default(), &mut tags);
+impl Keywords {
+    /// The tags in force, sorted. The renderer is made only if one of them is a template.
+    pub(crate) fn tags(&self, renderer: impl Fn() -> Result<Renderer>) -> Result<Vec<Text>> {
+        let mut tags = Vec::new();
+        for written in self.all(Keyword::Tags) {
+            match &written.value {
+                value if value.needs_rendering() => {
+                    collect(&written.render("tags", &renderer()?)?.unwrap_or_default(), &mut tags);
+                }
+                value => collect(value, &mut tags),
             }
-            value => collect(value, &mut tags),
         }
+        tags.sort();
+        tags.dedup();
+        Ok(tags)
     }
-    tags.sort();
-    tags.dedup();
-    Ok(tags)
 }
 
 fn collect(value: &Value, tags: &mut Vec<Text>) {

@@ -1,17 +1,13 @@
 //! The task graph: an append-only arena of tasks and blocks, which each host walks with a cursor.
 
-mod cursor;
-
 use std::ops::Index;
 use std::sync::Arc;
 
-pub use cursor::{Cursor, Guard, Place};
-
-use crate::playbook::{Origin, Role, Task};
+use super::{Origin, Role, Task};
 
 /// Siblings have ascending ids, so ids alone tell which of two hosts is further on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(usize);
+pub struct NodeId(pub(super) usize);
 
 /// Nodes that run one after another.
 pub type Sequence = Arc<[NodeId]>;
@@ -37,7 +33,7 @@ impl Block {
     }
 
     /// The `always` that `force_handlers` makes does not count.
-    fn cleans_up(&self, graph: &Graph) -> bool {
+    pub(super) fn cleans_up(&self, graph: &Graph) -> bool {
         let is_written =
             |id: &NodeId| graph.task(*id).is_none_or(|it| it.origin != Origin::SectionEnd);
         !self.rescue.is_empty() || self.always.iter().any(is_written)

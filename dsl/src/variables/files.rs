@@ -1,34 +1,16 @@
-//! The variables that belong to a play.
+//! Reads the `vars_files` of a play.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
-use crate::playbook::Written;
+use crate::model::{PlayVariables, Written};
 use crate::template::{Error, ErrorKind, Renderer};
-use crate::value::{Map, Text};
-
-#[derive(Clone, Debug, Default)]
-pub struct PlayVariables {
-    /// The folder of the file that holds the play.
-    pub folder: PathBuf,
-    /// `vars`, and the answers to `vars_prompt`.
-    pub own: Map,
-    pub(super) files: Vec<Written>,
-    /// What the play's public roles show to all of its tasks.
-    pub(crate) role_defaults: Map,
-    pub(crate) role_variables: Map,
-    pub(crate) role_names: imbl::Vector<Text>,
-    pub(crate) dependency_names: imbl::Vector<Text>,
-}
+use crate::value::Map;
 
 impl PlayVariables {
-    pub fn new(folder: &Path, own: Map, files: Vec<Written>) -> Self {
-        Self { folder: folder.into(), own, files, ..Self::default() }
-    }
-
     /// Reads one entry of `vars_files`: a name, or a list of names of which the first found counts.
     pub(super) fn read_file(
         &self,

@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use pycompat::json::{self, Escape};
 
-use super::KeyOrder;
-use super::yaml_writer::has_sortable_keys;
-use crate::template::ansible::data::maps::entries;
+use super::{KeyOrder, has_sortable_keys};
 use crate::template::{Result, limits};
 use crate::value::Value;
 
@@ -91,7 +89,7 @@ impl Writer<'_> {
     }
 
     fn object(&mut self, value: &Value) -> Result<()> {
-        let mut map = entries(value).unwrap_or_default();
+        let mut map = value.entries().unwrap_or_default();
         if self.style.keys == KeyOrder::SortedByValue && has_sortable_keys(&map) {
             Arc::make_mut(&mut map).sort_by(|a, _, b, _| a.order(b).unwrap_or(Ordering::Equal));
         }

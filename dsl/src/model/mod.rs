@@ -1,0 +1,23 @@
+//! What a playbook is once it has been read: plays, their task graphs, roles and keywords.
+
+mod cursor;
+mod graph;
+mod handlers;
+mod keywords;
+mod play;
+mod role;
+mod scope;
+mod tags;
+mod task;
+
+pub use cursor::{Cursor, Guard, Place};
+pub use graph::{Block, Graph, Node, NodeId, Sequence};
+pub use handlers::Handlers;
+pub(crate) use keywords::Level;
+pub use keywords::{Keyword, Keywords, Written};
+pub use play::{Header, Play, PlayVariables, Prompt};
+pub(crate) use role::{Definition, Exports, RoleRequest};
+pub use role::{Role, RoleIdentity};
+pub use scope::Scope;
+pub use tags::TagSelection;
+pub use task::{Action, Arguments, Include, IncludeKind, Loop, LoopControl, Meta, Origin, Task};
