@@ -3,7 +3,7 @@
 #![no_main]
 
 use dsl::diagnostic::Secrecy;
-use dsl::loader::decode_ini;
+use dsl::loader::decode_document;
 use dsl::settings::Settings;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for host in inventory.all_hosts() {
         assert_eq!(inventory.find(inventory.name(host)), Some(host));
     }
-    if let Ok(source) = decode_ini("/ansible.cfg".as_ref(), bytes, Secrecy::Plain) {
+    if let Ok(source) = decode_document("/ansible.cfg".as_ref(), bytes, Secrecy::Plain) {
         drop(Settings::new(Default::default(), Some(&source)));
     }
 });

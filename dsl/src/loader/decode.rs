@@ -1,82 +1,53 @@
-//! Bytes to text. Every file that a person writes comes through here, however it was saved.
+//! Bytes to text, for the files that a person writes.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
+use pycompat::codec;
+
 use crate::diagnostic::{Diagnostic, Result, Secrecy, Source, Span};
 
-const BOM: char = '\u{feff}';
-
-/// The text of a file whose layout means nothing: no byte order mark, and `\n` ends each line.
-fn decode_document(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
-    Ok(without_layout(&decode(path, bytes, secrecy)?))
+/// UTF-8, or what a byte order mark says. Malformed text keeps its bytes, as it does in Python.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    codec::from_bytes(if is_malformed { bytes } else { text.as_bytes() })
 }
 
-/// The same for an INI file, whose comments may be in any encoding.
-pub fn decode_ini(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
-    decode_document(path, bytes, secrecy).or_else(|_| {
-        let lines = bytes.split(|byte| *byte == b'\n').map(|line| match line.trim_ascii_start() {
-            [b'#' | b';', ..] => &[],
-            _ => line,
-        });
-        decode_document(path, &lines.collect::<Vec<_>>().join(&b'\n'), secrecy)
-    })
-}
-
-/// The text of a file. UTF-8 is kept to the byte, since a template's bytes reach the host.
-pub(super) fn decode(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
-    let source = |text: &str| Source::new(path, text, secrecy);
-    let bytes = from_utf16(bytes);
-    let error = match std::str::from_utf8(&bytes) {
-        Ok(_) => return Ok(source(&pycompat::codec::from_bytes(&bytes))),
-        Err(error) => error,
-    };
-    let offset = error.valid_up_to();
-    let span = Span { source: source(&String::from_utf8_lossy(&bytes)), range: offset..offset };
-    Err(Diagnostic::new(format!("The file '{}' is not UTF-8 text.", path.display()))
-        .at(&span)
-        .with_help("it may be in Latin-1 or a Windows code page: save it as UTF-8"))
-}
-
-pub(super) fn without_layout(source: &Arc<Source>) -> Arc<Source> {
-    if !source.text.starts_with(BOM) && !source.text.contains('\r') {
-        return source.clone();
+/// The text of a file whose layout means nothing.
+pub fn decode_document(path: &Path, bytes: &[u8], secrecy: Secrecy) -> Result<Arc<Source>> {
+    let source = Source::new(path, without_layout(&decode(bytes)), secrecy);
+    match source.text.lines().next().and_then(|line| line.find('\0')) {
+        Some(offset) => Err(not_utf8(source, offset, "be UTF-16 with no byte order mark")),
+        None => Ok(source),
     }
-    let text = source.text.trim_start_matches(BOM).replace("\r\n", "\n").replace('\r', "\n");
-    Source::new(&source.path, text, source.secrecy)
 }
 
-/// UTF-16, as Notepad and PowerShell write it, becomes UTF-8. Anything else stays as it is.
-fn from_utf16(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let (body, unit): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xff, 0xfe, body @ ..] => (body, u16::from_le_bytes),
-        [0xfe, 0xff, body @ ..] => (body, u16::from_be_bytes),
-        // With no mark, the zero bytes of the first characters give it away.
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => (bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => (bytes, u16::from_be_bytes),
-        _ => return bytes.into(),
-    };
-    let (pairs, []) = body.as_chunks() else { return bytes.into() };
-    let text: std::result::Result<String, _> =
-        char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.map_or(bytes.into(), |text| text.into_bytes().into())
+/// For the formats that have no place for other bytes.
+pub fn require_utf8(source: Arc<Source>) -> Result<Arc<Source>> {
+    let Err(error) = str::from_utf8(&codec::to_bytes(&source.text)) else { return Ok(source) };
+    let shown = Source::new(&source.path, codec::shown(&source.text), source.secrecy);
+    Err(not_utf8(shown, error.valid_up_to(), "be in Latin-1 or a Windows code page"))
 }
 
-/// The vault text in `bytes`, even if an editor has saved it with a mark or as UTF-16.
+fn not_utf8(source: Arc<Source>, offset: usize, guess: &str) -> Diagnostic {
+    Diagnostic::new(format!("The file '{}' is not UTF-8 text.", source.path.display()))
+        .at(&Span { source, range: offset..offset })
+        .with_help(format!("it may {guess}: save it as UTF-8"))
+}
+
+/// With no byte order mark, and `\n` at the end of each line.
+pub(super) fn without_layout(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The vault text in `bytes`, however an editor has saved it.
 pub fn vault_text(bytes: &[u8]) -> Option<Vec<u8>> {
-    let as_utf8 = |bytes| {
-        let text = from_utf16(bytes);
-        text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text).to_vec()
-    };
+    let text = |bytes| without_layout(&decode(bytes)).into_bytes();
     // The header is enough to tell, and most files are no vault.
-    crate::vault::is_encrypted(&as_utf8(bytes.get(..32)?)).then(|| as_utf8(bytes))
+    crate::vault::is_encrypted(&text(bytes.get(..32)?)).then(|| text(bytes))
 }
 
 /// The password in a password file, without the white space around it.
 pub fn decode_password(bytes: &[u8]) -> Vec<u8> {
-    // A password may be any bytes, so only a byte order mark says that it is UTF-16.
-    let is_marked = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    let text = if is_marked { from_utf16(bytes) } else { bytes.into() };
-    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text).trim_ascii().to_vec()
+    codec::to_bytes(&decode(bytes)).trim_ascii().to_vec()
 }

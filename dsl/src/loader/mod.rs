@@ -15,8 +15,9 @@ use crate::value::{ListMerge, Map, Value, merge};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
 
+pub(crate) use decode::decode;
 use decode::without_layout;
-pub use decode::{decode_ini, decode_password, vault_text};
+pub use decode::{decode_document, decode_password, require_utf8, vault_text};
 pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles};
 
 const DUPLICATE_KEYS: Setting = Setting {
@@ -40,17 +41,10 @@ pub struct Loader {
 struct Cached {
     /// As on disk. Comparing content, unlike a time stamp, cannot miss a change.
     raw: Vec<u8>,
-    /// An error if it is not UTF-8.
-    text: Result<Arc<Source>>,
+    document: Result<Arc<Source>>,
     template: Arc<Source>,
     node: OnceLock<Result<Node>>,
     variables: OnceLock<Result<Arc<Map>>>,
-}
-
-impl Cached {
-    fn document(&self) -> Result<Arc<Source>> {
-        self.text.clone().map(|text| decode::without_layout(&text))
-    }
 }
 
 /// No files, no settings and no passwords.
@@ -96,16 +90,10 @@ impl Loader {
         Ok(self.cached(path)?.template.clone())
     }
 
-    /// The text of a file that is to be parsed: no byte order mark, and `\n` ends each line.
+    /// The text of a file that is to be parsed: no byte order mark, and `\n` ends each line. It may
+    /// hold bytes that are not UTF-8.
     pub fn document(&self, path: &Path) -> Result<Arc<Source>> {
-        self.cached(path)?.document()
-    }
-
-    /// The same for an INI file, whose comments may be in any encoding.
-    pub(crate) fn ini_document(&self, path: &Path) -> Result<Arc<Source>> {
-        let raw = self.read(path)?;
-        let (content, secrecy) = self.decrypt(path, &raw)?;
-        decode_ini(path, &content, secrecy)
+        self.cached(path)?.document.clone()
     }
 
     /// A YAML or JSON file. An empty one is null.
@@ -115,7 +103,7 @@ impl Loader {
 
     /// The user's YAML or JSON that is in no file. Messages call it `origin`.
     pub fn yaml_text(&self, origin: &str, text: &str) -> Result<Node> {
-        self.parse(&without_layout(&Source::new(origin, text, Secrecy::Plain)))
+        self.parse(&Source::new(origin, without_layout(text), Secrecy::Plain))
     }
 
     pub fn variables(&self, path: &Path) -> Result<Arc<Map>> {
@@ -220,17 +208,16 @@ impl Loader {
             return Ok(cached);
         }
         let (content, secrecy) = self.decrypt(path, &raw)?;
-        let text = decode::decode(path, &content, secrecy);
-        let as_bytes = |_| Source::new(path, pycompat::codec::from_bytes(&content), secrecy);
-        let template = text.clone().unwrap_or_else(as_bytes);
+        let document = decode_document(path, &content, secrecy);
+        let template = Source::new(path, pycompat::codec::from_bytes(&content), secrecy);
         let (node, variables) = Default::default();
-        let cached = Arc::new(Cached { raw, text, template, node, variables });
+        let cached = Arc::new(Cached { raw, document, template, node, variables });
         cache().insert(path.to_owned(), cached.clone());
         Ok(cached)
     }
 
     fn node(&self, cached: &Cached) -> Result<Node> {
-        cached.node.get_or_init(|| self.parse(&cached.document()?)).clone()
+        cached.node.get_or_init(|| self.parse(&require_utf8(cached.document.clone()?)?)).clone()
     }
 
     fn parse(&self, source: &Arc<Source>) -> Result<Node> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use pycompat::codec::to_path;
-use pycompat::path::normalize;
+use pycompat::path::{expandvars, normalize};
 
 #[derive(Clone, Debug)]
 pub struct Environment {
@@ -27,7 +27,7 @@ impl Environment {
 
     /// Expands `$NAME`, `${NAME}`, `~` and `~user`. What is not known stays as it is written.
     pub fn expand_path(&self, path: &str) -> PathBuf {
-        let path = self.expand_variables(path);
+        let path = expandvars(path, |name| self.variables.get(name).cloned());
         let Some(rest) = path.strip_prefix('~') else { return to_path(&path) };
         let (user, below) = rest.split_once('/').unwrap_or((rest, ""));
         let own_home = self.variable("HOME").filter(|_| user.is_empty()).map(to_path);
@@ -40,17 +40,5 @@ impl Environment {
 
     pub fn absolute(&self, path: &Path) -> PathBuf {
         normalize(&self.current_dir.join(path))
-    }
-
-    fn expand_variables(&self, text: &str) -> String {
-        let mut pieces = text.split('$');
-        let mut expanded = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let braced = piece.strip_prefix('{').and_then(|rest| rest.split_once('}'));
-            let name_end = piece.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            let (name, rest) = braced.unwrap_or(piece.split_at(name_end.unwrap_or(piece.len())));
-            expanded.extend(self.variable(name).map_or(["$", piece], |value| [value, rest]));
-        }
-        expanded
     }
 }

@@ -1,12 +1,13 @@
 //! The `csvfile` lookup.
 
 use csv::StringRecord;
+use dsl::loader::require_utf8;
 use dsl::parser::key_value;
 use dsl::parser::key_value::FREE_FORM;
 use dsl::template::Result;
 use dsl::value::Value;
 
-use super::files::{StrayBytes, document};
+use super::files::document;
 use super::request::Request;
 
 const OPTIONS: [&str; 6] = ["col", "default", "delimiter", "encoding", "file", "keycol"];
@@ -39,7 +40,7 @@ pub fn csvfile(request: &Request) -> Result<Vec<Value>> {
 fn cell(request: &Request, key: &str) -> Result<Option<String>> {
     let file = request.text_or("file", "ansible.csv")?;
     let key_column = request.int("keycol")?.unwrap_or(0);
-    let text = document(request, &file, StrayBytes::Refused)?;
+    let text = require_utf8(document(request, &file)?)?.text.clone();
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(delimiter(request)?);
     for row in reader.from_reader(text.as_bytes()).records() {

@@ -1,7 +1,9 @@
 //! The lookups `file`, `unvault` and `fileglob`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use dsl::diagnostic::Source;
 use dsl::template::Result;
 use dsl::value::Value;
 use pycompat::codec::{self, Codec};
@@ -34,24 +36,17 @@ fn read(request: &Request, name: &str) -> Result<Vec<u8>> {
     Ok(request.renderer.loader().bytes(&request.find("files", name)?)?)
 }
 
-/// What becomes of a document with bytes that are not UTF-8.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum StrayBytes {
-    Kept,
-    Refused,
-}
-
 /// The text of a file that is to be parsed, in the encoding that the request names.
-pub fn document(request: &Request, name: &str, strays: StrayBytes) -> Result<String> {
+pub fn document(request: &Request, name: &str) -> Result<Arc<Source>> {
     let (loader, path) = (request.renderer.loader(), request.find("files", name)?);
-    match Codec::named(&request.text_or("encoding", "utf-8")?)? {
-        Codec::Utf8 => match loader.document(&path) {
-            Err(_) if strays == StrayBytes::Kept => Ok(codec::from_vec(loader.bytes(&path)?)),
-            document => Ok(document?.text.to_string()),
-        },
-        codec => Ok((codec.decode(&loader.bytes(&path)?))
-            .map_err(|cause| format!("Cannot read '{}': {cause}", path.display()))?),
+    let codec = Codec::named(&request.text_or("encoding", "utf-8")?)?;
+    if codec == Codec::Utf8 {
+        return Ok(loader.document(&path)?);
     }
+    let raw = loader.text(&path)?;
+    let text = codec.decode(&codec::to_bytes(&raw.text));
+    let text = text.map_err(|cause| format!("Cannot read '{}': {cause}", path.display()))?;
+    Ok(Source::new(path, text, raw.secrecy))
 }
 
 /// Of the folders that a pattern may mean, only the first with a match counts.

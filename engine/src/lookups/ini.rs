@@ -5,7 +5,7 @@ use dsl::value::{Map, Value};
 use pycompat::configparser::{BareKeys, Dialect, Document, KeyCase, Section};
 use pycompat::regex::Regex;
 
-use super::files::{StrayBytes, document};
+use super::files::document;
 use super::request::Request;
 
 const OPTIONS: [&str; 10] = [
@@ -63,8 +63,7 @@ fn values(request: &Request, key: &str) -> Result<Vec<Value>> {
         "properties" => (Some("properties"), "properties".into()),
         other => return Err(format!("the type is ini or properties, not '{other}'").into()),
     };
-    let parsed =
-        Document::parse(&document(request, &file, StrayBytes::Kept)?, dialect(request, top));
+    let parsed = Document::parse(&document(request, &file)?.text, dialect(request, top));
     let parsed = parsed.map_err(|error| error.describe(&file))?;
     let section =
         parsed.section(&name).ok_or_else(|| format!("No section '{name}' in '{file}'."))?;

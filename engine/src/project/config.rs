@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use dsl::diagnostic::{Diagnostic, Result, Secrecy};
-use dsl::loader::{Files, decode_ini, unreadable};
+use dsl::loader::{Files, decode_document, unreadable};
 use dsl::settings::{Compat, Environment, Settings};
 use machine::accounts;
 use pycompat::codec;
@@ -36,7 +36,7 @@ pub fn read_settings(compat: Option<Compat>) -> Result<Settings> {
     let found = candidates.into_iter().flatten().find(is_readable);
     let read = |path: &Path| {
         let content = Disk.read(path).map_err(|error| unreadable(path, &error))?;
-        decode_ini(path, &content, Secrecy::Plain)
+        decode_document(path, &content, Secrecy::Plain)
     };
     let settings = Settings::new(environment, found.as_deref().map(read).transpose()?.as_ref())?;
 

@@ -73,6 +73,34 @@ fn a_comment_in_an_ini_file_may_be_in_any_encoding() {
 }
 
 #[test]
+fn a_value_in_an_ini_file_and_a_utf_16_template_keep_their_bytes() {
+    let play = "
+- hosts: all
+  gather_facts: false
+  tasks:
+    - template: {src: text.j2, dest: '{{ playbook_dir }}/text'}
+    - template: {src: wide.j2, dest: '{{ playbook_dir }}/wide'}";
+    let wide = utf16("a {{ 1 }}\r\n", u16::to_le_bytes);
+    let folder = Folder::new()
+        .file("hosts", b"one ansible_connection=local place=caf\xe9\n")
+        .file("ansible.cfg", b"[defaults]\nansible_managed = g\xe9r\xe9\n")
+        .file("text.j2", "{{ place }} {{ ansible_managed }}")
+        .file("wide.j2", &wide);
+
+    folder.play(play, []).succeeds();
+
+    assert_eq!(std::fs::read(folder.path("text")).unwrap(), b"caf\xe9 g\xe9r\xe9");
+    assert_eq!(std::fs::read(folder.path("wide")).unwrap(), wide);
+}
+
+#[test]
+fn utf_16_with_no_byte_order_mark_is_refused() {
+    let folder = Folder::new().file("hosts.ini", &utf16("one\n", u16::to_le_bytes)[2..]);
+    let outcome = folder.run(["inventory", "-i", "hosts.ini", "--graph"]);
+    outcome.says("UTF-16 with no byte order mark").never_says("|--o");
+}
+
+#[test]
 fn a_template_and_a_binary_value_pass_on_bytes_that_are_not_utf_8() {
     let play = "
 - hosts: all

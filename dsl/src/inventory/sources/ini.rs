@@ -32,7 +32,7 @@ struct Parser<'a, 'b> {
 }
 
 pub(super) fn read(source: &mut Source) -> Result<()> {
-    let document = source.reader.loader.ini_document(&source.path)?;
+    let document = source.reader.loader.document(&source.path)?;
     let (group, section) = (GroupId::UNGROUPED, Section::Hosts);
     let mut parser = Parser { source, group, section, awaited: IndexMap::new() };
     for (line, span) in document.lines() {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::Source;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::HostId;
+use crate::loader::decode;
 use crate::value::{Map, Trust, Value};
 use crate::vault::Vault;
 
@@ -30,12 +31,11 @@ pub(super) fn add(source: &mut Source, listing: &Value) -> Result<()> {
 }
 
 fn ask(source: &Source, arguments: &[&str]) -> Result<Value> {
-    let output = source.inventory.shared.plugins.run_script(&source.path, arguments)?;
-    let output = output.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&output);
+    let output = decode(&source.inventory.shared.plugins.run_script(&source.path, arguments)?);
     if output.trim_ascii().is_empty() && arguments.contains(&"--host") {
         return Ok(Value::Null);
     }
-    let json = pycompat::json::parse_bytes(output).map_err(|cause| {
+    let json = pycompat::json::parse(&output).map_err(|cause| {
         let script = source.name;
         Diagnostic::new(format!("Inventory script result could not be parsed as JSON: {cause}"))
             .with_help(format!("run '{script} {}' to see what it prints", arguments.join(" ")))

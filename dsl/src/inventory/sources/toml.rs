@@ -6,10 +6,11 @@ use super::Source;
 use super::listing::{as_map, names};
 use crate::diagnostic::{Diagnostic, Result, Secrecy, Span};
 use crate::inventory::GroupId;
+use crate::loader::require_utf8;
 use crate::value::{Map, Text, Value};
 
 pub(super) fn read(source: &mut Source) -> Result<()> {
-    let document = source.reader.loader.document(&source.path)?;
+    let document = require_utf8(source.reader.loader.document(&source.path)?)?;
     let groups: Table = document.text.parse().map_err(|cause: ::toml::de::Error| {
         let span = Span { source: document.clone(), range: cause.span().unwrap_or_default() };
         let cause = if document.secrecy == Secrecy::Plain { cause.message() } else { "bad syntax" };

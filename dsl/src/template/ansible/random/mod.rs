@@ -6,12 +6,12 @@ mod twister;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
+use rand_mt::Mt;
 
 use crate::template::dispatch::prepare;
 use crate::template::long_range::LongRange;
 use crate::template::{Accepts, Call, Function, Result, iterate};
 use crate::value::Value;
-use twister::Twister;
 
 pub const FILTERS: &[Function] = &[
     Function::new("random", random).accepting(Accepts::Lazy),
@@ -19,16 +19,16 @@ pub const FILTERS: &[Function] = &[
 ];
 
 /// Python's generator if there is a seed, and otherwise the system's, which is fit for passwords.
-pub struct Random(Option<Box<Twister>>);
+pub struct Random(Option<Box<Mt>>);
 
 impl Random {
     pub fn new(seed: Option<&Value>) -> Result<Self> {
-        Ok(Self(seed.map(Twister::new).transpose()?.map(Box::new)))
+        Ok(Self(seed.map(twister::seeded).transpose()?.map(Box::new)))
     }
 
     fn word(&mut self) -> Result<u32> {
         match &mut self.0 {
-            Some(twister) => Ok(twister.next_word()),
+            Some(twister) => Ok(twister.next_u32()),
             None => getrandom::u32().map_err(|cause| format!("no random bytes: {cause}").into()),
         }
     }
