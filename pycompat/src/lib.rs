@@ -9,6 +9,7 @@ pub mod fnmatch;
 pub mod glob;
 pub mod json;
 pub mod literal;
+pub mod number;
 pub mod path;
 pub mod regex;
 pub mod repr;

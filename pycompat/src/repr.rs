@@ -1,4 +1,34 @@
-//! `repr` of floats and strings.
+//! `repr` of floats, strings and what JSON holds.
+
+use serde_json::Value as Json;
+
+use crate::json::wide_number;
+
+/// Python's `str`.
+pub fn json_str(value: &Json) -> String {
+    value.as_str().filter(|_| wide_number(value).is_none()).map_or_else(|| json(value), Into::into)
+}
+
+pub fn json(value: &Json) -> String {
+    match value {
+        Json::Null => "None".into(),
+        Json::Bool(flag) => if *flag { "True" } else { "False" }.into(),
+        Json::Number(number) => {
+            number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), float)
+        }
+        _ if let Some(spelling) = wide_number(value) => {
+            spelling.replace("Infinity", "inf").to_lowercase()
+        }
+        Json::String(text) => string(text),
+        Json::Array(items) => {
+            format!("[{}]", items.iter().map(json).collect::<Vec<_>>().join(", "))
+        }
+        Json::Object(entries) => {
+            let entry = |(key, value): (&String, _)| format!("{}: {}", string(key), json(value));
+            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+        }
+    }
+}
 
 /// The shortest digits that read back as the same float, with an exponent outside 1e-4..1e16.
 pub fn float(number: f64) -> String {

@@ -1,10 +1,12 @@
 //! What ansible-core 2.18 did and 2.19 does not: it read the text of a template back into a value,
 //! worded its errors as Jinja does, and let templates see Python's inner workings.
 
+use pycompat::literal::Spelling;
+
 use super::dialect::Results;
 use super::finish::{Stage, finish};
 use super::live::Live;
-use super::python::{self, Comparison, Spelling};
+use super::python::{self, Comparison};
 use super::{Accepts, Call, Error, ErrorKind, Function, Result, session};
 use crate::value::{Flavor, Object, Trust, Value};
 
@@ -35,10 +37,10 @@ pub fn read_back(output: Value, results: Results) -> Value {
         (Some(text), Results::Text)
             if text.starts_with(['[', '{']) || matches!(&**text, "True" | "False") =>
         {
-            python::read_literal(text, Spelling::PythonOrJson)
+            Value::read_literal(text, Spelling::PythonOrJson)
         }
         (Some(text), Results::Literal) if !text.starts_with([' ', '\t']) => {
-            python::read_literal(text, Spelling::Python)
+            Value::read_literal(text, Spelling::Python)
         }
         _ => None,
     };

@@ -40,7 +40,6 @@ pub use error::{Error, ErrorKind, Result};
 use function::Accepts;
 pub use function::{Argument, Call, Function};
 pub use legacy::spelled_collection;
-pub(crate) use python::{Spelling, read_literal};
 pub use python::{iterate, percent_format};
 pub use reads::{Outside, Reads, Recorder, Whose};
 pub use renderer::{FileOptions, Renderer, Templates};

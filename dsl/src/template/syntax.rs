@@ -3,8 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
+use pycompat::literal::Spelling;
 
-use super::{Error, Result, Spelling, read_literal};
+use super::{Error, Result};
 use crate::value::{Map, Value};
 
 pub const HEADER: &str = "#jinja2:";
@@ -125,7 +126,7 @@ impl Syntax {
             let (name, literal) = (pair.split_once(':'))
                 .map(|(name, literal)| (name.trim(), literal.trim()))
                 .ok_or_else(|| refuse(format!("'{pair}' has no colon as key-value separator")))?;
-            let value = read_literal(literal, Spelling::Python)
+            let value = Value::read_literal(literal, Spelling::Python)
                 .ok_or_else(|| refuse(format!("the value of {name} is not a Python literal")))?;
             match (rules.slot(name), value) {
                 (None, _) => return Err(refuse(format!("invalid key '{name}'"))),

@@ -1,7 +1,11 @@
-//! Conversions from Rust's types. None of them gives a trusted string.
+//! Conversions from Rust's types and Python's literals. None of them gives a trusted string.
 
 use std::path::Path;
 use std::sync::Arc;
+
+use itertools::Itertools;
+use pycompat::literal;
+use pycompat::literal::{Literal, Spelling};
 
 use super::{DateTime, Map, Text, Value};
 
@@ -45,5 +49,29 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 impl<T: Into<Value>> FromIterator<T> for Value {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Self::List(Arc::new(items.into_iter().map(Into::into).collect()))
+    }
+}
+
+impl Value {
+    /// Python's `ast.literal_eval`. Tuples and sets become lists, and bytes text.
+    pub(crate) fn read_literal(text: &str, spelling: Spelling) -> Option<Self> {
+        Self::from_literal(literal::parse(text, spelling)?)
+    }
+
+    fn from_literal(literal: Literal) -> Option<Self> {
+        let each = |items: Vec<Literal>| items.into_iter().map(Self::from_literal);
+        let entry = |(key, value)| Self::from_literal(key).zip(Self::from_literal(value));
+        match literal {
+            Literal::None => Some(Self::Null),
+            Literal::Bool(flag) => Some(flag.into()),
+            Literal::Int(digits, radix) => Self::parse_integer(&digits, radix),
+            Literal::Float(number) => Some(number.into()),
+            Literal::Str(text) => Some(text.into()),
+            Literal::List(items) => each(items).collect(),
+            Literal::Set(items) => each(items).unique().collect(),
+            Literal::Map(entries) => {
+                entries.into_iter().map(entry).collect::<Option<Map>>().map(Self::from)
+            }
+        }
     }
 }

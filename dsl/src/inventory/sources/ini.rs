@@ -1,13 +1,13 @@
 //! The INI format.
 
 use indexmap::IndexMap;
+use pycompat::literal::Spelling;
 use pycompat::shlex;
 
 use super::Source;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::inventory::GroupId;
 
-use crate::template::{Spelling, read_literal};
 use crate::value::{Map, Trust, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Parser<'_, '_> {
                     Diagnostic::new(format!("Expected key=value, got: {}", span.quote(line)))
                 })?;
                 let (name, value) = (name.trim(), value.trim());
-                if value.contains(" # ") && read_literal(value, Spelling::Python).is_none() {
+                if value.contains(" # ") && Value::read_literal(value, Spelling::Python).is_none() {
                     let warning =
                         Diagnostic::new("This '#' starts no comment: it is part of the value.");
                     let help = "put a comment on a line of its own, or the value in quotes";
@@ -191,6 +191,6 @@ fn is_comment(rest: &str) -> bool {
 
 /// A value is a Python literal if it can be read as one, and otherwise text.
 fn variable(name: &str, value: &str) -> (Value, Value) {
-    let value = read_literal(value, Spelling::Python).unwrap_or_else(|| value.into());
+    let value = Value::read_literal(value, Spelling::Python).unwrap_or_else(|| value.into());
     (name.into(), value.with_trust(Trust::User))
 }

@@ -3,6 +3,7 @@
 use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, Expr, Spanned};
 use minijinja::value::ValueKind;
 use pycompat::literal;
+use pycompat::number::parse_float;
 
 use super::lower::{Backslash, Lowered, Lowering, mistake};
 use super::respell::LONGEST_SHORT_NUMBER;
@@ -13,8 +14,8 @@ use crate::template::dialect::Dialect;
 use crate::template::dispatch::{Callee, Kind};
 use crate::template::limits::{self, MAX_EXPRESSION_DEPTH};
 use crate::template::objects::Blank;
+use crate::template::python::parse_int;
 use crate::template::python::{Comparison, Operator};
-use crate::template::python::{parse_float, parse_int};
 use crate::value::{Text, Value};
 
 /// The positional arguments of a call.

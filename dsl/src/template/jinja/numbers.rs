@@ -3,8 +3,9 @@
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::Signed;
+use pycompat::number::parse_float;
 
-use crate::template::python::{self, BEYOND_FLOATS, Operator, parse_float, parse_int, to_float};
+use crate::template::python::{self, BEYOND_FLOATS, Operator, parse_int, to_float};
 use crate::template::{Call, Function, Result};
 use crate::value::{INTEGER_TOO_LARGE, TimeDelta, Value, has_too_many_digits};
 

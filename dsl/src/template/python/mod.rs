@@ -8,7 +8,6 @@ mod brace_format;
 mod containers;
 mod dates;
 mod integers;
-mod literal;
 pub mod markup;
 mod numbers;
 mod operators;
@@ -25,8 +24,7 @@ use pycompat::codec;
 
 pub use access::{attribute, explain_lack, item, own_attribute, path, position, positions, slice};
 pub use containers::{delete_item, dict_arguments, pairs, set_item};
-pub(crate) use literal::{Spelling, read_literal};
-pub use numbers::{BEYOND_FLOATS, parse_float, parse_int, to_float};
+pub use numbers::{BEYOND_FLOATS, parse_int, to_float};
 pub use operators::{Comparison, Operator, negate, order};
 pub use percent_format::percent_format;
 pub use string_layout::{capitalize, center, is_lower, is_upper};

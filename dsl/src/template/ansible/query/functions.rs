@@ -6,10 +6,11 @@ use itertools::Itertools;
 use jmespath::ast::Ast;
 use num_traits::Signed;
 use pycompat::codec;
+use pycompat::number::parse_float;
 
 use super::{evaluate, is_equal};
 use crate::template::formats::{JsonStyle, write_json};
-use crate::template::python::{Operator, parse_float, parse_int};
+use crate::template::python::{Operator, parse_int};
 use crate::template::{Result, python};
 use crate::value::{Map, Value};
 
