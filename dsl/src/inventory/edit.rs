@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Group, GroupId, Host, HostId, Inventory, LOCAL_NAMES};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::map;
-use crate::value::{ListMerge, Map, Text, Value, merge};
+use crate::value::{Map, Text, Value, update};
 
 const MAX_HOSTS: usize = 500_000;
 const MAX_GROUPS: usize = 100_000;
@@ -87,11 +87,11 @@ impl Inventory {
         for addition in &earlier.additions {
             match &**addition {
                 Addition::Host { name, groups, variables } => {
-                    self.add_host(name, &strs(groups), variables)?;
+                    self.add_host(name, groups, variables)?;
                 }
                 Addition::Membership { host, group, parents } => {
                     if self.is_listed(*host) || *host == HostId::LOCAL {
-                        self.add_to_group(*host, group, &strs(parents))?;
+                        self.add_to_group(*host, group, parents)?;
                     }
                 }
             }
@@ -220,7 +220,7 @@ impl Inventory {
         if !variables.is_empty() {
             let maps = self.shared.loader.settings().map_merge();
             let own = Arc::make_mut(&mut self.host_mut(host).variables);
-            merge(own, variables, maps, ListMerge::Replace);
+            update(own, variables, maps);
         }
     }
 
@@ -228,7 +228,7 @@ impl Inventory {
         let maps = self.shared.loader.settings().map_merge();
         let group = self.group_mut(group);
         let own = Arc::make_mut(&mut group.variables);
-        merge(own, variables, maps, ListMerge::Replace);
+        update(own, variables, maps);
         if let Some(priority) = own.shift_remove(PRIORITY) {
             let number = priority.as_float().map(|number| number as i128);
             group.priority = (number.or_else(|| priority.as_str()?.trim().parse().ok()))
@@ -276,8 +276,4 @@ impl Inventory {
 
 fn texts(names: &[impl AsRef<str>]) -> Vec<Text> {
     names.iter().map(|name| name.as_ref().into()).collect()
-}
-
-fn strs(names: &[Text]) -> Vec<&str> {
-    names.iter().map(Text::as_str).collect()
 }

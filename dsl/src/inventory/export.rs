@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::map;
 use crate::settings::Compat;
 use crate::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
-use crate::value::{ListMerge, Map, Trust, Value, merge};
+use crate::value::{Map, Trust, Value, update};
 
 /// A graph repeats a group under each of its parents, so it can outgrow any inventory.
 const MAX_GRAPH_BYTES: usize = 256 << 20;
@@ -194,7 +194,7 @@ impl Export<'_> {
         let mut variables = self.inventory.merged_variables(host)?;
         let facts = shared.plugins.cached_facts(self.inventory.name(host)).unwrap_or_default();
         for over in [&facts, self.extra_variables] {
-            merge(&mut variables, over, shared.loader.settings().map_merge(), ListMerge::Replace);
+            update(&mut variables, over, shared.loader.settings().map_merge());
         }
         variables.retain(|name, _| !self.inventory.host(host).origin.contains_key(name));
         Ok(variables)

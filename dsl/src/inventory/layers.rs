@@ -11,7 +11,7 @@ use super::rules::{Place, Tier, Whose};
 use super::{Entity, GroupId, HostId, Inventory};
 use crate::diagnostic::Result;
 use crate::template;
-use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge, winner};
+use crate::value::{Map, MapMerge, Text, Value, merged, winner};
 
 /// From the weakest to the strongest.
 type Layers = Vec<Arc<Map>>;
@@ -145,9 +145,7 @@ impl Inventory {
     }
 
     fn merged(&self, layers: &[Arc<Map>]) -> Map {
-        let (mut merged, maps) = (Map::default(), self.shared.loader.settings().map_merge());
-        layers.iter().for_each(|layer| merge(&mut merged, layer, maps, ListMerge::Replace));
-        merged
+        merged(layers.iter().cloned(), self.shared.loader.settings().map_merge())
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostic::{Category, Diagnostic, Result, Secrecy, Source};
 use crate::settings::{Compat, Setting, Settings};
-use crate::value::{ListMerge, Map, Value, merge};
+use crate::value::{Map, Value, merged};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
 
@@ -114,12 +114,9 @@ impl Loader {
     /// One of `vars_files`, which may also hold a list of maps.
     pub(crate) fn play_variables(&self, path: &Path) -> Result<Arc<Map>> {
         self.variables(path).or_else(|mistake| {
-            let mut merged = Map::default();
-            for item in self.yaml(path)?.as_list().ok_or(mistake)? {
-                let maps = self.settings.map_merge();
-                merge(&mut merged, &*variables_of(item)?, maps, ListMerge::Replace);
-            }
-            Ok(Arc::new(merged))
+            let root = self.yaml(path)?;
+            let maps = root.as_list().ok_or(mistake)?.iter().map(variables_of);
+            Ok(Arc::new(merged(maps.collect::<Result<Vec<_>>>()?, self.settings.map_merge())))
         })
     }
 

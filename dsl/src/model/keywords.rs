@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::template::Renderer;
-use crate::value::{Missing, Text, Value};
-use crate::yaml::{Kind, Node};
+use crate::value::{Text, Value};
+use crate::yaml::Node;
 
 /// The outermost place where a keyword may be written. It may be written anywhere further in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,20 +50,9 @@ impl Keyword {
 
     /// Whether an inner one adds to the outer ones, where others replace them.
     pub fn adds_up(self) -> bool {
-        use Keyword::{
-            ChangedWhen, Collections, Environment, FailedWhen, ModuleDefaults, Tags, Until, When,
-        };
-        matches!(
-            self,
-            ChangedWhen
-                | Collections
-                | Environment
-                | FailedWhen
-                | ModuleDefaults
-                | Tags
-                | Until
-                | When
-        )
+        use Keyword::*;
+        [ChangedWhen, Collections, Environment, FailedWhen, ModuleDefaults, Tags, Until, When]
+            .contains(&self)
     }
 
     pub(crate) fn allowed_at(level: Level) -> impl Iterator<Item = Self> {
@@ -90,20 +79,13 @@ impl From<&Node> for Written {
 impl Written {
     /// A list's items, or the one value that stands for a list of one.
     pub(crate) fn each(node: &Node) -> Vec<Self> {
-        match &node.kind {
-            Kind::List(items) => items.iter().map(Self::from).collect(),
-            _ if node.is_null() => Vec::new(),
-            _ => vec![node.into()],
-        }
+        if node.is_null() { Vec::new() } else { node.spread().iter().map(Self::from).collect() }
     }
 
     /// `None` if it renders to `omit`.
     pub fn render(&self, name: &str, renderer: &Renderer) -> Result<Option<Value>> {
-        match renderer.render(&self.value) {
-            Ok(Value::Missing(missing)) if *missing == Missing::Omitted => Ok(None),
-            Ok(value) => Ok(Some(value)),
-            Err(error) => Err(self.mistake(name, error)),
-        }
+        let value = renderer.render(&self.value).map_err(|error| self.mistake(name, error))?;
+        Ok(Some(value).filter(|value| !value.is_omitted()))
     }
 
     pub fn flag(&self, name: &str, renderer: &Renderer) -> Result<Option<bool>> {
@@ -119,9 +101,8 @@ impl Written {
 
     pub fn text(&self, name: &str, renderer: &Renderer) -> Result<Option<Text>> {
         self.convert(name, renderer, "a string", |value| match value {
-            Value::Str(text) => Some(text.clone()),
             Value::List(_) | Value::Map(_) => None,
-            other => Some(other.to_string().into()),
+            other => Some(other.to_text()),
         })
     }
 

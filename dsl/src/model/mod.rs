@@ -16,7 +16,7 @@ pub use handlers::Handlers;
 pub(crate) use keywords::Level;
 pub use keywords::{Keyword, Keywords, Written};
 pub use play::{Header, Play, PlayVariables, Prompt};
-pub(crate) use role::{Definition, Exports, RoleRequest};
+pub(crate) use role::{Definition, Exports, Manner, RoleRequest};
 pub use role::{Role, RoleIdentity};
 pub use scope::Scope;
 pub use tags::TagSelection;

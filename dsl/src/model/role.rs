@@ -50,8 +50,16 @@ pub(crate) struct RoleRequest {
     pub allow_duplicates: Option<bool>,
     pub public: Option<bool>,
     pub validate: bool,
-    pub from_task: bool,
-    pub is_dynamic: bool,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Manner {
+    /// In `roles:` or `dependencies:`.
+    #[default]
+    Listed,
+    Imported,
+    Included,
 }
 
 impl RoleRequest {
@@ -67,7 +75,7 @@ impl RoleRequest {
             written(Keyword::When),
             written(Keyword::Tags),
             files.into_iter().cloned().collect(),
-            self.from_task.into(),
+            (self.manner == Manner::Listed).into(),
         ])
     }
 }

@@ -69,13 +69,12 @@ impl Builder<'_> {
         let scope = block_scope(&mut fields, outer)?;
         let [body, rescue, always] = ["block", "rescue", "always"].map(|name| fields.take(name));
         fields.finish()?;
-        let nested = body
-            .and_then(Node::as_list)
-            .unwrap_or_default()
-            .iter()
-            .find(|inner| inner.get("block").is_some());
+        let mut inside = body.and_then(Node::as_list).unwrap_or_default().iter();
+        let nested = inside.find(|inner| inner.get("block").is_some());
         if let Some(nested) = nested.filter(|_| origin == Origin::Handlers) {
-            return Err(block_as_handler(nested));
+            return Err(
+                Diagnostic::new("Using a block as a handler is not supported.").at(&nested.span)
+            );
         }
         if let (None, Some(stray)) = (body, rescue.or(always)) {
             let name = if rescue.is_some() { "rescue" } else { "always" };
@@ -161,10 +160,6 @@ impl Builder<'_> {
 
 fn is_block(node: &Node) -> bool {
     ["block", "rescue", "always"].iter().any(|key| node.get(key).is_some())
-}
-
-fn block_as_handler(block: &Node) -> Diagnostic {
-    Diagnostic::new("Using a block as a handler is not supported.").at(&block.span)
 }
 
 /// The keywords of a block, which an include's `apply` takes too.

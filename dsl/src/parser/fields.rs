@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::model::{Keyword, Keywords, Level, Written};
 use crate::value::{Map, Text};
-use crate::yaml::{Kind, Node};
+use crate::yaml::Node;
 
 pub(super) struct Fields<'a> {
     /// What the map is, with its article, for messages: "a Play".
@@ -21,9 +21,7 @@ pub(super) struct Field<'a> {
 
 impl<'a> Fields<'a> {
     pub fn of(node: &'a Node, what: &'static str) -> Result<Self> {
-        let Kind::Map(entries) = &node.kind else {
-            return Err(wrong_type(node, what, "a map"));
-        };
+        let entries = node.as_map().ok_or_else(|| wrong_type(node, what, "a map"))?;
         let field =
             |(key, value): &'a (Node, Node)| Field { name: key.to_value().to_string(), key, value };
         Ok(Self {
@@ -83,17 +81,13 @@ impl<'a> Fields<'a> {
     /// The `vars` key: a map, or the older list of maps.
     pub fn take_variables(&mut self) -> Result<Map> {
         let Some(node) = self.given("vars") else { return Ok(Map::default()) };
-        let maps = match &node.kind {
-            Kind::List(items) => &items[..],
-            _ => std::slice::from_ref(node),
-        };
         let mut variables = Map::default();
-        for map in maps {
-            let Kind::Map(entries) = &map.kind else {
+        for map in node.spread() {
+            let Some(entries) = map.as_map() else {
                 let message = format!("Vars in {} must be specified as a dictionary", self.what);
                 return Err(Diagnostic::new(message).at(&map.span));
             };
-            for (key, value) in entries.iter() {
+            for (key, value) in entries {
                 variables.insert(variable_name(key)?.into(), value.to_value());
             }
         }
@@ -113,11 +107,8 @@ impl<'a> Fields<'a> {
 
 /// The items of a list. A null is an empty list.
 pub(super) fn list<'a>(node: Option<&'a Node>, what: &str) -> Result<&'a [Node]> {
-    match node {
-        Some(Node { kind: Kind::List(items), .. }) => Ok(items),
-        Some(node) if !node.is_null() => Err(wrong_type(node, what, "a list")),
-        _ => Ok(&[]),
-    }
+    let Some(node) = node.filter(|node| !node.is_null()) else { return Ok(&[]) };
+    node.as_list().ok_or_else(|| wrong_type(node, what, "a list"))
 }
 
 pub(super) fn variable_name(node: &Node) -> Result<Text> {

@@ -7,12 +7,12 @@ use super::fields::Fields;
 use super::task_files::{FILE_OPTIONS, TaskFile, Verb};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{
-    Action, Block, Include, IncludeKind, Keyword, Level, NodeId, Origin, Play, RoleRequest, Scope,
-    Task,
+    Action, Block, Include, IncludeKind, Keyword, Level, Manner, NodeId, Origin, Play, RoleRequest,
+    Scope, Task,
 };
 use crate::value::{Map, Value};
 use crate::variables::World;
-use crate::yaml::{Kind, Node};
+use crate::yaml::Node;
 
 /// An include is not what does the work, so only these keywords mean anything on it.
 const INCLUDE_KEYWORDS: &[Keyword] = {
@@ -78,8 +78,8 @@ impl Parser {
                 builder.task_file(file, scope, task.origin)
             }
             IncludeKind::Role => {
-                let role =
-                    RoleRequest::included(&request.arguments, parameters).map_err(not_found)?;
+                let role = RoleRequest::of_task(Manner::Included, &request.arguments, parameters)
+                    .map_err(not_found)?;
                 builder.find_role(&role.name, &scope, None).map_err(not_found)?;
                 builder
                     .add_requested_role(&role, &scope)
@@ -102,8 +102,9 @@ impl Builder<'_> {
     ) -> Result<Action> {
         let stray =
             Keyword::allowed_at(Level::Task).filter(|keyword| !INCLUDE_KEYWORDS.contains(keyword));
-        for (keyword, value) in written_on(node, stray) {
+        for keyword in stray {
             let name = keyword.name();
+            let Some(value) = node.get(name) else { continue };
             let what = if kind == IncludeKind::Role { "IncludeRole" } else { "TaskInclude" };
             let refusal = Diagnostic::new(format!("'{name}' is not a valid attribute for a {what}"))
                 .at(&value.span)
@@ -116,7 +117,7 @@ impl Builder<'_> {
             IncludeKind::Role => check_role_options(task, &["apply"])?,
         }
         let apply = call.node.get("apply").or_else(|| node.get("args")?.get("apply"));
-        if let Some(apply) = apply.filter(|apply| !matches!(apply.kind, Kind::Map(_))) {
+        if let Some(apply) = apply.filter(|apply| apply.as_map().is_none()) {
             let found = apply.to_value().type_name();
             return Err(Diagnostic::new(format!(
                 "Expected a dict for apply but got {found} instead"
@@ -144,7 +145,7 @@ impl Builder<'_> {
     ) -> Result<NodeId> {
         check_role_options(&task, &[])?;
         let (arguments, scope) = self.prepare_import(node, &task)?;
-        RoleRequest::imported(&arguments, variables)
+        RoleRequest::of_task(Manner::Imported, &arguments, variables)
             .and_then(|role| self.add_requested_role(&role, &scope))
             .map_err(|mistake| mistake.at(&task.span))
     }
@@ -161,9 +162,8 @@ impl Builder<'_> {
         }
         let mut scope = task.scope.clone();
         scope.enter_import().map_err(|mistake| mistake.at(&task.span))?;
-        for keyword in [Keyword::Async, Keyword::Poll]
-            .into_iter()
-            .filter(|keyword| task.keywords().has(*keyword))
+        for keyword in
+            [Keyword::Async, Keyword::Poll].into_iter().filter(|it| task.keywords().has(*it))
         {
             scope.keywords.remove(keyword);
             let warning =
@@ -187,7 +187,7 @@ impl Builder<'_> {
         scope.enter_file(&path)?;
         scope.task_file_names.push_front(name);
         let file = self.parser.loader.yaml(&path)?;
-        if !file.is_null() && !matches!(file.kind, Kind::List(_)) {
+        if !file.is_null() && file.as_list().is_none() {
             return Err(
                 Diagnostic::new("included task files must contain a list of tasks").at(&file.span)
             );
@@ -198,13 +198,6 @@ impl Builder<'_> {
             name: path.display().to_string(),
         })
     }
-}
-
-fn written_on(
-    node: &Node,
-    keywords: impl Iterator<Item = Keyword>,
-) -> impl Iterator<Item = (Keyword, &Node)> {
-    keywords.filter_map(|keyword| Some((keyword, node.get(keyword.name())?)))
 }
 
 fn check_file_options(task: &Task, more: &[&str]) -> Result<()> {
@@ -234,18 +227,8 @@ fn check_role_options(task: &Task, more: &[&str]) -> Result<()> {
 }
 
 fn check_options(task: &Task, known: &[&str]) -> Result<()> {
-    match task
-        .arguments
-        .named
-        .keys()
-        .map(Value::to_string)
-        .find(|name| !known.contains(&name.as_str()))
-    {
-        Some(name) => {
-            Err(Diagnostic::new(format!("Invalid options for {}: {name}", task.action_name))
-                .at(&task.span)
-                .suggesting(&name, known))
-        }
-        None => Ok(()),
-    }
+    let mut names = task.arguments.named.keys().map(Value::to_string);
+    let Some(name) = names.find(|name| !known.contains(&name.as_str())) else { return Ok(()) };
+    let message = format!("Invalid options for {}: {name}", task.action_name);
+    Err(Diagnostic::new(message).at(&task.span).suggesting(&name, known))
 }

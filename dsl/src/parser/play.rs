@@ -90,21 +90,12 @@ impl Parser {
 
     /// Such a variable hides a function that templates may need.
     fn warn_of_reserved_names(&self, variables: Option<&Node>) {
-        const FUNCTIONS: &[&str] = &[
-            "cycler",
-            "dict",
-            "joiner",
-            "lipsum",
-            "lookup",
-            "namespace",
-            "now",
-            "q",
-            "query",
-            "range",
-            "undef",
-        ];
+        const FUNCTIONS: &str =
+            "cycler dict joiner lipsum lookup namespace now q query range undef";
         for (key, _) in variables.and_then(Node::as_map).unwrap_or_default() {
-            if let Some(name) = key.as_str().filter(|name| FUNCTIONS.contains(name)) {
+            if let Some(name) =
+                key.as_str().filter(|name| FUNCTIONS.split(' ').any(|it| it == *name))
+            {
                 self.loader.warn(
                     Diagnostic::new(format!("Found variable using reserved name: {name}"))
                         .at(&key.span),

@@ -63,16 +63,19 @@ impl<'a> Call<'a> {
         if given > N {
             return Err(format!("takes at most {N} argument(s), but {given} were given").into());
         }
-        for key in self.named.keys() {
-            match names.iter().position(|name| key.as_str() == Some(name)) {
-                None => return Err(format!("got an unexpected keyword argument '{key}'").into()),
-                Some(index) if index < given => {
-                    return Err(format!("got multiple values for argument '{key}'").into());
-                }
-                Some(_) => {}
-            }
+        self.allow_keywords(&names)?;
+        if let Some(name) = names[..given].iter().find(|name| self.named.contains_key(**name)) {
+            return Err(format!("got multiple values for argument '{name}'").into());
         }
         Ok(std::array::from_fn(|index| self.argument(index, names[index])))
+    }
+
+    /// Checks the named arguments of a function that takes any number of positional ones.
+    pub(crate) fn allow_keywords(&self, known: &[&str]) -> Result<()> {
+        match self.named.keys().find(|key| !key.as_str().is_some_and(|key| known.contains(&key))) {
+            Some(key) => Err(format!("got an unexpected keyword argument '{key}'").into()),
+            None => Ok(()),
+        }
     }
 
     /// One argument, by position or by name, of a function that takes any number.
@@ -123,6 +126,11 @@ impl<'a> Argument<'a> {
 
     pub fn str(self) -> Result<&'a str> {
         self.expect("a string", Value::as_str)
+    }
+
+    /// Nothing if it is absent or `none`.
+    pub(crate) fn optional_str(self) -> Result<Option<&'a str>> {
+        self.given().map(|_| self.str()).transpose()
     }
 
     pub fn str_or(self, default: &'a str) -> Result<&'a str> {

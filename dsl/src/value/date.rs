@@ -32,10 +32,7 @@ impl DateTime {
 
     /// `+02:00`, or nothing for a naive time.
     pub(crate) fn iso_offset(&self) -> String {
-        let Some(offset) = self.offset else { return String::new() };
-        let sign = if offset.is_negative() { '-' } else { '+' };
-        let minutes = offset.seconds().abs() / 60;
-        format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)
+        self.offset.map(|offset| pycompat::time::offset_text(offset, ":")).unwrap_or_default()
     }
 
     /// The time from `earlier` to this one. A naive time and an aware one have none.

@@ -1,5 +1,6 @@
 //! Laying one map over another, for `combine` and `hash_behaviour`.
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use super::{Map, Value};
@@ -39,11 +40,23 @@ pub fn merge(base: &mut Map, over: &Map, maps: MapMerge, lists: ListMerge) {
     }
 }
 
+/// Lays variables over others, as `hash_behaviour` says.
+pub(crate) fn update(base: &mut Map, over: &Map, maps: MapMerge) {
+    merge(base, over, maps, ListMerge::Replace);
+}
+
+/// The layers in one map. The last one wins.
+pub(crate) fn merged<M: Borrow<Map>>(layers: impl IntoIterator<Item = M>, maps: MapMerge) -> Map {
+    let mut all = Map::default();
+    layers.into_iter().for_each(|layer| update(&mut all, layer.borrow(), maps));
+    all
+}
+
 /// One definition of a variable over another, as `hash_behaviour` says.
 pub(crate) fn overlay(under: Value, over: &Value, maps: MapMerge) -> Value {
     match (under, over) {
         (Value::Map(mut under), Value::Map(over)) if maps == MapMerge::Recursive => {
-            merge(Arc::make_mut(&mut under), over, maps, ListMerge::Replace);
+            update(Arc::make_mut(&mut under), over, maps);
             Value::Map(under)
         }
         _ => over.clone(),

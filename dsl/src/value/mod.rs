@@ -22,7 +22,7 @@ pub use date::DateTime;
 pub(crate) use date::TimeDelta;
 pub(crate) use integer::{INTEGER_TOO_LARGE, MAX_INTEGER_BITS, has_too_many_digits};
 pub use merge::{ListMerge, MapMerge, merge};
-pub(crate) use merge::{overlay, winner};
+pub(crate) use merge::{merged, overlay, update, winner};
 pub(crate) use object::Object;
 pub(crate) use text::Flavor;
 pub use text::{Text, Trust};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::value::{ListMerge, Map, MapMerge, Text, Value, merge, overlay};
+use crate::value::{Map, MapMerge, Text, Value, overlay, update};
 
 /// Persistent, so that setting one variable copies none of the others.
 #[derive(Clone, Debug, Default)]
@@ -70,7 +70,7 @@ impl HostState {
             (&mut self.namespaced, &namespaced),
             (&mut self.injected, &harmless),
         ] {
-            merge(Arc::make_mut(old), new, maps, ListMerge::Replace);
+            update(Arc::make_mut(old), new, maps);
         }
     }
 
@@ -88,7 +88,7 @@ impl HostState {
             Provenance::SetFact => &mut self.assigned,
         };
         for (name, value) in variables {
-            let name = name.as_text().cloned().unwrap_or_else(|| name.to_string().into());
+            let name = name.to_text();
             let value = match layer.get(&name) {
                 Some(old) if provenance == Provenance::IncludeVars => {
                     overlay(old.clone(), value, maps)

@@ -19,7 +19,7 @@ impl PlayVariables {
         seen: &SeenFiles,
         renderer: impl Fn() -> Renderer,
     ) -> Result<FileEntry> {
-        for name in entry.value.as_list().unwrap_or(std::slice::from_ref(&entry.value)) {
+        for name in entry.value.spread() {
             let name = match name.needs_rendering().then(|| renderer().render(name)) {
                 None => name.clone(),
                 Some(Ok(name)) => name,

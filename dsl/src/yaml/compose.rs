@@ -379,7 +379,7 @@ fn key_value(key: &Node) -> Result<Value> {
 
 /// Applies `<<: value`. In a list of maps, the first one wins.
 fn merge(into: &mut Entries, value: &Node) -> Result<()> {
-    for map in value.as_list().unwrap_or(std::slice::from_ref(value)).iter().rev() {
+    for map in value.spread().iter().rev() {
         let Some(entries) = map.as_map() else {
             let cause = format!("'<<' merges maps, and this is {}", map.describe());
             return Err(invalid(cause, &map.span));

@@ -64,6 +64,11 @@ impl Node {
         }
     }
 
+    /// The items of a list, or else the node alone.
+    pub(crate) fn spread(&self) -> &[Node] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
     pub(crate) fn as_map(&self) -> Option<&[(Node, Node)]> {
         match &self.kind {
             Kind::Map(entries) => Some(entries),

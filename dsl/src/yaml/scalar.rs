@@ -1,7 +1,5 @@
 //! The types of YAML 1.1: what `yes`, `0644`, `1:30` and `2020-01-02` mean without quotes.
 
-use std::sync::Arc;
-
 use jiff::civil;
 use jiff::tz::Offset;
 use num_bigint::BigInt;
@@ -176,7 +174,7 @@ impl Timestamp {
         };
         let time = civil::Time::new(hour, minute, second, micros * 1000).ok()?;
         let offset = self.offset_seconds.map(Offset::from_seconds).transpose().ok()?;
-        Some(Value::DateTime(Arc::new(DateTime { civil: date.to_datetime(time), offset })))
+        Some(DateTime { civil: date.to_datetime(time), offset }.into())
     }
 }
 

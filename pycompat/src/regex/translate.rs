@@ -6,6 +6,7 @@
 use super::cursor::{Cursor, Numeric, control_character};
 use super::{Error, Flags};
 use crate::codec::{self, SURROGATES};
+use crate::text::is_identifier;
 
 /// What is known of the text that will be searched. Unicode classes are slow to compile, and
 /// Python's `$` needs the backtracking engine, so each is spelled out only for text that can tell.
@@ -320,10 +321,8 @@ impl Translator<'_> {
     }
 
     fn check_new_name(&self, name: &str) -> Result<(), Error> {
-        let identifier = name.starts_with(|first: char| !first.is_numeric())
-            && name.chars().all(|character| character == '_' || character.is_alphanumeric());
         match group_index(&self.names, name) {
-            None if identifier => Ok(()),
+            None if is_identifier(name) => Ok(()),
             None => Err(self.cursor.error(format!("bad character in group name '{name}'"))),
             Some(_) => Err(self.cursor.error(format!("redefinition of group name '{name}'"))),
         }

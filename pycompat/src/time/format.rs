@@ -26,7 +26,8 @@ pub fn strftime_datetime(format: &str, civil: DateTime, offset: Option<Offset>) 
         .format(format)
 }
 
-fn offset_text(offset: Offset, separator: &str) -> String {
+/// `+02:00`, with this between the hours and the minutes.
+pub fn offset_text(offset: Offset, separator: &str) -> String {
     let sign = if offset.is_negative() { '-' } else { '+' };
     let minutes = offset.seconds().abs() / 60;
     format!("{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60)

@@ -7,13 +7,12 @@ use itertools::Itertools;
 use pycompat::codec;
 use pycompat::path::normalize;
 
-use super::merged;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{Definition, Exports, Keyword, Keywords, Level, RoleRequest, Scope, Written};
 use crate::parser::builder::Builder;
 use crate::parser::fields;
 use crate::parser::fields::Fields;
-use crate::value::{Map, MapMerge, Text};
+use crate::value::{Map, MapMerge, Text, merged};
 use crate::yaml::Node;
 
 /// Dependencies are read by recursion.
@@ -213,9 +212,9 @@ impl Builder<'_> {
         if let Some(name) = name.filter(|name| files.is_empty() && *name != "main") {
             return Err(missing_file(section, name));
         }
-        let files: Vec<_> =
+        let files: Vec<Arc<Map>> =
             files.iter().map(|it| self.parser.loader.variables(it)).try_collect()?;
-        Ok(Arc::new(merged(files.iter().map(Arc::as_ref), self.parser.settings.map_merge())))
+        Ok(Arc::new(merged(files, self.parser.settings.map_merge())))
     }
 }
 

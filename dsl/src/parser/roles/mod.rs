@@ -9,10 +9,10 @@ use super::builder::Builder;
 use crate::diagnostic::Result;
 use crate::map;
 use crate::model::{
-    Action, Block, Definition, Handlers, Meta, NodeId, Origin, Role, RoleIdentity, RoleRequest,
-    Scope, Task,
+    Action, Block, Definition, Handlers, Manner, Meta, NodeId, Origin, Role, RoleIdentity,
+    RoleRequest, Scope, Task,
 };
-use crate::value::{ListMerge, Map, MapMerge, Trust, merge};
+use crate::value::{Map, Trust, merged, update};
 use crate::yaml::Node;
 
 impl Builder<'_> {
@@ -52,10 +52,10 @@ impl Builder<'_> {
         let dependencies = definition.all_dependencies().into_iter();
         variables.dependency_names.extend(dependencies.map(|role| role.full_name.clone()));
         let by_setting = self.parser.options.private_role_vars.map(|private| !private);
-        if request.public.or(by_setting).unwrap_or(!request.is_dynamic) {
+        if request.public.or(by_setting).unwrap_or(request.manner != Manner::Included) {
             let maps = self.parser.settings.map_merge();
-            merge(&mut variables.role_defaults, &exports.defaults, maps, ListMerge::Replace);
-            merge(&mut variables.role_variables, &exports.variables, maps, ListMerge::Replace);
+            update(&mut variables.role_defaults, &exports.defaults, maps);
+            update(&mut variables.role_variables, &exports.variables, maps);
         }
     }
 
@@ -161,11 +161,4 @@ impl Builder<'_> {
         task.tags.push("always".into());
         Ok(Some(self.play.graph.add_task(task)))
     }
-}
-
-/// The layers in one map. The last one wins.
-fn merged<'a>(layers: impl Iterator<Item = &'a Map>, maps: MapMerge) -> Map {
-    let mut all = Map::default();
-    layers.for_each(|layer| merge(&mut all, layer, maps, ListMerge::Replace));
-    all
 }

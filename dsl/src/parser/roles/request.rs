@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{Level, RoleRequest};
+use crate::model::{Level, Manner, RoleRequest};
 use crate::parser::fields::Fields;
 use crate::value::{Map, Value};
 use crate::yaml::{Kind, Node};
@@ -54,11 +54,7 @@ impl RoleRequest {
         Ok(request)
     }
 
-    pub fn included(arguments: &Map, variables: Map) -> Result<Self> {
-        Ok(Self { is_dynamic: true, ..Self::imported(arguments, variables)? })
-    }
-
-    pub fn imported(arguments: &Map, variables: Map) -> Result<Self> {
+    pub fn of_task(manner: Manner, arguments: &Map, variables: Map) -> Result<Self> {
         let given = |option: &str| arguments.get(option).filter(|value| !value.is_null());
         let refuse = |option: &str, wanted: &str, found: &Value| {
             Diagnostic::new(format!(
@@ -91,7 +87,7 @@ impl RoleRequest {
             allow_duplicates: Some(flag("allow_duplicates")?.unwrap_or(true)),
             public: flag("public")?,
             validate: flag("rolespec_validate")?.unwrap_or(true),
-            from_task: true,
+            manner,
             ..Self::default()
         })
     }

@@ -3,7 +3,7 @@
 use libyaml_safer::{Break, ScalarStyle};
 use pycompat::json::{self, ControlCharacters};
 
-use super::{allow_keywords, follows_2_18};
+use super::follows_2_18;
 use crate::template::formats::{
     JsonStyle, KeyOrder, VaultBehavior, YamlLayout, YamlStyle, write_json, write_yaml,
 };
@@ -78,7 +78,7 @@ fn json_with_options(call: &Call, mut style: JsonStyle) -> Result<Value> {
     // Ansible takes these too, and no value of theirs changes its text.
     const IDLE: [&str; 5] =
         ["profile", "vault_to_text", "preprocess_unsafe", "skipkeys", "check_circular"];
-    allow_keywords(call, [LAYOUT, IDLE].as_flattened())?;
+    call.allow_keywords([LAYOUT, IDLE].as_flattened())?;
     if style.keys == KeyOrder::Sorted && follows_2_18(call) {
         style.keys = KeyOrder::SortedByValue;
     }
@@ -119,7 +119,7 @@ fn to_nice_yaml(call: &Call) -> Result<Value> {
 fn yaml_with_options(call: &Call, indent: i128, layout: YamlLayout) -> Result<Value> {
     const LAYOUT: [&str; 5] = ["indent", "width", "sort_keys", "default_flow_style", "line_break"];
     const FORM: [&str; 4] = ["default_style", "canonical", "explicit_start", "explicit_end"];
-    allow_keywords(call, &[&LAYOUT[..], &FORM, &["vault_behavior"]].concat())?;
+    call.allow_keywords(&[&LAYOUT[..], &FORM, &["vault_behavior"]].concat())?;
     let width = call.keyword("width");
     let style = YamlStyle {
         paragraphs: None,

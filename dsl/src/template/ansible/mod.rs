@@ -51,11 +51,3 @@ pub(super) const TESTS: &[&[Function]] = &[
 fn follows_2_18(call: &Call) -> bool {
     call.renderer.settings().compat() == Compat::V2_18
 }
-
-/// Checks the named arguments of a function that takes any number of positional ones.
-fn allow_keywords(call: &Call, known: &[&str]) -> super::Result<()> {
-    match call.named.keys().find(|key| !key.as_str().is_some_and(|key| known.contains(&key))) {
-        Some(key) => Err(format!("got an unexpected keyword argument '{key}'").into()),
-        None => Ok(()),
-    }
-}

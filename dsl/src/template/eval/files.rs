@@ -182,7 +182,7 @@ impl Evaluator<'_> {
     /// The first file that exists, of one name or a list of them.
     fn load(&mut self, name: &Expression, if_missing: IfMissing) -> Result<Option<Arc<Compiled>>> {
         let names = finish(&self.evaluate(name)?, Stage::Result)?;
-        let names = names.as_list().unwrap_or(std::slice::from_ref(&names));
+        let names = names.spread();
         let folders = self.folders();
         let loader = self.renderer.loader();
         let found = (names.iter().filter_map(|name| below_a_folder(name.as_str()?)))

@@ -37,7 +37,7 @@ fn title(text: &str) -> String {
 
 fn trim(call: &Call) -> Result<Value> {
     let [characters] = call.arguments(["chars"])?;
-    let set = characters.given().map(|_| characters.str()).transpose()?;
+    let set = characters.optional_str()?;
     let text = python::text(call.input)?;
     Ok(made_from([call.input].into_iter().chain(characters.value), python::strip(&text, set)))
 }

@@ -1,6 +1,6 @@
 //! The methods of strings that concern case, padding and kinds of characters.
 
-use pycompat::text::is_space;
+use pycompat::text::{is_identifier, is_space};
 
 use super::{repeat, size};
 use crate::template::{Call, Function, Result, limits};
@@ -69,11 +69,6 @@ pub fn is_lower(text: &str) -> bool {
 
 pub fn is_upper(text: &str) -> bool {
     text.contains(is_cased) && !text.contains(char::is_lowercase)
-}
-
-fn is_identifier(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_numeric())
-        && text.chars().all(|character| character.is_alphanumeric() || character == '_')
 }
 
 pub fn capitalize(text: &str) -> String {

@@ -69,7 +69,7 @@ fn split_from(call: &Call, side: Side) -> Result<Value> {
     let [separator, most] = call.arguments(["sep", "maxsplit"])?;
     let text = call.subject().str()?;
     let parts = usize::try_from(most.int_or(-1)?).map_or(usize::MAX, |most| most.saturating_add(1));
-    let mut parts = match (separator.given().map(|_| separator.str()).transpose()?, side) {
+    let mut parts = match (separator.optional_str()?, side) {
         (Some(""), _) => return Err("empty separator".into()),
         (Some(separator), Side::Left) => list_of(text.splitn(parts, separator))?,
         (Some(separator), Side::Right) => list_of(text.rsplitn(parts, separator))?,
@@ -125,7 +125,7 @@ pub fn strip<'a>(text: &'a str, characters: Option<&str>) -> &'a str {
 
 fn stripped(call: &Call, sides: &[Side]) -> Result<Value> {
     let [characters] = call.arguments(["chars"])?;
-    let characters = characters.given().map(|_| characters.str()).transpose()?;
+    let characters = characters.optional_str()?;
     let text = call.subject().str()?;
     Ok(sides.iter().fold(text, |text, side| strip_side(text, characters, *side)).into())
 }

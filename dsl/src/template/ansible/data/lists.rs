@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::template::ansible::allow_keywords;
 use crate::template::python::tuple;
 use crate::template::{Accepts, Argument, Call, Function, Result, iterate, limits};
 use crate::value::Value;
@@ -87,7 +86,7 @@ fn columns<'a>(
     call: &Call<'a>,
     keyword: &'static str,
 ) -> Result<(Vec<Arc<Vec<Value>>>, Argument<'a>)> {
-    allow_keywords(call, &[keyword])?;
+    call.allow_keywords(&[keyword])?;
     let columns = std::iter::once(call.input).chain(call.positional).map(iterate).try_collect()?;
     Ok((columns, call.keyword(keyword)))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::lists::flatten_into;
-use crate::template::ansible::{allow_keywords, follows_2_18};
+use crate::template::ansible::follows_2_18;
 use crate::template::python::tuple;
 use crate::template::{Accepts, Argument, Call, Function, Result, limits};
 use crate::value::{ListMerge, Map, MapMerge, Value, merge};
@@ -25,7 +25,7 @@ fn as_key(value: Value) -> Result<Value> {
 }
 
 fn combine(call: &Call) -> Result<Value> {
-    allow_keywords(call, &["recursive", "list_merge"])
+    call.allow_keywords(&["recursive", "list_merge"])
         .map_err(|_| "'recursive' and 'list_merge' are the only valid keyword arguments")?;
     let recursive = call.keyword("recursive").flag_or(false);
     let maps = if recursive { MapMerge::Recursive } else { MapMerge::Replace };

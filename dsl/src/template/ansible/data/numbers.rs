@@ -66,7 +66,7 @@ fn human_readable(call: &Call) -> Result<Value> {
     let number = call.subject().float();
     let number =
         number.map_err(|cause| format!("human_readable() failed on bad input: {cause}"))?;
-    let letter = letter.given().map(|_| letter.str()).transpose()?;
+    let letter = letter.optional_str()?;
     Ok(size::bytes_to_human(number, unit(isbits), letter).into())
 }
 

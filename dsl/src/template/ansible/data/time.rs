@@ -1,7 +1,5 @@
 //! Times to and from text.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -32,5 +30,5 @@ fn to_datetime(call: &Call) -> Result<Value> {
     let [format] = call.arguments(["format"])?;
     let format = format.str_or("%Y-%m-%d %H:%M:%S")?;
     let (civil, offset) = pycompat::time::strptime(call.subject().str()?, format)?;
-    Ok(Value::DateTime(Arc::new(DateTime { civil, offset })))
+    Ok(DateTime { civil, offset }.into())
 }

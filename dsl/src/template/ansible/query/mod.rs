@@ -141,7 +141,7 @@ fn project(query: &Ast, items: &[Value]) -> Result<Value> {
 }
 
 fn flatten(items: &[Value]) -> Result<Value> {
-    let inner = items.iter().map(|item| item.as_list().unwrap_or(std::slice::from_ref(item)));
+    let inner = items.iter().map(Value::spread);
     limits::check_items(inner.clone().map(<[Value]>::len).sum())?;
     memory::account(inner.flatten().cloned().collect())
 }
