@@ -8,7 +8,7 @@ mod bridge;
 mod catalog;
 pub mod check;
 mod connection;
-mod events;
+
 pub mod jobs;
 pub mod journal;
 mod lookups;
@@ -20,11 +20,5 @@ mod services;
 mod strategy;
 mod worker;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use connection::{AgentImage, Defaults, Keywords};
-
-/// A panic fails one task and no more, and no lock guards anything that it could leave half done.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use engine_core::{Exit, release, terminal};

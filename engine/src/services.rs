@@ -6,10 +6,10 @@ use dsl::diagnostic::Diagnostic;
 use dsl::loader::Loader;
 use dsl::model::Written;
 use dsl::settings::Settings;
+use engine_core::events::Events;
 
 use crate::catalog::Catalog;
 use crate::connection::Connections;
-use crate::events::Events;
 use crate::jobs;
 use crate::queue::Queue;
 use crate::run::TaskDefaults;

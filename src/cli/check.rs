@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use dsl::diagnostic::Result;
+use engine::Exit;
 use engine::check::Notation;
-use engine::run::{Exit, Options, Run};
+use engine::run::{Options, Run};
 use pycompat::codec::to_path;
 
 use super::{print_lines, project};

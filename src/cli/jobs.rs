@@ -7,8 +7,8 @@ use std::time::Duration;
 use clap::{Args, Subcommand};
 use dsl::diagnostic::Diagnostic;
 use engine::jobs::{Errand, Extent, KEPT_FOR, Order, Stream};
-use engine::report::harmless;
 use engine::run::{Options, Run};
+use engine::terminal::harmless;
 
 use super::{connection, project};
 

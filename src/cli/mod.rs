@@ -25,7 +25,7 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::Compat;
-use engine::run::Exit;
+use engine::Exit;
 use pycompat::codec;
 
 /// The name of a link to this binary, and the command that it stands for.
@@ -138,7 +138,7 @@ fn print_ansible_version(link: &str) -> Result<ExitCode> {
     let settings = engine::project::read_settings(None)?;
     let config = settings.config_file().map_or("None".into(), |path| path.display().to_string());
     print_lines([
-        format!("{link} [core {}]", engine::run::release(settings.compat())),
+        format!("{link} [core {}]", engine::release(settings.compat())),
         format!("  config file = {config}"),
         format!("  understudy version = {}", env!("CARGO_PKG_VERSION")),
     ]);
@@ -151,7 +151,7 @@ fn print_error(mistake: &Diagnostic, compat: Compat) {
 
 /// A line on standard error. Unlike `eprintln!`, this does not panic if the reader has gone.
 pub fn remark(line: &str) {
-    let _ = writeln!(io::stderr(), "{}", engine::report::harmless(line));
+    let _ = writeln!(io::stderr(), "{}", engine::terminal::harmless(line));
 }
 
 /// A reader that has gone, such as `head`, is no error.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use clap::Args;
 use dsl::diagnostic::Diagnostic;
 use dsl::settings::{Compat, Setting, Settings};
+use engine::Exit;
 use engine::project::{self, Options, Project, passwords};
-use engine::run::Exit;
 
 const USAGE_EXIT_CODE: u8 = 5;
 const PLAYBOOK_DIR: Setting =

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::Result;
+use engine::Exit;
 use engine::journal::Choice;
 use engine::project::Project;
 use engine::report::Occasion;
-use engine::run::{Exit, Listing, Options, Run};
+use engine::run::{Listing, Options, Run};
 use pycompat::codec::to_path;
 
 use super::project::print_warnings;

@@ -9,9 +9,9 @@ use dsl::diagnostic::Diagnostic;
 use dsl::settings::{Setting, Settings};
 use dsl::vault::{Secret, Vault};
 use engine::project::passwords::{self, Purpose};
-use engine::project::prompt::{self, Echo};
 use engine::project::read_settings;
 use engine::project::vault_files::{self, STANDARD_STREAM, VaultFiles};
+use engine::terminal::prompt::{self, Echo};
 use pycompat::codec::to_bytes;
 
 use super::project::{self, Refusal, VaultArguments};

@@ -1,9 +1,9 @@
 //! A way for a step's call to travel with those of other loop items.
 
+use engine_core::{Fault, Result};
 use tokio::sync::oneshot;
 use wire::module::Reply;
 
-use super::{Fault, Result};
 use crate::connection::{self, Call};
 
 /// Takes a step's first call to whoever sends it along with those of other loop items.

@@ -2,8 +2,6 @@
 
 pub(crate) mod commands;
 mod control;
-mod effect;
-mod fault;
 mod files;
 mod lane;
 mod step;
@@ -12,10 +10,9 @@ mod system;
 
 use dsl::spelling::short_name;
 use dsl::value::Map;
+use engine_core::Result;
 use futures_util::future::BoxFuture;
 
-pub(crate) use effect::{Effect, NewHost};
-pub(crate) use fault::{Fault, Result};
 pub(crate) use lane::Lane;
 pub(crate) use step::{Delegate, JobLimits, Notes, Step, connection_keywords};
 

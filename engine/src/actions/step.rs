@@ -13,14 +13,15 @@ use dsl::spelling::short_name;
 use dsl::template::{Renderer, Whose};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Subject, World};
+use engine_core::events::{Detail, Event, Site};
+use engine_core::{Effect, Fault, Result};
 use wire::arguments::Field;
 use wire::invocation::Invocation;
 use wire::module::Reply;
 
-use super::{Action, Effect, Fault, Lane, Result};
+use super::{Action, Lane};
 use crate::bridge::{Bridge, Route};
 use crate::connection::{self, Call, Session, Target};
-use crate::events::{Detail, Event, Site};
 use crate::jobs::run_as_job;
 use crate::services::Services;
 use crate::worker::module_defaults;
@@ -159,7 +160,7 @@ impl Step {
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
-        crate::lock(&self.notes)
+        engine_core::lock(&self.notes)
     }
 
     /// The name of the host that does the work.
@@ -234,7 +235,7 @@ impl Step {
             shell: self.target().ok().and_then(|target| target.shell().map(String::from)),
             remote_tmp: self.target().ok().and_then(|it| it.remote_tmp().map(String::from)),
             interpreter: self.interpreter().unwrap_or_default(),
-            ansible_version: crate::run::release(self.settings().compat()).into(),
+            ansible_version: engine_core::release(self.settings().compat()).into(),
             ..Invocation::default()
         }
     }
@@ -287,7 +288,7 @@ impl Step {
         // `invocation` cannot fail, and a module must not fall back on another Python in silence.
         self.interpreter()?;
         call.invocation.syslog = self.syslog(&call.invocation.module)?;
-        let lane = crate::lock(&self.lane).take();
+        let lane = engine_core::lock(&self.lane).take();
         match (self.job, lane) {
             (Some(limits), _) => Box::pin(run_as_job(self, call, limits)).await,
             (None, Some(lane)) => lane.run(self.streaming(call)).await,

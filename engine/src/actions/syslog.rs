@@ -2,9 +2,10 @@
 
 use dsl::settings::Setting;
 use dsl::value::Value;
+use engine_core::Result;
 use wire::invocation::Syslog;
 
-use super::{Result, Step};
+use super::Step;
 
 const FACILITY: Setting =
     Setting { env: &["ANSIBLE_SYSLOG_FACILITY"], ini: &[("defaults", "syslog_facility")] };

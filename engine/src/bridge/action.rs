@@ -8,6 +8,7 @@ use dsl::map;
 use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
+use engine_core::{Fault, Result};
 use pycompat::codec::to_path;
 use wire::python::Request as Primitive;
 
@@ -15,8 +16,8 @@ use super::Bridge;
 use super::conversation::{Access, Conversation, Message};
 use super::module::{Module, Timing, call_now, primitive, result_of};
 use super::pool::Request;
+use crate::actions::Step;
 use crate::actions::commands::job_status;
-use crate::actions::{Fault, Result, Step};
 use crate::connection::{Call, Source, room_for};
 use crate::lookups::blocking;
 

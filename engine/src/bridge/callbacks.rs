@@ -9,15 +9,15 @@ use dsl::model::Origin;
 use dsl::settings::Setting;
 use dsl::template::Result;
 use dsl::value::{Map, Value};
+use engine_core::events::{
+    Consequence, Event, JobNews, Part, PlayLabel, Recap, Report, Reporter, Site, Status, TaskKind,
+    TaskLabel, place,
+};
 
 use super::conversation::{Access, Conversation};
 use super::pool::Request;
 use super::server::Leash;
 use super::{Bridge, Kind};
-use crate::events::{
-    Consequence, Event, JobNews, Part, PlayLabel, Recap, Report, Reporter, Site, Status, TaskKind,
-    TaskLabel, place,
-};
 use crate::report::callback::{JobEnd, JobEnds, polled, prompt, retried};
 
 const ENABLED: Setting =

@@ -6,14 +6,14 @@ use dsl::map;
 use dsl::settings::Setting;
 use dsl::template::Renderer;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result, lock};
 use wire::invocation::Invocation;
 use wire::python::Request;
 
 use super::Bridge;
+use crate::actions::Step;
 use crate::actions::commands::run_library_module;
-use crate::actions::{Fault, Result, Step};
 use crate::connection::Call;
-use crate::lock;
 use crate::lookups::blocking;
 
 const REMOTE_TMP: Setting = Setting {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use dsl::template::Result;
+use engine_core::{folders, lock};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -16,8 +17,6 @@ use super::Bridge;
 use super::conversation::Access;
 use super::pool::Request;
 use crate::connection::Source;
-use crate::lock;
-use crate::project::folders;
 
 /// The number is the version of [`Stored`].
 const FOLDER: &str = "payloads-1";

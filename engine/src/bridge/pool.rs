@@ -6,11 +6,11 @@ use dsl::diagnostic::Diagnostic;
 use dsl::settings::Setting;
 use dsl::template::{Error, Result, deadline};
 use dsl::value::Value;
+use engine_core::lock;
 
 use super::Bridge;
 use super::conversation::{Access, Conversation, Message};
 use super::server::{Leash, Server, Worker};
-use crate::lock;
 
 const TIMEOUT: Setting =
     Setting { env: &["UNDERSTUDY_BRIDGE_TIMEOUT"], ini: &[("understudy", "bridge_timeout")] };

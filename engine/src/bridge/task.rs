@@ -2,12 +2,13 @@
 
 use dsl::map;
 use dsl::value::{Map, Value};
+use engine_core::{Effect, Fault, Result};
 use futures_util::future::BoxFuture;
 use wire::invocation::Invocation;
 
 use super::module::{Module, Timing};
 use super::{Bridge, Bridged, Route};
-use crate::actions::{Effect, Fault, Result, Step};
+use crate::actions::Step;
 
 type Running<'a> = BoxFuture<'a, Result<Map>>;
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use dsl::diagnostic::Diagnostic;
 use dsl::template::{Call, Error, Outside, Plugin, Plugins, Recorder, Renderer, Result};
 use dsl::value::{Map, Missing, Text, Value};
+use engine_core::lock;
 
 use super::conversation::Access;
 use super::pool::Request;
 use super::{Bridge, Kind};
-use crate::lock;
 
 impl Plugins for Bridge {
     fn lookup(

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::model::{Action, IncludeKind, Keyword, NodeId, Task};
 use dsl::value::Value;
+use engine_core::task::spellings;
 
 use super::findings::{Severity, narrowed};
 use super::{Findings, Survey};
 use crate::run::Run;
-use crate::strategy::spellings;
 
 /// The handlers of a play, by each name and topic that reaches them.
 pub fn index(survey: &Survey) -> BTreeMap<String, Vec<NodeId>> {

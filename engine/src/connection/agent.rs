@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use engine_core::lock;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout_at};
@@ -14,7 +15,7 @@ use super::launch::{self, Dialogue, Refusal};
 use super::link::{Link, Outbox, Ticket};
 use super::target::{Escalation, Route, Target};
 use super::transport::{self, Channel, Purpose, Writer, tunnel};
-use super::{Context, LinkError, Result, lock, random};
+use super::{Context, LinkError, Result, random};
 
 /// How long an idle agent's exit is waited for. On a slow link it leaves after the controller.
 const BRIEF: Duration = Duration::from_millis(15);

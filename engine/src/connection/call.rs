@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use dsl::template::Recorder;
+use engine_core::lock;
 use serde_bytes::ByteBuf;
 use sha1::{Digest, Sha1};
 use wire::invocation::{Attachment, Invocation};
@@ -15,7 +16,6 @@ use wire::output::Stream;
 use wire::protocol::{CHUNK, Event, Port, ToAgent};
 
 use super::link::Link;
-use super::lock;
 
 /// A file up to this size travels with its request, which saves a round trip if it is needed.
 const INLINE: u64 = 64 << 10;

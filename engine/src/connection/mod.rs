@@ -32,9 +32,9 @@ use futures_util::future::join_all;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::watch;
 
-use crate::lock;
 use admission::Admission;
 use agent::Agent;
+use engine_core::{Fault, lock};
 use images::Images;
 use link::{Link, Outbox};
 use session::SharedPlace;
@@ -50,7 +50,7 @@ pub use raw::RawOutput;
 pub use secret::Secret;
 pub use session::{Batch, Session};
 pub use target::{Defaults, Keywords, Machine, Target};
-pub(crate) use trail::{Mark, News, TRAIL, Trail, digest, note_typed_password};
+pub(crate) use trail::{TRAIL, note_typed_password};
 
 const SILENCE_LIMIT: Setting =
     Setting { env: &["UNDERSTUDY_SILENCE_LIMIT"], ini: &[("understudy", "silence_limit")] };
@@ -74,6 +74,15 @@ impl fmt::Display for LinkError {
 }
 
 impl std::error::Error for LinkError {}
+
+impl From<LinkError> for Fault {
+    fn from(error: LinkError) -> Self {
+        match error {
+            LinkError::Unreachable(reason) => Self::Unreachable(reason),
+            LinkError::Failed(cause) => Self::broken(cause),
+        }
+    }
+}
 
 /// All of one run's connections.
 pub struct Connections {

@@ -1,12 +1,12 @@
-//! A task's requests, written down so that a later run can take them up where this one left off.
+//! Each request's place in the [`Trail`] of its task.
 //!
 //! An answer counts only for the very request that it answered, so a request is known by a digest
 //! of all that decides what it does, and of who gets it.
 
 use std::sync::Arc;
 
+use engine_core::trail::{Mark, News, Trail, digest};
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 use wire::invocation::Invocation;
 use wire::jobs::Operation;
 use wire::protocol::{Attempt, Event, Outcome, Work};
@@ -16,37 +16,6 @@ use super::{LinkError, Result, Session};
 tokio::task_local! {
     /// That of the task which this worker runs, if the run keeps a journal.
     pub(crate) static TRAIL: Arc<dyn Trail>;
-}
-
-/// A request's place in the journal: its step, and its number there.
-pub(crate) type Mark = (usize, usize);
-
-pub(crate) trait Trail: Send + Sync {
-    /// The place of the same request of an earlier run, which it gives only once, or a new place.
-    fn claim(&self, digest: u128, invocation: Option<&Invocation>) -> Mark;
-    /// Whether an earlier run has a bearing on this request.
-    fn has_past(&self, mark: Mark) -> bool;
-    fn old_answer(&self, mark: Mark) -> Option<Vec<u8>>;
-    /// What was under way for this host when an earlier run stopped.
-    fn under_way(&self) -> Vec<(Mark, Attempt)>;
-    /// Lets the task change its host, and tells the user if it does so a second time.
-    fn permit(&self) -> std::result::Result<(), String>;
-    /// Returns once it is written, so call it before the request leaves.
-    fn note(&self, mark: Mark, news: News);
-    fn note_typed_password(&self);
-    /// Keeps what the host is about to erase, for any task of a later sitting. Returns once synced.
-    fn keep(&self, name: &str, bytes: Vec<u8>);
-    /// What an earlier sitting has kept under that name.
-    fn kept(&self, name: &str) -> Option<Vec<u8>>;
-}
-
-pub(crate) enum News<'a> {
-    /// With no attempt, no agent keeps its outcome.
-    Sent(u128, Option<Attempt>),
-    Answered(u128, &'a [u8]),
-    /// The answer to a request of an earlier run, which its agent had kept.
-    Collected(&'a [u8]),
-    NotBegun,
 }
 
 /// Keeps all that this task sends and gets out of the journal.
@@ -163,10 +132,4 @@ fn essence(it: &Invocation) -> impl Serialize {
         (&it.module, &it.python, arguments.collect::<Vec<_>>(), files.collect::<Vec<_>>()),
         (&it.environment, &it.shell, &it.interpreter, it.check_mode),
     )
-}
-
-pub(crate) fn digest(value: &impl Serialize) -> u128 {
-    // A value that cannot be encoded is not sent either.
-    let sum = Sha256::digest(rmp_serde::to_vec(value).unwrap_or_default());
-    sum.iter().fold(0, |digest, byte| digest << 8 | u128::from(*byte))
 }

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use dsl::settings::{Setting, Settings};
 use dsl::template::{self, Renderer};
+use engine_core::Result;
 use wire::jobs::{Answer, Operation, Request};
 
-use crate::actions::{Result, Step};
+use crate::actions::Step;
 use crate::connection::{self, LinkError, Session};
 
 pub(super) const DEFAULT_FOLDER: &str = "~/.ansible_async";

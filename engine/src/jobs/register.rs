@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dsl::variables::Subject;
+use engine_core::events::TaskLabel;
+use engine_core::{Result, lock};
 use futures_util::future::join_all;
 use pycompat::shlex;
 use wire::jobs::{Answer, JobId};
@@ -12,10 +14,8 @@ use wire::jobs::{Answer, JobId};
 use super::Desk;
 use super::desk::DEFAULT_FOLDER;
 use super::secrets::Secrets;
-use crate::actions::{Result, Step};
+use crate::actions::Step;
 use crate::connection::Target;
-use crate::events::TaskLabel;
-use crate::lock;
 use crate::run::Run;
 
 /// How long an interrupted run asks its hosts which jobs still run.

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use engine_core::{Result, lock};
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use wire::jobs::{Answer, Job, Operation};
 
 use super::Desk;
-use crate::actions::{Result, Step};
+use crate::actions::Step;
 use crate::connection::{Connections, TRAIL, Target};
-use crate::lock;
 
 /// How long the end of a run waits for a host to remove what is left of a record.
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
+use engine_core::events::{Event, JobNews};
+use engine_core::{Fault, Result};
 use native::may_decline;
 use tokio::time::{Instant, sleep, timeout};
 use wire::invocation::Invocation;
@@ -14,9 +16,8 @@ use super::register::Entry;
 use super::results::{self, JOB_ID, JOB_STATE};
 use super::tail::Tail;
 use super::{Desk, misfit, text_variable};
-use crate::actions::{Fault, JobLimits, Result, Step};
+use crate::actions::{JobLimits, Step};
 use crate::connection::{self, Call, LinkError};
-use crate::events::{Event, JobNews};
 
 const NAME: &str = "understudy_job";
 /// A host has ended a job by this long after its limit, even if the supervisor froze.

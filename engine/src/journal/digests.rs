@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use dsl::value::Value;
+use engine_core::trail::digest;
 
 use super::values::Stored;
-use crate::connection::digest;
 
 const WORTH_KEEPING: usize = 16;
 

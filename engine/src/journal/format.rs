@@ -2,6 +2,7 @@
 //! any of these types is a new format. A journal that began in format 1 keeps its old records.
 
 use dsl::value::Map;
+use engine_core::events::{Recap, Tally};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -9,7 +10,6 @@ use super::identity::Identity;
 use super::inputs::Sources;
 use super::outcome::{Kept, Verdict};
 use super::version1;
-use crate::events::{Recap, Tally};
 
 /// One task on one host. It keeps its number when a resumed run does it again.
 pub(super) type StepId = usize;

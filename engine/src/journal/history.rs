@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use dsl::value::Map;
+use engine_core::events::Site;
+use engine_core::{Effect, Outcome, lock};
 use itertools::Itertools;
 
 use super::format::{Guard, Reason, StepId};
@@ -12,10 +14,6 @@ use super::identity::{Identity, Kind};
 use super::inputs::Sources;
 use super::outcome::{Verdict, silent};
 use super::requests::Requests;
-use crate::actions::Effect;
-use crate::events::Site;
-use crate::lock;
-use crate::worker::Outcome;
 
 #[derive(Default)]
 pub(super) struct History {

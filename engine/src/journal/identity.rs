@@ -5,10 +5,9 @@ use std::sync::Arc;
 use dsl::diagnostic::Span;
 use dsl::model::{Keyword, Origin, Task, Written};
 use dsl::value::Value;
+use engine_core::events::TaskLabel;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-
-use crate::events::TaskLabel;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Identity {

@@ -11,12 +11,12 @@ use dsl::model::Scope;
 use dsl::template::{Reads, Renderer, Whose};
 use dsl::value::Value;
 use dsl::variables::Subject;
+use engine_core::Dispatch;
+use engine_core::trail::digest;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::digests::Digests;
-use crate::connection::digest;
-use crate::worker::Dispatch;
 
 /// What a task's templates and actions have read. The clock, chance and commands are left out:
 /// their first answer stands.

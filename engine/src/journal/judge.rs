@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
+use engine_core::Dispatch;
+use engine_core::trail::digest;
 
 use super::digests::Digests;
 use super::format::Reason;
 use super::history::{History, Step};
 use super::identity::{Identity, wording};
 use super::inputs::Sources;
-use crate::connection::digest;
-use crate::worker::Dispatch;
 
 pub(super) struct Judge {
     /// The flags that say whom tasks reach.

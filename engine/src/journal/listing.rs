@@ -1,7 +1,8 @@
 //! Past runs, as `understudy runs` shows them.
 
+use engine_core::Exit;
+
 use super::store::{Standing, Store, Summary};
-use crate::run::Exit;
 
 impl Store {
     /// A heading, and a line for each run.

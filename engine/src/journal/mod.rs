@@ -36,6 +36,8 @@ use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::value::Text;
+use engine_core::events::{Events, Recap};
+use engine_core::{Exit, lock};
 
 use format::{Reason, Sitting, StepId};
 use history::History;
@@ -48,9 +50,7 @@ pub use store::{Store, Summary};
 use trail::Desk;
 use walk::Walk;
 
-use crate::events::{Events, Recap};
-use crate::lock;
-use crate::run::{Exit, Run};
+use crate::run::Run;
 
 /// Which journal a run writes.
 #[derive(Clone, Debug, Default)]
@@ -171,7 +171,7 @@ impl Journal {
     pub fn identity(&self) -> Option<u128> {
         let machine = rustix::system::uname().nodename().to_bytes().to_vec();
         let place = (machine, self.store.path(&self.id).into_os_string());
-        (self.role != Role::Preview).then(|| crate::connection::digest(&place))
+        (self.role != Role::Preview).then(|| engine_core::trail::digest(&place))
     }
 
     pub fn is_resumed(&self) -> bool {

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use dsl::inventory::HostId;
 use dsl::model::Task;
 use dsl::value::Text;
-
-use crate::actions::Effect;
-use crate::strategy::spellings;
+use engine_core::Effect;
+use engine_core::task::spellings;
 
 #[derive(Default)]
 pub(super) struct Notices(HashMap<HostId, OfHost>);

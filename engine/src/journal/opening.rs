@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use dsl::settings::Settings;
 use dsl::vault::Vault;
+use engine_core::events::Events;
 
 use super::file::{self, Key, Reader, Record, Writer};
 use super::format::{Cover, Header, Secret};
@@ -14,7 +15,6 @@ use super::reading::Reading;
 use super::scribe::Scribe;
 use super::store::Store;
 use super::voucher::Voucher;
-use crate::events::Events;
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 

@@ -6,13 +6,12 @@ use dsl::model::Meta;
 use dsl::parser::IncludeRequest;
 use dsl::value::{Map, Text};
 use dsl::variables::Provenance;
+use engine_core::events::{Consequence, Detail, Part, Report, Site, Status};
+use engine_core::{Effect, NewHost, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::growth::{Growth, Loader};
 use super::values::{Pairs, Stored};
-use crate::actions::{Effect, NewHost};
-use crate::events::{Consequence, Detail, Part, Report, Site, Status};
-use crate::worker::Outcome;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Verdict {

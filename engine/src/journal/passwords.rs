@@ -7,9 +7,7 @@ use std::sync::Mutex;
 use dsl::model::Task;
 use dsl::template::Recorder;
 use dsl::value::{Map, Text, Value};
-
-use crate::actions::Effect;
-use crate::lock;
+use engine_core::{Effect, lock};
 
 #[derive(Default)]
 pub(super) struct Passwords(Mutex<HashSet<Text>>);

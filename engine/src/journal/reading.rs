@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use dsl::model::Meta;
 use dsl::vault::Vault;
+use engine_core::trail::Mark;
+use engine_core::{Effect, lock};
 
 use super::format::{Entry, Guard, News, Reason, StepEnd, StepId};
 use super::growth::{Growth, Loader};
@@ -13,9 +15,6 @@ use super::identity::{Identity, Kind};
 use super::inputs::Sources;
 use super::outcome::{Kept, Verdict};
 use super::version1;
-use crate::actions::Effect;
-use crate::connection::Mark;
-use crate::lock;
 
 pub(super) struct Reading {
     pub history: History,

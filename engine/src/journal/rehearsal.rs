@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use dsl::model::NodeId;
 use dsl::value::Text;
+use engine_core::events::{Consequence, Status};
+use engine_core::{Course, Dispatch, Outcome};
 
 use super::Journal;
 use super::format::{Reason, StepId};
@@ -12,9 +14,6 @@ use super::history::History;
 use super::identity::{Identity, Kind};
 use super::outcome::silent;
 use super::walk::Walk;
-use crate::events::{Consequence, Status};
-use crate::strategy::Course;
-use crate::worker::{Dispatch, Outcome};
 
 pub(crate) struct Rehearsal<'a> {
     journal: &'a mut Journal,

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
+use engine_core::trail::Mark;
 use serde_bytes::ByteBuf;
 use wire::invocation::Invocation;
 use wire::protocol::{Attempt, Token};
 
 use super::format::{News, StepId};
 use super::version1;
-use crate::connection::Mark;
 
 #[derive(Default)]
 pub(super) struct Requests {

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::io;
 
+use engine_core::events::Events;
+use engine_core::trail::digest;
+
 use super::file::{Key, Writer};
 use super::format::{Cover, Ending, Entry, Header, Secret, Sitting};
 use super::growth::Growth;
 use super::identity::Identity;
 use super::inputs::Sources;
 use super::voucher::Voucher;
-use crate::connection::digest;
-use crate::events::Events;
 
 pub(super) struct Scribe {
     writer: Writer,

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use dsl::inventory::HostId;
 use dsl::model::NodeId;
 use dsl::template::Recorder;
+use engine_core::trail::Trail;
+use engine_core::{Course, Dispatch, Outcome, lock};
 
 use super::format::{Detail, Entry, Guard, Reason, StepEnd, StepId};
 use super::history::History;
@@ -16,10 +18,6 @@ use super::notices::Notices;
 use super::outcome::{Kept, Verdict};
 use super::trail::{TaskTrail, Terms};
 use super::{Journal, Role, now};
-use crate::connection::Trail;
-use crate::lock;
-use crate::strategy::Course;
-use crate::worker::{Dispatch, Outcome};
 
 /// How a dispatch is answered.
 pub(crate) enum Source {

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
+use engine_core::events::Recap;
+use engine_core::folders;
 use jiff::Timestamp;
 
 use super::file::{KeyBytes, Reader, Record, random_key};
 use super::format::{Cover, Secret};
 use super::voucher;
-use crate::events::Recap;
-use crate::project::folders;
 
 const ENABLED: Setting =
     Setting { env: &["UNDERSTUDY_JOURNAL"], ini: &[("understudy", "journal")] };

@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use dsl::template::Recorder;
+use engine_core::events::{Events, Site};
+use engine_core::lock;
+use engine_core::trail::{Mark, News, Trail};
 use serde_bytes::ByteBuf;
 use wire::invocation::Invocation;
 use wire::protocol::Attempt;
@@ -13,9 +16,6 @@ use super::format::{self, Entry, Reason, StepId};
 use super::passwords::Passwords;
 use super::requests::Requests;
 use super::scribe::Scribe;
-use crate::connection::{Mark, News, Trail};
-use crate::events::{Events, Site};
-use crate::lock;
 
 const UNKNOWN: &str = "had begun when the run stopped, and its outcome cannot be known. \
                        Look at the host; to run it again, resume with --rerun-unknown.";

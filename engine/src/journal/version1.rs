@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use engine_core::lock;
+use engine_core::trail::digest;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use serde_json::Value as Json;
@@ -15,8 +17,6 @@ use super::identity::{Identity, Kind};
 use super::outcome::{Change, Kept, Verdict};
 use super::reading::Reading;
 use super::values::Pairs;
-use crate::connection::digest;
-use crate::lock;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Finished {

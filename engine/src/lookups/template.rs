@@ -106,7 +106,7 @@ fn local_time(moment: Timestamp) -> Value {
 fn owner(uid: u32) -> Value {
     static OWNERS: LazyLock<Mutex<HashMap<u32, Value>>> = LazyLock::new(Mutex::default);
     let look_up = || machine::accounts::user_by_id(uid).map_or(uid.into(), |user| user.name.into());
-    crate::lock(&OWNERS).entry(uid).or_insert_with(look_up).clone()
+    engine_core::lock(&OWNERS).entry(uid).or_insert_with(look_up).clone()
 }
 
 /// The setting has fields in braces, which it doubles to keep them, and `strftime` codes. What

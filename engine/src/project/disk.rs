@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use dsl::loader::{FileKind, Files, MAX_FILE_BYTES};
+use engine_core::lock;
 
-use crate::lock;
 use crate::lookups::Opened;
 
 pub(crate) struct Disk;

@@ -2,9 +2,9 @@
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
+use engine_core::terminal::prompt::{self, Echo};
 
 use super::passwords::read_file;
-use super::prompt::{self, Echo};
 use crate::connection::Secret;
 
 const ASK_PASS: Setting = Setting { env: &["ANSIBLE_ASK_PASS"], ini: &[("defaults", "ask_pass")] };

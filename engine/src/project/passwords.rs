@@ -7,8 +7,8 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::{Files, decode_password, unreadable, vault_text};
 use dsl::settings::{Setting, Settings};
 use dsl::vault::{DEFAULT_LABEL, IdMatch, Secret, Vault};
+use engine_core::terminal::prompt::{self, Echo};
 
-use super::prompt::{self, Echo};
 use super::{Disk, script};
 
 const IDENTITY: Setting =

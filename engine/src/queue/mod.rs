@@ -14,15 +14,15 @@ use itertools::Itertools;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
+use engine_core::events::Events;
+use engine_core::{Result, lock};
 pub use options::Options;
 use place::{Place, Refusal, Terms};
 use wire::queue::Run;
 
-use crate::actions::{Action, Reach, Result, Step};
+use crate::actions::{Action, Reach, Step};
 use crate::connection::{Connections, Keywords, Machine, Target};
-use crate::events::Events;
 use crate::jobs::text_variable;
-use crate::lock;
 
 /// A host that joins late is out of the order that rules out deadlock, so its wait has an end.
 const LATE_PATIENCE: Duration = Duration::from_secs(60);

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use dsl::value::Text;
+use engine_core::Fault;
+use engine_core::events::{Event, Events};
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep};
 use wire::queue::{Answer, Claim, Operation, Request, Run, Turn};
 
-use crate::actions::Fault;
 use crate::connection::{LinkError, Machine, Session};
-use crate::events::{Event, Events};
 
 /// How often a waiting run learns who holds the host now. Its own turn wakes it at once.
 const NEWS_INTERVAL: Duration = Duration::from_secs(2);

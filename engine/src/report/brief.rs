@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use dsl::spelling::short_name;
 use dsl::value::Value;
+use engine_core::events::{Event, Report, Reporter, Status, TaskKind};
 
 use super::diff;
 use super::dump::{Dump, Layout};
 use super::terminal::{Colour, Terminal};
-use crate::events::{Event, Report, Reporter, Status, TaskKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Brevity {

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use dsl::map;
 use dsl::value::{Map, Text, Value};
-
-use crate::events::{Event, JobNews, Site};
+use engine_core::events::{Event, JobNews, Site};
 
 /// The end of each host's job, held back until the result comes that its callback carries.
 #[derive(Default)]

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use dsl::value::Value;
+use engine_core::events::{Part, Report};
 use similar::TextDiff;
 
 use super::dump::{Layout, json};
 use super::terminal::{Channel, Colour, Terminal};
-use crate::events::{Part, Report};
 
 const CONTEXT_LINES: usize = 3;
 

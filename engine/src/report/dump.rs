@@ -5,10 +5,9 @@ use dsl::settings::{Compat, Setting, Settings};
 use dsl::spelling::short_name;
 use dsl::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
+use engine_core::events::{Detail, Report};
 use itertools::Itertools;
 use pycompat::codec::shown;
-
-use crate::events::{Detail, Report};
 
 const RESULT_FORMAT: Setting = Setting {
     env: &["ANSIBLE_CALLBACK_RESULT_FORMAT"],

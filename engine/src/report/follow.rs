@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use dsl::value::Text;
+use engine_core::events::{Event, Reporter, Site};
 use wire::output::Stream;
-
-use crate::events::{Event, Reporter, Site};
 
 /// A line that grows longer than this is shown in pieces.
 const MAX_LINE: usize = 16 << 10;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use dsl::diagnostic::Result;
 use dsl::settings::Settings;
 use dsl::value::{Map, Value};
+use engine_core::events::{Event, Part, Report, Status};
 
 use super::dump::Dump;
-use crate::events::{Event, Part, Report, Status};
 
 /// The keys that say how an item fared, and hold nothing of the item.
 const VERDICT: [&str; 7] =

@@ -16,10 +16,8 @@ mod terminal;
 mod text;
 mod units;
 
-pub(crate) use live::make_room;
 pub(crate) use runner::CALLBACK as RUNNER_CALLBACK;
 pub use selection::Selection;
 pub(crate) use strict_json::strict;
 pub use style::Occasion;
-pub use terminal::harmless;
 pub(crate) use units::counted;

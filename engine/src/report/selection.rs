@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
+use engine_core::Exit;
+use engine_core::events::{Events, Reporter};
 
 use super::follow::Follow;
 use super::labels::Labels;
@@ -11,8 +13,7 @@ use super::live::Live;
 use super::record::{EventLog, Loss, Recorder, Summary};
 use super::style::{Occasion, Style};
 use crate::connection::AgentImage;
-use crate::events::{Events, Reporter};
-use crate::run::{Exit, Run};
+use crate::run::Run;
 
 const LIVE: Setting = Setting { env: &["UNDERSTUDY_LIVE"], ini: &[("understudy", "live")] };
 const EVENTS: Setting = Setting { env: &["UNDERSTUDY_EVENTS"], ini: &[("understudy", "events")] };

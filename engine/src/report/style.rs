@@ -2,13 +2,13 @@
 
 use dsl::diagnostic::Result;
 use dsl::settings::{Setting, Settings};
+use engine_core::events::Reporter;
 
 use super::brief::{Brevity, Brief};
 use super::dump::{Dump, Format};
 use super::runner::{self, JobEvents};
 use super::terminal::Terminal;
 use super::text::Text;
-use crate::events::Reporter;
 use crate::project::Project;
 
 const STDOUT_CALLBACK: Setting =

@@ -1,14 +1,13 @@
 //! Standard output and standard error: colour, width, and text that stays text.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Compat, Setting, Settings};
-
-use crate::events::{Event, Status};
+use engine_core::events::{Event, Status};
+use engine_core::terminal::harmless;
 
 const FORCE_COLOR: Setting =
     Setting { env: &["ANSIBLE_FORCE_COLOR"], ini: &[("defaults", "force_color")] };
@@ -189,19 +188,4 @@ pub(super) fn is_coloured(settings: &Settings) -> Result<bool> {
     let is_refused = settings.flag(&NO_COLOR)? == Some(true)
         || settings.environment().variable("NO_COLOR").is_some_and(|value| !value.is_empty());
     Ok(settings.flag(&FORCE_COLOR)? == Some(true) || io::stdout().is_terminal() && !is_refused)
-}
-
-/// Spells out the characters with which a host could move the cursor or retitle the window, and
-/// shows U+FFFD for bytes that are not UTF-8.
-pub fn harmless(text: &str) -> Cow<'_, str> {
-    let is_harmful = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
-    let text = pycompat::codec::shown(text);
-    if !text.contains(is_harmful) {
-        return text;
-    }
-    let spell = |character: char| match is_harmful(character) {
-        true => format!("\\u{:04x}", u32::from(character)),
-        false => character.into(),
-    };
-    text.replace("\r\n", "\n").chars().map(spell).collect::<String>().into()
 }

@@ -6,14 +6,15 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::model::Play;
+use engine_core::Exit;
+use engine_core::events::{Event, PlayLabel};
 use futures_util::future::OptionFuture;
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::facts::CachedFacts;
 use super::memory::Memory;
-use super::{Exit, Playbook, Run, prompts, signals};
-use crate::events::{Event, PlayLabel};
+use super::{Playbook, Run, prompts, signals};
 use crate::journal::Source;
 use crate::services::Services;
 use crate::strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use dsl::inventory::HostId;
 use dsl::value::Text;
+use engine_core::events::{Event, Events, TaskLabel};
+use engine_core::{Course, Dispatch, Outcome};
 
-use crate::events::{Event, Events, TaskLabel};
 use crate::journal::{Journal, Source};
-use crate::strategy::{Command, Course, RunState};
-use crate::worker::{Dispatch, Outcome};
+use crate::strategy::{Command, RunState};
 
 pub(super) struct Memory {
     pub journal: Journal,

@@ -14,59 +14,28 @@ mod turn;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dsl::diagnostic::{Category, Diagnostic, Result};
+use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Play;
 use dsl::parser::Parser;
 use dsl::variables::World;
+use engine_core::Exit;
+use engine_core::events::Events;
 use itertools::Itertools;
 
 pub use ad_hoc::AdHoc;
 use driver::Driver;
 pub use listing::Listing;
 use memory::Memory;
+pub use options::Options;
 pub(crate) use options::TaskDefaults;
-pub use options::{Options, release};
 
 use crate::catalog::Catalog;
 use crate::connection::{AgentImage, Connections};
-use crate::events::Events;
 use crate::journal::{Choice, Journal};
 use crate::project::Project;
 use crate::queue::Queue;
 use crate::services::Services;
 use crate::strategy::Rules;
-
-/// How a run ended. The numbers are ansible-playbook's exit codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Success,
-    Error,
-    HostsFailed,
-    HostsUnreachable,
-    PlaybookMistake,
-    Interrupted,
-}
-
-impl Exit {
-    /// For an error in a step whose other errors end the run with `usual`.
-    pub fn after(mistake: &Diagnostic, usual: Self) -> Self {
-        match mistake.category {
-            Some(Category::Unreadable) => Self::Error,
-            Some(Category::Malformed) => Self::PlaybookMistake,
-            None => usual,
-        }
-    }
-
-    pub fn code(self) -> u8 {
-        match self {
-            Self::Success => 0,
-            Self::Error => 1,
-            Self::HostsFailed => 2,
-            Self::HostsUnreachable | Self::PlaybookMistake => 4,
-            Self::Interrupted => 99,
-        }
-    }
-}
 
 pub struct Run {
     project: Project,

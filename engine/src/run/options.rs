@@ -7,9 +7,10 @@ use dsl::parser::ParserOptions;
 use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::{Map, Value};
 use dsl::variables::Constants;
+use engine_core::{folders, release};
 
 use crate::connection;
-use crate::project::{Project, folders};
+use crate::project::Project;
 use crate::strategy::{Gathering, Rules};
 
 macro_rules! settings {
@@ -174,14 +175,6 @@ impl Options {
         };
         variables.retain(|_, value| !value.is_null());
         variables
-    }
-}
-
-/// The release of ansible-core that this one stands in for.
-pub fn release(compat: Compat) -> &'static str {
-    match compat {
-        Compat::V2_18 => "2.18.19",
-        Compat::V2_19 => "2.19.15",
     }
 }
 

@@ -8,10 +8,10 @@ use dsl::model::Play;
 use dsl::template::ansible::{HashOptions, HashScheme};
 use dsl::value::{Text, Trust, Value};
 use dsl::variables::Subject;
+use engine_core::events::{Event, Events};
+use engine_core::terminal::prompt::{self, Echo};
 use tokio::task::block_in_place;
 
-use crate::events::{Event, Events};
-use crate::project::prompt::{self, Echo};
 use crate::strategy::{Answer, RunState};
 
 /// Enters a play, and turns its prompts into variables. One that `-e` gives is not asked for.

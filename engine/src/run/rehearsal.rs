@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
+use engine_core::events::Events;
 
 use super::{Run, prompts};
-use crate::events::Events;
 use crate::journal::{Journal, Rehearsal};
 use crate::project::Project;
 use crate::strategy::{Command, Ending, Input, Plan, RunState, Strategy};

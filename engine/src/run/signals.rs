@@ -5,13 +5,13 @@ use std::io;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use engine_core::Exit;
+use engine_core::terminal::prompt;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use wire::protocol::Urgency;
 
-use super::Exit;
-use crate::project::prompt;
 use crate::services::Services;
 
 /// A wait for commands is explained once it has lasted this long.

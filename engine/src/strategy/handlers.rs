@@ -7,10 +7,11 @@ use dsl::inventory::HostId;
 use dsl::model::{NodeId, Task};
 use dsl::value::Text;
 use dsl::variables::Subject;
+use engine_core::events::Event;
+use engine_core::task::spellings;
 use indexmap::IndexMap;
 
 use super::{Ending, Strategy};
-use crate::events::Event;
 
 /// The handlers that answer to each name and topic. It is brought up to date when it is needed.
 #[derive(Default)]
@@ -131,10 +132,4 @@ impl Strategy<'_> {
         });
         Some(rendered.ok()?.to_string())
     }
-}
-
-/// A name or a topic, alone and after each name of the handler's role.
-pub(crate) fn spellings(handler: &Task, name: &str) -> Vec<String> {
-    let roles = handler.scope.role.iter().flat_map(|role| [&role.name, &role.full_name]);
-    roles.map(|role| format!("{role} : {name}")).chain([name.into()]).collect()
 }

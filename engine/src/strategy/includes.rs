@@ -9,12 +9,11 @@ use dsl::map;
 use dsl::model::NodeId;
 use dsl::parser::{IncludeRequest, Refusal};
 use dsl::value::Value;
+use engine_core::events::{Consequence, Event, Part, Status};
+use engine_core::{Effect, Outcome};
 
 use super::rounds::Round;
 use super::{Ending, Strategy};
-use crate::actions::Effect;
-use crate::events::{Consequence, Event, Part, Status};
-use crate::worker::Outcome;
 
 /// What one host asked for: an include for each item of the task's loop.
 pub(super) struct Asked {

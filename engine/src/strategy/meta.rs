@@ -3,10 +3,10 @@
 use dsl::diagnostic::Result;
 use dsl::inventory::{HostId, Inventory};
 use dsl::model::Meta;
+use engine_core::events::Event;
 
 use super::plan::Roster;
 use super::{Command, Ending, Pace, Strategy};
-use crate::events::Event;
 
 impl Strategy<'_> {
     pub(super) fn meta(&mut self, host: HostId, meta: Meta) {

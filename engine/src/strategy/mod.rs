@@ -24,18 +24,15 @@ use dsl::diagnostic::Diagnostic;
 use dsl::inventory::{HostId, Inventory};
 use dsl::model::{NodeId, Play};
 use dsl::parser::Parser;
+use engine_core::events::Event;
+use engine_core::{Course, Dispatch, Outcome};
 use indexmap::IndexMap;
 
 use handlers::HandlerIndex;
-pub(crate) use handlers::spellings;
 pub(crate) use plan::{Gathering, Pace, Plan, Rules};
 use rounds::Round;
 pub(crate) use state::RunState;
-pub(crate) use walker::Course;
 use walker::Walker;
-
-use crate::events::Event;
-use crate::worker::{Dispatch, Outcome};
 
 pub(crate) enum Input {
     Finished(HostId, Outcome),

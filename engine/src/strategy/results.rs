@@ -7,13 +7,12 @@ use dsl::map;
 use dsl::model::{Keyword, Task};
 use dsl::value::{Map, Trust, Value};
 use dsl::variables::Provenance;
+use engine_core::events::{Consequence, Event, Status, TaskKind};
+use engine_core::{Effect, Outcome};
 
 use super::includes::Asked;
 use super::rounds::Round;
 use super::{Command, Ending, Strategy};
-use crate::actions::Effect;
-use crate::events::{Consequence, Event, Status, TaskKind};
-use crate::worker::Outcome;
 
 /// Where a failure takes a host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,13 +11,14 @@ use dsl::settings::Compat;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Text;
 use dsl::variables::Subject;
+use engine_core::events::{Event, Site, TaskKind, TaskLabel};
+use engine_core::task::time_limit;
+use engine_core::{Dispatch, Effect};
 
 use super::includes::Asked;
 use super::plan::Gathering;
 use super::{Answer, Command, Ending, Pace, Strategy};
-use crate::actions::{self, Effect, Reach};
-use crate::events::{Event, Site, TaskKind, TaskLabel};
-use crate::worker::{Dispatch, time_limit};
+use crate::actions::{self, Reach};
 
 pub(super) struct Round {
     pub node: NodeId,

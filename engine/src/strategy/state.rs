@@ -8,12 +8,12 @@ use dsl::inventory::HostId;
 use dsl::map;
 use dsl::value::{ListMerge, Map, MapMerge, Text, Value, merge};
 use dsl::variables::World;
+use engine_core::Effect;
+use engine_core::events::{Recap, Tally};
 use itertools::Itertools;
 
 use super::Plan;
 use super::plan::Roster;
-use crate::actions::Effect;
-use crate::events::{Recap, Tally};
 
 pub(crate) struct RunState {
     pub world: World,

@@ -12,12 +12,11 @@ use dsl::parser::{Catalog, IncludeRequest, Parser, ParserOptions};
 use dsl::template::{NoPlugins, Templates};
 use dsl::value::{Map, Text};
 use dsl::variables::{Constants, World};
+use engine_core::events::{Consequence, Detail, Event, Part, Report, Status};
+use engine_core::{Dispatch, Effect, Outcome};
 use fastrand::Rng;
 
 use super::{Command, Gathering, Input, Plan, Rules, RunState, Strategy};
-use crate::actions::Effect;
-use crate::events::{Consequence, Detail, Event, Part, Report, Status};
-use crate::worker::{Dispatch, Outcome};
 
 struct AnyModule;
 

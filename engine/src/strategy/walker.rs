@@ -2,12 +2,10 @@
 
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use dsl::model::{
-    Cursor, Graph, Guard, Node, NodeId, Origin, Place, Play, Role, RoleIdentity, Task,
-};
+use dsl::model::{Cursor, Graph, Node, NodeId, Origin, Place, Play, Role, RoleIdentity};
 use dsl::value::Text;
+use engine_core::Course;
 
 use super::plan::Start;
 use super::{Plan, Rules};
@@ -30,12 +28,6 @@ pub(super) struct Walker {
     /// The roles of which a task has run, and those of them whose end the host has reached.
     pub roles_run: HashSet<RoleIdentity>,
     pub roles_completed: HashSet<RoleIdentity>,
-}
-
-/// What a host's task is a part of.
-pub(crate) struct Course {
-    pub guard: Option<Guard>,
-    pub handler: Option<Arc<Task>>,
 }
 
 impl Walker {

@@ -9,8 +9,8 @@ use dsl::parser::key_value;
 use dsl::settings::Compat;
 use dsl::template::{Error, ErrorKind, Renderer, spelled_collection};
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 
-use crate::actions::{Fault, Result};
 use crate::catalog::Catalog;
 
 /// `module_defaults`, then `args`, then the arguments proper. The last to name an argument decides.

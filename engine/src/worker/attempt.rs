@@ -12,12 +12,14 @@ use dsl::parser::key_value::FREE_FORM;
 use dsl::settings::Compat;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Value;
+use engine_core::events::Event;
+use engine_core::task::seconds;
+use engine_core::{Effect, Fault, Result};
 
 use super::host_result;
-use super::prepare::{Pass, seconds};
+use super::prepare::Pass;
 use super::verdict::{Verdict, censor};
-use crate::actions::{Effect, Fault, Reach, Result, Step};
-use crate::events::Event;
+use crate::actions::{Reach, Step};
 use crate::jobs::wait_for_retry;
 
 pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> {

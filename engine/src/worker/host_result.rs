@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use dsl::value::{Map, Value};
+use engine_core::Effect;
 
 use super::verdict::Verdict;
-use crate::actions::{Effect, Step};
+use crate::actions::Step;
 
 pub(super) fn read(step: &Step, verdict: &mut Verdict) {
     let (result, effects) = (&mut verdict.result, &mut verdict.notes.effects);

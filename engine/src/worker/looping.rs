@@ -9,14 +9,14 @@ use dsl::model::{Keyword, Loop, LoopControl, Written};
 use dsl::template::{self, ErrorKind, Renderer, deadline};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World, check_name};
+use engine_core::events::{Consequence, Event, Part, Status};
+use engine_core::task::seconds;
+use engine_core::{Effect, Fault, Outcome, Result};
 
-use super::Outcome;
 use super::attempt::seeing;
 use super::pipeline::{self, Pipeline};
-use super::prepare::{Pass, seconds};
+use super::prepare::Pass;
 use super::verdict::Verdict;
-use crate::actions::{Effect, Fault, Result};
-use crate::events::{Consequence, Event, Part, Status};
 use crate::lookups;
 
 pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {

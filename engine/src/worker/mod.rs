@@ -15,41 +15,17 @@ mod verdict;
 use std::pin::pin;
 use std::sync::Arc;
 
-use dsl::inventory::HostId;
-use dsl::model::{PlayVariables, Task};
 use dsl::template::deadline;
 use dsl::value::Map;
-use dsl::variables::World;
+use engine_core::events::Part;
+use engine_core::{Dispatch, Outcome};
 
 pub(crate) use arguments::module_defaults;
 pub(crate) use pool::Pool;
 use prepare::Pass;
-pub(crate) use prepare::time_limit;
 use verdict::Verdict;
 
-use crate::actions::Effect;
-use crate::events::{Part, Report, Site};
 use crate::services::Services;
-
-/// One task for one host, with a snapshot of all that its variables can tell.
-#[derive(Clone)]
-pub(crate) struct Dispatch {
-    pub site: Site,
-    pub host: HostId,
-    pub task: Arc<Task>,
-    pub world: World,
-    pub play: Arc<PlayVariables>,
-}
-
-/// The one answer to a [`Dispatch`].
-#[derive(Clone, Debug)]
-pub(crate) struct Outcome {
-    /// What the user may see of it.
-    pub report: Report,
-    /// What `register` gets, secrets and all.
-    pub result: Arc<Map>,
-    pub effects: Vec<Effect>,
-}
 
 async fn work(services: &Arc<Services>, dispatch: &Dispatch) -> Outcome {
     let verdict = match Pass::new(services, dispatch, dispatch.world.clone(), Map::default()) {

@@ -12,14 +12,14 @@ use dsl::spelling::short_name;
 use dsl::template::{Reads, Recorder};
 use dsl::value::Map;
 use dsl::variables::Subject;
+use engine_core::{Dispatch, Fault, Result};
 use futures_util::future::BoxFuture;
 use tokio::sync::oneshot;
 use wire::module::Reply;
 
-use super::Dispatch;
 use super::prepare::Pass;
 use super::verdict::Verdict;
-use crate::actions::{Fault, Lane, Result, Step, connection_keywords};
+use crate::actions::{Lane, Step, connection_keywords};
 use crate::bridge::Route;
 use crate::connection::{self, Batch, Call, Session};
 use crate::lookups::resolve;

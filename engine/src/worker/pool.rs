@@ -6,16 +6,17 @@ use std::sync::Arc;
 use dsl::inventory::HostId;
 use dsl::template::Recorder;
 use dsl::value::Map;
+use engine_core::events::{Event, Part};
+use engine_core::trail::Trail;
+use engine_core::{Dispatch, Fault, Outcome};
 use futures_util::FutureExt;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::prepare::Pass;
 use super::verdict::Verdict;
-use super::{Dispatch, Outcome, work};
-use crate::actions::Fault;
-use crate::connection::{TRAIL, Trail};
-use crate::events::{Event, Part};
+use super::work;
+use crate::connection::TRAIL;
 use crate::services::Services;
 
 type Answer = (HostId, Outcome);

@@ -5,18 +5,20 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use dsl::model::{Keyword, Meta, Task, Written};
+use dsl::map;
+use dsl::model::{self, Keyword, Meta, Written};
 use dsl::settings::Compat;
 use dsl::template::{Renderer, Whose, deadline};
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
-use dsl::{map, model};
+use engine_core::events::{Consequence, Status};
+use engine_core::task::{seconds, time_limit};
+use engine_core::{Dispatch, Effect, Fault, Result};
 
 use super::verdict::Verdict;
-use super::{Dispatch, arguments, attempt};
-use crate::actions::{self, Delegate, Effect, Fault, JobLimits, Result, Step};
+use super::{arguments, attempt};
+use crate::actions::{self, Delegate, JobLimits, Step};
 use crate::bridge::Route;
-use crate::events::{Consequence, Status};
 use crate::services::Services;
 
 /// A task with its variables, those of one loop item among them.
@@ -291,18 +293,4 @@ impl<'a> Pass<'a> {
         let names = names.spread().iter();
         Ok(names.filter(|name| !name.is_null()).map(|name| Value::to_string(name).into()).collect())
     }
-}
-
-/// The task's `timeout`, for its renders. One that cannot be worked out yet gives way to the
-/// default here, and fails the task when it comes to run.
-pub(crate) fn time_limit(task: &Task, renderer: &Renderer, default: f64) -> Option<Duration> {
-    let read = || task.keywords().number(Keyword::Timeout, renderer);
-    let written = deadline::during(seconds(default.trunc()), read);
-    seconds(written.unwrap_or_default().unwrap_or(default).trunc())
-}
-
-/// `None` unless it is positive. It is capped so that adding it to the time cannot overflow.
-pub(super) fn seconds(number: f64) -> Option<Duration> {
-    const A_CENTURY: f64 = 100.0 * 365.0 * 24.0 * 3600.0;
-    (number > 0.0).then(|| Duration::from_secs_f64(number.min(A_CENTURY)))
 }

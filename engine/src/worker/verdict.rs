@@ -9,10 +9,10 @@ use dsl::model::Keyword;
 use dsl::settings::Compat;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
+use engine_core::events::{Consequence, Part, Report, Site, Status};
+use engine_core::{Dispatch, Effect, Fault, Outcome};
 
-use super::{Dispatch, Outcome};
-use crate::actions::{Effect, Fault, Notes};
-use crate::events::{Consequence, Part, Report, Site, Status};
+use crate::actions::Notes;
 
 const CENSORED: &str =
     "the output has been hidden due to the fact that 'no_log: true' was specified for this result";

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use dsl::value::{Map, Value};
+use engine_core::Result;
 use wire::jobs::{Answer, Job, Operation};
 use wire::module::Object;
 use wire::{arguments, choices};
 
-use crate::actions::{Result, Step};
+use crate::actions::Step;
 use crate::jobs::{Desk, misfit, results};
 
 choices! {

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use dsl::map;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use itertools::Itertools;
 use pycompat::{codec, shlex};
 use wire::invocation::{Invocation, LIBRARY_MODULE};
 
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::{Call, Source};
 use crate::jobs::text_variable;
 

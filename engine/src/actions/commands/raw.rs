@@ -3,10 +3,11 @@
 use dsl::map;
 use dsl::parser::key_value::FREE_FORM;
 use dsl::value::Map;
+use engine_core::{Fault, Result};
 use pycompat::codec::from_vec;
 use wire::output::WRITER_CUT_OFF;
 
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
     if !step.environment.is_empty() {

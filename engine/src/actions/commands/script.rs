@@ -2,11 +2,12 @@
 
 use dsl::map;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use pycompat::shlex;
 use wire::arguments;
 use wire::arguments::Rule;
 
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::{Call, Source};
 
 const SOURCES: &[&str] = &["_raw_params", "cmd"];

@@ -3,10 +3,11 @@
 use dsl::map;
 use dsl::settings::Compat;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use itertools::Itertools;
 use wire::arguments::{Kind, Relation, coerce};
 
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 
 pub fn run(step: &Step) -> Result<Map> {
     let map_argument = |name: &str| match step.args.get(name) {

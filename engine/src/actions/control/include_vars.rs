@@ -7,12 +7,13 @@ use dsl::map;
 use dsl::parser::key_value::FREE_FORM;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use dsl::variables::Provenance;
+use engine_core::{Effect, Fault, Result};
 use pycompat::path::normalize;
 use pycompat::regex::Regex;
 use walkdir::WalkDir;
 use wire::{arguments, choices};
 
-use crate::actions::{Effect, Fault, Result, Step};
+use crate::actions::Step;
 
 const FOLDER_OPTIONS: &[&str] =
     &["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];

@@ -3,10 +3,11 @@
 use dsl::inventory::{HostId, Inventory, split_port};
 use dsl::map;
 use dsl::value::{Map, MapMerge, Text, Value};
+use engine_core::{Effect, Fault, NewHost, Result};
 use itertools::Itertools;
 
 use super::messages::refuse_unknown;
-use crate::actions::{Effect, Fault, NewHost, Result, Step};
+use crate::actions::Step;
 
 const NAME: [&str; 3] = ["name", "hostname", "host"];
 const GROUPS: [&str; 3] = ["groupname", "groups", "group"];

@@ -6,9 +6,10 @@ use dsl::settings::Compat;
 use dsl::spelling::short_name;
 use dsl::template::ErrorKind;
 use dsl::value::{Map, Text, Trust, Value};
+use engine_core::events::Detail;
+use engine_core::{Fault, Result};
 
-use crate::actions::{Fault, Result, Step};
-use crate::events::Detail;
+use crate::actions::Step;
 
 pub fn debug(step: &Step) -> Result<Map> {
     refuse_unknown(step, &["msg", "var", "verbosity"])?;

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use dsl::map;
 use dsl::value::Map;
+use engine_core::terminal::prompt::{self, Echo};
+use engine_core::{Fault, Result};
 use wire::arguments;
 use wire::arguments::Rule;
 
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::note_typed_password;
-use crate::project::prompt::{self, Echo};
 
 arguments! {
     struct Pause {

@@ -4,9 +4,10 @@ use dsl::map;
 use dsl::settings::{Compat, Setting};
 use dsl::value::{Map, Value};
 use dsl::variables::{Provenance, check_name};
+use engine_core::{Effect, Fault, Result};
 
 use super::messages::refuse_unknown;
-use crate::actions::{Effect, Fault, Result, Step};
+use crate::actions::Step;
 
 const NATIVE_TYPES: Setting =
     Setting { env: &["ANSIBLE_JINJA2_NATIVE"], ini: &[("defaults", "jinja2_native")] };

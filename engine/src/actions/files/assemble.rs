@@ -4,11 +4,12 @@ use std::path::Path;
 
 use dsl::loader::unreadable;
 use dsl::value::{Map, Value};
+use engine_core::Result;
 use machine::fragments::Fragments;
 use wire::module::Stop;
 
 use super::source_and_destination;
-use crate::actions::{Result, Step};
+use crate::actions::Step;
 use crate::connection::{Call, Source};
 
 pub(super) async fn run(step: &Step) -> Result<Map> {

@@ -6,6 +6,7 @@ use std::path::Path;
 use dsl::map;
 use dsl::template::formats::{JsonStyle, write_json};
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use machine::{PERMISSIONS, paths};
 use pycompat::codec;
 use wire::arguments::json;
@@ -13,7 +14,7 @@ use wire::upload::{Layout, Upload};
 
 use super::source;
 use super::tree::Tree;
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::{Call, Source};
 
 /// The arguments that only the controller acts on. `content` may be a secret, and is never echoed.

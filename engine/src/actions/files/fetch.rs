@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use dsl::map;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use machine::checksum::Sums;
 use machine::flags::Flags;
 use machine::{inheritance, paths};
@@ -16,7 +17,7 @@ use wire::arguments;
 use wire::module::{OrFail, Stop};
 
 use super::source_and_destination;
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::{Call, room_for};
 
 /// A host may send this much unasked, so that all but large files cost one round trip.

@@ -11,8 +11,9 @@ mod uri;
 use std::path::Path;
 
 use dsl::loader::unreadable;
+use engine_core::{Fault, Result};
 
-use super::{Action, Fault, Result, Step};
+use super::{Action, Step};
 use crate::connection::Source;
 use crate::lookups::is_in_vault;
 

@@ -2,13 +2,14 @@
 
 use dsl::template::Syntax;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use machine::paths;
 use pycompat::codec::Codec;
 use wire::upload::Layout;
 
 use super::copy::{Parcel, send};
 use super::source_and_destination;
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::Source;
 use crate::lookups::TemplateFile;
 

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use dsl::loader::unreadable;
+use engine_core::Result;
 use machine::paths;
-
-use crate::actions::Result;
 
 /// Each entry has the name that it is to have below `dest`.
 #[derive(Default)]

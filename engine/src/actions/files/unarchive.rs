@@ -1,9 +1,10 @@
 //! `unarchive`: offers the archive to the host, unless it is there already.
 
 use dsl::value::Map;
+use engine_core::{Fault, Result};
 
 use super::source;
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::Call;
 
 pub(super) async fn run(step: &Step) -> Result<Map> {

@@ -2,9 +2,10 @@
 
 use dsl::map;
 use dsl::value::{Map, Value};
+use engine_core::Result;
 
 use super::source;
-use crate::actions::{Result, Step};
+use crate::actions::Step;
 use crate::connection::Call;
 
 pub(super) async fn run(step: &Step) -> Result<Map> {

@@ -6,12 +6,13 @@ use dsl::map;
 use dsl::settings::Setting;
 use dsl::spelling::short_name;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
+use engine_core::events::Detail;
+use engine_core::{Effect, Fault, Result};
 use futures_util::future::join_all;
 use wire::module::Reply;
 
 use super::with_defaults;
-use crate::actions::{Effect, Fault, Result, Step};
-use crate::events::Detail;
+use crate::actions::Step;
 
 const FACTS_MODULES: Setting =
     Setting { env: &["ANSIBLE_FACTS_MODULES"], ini: &[("defaults", "facts_modules")] };

@@ -2,10 +2,11 @@
 
 use dsl::map;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use wire::module::Reply;
 
 use super::with_defaults;
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::Call;
 
 /// A host names its manager, and must not be able to name just any module or action.

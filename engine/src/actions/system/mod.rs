@@ -7,9 +7,10 @@ mod wait;
 
 use dsl::spelling::short_name;
 use dsl::value::Map;
+use engine_core::{Fault, Result};
 use wire::arguments::{Field, Spec};
 
-use super::{Action, Fault, Result, Step};
+use super::{Action, Step};
 
 pub(super) const ACTIONS: &[Action] = &[
     Action::new("gather_facts", |step| Box::pin(facts::gather(step))),

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use dsl::map;
 use dsl::value::Map;
+use engine_core::{Fault, Result};
 use pycompat::shlex;
 use tokio::time::{sleep, timeout};
 use wire::arguments;
 
 use super::wait::Patience;
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::{LinkError, RawOutput, Target};
 
 arguments! {

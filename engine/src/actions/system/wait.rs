@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use dsl::map;
 use dsl::value::{Map, Value};
+use engine_core::{Fault, Result};
 use tokio::time::{sleep, timeout};
 use wire::arguments;
 
-use crate::actions::{Fault, Result, Step};
+use crate::actions::Step;
 use crate::connection::{Call, Target};
 
 arguments! {

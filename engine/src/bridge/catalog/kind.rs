@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use dsl::settings::{Setting, Settings};
-
-use crate::project::folders;
+use engine_core::folders;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {

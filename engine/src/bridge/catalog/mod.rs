@@ -17,8 +17,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use dsl::settings::{Setting, Settings};
 use dsl::value::Text;
+use engine_core::lock;
 
-use crate::lock;
 use installation::Installation;
 pub use kind::Kind;
 pub use route::{Bridged, Route};

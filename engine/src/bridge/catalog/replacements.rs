@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::Ordering;
 
+use engine_core::lock;
+
 use super::{Collections, Kind};
-use crate::lock;
 
 impl Collections {
     /// A guess from the plugins' text, which spares starting Python for nearly every name.

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsl::value::Text;
+use engine_core::lock;
 
 use super::resolve::{IsNative, Outcome, Plugin, candidates, how_to_install, split};
 use super::{BUILTIN, Collections, Kind, LEGACY, is_identifier};
-use crate::lock;
 
 #[derive(Clone, Debug)]
 pub enum Route {

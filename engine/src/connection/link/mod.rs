@@ -12,8 +12,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::lock;
 use super::transport::Channel;
+use engine_core::lock;
 use outbox::Outgoing;
 use renewal::Age;
 use wire::protocol::{Attempt, Event, Recovery, Request, Start, ToAgent, Token, Urgency};

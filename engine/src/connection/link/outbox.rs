@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use engine_core::lock;
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 use wire::protocol::frame::{Encoder, FrameError};
 use wire::protocol::{CHUNK, ToAgent};
 
 use super::Link;
-use crate::connection::lock;
 
 pub(super) type Outgoing = (ToAgent, Option<OwnedSemaphorePermit>);
 

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::time::Duration;
 
+use engine_core::lock;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{sleep, timeout};
 use wire::protocol::frame::Decoder;
@@ -13,7 +14,6 @@ use wire::protocol::{CHUNK, Event, ToAgent, ToController};
 
 use super::{Link, Outbox};
 use crate::connection::launch::Transcript;
-use crate::connection::lock;
 use crate::connection::transport::{Channel, Reader, Writer};
 
 /// What a request may send once it has been cancelled: all that can have been on its way.

@@ -1,10 +1,10 @@
 //! A link whose agent has said that a new one would differ from it.
 
+use engine_core::lock;
 use wire::protocol::ToAgent;
 use wire::queue;
 
 use super::Link;
-use crate::connection::lock;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Age {

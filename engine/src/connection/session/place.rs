@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use engine_core::lock;
 use futures_util::future::BoxFuture;
 use wire::queue::{Request, Turn};
 
 use super::Session;
 use crate::connection::link::Link;
-use crate::connection::{LinkError, Result, lock};
+use crate::connection::{LinkError, Result};
 
 /// One for all the sessions of a machine.
 pub(in crate::connection) type SharedPlace = Arc<Mutex<Option<Arc<Place>>>>;

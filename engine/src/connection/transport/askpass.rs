@@ -9,6 +9,7 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::SocketAddr;
 use std::sync::Arc;
 
+use engine_core::terminal::prompt::{self, Echo};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::process::Command;
@@ -18,7 +19,6 @@ use wire::protocol::ASKPASS_VARIABLE;
 
 use crate::connection::target::Ssh;
 use crate::connection::{Context, Secret, random};
-use crate::project::prompt::{self, Echo};
 
 const MAX_QUESTION: u64 = 16 << 10;
 

@@ -16,7 +16,8 @@ use tokio::process::Command;
 use tokio::sync::mpsc;
 
 use super::target::{Container, Route, Transport};
-use super::{Context, LinkError, Result, lock};
+use super::{Context, LinkError, Result};
+use engine_core::lock;
 use process::Stop;
 use wire::protocol::Port;
 

@@ -1,6 +1,7 @@
 //! What came of an order: a table for people, JSON for scripts, and an exit code.
 
 use dsl::value::Text;
+use engine_core::Exit;
 use itertools::Itertools;
 use jiff::Timestamp;
 use serde_json::{Value as Json, json};
@@ -9,7 +10,6 @@ use wire::jobs::{Job, State, Status};
 use super::Order;
 use crate::connection::LinkError;
 use crate::report::strict;
-use crate::run::Exit;
 
 pub(super) struct Row {
     pub host: Text,

@@ -1,19 +1,18 @@
 //! The live view: a few lines under the ordinary output, redrawn as the run goes on.
 
 mod panel;
-mod screen;
 
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use dsl::diagnostic::Result;
 use dsl::settings::Settings;
+use engine_core::events::{Event, Reporter};
+use engine_core::terminal::screen;
 use rustix::termios;
 
 use super::terminal::is_coloured;
-use crate::events::{Event, Reporter};
 use panel::{Panel, Size};
-pub(crate) use screen::make_room;
 
 /// A run that is over sooner never shows the view.
 const DELAY: Duration = Duration::from_millis(300);

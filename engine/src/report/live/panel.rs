@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use dsl::spelling::short_name;
 use dsl::value::Text;
+use engine_core::events::{Consequence, Event, JobNews, Report, Site, Status, TaskLabel};
+use engine_core::terminal::harmless;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::events::{Consequence, Event, JobNews, Report, Site, Status, TaskLabel};
-use crate::report::terminal::harmless;
 use crate::report::units::{clip, counted, duration};
 
 const MAX_HOSTS: usize = 8;
@@ -188,7 +188,7 @@ mod tests {
     use dsl::model::{Block, Graph, Origin};
 
     use super::*;
-    use crate::events::TaskKind;
+    use engine_core::events::TaskKind;
 
     fn task(action: &str) -> Arc<TaskLabel> {
         let source = Source::new("site.yml", "", Secrecy::Plain);

@@ -10,13 +10,13 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Origin;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
+use engine_core::events::{
+    Consequence, Event, JobNews, Part, Recap, Report, Reporter, Site, Status, TaskLabel,
+};
 use serde_json::{Value as Json, json};
 use wire::output::Stream;
 
 use super::{Loss, create, settle};
-use crate::events::{
-    Consequence, Event, JobNews, Part, Recap, Report, Reporter, Site, Status, TaskLabel,
-};
 use crate::report::labels::Labels;
 use crate::report::units::Clock;
 use crate::report::{diff, strict};

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use dsl::spelling::short_name;
 use dsl::value::{Text, Value};
+use engine_core::events::{Event, JobNews, Part, Report, Site, Status, Tally, TaskKind, TaskLabel};
 use itertools::Itertools;
 
-use crate::events::{Event, JobNews, Part, Report, Site, Status, Tally, TaskKind, TaskLabel};
 use crate::report::diff;
 use crate::report::dump::{Dump, Layout};
 use crate::report::units::clip;

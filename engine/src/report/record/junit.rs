@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use engine_core::events::{Consequence, Status};
 use itertools::Itertools;
 
 use super::escape;
 use super::history::{History, Step};
-use crate::events::{Consequence, Status};
 
 pub(super) fn render(history: &History) -> String {
     let all = history.steps.iter().collect_vec();

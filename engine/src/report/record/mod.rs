@@ -16,11 +16,11 @@ use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::Settings;
+use engine_core::events::{Event, Reporter};
+use engine_core::terminal::harmless;
 
 use super::dump::Dump;
 use super::labels::Labels;
-use super::terminal::harmless;
-use crate::events::{Event, Reporter};
 pub(super) use event_log::EventLog;
 use history::History;
 

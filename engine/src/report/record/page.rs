@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use engine_core::events::{Consequence, Status, Tally};
 use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::escape;
 use super::history::{History, Job, Step};
-use crate::events::{Consequence, Status, Tally};
 use crate::report::units::{counted, duration};
 
 /// Bounds that keep the page of a large fleet quick to open. What is left out is counted.

@@ -7,9 +7,9 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
 use dsl::model::{NodeId, Origin};
 use dsl::value::{Map, Value};
+use engine_core::events::{PlayLabel, Site, TaskLabel, place};
 
 use crate::catalog::Catalog;
-use crate::events::{PlayLabel, Site, TaskLabel, place};
 use crate::project::Project;
 
 pub(super) struct JobEvent {

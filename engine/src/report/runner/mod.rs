@@ -11,6 +11,7 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
 use dsl::settings::{Setting, Settings};
 use dsl::value::{Map, Text};
+use engine_core::events::{Event, JobNews, Report, Reporter, TaskKind, TaskLabel};
 use jiff::Timestamp;
 
 use context::{Context, JobEvent};
@@ -20,7 +21,6 @@ use super::callback::{self, JobEnd, JobEnds};
 use super::labels::Labels;
 use super::style::Style;
 use super::units::Clock;
-use crate::events::{Event, JobNews, Report, Reporter, TaskKind, TaskLabel};
 use crate::project::Project;
 
 /// The stdout callback that ansible-runner asks for.

@@ -3,10 +3,10 @@
 use dsl::map;
 use dsl::spelling::short_name;
 use dsl::value::Map;
+use engine_core::events::{Consequence, Part, Recap, Report, Status, Tally};
 use jiff::Timestamp;
 
 use super::iso_time;
-use crate::events::{Consequence, Part, Recap, Report, Status, Tally};
 use crate::report::callback::plain;
 
 /// The kind of a report's event and its fields, if it has an event.

@@ -10,11 +10,13 @@ use dsl::diagnostic::Result;
 use dsl::model::Origin;
 use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::Value;
+use engine_core::events::{
+    Event, JobNews, PlayLabel, Recap, Reporter, Site, TaskKind, TaskLabel, place,
+};
 use itertools::Itertools;
 
 use super::dump::{Dump, Layout};
 use super::terminal::{Channel, Colour, Terminal};
-use crate::events::{Event, JobNews, PlayLabel, Recap, Reporter, Site, TaskKind, TaskLabel, place};
 
 const DISPLAY_OK: Setting =
     Setting { env: &["ANSIBLE_DISPLAY_OK_HOSTS"], ini: &[("defaults", "display_ok_hosts")] };

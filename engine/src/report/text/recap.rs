@@ -1,9 +1,9 @@
 //! The recap that ends a playbook.
 
 use dsl::value::{Map, Value};
+use engine_core::events::{Recap, Tally};
 use itertools::Itertools;
 
-use crate::events::{Recap, Tally};
 use crate::report::dump::{Layout, json};
 use crate::report::terminal::{Channel, Colour, Terminal};
 

@@ -1,7 +1,8 @@
 //! The line for one host's result, or for one item's.
 
+use engine_core::events::{Consequence, Part, Report, Status, TaskKind};
+
 use super::Text;
-use crate::events::{Consequence, Part, Report, Status, TaskKind};
 use crate::report::diff;
 use crate::report::terminal::{Channel, Colour};
 

@@ -14,10 +14,10 @@ struct Screen {
 }
 
 /// While it lives, the view stays away.
-pub(crate) struct Room(());
+pub(super) struct Room(());
 
 /// For a question that may come at any time, such as ssh's about a new host key.
-pub(crate) fn make_room() -> Room {
+pub(super) fn make_room() -> Room {
     lock(&SCREEN).questions += 1;
     draw(&[]);
     Room(())
@@ -30,7 +30,7 @@ impl Drop for Room {
 }
 
 /// One write replaces what is drawn, so it does not flicker.
-pub(super) fn draw(lines: &[String]) {
+pub fn draw(lines: &[String]) {
     let mut screen = lock(&SCREEN);
     let lines = if screen.questions > 0 { &[] } else { lines };
     let mut frame = match std::mem::replace(&mut screen.drawn, lines.len()) {
@@ -47,6 +47,6 @@ pub(super) fn draw(lines: &[String]) {
 }
 
 /// Others have written below the lines, so those can no longer be found.
-pub(super) fn abandon() {
+pub fn abandon() {
     lock(&SCREEN).drawn = 0;
 }

@@ -7,7 +7,7 @@ use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World};
 
 #[derive(Clone, Debug)]
-pub(crate) enum Effect {
+pub enum Effect {
     Facts(Map),
     Variables(Provenance, Map),
     /// An effect on the host that `delegate_to` names, under `delegate_facts`.
@@ -32,7 +32,7 @@ pub(crate) enum Effect {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct NewHost {
+pub struct NewHost {
     pub name: Text,
     pub groups: Vec<Text>,
     pub variables: Map,

@@ -23,7 +23,7 @@ pub enum Echo {
 
 /// One line, without its end. With no terminal, it comes from standard input.
 pub fn ask(question: &str, echo: Echo) -> Result<String> {
-    let _room = crate::report::make_room();
+    let _room = super::screen::make_room();
     let answer = match echo {
         Echo::On => ask_openly(question),
         Echo::Off => ask_secretly(question),
@@ -33,7 +33,7 @@ pub fn ask(question: &str, echo: Echo) -> Result<String> {
 }
 
 /// For a process that ends while a question is open.
-pub(crate) fn restore_terminal() {
+pub fn restore_terminal() {
     if let Some((terminal, modes)) = lock(&SILENCED).take() {
         _ = termios::tcsetattr(terminal, OptionalActions::Now, &modes);
     }

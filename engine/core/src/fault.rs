@@ -5,12 +5,10 @@ use dsl::map;
 use dsl::value::{Map, Value};
 use wire::module::Stop;
 
-use crate::connection::LinkError;
-
-pub(crate) type Result<T> = std::result::Result<T, Fault>;
+pub type Result<T> = std::result::Result<T, Fault>;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Fault {
+pub enum Fault {
     /// The action's own verdict. `until` and `failed_when` judge it like any other result.
     Failed {
         message: String,
@@ -79,15 +77,6 @@ impl From<Stop> for Fault {
                 Self::Failed { message, keys: Value::map_from_json(keys) }
             }
             Stop::Declined { reason } => Self::failed(reason),
-        }
-    }
-}
-
-impl From<LinkError> for Fault {
-    fn from(error: LinkError) -> Self {
-        match error {
-            LinkError::Unreachable(reason) => Self::Unreachable(reason),
-            LinkError::Failed(cause) => Self::broken(cause),
         }
     }
 }

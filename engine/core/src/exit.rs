@@ -1,0 +1,35 @@
+//! Exit codes.
+
+use dsl::diagnostic::{Category, Diagnostic};
+
+/// How a run ended. The numbers are ansible-playbook's exit codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success,
+    Error,
+    HostsFailed,
+    HostsUnreachable,
+    PlaybookMistake,
+    Interrupted,
+}
+
+impl Exit {
+    /// For an error in a step whose other errors end the run with `usual`.
+    pub fn after(mistake: &Diagnostic, usual: Self) -> Self {
+        match mistake.category {
+            Some(Category::Unreadable) => Self::Error,
+            Some(Category::Malformed) => Self::PlaybookMistake,
+            None => usual,
+        }
+    }
+
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Error => 1,
+            Self::HostsFailed => 2,
+            Self::HostsUnreachable | Self::PlaybookMistake => 4,
+            Self::Interrupted => 99,
+        }
+    }
+}
