@@ -14,6 +14,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::facts::CachedFacts;
 use super::memory::Memory;
+use super::plan::plan;
+use super::reader::Reader;
 use super::{Playbook, Run, prompts, signals};
 use crate::journal::Source;
 use crate::services::Services;
@@ -127,12 +129,8 @@ impl Driver {
         if let Some(memory) = &self.memory {
             memory.journal.note_passwords(passwords);
         }
-        let plan = Plan::new(
-            &play,
-            &self.state.world,
-            &self.run.rules,
-            &mut self.run.options.start_at_task,
-        )?;
+        let plan =
+            plan(&play, &self.state.world, &self.run.rules, &mut self.run.options.start_at_task)?;
         if plan.hosts.is_empty() {
             self.announce(&play, &plan, &[]);
             self.emit(Event::NoHostsMatched);
@@ -165,8 +163,9 @@ impl Driver {
                 .journal
                 .enter_batch(batch.iter().map(|host| state.name(*host).to_string()).collect());
         }
-        let mut strategy = Strategy::new(state, play, plan, &run.rules, &run.parser, batch);
-        let mut commands = VecDeque::from(strategy.start());
+        let reader = Reader { parser: &run.parser, rules: &run.rules, pace: plan.pace };
+        let mut strategy = Strategy::new(state, play, plan, &run.rules, batch);
+        let mut commands = VecDeque::from(reader.start(&mut strategy));
         let mut interruption = Some(Box::pin(interrupted.cancelled()));
         loop {
             let input = match commands.pop_front() {
@@ -187,7 +186,7 @@ impl Driver {
                     shown.into_iter().for_each(|event| services.events.emit(event));
                     continue;
                 }
-                Some(Command::NoteLoss(_)) => continue,
+                Some(Command::NoteLoss(_) | Command::Read(_)) => continue,
                 Some(Command::StoreFacts(host)) => {
                     facts.store(&strategy.state().world, host);
                     continue;
@@ -223,7 +222,7 @@ impl Driver {
                 }
                 _ => None,
             };
-            let answer = strategy.handle(input);
+            let answer = reader.handle(&mut strategy, input);
             if let (Some(memory), Some((host, outcome))) = (memory.as_mut(), ended) {
                 memory.record(host, &outcome, &answer, strategy.state());
             }

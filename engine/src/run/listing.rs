@@ -6,7 +6,8 @@ use dsl::value::Value;
 use itertools::Itertools;
 
 use super::Run;
-use crate::strategy::{Plan, RunState};
+use super::plan::plan;
+use crate::strategy::RunState;
 
 /// What to list. With nothing, only the playbooks' names are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,7 +25,7 @@ impl Run {
             lines.push(format!("\nplaybook: {}", playbook.name));
             for (index, play) in playbook.plays.iter().enumerate() {
                 state.enter_play(&play.variables.folder);
-                let plan = Plan::new(play, &state.world, &self.rules, &mut None)?;
+                let plan = plan(play, &state.world, &self.rules, &mut None)?;
                 if listing == Listing::default() {
                     continue;
                 }

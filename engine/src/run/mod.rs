@@ -6,9 +6,13 @@ mod facts;
 mod listing;
 mod memory;
 mod options;
+mod plan;
 mod prompts;
+mod reader;
 mod rehearsal;
 mod signals;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use std::path::{Path, PathBuf};

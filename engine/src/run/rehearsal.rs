@@ -6,10 +6,12 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use engine_core::events::Events;
 
+use super::plan::plan;
+use super::reader::Reader;
 use super::{Run, prompts};
 use crate::journal::{Journal, Rehearsal};
 use crate::project::Project;
-use crate::strategy::{Command, Ending, Input, Plan, RunState, Strategy};
+use crate::strategy::{Command, Ending, Input, RunState, Strategy};
 
 /// The answers to `vars_prompt` stay in the plays, and are not asked for again.
 pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> Result<()> {
@@ -24,14 +26,15 @@ pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> 
             }
             passwords.extend(prompts::enter_play(play, &mut state, events)?);
             // The run itself will report that mistake.
-            let Ok(plan) = Plan::new(play, &state.world, rules, &mut start_at) else {
+            let Ok(plan) = plan(play, &state.world, rules, &mut start_at) else {
                 break 'walk false;
             };
             for batch in plan.batches() {
                 rehearsal
                     .enter_batch(batch.iter().map(|host| state.name(*host).to_string()).collect());
-                let strategy = Strategy::new(&mut state, play.clone(), &plan, rules, parser, batch);
-                match replay(strategy, &mut rehearsal, project)? {
+                let reader = Reader { parser, rules, pace: plan.pace };
+                let strategy = Strategy::new(&mut state, play.clone(), &plan, rules, batch);
+                match replay(strategy, &reader, &mut rehearsal, project)? {
                     Ending::NextBatch => {}
                     Ending::NextPlay => break,
                     _ => break 'walk false,
@@ -50,10 +53,11 @@ pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> 
 
 fn replay(
     mut strategy: Strategy<'_>,
+    reader: &Reader,
     rehearsal: &mut Rehearsal,
     project: &Project,
 ) -> Result<Ending> {
-    let mut commands = VecDeque::from(strategy.start());
+    let mut commands = VecDeque::from(reader.start(&mut strategy));
     while let Some(command) = commands.pop_front() {
         let input = match command {
             Command::Dispatch(dispatch) => {
@@ -69,7 +73,7 @@ fn replay(
             }
             _ => continue,
         };
-        commands.extend(strategy.handle(input));
+        commands.extend(reader.handle(&mut strategy, input));
     }
     Ok(strategy.into_ending())
 }

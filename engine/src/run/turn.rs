@@ -5,9 +5,10 @@ use dsl::template::Renderer;
 use dsl::variables::Subject;
 
 use super::Run;
+use super::plan::plan;
 use crate::actions::connection_keywords;
 use crate::connection::{Connections, Target};
-use crate::strategy::{Plan, RunState};
+use crate::strategy::RunState;
 
 impl Run {
     /// Those of all plays, with their variables. What cannot be worked out yet is left out: such a
@@ -29,7 +30,7 @@ impl Run {
     ) -> Vec<(Target, Renderer)> {
         state.enter_play(&play.variables.folder);
         let world = &state.world;
-        let plan = Plan::new(play, world, &self.rules, &mut None);
+        let plan = plan(play, world, &self.rules, &mut None);
         let reach = |host| {
             let variables =
                 world.renderer(Subject::Host(host), &play.variables, &play.scope).ok()?;

@@ -6,7 +6,6 @@ use dsl::diagnostic::Diagnostic;
 use dsl::inventory::HostId;
 use dsl::model::{NodeId, Task};
 use dsl::value::Text;
-use dsl::variables::Subject;
 use engine_core::events::Event;
 use engine_core::task::spellings;
 use indexmap::IndexMap;
@@ -20,7 +19,8 @@ pub(super) struct HandlerIndex {
     listeners: HashMap<String, IndexMap<Listener, NodeId>>,
     /// How many of the play's lists of handlers it holds.
     lists: usize,
-    has_templates: bool,
+    /// The names that are templates. One that could not be rendered is `None`.
+    pub rendered: HashMap<NodeId, Option<String>>,
 }
 
 /// Of the listeners with one name, only one hears a topic.
@@ -33,14 +33,15 @@ enum Listener {
 impl HandlerIndex {
     /// An include may have brought variables that a handler's name needs.
     pub fn forget_rendered_names(&mut self) {
-        if self.has_templates {
+        if !self.rendered.is_empty() {
             *self = Self::default();
         }
     }
 
     /// It takes the place of any handler of that name.
-    fn add(&mut self, id: NodeId, handler: &Task, name: Option<String>) {
-        self.has_templates |= handler.name.as_ref().is_some_and(Text::is_template);
+    fn add(&mut self, id: NodeId, handler: &Task) {
+        let written = || handler.name.as_ref().map(Text::to_string);
+        let name = self.rendered.get(&id).cloned().unwrap_or_else(written);
         let names = name.iter().flat_map(|name| spellings(handler, name));
         self.named.extend(names.map(|name| (name, id)));
         let listener = name.map_or(Listener::Unnamed(id), Listener::Named);
@@ -101,35 +102,25 @@ impl Strategy<'_> {
         }
     }
 
+    /// The handlers whose names must be rendered before any is looked up, if there are such.
+    pub(super) fn unread_names(&self) -> Option<Vec<NodeId>> {
+        let lists = &self.play.handlers.lists()[self.handlers.lists..];
+        let is_template = |id: &NodeId| {
+            self.play.graph.task(*id).and_then(|it| it.name.as_ref()).is_some_and(Text::is_template)
+        };
+        let handlers = lists.iter().flat_map(|list| list.iter().rev()).copied();
+        Some(Vec::from_iter(handlers.filter(is_template))).filter(|it| !it.is_empty())
+    }
+
     fn handlers_named(&mut self, name: &str) -> Vec<NodeId> {
         for list in &self.play.handlers.lists()[self.handlers.lists..] {
             for &id in list.iter().rev() {
                 let Some(handler) = self.play.graph.task(id) else { continue };
-                self.handlers.add(id, handler, self.handler_name(handler));
+                self.handlers.add(id, handler);
             }
             self.handlers.lists += 1;
         }
         let listeners = self.handlers.listeners.get(name).into_iter().flat_map(IndexMap::values);
         self.handlers.named.get(name).into_iter().chain(listeners.rev()).copied().collect()
-    }
-
-    /// A handler's name is the same for all hosts, so it cannot use a host's variables.
-    fn handler_name(&self, task: &Task) -> Option<String> {
-        let name = task.name.as_ref()?;
-        if !name.is_template() {
-            return Some(name.to_string());
-        }
-        let renderer =
-            self.run.world.renderer(Subject::Nobody, &self.play.variables, &task.scope).ok()?;
-        let rendered = renderer.render(&name.into()).inspect_err(|error| {
-            if task.listen.is_empty() {
-                let warning = format!(
-                    "Handler '{name}' is unusable because it has no listen topics and the name could not be \
-                     templated (host-specific variables are not supported in handler names). The error: {error}"
-                );
-                self.parser.loader.warn(Diagnostic::new(format!("{warning} ({})", task.span)));
-            }
-        });
-        Some(rendered.ok()?.to_string())
     }
 }

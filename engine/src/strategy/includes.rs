@@ -7,11 +7,12 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::map;
 use dsl::model::NodeId;
-use dsl::parser::{IncludeRequest, Refusal};
+use dsl::parser::{IncludeRequest, Included, Refusal};
 use dsl::value::Value;
 use engine_core::events::{Consequence, Event, Part, Status};
 use engine_core::{Effect, Outcome};
 
+use super::reading::{Reading, Suspended};
 use super::rounds::Round;
 use super::{Ending, Strategy};
 
@@ -23,31 +24,37 @@ pub(super) struct Asked {
 }
 
 /// An include that some hosts run together.
-struct Shared {
+pub(super) struct Shared {
     request: IncludeRequest,
     label: Option<Value>,
     hosts: Vec<HostId>,
 }
 
 impl Strategy<'_> {
-    pub(super) fn splice_includes(&mut self, round: &mut Round) {
-        if round.includes.is_empty() {
-            return;
-        }
-        let mut asked = std::mem::take(&mut round.includes);
-        asked.sort_by_key(|asked| self.walkers.get_index_of(&asked.host));
+    pub(super) fn ask_for_includes(&mut self, mut round: Round) {
+        round.includes.sort_by_key(|asked| self.walkers.get_index_of(&asked.host));
+        let shared = share(&mut round.includes);
+        let requests = shared.iter().map(|it| it.request.clone()).collect();
+        let reading = Reading::Includes(round.task.clone(), requests);
+        self.ask(reading, Suspended::Closing(round, shared));
+    }
+
+    pub(super) fn splice_includes(
+        &mut self,
+        round: &mut Round,
+        read: impl Iterator<Item = (Shared, std::result::Result<Included, Refusal>)>,
+    ) {
         let mut nodes: HashMap<HostId, Result<Vec<NodeId>>> = HashMap::new();
         let mut announcements = Vec::new();
-        for Shared { request, label, hosts } in share(&mut asked) {
-            let included =
-                match self.parser.include(&mut self.play, &self.run.world, &round.task, &request) {
-                    Ok(included) => Ok(included),
-                    Err(Refusal::NotFound(cause)) => Err(cause),
-                    Err(Refusal::Mistake(mistake)) => {
-                        self.stop(Ending::Misread(mistake.clone()));
-                        Err(mistake)
-                    }
-                };
+        for (Shared { label, hosts, .. }, included) in read {
+            let included = match included {
+                Ok(included) => Ok(included),
+                Err(Refusal::NotFound(cause)) => Err(cause),
+                Err(Refusal::Mistake(mistake)) => {
+                    self.stop(Ending::Misread(mistake.clone()));
+                    Err(mistake)
+                }
+            };
             for host in &hosts {
                 match (nodes.entry(*host).or_insert(Ok(Vec::new())), &included) {
                     (Ok(nodes), Ok(included)) => nodes.push(included.node),
@@ -61,7 +68,7 @@ impl Strategy<'_> {
             announcements.extend(included.ok().map(|included| announce(included.name)));
         }
         self.handlers.forget_rendered_names();
-        for Asked { host, outcome, .. } in asked {
+        for Asked { host, outcome, .. } in std::mem::take(&mut round.includes) {
             match nodes.remove(&host).unwrap_or(Ok(Vec::new())) {
                 Ok(nodes) => {
                     self.run.tally(host).ok += nodes.len() as u64;

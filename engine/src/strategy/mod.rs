@@ -1,7 +1,7 @@
 //! The strategy loop: a state machine that walks one batch of hosts through a play.
 //!
-//! It alone changes the state of the run. It waits for nothing and starts nothing itself: it takes
-//! an [`Input`] and answers with [`Command`]s.
+//! It alone changes the state of the run. It waits for nothing, and starts, reads and renders
+//! nothing itself: it takes an [`Input`] and answers with [`Command`]s.
 //!
 //! Work goes in rounds. A round is one task for the hosts that have reached it. Under `linear`
 //! that is every host at the earliest task, and the next round opens when this one has closed.
@@ -11,11 +11,11 @@ mod handlers;
 mod includes;
 mod meta;
 mod plan;
+mod reading;
 mod results;
 mod rounds;
 mod state;
-#[cfg(test)]
-mod tests;
+
 mod walker;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -23,13 +23,14 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use dsl::diagnostic::Diagnostic;
 use dsl::inventory::{HostId, Inventory};
 use dsl::model::{NodeId, Play};
-use dsl::parser::Parser;
 use engine_core::events::Event;
 use engine_core::{Course, Dispatch, Outcome};
 use indexmap::IndexMap;
 
 use handlers::HandlerIndex;
-pub(crate) use plan::{Gathering, Pace, Plan, Rules};
+pub(crate) use plan::{Gathering, Pace, Plan, Roster, Rules, Start};
+use reading::Suspended;
+pub(crate) use reading::{Heading, Opening, Read, Reading};
 use rounds::Round;
 pub(crate) use state::RunState;
 use walker::Walker;
@@ -37,6 +38,7 @@ use walker::Walker;
 pub(crate) enum Input {
     Finished(HostId, Outcome),
     Confirmed(Answer),
+    Read(Read),
     InventoryRead(Result<Inventory, Diagnostic>),
     /// Start nothing more. Whatever has been dispatched still gets its outcome.
     Interrupted,
@@ -50,6 +52,8 @@ pub(crate) enum Command {
     Confirm(String),
     /// Answer with [`Input::InventoryRead`].
     ReadInventory,
+    /// It is the last command, and the very next input must be its [`Input::Read`].
+    Read(Reading),
     /// The host is out of the run, which a resumed one may undo.
     NoteLoss(HostId),
     /// The host's facts have changed.
@@ -89,7 +93,6 @@ pub(crate) struct Strategy<'a> {
     play: Play,
     plan: &'a Plan,
     rules: &'a Rules,
-    parser: &'a Parser,
     walkers: IndexMap<HostId, Walker>,
     /// Hosts that are in no round, under the paces that do not keep step.
     idle: VecDeque<HostId>,
@@ -100,6 +103,7 @@ pub(crate) struct Strategy<'a> {
     handlers: HandlerIndex,
     /// Whether a question to the caller is open.
     waiting: bool,
+    suspended: Option<Suspended>,
     /// Once this is set, no round opens.
     ending: Option<Ending>,
     commands: Vec<Command>,
@@ -111,20 +115,18 @@ impl<'a> Strategy<'a> {
         play: Play,
         plan: &'a Plan,
         rules: &'a Rules,
-        parser: &'a Parser,
         batch: &[HostId],
     ) -> Self {
         let walkers: IndexMap<_, _> =
             batch.iter().map(|host| (*host, Walker::new(&play, plan, run.is_out(*host)))).collect();
         let idle = walkers.keys().copied().collect();
         let (rounds, at_work, handlers, commands) = Default::default();
-        let (in_flight, waiting, ending) = (0, false, None);
+        let (in_flight, waiting, suspended, ending) = (0, false, None, None);
         Self {
             run,
             play,
             plan,
             rules,
-            parser,
             walkers,
             idle,
             rounds,
@@ -132,6 +134,7 @@ impl<'a> Strategy<'a> {
             in_flight,
             handlers,
             waiting,
+            suspended,
             ending,
             commands,
         }
@@ -144,7 +147,8 @@ impl<'a> Strategy<'a> {
 
     pub fn handle(&mut self, input: Input) -> Vec<Command> {
         match input {
-            Input::Finished(host, outcome) => self.finish(host, outcome),
+            Input::Finished(host, outcome) => self.receive(host, outcome),
+            Input::Read(read) => self.resume(read),
             Input::Confirmed(answer) => self.confirm(answer),
             Input::InventoryRead(inventory) => self.replace_inventory(inventory),
             Input::Interrupted => self.stop(Ending::Interrupted),
@@ -154,7 +158,7 @@ impl<'a> Strategy<'a> {
 
     /// Whether nothing is left to dispatch or to wait for.
     pub fn is_over(&self) -> bool {
-        self.rounds.is_empty() && !self.waiting
+        self.rounds.is_empty() && !self.waiting && self.suspended.is_none()
     }
 
     pub fn state(&self) -> &RunState {
@@ -177,14 +181,16 @@ impl<'a> Strategy<'a> {
     }
 
     fn advance(&mut self) -> Vec<Command> {
-        while !self.waiting {
+        while !self.waiting && self.suspended.is_none() {
             self.dispatch_waiting();
             if self.ending.is_some() || !self.open_round() {
                 break;
             }
         }
-        let warnings = self.parser.loader.take_warnings().into_iter();
-        self.commands.extend(warnings.map(|warning| Command::Emit(Event::Warning(warning))));
+        if self.suspended.is_none() {
+            let warnings = self.run.world.constants.loader.take_warnings();
+            warnings.into_iter().for_each(|warning| self.warn(warning));
+        }
         std::mem::take(&mut self.commands)
     }
 

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use dsl::inventory::HostId;
 use dsl::map;
-use dsl::model::{Keyword, Task};
+use dsl::model::{Keyword, Meta, Task};
 use dsl::value::{Map, Trust, Value};
 use dsl::variables::Provenance;
 use engine_core::events::{Consequence, Event, Status, TaskKind};
 use engine_core::{Effect, Outcome};
 
 use super::includes::Asked;
+use super::reading::{Reading, Suspended};
 use super::rounds::Round;
 use super::{Command, Ending, Strategy};
 
@@ -22,11 +23,24 @@ pub(super) enum Fate {
 }
 
 impl Strategy<'_> {
+    pub(super) fn receive(&mut self, host: HostId, outcome: Outcome) {
+        let reaches_handlers = outcome.effects.iter().any(|effect| match effect {
+            Effect::Meta(Meta::FlushHandlers) => !self.walkers[&host].notifications.is_empty(),
+            other => matches!(other, Effect::Notify(_)),
+        });
+        let Some(handlers) = reaches_handlers.then(|| self.unread_names()).flatten() else {
+            return self.finish(host, outcome);
+        };
+        let mut world = self.run.world.clone();
+        outcome.effects.iter().for_each(|effect| effect.set_variables(&mut world, host));
+        self.ask(Reading::Names(handlers, world), Suspended::Outcome(host, outcome));
+    }
+
     pub(super) fn finish(&mut self, host: HostId, outcome: Outcome) {
         let id = self.walkers.get(&host).and_then(|walker| walker.round);
         let Some(mut round) = id.and_then(|id| self.rounds.remove(&id)) else { return };
         (self.in_flight, round.running) = (self.in_flight - 1, round.running - 1);
-        self.at_work.entry(round.node).and_modify(|workers| *workers -= 1);
+        self.at_work.entry(round.label.node).and_modify(|workers| *workers -= 1);
         self.take(&mut round, host, outcome);
         if self.ending.is_some() {
             round.waiting.clear();
@@ -118,7 +132,7 @@ impl Strategy<'_> {
 
     fn apply(&mut self, round: &mut Round, host: HostId, effect: Effect) {
         match effect {
-            Effect::Facts(_) | Effect::Variables(..) if round.terms.run_once => {
+            Effect::Facts(_) | Effect::Variables(..) if round.label.is_for_all => {
                 let hosts: Vec<HostId> = self.walkers.keys().copied().collect();
                 hosts.into_iter().for_each(|host| self.set_variables(host, &effect));
             }

@@ -4,43 +4,28 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
-use dsl::model::{Action, IncludeKind, Keyword, NodeId, Origin, Task};
-use dsl::settings::Compat;
-use dsl::template::{Renderer, deadline};
-use dsl::value::Text;
-use dsl::variables::Subject;
+use dsl::model::{NodeId, Origin, Task};
 use engine_core::events::{Event, Site, TaskKind, TaskLabel};
-use engine_core::task::time_limit;
 use engine_core::{Dispatch, Effect};
 
 use super::includes::Asked;
 use super::plan::Gathering;
+use super::reading::{Heading, Opening, Reading, Suspended};
 use super::{Answer, Command, Ending, Pace, Strategy};
-use crate::actions::{self, Reach};
 
 pub(super) struct Round {
-    pub node: NodeId,
     pub task: Arc<Task>,
     pub label: Arc<TaskLabel>,
     pub members: Vec<HostId>,
     pub waiting: VecDeque<HostId>,
     pub running: usize,
-    pub terms: Terms,
+    throttle: usize,
+    is_fatal: bool,
     pub failed: Vec<HostId>,
     /// These wait for the round's end, so that their order is that of the hosts.
     pub includes: Vec<Asked>,
     pub inventory_changes: Vec<(HostId, Effect)>,
-}
-
-/// The keywords that concern a round as a whole. Its first host renders them.
-pub(super) struct Terms {
-    throttle: usize,
-    /// Whether the first host runs the task for all.
-    pub run_once: bool,
-    /// Whether one host's failure is that of all.
-    fatal: bool,
 }
 
 impl Strategy<'_> {
@@ -56,20 +41,31 @@ impl Strategy<'_> {
         let Some(task) = self.play.graph.task(node).cloned() else { return false };
         members.iter().for_each(|host| self.walkers[host].step());
         match task.origin {
-            Origin::SectionEnd => members.iter().for_each(|host| self.flush_handlers(*host)),
+            Origin::SectionEnd => {
+                let is_notified = |host: &HostId| !self.walkers[host].notifications.is_empty();
+                match members.iter().any(is_notified).then(|| self.unread_names()).flatten() {
+                    Some(handlers) => {
+                        let world = self.run.world.clone();
+                        self.ask(Reading::Names(handlers, world), Suspended::SectionEnd(members));
+                    }
+                    None => self.end_section(&members),
+                }
+            }
             Origin::RoleEnd => {
                 let role = task.scope.role.as_ref().map(|role| role.identity);
                 members.iter().for_each(|host| self.walkers[host].roles_completed.extend(role));
+                self.release(&members);
             }
             Origin::Tasks | Origin::Handlers | Origin::FactGathering => {
-                if let Err(mistake) = self.begin(node, task, members) {
-                    self.stop(Ending::Broken(mistake));
-                }
-                return true;
+                self.ask_for_heading(node, task, members)
             }
         }
-        self.release(&members);
         true
+    }
+
+    pub(super) fn end_section(&mut self, members: &[HostId]) {
+        members.iter().for_each(|host| self.flush_handlers(*host));
+        self.release(members);
     }
 
     fn look_ahead(&mut self, host: HostId) {
@@ -127,21 +123,17 @@ impl Strategy<'_> {
         true
     }
 
-    fn begin(&mut self, node: NodeId, task: Arc<Task>, members: Vec<HostId>) -> Result<()> {
+    fn ask_for_heading(&mut self, node: NodeId, task: Arc<Task>, members: Vec<HostId>) {
         self.run.world.forget_files();
-        let renderer = self.run.world.renderer(
-            Subject::Host(members[0]),
-            &self.play.variables,
-            &task.scope,
-        )?;
-        let limit = time_limit(&task, &renderer, self.rules.timeout_seconds);
-        let terms = deadline::during(limit, || self.terms(&task, &renderer))?;
-        let waiting: VecDeque<_> =
-            members.iter().copied().take(if terms.run_once { 1 } else { usize::MAX }).collect();
-        let label = Arc::new(TaskLabel {
-            is_for_all: terms.run_once,
-            ..deadline::during(limit, || self.label(node, &task, &renderer, waiting.len()))
-        });
+        let (id, host, hosts) = (self.run.next_task_id(), members[0], members.len());
+        let reading = Reading::Heading(Opening { id, node, task: task.clone(), host, hosts });
+        self.ask(reading, Suspended::Opening(task, members));
+    }
+
+    pub(super) fn begin(&mut self, task: Arc<Task>, members: Vec<HostId>, heading: Heading) {
+        let Heading { label, throttle, is_fatal, warnings } = heading;
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+        let label = Arc::new(label);
         members.iter().for_each(|host| self.walkers[host].round = Some(label.id));
         if self.run.stepping && label.kind != TaskKind::Meta {
             self.commands.push(Command::Confirm(label.name.clone()));
@@ -149,84 +141,21 @@ impl Strategy<'_> {
         } else {
             self.emit(Event::TaskStarted(label.clone()));
         }
+        let waiting = members.iter().copied().take(label.hosts).collect();
         let (running, failed, includes, inventory_changes) = Default::default();
         let round = Round {
-            node,
             task,
             label,
             members,
             waiting,
             running,
-            terms,
+            throttle,
+            is_fatal,
             failed,
             includes,
             inventory_changes,
         };
         self.rounds.insert(round.label.id, round);
-        Ok(())
-    }
-
-    fn terms(&mut self, task: &Task, renderer: &Renderer) -> Result<Terms> {
-        let keywords = task.keywords();
-        let is_for_the_play = match task.action {
-            Action::Meta(meta) => !meta.is_per_host(),
-            _ => actions::find(&task.action_name).is_some_and(|action| action.reach == Reach::Play),
-        };
-        let run_once = keywords.flag(Keyword::RunOnce, renderer)? == Some(true);
-        let fatal = keywords
-            .flag(Keyword::AnyErrorsFatal, renderer)?
-            .unwrap_or(self.rules.any_errors_fatal);
-        let throttle = keywords.number(Keyword::Throttle, renderer)?.filter(|limit| *limit >= 1.0);
-        let throttle = throttle.map_or(usize::MAX, |limit| limit as usize);
-        if self.plan.pace == Pace::Linear {
-            let run_once = is_for_the_play || run_once && !matches!(task.action, Action::Meta(_));
-            return Ok(Terms { throttle, run_once, fatal: fatal || run_once });
-        }
-        for (keyword, _) in [(Keyword::RunOnce, run_once), (Keyword::AnyErrorsFatal, fatal)]
-            .iter()
-            .filter(|(_, set)| *set)
-        {
-            self.warn(Diagnostic::new(format!(
-                "'{}' has no effect unless the strategy is linear.",
-                keyword.name()
-            )));
-        }
-        Ok(Terms { throttle, run_once: false, fatal: false })
-    }
-
-    fn label(&mut self, node: NodeId, task: &Task, renderer: &Renderer, hosts: usize) -> TaskLabel {
-        let name = match (&task.name, &task.action) {
-            (Some(name), _) => task.title(&render_name(name, renderer)),
-            (None, Action::Include(include)) if include.kind == IncludeKind::Role => {
-                let role = ["name", "role"]
-                    .iter()
-                    .find_map(|key| task.arguments.named.get(*key)?.as_text());
-                format!("{} : {}", task.action_name, role.map_or("", Text::as_str))
-            }
-            (None, _) => task.title(&task.action_name),
-        };
-        let flag = |keyword| task.keywords().flag(keyword, renderer).ok().flatten();
-        TaskLabel {
-            id: self.run.next_task_id(),
-            name,
-            action: task.action_name.clone(),
-            collections: task.scope.collections(),
-            loop_lookup: task.looping.as_ref().and_then(|looping| looping.lookup.clone()),
-            is_labelled: task.looping.as_ref().is_some_and(|it| it.control.label.is_some()),
-            node,
-            role: task.scope.role.as_ref().map(|role| role.full_name.clone()),
-            kind: match task.action {
-                Action::Module => TaskKind::Module,
-                Action::Include(_) => TaskKind::Include,
-                Action::Meta(_) => TaskKind::Meta,
-            },
-            origin: task.origin,
-            span: task.span.clone(),
-            check_mode: flag(Keyword::CheckMode).unwrap_or(self.rules.check_mode),
-            shows_diff: flag(Keyword::Diff).unwrap_or(self.rules.diff),
-            is_for_all: false,
-            hosts,
-        }
     }
 
     pub(super) fn confirm(&mut self, answer: Answer) {
@@ -243,9 +172,9 @@ impl Strategy<'_> {
 
     pub(super) fn dispatch_waiting(&mut self) {
         for round in self.rounds.values_mut().filter(|round| !round.waiting.is_empty()) {
-            let at_work = self.at_work.entry(round.node).or_default();
+            let at_work = self.at_work.entry(round.label.node).or_default();
             while self.in_flight < self.rules.forks
-                && *at_work < round.terms.throttle
+                && *at_work < round.throttle
                 && let Some(host) = round.waiting.pop_front()
             {
                 (self.in_flight, *at_work, round.running) =
@@ -260,8 +189,14 @@ impl Strategy<'_> {
 
     pub(super) fn close(&mut self, mut round: Round) {
         self.change_inventory(&mut round);
-        self.splice_includes(&mut round);
-        if round.terms.fatal && !round.failed.is_empty() {
+        match round.includes.is_empty() {
+            true => self.settle(round),
+            false => self.ask_for_includes(round),
+        }
+    }
+
+    pub(super) fn settle(&mut self, mut round: Round) {
+        if round.is_fatal && !round.failed.is_empty() {
             round.failed.sort_unstable();
             let others = self
                 .walkers
@@ -289,13 +224,4 @@ impl Strategy<'_> {
             }
         }
     }
-}
-
-/// A name that cannot be rendered fails no task.
-pub(super) fn render_name(name: &Text, renderer: &Renderer) -> String {
-    match renderer.settings().compat() {
-        Compat::V2_19 => renderer.render_marked(&name.into()),
-        Compat::V2_18 => renderer.render(&name.into()).unwrap_or_else(|_| name.into()),
-    }
-    .to_string()
 }

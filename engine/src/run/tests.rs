@@ -16,7 +16,9 @@ use engine_core::events::{Consequence, Detail, Event, Part, Report, Status};
 use engine_core::{Dispatch, Effect, Outcome};
 use fastrand::Rng;
 
-use super::{Command, Gathering, Input, Plan, Rules, RunState, Strategy};
+use super::plan::plan;
+use super::reader::Reader;
+use crate::strategy::{Command, Gathering, Input, Rules, RunState, Strategy};
 
 struct AnyModule;
 
@@ -125,10 +127,10 @@ fn set_up(play: &str) -> (Parser, World) {
 }
 
 /// Plays the workers' part, and checks what must hold at every moment. Returns how many it ran.
-fn drive(strategy: &mut Strategy<'_>, rules: &Rules, is_linear: bool, rng: &mut Rng) -> usize {
+fn drive(strategy: &mut Strategy<'_>, reader: &Reader, is_linear: bool, rng: &mut Rng) -> usize {
     let (mut in_flight, mut dispatched) = (Vec::<Dispatch>::new(), 0);
     let mut unreported: HashMap<(u64, Text), i32> = HashMap::new();
-    let (mut commands, mut is_interrupted) = (strategy.start(), false);
+    let (mut commands, mut is_interrupted) = (reader.start(strategy), false);
     loop {
         for command in commands {
             match command {
@@ -160,7 +162,7 @@ fn drive(strategy: &mut Strategy<'_>, rules: &Rules, is_linear: bool, rng: &mut 
                 _ => {}
             }
         }
-        assert!(in_flight.len() <= rules.forks && dispatched < 100_000);
+        assert!(in_flight.len() <= reader.rules.forks && dispatched < 100_000);
         assert_eq!(strategy.is_over(), in_flight.is_empty(), "it waits exactly while work is out");
         if in_flight.is_empty() {
             assert!(
@@ -171,10 +173,10 @@ fn drive(strategy: &mut Strategy<'_>, rules: &Rules, is_linear: bool, rng: &mut 
         }
         commands = if rng.u16(..400) == 0 {
             is_interrupted = true;
-            strategy.handle(Input::Interrupted)
+            reader.handle(strategy, Input::Interrupted)
         } else {
             let dispatch = in_flight.swap_remove(rng.usize(..in_flight.len()));
-            strategy.handle(Input::Finished(dispatch.host, random_outcome(rng, &dispatch)))
+            reader.handle(strategy, Input::Finished(dispatch.host, random_outcome(rng, &dispatch)))
         };
     }
 }
@@ -200,12 +202,12 @@ fn each_dispatch_gets_one_result_and_the_run_ends() {
             diff: false,
         };
         let play = parser.playbook(Path::new("/play.yml"), &world).unwrap().remove(0);
-        let plan = Plan::new(&play, &world, &rules, &mut None).unwrap();
+        let plan = plan(&play, &world, &rules, &mut None).unwrap();
         let mut state = RunState::new(world);
         for batch in plan.batches() {
-            let mut strategy =
-                Strategy::new(&mut state, play.clone(), &plan, &rules, &parser, batch);
-            dispatched += drive(&mut strategy, &rules, text.contains("linear"), rng);
+            let mut strategy = Strategy::new(&mut state, play.clone(), &plan, &rules, batch);
+            let reader = Reader { parser: &parser, rules: &rules, pace: plan.pace };
+            dispatched += drive(&mut strategy, &reader, text.contains("linear"), rng);
         }
     }
     assert!(dispatched > 5_000, "only {dispatched} tasks ran");
