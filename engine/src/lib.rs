@@ -10,15 +10,14 @@ pub mod check;
 mod connection;
 
 pub mod jobs;
-pub mod journal;
 mod lookups;
 pub mod project;
 pub mod queue;
 pub mod report;
 pub mod run;
 mod services;
-mod strategy;
 mod worker;
 
 pub use connection::{AgentImage, Defaults, Keywords};
 pub use engine_core::{Exit, release, terminal};
+pub use journal::{Choice, Store};

@@ -118,7 +118,7 @@ impl Command {
     /// `words` are the arguments as they were typed.
     fn run(self, words: Vec<OsString>) -> Result<ExitCode> {
         match self {
-            Self::Run(arguments) => run::main(arguments, engine::journal::Choice::New(words)),
+            Self::Run(arguments) => run::main(arguments, engine::Choice::New(words)),
             Self::Resume(resumption) => runs::resume(resumption),
             Self::Runs(listing) => runs::list(listing),
             Self::Adhoc(arguments) => adhoc::main(arguments),

@@ -5,11 +5,10 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::Result;
-use engine::Exit;
-use engine::journal::Choice;
 use engine::project::Project;
 use engine::report::Occasion;
 use engine::run::{Listing, Options, Run};
+use engine::{Choice, Exit};
 use pycompat::codec::to_path;
 
 use super::project::print_warnings;

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::{Diagnostic, Result};
-use engine::journal::{Choice, Store};
 use engine::project::read_settings;
+use engine::{Choice, Store};
 
 use super::{Command, CommandLine, print_lines, run};
 

@@ -9,6 +9,8 @@ use dsl::model::Play;
 use engine_core::Exit;
 use engine_core::events::{Event, PlayLabel};
 use futures_util::future::OptionFuture;
+use journal::Source;
+use strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
@@ -17,9 +19,7 @@ use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
 use super::{Playbook, Run, prompts, signals};
-use crate::journal::Source;
 use crate::services::Services;
-use crate::strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
 use crate::worker::Pool;
 
 pub(super) struct Driver {

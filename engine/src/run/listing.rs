@@ -4,10 +4,10 @@ use dsl::diagnostic::Result;
 use dsl::model::{Origin, Play, TagSelection, Task};
 use dsl::value::Value;
 use itertools::Itertools;
+use strategy::RunState;
 
 use super::Run;
 use super::plan::plan;
-use crate::strategy::RunState;
 
 /// What to list. With nothing, only the playbooks' names are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

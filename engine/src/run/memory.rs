@@ -7,9 +7,8 @@ use dsl::inventory::HostId;
 use dsl::value::Text;
 use engine_core::events::{Event, Events, TaskLabel};
 use engine_core::{Course, Dispatch, Outcome};
-
-use crate::journal::{Journal, Source};
-use crate::strategy::{Command, RunState};
+use journal::{Journal, Source};
+use strategy::{Command, RunState};
 
 pub(super) struct Memory {
     pub journal: Journal,

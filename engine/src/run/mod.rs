@@ -25,6 +25,8 @@ use dsl::variables::World;
 use engine_core::Exit;
 use engine_core::events::Events;
 use itertools::Itertools;
+use journal::{Choice, Journal, Subject};
+use strategy::Rules;
 
 pub use ad_hoc::AdHoc;
 use driver::Driver;
@@ -35,11 +37,9 @@ pub(crate) use options::TaskDefaults;
 
 use crate::catalog::Catalog;
 use crate::connection::{AgentImage, Connections};
-use crate::journal::{Choice, Journal};
 use crate::project::Project;
 use crate::queue::Queue;
 use crate::services::Services;
-use crate::strategy::Rules;
 
 pub struct Run {
     project: Project,
@@ -91,6 +91,21 @@ impl Run {
         Ok(())
     }
 
+    fn open_journal(&self, events: &Events) -> Result<Option<Journal>> {
+        let flags = &self.options.connection.keywords;
+        let subject = Subject {
+            choice: &self.options.journal,
+            playbooks: self.playbooks.iter().map(|playbook| playbook.name.clone()).collect(),
+            loader: &self.project.loader,
+            check_mode: self.rules.check_mode,
+            accounts: format!(
+                "{:?}",
+                (&flags.remote_user, flags.become_enabled, &flags.become_user)
+            ),
+        };
+        Journal::open(subject, events)
+    }
+
     /// An error is one that comes before the first event. Later ones are events themselves.
     pub(crate) fn execute(mut self, agent: AgentImage, events: &Events) -> Result<Exit> {
         let no_runtime = |error: &dyn std::fmt::Display| {
@@ -99,8 +114,7 @@ impl Run {
         let runtime = runtime().map_err(|error| no_runtime(&error))?;
         let inside = runtime.enter();
         let (settings, loader) = (self.project.settings.clone(), self.project.loader.clone());
-        let names = self.playbooks.iter().map(|playbook| playbook.name.clone()).collect();
-        let mut journal = Journal::open(&self, names, events)?;
+        let mut journal = self.open_journal(events)?;
         if let Some(journal) = journal.as_mut().filter(|journal| journal.is_resumed()) {
             rehearsal::compare(journal, &mut self, events)?;
             journal.resume()?;

@@ -8,10 +8,10 @@ use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::{Map, Value};
 use dsl::variables::Constants;
 use engine_core::{folders, release};
+use strategy::{Gathering, Rules};
 
 use crate::connection;
 use crate::project::Project;
-use crate::strategy::{Gathering, Rules};
 
 macro_rules! settings {
     ($($name:ident: $variable:literal, $section:literal $key:literal;)+) => {
@@ -52,7 +52,7 @@ pub struct Options {
     pub force_handlers: bool,
     pub start_at_task: Option<String>,
     pub step: bool,
-    pub journal: crate::journal::Choice,
+    pub journal: journal::Choice,
     pub connection: connection::Defaults,
     pub queue: Option<crate::queue::Options>,
 }

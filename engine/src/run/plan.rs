@@ -7,9 +7,9 @@ use dsl::spelling::short_name;
 use dsl::template::Renderer;
 use dsl::value::Value;
 use dsl::variables::{Subject, World};
+use strategy::{Gathering, Pace, Plan, Roster, Rules, Start};
 
 use super::reader::render_name;
-use crate::strategy::{Gathering, Pace, Plan, Roster, Rules, Start};
 
 /// Takes `start_at` if this play holds that task.
 pub(super) fn plan(

@@ -10,9 +10,8 @@ use dsl::value::{Text, Trust, Value};
 use dsl::variables::Subject;
 use engine_core::events::{Event, Events};
 use engine_core::terminal::prompt::{self, Echo};
+use strategy::{Answer, RunState};
 use tokio::task::block_in_place;
-
-use crate::strategy::{Answer, RunState};
 
 /// Enters a play, and turns its prompts into variables. One that `-e` gives is not asked for.
 /// Gives the names of those that were typed unseen, as passwords are.

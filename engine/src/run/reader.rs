@@ -9,9 +9,9 @@ use dsl::value::Text;
 use dsl::variables::{Subject, World};
 use engine_core::events::{TaskKind, TaskLabel};
 use engine_core::task::time_limit;
+use strategy::{Command, Heading, Input, Opening, Pace, Read, Reading, Rules, Strategy};
 
 use crate::actions::{self, Reach};
-use crate::strategy::{Command, Heading, Input, Opening, Pace, Read, Reading, Rules, Strategy};
 
 pub(super) struct Reader<'a> {
     pub parser: &'a Parser,

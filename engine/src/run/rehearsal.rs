@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use engine_core::events::Events;
+use journal::{Journal, Rehearsal};
+use strategy::{Command, Ending, Input, RunState, Strategy};
 
 use super::plan::plan;
 use super::reader::Reader;
 use super::{Run, prompts};
-use crate::journal::{Journal, Rehearsal};
 use crate::project::Project;
-use crate::strategy::{Command, Ending, Input, RunState, Strategy};
 
 /// The answers to `vars_prompt` stay in the plays, and are not asked for again.
 pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> Result<()> {

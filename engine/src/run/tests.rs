@@ -15,10 +15,10 @@ use dsl::variables::{Constants, World};
 use engine_core::events::{Consequence, Detail, Event, Part, Report, Status};
 use engine_core::{Dispatch, Effect, Outcome};
 use fastrand::Rng;
+use strategy::{Command, Gathering, Input, Rules, RunState, Strategy};
 
 use super::plan::plan;
 use super::reader::Reader;
-use crate::strategy::{Command, Gathering, Input, Rules, RunState, Strategy};
 
 struct AnyModule;
 

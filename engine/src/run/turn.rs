@@ -3,12 +3,12 @@
 use dsl::model::Play;
 use dsl::template::Renderer;
 use dsl::variables::Subject;
+use strategy::RunState;
 
 use super::Run;
 use super::plan::plan;
 use crate::actions::connection_keywords;
 use crate::connection::{Connections, Target};
-use crate::strategy::RunState;
 
 impl Run {
     /// Those of all plays, with their variables. What cannot be worked out yet is left out: such a

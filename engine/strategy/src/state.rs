@@ -15,7 +15,7 @@ use itertools::Itertools;
 use super::Plan;
 use super::plan::Roster;
 
-pub(crate) struct RunState {
+pub struct RunState {
     pub world: World,
     pub failed: HashSet<HostId>,
     pub unreachable: HashSet<HostId>,

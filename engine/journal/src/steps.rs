@@ -20,7 +20,7 @@ use super::trail::{TaskTrail, Terms};
 use super::{Journal, Role, now};
 
 /// How a dispatch is answered.
-pub(crate) enum Source {
+pub enum Source {
     Journal(Box<Outcome>),
     Worker(Option<(Arc<dyn Trail>, Recorder)>),
 }

@@ -7,6 +7,9 @@
 //! that is every host at the earliest task, and the next round opens when this one has closed.
 //! Under `free` each host has rounds of its own.
 
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
 mod handlers;
 mod includes;
 mod meta;
@@ -28,14 +31,14 @@ use engine_core::{Course, Dispatch, Outcome};
 use indexmap::IndexMap;
 
 use handlers::HandlerIndex;
-pub(crate) use plan::{Gathering, Pace, Plan, Roster, Rules, Start};
+pub use plan::{Gathering, Pace, Plan, Roster, Rules, Start};
 use reading::Suspended;
-pub(crate) use reading::{Heading, Opening, Read, Reading};
+pub use reading::{Heading, Opening, Read, Reading};
 use rounds::Round;
-pub(crate) use state::RunState;
+pub use state::RunState;
 use walker::Walker;
 
-pub(crate) enum Input {
+pub enum Input {
     Finished(HostId, Outcome),
     Confirmed(Answer),
     Read(Read),
@@ -45,7 +48,7 @@ pub(crate) enum Input {
 }
 
 #[must_use]
-pub(crate) enum Command {
+pub enum Command {
     Dispatch(Dispatch),
     Emit(Event),
     /// Ask whether to run this task, and answer with [`Input::Confirmed`].
@@ -62,7 +65,7 @@ pub(crate) enum Command {
 
 /// The answers to `--step`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
+pub enum Answer {
     Yes,
     No,
     Continue,
@@ -70,7 +73,7 @@ pub(crate) enum Answer {
 
 /// What follows a batch.
 #[derive(Clone, Debug)]
-pub(crate) enum Ending {
+pub enum Ending {
     NextBatch,
     NextPlay,
     /// Too many hosts have failed for the playbook to go on.
@@ -88,7 +91,7 @@ impl Ending {
     }
 }
 
-pub(crate) struct Strategy<'a> {
+pub struct Strategy<'a> {
     run: &'a mut RunState,
     play: Play,
     plan: &'a Plan,

@@ -5,6 +5,9 @@
 //! groups and pending handlers. Any other goes to a worker, whose [`trail`] answers each request
 //! that had been made before.
 
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
 mod digests;
 mod file;
 mod format;
@@ -35,6 +38,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
+use dsl::loader::Loader;
 use dsl::value::Text;
 use engine_core::events::{Events, Recap};
 use engine_core::{Exit, lock};
@@ -43,14 +47,12 @@ use format::{Reason, Sitting, StepId};
 use history::History;
 use judge::Judge;
 use opening::{Ending, Opened};
-pub(crate) use rehearsal::Rehearsal;
+pub use rehearsal::Rehearsal;
 use steps::Progress;
-pub(crate) use steps::Source;
+pub use steps::Source;
 pub use store::{Store, Summary};
 use trail::Desk;
 use walk::Walk;
-
-use crate::run::Run;
 
 /// Which journal a run writes.
 #[derive(Clone, Debug, Default)]
@@ -63,7 +65,17 @@ pub enum Choice {
     Resume { id: String, rerun_unknown: bool, extra_variables: Vec<OsString> },
 }
 
-pub(crate) struct Journal {
+/// The run that a journal is for.
+pub struct Subject<'a> {
+    pub choice: &'a Choice,
+    pub playbooks: Vec<String>,
+    pub loader: &'a Loader,
+    pub check_mode: bool,
+    /// What the flags say of whom tasks run as. A finished task counts only under the same.
+    pub accounts: String,
+}
+
+pub struct Journal {
     id: String,
     store: Store,
     desk: Arc<Desk>,
@@ -88,11 +100,12 @@ enum Role {
 
 impl Journal {
     /// A run goes on without a new journal that cannot be made, but not without an old one.
-    pub fn open(run: &Run, playbooks: Vec<String>, events: &Events) -> Result<Option<Self>> {
-        let (settings, vault) = (&run.project().settings, run.project().loader.vault());
-        let (store, is_dry) = (Store::new(settings)?, run.rules.check_mode);
+    pub fn open(run: Subject, events: &Events) -> Result<Option<Self>> {
+        let Subject { choice, playbooks, loader, check_mode: is_dry, accounts } = run;
+        let (settings, vault) = (loader.settings(), loader.vault());
+        let store = Store::new(settings)?;
         let mut sitting = Sitting { time: now(), follows_gap: false, extra_variables: Vec::new() };
-        match &run.options.journal {
+        match choice {
             Choice::None => Ok(None),
             Choice::New(_) if is_dry => Ok(None),
             Choice::New(_) if !store.is_enabled => {
@@ -110,7 +123,7 @@ impl Journal {
                 });
                 Ok(begun
                     .ok()
-                    .map(|opened| Self::new(run, store, opened, Role::First, false, events)))
+                    .map(|opened| Self::new(accounts, store, opened, Role::First, false, events)))
             }
             Choice::Resume { id, rerun_unknown, extra_variables } => {
                 let mut opened = opening::reopen(&store, id, sitting.time, vault, events)
@@ -127,14 +140,14 @@ impl Journal {
                 sitting.extra_variables =
                     extra_variables.iter().map(|it| it.clone().into_vec().into()).collect();
                 let role = if is_dry { Role::Preview } else { Role::Resumption };
-                let journal = Self::new(run, store, opened, role, *rerun_unknown, events);
+                let journal = Self::new(accounts, store, opened, role, *rerun_unknown, events);
                 Ok(Some(Self { sitting: Some(sitting).filter(|_| !is_dry), ..journal }))
             }
         }
     }
 
     fn new(
-        run: &Run,
+        accounts: String,
         store: Store,
         opened: Opened,
         role: Role,
@@ -151,11 +164,10 @@ impl Journal {
             rerun_unknown,
             events: events.clone(),
         });
-        let flags = &run.options.connection.keywords;
-        let flags = (&flags.remote_user, flags.become_enabled, &flags.become_user);
+
         Self {
             walk: Walk::new(&history),
-            judge: Judge::new(format!("{flags:?}")),
+            judge: Judge::new(accounts),
             progress: Progress::new(&history),
             sitting: None,
             undone: Vec::new(),

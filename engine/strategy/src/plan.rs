@@ -6,7 +6,7 @@ use dsl::value::Value;
 
 /// What flags and settings decide for every play.
 #[derive(Clone, Debug)]
-pub(crate) struct Rules {
+pub struct Rules {
     pub forks: usize,
     pub tags: TagSelection,
     pub limit: Option<Limit>,
@@ -21,7 +21,7 @@ pub(crate) struct Rules {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Gathering {
+pub enum Gathering {
     #[default]
     Implicit,
     Explicit,
@@ -30,14 +30,14 @@ pub(crate) enum Gathering {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pace {
+pub enum Pace {
     Linear,
     Free,
     /// As free, but a host keeps its fork until it is through.
     HostPinned,
 }
 
-pub(crate) struct Plan {
+pub struct Plan {
     pub name: String,
     pub patterns: Vec<String>,
     /// In the play's `order`.
@@ -54,7 +54,7 @@ pub(crate) struct Plan {
 }
 
 /// The hosts of a play as variables list them, whatever its `order`.
-pub(crate) struct Roster {
+pub struct Roster {
     pub hosts: Vec<HostId>,
     pub names: Value,
 }
@@ -67,7 +67,7 @@ impl Roster {
 
 /// Where `--start-at-task` has a play begin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Start {
+pub enum Start {
     Beginning,
     At(NodeId),
     /// The task is in a later play.

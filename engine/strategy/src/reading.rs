@@ -15,7 +15,7 @@ use super::rounds::Round;
 use super::{Command, Ending, Strategy};
 
 /// Each is answered with the [`Read`] of its name.
-pub(crate) enum Reading {
+pub enum Reading {
     Heading(Opening),
     /// The names of these handlers, as they are in this world.
     Names(Vec<NodeId>, World),
@@ -23,14 +23,14 @@ pub(crate) enum Reading {
     Includes(Arc<Task>, Vec<IncludeRequest>),
 }
 
-pub(crate) enum Read {
+pub enum Read {
     Heading(Result<Heading, Diagnostic>),
     Names(Vec<(NodeId, Option<String>)>),
     Includes(Vec<Result<Included, Refusal>>),
 }
 
 /// A round that is about to open.
-pub(crate) struct Opening {
+pub struct Opening {
     pub id: u64,
     pub node: NodeId,
     pub task: Arc<Task>,
@@ -40,7 +40,7 @@ pub(crate) struct Opening {
 }
 
 /// A task's name, and the keywords that concern its round as a whole.
-pub(crate) struct Heading {
+pub struct Heading {
     pub label: TaskLabel,
     pub throttle: usize,
     /// Whether one host's failure is that of all.

@@ -15,7 +15,7 @@ use super::identity::{Identity, Kind};
 use super::outcome::silent;
 use super::walk::Walk;
 
-pub(crate) struct Rehearsal<'a> {
+pub struct Rehearsal<'a> {
     journal: &'a mut Journal,
     walk: Walk,
     /// For each host that has begun, the steps that it must yet come to. They may not be edited.
