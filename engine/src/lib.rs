@@ -7,7 +7,6 @@ mod actions;
 mod bridge;
 mod catalog;
 pub mod check;
-mod connection;
 
 pub mod jobs;
 mod lookups;
@@ -18,6 +17,6 @@ pub mod run;
 mod services;
 mod worker;
 
-pub use connection::{AgentImage, Defaults, Keywords};
+pub use connect::{AgentImage, Defaults, Keywords};
 pub use engine_core::{Exit, release, terminal};
 pub use journal::{Choice, Store};

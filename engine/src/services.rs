@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use connect::Connections;
 use dsl::diagnostic::Diagnostic;
 use dsl::loader::Loader;
 use dsl::model::Written;
@@ -9,7 +10,6 @@ use dsl::settings::Settings;
 use engine_core::events::Events;
 
 use crate::catalog::Catalog;
-use crate::connection::Connections;
 use crate::jobs;
 use crate::queue::Queue;
 use crate::run::TaskDefaults;

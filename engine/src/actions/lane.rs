@@ -1,19 +1,18 @@
 //! A way for a step's call to travel with those of other loop items.
 
+use connect::Call;
 use engine_core::{Fault, Result};
 use tokio::sync::oneshot;
 use wire::module::Reply;
 
-use crate::connection::{self, Call};
-
 /// Takes a step's first call to whoever sends it along with those of other loop items.
 pub(crate) struct Lane {
     call: oneshot::Sender<Call>,
-    reply: oneshot::Receiver<connection::Result<Reply>>,
+    reply: oneshot::Receiver<connect::Result<Reply>>,
 }
 
 impl Lane {
-    pub fn new() -> (Self, oneshot::Receiver<Call>, oneshot::Sender<connection::Result<Reply>>) {
+    pub fn new() -> (Self, oneshot::Receiver<Call>, oneshot::Sender<connect::Result<Reply>>) {
         let ((call, called), (replier, reply)) = (oneshot::channel(), oneshot::channel());
         (Self { call, reply }, called, replier)
     }

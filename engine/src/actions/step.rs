@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
+use connect::{Call, Session, Target};
 use dsl::inventory::HostId;
 use dsl::loader::Loader;
 use dsl::model::{Keyword, Keywords, PlayVariables, Task};
@@ -21,7 +22,6 @@ use wire::module::Reply;
 
 use super::{Action, Lane};
 use crate::bridge::{Bridge, Route};
-use crate::connection::{self, Call, Session, Target};
 use crate::jobs::run_as_job;
 use crate::services::Services;
 use crate::worker::module_defaults;
@@ -319,11 +319,11 @@ impl Step {
 pub(crate) fn connection_keywords(
     written: &Keywords,
     renderer: &Renderer,
-) -> Result<connection::Keywords> {
+) -> Result<connect::Keywords> {
     let text =
         |keyword| written.text(keyword, renderer).map(|text| text.map(|text| text.to_string()));
     let become_enabled = written.flag(Keyword::Become, renderer)?;
-    Ok(connection::Keywords {
+    Ok(connect::Keywords {
         connection: text(Keyword::Connection)?,
         port: written.number(Keyword::Port, renderer)?.map(|port| port as i64),
         remote_user: text(Keyword::RemoteUser)?,

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use connect::{Call, Source, room_for};
 use dsl::map;
 use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
@@ -18,7 +19,6 @@ use super::module::{Module, Timing, call_now, primitive, result_of};
 use super::pool::Request;
 use crate::actions::Step;
 use crate::actions::commands::job_status;
-use crate::connection::{Call, Source, room_for};
 use crate::lookups::blocking;
 
 impl Bridge {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use connect::Call;
 use dsl::map;
 use dsl::settings::Setting;
 use dsl::template::Renderer;
@@ -13,7 +14,6 @@ use wire::python::Request;
 use super::Bridge;
 use crate::actions::Step;
 use crate::actions::commands::run_library_module;
-use crate::connection::Call;
 use crate::lookups::blocking;
 
 const REMOTE_TMP: Setting = Setting {

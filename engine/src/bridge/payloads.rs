@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use connect::Source;
 use dsl::template::Result;
 use engine_core::{folders, lock};
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,6 @@ use wire::python::Payload;
 use super::Bridge;
 use super::conversation::Access;
 use super::pool::Request;
-use crate::connection::Source;
 
 /// The number is the version of [`Stored`].
 const FOLDER: &str = "payloads-1";

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use connect::{LinkError, Session};
 use dsl::settings::{Setting, Settings};
 use dsl::template::{self, Renderer};
 use engine_core::Result;
 use wire::jobs::{Answer, Operation, Request};
 
 use crate::actions::Step;
-use crate::connection::{self, LinkError, Session};
 
 pub(super) const DEFAULT_FOLDER: &str = "~/.ansible_async";
 const FOLDER: Setting = Setting { env: &["ANSIBLE_ASYNC_DIR"], ini: &[("defaults", "async_dir")] };
@@ -39,7 +39,7 @@ impl Desk {
         Ok(Self::new(step.session()?, &step.executor_variables()?, step.settings())?)
     }
 
-    pub async fn ask(&self, operation: Operation) -> connection::Result<Answer> {
+    pub async fn ask(&self, operation: Operation) -> connect::Result<Answer> {
         match self.session.job(Request { folder: self.folder.clone(), operation }).await? {
             Answer::Failed(why) => Err(LinkError::Failed(why)),
             answer => Ok(answer),
@@ -47,7 +47,7 @@ impl Desk {
     }
 
     /// Returns when the job ends, and otherwise no sooner than `patience`, whatever the host does.
-    pub async fn wait(&self, id: &str, patience: Duration) -> connection::Result<Answer> {
+    pub async fn wait(&self, id: &str, patience: Duration) -> connect::Result<Answer> {
         let pace = tokio::time::sleep(patience);
         let answer = self.ask(Operation::Status { id: id.into(), patience }).await?;
         if !patience.is_zero() && matches!(&answer, Answer::Job(job) if job.status.is_running()) {

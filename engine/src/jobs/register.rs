@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use connect::Target;
 use dsl::variables::Subject;
 use engine_core::events::TaskLabel;
 use engine_core::{Result, lock};
@@ -15,7 +16,6 @@ use super::Desk;
 use super::desk::DEFAULT_FOLDER;
 use super::secrets::Secrets;
 use crate::actions::Step;
-use crate::connection::Target;
 use crate::run::Run;
 
 /// How long an interrupted run asks its hosts which jobs still run.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use connect::{Connections, TRAIL, Target};
 use engine_core::{Result, lock};
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,6 @@ use wire::jobs::{Answer, Job, Operation};
 
 use super::Desk;
 use crate::actions::Step;
-use crate::connection::{Connections, TRAIL, Target};
 
 /// How long the end of a run waits for a host to remove what is left of a record.
 const PATIENCE: Duration = Duration::from_secs(10);

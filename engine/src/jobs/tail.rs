@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use connect::Result;
 use tokio::time::{Instant, sleep_until};
 use wire::jobs::{Answer, JobId, Operation};
 use wire::output::{OUTPUT_LIMIT, Stream};
 
 use super::{Desk, misfit};
-use crate::connection::Result;
 
 pub(super) struct Tail<'a> {
     desk: &'a Desk,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use connect::{Call, LinkError};
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 use engine_core::events::{Event, JobNews};
@@ -17,7 +18,6 @@ use super::results::{self, JOB_ID, JOB_STATE};
 use super::tail::Tail;
 use super::{Desk, misfit, text_variable};
 use crate::actions::{JobLimits, Step};
-use crate::connection::{self, Call, LinkError};
 
 const NAME: &str = "understudy_job";
 /// A host has ended a job by this long after its limit, even if the supervisor froze.
@@ -156,7 +156,7 @@ async fn wait_and_show(
     id: &JobId,
     tail: &mut Tail<'_>,
     interval: Duration,
-) -> connection::Result<Answer> {
+) -> connect::Result<Answer> {
     let show = |stream, bytes: &[u8]| {
         let (site, bytes) = (step.site.clone(), bytes.into());
         step.services.events.emit(Event::Output { site, stream, bytes });

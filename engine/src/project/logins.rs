@@ -1,11 +1,11 @@
 //! The passwords for logging in to hosts and for become, typed or from files.
 
+use connect::Secret;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
 use engine_core::terminal::prompt::{self, Echo};
 
 use super::passwords::read_file;
-use crate::connection::Secret;
 
 const ASK_PASS: Setting = Setting { env: &["ANSIBLE_ASK_PASS"], ini: &[("defaults", "ask_pass")] };
 const PASSWORD_FILE: Setting = Setting {

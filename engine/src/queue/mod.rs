@@ -14,6 +14,7 @@ use itertools::Itertools;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
 
+use connect::{Connections, Keywords, Machine, Target};
 use engine_core::events::Events;
 use engine_core::{Result, lock};
 pub use options::Options;
@@ -21,7 +22,6 @@ use place::{Place, Refusal, Terms};
 use wire::queue::Run;
 
 use crate::actions::{Action, Reach, Step};
-use crate::connection::{Connections, Keywords, Machine, Target};
 use crate::jobs::text_variable;
 
 /// A host that joins late is out of the order that rules out deadlock, so its wait has an end.

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
+use connect::{LinkError, Machine, Session};
 use dsl::value::Text;
 use engine_core::Fault;
 use engine_core::events::{Event, Events};
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep};
 use wire::queue::{Answer, Claim, Operation, Request, Run, Turn};
-
-use crate::connection::{LinkError, Machine, Session};
 
 /// How often a waiting run learns who holds the host now. Its own turn wakes it at once.
 const NEWS_INTERVAL: Duration = Duration::from_secs(2);

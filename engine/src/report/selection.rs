@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use connect::AgentImage;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
 use engine_core::Exit;
@@ -12,7 +13,6 @@ use super::labels::Labels;
 use super::live::Live;
 use super::record::{EventLog, Loss, Recorder, Summary};
 use super::style::{Occasion, Style};
-use crate::connection::AgentImage;
 use crate::run::Run;
 
 const LIVE: Setting = Setting { env: &["UNDERSTUDY_LIVE"], ini: &[("understudy", "live")] };

@@ -18,6 +18,7 @@ mod turn;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use connect::{AgentImage, Connections};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Play;
 use dsl::parser::Parser;
@@ -36,7 +37,6 @@ pub use options::Options;
 pub(crate) use options::TaskDefaults;
 
 use crate::catalog::Catalog;
-use crate::connection::{AgentImage, Connections};
 use crate::project::Project;
 use crate::queue::Queue;
 use crate::services::Services;

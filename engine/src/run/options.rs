@@ -10,7 +10,6 @@ use dsl::variables::Constants;
 use engine_core::{folders, release};
 use strategy::{Gathering, Rules};
 
-use crate::connection;
 use crate::project::Project;
 
 macro_rules! settings {
@@ -53,7 +52,7 @@ pub struct Options {
     pub start_at_task: Option<String>,
     pub step: bool,
     pub journal: journal::Choice,
-    pub connection: connection::Defaults,
+    pub connection: connect::Defaults,
     pub queue: Option<crate::queue::Options>,
 }
 

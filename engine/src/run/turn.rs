@@ -1,5 +1,6 @@
 //! The hosts on which a queued run waits for its turn, before its first task.
 
+use connect::{Connections, Target};
 use dsl::model::Play;
 use dsl::template::Renderer;
 use dsl::variables::Subject;
@@ -8,7 +9,6 @@ use strategy::RunState;
 use super::Run;
 use super::plan::plan;
 use crate::actions::connection_keywords;
-use crate::connection::{Connections, Target};
 
 impl Run {
     /// Those of all plays, with their variables. What cannot be worked out yet is left out: such a

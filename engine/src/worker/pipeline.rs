@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
+use connect::{Batch, Call, Session};
 use dsl::model;
 use dsl::model::{Keyword, LoopControl};
 use dsl::spelling::short_name;
@@ -21,7 +22,6 @@ use super::prepare::Pass;
 use super::verdict::Verdict;
 use crate::actions::{Lane, Step, connection_keywords};
 use crate::bridge::Route;
-use crate::connection::{self, Batch, Call, Session};
 use crate::lookups::resolve;
 
 /// Bounds the memory that rendered items hold.
@@ -43,7 +43,7 @@ pub(super) struct Pipeline<'a> {
 enum Item<'a> {
     Ended(Box<Result<Verdict>>),
     /// Its action waits for the host's reply.
-    Sent(BoxFuture<'a, Result<Verdict>>, oneshot::Sender<connection::Result<Reply>>),
+    Sent(BoxFuture<'a, Result<Verdict>>, oneshot::Sender<connect::Result<Reply>>),
 }
 
 /// Whether the task leaves nothing to decide between one item and the next.

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use connect::TRAIL;
 use dsl::inventory::HostId;
 use dsl::template::Recorder;
 use dsl::value::Map;
@@ -16,7 +17,6 @@ use tokio::task::JoinSet;
 use super::prepare::Pass;
 use super::verdict::Verdict;
 use super::work;
-use crate::connection::TRAIL;
 use crate::services::Services;
 
 type Answer = (HostId, Outcome);

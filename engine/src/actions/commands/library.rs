@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use connect::{Call, Source};
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -10,7 +11,6 @@ use pycompat::{codec, shlex};
 use wire::invocation::{Invocation, LIBRARY_MODULE};
 
 use crate::actions::Step;
-use crate::connection::{Call, Source};
 use crate::jobs::text_variable;
 
 const JSON_ARGS: &str = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>";

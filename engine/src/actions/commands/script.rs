@@ -1,5 +1,6 @@
 //! `script`: sends a script from the controller, and runs it.
 
+use connect::{Call, Source};
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -8,7 +9,6 @@ use wire::arguments;
 use wire::arguments::Rule;
 
 use crate::actions::Step;
-use crate::connection::{Call, Source};
 
 const SOURCES: &[&str] = &["_raw_params", "cmd"];
 

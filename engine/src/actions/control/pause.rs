@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
+use connect::note_typed_password;
 use dsl::map;
 use dsl::value::Map;
 use engine_core::terminal::prompt::{self, Echo};
@@ -11,7 +12,6 @@ use wire::arguments;
 use wire::arguments::Rule;
 
 use crate::actions::Step;
-use crate::connection::note_typed_password;
 
 arguments! {
     struct Pause {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use connect::{Call, Source};
 use dsl::loader::unreadable;
 use dsl::value::{Map, Value};
 use engine_core::Result;
@@ -10,7 +11,6 @@ use wire::module::Stop;
 
 use super::source_and_destination;
 use crate::actions::Step;
-use crate::connection::{Call, Source};
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
     let (name, _) = source_and_destination(step)?;

@@ -3,6 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use connect::{Call, Source};
 use dsl::map;
 use dsl::template::formats::{JsonStyle, write_json};
 use dsl::value::{Map, Value};
@@ -15,7 +16,6 @@ use wire::upload::{Layout, Upload};
 use super::source;
 use super::tree::Tree;
 use crate::actions::Step;
-use crate::connection::{Call, Source};
 
 /// The arguments that only the controller acts on. `content` may be a secret, and is never echoed.
 const OWN_ARGUMENTS: [&str; 3] = ["src", "content", "decrypt"];

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use connect::{Call, room_for};
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -18,7 +19,6 @@ use wire::module::{OrFail, Stop};
 
 use super::source_and_destination;
 use crate::actions::Step;
-use crate::connection::{Call, room_for};
 
 /// A host may send this much unasked, so that all but large files cost one round trip.
 const UNANNOUNCED: u64 = 16 << 20;

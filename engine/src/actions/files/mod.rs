@@ -10,11 +10,11 @@ mod uri;
 
 use std::path::Path;
 
+use connect::Source;
 use dsl::loader::unreadable;
 use engine_core::{Fault, Result};
 
 use super::{Action, Step};
-use crate::connection::Source;
 use crate::lookups::is_in_vault;
 
 pub(super) const ACTIONS: &[Action] = &[

@@ -1,5 +1,6 @@
 //! `template`: renders a file, and copies the result.
 
+use connect::Source;
 use dsl::template::Syntax;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -10,7 +11,6 @@ use wire::upload::Layout;
 use super::copy::{Parcel, send};
 use super::source_and_destination;
 use crate::actions::Step;
-use crate::connection::Source;
 use crate::lookups::TemplateFile;
 
 const OWN_ARGUMENTS: [&str; 10] = [

@@ -1,11 +1,11 @@
 //! `unarchive`: offers the archive to the host, unless it is there already.
 
+use connect::Call;
 use dsl::value::Map;
 use engine_core::{Fault, Result};
 
 use super::source;
 use crate::actions::Step;
-use crate::connection::Call;
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
     if step.text("copy").is_some() && step.text("remote_src").is_some() {

@@ -1,12 +1,12 @@
 //! `uri`: offers the host the controller's files that the request's body names.
 
+use connect::Call;
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::Result;
 
 use super::source;
 use crate::actions::Step;
-use crate::connection::Call;
 
 pub(super) async fn run(step: &Step) -> Result<Map> {
     if step.check_mode {

@@ -1,5 +1,6 @@
 //! `package` and `service`, which hand their arguments to the module of the host's own manager.
 
+use connect::Call;
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -7,7 +8,6 @@ use wire::module::Reply;
 
 use super::with_defaults;
 use crate::actions::Step;
-use crate::connection::Call;
 
 /// A host names its manager, and must not be able to name just any module or action.
 const PACKAGE_MANAGERS: &str = "apk apt apt_rpm dnf dnf5 homebrew macports openbsd_pkg opkg pacman \

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use connect::{LinkError, RawOutput, Target};
 use dsl::map;
 use dsl::value::Map;
 use engine_core::{Fault, Result};
@@ -11,7 +12,6 @@ use wire::arguments;
 
 use super::wait::Patience;
 use crate::actions::Step;
-use crate::connection::{LinkError, RawOutput, Target};
 
 arguments! {
     struct Reboot {

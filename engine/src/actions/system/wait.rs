@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use connect::{Call, Target};
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -9,7 +10,6 @@ use tokio::time::{sleep, timeout};
 use wire::arguments;
 
 use crate::actions::Step;
-use crate::connection::{Call, Target};
 
 arguments! {
     struct Wait {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use connect::{LinkError, Result};
 use dsl::value::Text;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::Instant;
@@ -9,7 +10,6 @@ use wire::jobs::{Answer, Job, Operation, Printed};
 use wire::output::Stream;
 
 use super::{Errand, Extent, Order, Row, Selection, Sink};
-use crate::connection::{LinkError, Result};
 use crate::jobs::tail::Tail;
 use crate::jobs::{Desk, misfit};
 

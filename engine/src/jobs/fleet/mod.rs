@@ -7,6 +7,7 @@ mod survey;
 use std::sync::Arc;
 use std::time::Duration;
 
+use connect::{AgentImage, Connections, Keywords, LinkError};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::model::{PlayVariables, Scope};
@@ -21,7 +22,6 @@ use survey::Row;
 pub use survey::Survey;
 
 use super::Desk;
-use crate::connection::{self, AgentImage, Connections, Keywords, LinkError};
 use crate::run::{self, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,14 +74,14 @@ impl Errand<'_> {
         let find = async |id: &HostId| {
             let host = Host { name: name(id), desk: self.desk(run, connections, *id)? };
             let jobs = host.find(self.order, selection).await?;
-            connection::Result::Ok((host, jobs))
+            connect::Result::Ok((host, jobs))
         };
         let found = join_all(selection.hosts.iter().map(find)).await;
         let jobs = || found.iter().flatten().flat_map(|(_, jobs)| jobs);
         let mut survey = Survey::new(self.order, selection.unmatched(jobs()));
         let is_one_job = jobs().count() == 1;
 
-        let act = async |found: connection::Result<(Host, _)>| {
+        let act = async |found: connect::Result<(Host, _)>| {
             let (host, jobs) = found?;
             host.carry_out(self, jobs, is_one_job).await
         };
@@ -95,7 +95,7 @@ impl Errand<'_> {
         survey
     }
 
-    fn desk(&self, run: &Run, connections: &Connections, host: HostId) -> connection::Result<Desk> {
+    fn desk(&self, run: &Run, connections: &Connections, host: HostId) -> connect::Result<Desk> {
         let (project, world) = (run.project(), &run.world);
         let play = PlayVariables::new(&project.playbook_dir, Default::default(), Vec::new());
         let variables = world.renderer(Subject::Host(host), &Arc::new(play), &Scope::default());

@@ -1,5 +1,6 @@
 //! What came of an order: a table for people, JSON for scripts, and an exit code.
 
+use connect::LinkError;
 use dsl::value::Text;
 use engine_core::Exit;
 use itertools::Itertools;
@@ -8,7 +9,6 @@ use serde_json::{Value as Json, json};
 use wire::jobs::{Job, State, Status};
 
 use super::Order;
-use crate::connection::LinkError;
 use crate::report::strict;
 
 pub(super) struct Row {

@@ -1,0 +1,53 @@
+//! Calls that the agent runs one after another, with no round trip between them.
+
+use std::collections::VecDeque;
+
+use wire::module::Reply;
+
+use super::Session;
+use super::exchange::Exchange;
+use crate::{Call, Result};
+
+/// How many calls are sent at a time. Each waits in a thread of the agent.
+const AHEAD: usize = 128;
+
+/// A call that fails does not hold the next back. One that is declined does, until the next is
+/// asked for, so the caller can run it another way first. Dropping this cancels all that is left.
+pub struct Batch {
+    session: Session,
+    may_change_accounts: bool,
+    left: VecDeque<Result<Exchange>>,
+}
+
+impl Batch {
+    pub(super) fn new(session: Session, calls: Vec<Call>) -> Self {
+        let may_change_accounts = calls.iter().any(super::may_change_accounts);
+        let left = calls.into_iter().map(|call| session.exchange_for(call)).collect();
+        Self { session, may_change_accounts, left }
+    }
+
+    /// The reply to each call, in order.
+    pub async fn next(&mut self) -> Option<Result<Reply>> {
+        if self.left.front()?.as_ref().is_ok_and(|first| !first.is_sent() && !first.has_past())
+            && let Err(error) = self.send_ahead().await
+        {
+            return self.left.pop_front().map(|_| Err(error));
+        }
+        Some(match self.left.pop_front()? {
+            Ok(exchange) => exchange.answer(&self.session).await,
+            Err(error) => Err(error),
+        })
+    }
+
+    async fn send_ahead(&mut self) -> Result<()> {
+        if self.may_change_accounts {
+            self.session.login.dismiss_unprivileged().await;
+        }
+        let link = self.session.link().await?;
+        let mut after = None;
+        for exchange in self.left.iter_mut().flatten().take_while(|it| !it.has_past()).take(AHEAD) {
+            after = Some(exchange.send_ahead(&self.session, &link, after));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! Requests to one user's agent on one host.
+
+mod batch;
+mod exchange;
+mod footprint;
+mod place;
+
+use std::sync::Arc;
+
+use super::agent::Agent;
+use super::call::{Call, Streams};
+use super::link::Link;
+use super::{Result, Target};
+use exchange::Exchange;
+use wire::invocation::Invocation;
+use wire::module::Reply;
+use wire::protocol::{Recovery, Work};
+use wire::{jobs, queue};
+
+pub use batch::Batch;
+pub(super) use footprint::Footprint;
+pub use footprint::{TRAIL, note_typed_password};
+pub(super) use place::SharedPlace;
+
+/// The modules through which playbooks change accounts.
+const MAY_CHANGE_ACCOUNTS: [&str; 5] = ["user", "group", "command", "shell", "script"];
+/// The modules with which plays begin, and which are harmless to run twice.
+const ONLY_READ: [&str; 3] = ["setup", "ping", "stat"];
+
+/// Dropping a request's future cancels the request on the host.
+#[derive(Clone)]
+pub struct Session {
+    login: Arc<Agent>,
+    /// The login's own agent, or a become user's.
+    agent: Arc<Agent>,
+    place: SharedPlace,
+    pub(super) addressee: Arc<str>,
+}
+
+impl Session {
+    pub(super) fn new(login: Arc<Agent>, target: &Target, place: SharedPlace) -> Self {
+        let escalated = target.escalation.as_ref().map(|escalation| login.escalated(escalation));
+        let addressee = target.addressee().into();
+        Self { agent: escalated.unwrap_or_else(|| login.clone()), login, place, addressee }
+    }
+
+    pub async fn run(&self, call: Call) -> Result<Reply> {
+        if may_change_accounts(&call) {
+            self.login.dismiss_unprivileged().await;
+        }
+        let only_reads = only_reads(&call.invocation);
+        let mut exchange = self.exchange_for(call)?;
+        if only_reads && let Some(link) = self.agent.coming_link() {
+            exchange.send_ahead(self, link, None);
+            self.link().await?;
+        }
+        exchange.answer(self).await
+    }
+
+    pub fn batch(&self, calls: Vec<Call>) -> Batch {
+        Batch::new(self.clone(), calls)
+    }
+
+    pub async fn job(&self, request: jobs::Request) -> Result<jobs::Answer> {
+        let recovery = if request.is_repeatable() { Recovery::Repeat } else { Recovery::Collect };
+        let is_final: fn(&jobs::Answer) -> bool = match recovery {
+            Recovery::Repeat => |it| !matches!(it, jobs::Answer::Job(it) if it.status.is_running()),
+            _ => |_| true,
+        };
+        let exchange = Exchange::new(self, &Work::Job(request), recovery, Streams::default())?;
+        exchange.answer_keeping(self, is_final).await
+    }
+
+    pub async fn queue(&self, request: queue::Request) -> Result<queue::Answer> {
+        Exchange::new(self, &Work::Queue(request), Recovery::Repeat, Streams::default())?
+            .answer(self)
+            .await
+    }
+
+    /// Whether both reach the same agent.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.agent, &other.agent)
+    }
+
+    fn exchange_for(&self, call: Call) -> Result<Exchange> {
+        Exchange::new(self, &Work::Module(call.invocation.into()), Recovery::Collect, call.streams)
+    }
+
+    pub(super) async fn link(&self) -> Result<Arc<Link>> {
+        let link = self.agent.link(&self.login).await?;
+        self.enlist(&link).await?;
+        Ok(link)
+    }
+}
+
+fn only_reads(invocation: &Invocation) -> bool {
+    invocation.python.is_none() && ONLY_READ.contains(&invocation.module.as_str())
+}
+
+fn may_change_accounts(call: &Call) -> bool {
+    MAY_CHANGE_ACCOUNTS.contains(&call.invocation.module.as_str())
+}

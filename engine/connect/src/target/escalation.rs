@@ -1,0 +1,168 @@
+//! `become`: its options, and the command that it makes of them.
+
+use pycompat::shlex;
+
+use super::options::{Names, Options, Result, check_name, names, split};
+use super::{Given, short_name};
+use crate::Secret;
+
+names! {
+    BECOME: ["ansible_become"] ["ANSIBLE_BECOME"] [privilege_escalation.become];
+    METHOD: ["ansible_become_method"] ["ANSIBLE_BECOME_METHOD"] [privilege_escalation.become_method];
+    ALLOW_SAME_USER: [] ["ANSIBLE_BECOME_ALLOW_SAME_USER"] [privilege_escalation.become_allow_same_user];
+
+    SUDO_USER: ["ansible_become_user" "ansible_sudo_user"] ["ANSIBLE_BECOME_USER" "ANSIBLE_SUDO_USER"]
+        [privilege_escalation.become_user sudo_become_plugin.user];
+    SUDO_EXE: ["ansible_become_exe" "ansible_sudo_exe"] ["ANSIBLE_BECOME_EXE" "ANSIBLE_SUDO_EXE"]
+        [privilege_escalation.become_exe sudo_become_plugin.executable];
+    SUDO_FLAGS: ["ansible_become_flags" "ansible_sudo_flags"] ["ANSIBLE_BECOME_FLAGS" "ANSIBLE_SUDO_FLAGS"]
+        [privilege_escalation.become_flags sudo_become_plugin.flags];
+    SUDO_PASSWORD: ["ansible_become_password" "ansible_become_pass" "ansible_sudo_pass"]
+        ["ANSIBLE_BECOME_PASS" "ANSIBLE_SUDO_PASS"] [sudo_become_plugin.password];
+    SUDO_CHDIR: ["ansible_sudo_chdir"] ["ANSIBLE_SUDO_CHDIR"] [sudo_become_plugin.chdir];
+
+    SU_USER: ["ansible_become_user" "ansible_su_user"] ["ANSIBLE_BECOME_USER" "ANSIBLE_SU_USER"]
+        [privilege_escalation.become_user su_become_plugin.user];
+    SU_EXE: ["ansible_become_exe" "ansible_su_exe"] ["ANSIBLE_BECOME_EXE" "ANSIBLE_SU_EXE"]
+        [privilege_escalation.become_exe su_become_plugin.executable];
+    SU_FLAGS: ["ansible_become_flags" "ansible_su_flags"] ["ANSIBLE_BECOME_FLAGS" "ANSIBLE_SU_FLAGS"]
+        [privilege_escalation.become_flags su_become_plugin.flags];
+    SU_PASSWORD: ["ansible_become_password" "ansible_become_pass" "ansible_su_pass"]
+        ["ANSIBLE_BECOME_PASS" "ANSIBLE_SU_PASS"] [su_become_plugin.password];
+
+    DOAS_USER: ["ansible_become_user" "ansible_doas_user"] ["ANSIBLE_BECOME_USER" "ANSIBLE_DOAS_USER"]
+        [privilege_escalation.become_user doas_become_plugin.user];
+    DOAS_EXE: ["ansible_become_exe" "ansible_doas_exe"] ["ANSIBLE_BECOME_EXE" "ANSIBLE_DOAS_EXE"]
+        [privilege_escalation.become_exe doas_become_plugin.executable];
+    DOAS_FLAGS: ["ansible_become_flags" "ansible_doas_flags"] ["ANSIBLE_BECOME_FLAGS" "ANSIBLE_DOAS_FLAGS"]
+        [privilege_escalation.become_flags doas_become_plugin.flags];
+    DOAS_PASSWORD: ["ansible_become_password" "ansible_become_pass" "ansible_doas_pass"]
+        ["ANSIBLE_BECOME_PASS" "ANSIBLE_DOAS_PASS"] [doas_become_plugin.password];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Method {
+    Sudo,
+    Su,
+    Doas,
+}
+
+impl Method {
+    fn named(name: &str) -> Result<Self> {
+        let known = [Self::Sudo, Self::Su, Self::Doas];
+        known.into_iter().find(|method| method.name() == short_name(name)).ok_or_else(|| {
+            format!(
+                "Invalid become method specified, could not find matching plugin: '{name}'. \
+                 Understudy has sudo, su and doas."
+            )
+        })
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Sudo => "sudo",
+            Self::Su => "su",
+            Self::Doas => "doas",
+        }
+    }
+
+    fn options(self) -> [&'static Names; 4] {
+        match self {
+            Self::Sudo => [&SUDO_USER, &SUDO_EXE, &SUDO_FLAGS, &SUDO_PASSWORD],
+            Self::Su => [&SU_USER, &SU_EXE, &SU_FLAGS, &SU_PASSWORD],
+            Self::Doas => [&DOAS_USER, &DOAS_EXE, &DOAS_FLAGS, &DOAS_PASSWORD],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Escalation {
+    pub(super) method: Method,
+    pub user: String,
+    /// Shell text, as in Ansible: `sudo su -` is a common one.
+    executable: String,
+    /// Shell text too.
+    flags: String,
+    pub password: Option<Secret>,
+}
+
+impl Escalation {
+    /// `None` if the task stays the user that logs in.
+    pub(super) fn resolve<'a>(
+        options: Options,
+        given: Given,
+        login_user: impl FnOnce() -> Option<&'a str>,
+    ) -> Result<Option<Self>> {
+        let enabled = given.keywords.become_enabled.or(given.flags.keywords.become_enabled);
+        if options.flag(&BECOME, enabled)? != Some(true) {
+            return Ok(None);
+        }
+        let method = options.text(&METHOD, given.text(|it| &it.become_method))?;
+        let method = method.map_or(Ok(Method::Sudo), |name| Method::named(&name))?;
+        let [users, executables, flag_names, passwords] = method.options();
+        let user = options.text(users, given.text(|it| &it.become_user))?;
+        let user = user.unwrap_or_else(|| "root".into());
+        check_name("user name", &user)?;
+        if login_user() == Some(&user) && options.flag(&ALLOW_SAME_USER, None)? != Some(true) {
+            return Ok(None);
+        }
+        let executable = options.text(executables, given.text(|it| &it.become_exe))?;
+        let password = options.secret(passwords, given.flags.become_password.as_ref())?;
+        let flags = options.written(flag_names, given.text(|it| &it.become_flags))?;
+        let flags = match method {
+            Method::Sudo => sudo_flags(flags, password.is_some(), options)?,
+            Method::Su | Method::Doas => flags.unwrap_or_default(),
+        };
+        let executable = executable.unwrap_or_else(|| method.name().into());
+        Ok(Some(Self { method, user, executable, flags, password }))
+    }
+
+    pub fn method(&self) -> &'static str {
+        self.method.name()
+    }
+
+    /// Whether the command may pass through the become user's own shell, as with `sudo -i`.
+    pub fn may_use_shell(&self) -> bool {
+        let asks_for_shell = |flag: &str| match flag.strip_prefix("--") {
+            Some(name) => name == "login" || name == "shell",
+            None => flag.starts_with('-') && flag.contains(['i', 's']),
+        };
+        self.method == Method::Su
+            || self.executable != self.method()
+            || self.flags.split_whitespace().any(asks_for_shell)
+    }
+
+    /// Shell text that runs `words` as the become user.
+    pub fn wrap(&self, words: &[&str]) -> String {
+        let Self { executable, flags, .. } = self;
+        let (user, command) = (shlex::quote(&self.user), shlex::join(words));
+        match (self.method, &self.password) {
+            (Method::Sudo, Some(_)) => {
+                format!("{executable} {flags} -p '[sudo] password:' -u {user} {command}")
+            }
+            (Method::Doas, None) => format!("{executable} {flags} -n -u {user} {command}"),
+            (Method::Sudo | Method::Doas, _) => format!("{executable} {flags} -u {user} {command}"),
+            (Method::Su, _) => format!("{executable} {flags} {user} -c {}", shlex::quote(&command)),
+        }
+    }
+}
+
+fn sudo_flags(written: Option<String>, has_password: bool, options: Options) -> Result<String> {
+    let mut flags = written.unwrap_or_else(|| "-H -S -n".into());
+    if has_password {
+        flags = shlex::join(split(&SUDO_FLAGS, &flags)?.into_iter().filter_map(interactive));
+    }
+    if let Some(folder) = options.text(&SUDO_CHDIR, None)? {
+        flags += &format!(" --chdir={}", shlex::quote(&folder));
+    }
+    Ok(flags)
+}
+
+/// One of sudo's flags without the `-n` that would keep it from asking for the password.
+fn interactive(flag: String) -> Option<String> {
+    if flag == "-n" || flag == "--non-interactive" {
+        return None;
+    }
+    let is_cluster = |letters: &str| letters.chars().all(|letter| "AbBEHiknNPSs".contains(letter));
+    Some(if flag.strip_prefix('-').is_some_and(is_cluster) { flag.replace('n', "") } else { flag })
+}

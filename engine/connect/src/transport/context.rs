@@ -1,0 +1,61 @@
+//! What all the logins of one run share.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::settings::{Setting, Settings};
+use tokio::sync::watch;
+use wire::protocol::Urgency;
+
+use super::Questions;
+use crate::admission::Admission;
+use crate::images::{AgentImage, Images};
+use crate::target::Route;
+
+const SILENCE_LIMIT: Setting =
+    Setting { env: &["UNDERSTUDY_SILENCE_LIMIT"], ini: &[("understudy", "silence_limit")] };
+const RECONNECT_LIMIT: Setting =
+    Setting { env: &["UNDERSTUDY_RECONNECT_LIMIT"], ini: &[("understudy", "reconnect_limit")] };
+
+pub struct Context {
+    pub settings: Arc<Settings>,
+    pub images: Images,
+    pub questions: Questions,
+    pub local_folder: Mutex<Option<PathBuf>>,
+    /// For `raw` commands. Each has a receiver until it has stopped.
+    pub urgency: watch::Sender<Urgency>,
+    pub admission: Admission,
+    pub first_id: AtomicU64,
+    pub silence_limit: Duration,
+    pub reconnect_limit: Duration,
+}
+
+impl Context {
+    pub fn new(image: AgentImage, settings: Arc<Settings>) -> Result<Self, Diagnostic> {
+        let seconds = |setting, default: f64, least: f64| {
+            let seconds = settings.float(setting)?.filter(|seconds| !seconds.is_nan());
+            Ok::<_, Diagnostic>(Duration::from_secs_f64(
+                seconds.unwrap_or(default).clamp(least, 1e6),
+            ))
+        };
+        Ok(Self {
+            images: Images::new(image, &settings),
+            questions: Questions::default(),
+            local_folder: Mutex::default(),
+            urgency: watch::Sender::new(Urgency::Prompt),
+            admission: Admission::new(),
+            first_id: AtomicU64::new(0),
+            silence_limit: seconds(&SILENCE_LIMIT, 20.0, 0.1)?,
+            reconnect_limit: seconds(&RECONNECT_LIMIT, 60.0, 0.0)?,
+            settings,
+        })
+    }
+
+    /// How long a login, or a become program, may take over each step of its start.
+    pub fn patience(&self, route: &Route) -> Duration {
+        route.ssh().map_or(Duration::from_secs(10), |ssh| ssh.timeout) + self.silence_limit
+    }
+}
