@@ -7,14 +7,16 @@ mod actions;
 mod bridge;
 mod catalog;
 pub mod check;
-
-pub mod jobs;
+mod executor;
+pub mod fleet;
+mod jobs;
 mod lookups;
+mod module_defaults;
 pub mod project;
 pub mod queue;
 pub mod report;
 pub mod run;
-mod services;
+mod step;
 mod worker;
 
 pub use connect::{AgentImage, Defaults, Keywords};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use dsl::diagnostic::Diagnostic;
-use engine::jobs::{Errand, Extent, KEPT_FOR, Order, Stream};
+use engine::fleet::{Errand, Extent, KEPT_FOR, Order, Stream};
 use engine::run::{Options, Run};
 use engine::terminal::harmless;
 

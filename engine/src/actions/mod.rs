@@ -1,11 +1,15 @@
 //! The part of a task that runs on the controller. A module with no action just runs on its host.
 
-pub(crate) mod commands;
+/// An action that works on the host, for its family's `ACTIONS`.
+macro_rules! on_host {
+    ($name:literal, $run:path) => {
+        Action::new($name, super::Run::OnHost(|step, host| Box::pin($run(step, host))))
+    };
+}
+
+mod commands;
 mod control;
 mod files;
-mod lane;
-mod step;
-mod syslog;
 mod system;
 
 use dsl::spelling::short_name;
@@ -13,50 +17,50 @@ use dsl::value::Map;
 use engine_core::Result;
 use futures_util::future::BoxFuture;
 
-pub(crate) use lane::Lane;
-pub(crate) use step::{Delegate, JobLimits, Notes, Step, connection_keywords};
+use crate::bridge::Route;
+use crate::executor::Executor;
+use crate::step::Step;
 
 const FAMILIES: [&[Action]; 4] =
     [control::ACTIONS, commands::ACTIONS, files::ACTIONS, system::ACTIONS];
 
-/// An action, as its family's `ACTIONS` lists it:
-/// `Action::new("copy", |step| Box::pin(copy::run(step)))`.
+/// An action, and what it declares of itself.
 #[derive(Clone, Copy)]
 pub(crate) struct Action {
     pub name: &'static str,
-    pub run: Run,
+    pub(crate) run: Run,
     pub supports_async: bool,
-    pub reach: Reach,
+    /// Whether it concerns no one host, so that the first runs it for all.
+    pub is_for_the_play: bool,
     /// The arguments that the action gets as they were written, not rendered.
     pub verbatim: &'static [&'static str],
 }
 
-type Run = for<'a> fn(&'a Step) -> BoxFuture<'a, Result<Map>>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reach {
-    Host,
-    /// The action opens no connection.
-    Controller,
-    /// Nor does it concern any one host, so the first host runs it for all.
-    Play,
+#[derive(Clone, Copy)]
+pub(crate) enum Run {
+    OnController(fn(&Step) -> BoxFuture<Result<Map>>),
+    OnHost(for<'a> fn(&'a Step, &'a Executor) -> BoxFuture<'a, Result<Map>>),
 }
 
 impl Action {
-    pub const fn new(name: &'static str, run: Run) -> Self {
-        Self { name, run, supports_async: false, reach: Reach::Host, verbatim: &[] }
+    const fn new(name: &'static str, run: Run) -> Self {
+        Self { name, run, supports_async: false, is_for_the_play: false, verbatim: &[] }
     }
 
-    pub const fn with_async(self) -> Self {
+    const fn with_async(self) -> Self {
         Self { supports_async: true, ..self }
     }
 
-    pub const fn reaching(self, reach: Reach) -> Self {
-        Self { reach, ..self }
+    const fn for_the_play(self) -> Self {
+        Self { is_for_the_play: true, ..self }
     }
 
-    pub const fn with_verbatim(self, verbatim: &'static [&'static str]) -> Self {
+    const fn with_verbatim(self, verbatim: &'static [&'static str]) -> Self {
         Self { verbatim, ..self }
+    }
+
+    pub(crate) fn reaches_host(&self) -> bool {
+        matches!(self.run, Run::OnHost(_))
     }
 }
 
@@ -67,4 +71,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Action> {
 pub(crate) fn find(name: &str) -> Option<&'static Action> {
     let name = short_name(name);
     all().find(|action| action.name == name)
+}
+
+pub(crate) fn on(route: &Route) -> Option<&'static Action> {
+    if let Route::Native(name) = route { find(name) } else { None }
 }

@@ -60,15 +60,14 @@ impl Bridge {
             job_ends: JobEnds::default(),
             _bridge: self.clone(),
         };
-        let started = self.new_worker("a callback plugin").and_then(|(worker, leash)| {
-            let arguments = vec![stdout.into(), u32::from(verbosity).into()];
-            let request = Request {
-                user: String::new(),
-                verb: "callbacks",
-                arguments,
-                access: Access::none(),
-            };
-            callbacks.plugins = Some((self.open(worker, request)?, leash));
+        let request = Request {
+            user: "a callback plugin".into(),
+            verb: "callbacks",
+            arguments: vec![stdout.into(), u32::from(verbosity).into()],
+            access: Access::none(),
+        };
+        let started = self.converse(request).and_then(|plugins| {
+            callbacks.plugins = Some(plugins);
             callbacks.await_answer()?.map_or(Ok(()), |refusal| Err(refusal.into()))
         });
         if let Err(cause) = started {

@@ -12,7 +12,7 @@ use super::server::Worker;
 use super::wire::{Handles, Lazy, decode};
 
 /// What a worker may read while it works.
-pub(super) struct Access {
+pub struct Access {
     /// Handle 0, and for a delegated task handle 1.
     pub variables: Vec<Renderer>,
     pub vault: Arc<Vault>,
@@ -37,15 +37,15 @@ impl Access {
     }
 }
 
-pub(super) struct Conversation {
-    pub worker: Worker,
+pub struct Conversation {
+    pub(super) worker: Worker,
     handles: Handles,
     vault: Arc<Vault>,
     trust: Trust,
 }
 
 /// A message that is for the caller: the worker's verdict, or something that only a task can do.
-pub(super) struct Message {
+pub struct Message {
     pub verb: String,
     arguments: Vec<Value>,
 }
@@ -61,7 +61,7 @@ impl Message {
 }
 
 impl Conversation {
-    pub fn new(worker: Worker, access: Access) -> Self {
+    pub(super) fn new(worker: Worker, access: Access) -> Self {
         let handles = Handles(access.variables.into_iter().map(Lazy::Variables).collect());
         Self { worker, handles, vault: access.vault, trust: access.trust }
     }

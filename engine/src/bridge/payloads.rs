@@ -3,12 +3,10 @@
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use connect::Source;
 use dsl::template::Result;
-use engine_core::{folders, lock};
+use engine_core::folders;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -20,11 +18,6 @@ use super::pool::Request;
 
 /// The number is the version of [`Stored`].
 const FOLDER: &str = "payloads-1";
-
-pub(super) struct Built {
-    pub payload: Payload,
-    pub archive: Source,
-}
 
 /// What `payloads.py` gives, and what a file in the cache holds.
 #[derive(Serialize, Deserialize)]
@@ -41,16 +34,10 @@ struct Stored {
 }
 
 impl Bridge {
-    /// Blocks. Hosts that want the same module wait for one build.
-    pub(super) fn payload(&self, name: &str, module: &Path) -> Result<Arc<Built>> {
-        let slot = lock(&self.payloads).entry(module.into()).or_default().clone();
-        let mut slot = lock(&slot);
-        if let Some(built) = &*slot {
-            return Ok(built.clone());
-        }
+    /// The module's payload, and its archive. Blocks.
+    pub fn payload(&self, name: &str, module: &Path) -> Result<(Payload, Vec<u8>)> {
         let Stored { payload, archive, .. } = self.load_or_build(name, module)?;
-        let archive = BASE64_STANDARD.decode(archive).map_err(|error| error.to_string())?;
-        Ok(slot.insert(Arc::new(Built { payload, archive: Source::bytes(archive) })).clone())
+        Ok((payload, BASE64_STANDARD.decode(archive).map_err(|error| error.to_string())?))
     }
 
     fn load_or_build(&self, name: &str, module: &Path) -> Result<Stored> {

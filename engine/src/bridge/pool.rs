@@ -18,7 +18,7 @@ const DEFAULT_TIMEOUT_SECONDS: i64 = 600;
 const MAX_IDLE: usize = 16;
 
 /// A request to Python: see `REQUESTS` in `server.py`.
-pub(super) struct Request {
+pub struct Request {
     /// Who needs it, for the message that says what to install.
     pub user: String,
     pub verb: &'static str,
@@ -48,6 +48,12 @@ impl Bridge {
         })
     }
 
+    /// Gives the request a worker of its own, which goes with its leash. Blocks.
+    pub fn converse(&self, request: Request) -> Result<(Conversation, Leash)> {
+        let (worker, leash) = self.new_worker(&request.user)?;
+        Ok((self.open(worker, request)?, leash))
+    }
+
     fn verdict(&self, conversation: &mut Conversation) -> Result<Message> {
         loop {
             let message = conversation.listen()?;
@@ -61,7 +67,7 @@ impl Bridge {
     }
 
     /// Blocks. A server that has died is started again.
-    pub(super) fn new_worker(&self, user: &str) -> Result<(Worker, Leash)> {
+    fn new_worker(&self, user: &str) -> Result<(Worker, Leash)> {
         let python = &self.collections.ansible_for(user)?.python;
         let seconds = self.settings.int(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         let patience = Duration::from_secs(seconds.max(1).unsigned_abs());
@@ -76,7 +82,7 @@ impl Bridge {
     }
 
     /// Sends the request, behind the plugin folders that are new to this worker.
-    pub(super) fn open(&self, mut worker: Worker, request: Request) -> Result<Conversation> {
+    fn open(&self, mut worker: Worker, request: Request) -> Result<Conversation> {
         let folders = self.collections.folders();
         let known = std::mem::replace(&mut worker.known_folders, folders.len());
         let new = folders.iter().skip(known).map(|folder| folder.as_path()).collect();

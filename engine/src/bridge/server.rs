@@ -56,7 +56,7 @@ pub(super) struct Worker {
 }
 
 /// Kills a worker, and what it has started, when it is dropped. That also wakes whoever waits for it.
-pub(super) struct Leash {
+pub struct Leash {
     worker: Pid,
     /// Then what it has started in other process groups is sought out too, which takes longer.
     pub is_at_work: bool,

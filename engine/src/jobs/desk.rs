@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use connect::{LinkError, Session};
-use dsl::settings::{Setting, Settings};
+use connect::{Connections, LinkError, Session, Target};
+use dsl::settings::Setting;
 use dsl::template::{self, Renderer};
-use engine_core::Result;
 use wire::jobs::{Answer, Operation, Request};
 
-use crate::actions::Step;
+use crate::step::text_variable;
 
 pub(super) const DEFAULT_FOLDER: &str = "~/.ansible_async";
 const FOLDER: Setting = Setting { env: &["ANSIBLE_ASYNC_DIR"], ini: &[("defaults", "async_dir")] };
@@ -16,27 +15,24 @@ const FOLDER: Setting = Setting { env: &["ANSIBLE_ASYNC_DIR"], ini: &[("defaults
 #[derive(Clone)]
 pub(crate) struct Desk {
     session: Session,
+    pub(super) target: Target,
     pub folder: String,
 }
 
 impl Desk {
     pub fn new(
-        session: Session,
+        connections: &Connections,
+        target: Target,
         variables: &Renderer,
-        settings: &Settings,
     ) -> template::Result<Self> {
+        let folder = text_variable(variables, "ansible_async_dir")?;
         let folder =
-            text_variable(variables, "ansible_async_dir")?.or_else(|| settings.text(&FOLDER));
-        let folder = folder.filter(|folder| !folder.is_empty());
-        Ok(Self::at(session, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())))
+            folder.or_else(|| variables.settings().text(&FOLDER)).filter(|it| !it.is_empty());
+        Ok(Self::at(connections, target, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())))
     }
 
-    pub fn at(session: Session, folder: String) -> Self {
-        Self { session, folder }
-    }
-
-    pub fn of(step: &Step) -> Result<Self> {
-        Ok(Self::new(step.session()?, &step.executor_variables()?, step.settings())?)
+    pub(super) fn at(connections: &Connections, target: Target, folder: String) -> Self {
+        Self { session: connections.session(&target), target, folder }
     }
 
     pub async fn ask(&self, operation: Operation) -> connect::Result<Answer> {
@@ -59,10 +55,4 @@ impl Desk {
 
 pub(crate) fn misfit() -> LinkError {
     LinkError::Failed("the host's answer does not fit the request".into())
-}
-
-/// A variable as text, unless it is unset, null or omitted.
-pub(crate) fn text_variable(variables: &Renderer, name: &str) -> template::Result<Option<String>> {
-    let value = variables.variable(name)?.filter(|value| !value.is_null() && !value.is_omitted());
-    Ok(value.map(|value| value.to_string()))
 }

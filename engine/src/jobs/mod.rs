@@ -1,14 +1,32 @@
-//! Background jobs, as the controller sees them: tasks with `async`, and `understudy jobs`.
+//! Background jobs, as the controller sees them.
 
 mod desk;
-mod fleet;
 mod register;
-pub(crate) mod results;
+mod results;
 mod secrets;
+mod status;
 mod tail;
 mod task;
 
-pub(crate) use desk::{Desk, misfit, text_variable};
-pub use fleet::{Errand, Extent, KEPT_FOR, Order, Stream, Survey};
+use wire::jobs::Answer;
+
+use crate::step::Step;
+
+pub(crate) use desk::{Desk, misfit};
 pub(crate) use register::Register;
-pub(crate) use task::{run_as_job, wait_for_retry};
+pub(crate) use tail::Tail;
+pub(crate) use task::{unprepared, wait_for_retry};
+
+/// One step's dealings with the jobs of its host.
+pub(crate) struct Jobs<'a> {
+    pub step: &'a Step,
+    pub desk: Desk,
+    pub register: &'a Register,
+}
+
+impl Jobs<'_> {
+    /// The host's answer about a job, or the result that was erased from it.
+    async fn read(&self, id: &str, answer: Answer) -> Answer {
+        self.register.secrets.read(self.step, &self.desk, id, answer).await
+    }
+}

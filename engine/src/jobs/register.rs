@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use connect::Target;
 use dsl::variables::Subject;
 use engine_core::events::TaskLabel;
-use engine_core::{Result, lock};
+use engine_core::lock;
 use futures_util::future::join_all;
 use pycompat::shlex;
 use wire::jobs::{Answer, JobId};
@@ -15,8 +14,7 @@ use wire::jobs::{Answer, JobId};
 use super::Desk;
 use super::desk::DEFAULT_FOLDER;
 use super::secrets::Secrets;
-use crate::actions::Step;
-use crate::run::Run;
+use crate::step::Step;
 
 /// How long an interrupted run asks its hosts which jobs still run.
 const LAST_LOOK: Duration = Duration::from_secs(2);
@@ -31,32 +29,27 @@ pub(crate) struct Register {
 #[derive(Clone)]
 pub(super) struct Entry {
     desk: Desk,
-    target: Target,
+
     task: Arc<TaskLabel>,
     /// Whether the host is a delegate that the inventory does not know.
     is_stranger: bool,
 }
 
 impl Entry {
-    pub fn new(step: &Step, desk: &Desk) -> Result<Self> {
+    pub fn new(step: &Step, desk: &Desk) -> Self {
         let is_stranger =
             step.delegate.as_ref().is_some_and(|it| matches!(it.subject, Subject::Stranger(_)));
-        Ok(Self {
-            desk: desk.clone(),
-            target: step.target()?,
-            task: step.site.task.clone(),
-            is_stranger,
-        })
+        Self { desk: desk.clone(), task: step.site.task.clone(), is_stranger }
     }
 
-    fn describe(&self, id: &str, run: &Run) -> String {
-        let target = &self.target;
+    fn describe(&self, id: &str, sources: &[String], key_file: Option<&str>) -> String {
+        let target = &self.desk.target;
         let alone = [format!("{},", target.name())];
-        let sources = if self.is_stranger { &alone } else { run.project().inventory_sources() };
+        let sources = if self.is_stranger { &alone } else { sources };
         let flags = [
             ("-c", Some(target.connection()).filter(|name| *name != "ssh")),
             ("-u", target.user().filter(|_| !target.is_local())),
-            ("--private-key", run.options.connection.private_key_file.as_deref()),
+            ("--private-key", key_file),
             ("--become-user", target.become_user()),
             ("--async-dir", Some(self.desk.folder.as_str()).filter(|it| *it != DEFAULT_FOLDER)),
         ];
@@ -78,13 +71,14 @@ impl Register {
     }
 
     /// Lists the jobs that still run, or that cannot be asked, each with a command that reaches it.
-    pub async fn left_running(&self, run: &Run) -> Option<String> {
+    /// `sources` and `key_file` are the run's `-i` and `--private-key`.
+    pub async fn left_running(&self, sources: &[String], key_file: Option<&str>) -> Option<String> {
         let entries = std::mem::take(&mut *lock(&self.running));
         let lines = join_all(entries.iter().map(async |(id, entry)| {
             match tokio::time::timeout(LAST_LOOK, entry.desk.wait(id, Duration::ZERO)).await {
                 Ok(Ok(Answer::Job(job))) if !job.status.is_running() => String::new(),
                 Ok(Ok(Answer::NotFound { .. })) => String::new(),
-                _ => entry.describe(id, run),
+                _ => entry.describe(id, sources, key_file),
             }
         }));
         let lines = lines.await.concat();

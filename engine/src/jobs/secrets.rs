@@ -6,13 +6,13 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use connect::{Connections, TRAIL, Target};
-use engine_core::{Result, lock};
+use engine_core::lock;
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use wire::jobs::{Answer, Job, Operation};
 
 use super::Desk;
-use crate::actions::Step;
+use crate::step::Step;
 
 /// How long the end of a run waits for a host to remove what is left of a record.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -41,20 +41,19 @@ impl Secrets {
         }
     }
 
-    /// The host's answer about a job, or the result that was erased from it.
-    pub async fn read(&self, step: &Step, desk: &Desk, id: &str, answer: Answer) -> Result<Answer> {
+    pub async fn read(&self, step: &Step, desk: &Desk, id: &str, answer: Answer) -> Answer {
         let earlier = match &answer {
             Answer::NotFound { .. } => {
                 self.recall(id).filter(|it| it.host == step.executor().as_str())
             }
             Answer::Job(job) if job.status.erased => self.recall(id),
             Answer::Job(job) if job.status.no_log && !job.status.is_running() => {
-                self.take(step, desk, job).await?;
+                self.take(step, desk, job).await;
                 None
             }
             _ => None,
         };
-        Ok(earlier.map_or(answer, |reading| Answer::Job(reading.job.into())))
+        earlier.map_or(answer, |reading| Answer::Job(reading.job.into()))
     }
 
     /// For a record that a task has removed. Gives the job, if this run had read it.
@@ -68,24 +67,24 @@ impl Secrets {
     pub async fn remove_remains(&self, connections: &Connections) {
         let remains = std::mem::take(&mut *lock(&self.remains));
         join_all(remains.into_iter().map(async |(id, (target, folder))| {
-            let desk = Desk::at(connections.session(&target), folder);
+            let desk = Desk::at(connections, target, folder);
             let _ = tokio::time::timeout(PATIENCE, desk.ask(Operation::Remove { id })).await;
         }))
         .await;
     }
 
-    async fn take(&self, step: &Step, desk: &Desk, job: &Job) -> Result<()> {
+    async fn take(&self, step: &Step, desk: &Desk, job: &Job) {
         let id = job.id.to_string();
         let reading = Reading { host: step.executor().to_string(), job: job.clone() };
         let stored = serde_json::to_vec(&reading).unwrap_or_default();
         if step.check_mode || lock(&self.readings).insert(id.clone(), Some(reading)).is_some() {
-            return Ok(());
+            return;
         }
         let _ = TRAIL.try_with(|trail| trail.keep(&id, stored));
         let launches = lock(&self.launches).remove(&id).unwrap_or(1);
         let name = match desk.ask(Operation::Erase { id: id.clone(), launches }).await {
             Ok(Answer::Job(erased)) => erased.status.name,
-            Ok(_) => return Ok(()),
+            Ok(_) => return,
             Err(error) => {
                 step.warn(format!("The result of the no_log job {id} was not erased: {error}"));
                 job.status.name.clone()
@@ -93,9 +92,8 @@ impl Secrets {
         };
         // A named job stays in the list, as the last of its name.
         if name.is_none() {
-            lock(&self.remains).insert(id, (step.target()?, desk.folder.clone()));
+            lock(&self.remains).insert(id, (desk.target.clone(), desk.folder.clone()));
         }
-        Ok(())
     }
 
     fn recall(&self, id: &str) -> Option<Reading> {

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use connect::{Call, LinkError};
-use dsl::spelling::short_name;
+use connect::LinkError;
 use dsl::value::{Map, Value};
 use engine_core::events::{Event, JobNews};
 use engine_core::{Fault, Result};
-use native::may_decline;
 use tokio::time::{Instant, sleep, timeout};
 use wire::invocation::Invocation;
 use wire::jobs::{Answer, Job, JobId, Launch, Operation, State};
@@ -16,8 +14,8 @@ use wire::module::Reply;
 use super::register::Entry;
 use super::results::{self, JOB_ID, JOB_STATE};
 use super::tail::Tail;
-use super::{Desk, misfit, text_variable};
-use crate::actions::{JobLimits, Step};
+use super::{Desk, Jobs, misfit};
+use crate::step::{JobLimits, Step, text_variable};
 
 const NAME: &str = "understudy_job";
 /// A host has ended a job by this long after its limit, even if the supervisor froze.
@@ -27,42 +25,70 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// How long a poll may be held up by output that is on its way.
 const RELAY_GRACE: Duration = Duration::from_secs(2);
 
-/// Runs the call as a job. A module that declines has changed nothing, as in the foreground.
-pub(crate) async fn run_as_job(step: &Step, call: Call, limits: JobLimits) -> Result<Reply> {
-    let desk = Desk::of(step)?;
-    let broken = |error| Fault::broken(format!("cannot prepare the job: {error}"));
-    let id = JobId::from_random(getrandom::u64().map_err(std::io::Error::other).map_err(broken)?);
-    let invocation = call.into_self_contained().map_err(broken)?;
-    let stand_in = match limits.poll.is_none() && may_decline(&invocation) {
-        true => step.services.catalog.bridge.stand_in(step, &invocation).await,
-        false => None,
-    };
-    // Only an action plugin can bring the controller's files to Ansible's module.
-    if stand_in.is_some() && !invocation.attachments.is_empty() {
-        return Ok(Reply::Declined("a job with 'poll: 0' needs the controller's files".into()));
-    }
-    let order = order(step, id.clone(), invocation, stand_in, limits)?;
-    let register = &step.services.jobs;
-    // It is listed first, since the run may be interrupted while the launch is under way.
-    let entry = Entry::new(step, &desk)?;
-    register.add(&id, entry.clone());
-    let answer = launch(&desk, order).await;
-    register.remove(id.as_str());
-    let job = match answer? {
-        Answer::Job(job) => *job,
-        Answer::Declined(reason) => return Ok(Reply::Declined(reason)),
-        _ => return Err(misfit().into()),
-    };
-    register.add(&job.id, entry);
-    register.secrets.note_launch(&job);
-    tell(step, &job.id, JobNews::Started { limit: job.status.limit.map(Duration::from_secs) });
-    match limits.poll {
-        Some(interval) => join(step, &desk, job, interval).await,
-        // A resumed run gets the answer to its earlier launch, whose id is another too.
-        None => {
-            Ok(Reply::Result(results::launched(&job, job.id != id && job.status.name.is_some())))
+impl Jobs<'_> {
+    /// Runs the invocation as a job. A module that declines has changed nothing, as in the foreground.
+    pub async fn run(
+        &self,
+        invocation: Invocation,
+        stand_in: Option<Invocation>,
+        limits: JobLimits,
+    ) -> Result<Reply> {
+        let Self { step, desk, register } = self;
+        let id = JobId::from_random(getrandom::u64().map_err(unprepared)?);
+        let order = order(step, id.clone(), invocation, stand_in, limits)?;
+        // It is listed first, since the run may be interrupted while the launch is under way.
+        let entry = Entry::new(step, desk);
+        register.add(&id, entry.clone());
+        let answer = launch(desk, order).await;
+        register.remove(id.as_str());
+        let job = match answer? {
+            Answer::Job(job) => *job,
+            Answer::Declined(reason) => return Ok(Reply::Declined(reason)),
+            _ => return Err(misfit().into()),
+        };
+        register.add(&job.id, entry);
+        register.secrets.note_launch(&job);
+        tell(step, &job.id, JobNews::Started { limit: job.status.limit.map(Duration::from_secs) });
+        match limits.poll {
+            Some(interval) => self.join(job, interval).await,
+            // A resumed run gets the answer to its earlier launch, whose id is another too.
+            None => Ok(Reply::Result(results::launched(
+                &job,
+                job.id != id && job.status.name.is_some(),
+            ))),
         }
     }
+
+    async fn join(&self, launched: Job, interval: Duration) -> Result<Reply> {
+        let (Self { step, desk, register }, id) = (self, &launched.id);
+        let answer = follow(step, desk, &launched, interval).await?;
+        register.remove(id.as_str());
+
+        let job = match self.read(id.as_str(), answer).await {
+            Answer::Job(job) => *job,
+            Answer::NotFound { path } => {
+                tell(step, id, JobNews::Failed);
+                return Ok(Reply::Result(results::not_found(id.as_str(), &path)));
+            }
+            _ => return Err(misfit().into()),
+        };
+        // Other runs may be waiting for a named job. One that was cut short is worth a later look.
+        if job.status.state == State::Finished && job.status.name.is_none() {
+            let _ = desk.ask(Operation::Remove { id: id.to_string() }).await;
+            register.secrets.forget(id.as_str());
+        }
+        if job.status.declined {
+            return Ok(Reply::Declined(job.status.reason.unwrap_or_default()));
+        } else if job.status.no_log && !job.status.erased {
+            step.conceal_result();
+        }
+        tell(step, id, if job.status.failed { JobNews::Failed } else { JobNews::Succeeded });
+        Ok(Reply::Result(results::polled(job)))
+    }
+}
+
+pub(crate) fn unprepared(error: impl std::fmt::Display) -> Fault {
+    Fault::broken(format!("cannot prepare the job: {error}"))
 }
 
 fn order(
@@ -93,40 +119,12 @@ async fn launch(desk: &Desk, launch: Launch) -> Result<Answer> {
     }
 }
 
-async fn join(step: &Step, desk: &Desk, launched: Job, interval: Duration) -> Result<Reply> {
-    let id = &launched.id;
-    let answer = follow(step, desk, &launched, interval).await?;
-    step.services.jobs.remove(id.as_str());
-    let secrets = &step.services.jobs.secrets;
-    let job = match secrets.read(step, desk, id.as_str(), answer).await? {
-        Answer::Job(job) => *job,
-        Answer::NotFound { path } => {
-            tell(step, id, JobNews::Failed);
-            return Ok(Reply::Result(results::not_found(id.as_str(), &path)));
-        }
-        _ => return Err(misfit().into()),
-    };
-    // Other runs may be waiting for a named job. One that was cut short is worth a later look.
-    if job.status.state == State::Finished && job.status.name.is_none() {
-        let _ = desk.ask(Operation::Remove { id: id.to_string() }).await;
-        secrets.forget(id.as_str());
-    }
-    if job.status.declined {
-        return Ok(Reply::Declined(job.status.reason.unwrap_or_default()));
-    } else if job.status.no_log && !job.status.erased {
-        step.conceal_result();
-    }
-    tell(step, id, if job.status.failed { JobNews::Failed } else { JobNews::Succeeded });
-    Ok(Reply::Result(results::polled(job)))
-}
-
 /// The first answer that is not "running". A job may take the network down, so a host that has
 /// gone away is waited for until the job's limit.
 async fn follow(step: &Step, desk: &Desk, launched: &Job, interval: Duration) -> Result<Answer> {
     let (id, started) = (&launched.id, Instant::now());
     let limit = launched.status.limit.map(Duration::from_secs);
-    let mut tail =
-        (step.services.events.wants_output() && !step.no_log).then(|| Tail::new(desk, id));
+    let mut tail = (step.events.wants_output() && !step.no_log).then(|| Tail::new(desk, id));
     loop {
         let answer = match &mut tail {
             Some(tail) => wait_and_show(step, desk, id, tail, interval).await,
@@ -159,7 +157,7 @@ async fn wait_and_show(
 ) -> connect::Result<Answer> {
     let show = |stream, bytes: &[u8]| {
         let (site, bytes) = (step.site.clone(), bytes.into());
-        step.services.events.emit(Event::Output { site, stream, bytes });
+        step.events.emit(Event::Output { site, stream, bytes });
     };
     // The job's outcome does not depend on its output, which may fail to come or never pause.
     let started = Instant::now();
@@ -177,16 +175,19 @@ fn hides_values(step: &Step) -> bool {
 }
 
 fn tell(step: &Step, id: &JobId, news: JobNews) {
-    step.services.events.emit(Event::Job { site: step.site.clone(), id: id.to_string(), news });
+    step.events.emit(Event::Job { site: step.site.clone(), id: id.to_string(), news });
 }
 
 /// Waits out a task's `delay`. If `last` is the status of a running job, that job's end cuts it short.
-pub(crate) async fn wait_for_retry(step: &Step, last: &Map, delay: Duration) {
+pub(crate) async fn wait_for_retry(
+    desk: impl FnOnce() -> Option<Desk>,
+    last: &Map,
+    delay: Duration,
+) {
     let whole = sleep(delay);
     let text = |key: &str| last.get(key).and_then(Value::as_str);
-    if short_name(&step.module) == "async_status"
-        && text(JOB_STATE) == Some("running")
-        && let (Some(id), Ok(desk)) = (text(JOB_ID), Desk::of(step))
+    if text(JOB_STATE) == Some("running")
+        && let Some((id, desk)) = text(JOB_ID).zip(desk())
         && let Ok(Ok(_)) = timeout(delay, desk.wait(id, delay)).await
     {
         return;

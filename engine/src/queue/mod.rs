@@ -21,8 +21,7 @@ pub use options::Options;
 use place::{Place, Refusal, Terms};
 use wire::queue::Run;
 
-use crate::actions::{Action, Reach, Step};
-use crate::jobs::text_variable;
+use crate::step::{Step, text_variable};
 
 /// A host that joins late is out of the order that rules out deadlock, so its wait has an end.
 const LATE_PATIENCE: Duration = Duration::from_secs(60);
@@ -82,18 +81,16 @@ impl Queue {
     }
 
     /// Returns once the run holds the host on which this step works, which it mostly does already.
-    pub async fn admit(&self, step: &Step) -> Result<()> {
-        // The queue of a host that is still to come up cannot be asked.
-        let is_harmless =
-            |action: &Action| action.reach != Reach::Host || action.name == "wait_for_connection";
-        if step.action.is_some_and(is_harmless) {
+    pub(crate) async fn admit(
+        &self,
+        connections: &Connections,
+        step: &Step,
+        target: &Target,
+    ) -> Result<()> {
+        if self.holds(&target.machine()) || is_errand_on_controller(connections, step, target)? {
             return Ok(());
         }
-        let target = step.target()?;
-        if self.holds(&target.machine()) || is_errand_on_controller(step, &target)? {
-            return Ok(());
-        }
-        let place = self.place(&step.services.connections, &target, &step.executor_variables()?)?;
+        let place = self.place(connections, target, &step.executor_variables()?)?;
         let terms = self.terms(Some(self.options.timeout.unwrap_or(LATE_PATIENCE)));
         // The login comes first, so that hosts that are down do not each keep the others waiting.
         place.rank().await?;
@@ -145,10 +142,14 @@ impl Queue {
 }
 
 /// Whether the step runs here for another host, by delegation or by its `connection` keyword.
-fn is_errand_on_controller(step: &Step, target: &Target) -> Result<bool> {
+fn is_errand_on_controller(
+    connections: &Connections,
+    step: &Step,
+    target: &Target,
+) -> Result<bool> {
     if !target.is_local() || step.executor() != &step.site.host {
         return Ok(target.is_local());
     }
-    let (connections, variables) = (&step.services.connections, step.executor_variables()?);
+    let variables = step.executor_variables()?;
     Ok(!connections.target(&variables, target.name(), &Keywords::default())?.is_local())
 }

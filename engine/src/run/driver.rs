@@ -19,8 +19,8 @@ use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
 use super::{Playbook, Run, prompts, signals};
-use crate::services::Services;
-use crate::worker::Pool;
+use crate::executor::Means;
+use crate::worker::{Pool, Services};
 
 pub(super) struct Driver {
     run: Run,
@@ -59,24 +59,24 @@ impl Driver {
         if exit != Exit::Success && self.interrupted.is_cancelled() {
             exit = Exit::Interrupted;
         }
+        let (sources, flags) = (self.run.project.inventory_sources(), &self.run.options.connection);
+        let Means { jobs, connections, .. } = &self.services.means;
         if exit == Exit::Interrupted
-            && let Some(text) = self.services.jobs.left_running(&self.run).await
+            && let Some(text) = jobs.left_running(sources, flags.private_key_file.as_deref()).await
         {
             self.emit(Event::Note { verbosity: 0, text });
         }
-        self.services.jobs.secrets.remove_remains(&self.services.connections).await;
-        if let Some(queue) = &self.services.queue {
-            queue.stop_guarding();
-        }
+        self.services.wind_down().await;
         if let Some(Memory { journal, .. }) = &self.memory {
             journal.close(exit, &self.state.recap());
         }
-        self.services.connections.close().await;
+        connections.close().await;
         exit
     }
 
     async fn wait_for_turn(&self) -> Exit {
-        let Services { queue: Some(queue), connections, .. } = &*self.services else {
+        let Services { queue: Some(queue), means: Means { connections, .. }, .. } = &*self.services
+        else {
             return Exit::Success;
         };
         let hosts = self.run.foreseen_hosts(connections);
@@ -124,7 +124,7 @@ impl Driver {
 
     async fn play(&mut self, mut play: Play) -> Result<Ending> {
         self.facts.load(&mut self.state.world);
-        self.services.connections.set_local_folder(&play.variables.folder);
+        self.services.means.connections.set_local_folder(&play.variables.folder);
         let passwords = prompts::enter_play(&mut play, &mut self.state, &self.services.events)?;
         if let Some(memory) = &self.memory {
             memory.journal.note_passwords(passwords);
@@ -232,7 +232,8 @@ impl Driver {
 
     fn emit(&self, event: Event) {
         let events = &self.services.events;
-        self.services
+        self.run
+            .project
             .loader
             .take_warnings()
             .into_iter()

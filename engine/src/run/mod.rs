@@ -34,12 +34,12 @@ use driver::Driver;
 pub use listing::Listing;
 use memory::Memory;
 pub use options::Options;
-pub(crate) use options::TaskDefaults;
 
 use crate::catalog::Catalog;
+use crate::executor::Means;
 use crate::project::Project;
 use crate::queue::Queue;
-use crate::services::Services;
+use crate::worker::Services;
 
 pub struct Run {
     project: Project,
@@ -113,7 +113,7 @@ impl Run {
         };
         let runtime = runtime().map_err(|error| no_runtime(&error))?;
         let inside = runtime.enter();
-        let (settings, loader) = (self.project.settings.clone(), self.project.loader.clone());
+        let settings = self.project.settings.clone();
         let mut journal = self.open_journal(events)?;
         if let Some(journal) = journal.as_mut().filter(|journal| journal.is_resumed()) {
             rehearsal::compare(journal, &mut self, events)?;
@@ -123,23 +123,18 @@ impl Run {
         let memory = journal.map(Memory::new);
         let activity = self.playbooks.iter().map(|playbook| &playbook.name).join(" ");
         let queue = self.options.queue.clone();
-        let services = Services {
-            connections: Connections::new(
-                agent,
-                settings.clone(),
-                self.options.connection.clone(),
-            )?,
-            defaults: self.options.task_defaults(&settings)?,
-            catalog: self.catalog.clone(),
-            events: events.clone(),
-            jobs: Default::default(),
-            queue: queue.map(|options| Queue::new(options, identity, &activity, events.clone())),
-            settings,
-            loader,
-        };
+        let connections =
+            Connections::new(agent, settings.clone(), self.options.connection.clone())?;
         if matches!(self.options.journal, Choice::Resume { .. }) {
-            services.connections.avoid_old_ids();
+            connections.avoid_old_ids();
         }
+        let services = Services {
+            means: Means::new(connections, self.catalog.clone()),
+            defaults: self.options.task_defaults(&settings)?,
+            events: events.clone(),
+
+            queue: queue.map(|options| Queue::new(options, identity, &activity, events.clone())),
+        };
         // As a task, the driver shares a thread with the worker that it has just started.
         let driver = Box::pin(Driver::new(self, Arc::new(services), memory).run());
         let exit = runtime.block_on(runtime.spawn(dsl::template::deadline::over(None, driver)));

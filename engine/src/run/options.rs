@@ -11,6 +11,7 @@ use engine_core::{folders, release};
 use strategy::{Gathering, Rules};
 
 use crate::project::Project;
+use crate::worker::TaskDefaults;
 
 macro_rules! settings {
     ($($name:ident: $variable:literal, $section:literal $key:literal;)+) => {
@@ -54,16 +55,6 @@ pub struct Options {
     pub journal: journal::Choice,
     pub connection: connect::Defaults,
     pub queue: Option<crate::queue::Options>,
-}
-
-/// What holds for a task that does not say otherwise.
-pub(crate) struct TaskDefaults {
-    pub check_mode: bool,
-    pub diff: bool,
-    pub no_log: bool,
-    pub verbosity: u8,
-    pub poll_seconds: f64,
-    pub timeout_seconds: f64,
 }
 
 impl Options {

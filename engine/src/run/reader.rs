@@ -11,7 +11,7 @@ use engine_core::events::{TaskKind, TaskLabel};
 use engine_core::task::time_limit;
 use strategy::{Command, Heading, Input, Opening, Pace, Read, Reading, Rules, Strategy};
 
-use crate::actions::{self, Reach};
+use crate::actions;
 
 pub(super) struct Reader<'a> {
     pub parser: &'a Parser,
@@ -75,8 +75,7 @@ impl Reader<'_> {
                 Action::Meta(meta) => !meta.is_per_host(),
                 _ => {
                     run_once
-                        || actions::find(&task.action_name)
-                            .is_some_and(|it| it.reach == Reach::Play)
+                        || actions::find(&task.action_name).is_some_and(|it| it.is_for_the_play)
                 }
             };
         let asked = [(Keyword::RunOnce, run_once), (Keyword::AnyErrorsFatal, is_fatal)];

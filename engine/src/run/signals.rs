@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use wire::protocol::Urgency;
 
-use crate::services::Services;
+use crate::worker::Services;
 
 /// A wait for commands is explained once it has lasted this long.
 const NOTICEABLE: Duration = Duration::from_secs(1);
@@ -39,7 +39,7 @@ fn start(services: Weak<Services>, interrupted: CancellationToken) -> io::Result
 }
 
 async fn respond(mut signals: Signals, services: &Weak<Services>, interrupted: &CancellationToken) {
-    let interrupt = |urgency| services.upgrade().map(|it| it.connections.interrupt(urgency));
+    let interrupt = |urgency| services.upgrade().map(|it| it.means.connections.interrupt(urgency));
     signals.next().await;
     // The hosts hear of it before any task is cancelled.
     let stopped = interrupt(Urgency::Gentle);

@@ -8,7 +8,7 @@ use strategy::RunState;
 
 use super::Run;
 use super::plan::plan;
-use crate::actions::connection_keywords;
+use crate::step::connection_keywords;
 
 impl Run {
     /// Those of all plays, with their variables. What cannot be worked out yet is left out: such a

@@ -19,19 +19,25 @@ use engine_core::{Effect, Fault, Result};
 use super::host_result;
 use super::prepare::Pass;
 use super::verdict::{Verdict, censor};
-use crate::actions::{Reach, Step};
+use crate::actions::{self, Action, Run};
+use crate::executor::Executor;
 use crate::jobs::wait_for_retry;
+use crate::step::Step;
 
-pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> {
+pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<Verdict> {
+    let (step, action) = (&host.step, actions::on(host.route()));
     let retries = retries(pass, step)?;
-    if let Some(queue) = &step.services.queue {
-        Box::pin(queue.admit(step)).await?;
+    // The queue of a host that is still to come up cannot be asked.
+    if let Some(queue) = &pass.services.queue
+        && action.is_none_or(|it| it.reaches_host() && it.name != "wait_for_connection")
+    {
+        Box::pin(queue.admit(&pass.services.means.connections, step, &host.target()?)).await?;
     }
     let mut attempt = 0;
     loop {
         deadline::check_interruption()?;
         attempt += 1;
-        let mut verdict = match within_timeout(pass, step).await? {
+        let mut verdict = match within_timeout(pass, host, action).await? {
             Ok(verdict) if verdict.is("unreachable") => return Ok(verdict),
             Ok(verdict) => verdict,
             Err(limit) => return Ok(timed_out(step, limit)),
@@ -52,11 +58,12 @@ pub(super) async fn until_done(pass: &Pass<'_>, step: &Step) -> Result<Verdict> 
         let is_hidden = step.no_log || verdict.notes.concealed;
         let shown = if is_hidden { censor(&verdict.result) } else { verdict.result.clone() };
         let (site, retries_left) = (step.site.clone(), retries - attempt + 1);
-        step.services.events.emit(Event::Retrying { site, retries_left, result: Arc::new(shown) });
+        step.events.emit(Event::Retrying { site, retries_left, result: Arc::new(shown) });
         let delay = pass.number(Keyword::Delay)?.unwrap_or(5.0);
         let delay =
             if delay < 0.0 { Duration::from_secs(1) } else { seconds(delay).unwrap_or_default() };
-        Box::pin(wait_for_retry(step, &verdict.result, delay)).await;
+        let desk = || action.filter(|it| it.name == "async_status").and_then(|_| host.desk().ok());
+        Box::pin(wait_for_retry(desk, &verdict.result, delay)).await;
     }
 }
 
@@ -69,7 +76,7 @@ fn retries(pass: &Pass<'_>, step: &Step) -> Result<u64> {
         let warning = Diagnostic::new(
             "With 'retries: 0' the task runs once, and its 'until' is not checked.",
         );
-        step.services.events.emit(Event::Warning(warning.at(&step.task.span)));
+        step.events.emit(Event::Warning(warning.at(&step.task.span)));
     }
     Ok(retries)
 }
@@ -77,12 +84,13 @@ fn retries(pass: &Pass<'_>, step: &Step) -> Result<u64> {
 /// One run of the action, or the `timeout` that stopped it.
 async fn within_timeout(
     pass: &Pass<'_>,
-    step: &Step,
+    host: &Executor<'_>,
+    action: Option<&Action>,
 ) -> Result<std::result::Result<Verdict, Duration>> {
     let period =
-        pass.number(Keyword::Timeout)?.unwrap_or(step.services.defaults.timeout_seconds).trunc();
+        pass.number(Keyword::Timeout)?.unwrap_or(pass.services.defaults.timeout_seconds).trunc();
     let execution = pin!(async {
-        match (execute(step).await, deadline::missed()) {
+        match (execute(host, action).await, deadline::missed()) {
             (Ok(verdict), _) if !verdict.is("failed") => Ok(Ok(verdict)),
             (_, Some(limit)) => Ok(Err(limit)),
             (ended, None) => ended.map(Ok),
@@ -90,27 +98,28 @@ async fn within_timeout(
     });
     let execution = deadline::over(seconds(period), execution);
     // A job has a limit of its own, and is launched at once.
-    match seconds(period).filter(|_| step.job.is_none()) {
+    match seconds(period).filter(|_| host.step.job.is_none()) {
         None => execution.await,
         Some(limit) => tokio::time::timeout(limit, execution).await.unwrap_or(Ok(Err(limit))),
     }
 }
 
-async fn execute(step: &Step) -> Result<Verdict> {
-    let action = step.action;
+async fn execute(host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict> {
+    let step = &host.step;
     let ended = match action {
         Some(action) if step.job.is_some() && !action.supports_async => {
             Err(Fault::failed(format!("This action ({}) does not support async.", action.name)))
         }
-        Some(action) => (action.run)(step).await,
-        None => Box::pin(step.run_routed()).await,
+        Some(Action { run: Run::OnController(run), .. }) => run(step).await,
+        Some(Action { run: Run::OnHost(run), .. }) => run(step, host).await,
+        None => Box::pin(host.run_routed()).await,
     };
     let result = match ended {
         Err(fault @ Fault::Failed { .. }) => fault.into_result(),
         other => other?,
     };
     let mut verdict = Verdict { notes: step.take_notes(), ..Verdict::new(result) };
-    if action.is_none_or(|action| action.reach == Reach::Host) {
+    if action.is_none_or(Action::reaches_host) {
         host_result::read(step, &mut verdict);
     }
     verdict.result.entry("failed".into()).or_insert(false.into());
@@ -195,9 +204,9 @@ pub(super) fn include(step: &Step) -> Verdict {
     verdict
 }
 
-pub(super) async fn meta(step: &Step, meta: Meta) -> Result<Verdict> {
+pub(super) async fn meta(host: &Executor<'_>, meta: Meta) -> Result<Verdict> {
     if meta == Meta::ResetConnection {
-        step.services.connections.reset(&step.target()?).await;
+        host.reset().await?;
     }
     let mut verdict = Verdict::new(map! { "changed" => false });
     verdict.notes.effects.push(Effect::Meta(meta));

@@ -6,7 +6,7 @@ use dsl::value::{Map, Value};
 use engine_core::Effect;
 
 use super::verdict::Verdict;
-use crate::actions::Step;
+use crate::step::Step;
 
 pub(super) fn read(step: &Step, verdict: &mut Verdict) {
     let (result, effects) = (&mut verdict.result, &mut verdict.notes.effects);

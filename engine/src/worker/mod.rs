@@ -10,24 +10,22 @@ mod looping;
 mod pipeline;
 mod pool;
 mod prepare;
+mod services;
 mod verdict;
 
 use std::pin::pin;
-use std::sync::Arc;
 
 use dsl::template::deadline;
 use dsl::value::Map;
 use engine_core::events::Part;
 use engine_core::{Dispatch, Outcome};
 
-pub(crate) use arguments::module_defaults;
 pub(crate) use pool::Pool;
 use prepare::Pass;
+pub(crate) use services::{Services, TaskDefaults};
 use verdict::Verdict;
 
-use crate::services::Services;
-
-async fn work(services: &Arc<Services>, dispatch: &Dispatch) -> Outcome {
+async fn work(services: &Services, dispatch: &Dispatch) -> Outcome {
     let verdict = match Pass::new(services, dispatch, dispatch.world.clone(), Map::default()) {
         Err(fault) => Verdict::unprepared(dispatch, fault),
         Ok(pass) => match &dispatch.task.looping {

@@ -20,9 +20,11 @@ use wire::module::Reply;
 
 use super::prepare::Pass;
 use super::verdict::Verdict;
-use crate::actions::{Lane, Step, connection_keywords};
+use crate::actions;
 use crate::bridge::Route;
+use crate::executor::{Executor, Lane};
 use crate::lookups::resolve;
+use crate::step::connection_keywords;
 
 /// Bounds the memory that rendered items hold.
 const MAX_ITEMS: usize = 128;
@@ -50,11 +52,11 @@ enum Item<'a> {
 pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
     use Keyword::{Async, DelegateTo, Retries, Timeout, Until};
     let task = &pass.dispatch.task;
-    let is_one_call = |name: &str| match crate::actions::find(name) {
+    let is_one_call = |name: &str| match actions::find(name) {
         Some(action) => matches!(action.name, "copy" | "template"),
         None => !RETURN_FACTS.contains(&short_name(name)),
     };
-    let route = || pass.services.catalog.route(&task.action_name, &task.scope.collections());
+    let route = || pass.services.means.catalog.route(&task.action_name, &task.scope.collections());
     matches!(task.action, model::Action::Module)
         && ![Async, DelegateTo, Retries, Timeout, Until]
             .into_iter()
@@ -68,7 +70,7 @@ pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
 /// On the controller itself, an item may read the file that the one before it writes.
 fn is_remote(pass: &Pass<'_>) -> bool {
     let (Dispatch { task, site, host, play, world }, connections) =
-        (pass.dispatch, &pass.services.connections);
+        (pass.dispatch, &pass.services.means.connections);
     let target = || {
         let keywords = connection_keywords(task.keywords(), &pass.renderer).ok()?;
         connections
@@ -152,8 +154,9 @@ fn is_settled(reads: &Reads, dispatch: &Dispatch, written: &[PathBuf]) -> bool {
 
 /// Where among the controller's files an item may write, since its host may be the controller
 /// under another name, or share a disk with it. Only `copy` and `template` say where.
-fn place_written(step: &Step) -> PathBuf {
-    let is_bounded = step.action.is_some() && step.given("validate").is_none();
+fn place_written(host: &Executor) -> PathBuf {
+    let step = &host.step;
+    let is_bounded = actions::on(host.route()).is_some() && step.given("validate").is_none();
     let dest = step.text("dest").filter(|dest| dest.starts_with('/') && !dest.contains('$'));
     resolve(&pycompat::codec::to_path(dest.as_deref().filter(|_| is_bounded).unwrap_or("/")))
 }
@@ -172,14 +175,14 @@ impl Filling {
         if let Some(skipped) = pass.skipped()? {
             return Ok(Item::Ended(Box::new(Ok(skipped))));
         }
-        let mut step = pass.step()?;
-        let session = step.session()?;
+        let host = pass.executor()?;
+        let session = host.session()?;
         if !self.session.get_or_insert_with(|| session.clone()).is_same(&session) {
             return Err(Fault::broken("the item runs as another user"));
         }
-        let ((lane, call, reply), place) = (Lane::new(), place_written(&step));
-        step.lane = Some(lane).into();
-        let mut action: BoxFuture<'a, _> = Box::pin(async move { pass.carry_out(step).await });
+        let ((lane, call, reply), place) = (Lane::new(), place_written(&host));
+        let mut action: BoxFuture<'a, _> =
+            Box::pin(async move { pass.carry_out(host.through(lane)).await });
         Ok(tokio::select! {
             biased;
             verdict = &mut action => Item::Ended(Box::new(verdict)),

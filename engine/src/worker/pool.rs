@@ -16,8 +16,7 @@ use tokio::task::JoinSet;
 
 use super::prepare::Pass;
 use super::verdict::Verdict;
-use super::work;
-use crate::services::Services;
+use super::{Services, work};
 
 type Answer = (HostId, Outcome);
 

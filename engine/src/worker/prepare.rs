@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::pin::pin;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use dsl::map;
@@ -16,14 +16,14 @@ use engine_core::task::{seconds, time_limit};
 use engine_core::{Dispatch, Effect, Fault, Result};
 
 use super::verdict::Verdict;
-use super::{arguments, attempt};
-use crate::actions::{self, Delegate, JobLimits, Step};
-use crate::bridge::Route;
-use crate::services::Services;
+use super::{Services, arguments, attempt};
+use crate::actions;
+use crate::executor::Executor;
+use crate::step::{Delegate, JobLimits, Step, warn_of_delimiters};
 
 /// A task with its variables, those of one loop item among them.
 pub(super) struct Pass<'a> {
-    pub services: &'a Arc<Services>,
+    pub services: &'a Services,
     pub dispatch: &'a Dispatch,
     /// With what earlier items have set.
     pub world: World,
@@ -36,7 +36,7 @@ pub(super) struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     pub fn new(
-        services: &'a Arc<Services>,
+        services: &'a Services,
         dispatch: &'a Dispatch,
         world: World,
         loop_variables: Map,
@@ -52,7 +52,7 @@ impl<'a> Pass<'a> {
 
     fn for_delegate(
         delegate: Option<Delegate>,
-        services: &'a Arc<Services>,
+        services: &'a Services,
         dispatch: &'a Dispatch,
         world: World,
         loop_variables: Map,
@@ -110,7 +110,7 @@ impl<'a> Pass<'a> {
         let pass = delegated.as_ref().unwrap_or(self);
         match pass.skipped()? {
             Some(skipped) => Ok(skipped),
-            None => pass.carry_out(pass.step()?).await,
+            None => pass.carry_out(pass.executor()?).await,
         }
     }
 
@@ -144,13 +144,15 @@ impl<'a> Pass<'a> {
                 "false_condition" => condition.value.with_trust(Trust::Data),
             })
         };
-        if self.services.settings.compat() == Compat::V2_18 && !self.is_concealed() {
-            task.keywords().all(Keyword::When).for_each(|it| self.services.warn_of_delimiters(it));
+        if self.renderer.settings().compat() == Compat::V2_18 && !self.is_concealed() {
+            task.keywords()
+                .all(Keyword::When)
+                .for_each(|it| warn_of_delimiters(self.renderer.loader(), it));
         }
         Ok(task.keywords().first_false(Keyword::When, &self.renderer)?.map(skipped))
     }
 
-    pub fn step(&self) -> Result<Step> {
+    pub fn executor(&self) -> Result<Executor<'a>> {
         let (Dispatch { task, site, host, play, .. }, renderer) = (self.dispatch, &self.renderer);
         let defaults = &self.services.defaults;
         let module = match task.action_name.is_template() {
@@ -166,14 +168,14 @@ impl<'a> Pass<'a> {
         }
         let route = self
             .services
+            .means
             .catalog
             .route(&module, &task.scope.collections())
             .map_err(Fault::broken)?;
-        let action = if let Route::Native(name) = &route { actions::find(name) } else { None };
+        let action = actions::on(&route);
         let verbatim =
             if is_module { action.map_or(&[][..], |action| action.verbatim) } else { &["apply"] };
-        Ok(Step {
-            services: self.services.clone(),
+        let step = Step {
             task: task.clone(),
             site: site.clone(),
             host: *host,
@@ -182,7 +184,13 @@ impl<'a> Pass<'a> {
             loop_variables: self.loop_variables.clone(),
             renderer: renderer.clone(),
             delegate: self.delegate.clone(),
-            args: arguments::render(task, &module, verbatim, &self.services.catalog, renderer)?,
+            args: arguments::render(
+                task,
+                &module,
+                verbatim,
+                &self.services.means.catalog,
+                renderer,
+            )?,
             environment: if is_module {
                 arguments::environment(task, renderer)?
             } else {
@@ -191,24 +199,26 @@ impl<'a> Pass<'a> {
             check_mode: self.flag(Keyword::CheckMode)?.unwrap_or(defaults.check_mode),
             diff: self.flag(Keyword::Diff)?.unwrap_or(defaults.diff),
             no_log: self.flag(Keyword::NoLog)?.unwrap_or(defaults.no_log),
+            verbosity: defaults.verbosity,
             job: self.job()?,
+            events: self.services.events.clone(),
             notes: Mutex::default(),
-            lane: Mutex::default(),
+
             executor_variables: OnceLock::new(),
-            target: OnceLock::new(),
+
             module,
-            route,
-            action,
-        })
+        };
+        Ok(Executor::new(&self.services.means, step, route, action.is_some()))
     }
 
-    pub async fn carry_out(&self, step: Step) -> Result<Verdict> {
+    pub async fn carry_out(&self, host: Executor<'_>) -> Result<Verdict> {
+        let step = &host.step;
         let mut verdict = match &step.task.action {
             model::Action::Module => {
-                attempt::until_done(self, &step).await.unwrap_or_else(Verdict::of_fault)
+                attempt::until_done(self, &host).await.unwrap_or_else(Verdict::of_fault)
             }
-            model::Action::Include(_) => attempt::include(&step),
-            model::Action::Meta(meta) => attempt::meta(&step, *meta).await?,
+            model::Action::Include(_) => attempt::include(step),
+            model::Action::Meta(meta) => attempt::meta(&host, *meta).await?,
         };
         verdict.delegate = step.delegate_label();
         if let Some(delegate) = &step.delegate
@@ -240,7 +250,7 @@ impl<'a> Pass<'a> {
         if verdict.is("failed") || verdict.is("unreachable") {
             verdict.on_failure = consequence(Keyword::IgnoreErrors);
             verdict.on_unreachable = consequence(Keyword::IgnoreUnreachable);
-            verdict.word_failure_as(self.services.settings.compat());
+            verdict.word_failure_as(self.renderer.settings().compat());
         }
         verdict.notes.concealed |= self.is_concealed();
         verdict

@@ -12,7 +12,7 @@ use dsl::value::{Map, Text, Value};
 use engine_core::events::{Consequence, Part, Report, Site, Status};
 use engine_core::{Dispatch, Effect, Fault, Outcome};
 
-use crate::actions::Notes;
+use crate::step::Notes;
 
 const CENSORED: &str =
     "the output has been hidden due to the fact that 'no_log: true' was specified for this result";

@@ -1,17 +1,12 @@
 //! The actions that run commands and reach jobs.
 
-mod async_status;
-mod library;
 mod raw;
 mod script;
 
-pub(crate) use async_status::job_status;
-pub(crate) use library::run_library_module;
-
-use super::Action;
+use super::{Action, Run};
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::new("async_status", |step| Box::pin(async_status::run(step))),
-    Action::new("raw", |step| Box::pin(raw::run(step))),
-    Action::new("script", |step| Box::pin(script::run(step))),
+    Action::new("async_status", Run::OnHost(|step, host| Box::pin(host.job_status(&step.args)))),
+    on_host!("raw", raw::run),
+    on_host!("script", script::run),
 ];

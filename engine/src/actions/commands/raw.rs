@@ -7,9 +7,10 @@ use engine_core::{Fault, Result};
 use pycompat::codec::from_vec;
 use wire::output::WRITER_CUT_OFF;
 
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
-pub(super) async fn run(step: &Step) -> Result<Map> {
+pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     if !step.environment.is_empty() {
         step.warn("raw module does not support the environment keyword");
     }
@@ -19,8 +20,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     let command =
         step.text(FREE_FORM).ok_or_else(|| Fault::failed("raw needs a command to run"))?;
     let executable = step.text("executable").filter(|executable| !executable.is_empty());
-    let output =
-        step.services.connections.raw(&step.target()?, &command, executable.as_deref()).await?;
+    let output = host.raw(&command, executable.as_deref()).await?;
 
     let mut result = map! {
         "rc" => output.status,

@@ -8,7 +8,8 @@ use pycompat::shlex;
 use wire::arguments;
 use wire::arguments::Rule;
 
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
 const SOURCES: &[&str] = &["_raw_params", "cmd"];
 
@@ -24,7 +25,7 @@ arguments! {
     rules: [Rule::Exclusive(SOURCES), Rule::OneOf(SOURCES)]
 }
 
-pub(super) async fn run(step: &Step) -> Result<Map> {
+pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let Arguments { _raw_params, cmd, chdir, creates, executable, removes } = step.parse_args()?;
     let line = _raw_params.or(cmd).unwrap_or_default();
     let (name, rest) = first_word(line.trim())?;
@@ -36,12 +37,12 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
         "executable" => text(executable),
         "removes" => text(removes),
     };
-    let mut call = Call::new(step.invocation("script", &args));
+    let mut call = Call::new(host.invocation("script", &args));
     let found = step.find_file("files", &name).and_then(|path| Ok(step.loader().bytes(&path)?));
     let missing = found.map(|script| call.attach(&name, &Source::bytes(script))).err();
     // `creates` and `removes` come first, so a script that need not run need not exist.
     call.invocation.check_mode |= missing.is_some();
-    let mut result = step.call(call).await?;
+    let mut result = host.call(call).await?;
     let was_spared =
         result.get("msg").and_then(Value::as_str).is_some_and(|it| it.ends_with(" option"));
     result.shift_remove("invocation");

@@ -7,7 +7,7 @@ use engine_core::{Fault, Result};
 use itertools::Itertools;
 use wire::arguments::{Kind, Relation, coerce};
 
-use crate::actions::Step;
+use crate::step::Step;
 
 pub fn run(step: &Step) -> Result<Map> {
     let map_argument = |name: &str| match step.args.get(name) {

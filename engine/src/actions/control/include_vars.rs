@@ -13,7 +13,7 @@ use pycompat::regex::Regex;
 use walkdir::WalkDir;
 use wire::{arguments, choices};
 
-use crate::actions::Step;
+use crate::step::Step;
 
 const FOLDER_OPTIONS: &[&str] =
     &["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];

@@ -7,7 +7,7 @@ use engine_core::{Effect, Fault, NewHost, Result};
 use itertools::Itertools;
 
 use super::messages::refuse_unknown;
-use crate::actions::Step;
+use crate::step::Step;
 
 const NAME: [&str; 3] = ["name", "hostname", "host"];
 const GROUPS: [&str; 3] = ["groupname", "groups", "group"];

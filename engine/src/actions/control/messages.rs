@@ -9,7 +9,7 @@ use dsl::value::{Map, Text, Trust, Value};
 use engine_core::events::Detail;
 use engine_core::{Fault, Result};
 
-use crate::actions::Step;
+use crate::step::{Step, warn_of_delimiters};
 
 pub fn debug(step: &Step) -> Result<Map> {
     refuse_unknown(step, &["msg", "var", "verbosity"])?;
@@ -20,7 +20,7 @@ pub fn debug(step: &Step) -> Result<Map> {
         step.given("verbosity").map_or(Some(0), |level| level.to_string().parse::<i64>().ok());
     let threshold =
         threshold.ok_or_else(|| Fault::failed("argument 'verbosity' must be an int"))?;
-    if threshold > step.verbosity().into() {
+    if threshold > step.verbosity.into() {
         return Ok(map! { "skipped" => true, "skipped_reason" => "Verbosity threshold not met." });
     }
     step.set_detail(Detail::Always);
@@ -81,7 +81,7 @@ pub fn assert(step: &Step) -> Result<Map> {
     for condition in that.spread() {
         let written = Written { value: condition.clone(), span: step.task.span.clone() };
         if step.settings().compat() == Compat::V2_18 && !step.no_log {
-            step.services.warn_of_delimiters(&written);
+            warn_of_delimiters(step.loader(), &written);
         }
         if !written.holds(&step.renderer)? {
             let assertion = condition.with_trust(Trust::Data);

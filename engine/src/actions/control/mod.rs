@@ -9,11 +9,11 @@ mod variables;
 
 use std::future::ready;
 
-use super::{Action, Reach};
+use super::{Action, Run};
 
 macro_rules! immediate {
     ($name:literal, $run:path) => {
-        Action::new($name, |step| Box::pin(ready($run(step)))).reaching(Reach::Controller)
+        Action::new($name, Run::OnController(|step| Box::pin(ready($run(step)))))
     };
 }
 
@@ -25,7 +25,7 @@ pub(super) const ACTIONS: &[Action] = &[
     immediate!("include_vars", include_vars::run),
     immediate!("set_stats", variables::set_stats),
     immediate!("group_by", inventory::group_by),
-    immediate!("add_host", inventory::add_host).reaching(Reach::Play),
+    immediate!("add_host", inventory::add_host).for_the_play(),
     immediate!("validate_argument_spec", argument_spec::run),
-    Action::new("pause", |step| Box::pin(pause::run(step))).reaching(Reach::Play),
+    Action::new("pause", Run::OnController(|step| Box::pin(pause::run(step)))).for_the_play(),
 ];

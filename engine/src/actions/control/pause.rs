@@ -11,7 +11,7 @@ use engine_core::{Fault, Result};
 use wire::arguments;
 use wire::arguments::Rule;
 
-use crate::actions::Step;
+use crate::step::Step;
 
 arguments! {
     struct Pause {
@@ -45,7 +45,7 @@ pub async fn run(step: &Step) -> Result<Map> {
 }
 
 async fn wait(step: &Step, pause: &Pause, seconds: u64) {
-    let events = &step.services.events;
+    let events = &step.events;
     events.note(0, format!("Pausing for {seconds} seconds{}", echo_note(pause)));
     if pause.prompt.is_some() {
         events.note(0, question(step, pause));
@@ -61,7 +61,7 @@ fn can_ask() -> bool {
 }
 
 async fn ask(step: &Step, pause: &Pause) -> Result<String> {
-    let (events, question) = (step.services.events.clone(), question(step, pause) + "\n");
+    let (events, question) = (step.events.clone(), question(step, pause) + "\n");
     let echo = if pause.echo { Echo::On } else { Echo::Off };
     if !pause.echo {
         note_typed_password();

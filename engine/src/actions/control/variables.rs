@@ -7,7 +7,7 @@ use dsl::variables::{Provenance, check_name};
 use engine_core::{Effect, Fault, Result};
 
 use super::messages::refuse_unknown;
-use crate::actions::Step;
+use crate::step::Step;
 
 const NATIVE_TYPES: Setting =
     Setting { env: &["ANSIBLE_JINJA2_NATIVE"], ini: &[("defaults", "jinja2_native")] };

@@ -10,11 +10,12 @@ use machine::fragments::Fragments;
 use wire::module::Stop;
 
 use super::source_and_destination;
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
-pub(super) async fn run(step: &Step) -> Result<Map> {
+pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let (name, _) = source_and_destination(step)?;
-    let mut call = Call::new(step.invocation("assemble", &step.args));
+    let mut call = Call::new(host.invocation("assemble", &step.args));
     if !step.flag_or("remote_src", true) {
         let mut options = Value::map_to_json(&step.args);
         options.retain(|name, _| ["delimiter", "regexp", "ignore_hidden"].contains(&name.as_str()));
@@ -33,5 +34,5 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
         };
         call.attach(&name, &Source::bytes(fragments.join(&step.find_file("files", &name)?, read)?));
     }
-    step.call(call).await
+    host.call(call).await
 }

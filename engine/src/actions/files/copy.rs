@@ -15,7 +15,8 @@ use wire::upload::{Layout, Upload};
 
 use super::source;
 use super::tree::Tree;
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
 /// The arguments that only the controller acts on. `content` may be a secret, and is never echoed.
 const OWN_ARGUMENTS: [&str; 3] = ["src", "content", "decrypt"];
@@ -36,7 +37,7 @@ impl Parcel {
     }
 }
 
-pub(super) async fn run(step: &Step) -> Result<Map> {
+pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let content = step.given("content");
     let name = step.text("src").filter(|name| !name.is_empty());
     let dest = step.text("dest").unwrap_or_default();
@@ -49,14 +50,14 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
         }
         (None, Some(content)) => {
             let parcel = Parcel { name: "content".into(), source: bytes_of(content)?, mode: 0o600 };
-            send(step, &[], "content".into(), Layout::Content, vec![parcel]).await
+            send(step, host, &[], "content".into(), Layout::Content, vec![parcel]).await
         }
         (Some(_), None) if step.flag_or("remote_src", false) => {
             let mut args = step.args.clone();
             args.retain(|name, _| !matches!(name.as_str(), Some("content" | "decrypt")));
-            step.call(Call::new(step.invocation("copy", &args))).await
+            host.call(Call::new(host.invocation("copy", &args))).await
         }
-        (Some(name), None) => send_path(step, &name).await,
+        (Some(name), None) => send_path(step, host, &name).await,
     }
 }
 
@@ -68,11 +69,11 @@ fn bytes_of(content: &Value) -> Result<Source> {
     Ok(Source::bytes(&*codec::to_bytes(&text)))
 }
 
-async fn send_path(step: &Step, name: &str) -> Result<Map> {
+async fn send_path(step: &Step, host: &Executor<'_>, name: &str) -> Result<Map> {
     let path = step.find_file("files", name)?;
     if !path.is_dir() {
         let parcel = Parcel::like(&path, source(step, &path).await?);
-        return send(step, &[], paths::text(&path), Layout::File, vec![parcel]).await;
+        return send(step, host, &[], paths::text(&path), Layout::File, vec![parcel]).await;
     }
     // As with rsync, a final slash means what the folder holds, and not the folder.
     let is_contents = name.ends_with('/') || name.ends_with("/.") || name == ".";
@@ -85,12 +86,13 @@ async fn send_path(step: &Step, name: &str) -> Result<Map> {
     }
     let origin =
         paths::text(&path).trim_end_matches('/').to_owned() + if is_contents { "/" } else { "" };
-    send(step, &[], origin, Layout::Tree { folders, links }, parcels).await
+    send(step, host, &[], origin, Layout::Tree { folders, links }, parcels).await
 }
 
 /// Runs the `copy` module with the task's arguments, but for those in `withheld`.
 pub(super) async fn send(
     step: &Step,
+    host: &Executor<'_>,
     withheld: &[&str],
     origin: String,
     layout: Layout,
@@ -100,7 +102,7 @@ pub(super) async fn send(
     args.retain(|name, _| {
         !OWN_ARGUMENTS.iter().chain(withheld).any(|own| name.as_str() == Some(own))
     });
-    let mut call = Call::new(step.invocation("copy", &args));
+    let mut call = Call::new(host.invocation("copy", &args));
     let mut dest = step.text("dest").unwrap_or_default();
     if matches!(layout, Layout::Tree { .. }) && !dest.ends_with('/') {
         dest.push('/');
@@ -111,7 +113,7 @@ pub(super) async fn send(
     for Parcel { name, source, .. } in parcels {
         call.attach(name, &source);
     }
-    let mut result = step.call(call).await?;
+    let mut result = host.call(call).await?;
     if !["diff", "failed"].iter().any(|&key| result.contains_key(key)) {
         result.extend(summary);
     }

@@ -18,7 +18,8 @@ use wire::arguments;
 use wire::module::{OrFail, Stop};
 
 use super::source_and_destination;
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
 /// A host may send this much unasked, so that all but large files cost one round trip.
 const UNANNOUNCED: u64 = 16 << 20;
@@ -34,7 +35,7 @@ arguments! {
     }
 }
 
-pub(super) async fn run(step: &Step) -> Result<Map> {
+pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     if step.check_mode {
         let message = "check mode not (yet) supported for this module";
         return Ok(map! { "skipped" => true, "changed" => false, "msg" => message });
@@ -48,7 +49,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
         }
     }
     let options: Fetch = step.parse_args()?;
-    let source = expand(step, &options.src).await?;
+    let source = expand(host, &options.src).await?;
     let dest = options.destination(step, &source)?;
     if dest.is_dir() {
         return Err(Fault::failed(format!(
@@ -61,7 +62,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     let doing = || format!("Could not write {}", dest.display());
     let spool = spool_for(&dest).or_fail(doing)?;
     let sink = Arc::new(spool.reopen().or_fail(doing)?);
-    let reply = receive(step, &options.src, known.as_ref(), sink).await?;
+    let reply = receive(host, &options.src, known.as_ref(), sink).await?;
     let field = |key| reply.get(key).cloned().unwrap_or_default();
     match known {
         _ if field("missing").is_truthy() && !options.fail_on_missing => {
@@ -77,7 +78,7 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
 
 /// The host must announce the size of a large file. It has to fit, and no more is taken.
 async fn receive(
-    step: &Step,
+    host: &Executor<'_>,
     source: &str,
     known: Option<&Sums>,
     sink: Arc<File>,
@@ -90,7 +91,7 @@ async fn receive(
             "_limit" => limit,
             "_limit_is_a_guess" => announced.is_none(),
         };
-        step.call(Call::new(step.invocation("fetch", &args)).fetching_into(sink.clone(), limit))
+        host.call(Call::new(host.invocation("fetch", &args)).fetching_into(sink.clone(), limit))
     };
     let reply = ask(None).await?;
     let Some(size) = reply.get("size").and_then(|size| u64::try_from(size.as_int()?).ok()) else {
@@ -105,12 +106,12 @@ async fn receive(
 }
 
 /// The path with `~` and `$NAME` as the host understands them.
-async fn expand(step: &Step, source: &str) -> Result<String> {
+async fn expand(host: &Executor<'_>, source: &str) -> Result<String> {
     if !source.starts_with('~') && !source.contains('$') {
         return Ok(source.into());
     }
     let args = map! { "src" => source, "_only_expand" => true };
-    let reply = Value::from(step.call(Call::new(step.invocation("fetch", &args))).await?);
+    let reply = Value::from(host.call(Call::new(host.invocation("fetch", &args))).await?);
     // With `..` a host could reach the folder of another.
     let expanded = reply.get("file").and_then(Value::as_str);
     Ok(expanded.filter(|path| !path.split('/').any(|part| part == "..")).unwrap_or(source).into())

@@ -14,16 +14,17 @@ use connect::Source;
 use dsl::loader::unreadable;
 use engine_core::{Fault, Result};
 
-use super::{Action, Step};
+use super::Action;
 use crate::lookups::is_in_vault;
+use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::new("assemble", |step| Box::pin(assemble::run(step))),
-    Action::new("copy", |step| Box::pin(copy::run(step))),
-    Action::new("fetch", |step| Box::pin(fetch::run(step))),
-    Action::new("template", |step| Box::pin(template::run(step))),
-    Action::new("unarchive", |step| Box::pin(unarchive::run(step))),
-    Action::new("uri", |step| Box::pin(uri::run(step))).with_async(),
+    on_host!("assemble", assemble::run),
+    on_host!("copy", copy::run),
+    on_host!("fetch", fetch::run),
+    on_host!("template", template::run),
+    on_host!("unarchive", unarchive::run),
+    on_host!("uri", uri::run).with_async(),
 ];
 
 fn source_and_destination(step: &Step) -> Result<(String, String)> {

@@ -10,8 +10,9 @@ use wire::upload::Layout;
 
 use super::copy::{Parcel, send};
 use super::source_and_destination;
-use crate::actions::Step;
+use crate::executor::Executor;
 use crate::lookups::TemplateFile;
+use crate::step::Step;
 
 const OWN_ARGUMENTS: [&str; 10] = [
     "block_start_string",
@@ -26,7 +27,7 @@ const OWN_ARGUMENTS: [&str; 10] = [
     "output_encoding",
 ];
 
-pub(super) async fn run(step: &Step) -> Result<Map> {
+pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     if step.text("state").is_some() {
         return Err(Fault::failed("'state' cannot be specified on a template"));
     }
@@ -42,5 +43,5 @@ pub(super) async fn run(step: &Step) -> Result<Map> {
     };
     let parcel =
         Parcel::like(&path, Source::bytes(codec.encode(&rendered).map_err(Fault::failed)?));
-    send(step, &OWN_ARGUMENTS, paths::text(&path), Layout::File, vec![parcel]).await
+    send(step, host, &OWN_ARGUMENTS, paths::text(&path), Layout::File, vec![parcel]).await
 }

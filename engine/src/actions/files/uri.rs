@@ -6,23 +6,24 @@ use dsl::value::{Map, Value};
 use engine_core::Result;
 
 use super::source;
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
-pub(super) async fn run(step: &Step) -> Result<Map> {
+pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     if step.check_mode {
         let message = "This action (uri) does not support check mode.";
         return Ok(map! { "skipped" => true, "changed" => false, "msg" => message });
     }
     let names = if step.flag_or("remote_src", false) { Vec::new() } else { named_files(step) };
     if names.is_empty() {
-        return step.run_module("uri", &step.args).await;
+        return host.run_module("uri", &step.args).await;
     }
-    let mut call = Call::new(step.invocation("uri", &step.args));
+    let mut call = Call::new(host.invocation("uri", &step.args));
     for name in names {
         let file = source(step, &step.find_file("files", &name)?).await?;
         call.attach(name, &file);
     }
-    step.call(call).await
+    host.call(call).await
 }
 
 fn named_files(step: &Step) -> Vec<String> {

@@ -12,28 +12,29 @@ use futures_util::future::join_all;
 use wire::module::Reply;
 
 use super::with_defaults;
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
 const FACTS_MODULES: Setting =
     Setting { env: &["ANSIBLE_FACTS_MODULES"], ini: &[("defaults", "facts_modules")] };
 const SETUP: &str = "ansible.legacy.setup";
 const ONLY_FOR_SETUP: [&str; 3] = ["filter", "gather_subset", "gather_timeout"];
 
-pub async fn gather(step: &Step) -> Result<Map> {
+pub async fn gather(step: &Step, host: &Executor<'_>) -> Result<Map> {
     step.set_detail(Detail::Never);
     if step.renderer.variable("ansible_network_os")?.is_some_and(|name| name.is_truthy()) {
         let reason = "the facts of a network device are not implemented";
-        return step.settle(Reply::Declined(reason.into())).await;
+        return host.settle(Reply::Declined(reason.into())).await;
     }
     let modules = modules(step)?;
     let parallel = step.args.get("parallel").cloned();
     let parallel = parallel.or(step.renderer.variable("ansible_facts_parallel")?);
     let mut results = Vec::new();
     if parallel.and_then(|flag| flag.to_flag()).unwrap_or(modules.len() > 1) {
-        results = join_all(modules.iter().map(|module| run_in_time(step, module))).await;
+        results = join_all(modules.iter().map(|module| run_in_time(step, host, module))).await;
     } else {
         for module in &modules {
-            results.push(run(step, module).await);
+            results.push(run(step, host, module).await);
         }
     }
     let result = combine(&modules, results.into_iter().collect::<Result<_>>()?)?;
@@ -51,23 +52,23 @@ fn modules(step: &Step) -> Result<Vec<String>> {
     Ok(names.into_iter().map(|name| if name == "smart" { SETUP.into() } else { name }).collect())
 }
 
-async fn run(step: &Step, module: &str) -> Result<Map> {
+async fn run(step: &Step, host: &Executor<'_>, module: &str) -> Result<Map> {
     let mut args = step.args.clone();
     args.retain(|name, value| {
         let name = name.as_str().unwrap_or_default();
         let is_understood = short_name(module) == "setup" || !ONLY_FOR_SETUP.contains(&name);
         is_understood && name != "parallel" && !value.is_null()
     });
-    step.run_module(module, &with_defaults(step, module, args)?).await
+    host.run_module(module, &with_defaults(host, module, args)?).await
 }
 
 /// Only `setup` keeps to `gather_timeout` by itself.
-async fn run_in_time(step: &Step, module: &str) -> Result<Map> {
+async fn run_in_time(step: &Step, host: &Executor<'_>, module: &str) -> Result<Map> {
     let seconds = step.args.get("gather_timeout").and_then(|it| it.to_string().parse().ok());
     let Some(seconds) = seconds.filter(|_| short_name(module) != "setup") else {
-        return run(step, module).await;
+        return run(step, host, module).await;
     };
-    let timed = tokio::time::timeout(Duration::from_secs(seconds), run(step, module)).await;
+    let timed = tokio::time::timeout(Duration::from_secs(seconds), run(step, host, module)).await;
     timed.unwrap_or_else(|_| Ok(map! { "failed" => true, "msg" => "Timeout exceeded" }))
 }
 

@@ -10,19 +10,21 @@ use dsl::value::Map;
 use engine_core::{Fault, Result};
 use wire::arguments::{Field, Spec};
 
-use super::{Action, Step};
+use super::Action;
+use crate::executor::Executor;
+use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::new("gather_facts", |step| Box::pin(facts::gather(step))),
-    Action::new("package", |step| Box::pin(managers::package(step))).with_async(),
-    Action::new("reboot", |step| Box::pin(reboot::run(step))),
-    Action::new("service", |step| Box::pin(managers::service(step))).with_async(),
-    Action::new("wait_for_connection", |step| Box::pin(wait::for_connection(step))),
+    on_host!("gather_facts", facts::gather),
+    on_host!("package", managers::package).with_async(),
+    on_host!("reboot", reboot::run),
+    on_host!("service", managers::service).with_async(),
+    on_host!("wait_for_connection", wait::for_connection),
 ];
 
 /// The arguments for a module that runs in the task's place, over that module's own defaults.
-fn with_defaults(step: &Step, module: &str, args: Map) -> Result<Map> {
-    let mut all = step.module_defaults(module)?;
+fn with_defaults(host: &Executor<'_>, module: &str, args: Map) -> Result<Map> {
+    let mut all = host.module_defaults(module)?;
     all.extend(args);
     Ok(all)
 }

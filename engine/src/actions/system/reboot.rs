@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use connect::{LinkError, RawOutput, Target};
+use connect::RawOutput;
 use dsl::map;
 use dsl::value::Map;
 use engine_core::{Fault, Result};
@@ -11,7 +11,8 @@ use tokio::time::{sleep, timeout};
 use wire::arguments;
 
 use super::wait::Patience;
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
 arguments! {
     struct Reboot {
@@ -27,39 +28,35 @@ arguments! {
     }
 }
 
-struct Host<'a> {
-    step: &'a Step,
-    target: Target,
+struct Rebooter<'a> {
+    host: &'a Executor<'a>,
     task: Reboot,
 }
 
-pub async fn run(step: &Step) -> Result<Map> {
-    let host = Host { step, target: step.target()?, task: super::parse_args(step)? };
+pub async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
+    let (target, rebooter) = (host.target()?, Rebooter { host, task: super::parse_args(step)? });
     let done = |elapsed: u64| map! { "changed" => true, "rebooted" => true, "elapsed" => elapsed };
-    if host.target.is_local() {
+    if target.is_local() {
         let refusal = "Running reboot with local connection would reboot the control node.";
         return Err(Fault::failed(refusal).with("rebooted", false).with("elapsed", 0));
     }
     if step.check_mode {
         return Ok(done(0));
     }
-    let (command, last_boot) = (host.reboot_command().await?, host.boot_time().await?);
+    let (command, last_boot) = (rebooter.reboot_command().await?, rebooter.boot_time().await?);
     let started = Instant::now();
     let with_time = |fault: Fault| fault.with("elapsed", started.elapsed().as_secs());
-    host.go_down(&command).await.map_err(|fault| with_time(fault).with("rebooted", false))?;
-    sleep(Duration::from_secs(host.task.post_reboot_delay.max(0).unsigned_abs())).await;
-    host.come_up(&last_boot).await.map_err(|fault| with_time(fault).with("rebooted", true))?;
+    rebooter.go_down(&command).await.map_err(|fault| with_time(fault).with("rebooted", false))?;
+    sleep(Duration::from_secs(rebooter.task.post_reboot_delay.max(0).unsigned_abs())).await;
+    rebooter.come_up(&last_boot).await.map_err(|fault| with_time(fault).with("rebooted", true))?;
     Ok(done(started.elapsed().as_secs()))
 }
 
-impl Host<'_> {
-    async fn raw(&self, command: &str) -> std::result::Result<RawOutput, LinkError> {
-        self.step.services.connections.raw(&self.target, command, Some("/bin/sh")).await
-    }
-
+impl Rebooter<'_> {
     /// What a command prints, if it succeeds.
     async fn printed(&self, command: &str, otherwise: &str) -> Result<String> {
-        let RawOutput { status, stdout, stderr, .. } = self.raw(command).await?;
+        let RawOutput { status, stdout, stderr, .. } =
+            self.host.raw(command, Some("/bin/sh")).await?;
         let [stdout, stderr] =
             [stdout, stderr].map(|it| String::from_utf8_lossy(&it).trim().to_owned());
         match status {
@@ -119,9 +116,9 @@ impl Host<'_> {
         };
         let works =
             || async { self.printed(&self.task.test_command, "Test failed.").await.map(drop) };
-        let booted = patience.try_on(self.step, &self.target, has_booted).await;
+        let booted = patience.try_on(self.host, has_booted).await;
         booted.map_err(|_| late("last boot time check"))?;
-        let tested = patience.try_on(self.step, &self.target, works).await;
+        let tested = patience.try_on(self.host, works).await;
         tested.map_err(|_| late("post-reboot test command"))
     }
 }

@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use connect::{Call, Target};
+use connect::Call;
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
 use tokio::time::{sleep, timeout};
 use wire::arguments;
 
-use crate::actions::Step;
+use crate::executor::Executor;
+use crate::step::Step;
 
 arguments! {
     struct Wait {
@@ -20,16 +21,18 @@ arguments! {
     }
 }
 
-pub async fn for_connection(step: &Step) -> Result<Map> {
+pub async fn for_connection(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let wait: Wait = super::parse_args(step)?;
     if step.check_mode {
         return Ok(map! { "changed" => false, "skipped" => true });
     }
-    let (started, target) = (Instant::now(), step.target()?);
+    // A mistake in the connection's settings is not waited out.
+    host.target()?;
+    let started = Instant::now();
     sleep(Duration::from_secs(wait.delay)).await;
     let patience =
         Patience { total: wait.timeout, attempt: wait.connect_timeout, pause: wait.sleep };
-    let pinged = patience.try_on(step, &target, || ping(step)).await;
+    let pinged = patience.try_on(host, || ping(host)).await;
     let elapsed = started.elapsed().as_secs();
     match pinged {
         Ok(()) => Ok(map! { "changed" => false, "elapsed" => elapsed }),
@@ -40,8 +43,8 @@ pub async fn for_connection(step: &Step) -> Result<Map> {
     }
 }
 
-async fn ping(step: &Step) -> Result<()> {
-    let result = step.call(Call::new(step.invocation("ping", &Map::default()))).await?;
+async fn ping(host: &Executor<'_>) -> Result<()> {
+    let result = host.call(Call::new(host.invocation("ping", &Map::default()))).await?;
     let answered = result.get("ping").and_then(Value::as_str) == Some("pong");
     if answered { Ok(()) } else { Err(Fault::failed("ping test failed")) }
 }
@@ -59,15 +62,14 @@ impl Patience {
     /// The error is the cause of the last failure.
     pub async fn try_on<F: Future<Output = Result<()>>>(
         &self,
-        step: &Step,
-        target: &Target,
+        host: &Executor<'_>,
         attempt: impl Fn() -> F,
     ) -> std::result::Result<(), String> {
         let started = Instant::now();
         let left = || Duration::from_secs(self.total).saturating_sub(started.elapsed());
         let mut limit = Duration::from_secs(self.attempt.max(1));
         loop {
-            step.services.connections.reset(target).await;
+            let _ = host.reset().await;
             let cause =
                 match timeout(limit.min(left().max(Duration::from_secs(1))), attempt()).await {
                     Ok(Ok(())) => return Ok(()),

@@ -139,7 +139,7 @@ impl Collections {
     }
 
     /// An installation that the bridge can work with, or why `user` cannot run.
-    pub(super) fn ansible_for(&self, user: &str) -> Result<&Installation, String> {
+    pub fn ansible_for(&self, user: &str) -> Result<&Installation, String> {
         let usable = self.installation().and_then(Installation::supported);
         usable.map_err(|why| format!("{user} needs ansible-core, but {why}"))
     }
@@ -155,7 +155,7 @@ impl Collections {
     }
 
     /// The files in the plugin folders of playbooks, roles and settings, best first.
-    pub(super) fn own_files(&self, kind: Kind) -> Arc<[PathBuf]> {
+    pub fn own_files(&self, kind: Kind) -> Arc<[PathBuf]> {
         lock(&self.found).own_files(kind, &self.settings)
     }
 

@@ -10,8 +10,7 @@ use wire::jobs::{Answer, Job, Operation, Printed};
 use wire::output::Stream;
 
 use super::{Errand, Extent, Order, Row, Selection, Sink};
-use crate::jobs::tail::Tail;
-use crate::jobs::{Desk, misfit};
+use crate::jobs::{Desk, Tail, misfit};
 
 /// How long one request waits for news.
 const ROUND: Duration = Duration::from_secs(10);

@@ -6,72 +6,76 @@ use engine_core::{Effect, Fault, Result};
 use futures_util::future::BoxFuture;
 use wire::invocation::Invocation;
 
-use super::module::{Module, Timing};
-use super::{Bridge, Bridged, Route};
-use crate::actions::Step;
+use super::Executor;
+use super::python::{Module, Timing};
+use crate::bridge::{Bridged, Route};
+use crate::step::Step;
 
 type Running<'a> = BoxFuture<'a, Result<Map>>;
 
 const NOT_NATIVE: &str = "it is not native";
 
-impl Bridge {
+impl Executor<'_> {
     /// Runs a task as Ansible would: through its action plugin, if it has one.
-    pub(crate) fn run_task<'a>(&'a self, step: &'a Step, what: &'a Bridged) -> Running<'a> {
-        Box::pin(self.run_whole(step, what, NOT_NATIVE))
+    pub(super) fn run_task<'a>(&'a self, what: &'a Bridged) -> Running<'a> {
+        Box::pin(self.run_whole(what, NOT_NATIVE))
     }
 
     /// Runs a task whose native module has declined it.
-    pub(crate) fn take_over<'a>(&'a self, step: &'a Step, reason: &'a str) -> Running<'a> {
+    pub(super) fn take_over<'a>(&'a self, reason: &'a str) -> Running<'a> {
         Box::pin(async move {
-            let what = self.collections.bridged(&step.route.name(), &[]);
+            let what = self.bridge().collections.bridged(&self.route.name(), &[]);
             let what = what.map_err(|why| Fault::broken(format!("{reason}, and {why}")))?;
-            if let Err(lacks) = self.collections.ansible_for("the task") {
+            if let Err(lacks) = self.bridge().collections.ansible_for("the task") {
                 return Err(Fault::broken(format!("{reason}, so {lacks}")));
             }
-            self.run_whole(step, &what, reason).await
+            self.run_whole(&what, reason).await
         })
     }
 
     /// Runs one module, never its action plugin, for a native action that has chosen it.
-    pub(crate) fn run_for_action<'a>(
+    pub(super) fn run_for_action<'a>(
         &'a self,
-        step: &'a Step,
+
         name: &'a str,
         what: &'a Bridged,
         arguments: &'a Map,
     ) -> Running<'a> {
         Box::pin(async move {
-            announce(step, what, NOT_NATIVE)?;
-            self.run_module(step, module(name, what, arguments)?).await
+            announce(&self.step, what, NOT_NATIVE)?;
+            self.run_python(module(name, what, arguments)?).await
         })
     }
 
     /// Ansible's own module, for a job to fall back on if the native one declines. There is none
     /// without ansible-core here and Python on the host.
-    pub(crate) fn stand_in<'a>(
+    pub(super) fn stand_in<'a>(
         &'a self,
-        step: &'a Step,
+
         native: &'a Invocation,
     ) -> BoxFuture<'a, Option<Invocation>> {
         Box::pin(async move {
-            self.collections.ansible_for("the task").ok()?;
-            let what =
-                self.collections.bridged(&Route::Native(native.module.clone()).name(), &[]).ok()?;
+            self.bridge().collections.ansible_for("the task").ok()?;
+            let what = self
+                .bridge()
+                .collections
+                .bridged(&Route::Native(native.module.clone()).name(), &[])
+                .ok()?;
             let arguments = Value::map_from_json(native.arguments.clone());
             let module = module(&native.module, &what, &arguments).ok()?;
-            let (call, discovered) = self.module_call(step, &module).await.ok()?;
-            if let (Some(path), None) = (discovered, &step.delegate) {
-                step.effect(Effect::Facts(map! { "discovered_interpreter_python" => path }));
+            let (call, discovered) = self.module_call(&module).await.ok()?;
+            if let (Some(path), None) = (discovered, &self.step.delegate) {
+                self.step.effect(Effect::Facts(map! { "discovered_interpreter_python" => path }));
             }
             call.into_self_contained().ok()
         })
     }
 
-    async fn run_whole(&self, step: &Step, what: &Bridged, reason: &str) -> Result<Map> {
-        announce(step, what, reason)?;
+    async fn run_whole(&self, what: &Bridged, reason: &str) -> Result<Map> {
+        announce(&self.step, what, reason)?;
         match &what.action {
-            Some(plugin) => self.run_action(step, plugin).await,
-            None => self.run_module(step, module(&step.module, what, &step.args)?).await,
+            Some(plugin) => self.run_action(plugin).await,
+            None => self.run_python(module(&self.step.module, what, &self.step.args)?).await,
         }
     }
 }
@@ -88,6 +92,6 @@ fn announce(step: &Step, what: &Bridged, reason: &str) -> Result<()> {
     }
     // A module's reason may quote its arguments.
     let reason = if step.no_log && reason != NOT_NATIVE { "(hidden by no_log)" } else { reason };
-    step.services.events.note(1, format!("bridge: {} on {}: {reason}", what.name, step.executor()));
+    step.events.note(1, format!("bridge: {} on {}: {reason}", what.name, step.executor()));
     Ok(())
 }

@@ -10,8 +10,8 @@ use itertools::Itertools;
 use pycompat::{codec, shlex};
 use wire::invocation::{Invocation, LIBRARY_MODULE};
 
-use crate::actions::Step;
-use crate::jobs::text_variable;
+use super::Executor;
+use crate::step::{Step, text_variable};
 
 const JSON_ARGS: &str = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>";
 
@@ -63,11 +63,12 @@ fn needs_ansible(line: &str) -> bool {
 }
 
 /// Runs the module at `path` with these arguments. `None` means that only the bridge can.
-pub(crate) async fn run_library_module(
-    step: &Step,
+pub(super) async fn run_library_module(
+    host: &Executor<'_>,
     path: &Path,
     args: &Map,
 ) -> Result<Option<Map>> {
+    let step = &host.step;
     let mut source = step.loader().bytes(path)?;
     let Some(style) = Style::of(&source) else { return Ok(None) };
     let name = codec::from_os(path.file_stem().unwrap_or_default());
@@ -76,7 +77,7 @@ pub(crate) async fn run_library_module(
         _ => interpreter(step, &name, &source)?,
     };
     let own = map! { "interpreter" => interpreter.into_iter().collect::<Value>() };
-    let mut call = Call::new(step.invocation(LIBRARY_MODULE, &own));
+    let mut call = Call::new(host.invocation(LIBRARY_MODULE, &own));
     let args = with_internal(args, &name, &call.invocation);
     let json = || pycompat::json::dumps(&Value::map_to_json(&args).into());
     let file = match style {
@@ -99,7 +100,7 @@ pub(crate) async fn run_library_module(
     if let Some(file) = file {
         call.attach("args", &Source::bytes(codec::to_bytes(&file).into_owned()));
     }
-    let mut result = step.call(call).await?;
+    let mut result = host.call(call).await?;
     result.shift_remove("invocation");
     Ok(Some(result))
 }

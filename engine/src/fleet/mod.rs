@@ -21,7 +21,7 @@ use selection::Selection;
 use survey::Row;
 pub use survey::Survey;
 
-use super::Desk;
+use crate::jobs::Desk;
 use crate::run::{self, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +102,7 @@ impl Errand<'_> {
         let variables = variables.map_err(|mistake| LinkError::Failed(mistake.message))?;
         let target =
             connections.target(&variables, world.inventory.name(host), &Keywords::default())?;
-        let desk = Desk::new(connections.session(&target), &variables, &project.settings);
+        let desk = Desk::new(connections, target, &variables);
         let mut desk = desk.map_err(|mistake| LinkError::Failed(mistake.message))?;
         if let Some(folder) = self.folder {
             desk.folder = folder.into();

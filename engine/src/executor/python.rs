@@ -1,19 +1,20 @@
 //! Runs one module that is not native on a task's host.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use connect::Call;
+use connect::{Call, Source};
 use dsl::map;
 use dsl::settings::Setting;
 use dsl::template::Renderer;
-use dsl::value::{Map, Value};
+use dsl::value::{Map, Text, Value};
 use engine_core::{Fault, Result, lock};
 use wire::invocation::Invocation;
-use wire::python::Request;
+use wire::python::{Payload, Request};
 
-use super::Bridge;
-use crate::actions::Step;
-use crate::actions::commands::run_library_module;
+use super::Executor;
+use super::library::run_library_module;
 use crate::lookups::blocking;
 
 const REMOTE_TMP: Setting = Setting {
@@ -41,23 +42,36 @@ enum Interpreter {
     JustDiscovered(String),
 }
 
-impl Bridge {
-    pub(super) async fn run_module(&self, step: &Step, module: Module<'_>) -> Result<Map> {
+/// What a run has found out about Python modules and the hosts that run them.
+#[derive(Default)]
+pub(super) struct Pythons {
+    /// Each is locked while it is being built.
+    payloads: Mutex<HashMap<PathBuf, Arc<Mutex<Option<Built>>>>>,
+    interpreters: Mutex<HashMap<Host, String>>,
+}
+
+/// A module with its `module_utils`, and their archive.
+type Built = (Payload, Source);
+/// Name, address and port.
+type Host = (Text, String, Option<u16>);
+
+impl Executor<'_> {
+    pub(super) async fn run_python(&self, module: Module<'_>) -> Result<Map> {
         if module.path.extension().is_some_and(|extension| extension == "ps1") {
             return Err(Fault::broken(format!(
                 "'{}' is for Windows, which is not supported",
                 module.name
             )));
         }
-        if let Some(result) = run_library_module(step, module.path, &module.arguments).await? {
+        if let Some(result) = run_library_module(self, module.path, &module.arguments).await? {
             return Ok(result);
         }
-        let (call, discovered) = self.module_call(step, &module).await?;
+        let (call, discovered) = self.module_call(&module).await?;
         let mut result = match module.timing {
-            Timing::AsTheTaskSays => result_of(step.reply(call).await?)?,
-            Timing::Now => call_now(step, call).await?,
+            Timing::AsTheTaskSays => result_of(self.reply(call).await?)?,
+            Timing::Now => self.call_now(call).await?,
         };
-        if let (Some(path), None) = (discovered, &step.delegate) {
+        if let (Some(path), None) = (discovered, &self.step.delegate) {
             let facts = result.entry("ansible_facts".into()).or_default();
             let mut all = facts.as_map().cloned().unwrap_or_default();
             all.insert("discovered_interpreter_python".into(), path.into());
@@ -67,43 +81,55 @@ impl Bridge {
     }
 
     /// The call that runs a Python module, and the host's Python if that has only now been found.
-    pub(super) async fn module_call(
-        &self,
-        step: &Step,
-        module: &Module<'_>,
-    ) -> Result<(Call, Option<String>)> {
-        let built = blocking(|| self.payload(module.name, module.path))?;
-        let variables = step.executor_variables()?;
-        let (interpreter, discovered) = match self.interpreter(step, &variables).await? {
+    pub(super) async fn module_call(&self, module: &Module<'_>) -> Result<(Call, Option<String>)> {
+        let (payload, archive) = blocking(|| self.payload(module.name, module.path))?;
+        let variables = self.step.executor_variables()?;
+        let (interpreter, discovered) = match self.python(&variables).await? {
             Interpreter::Known(command) => (command, None),
             Interpreter::JustDiscovered(path) => (path.clone(), Some(path)),
         };
-        let mut arguments = self.conventions(step, &variables, module.name)?;
+        let mut arguments = self.conventions(&variables, module.name)?;
         arguments.extend(module.arguments.clone());
-        let request = Request::Module { interpreter, payload: built.payload.clone() };
+        let request = Request::Module { interpreter, payload };
         let mut call = Call::new(Invocation {
             python: Some(request),
-            ..step.invocation(module.name, &arguments)
+            ..self.invocation(module.name, &arguments)
         });
-        call.attach("payload.zip", &built.archive);
+        call.attach("payload.zip", &archive);
         Ok((call, discovered))
     }
 
+    pub(super) async fn call_now(&self, call: Call) -> Result<Map> {
+        result_of(self.session()?.run(call).await?)
+    }
+
+    /// Blocks. Hosts that want the same module wait for one build.
+    fn payload(&self, name: &str, module: &Path) -> Result<Built> {
+        let slot = lock(&self.means.pythons.payloads).entry(module.into()).or_default().clone();
+        let mut slot = lock(&slot);
+        if let Some(built) = &*slot {
+            return Ok(built.clone());
+        }
+        let (payload, archive) = self.bridge().payload(name, module)?;
+        Ok(slot.insert((payload, Source::bytes(archive))).clone())
+    }
+
     /// The arguments by which `AnsibleModule` learns about its task.
-    fn conventions(&self, step: &Step, variables: &Renderer, name: &str) -> Result<Map> {
+    fn conventions(&self, variables: &Renderer, name: &str) -> Result<Map> {
+        let step = &self.step;
         let configured = |variable, setting, default: &str| -> Result<Value> {
-            let otherwise = || self.settings.text(setting).unwrap_or(default.into()).into();
+            let otherwise = || step.settings().text(setting).unwrap_or(default.into()).into();
             Ok(variables.variable(variable)?.unwrap_or_else(otherwise))
         };
-        let syslog = step.syslog(name)?;
+        let syslog = self.syslog(name)?;
         Ok(map! {
             "_ansible_check_mode" => step.check_mode,
             "_ansible_diff" => step.diff,
             "_ansible_no_log" => syslog.is_none(),
-            "_ansible_verbosity" => u32::from(step.verbosity()),
-            "_ansible_version" => self.collections.ansible_for(name).map_err(Fault::broken)?.version.as_str(),
+            "_ansible_verbosity" => u32::from(step.verbosity),
+            "_ansible_version" => self.bridge().collections.ansible_for(name).map_err(Fault::broken)?.version.as_str(),
             "_ansible_module_name" => name,
-            "_ansible_shell_executable" => step.target()?.shell().unwrap_or("/bin/sh"),
+            "_ansible_shell_executable" => self.target()?.shell().unwrap_or("/bin/sh"),
             "_ansible_syslog_facility" => syslog.map_or("LOG_USER".into(), |it| it.facility),
             "_ansible_remote_tmp" => configured("ansible_remote_tmp", &REMOTE_TMP, "~/.ansible/tmp")?,
             "_ansible_keep_remote_files" => false,
@@ -111,13 +137,13 @@ impl Bridge {
     }
 
     /// What was discovered is remembered here, not read back from facts, which a host can set.
-    async fn interpreter(&self, step: &Step, variables: &Renderer) -> Result<Interpreter> {
-        if let Some(command) = step.interpreter()? {
+    async fn python(&self, variables: &Renderer) -> Result<Interpreter> {
+        if let Some(command) = self.interpreter()? {
             return Ok(Interpreter::Known(command));
         }
-        let target = step.target()?.without_become();
+        let target = self.target()?.without_become();
         let host = (target.name().clone(), target.address().to_owned(), target.port());
-        if let Some(path) = lock(&self.interpreters).get(&host) {
+        if let Some(path) = lock(&self.means.pythons.interpreters).get(&host) {
             return Ok(Interpreter::Known(pycompat::shlex::quote(path)));
         }
         let listed = variables.variable("ansible_interpreter_python_fallback")?;
@@ -125,29 +151,25 @@ impl Bridge {
             Some(names) => names.iter().map(Value::to_string).collect(),
             None => wire::python::INTERPRETERS.map(String::from).into(),
         };
-        let session = step.services.connections.session(&target);
+        let session = self.means.connections.session(&target);
         let found = result_of(session.run(primitive(Request::Discover { candidates })).await?)?;
         let Some(path) = found.get("path").and_then(Value::as_str) else {
             // Not remembered: a later task may install one.
             return Err(Fault::failed(format!(
                 "The module {} needs Python, and {} has none. Install it with a package or raw \
                  task, or set ansible_python_interpreter.",
-                step.module,
+                self.step.module,
                 target.name()
             ))
             .with("rc", 127));
         };
-        lock(&self.interpreters).insert(host, path.into());
+        lock(&self.means.pythons.interpreters).insert(host, path.into());
         Ok(Interpreter::JustDiscovered(pycompat::shlex::quote(path)))
     }
 }
 
 pub(super) fn primitive(request: Request) -> Call {
     Call::new(Invocation { python: Some(request), ..Invocation::default() })
-}
-
-pub(super) async fn call_now(step: &Step, call: Call) -> Result<Map> {
-    result_of(step.session()?.run(call).await?)
 }
 
 pub(super) fn result_of(reply: wire::module::Reply) -> Result<Map> {

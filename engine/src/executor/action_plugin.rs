@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use connect::{Call, Source, room_for};
+use connect::{Source, Target, room_for};
 use dsl::map;
 use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
@@ -13,26 +13,24 @@ use engine_core::{Fault, Result};
 use pycompat::codec::to_path;
 use wire::python::Request as Primitive;
 
-use super::Bridge;
-use super::conversation::{Access, Conversation, Message};
-use super::module::{Module, Timing, call_now, primitive, result_of};
-use super::pool::Request;
-use crate::actions::Step;
-use crate::actions::commands::job_status;
+use super::Executor;
+use super::python::{Module, Timing, primitive, result_of};
+use crate::bridge::{Access, Conversation, Message, Request};
 use crate::lookups::blocking;
+use crate::step::Step;
 
-impl Bridge {
+impl Executor<'_> {
     /// If the task is cancelled, the plugin's process goes with it.
-    pub(super) async fn run_action(&self, step: &Step, plugin: &str) -> Result<Map> {
+    pub(super) async fn run_action(&self, plugin: &str) -> Result<Map> {
+        let step = &self.step;
         // A template of the user's that the plugin hands back is still a template.
         let mut access = Access { trust: Trust::User, ..Access::to(&step.renderer) };
         access.variables.push(step.executor_variables()?);
         let user = format!("the action '{}'", step.module);
-        let arguments = vec![plugin.into(), setting(step)?.into()];
-        let (worker, mut leash) = blocking(|| self.new_worker(&user))?;
+        let arguments = vec![plugin.into(), setting(step, &self.target()?).into()];
+        let request = Request { user, verb: "action", arguments, access };
+        let (mut conversation, mut leash) = blocking(|| self.bridge().converse(request))?;
         leash.is_at_work = true;
-        let mut conversation =
-            self.open(worker, Request { user, verb: "action", arguments, access })?;
         loop {
             let message;
             (conversation, message) = listen(conversation).await?;
@@ -49,9 +47,9 @@ impl Bridge {
                 "warn" => step.warn(message.text(0)),
                 "say" => {
                     let level = message.argument(0).as_int().and_then(|it| it.try_into().ok());
-                    step.services.events.note(level.unwrap_or(0), message.text(1));
+                    step.events.note(level.unwrap_or(0), message.text(1));
                 }
-                _ => conversation.send(match self.serve(step, &message).await {
+                _ => conversation.send(match self.serve(&message).await {
                     Ok(answer) => vec!["ok".into(), answer.into()],
                     Err(Fault::Unreachable(reason)) => vec!["unreachable".into(), reason.into()],
                     Err(Fault::Failed { message, .. } | Fault::Broken { message, .. }) => {
@@ -62,26 +60,26 @@ impl Bridge {
         }
     }
 
-    async fn serve(&self, step: &Step, message: &Message) -> Result<Map> {
+    async fn serve(&self, message: &Message) -> Result<Map> {
         let (first, second) = (message.text(0), message.argument(1));
         let unreadable = |error| Fault::failed(format!("cannot transfer {first}: {error}"));
         match message.verb.as_str() {
-            "module" => self.serve_module(step, message).await,
-            "defaults" => step.module_defaults(&first),
+            "module" => self.serve_module(message).await,
+            "defaults" => self.module_defaults(&first),
             "shell" => {
                 let mut call = primitive(Primitive::Shell { command: first });
                 if let Some(input) = second.as_str().and_then(|it| BASE64_STANDARD.decode(it).ok())
                 {
                     call.attach("stdin", &Source::bytes(input));
                 }
-                let (target, becomes) = (step.target()?, message.argument(2).is_truthy());
+                let (target, becomes) = (self.target()?, message.argument(2).is_truthy());
                 let target = if becomes { target } else { target.without_become() };
-                checked(result_of(step.services.connections.session(&target).run(call).await?)?)
+                checked(result_of(self.means.connections.session(&target).run(call).await?)?)
             }
             "put" => {
                 let mut call = primitive(Primitive::Put { path: second.to_string() });
                 call.attach("file", &Source::file(&to_path(&first)).await.map_err(unreadable)?);
-                perform(step, call).await
+                checked(self.call_now(call).await?)
             }
             "fetch" => {
                 let file =
@@ -89,12 +87,9 @@ impl Bridge {
                 let call = primitive(Primitive::Fetch { path: first });
                 // No size is announced, and a host must not be able to fill the disk.
                 let limit = room_for(&file).map_or(u64::MAX, |room| room / 2);
-                perform(step, call.fetching_into(file, limit)).await
+                checked(self.call_now(call.fetching_into(file, limit)).await?)
             }
-            "reset" => {
-                step.services.connections.reset(&step.target()?).await;
-                Ok(Map::default())
-            }
+            "reset" => self.reset().await.map(|()| Map::default()),
             other => {
                 Err(Fault::broken(format!("the bridge asked for '{other}', which is unknown")))
             }
@@ -102,21 +97,21 @@ impl Bridge {
     }
 
     /// Always Ansible's own module, since a plugin may count on arguments that are not documented.
-    async fn serve_module(&self, step: &Step, message: &Message) -> Result<Map> {
+    async fn serve_module(&self, message: &Message) -> Result<Map> {
         let name = message.text(0);
         let mut arguments = message.argument(1).as_map().cloned().unwrap_or_default();
         if short_name(&name) == "async_status" {
             // The job is ours, and so is the choice of its folder.
             arguments.retain(|name, _| !name.to_string().starts_with('_'));
-            return job_status(step, &arguments).await;
+            return self.job_status(&arguments).await;
         }
-        let found = self.collections.bridged(&name, &step.task.scope.collections());
+        let found = self.bridge().collections.bridged(&name, &self.step.task.scope.collections());
         let path = found.map_err(Fault::broken)?.module.clone();
         let path =
             path.ok_or_else(|| Fault::broken(format!("The module {name} was not found.")))?;
         let timing =
             if message.argument(2).is_truthy() { Timing::AsTheTaskSays } else { Timing::Now };
-        self.run_module(step, Module { name: &name, path: &path, arguments, timing }).await
+        self.run_python(Module { name: &name, path: &path, arguments, timing }).await
     }
 }
 
@@ -124,10 +119,6 @@ async fn listen(mut conversation: Conversation) -> Result<(Conversation, Message
     let listen = move || conversation.listen().map(|it| (conversation, it));
     let waiting = tokio::task::spawn_blocking(Recorder::carried(deadline::carried(listen)));
     Ok(waiting.await.map_err(|panic| Fault::broken(panic.to_string()))??)
-}
-
-async fn perform(step: &Step, call: Call) -> Result<Map> {
-    checked(call_now(step, call).await?)
 }
 
 fn checked(result: Map) -> Result<Map> {
@@ -138,8 +129,7 @@ fn checked(result: Map) -> Result<Map> {
 }
 
 /// What `actions.py` makes a task, a play context and a connection of.
-fn setting(step: &Step) -> Result<Map> {
-    let target = step.target()?;
+fn setting(step: &Step, target: &Target) -> Map {
     let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
     let environment =
         step.environment.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
@@ -179,8 +169,6 @@ fn setting(step: &Step) -> Result<Map> {
         "ssh_common_args" => "",
         "ssh_extra_args" => "",
     };
-    let verbosity = u32::from(step.verbosity());
-    Ok(
-        map! { "task" => task, "context" => context, "options" => options, "verbosity" => verbosity },
-    )
+    let verbosity = u32::from(step.verbosity);
+    map! { "task" => task, "context" => context, "options" => options, "verbosity" => verbosity }
 }

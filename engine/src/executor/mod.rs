@@ -1,0 +1,242 @@
+//! The host that does a step's work: all that an action may do there.
+//!
+//! A module runs natively if it can, and else as Ansible's own, through the bridge.
+
+mod action_plugin;
+mod bridged;
+mod lane;
+mod library;
+mod python;
+mod syslog;
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use connect::{Call, Connections, RawOutput, Session, Target};
+use dsl::settings::Setting;
+use dsl::spelling::short_name;
+use dsl::value::{Map, Value};
+use engine_core::events::Event;
+use engine_core::{Fault, Result};
+use native::may_decline;
+use wire::invocation::Invocation;
+use wire::module::Reply;
+
+use crate::bridge::{Bridge, Route};
+use crate::catalog::Catalog;
+use crate::jobs::{Desk, Jobs, Register, unprepared};
+use crate::module_defaults::module_defaults;
+use crate::step::{JobLimits, Step, connection_keywords};
+use python::Pythons;
+
+pub(crate) use lane::Lane;
+
+const INTERPRETER: Setting =
+    Setting { env: &["ANSIBLE_PYTHON_INTERPRETER"], ini: &[("defaults", "interpreter_python")] };
+const MAX_FOLLOWED_BYTES: usize = 16 << 20;
+
+/// What the executors of one run work with.
+pub(crate) struct Means {
+    pub connections: Connections,
+    pub catalog: Arc<Catalog>,
+    pub jobs: Register,
+    pythons: Pythons,
+}
+
+impl Means {
+    pub fn new(connections: Connections, catalog: Arc<Catalog>) -> Self {
+        Self { connections, catalog, jobs: Register::default(), pythons: Pythons::default() }
+    }
+}
+
+pub(crate) struct Executor<'a> {
+    pub step: Step,
+    means: &'a Means,
+    route: Route,
+    /// Whether a native action stands between the task and its modules.
+    has_action: bool,
+    lane: Mutex<Option<Lane>>,
+    /// Worked out on first use, since many steps reach no host.
+    target: OnceLock<Result<Target>>,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(means: &'a Means, step: Step, route: Route, has_action: bool) -> Self {
+        Self { step, means, route, has_action, lane: Mutex::default(), target: OnceLock::new() }
+    }
+
+    /// Its first call goes there, and not to the host.
+    pub fn through(self, lane: Lane) -> Self {
+        Self { lane: Some(lane).into(), ..self }
+    }
+
+    pub fn route(&self) -> &Route {
+        &self.route
+    }
+
+    pub fn has_module(&self, name: &str) -> bool {
+        self.means.catalog.route(name, &[]).is_ok()
+    }
+
+    /// Runs a command with no agent: through `executable -c`, or else the login's own shell.
+    pub async fn raw(&self, command: &str, executable: Option<&str>) -> Result<RawOutput> {
+        Ok(self.means.connections.raw(&self.target()?, command, executable).await?)
+    }
+
+    /// Makes the next request log in afresh.
+    pub async fn reset(&self) -> Result<()> {
+        self.means.connections.reset(&self.target()?).await;
+        Ok(())
+    }
+
+    pub fn desk(&self) -> Result<Desk> {
+        let (target, variables) = (self.target()?, self.step.executor_variables()?);
+        Ok(Desk::new(&self.means.connections, target, &variables)?)
+    }
+
+    fn jobs(&self) -> Result<Jobs<'_>> {
+        Ok(Jobs { step: &self.step, desk: self.desk()?, register: &self.means.jobs })
+    }
+
+    /// `async_status`, also for an action plugin that polls the job which it has started.
+    pub async fn job_status(&self, args: &Map) -> Result<Map> {
+        self.jobs()?.attend(args).await
+    }
+
+    pub fn target(&self) -> Result<Target> {
+        let resolve = || {
+            let keywords = connection_keywords(self.step.task.keywords(), &self.step.renderer)?;
+            let variables = self.step.executor_variables()?;
+            let target =
+                self.means.connections.target(&variables, self.step.executor(), &keywords)?;
+            if self.step.verbosity >= 4 && !self.step.no_log {
+                self.step.events.note(4, target.describe());
+            }
+            Ok(target)
+        };
+        self.target.get_or_init(resolve).clone()
+    }
+
+    /// The agent on the host that does the work, as the become user. It connects on first use.
+    pub fn session(&self) -> Result<Session> {
+        Ok(self.means.connections.session(&self.target()?))
+    }
+
+    pub fn invocation(&self, module: &str, args: &Map) -> Invocation {
+        Invocation {
+            module: short_name(module).into(),
+            arguments: Value::map_to_json(args),
+            environment: self.step.environment.clone(),
+            check_mode: self.step.check_mode,
+            diff: self.step.diff,
+            no_log: self.step.no_log,
+            verbosity: self.step.verbosity,
+            shell: self.target().ok().and_then(|target| target.shell().map(String::from)),
+            remote_tmp: self.target().ok().and_then(|it| it.remote_tmp().map(String::from)),
+            interpreter: self.interpreter().unwrap_or_default(),
+            ansible_version: engine_core::release(self.step.settings().compat()).into(),
+            ..Invocation::default()
+        }
+    }
+
+    /// The host's Python, if the user has named one.
+    pub fn interpreter(&self) -> Result<Option<String>> {
+        const DISCOVERY: [&str; 4] = ["auto", "auto_silent", "auto_legacy", "auto_legacy_silent"];
+        let named = self.step.executor_variables()?.variable("ansible_python_interpreter")?;
+        let named = named.filter(Value::is_truthy).map(|command| command.to_string());
+        let named = named.or_else(|| self.step.settings().text(&INTERPRETER));
+        Ok(named.filter(|command| !DISCOVERY.contains(&command.as_str())))
+    }
+
+    /// What `module_defaults` gives to a module that this action calls in the user's place.
+    pub fn module_defaults(&self, module: &str) -> Result<Map> {
+        let written = module_defaults(
+            &self.means.catalog,
+            &self.step.task.scope,
+            module,
+            &self.step.renderer,
+        )?;
+        Ok(self.step.renderer.render(&written.into())?.as_map().cloned().unwrap_or_default())
+    }
+
+    /// Runs any module on the host, as a job if the task has `async`. A module's own failure is a
+    /// result with `failed`, not a [`Fault`].
+    pub async fn run_module(&self, module: &str, args: &Map) -> Result<Map> {
+        match self.means.catalog.route(module, &[]).map_err(Fault::broken)? {
+            Route::Native(name) => self.call(Call::new(self.invocation(&name, args))).await,
+            Route::Bridge(what) => self.run_for_action(module, &what, args).await,
+        }
+    }
+
+    /// Runs a task that has no native action.
+    pub async fn run_routed(&self) -> Result<Map> {
+        match &self.route {
+            Route::Native(name) => {
+                self.call(Call::new(self.invocation(name, &self.step.args))).await
+            }
+            Route::Bridge(what) => self.run_task(what).await,
+        }
+    }
+
+    /// Runs a native module, which may bring files along or send one back. If it declines, the
+    /// bridge runs the whole task.
+    pub async fn call(&self, call: Call) -> Result<Map> {
+        self.settle(self.reply(call).await?).await
+    }
+
+    pub async fn settle(&self, reply: Reply) -> Result<Map> {
+        match reply {
+            Reply::Result(result) => Ok(Value::map_from_json(result)),
+            Reply::Declined(reason) => self.take_over(&reason).await,
+        }
+    }
+
+    fn bridge(&self) -> &Bridge {
+        &self.means.catalog.bridge
+    }
+
+    /// The host's answer to a call, which runs as a job if the task has `async`.
+    async fn reply(&self, mut call: Call) -> Result<Reply> {
+        // `invocation` cannot fail, and a module must not fall back on another Python in silence.
+        self.interpreter()?;
+        call.invocation.syslog = self.syslog(&call.invocation.module)?;
+        let lane = engine_core::lock(&self.lane).take();
+        match (self.step.job, lane) {
+            (Some(limits), _) => Box::pin(self.run_as_job(call, limits)).await,
+            (None, Some(lane)) => lane.run(self.streaming(call)).await,
+            (None, None) => Ok(self.session()?.run(self.streaming(call)).await?),
+        }
+    }
+
+    async fn run_as_job(&self, call: Call, limits: JobLimits) -> Result<Reply> {
+        let jobs = self.jobs()?;
+        let invocation = call.into_self_contained().map_err(unprepared)?;
+        let stand_in = match limits.poll.is_none() && may_decline(&invocation) {
+            true => self.stand_in(&invocation).await,
+            false => None,
+        };
+        // Only an action plugin can bring the controller's files to Ansible's module.
+        if stand_in.is_some() && !invocation.attachments.is_empty() {
+            return Ok(Reply::Declined("a job with 'poll: 0' needs the controller's files".into()));
+        }
+        jobs.run(invocation, stand_in, limits).await
+    }
+
+    /// Passes a command's output on as it comes, if a reporter wants it.
+    fn streaming(&self, call: Call) -> Call {
+        if self.step.no_log || !self.step.events.wants_output() {
+            return call;
+        }
+        let (events, site) = (self.step.events.clone(), self.step.site.clone());
+        // A host may print faster than the terminal shows, and the rest waits in memory.
+        let mut room = MAX_FOLLOWED_BYTES;
+        call.with_output(move |stream, bytes| {
+            let shown = match room {
+                0 => return,
+                room if bytes.len() < room => bytes,
+                _ => &b"\n[the rest of this output is not followed]\n"[..],
+            };
+            room = room.saturating_sub(bytes.len());
+            events.emit(Event::Output { site: site.clone(), stream, bytes: shown.into() })
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! One task, on one host, for one loop item: all that an action may know. It reaches no host.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::inventory::HostId;
+use dsl::loader::Loader;
+use dsl::model::{Keyword, Keywords, PlayVariables, Task, Written};
+use dsl::settings::Settings;
+use dsl::spelling::short_name;
+use dsl::template::{self, Renderer, Whose};
+use dsl::value::{Map, Text, Value};
+use dsl::variables::{Subject, World};
+use engine_core::events::{Detail, Events, Site};
+use engine_core::{Effect, Fault, Result};
+use wire::arguments::Field;
+
+pub(crate) struct Step {
+    pub task: Arc<Task>,
+    pub site: Site,
+    pub host: HostId,
+    /// The run as it stood when the step began.
+    pub world: World,
+    pub play: Arc<PlayVariables>,
+    pub loop_variables: Map,
+    /// The variables of `host`, whoever the task is delegated to.
+    pub renderer: Renderer,
+    pub delegate: Option<Delegate>,
+    /// The module's or the action's name, as the user wrote it.
+    pub module: Text,
+
+    /// Rendered, with `module_defaults` under them and without what was omitted.
+    pub args: Map,
+    pub environment: BTreeMap<String, String>,
+    pub check_mode: bool,
+    pub diff: bool,
+    pub no_log: bool,
+    pub verbosity: u8,
+    /// Set if the task has `async`.
+    pub job: Option<JobLimits>,
+    pub events: Events,
+    pub notes: Mutex<Notes>,
+
+    /// Worked out on first use, since many actions do not need them.
+    pub executor_variables: OnceLock<Result<Renderer>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Delegate {
+    pub name: Text,
+    pub subject: Subject,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct JobLimits {
+    /// `async`. A negative one means no limit.
+    pub limit: Option<Duration>,
+    /// `poll`. Zero means fire and forget.
+    pub poll: Option<Duration>,
+}
+
+/// What an action has to say besides its result.
+#[derive(Debug, Default)]
+pub(crate) struct Notes {
+    pub effects: Vec<Effect>,
+    pub detail: Detail,
+    /// Whether the result is to be hidden, as under `no_log`.
+    pub concealed: bool,
+}
+
+impl Step {
+    pub fn settings(&self) -> &Settings {
+        self.renderer.settings()
+    }
+
+    pub fn loader(&self) -> &Loader {
+        self.renderer.loader()
+    }
+
+    /// An argument, unless it is missing or null.
+    pub fn given(&self, name: &str) -> Option<&Value> {
+        self.args.get(name).filter(|value| !value.is_null())
+    }
+
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.given(name).map(Value::to_string)
+    }
+
+    /// What is no boolean counts as false, as in Ansible.
+    pub fn flag_or(&self, name: &str, default: bool) -> bool {
+        self.given(name).map_or(default, |value| value.to_flag() == Some(true))
+    }
+
+    /// The arguments, checked and converted as a module's are.
+    pub fn parse_args<T: Field>(&self) -> Result<T> {
+        Ok(wire::arguments::parse(
+            short_name(&self.module),
+            Value::map_to_json(&self.args),
+            &machine::paths::expand,
+        )?)
+    }
+
+    /// A file that the task names, looked for in `subfolder` of its role and playbook, and beside them.
+    pub fn find_file(&self, subfolder: &str, name: &str) -> Result<PathBuf> {
+        crate::lookups::find_file(&self.renderer, subfolder, name).map_err(|tried| {
+            let tried: String = tried.iter().map(|path| format!("\n\t{}", path.display())).collect();
+            let searched = if tried.is_empty() { tried } else { format!("\nSearched in:{tried}") };
+            Fault::failed(format!(
+                "Could not find or access '{name}'{searched} on the Ansible Controller.\n\
+                 If you are using a module and expect the file to exist on the remote, see the remote_src option"
+            ))
+        })
+    }
+
+    pub fn effect(&self, effect: Effect) {
+        self.notes().effects.push(effect);
+    }
+
+    pub fn set_detail(&self, detail: Detail) {
+        self.notes().detail = detail;
+    }
+
+    pub fn conceal_result(&self) {
+        self.notes().concealed = true;
+    }
+
+    pub fn take_notes(&self) -> Notes {
+        std::mem::take(&mut self.notes())
+    }
+
+    pub fn warn(&self, message: impl Into<String>) {
+        self.events.warn(message);
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        engine_core::lock(&self.notes)
+    }
+
+    /// The name of the host that does the work.
+    pub fn executor(&self) -> &Text {
+        self.delegate.as_ref().map_or(&self.site.host, |delegate| &delegate.name)
+    }
+
+    /// The delegate as output names it, with its address if that is another.
+    pub fn delegate_label(&self) -> Option<Text> {
+        let name = &self.delegate.as_ref().filter(|delegate| delegate.name != self.site.host)?.name;
+        let address = self
+            .executor_variables()
+            .ok()
+            .and_then(|variables| variables.variable("ansible_host").ok()?);
+        Some(
+            match address
+                .map(|address| address.to_string())
+                .filter(|address| address != name.as_str())
+            {
+                Some(address) => format!("{name}({address})").into(),
+                None => name.clone(),
+            },
+        )
+    }
+
+    /// The variables of the host that does the work, for its connection, facts and interpreter.
+    pub fn executor_variables(&self) -> Result<Renderer> {
+        self.executor_variables.get_or_init(|| self.find_executor_variables()).clone()
+    }
+
+    fn find_executor_variables(&self) -> Result<Renderer> {
+        let mut extra = self.loop_variables.clone();
+        let (subject, whose) = match &self.delegate {
+            Some(delegate) => {
+                extra.insert("inventory_hostname".into(), (&self.site.host).into());
+                (delegate.subject.clone(), Whose::Delegate(delegate.name.clone()))
+            }
+            None => (Subject::Host(self.host), Whose::Own),
+        };
+        let renderer = self.world.renderer(subject, &self.play, &self.task.scope)?.of(whose);
+        Ok(if extra.is_empty() { renderer } else { renderer.with(extra) })
+    }
+}
+
+pub(crate) fn connection_keywords(
+    written: &Keywords,
+    renderer: &Renderer,
+) -> Result<connect::Keywords> {
+    let text =
+        |keyword| written.text(keyword, renderer).map(|text| text.map(|text| text.to_string()));
+    let become_enabled = written.flag(Keyword::Become, renderer)?;
+    Ok(connect::Keywords {
+        connection: text(Keyword::Connection)?,
+        port: written.number(Keyword::Port, renderer)?.map(|port| port as i64),
+        remote_user: text(Keyword::RemoteUser)?,
+        become_enabled,
+        become_user: text(Keyword::BecomeUser)?,
+        become_method: text(Keyword::BecomeMethod)?,
+        become_flags: text(Keyword::BecomeFlags)?,
+        become_exe: text(Keyword::BecomeExe)?,
+    })
+}
+
+/// A variable as text, unless it is unset, null or omitted.
+pub(crate) fn text_variable(variables: &Renderer, name: &str) -> template::Result<Option<String>> {
+    let value = variables.variable(name)?.filter(|value| !value.is_null() && !value.is_omitted());
+    Ok(value.map(|value| value.to_string()))
+}
+
+/// What 2.18 says of `{{ }}` in a condition, with its line break.
+pub(crate) fn warn_of_delimiters(loader: &Loader, condition: &Written) {
+    if let Some(text) = condition.value.as_text().filter(|text| text.is_template()) {
+        loader.warn(Diagnostic::new(format!(
+            "conditional statements should not include jinja2 templating\n\
+                 delimiters such as {{{{ }}}} or {{% %}}. Found: {}",
+            condition.span.quote(text)
+        )));
+    }
+}

@@ -1,0 +1,31 @@
+//! What the workers of one run share.
+
+use engine_core::events::Events;
+
+use crate::executor::Means;
+use crate::queue::Queue;
+
+pub(crate) struct Services {
+    pub means: Means,
+    pub events: Events,
+    pub queue: Option<Queue>,
+    pub defaults: TaskDefaults,
+}
+
+/// What holds for a task that does not say otherwise.
+pub(crate) struct TaskDefaults {
+    pub check_mode: bool,
+    pub diff: bool,
+    pub no_log: bool,
+    pub verbosity: u8,
+    pub poll_seconds: f64,
+    pub timeout_seconds: f64,
+}
+
+impl Services {
+    /// For the end of the run, before its connections close.
+    pub async fn wind_down(&self) {
+        self.means.jobs.secrets.remove_remains(&self.means.connections).await;
+        self.queue.iter().for_each(Queue::stop_guarding);
+    }
+}
