@@ -4,17 +4,13 @@
 #![doc(hidden)]
 
 mod actions;
-mod bridge;
-mod catalog;
 pub mod check;
 mod executor;
 pub mod fleet;
 mod jobs;
-mod lookups;
 mod module_defaults;
 pub mod project;
 pub mod queue;
-pub mod report;
 pub mod run;
 mod step;
 mod worker;
@@ -22,3 +18,4 @@ mod worker;
 pub use connect::{AgentImage, Defaults, Keywords};
 pub use engine_core::{Exit, release, terminal};
 pub use journal::{Choice, Store};
+pub use report::{Occasion, Selection};

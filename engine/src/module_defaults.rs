@@ -5,8 +5,7 @@ use dsl::model::{Keyword, Scope};
 use dsl::template::Renderer;
 use dsl::value::Map;
 use engine_core::{Fault, Result};
-
-use crate::catalog::Catalog;
+use plugins::Catalog;
 
 /// The defaults that apply to `module`, not yet rendered.
 pub(crate) fn module_defaults(

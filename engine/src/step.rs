@@ -105,7 +105,7 @@ impl Step {
 
     /// A file that the task names, looked for in `subfolder` of its role and playbook, and beside them.
     pub fn find_file(&self, subfolder: &str, name: &str) -> Result<PathBuf> {
-        crate::lookups::find_file(&self.renderer, subfolder, name).map_err(|tried| {
+        plugins::lookups::find_file(&self.renderer, subfolder, name).map_err(|tried| {
             let tried: String = tried.iter().map(|path| format!("\n\t{}", path.display())).collect();
             let searched = if tried.is_empty() { tried } else { format!("\nSearched in:{tried}") };
             Fault::failed(format!(

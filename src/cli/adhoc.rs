@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::Result;
+use engine::Occasion;
 use engine::project::Project;
-use engine::report::Occasion;
 use engine::run::{AdHoc, Run};
 
 use super::project::print_warnings;

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, Args};
 use dsl::diagnostic::Result;
+use engine::Occasion;
 use engine::project::Project;
-use engine::report::Occasion;
 use engine::run::{Options, Run};
 
 use super::{connection, project, queue, reports};
@@ -74,6 +74,6 @@ impl Arguments {
     }
 
     pub fn execute(&self, run: Run, occasion: Occasion) -> Result<ExitCode> {
-        Ok(self.reports.selection().show(run, occasion, crate::AGENT)?.code().into())
+        Ok(run.show(&self.reports.selection(), occasion, crate::AGENT)?.code().into())
     }
 }

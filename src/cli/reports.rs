@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use engine::report::Selection;
+use engine::Selection;
 
 #[derive(Args, Clone, Debug, Default)]
 #[group(id = "reports")]

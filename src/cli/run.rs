@@ -6,9 +6,8 @@ use std::process::ExitCode;
 use clap::Args;
 use dsl::diagnostic::Result;
 use engine::project::Project;
-use engine::report::Occasion;
 use engine::run::{Listing, Options, Run};
-use engine::{Choice, Exit};
+use engine::{Choice, Exit, Occasion};
 use pycompat::codec::to_path;
 
 use super::project::print_warnings;

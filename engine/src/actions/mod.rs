@@ -16,8 +16,8 @@ use dsl::spelling::short_name;
 use dsl::value::Map;
 use engine_core::Result;
 use futures_util::future::BoxFuture;
+use plugins::Route;
 
-use crate::bridge::Route;
 use crate::executor::Executor;
 use crate::step::Step;
 

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use dsl::diagnostic::{Diagnostic, Span};
+use report::counted;
 
 use super::Survey;
-use crate::report::counted;
 
 /// More places than this for one use of the bridge are only counted.
 const PLACES_SHOWN: usize = 3;

@@ -2,20 +2,20 @@
 
 use dsl::diagnostic::{Diagnostic, closest};
 use dsl::model::{Action, Keyword, Task};
+use plugins::Route;
 use wire::arguments::Spec;
 
 use super::Findings;
 use super::findings::{Severity, narrowed};
 use super::jobs::number;
 use crate::actions;
-use crate::bridge::Route;
 use crate::run::Run;
 
 pub fn check(run: &Run, task: &Task, findings: &mut Findings) {
     if !matches!(task.action, Action::Module) || task.action_name.is_template() {
         return;
     }
-    let name = match run.catalog.route(&task.action_name, &task.scope.collections()) {
+    let name = match run.project().catalog.route(&task.action_name, &task.scope.collections()) {
         Ok(Route::Native(name)) => name,
         Ok(Route::Bridge(bridged)) => {
             return findings.needs_bridge(format!("module {}", bridged.name), &task.span);

@@ -9,10 +9,10 @@ use dsl::spelling::short_name;
 use dsl::template::{self, FunctionKind, Names, NoPlugins, Plugins, Renderer, Syntax};
 use dsl::value::{Text, Value};
 use dsl::variables::Subject;
+use plugins::lookups::{Builtin, find_file};
 
 use super::findings::{Severity, narrowed};
 use super::{Findings, Survey};
-use crate::lookups::{Builtin, find_file};
 use crate::run::Run;
 
 /// A shorter name is within two edits of too many others.
@@ -186,7 +186,7 @@ impl Checker<'_> {
         if kind.is_built_in(name) || is_in(&Builtin::new(Arc::new(NoPlugins))) {
             return;
         }
-        if is_in(&*self.run.catalog.bridge) {
+        if is_in(&*self.run.project().catalog.bridge) {
             return self.findings.needs_bridge(format!("{kind} {name}"), &task.span);
         }
         let problem = Diagnostic::new(format!("No {kind} is named '{name}'."));
@@ -198,7 +198,7 @@ impl Checker<'_> {
         if Builtin::has_lookup(name) {
             return;
         }
-        if self.run.catalog.bridge.may_have_lookup(name) {
+        if self.run.project().catalog.bridge.may_have_lookup(name) {
             return self.findings.needs_bridge(format!("lookup {name}"), &task.span);
         }
         self.findings

@@ -10,13 +10,13 @@ use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
 use engine_core::{Fault, Result};
+use plugins::blocking;
+use plugins::bridge::{Access, Conversation, Message, Request};
 use pycompat::codec::to_path;
 use wire::python::Request as Primitive;
 
 use super::Executor;
 use super::python::{Module, Timing, primitive, result_of};
-use crate::bridge::{Access, Conversation, Message, Request};
-use crate::lookups::blocking;
 use crate::step::Step;
 
 impl Executor<'_> {

@@ -4,11 +4,11 @@ use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Effect, Fault, Result};
 use futures_util::future::BoxFuture;
+use plugins::{Bridged, Route};
 use wire::invocation::Invocation;
 
 use super::Executor;
 use super::python::{Module, Timing};
-use crate::bridge::{Bridged, Route};
 use crate::step::Step;
 
 type Running<'a> = BoxFuture<'a, Result<Map>>;

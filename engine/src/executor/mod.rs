@@ -18,11 +18,11 @@ use dsl::value::{Map, Value};
 use engine_core::events::Event;
 use engine_core::{Fault, Result};
 use native::may_decline;
+use plugins::bridge::Bridge;
+use plugins::{Catalog, Route};
 use wire::invocation::Invocation;
 use wire::module::Reply;
 
-use crate::bridge::{Bridge, Route};
-use crate::catalog::Catalog;
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
 use crate::step::{JobLimits, Step, connection_keywords};

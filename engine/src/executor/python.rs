@@ -10,12 +10,12 @@ use dsl::settings::Setting;
 use dsl::template::Renderer;
 use dsl::value::{Map, Text, Value};
 use engine_core::{Fault, Result, lock};
+use plugins::blocking;
 use wire::invocation::Invocation;
 use wire::python::{Payload, Request};
 
 use super::Executor;
 use super::library::run_library_module;
-use crate::lookups::blocking;
 
 const REMOTE_TMP: Setting = Setting {
     env: &["ANSIBLE_REMOTE_TEMP", "ANSIBLE_REMOTE_TMP"],

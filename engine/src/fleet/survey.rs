@@ -5,11 +5,11 @@ use dsl::value::Text;
 use engine_core::Exit;
 use itertools::Itertools;
 use jiff::Timestamp;
+use report::strict;
 use serde_json::{Value as Json, json};
 use wire::jobs::{Job, State, Status};
 
 use super::Order;
-use crate::report::strict;
 
 pub(super) struct Row {
     pub host: Text,

@@ -9,8 +9,7 @@ use std::sync::Mutex;
 
 use dsl::loader::{FileKind, Files, MAX_FILE_BYTES};
 use engine_core::lock;
-
-use crate::lookups::Opened;
+use plugins::Opened;
 
 pub(crate) struct Disk;
 

@@ -9,9 +9,9 @@ use dsl::inventory::{Entity, Offer, Plugins, Stage};
 use dsl::loader::Loader;
 use dsl::settings::{Setting, Settings};
 use dsl::value::{Map, Value};
+use plugins::bridge::Bridge;
 
 use super::{FactCache, script};
-use crate::bridge::Bridge;
 
 const SHOW_STDERR: Setting = Setting {
     env: &["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"],

@@ -7,7 +7,6 @@ mod fact_cache;
 mod inventory_plugins;
 pub mod logins;
 pub mod passwords;
-mod rejected_modules;
 mod script;
 pub mod vault_files;
 
@@ -20,15 +19,16 @@ use dsl::loader::Loader;
 use dsl::settings::{Setting, Settings};
 use dsl::template::Templates;
 use dsl::value::Map;
+use plugins::Catalog;
+use plugins::bridge::Bridge;
+use plugins::lookups::Builtin;
 
-use crate::bridge::Bridge;
-use crate::lookups::Builtin;
 use inventory_plugins::InventoryPlugins;
 
+use crate::actions;
 pub use config::read_settings;
 use disk::Disk;
-pub(crate) use fact_cache::{FactCache, FactStore};
-pub(crate) use rejected_modules::RejectedModules;
+pub(crate) use fact_cache::FactCache;
 
 const LOCALHOST_WARNING: Setting =
     Setting { env: &["ANSIBLE_LOCALHOST_WARNING"], ini: &[("defaults", "localhost_warning")] };
@@ -52,8 +52,7 @@ pub struct Project {
     pub settings: Arc<Settings>,
     pub(crate) loader: Arc<Loader>,
     pub(crate) templates: Arc<Templates>,
-    pub(crate) bridge: Arc<Bridge>,
-    pub(crate) rejected_modules: Arc<RejectedModules>,
+    pub(crate) catalog: Arc<Catalog>,
     /// As it was at the start. The run keeps its own, which tasks change.
     pub inventory: Inventory,
     pub extra_vars: Arc<Map>,
@@ -102,12 +101,12 @@ impl Project {
             names.chain(["localhost"]).for_each(|name| cache.clear(name));
         }
         let limit = options.limit.as_ref().map(|text| Limit::parse(text, &loader)).transpose()?;
+        let actions = actions::all().map(|action| action.name).collect();
         Ok(Self {
-            rejected_modules: Arc::new(RejectedModules::read(&loader)?),
+            catalog: Arc::new(Catalog::new(bridge, &loader, actions)?),
             settings,
             loader,
             templates,
-            bridge,
             inventory,
             extra_vars,
             limit,

@@ -27,6 +27,7 @@ use engine_core::Exit;
 use engine_core::events::Events;
 use itertools::Itertools;
 use journal::{Choice, Journal, Subject};
+use report::{Loss, Occasion, Selection};
 use strategy::Rules;
 
 pub use ad_hoc::AdHoc;
@@ -35,7 +36,6 @@ pub use listing::Listing;
 use memory::Memory;
 pub use options::Options;
 
-use crate::catalog::Catalog;
 use crate::executor::Means;
 use crate::project::Project;
 use crate::queue::Queue;
@@ -45,7 +45,7 @@ pub struct Run {
     project: Project,
     pub(crate) options: Options,
     pub(crate) rules: Rules,
-    pub(crate) catalog: Arc<Catalog>,
+
     pub(crate) parser: Parser,
     pub(crate) world: World,
     playbooks: Vec<Playbook>,
@@ -60,23 +60,19 @@ struct Playbook {
 impl Run {
     pub fn new(project: Project, options: Options) -> Result<Self> {
         let rules = options.rules(&project)?;
-        let catalog = Arc::new(Catalog::new(&project));
+
         let parser = Parser {
             loader: project.loader.clone(),
             settings: project.settings.clone(),
-            catalog: catalog.clone(),
+            catalog: project.catalog.clone(),
             options: options.parser(&project.settings)?,
         };
         let world = World::new(options.constants(&project, &rules)?, project.inventory.clone());
-        Ok(Self { project, options, rules, catalog, parser, world, playbooks: Vec::new() })
+        Ok(Self { project, options, rules, parser, world, playbooks: Vec::new() })
     }
 
     pub fn project(&self) -> &Project {
         &self.project
-    }
-
-    pub(crate) fn verbosity(&self) -> Result<u8> {
-        self.options.verbosity(&self.project.settings)
     }
 
     /// A path, or a playbook in a collection.
@@ -106,8 +102,20 @@ impl Run {
         Journal::open(subject, events)
     }
 
+    /// Carries the run out before these reporters.
+    pub fn show(self, reports: &Selection, occasion: Occasion, agent: AgentImage) -> Result<Exit> {
+        let (Project { settings, catalog, .. }, loss) = (&self.project, Loss::default());
+        let verbosity = self.options.verbosity(settings)?;
+        let events = Events::new(reports.reporters(settings, catalog, occasion, verbosity, &loss)?)
+            .map_err(|error| Diagnostic::new(format!("The run cannot begin: {error}")))?;
+        Ok(match self.execute(agent, &events).inspect_err(|_| events.finish())? {
+            Exit::Success if loss.has_happened() => Exit::Error,
+            exit => exit,
+        })
+    }
+
     /// An error is one that comes before the first event. Later ones are events themselves.
-    pub(crate) fn execute(mut self, agent: AgentImage, events: &Events) -> Result<Exit> {
+    fn execute(mut self, agent: AgentImage, events: &Events) -> Result<Exit> {
         let no_runtime = |error: &dyn std::fmt::Display| {
             Diagnostic::new(format!("The run cannot go on: {error}"))
         };
@@ -129,7 +137,7 @@ impl Run {
             connections.avoid_old_ids();
         }
         let services = Services {
-            means: Means::new(connections, self.catalog.clone()),
+            means: Means::new(connections, self.project.catalog.clone()),
             defaults: self.options.task_defaults(&settings)?,
             events: events.clone(),
 

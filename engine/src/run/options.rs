@@ -123,8 +123,12 @@ impl Options {
     pub(super) fn constants(&self, project: &Project, rules: &Rules) -> Result<Constants> {
         let settings = &project.settings;
         let listed = |tags: &[String]| tags.iter().map(String::as_str).collect::<Value>();
-        let python =
-            project.bridge.collections.python().unwrap_or_else(|| "/usr/bin/python3".into());
+        let python = project
+            .catalog
+            .bridge
+            .collections
+            .python()
+            .unwrap_or_else(|| "/usr/bin/python3".into());
         let mut run_variables = map! {
             "ansible_check_mode" => rules.check_mode,
             "ansible_config_file" => settings.config_file(),

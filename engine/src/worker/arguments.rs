@@ -10,8 +10,8 @@ use dsl::settings::Compat;
 use dsl::template::{Error, ErrorKind, Renderer, spelled_collection};
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
+use plugins::Catalog;
 
-use crate::catalog::Catalog;
 use crate::module_defaults::module_defaults;
 
 /// `module_defaults`, then `args`, then the arguments proper. The last to name an argument decides.

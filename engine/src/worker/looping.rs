@@ -12,12 +12,12 @@ use dsl::variables::{Provenance, World, check_name};
 use engine_core::events::{Consequence, Event, Part, Status};
 use engine_core::task::seconds;
 use engine_core::{Effect, Fault, Outcome, Result};
+use plugins::lookups;
 
 use super::attempt::seeing;
 use super::pipeline::{self, Pipeline};
 use super::prepare::Pass;
 use super::verdict::Verdict;
-use crate::lookups;
 
 pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
     let site = &outer.dispatch.site;

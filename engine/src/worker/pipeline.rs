@@ -15,15 +15,15 @@ use dsl::value::Map;
 use dsl::variables::Subject;
 use engine_core::{Dispatch, Fault, Result};
 use futures_util::future::BoxFuture;
+use plugins::Route;
+use plugins::lookups::resolve;
 use tokio::sync::oneshot;
 use wire::module::Reply;
 
 use super::prepare::Pass;
 use super::verdict::Verdict;
 use crate::actions;
-use crate::bridge::Route;
 use crate::executor::{Executor, Lane};
-use crate::lookups::resolve;
 use crate::step::connection_keywords;
 
 /// Bounds the memory that rendered items hold.

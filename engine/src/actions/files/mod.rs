@@ -13,9 +13,9 @@ use std::path::Path;
 use connect::Source;
 use dsl::loader::unreadable;
 use engine_core::{Fault, Result};
+use plugins::lookups::is_in_vault;
 
 use super::Action;
-use crate::lookups::is_in_vault;
 use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[

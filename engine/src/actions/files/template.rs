@@ -5,13 +5,13 @@ use dsl::template::Syntax;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
 use machine::paths;
+use plugins::lookups::TemplateFile;
 use pycompat::codec::Codec;
 use wire::upload::Layout;
 
 use super::copy::{Parcel, send};
 use super::source_and_destination;
 use crate::executor::Executor;
-use crate::lookups::TemplateFile;
 use crate::step::Step;
 
 const OWN_ARGUMENTS: [&str; 10] = [

@@ -13,10 +13,10 @@ use dsl::diagnostic::Diagnostic;
 use dsl::loader::Files;
 use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::{Map, Value};
+use plugins::bridge::FactStore;
 use pycompat::{codec, json};
 use serde_json::{Value as Json, json};
 
-use super::FactStore;
 use crate::project::Disk;
 
 const FOLDER: Setting = Setting {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Setting, Settings};
 use dsl::value::Map;
+use plugins::bridge::{Bridge, CachePlugin, FactStore};
 
-use crate::bridge::{Bridge, CachePlugin};
 use jsonfile::JsonFiles;
 
 const PLUGIN: Setting =
@@ -18,14 +18,6 @@ const PLUGIN: Setting =
 pub(crate) struct FactCache {
     settings: Arc<Settings>,
     store: Box<dyn FactStore>,
-}
-
-/// Where the facts are. An error is the cause, for a message.
-pub(crate) trait FactStore: Send + Sync {
-    /// Nothing if the facts are missing or too old. No string in them is a template.
-    fn load(&self, host: &str) -> std::result::Result<Option<Map>, String>;
-    fn store(&self, host: &str, facts: &Map) -> std::result::Result<(), String>;
-    fn clear(&self, host: &str) -> std::result::Result<(), String>;
 }
 
 impl FactCache {

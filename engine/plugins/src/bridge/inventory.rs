@@ -1,0 +1,95 @@
+//! Inventory plugins and vars plugins that are written in Python.
+
+use std::path::Path;
+
+use dsl::diagnostic::{Diagnostic, Result};
+use dsl::inventory::{Entity, GroupId, Inventory, Offer, PluginCache, Stage};
+use dsl::loader::Loader;
+use dsl::map;
+use dsl::settings::Setting;
+use dsl::spelling::short_name;
+use dsl::value::{Map, Value};
+
+use super::Bridge;
+use super::conversation::Access;
+use super::pool::Request;
+use crate::Kind;
+
+const VARS_PLUGINS: Setting =
+    Setting { env: &["ANSIBLE_VARS_ENABLED"], ini: &[("defaults", "vars_plugins_enabled")] };
+
+impl Bridge {
+    /// What a plugin adds, as a script would list it. Nothing if it declines the source.
+    pub fn inventory(&self, plugin: &str, offer: Offer, loader: &Loader) -> Result<Option<Value>> {
+        if !self.collections.may_have(Kind::Inventory, plugin).map_err(Diagnostic::new)? {
+            return Err(Diagnostic::new(format!("The inventory plugin '{plugin}' was not found.")));
+        }
+        let Offer { source, so_far, extra_variables, cache } = offer;
+        let uses_cache = cache == PluginCache::Use;
+        let listed = self.ask(Request {
+            user: format!("the inventory plugin '{plugin}'"),
+            verb: "inventory",
+            arguments: vec![
+                plugin.into(),
+                source.into(),
+                listing(so_far)?.into(),
+                uses_cache.into(),
+            ],
+            access: Access {
+                variables: vec![extra_variables],
+                ..Access::to_sources(loader.vault())
+            },
+        })?;
+        Ok(Some(listed).filter(|listed| !listed.is_null()))
+    }
+
+    /// What the vars plugins say of one host or group, given an inventory's or a playbook's folder.
+    pub fn variables(
+        &self,
+        folder: &Path,
+        stage: Stage,
+        entity: Entity,
+        loader: &Loader,
+    ) -> Result<Option<Map>> {
+        let enabled = self.settings.list(&VARS_PLUGINS).unwrap_or_default();
+        if enabled.iter().all(|plugin| short_name(plugin) == "host_group_vars")
+            && self.collections.own_files(Kind::Vars).is_empty()
+        {
+            return Ok(None);
+        }
+        let (kind, name) = match entity {
+            Entity::Host(name) => ("host", name),
+            Entity::Group(name) => ("group", name),
+        };
+        // A plugin that is set to run as the inventory is read never sees a playbook's folder.
+        let stages = ["inventory", "task"].into_iter().skip(usize::from(stage == Stage::Playbook));
+        let found = self.ask(Request {
+            user: "a vars plugin".into(),
+            verb: "variables",
+            arguments: vec![folder.into(), stages.collect(), kind.into(), name.into()],
+            access: Access::to_sources(loader.vault()),
+        })?;
+        Ok(found.as_map().cloned())
+    }
+}
+
+fn listing(inventory: &Inventory) -> Result<Map> {
+    let mut hosts = Map::default();
+    for host in inventory.all_hosts() {
+        hosts.insert(inventory.name(host).into(), inventory.own_host_variables(host)?.into());
+    }
+    let mut listed = map! { "_meta" => map! { "hostvars" => hosts } };
+    let mut waiting = std::collections::VecDeque::from([GroupId::ALL]);
+    while let Some(group) = waiting.pop_front() {
+        let children = inventory.children(group).map(|child| inventory.group_name(child));
+        let entry = map! {
+            "hosts" => inventory.own_hosts(group).map(|host| inventory.name(host)).collect::<Value>(),
+            "children" => children.collect::<Value>(),
+            "vars" => inventory.own_group_variables(group)?,
+        };
+        if listed.insert(inventory.group_name(group).into(), entry.into()).is_none() {
+            waiting.extend(inventory.children(group));
+        }
+    }
+    Ok(listed)
+}

@@ -1,0 +1,45 @@
+//! Runs what only exists in Python, with the ansible-core that the user has installed.
+
+mod cache;
+mod conversation;
+mod inventory;
+mod payloads;
+mod pool;
+mod server;
+mod templating;
+mod wire;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use dsl::settings::Settings;
+
+use crate::collections::{Collections, Kind};
+pub use cache::{CachePlugin, FactStore};
+pub use conversation::{Access, Conversation, Message};
+pub use pool::Request;
+pub use server::Leash;
+use server::{Server, Worker};
+
+/// One for each run. Until it is used, it has read nothing and started nothing.
+pub struct Bridge {
+    pub collections: Collections,
+    settings: Arc<Settings>,
+    idle: Mutex<Vec<(Worker, Leash)>>,
+    server: Mutex<Option<Server>>,
+    /// The filters, tests and lookups that Python is known to have, and their files.
+    functions: Mutex<HashMap<(Kind, String), PathBuf>>,
+}
+
+impl Bridge {
+    pub fn new(settings: Arc<Settings>) -> Arc<Self> {
+        Arc::new(Self {
+            collections: Collections::new(settings.clone()),
+            settings,
+            idle: Mutex::default(),
+            server: Mutex::default(),
+            functions: Mutex::default(),
+        })
+    }
+}

@@ -1,0 +1,272 @@
+//! Passes the run's events on to callback plugins.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use dsl::diagnostic::Diagnostic;
+use dsl::map;
+use dsl::model::Origin;
+use dsl::settings::{Setting, Settings};
+use dsl::template::Result;
+use dsl::value::{Map, Value};
+use engine_core::events::{
+    Consequence, Event, JobNews, Part, PlayLabel, Recap, Report, Reporter, Site, Status, TaskKind,
+    TaskLabel, place,
+};
+use plugins::Kind;
+use plugins::bridge::{Access, Bridge, Conversation, Leash, Request};
+
+use super::callback::{JobEnd, JobEnds, polled, prompt, retried};
+
+const ENABLED: Setting =
+    Setting { env: &["ANSIBLE_CALLBACKS_ENABLED"], ini: &[("defaults", "callbacks_enabled")] };
+
+/// Stands before the reporter for standard output, through which the plugins print.
+struct Callbacks {
+    terminal: Box<dyn Reporter>,
+    /// Gone once the plugins' process has failed.
+    plugins: Option<(Conversation, Leash)>,
+    /// Whether a plugin shows the run in the terminal's place.
+    replaces_terminal: bool,
+    job_ends: JobEnds,
+    /// Its workers end with it, and events are still told after the run has let go of it.
+    _bridge: Arc<Bridge>,
+}
+
+/// Adds the callback plugins that are enabled or lie in a plugin folder, and the one that
+/// `stdout` names. With none, it starts nothing.
+pub(crate) fn with_callbacks(
+    bridge: &Arc<Bridge>,
+    settings: &Settings,
+    terminal: Box<dyn Reporter>,
+    stdout: Option<&str>,
+    verbosity: u8,
+) -> Box<dyn Reporter> {
+    let files = bridge.collections.own_files(Kind::Callback);
+    let own = files.iter().filter_map(|file| file.file_stem()?.to_str());
+    let own = own.filter(|name| *name != super::runner::CALLBACK);
+    let enabled = settings.list(&ENABLED).unwrap_or_default();
+    let names = stdout.into_iter().chain(enabled.iter().map(String::as_str)).chain(own);
+    let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
+    if names.is_empty() {
+        return terminal;
+    }
+    let mut callbacks = Callbacks {
+        terminal,
+        plugins: None,
+        replaces_terminal: stdout.is_some(),
+        job_ends: JobEnds::default(),
+        _bridge: bridge.clone(),
+    };
+    let request = Request {
+        user: "a callback plugin".into(),
+        verb: "callbacks",
+        arguments: vec![stdout.into(), u32::from(verbosity).into()],
+        access: Access::none(),
+    };
+    let started = bridge.converse(request).and_then(|plugins| {
+        callbacks.plugins = Some(plugins);
+        callbacks.await_answer()?.map_or(Ok(()), |refusal| Err(refusal.into()))
+    });
+    if let Err(cause) = started {
+        callbacks.plugins = None;
+        callbacks.warn(format!("The callback plugins {} are not run: {cause}", names.join(", ")));
+    }
+    Box::new(callbacks)
+}
+
+impl Callbacks {
+    fn tell(&mut self, Call { method, arguments, options }: Call) -> Result<()> {
+        let Some((conversation, _)) = &mut self.plugins else { return Ok(()) };
+        // A plugin may take long, and what came before it should not wait.
+        self.terminal.flush();
+        let no_folders = Vec::new().into();
+        conversation.send(vec![
+            no_folders,
+            "event".into(),
+            format!("v2_{method}").into(),
+            arguments.into(),
+            options.into(),
+        ])?;
+        if let Some(cause) = self.await_answer()? {
+            self.warn(format!("A callback plugin failed in v2_{method}: {cause}"));
+        }
+        Ok(())
+    }
+
+    /// Shows what the plugins print meanwhile, and gives the error that one has raised.
+    fn await_answer(&mut self) -> Result<Option<String>> {
+        let Some((conversation, _)) = &mut self.plugins else { return Ok(None) };
+        loop {
+            let message = conversation.listen()?;
+            match message.verb.as_str() {
+                "say" => {
+                    let note = Event::Note { verbosity: 0, text: message.text(1) };
+                    self.terminal.report(&note, Instant::now());
+                }
+                "warn" => self
+                    .terminal
+                    .report(&Event::Warning(Diagnostic::new(message.text(0))), Instant::now()),
+                "ok" => return Ok(None),
+                _ => return Ok(Some(message.text(0))),
+            }
+        }
+    }
+
+    fn warn(&mut self, message: String) {
+        self.terminal.report(&Event::Warning(Diagnostic::new(message)), Instant::now());
+    }
+}
+
+impl Reporter for Callbacks {
+    fn report(&mut self, event: &Event, moment: Instant) {
+        let is_ours = matches!(event, Event::Note { .. } | Event::Warning(_) | Event::Error(_));
+        if is_ours || !self.replaces_terminal || self.plugins.is_none() {
+            self.terminal.report(event, moment);
+        }
+        if self.plugins.is_none() || self.job_ends.hold(event) {
+            return;
+        }
+        let mut due = self.job_ends.release(event).map(job_end).into_iter().chain(calls(event));
+        if let Err(cause) = due.try_for_each(|call| self.tell(call)) {
+            self.plugins = None;
+            self.warn(format!("The callback plugins get no more events: {cause}"));
+        }
+    }
+
+    fn flush(&mut self) {
+        self.terminal.flush();
+    }
+
+    fn finish(&mut self) {
+        self.plugins = None;
+        self.terminal.finish();
+    }
+
+    fn wants_output(&self) -> bool {
+        self.terminal.wants_output()
+    }
+}
+
+/// One method of a plugin, without its `v2_`. See `Audience` in `callbacks.py` for the kinds of argument.
+struct Call {
+    method: &'static str,
+    arguments: Vec<Value>,
+    options: Map,
+}
+
+impl Call {
+    fn new(method: &'static str) -> Self {
+        Self { method, arguments: Vec::new(), options: Map::default() }
+    }
+
+    fn with(mut self, kind: &str, content: impl Into<Value>) -> Self {
+        self.arguments.push(vec![kind.into(), content.into()].into());
+        self
+    }
+}
+
+fn calls(event: &Event) -> Vec<Call> {
+    let call = match event {
+        Event::PlaybookStarted { path, .. } => {
+            Call::new("playbook_on_start").with("playbook", path.as_path())
+        }
+        Event::Prompting { name, options } => {
+            Call { options: prompt(name, options), ..Call::new("playbook_on_vars_prompt") }
+        }
+        Event::PlayStarted(label) => Call::new("playbook_on_play_start").with("play", play(label)),
+        Event::NoHostsMatched => Call::new("playbook_on_no_hosts_matched"),
+        Event::NoHostsRemaining => Call::new("playbook_on_no_hosts_remaining"),
+        Event::TaskStarted(label) if label.origin == Origin::Handlers => {
+            Call::new("playbook_on_handler_task_start").with("task", task(label))
+        }
+        Event::TaskStarted(label) => {
+            let call = Call::new("playbook_on_task_start").with("task", task(label));
+            Call { options: map! { "is_conditional" => false }, ..call }
+        }
+        Event::HostStarted(site) if site.task.kind != TaskKind::Meta => {
+            Call::new("runner_on_start").with("host", &site.host).with("task", task(&site.task))
+        }
+        Event::ItemFinished(report) | Event::HostFinished(report) => return finished(report),
+        Event::Retrying { site, retries_left, result } => {
+            Call::new("runner_retry").with("result", on_host(site, retried(result, *retries_left)))
+        }
+        Event::Job { site, id, news: JobNews::StillRunning { .. } } => {
+            Call::new("runner_on_async_poll").with("result", on_host(site, polled(id)))
+        }
+        Event::Notified { handler, host } => {
+            Call::new("playbook_on_notify").with("handler", handler).with("host", host)
+        }
+        Event::Included { task: label, name, hosts, item } => {
+            let hosts: Value = hosts.iter().collect();
+            let file = map! { "name" => name.as_str(), "task" => task(label), "hosts" => hosts, "item" => item.clone() };
+            Call::new("playbook_on_include").with("included", file)
+        }
+        Event::Recap(recap) => Call::new("playbook_on_stats").with("stats", stats(recap)),
+        _ => return Vec::new(),
+    };
+    vec![call]
+}
+
+fn job_end(JobEnd { callback, site, id, mut result, .. }: JobEnd) -> Call {
+    result.entry("ansible_job_id".into()).or_insert(id.as_str().into());
+    Call::new(callback).with("result", on_host(&site, result))
+}
+
+fn finished(report: &Report) -> Vec<Call> {
+    let Some(method) = report.callback() else { return Vec::new() };
+    let mut call = Call::new(method).with("result", result(report));
+    if method == "runner_on_failed" {
+        call.options =
+            map! { "ignore_errors" => report.status == Status::Failed(Consequence::Ignored) };
+    }
+    let diff = || Call::new("on_file_diff").with("result", result(report));
+    report.announces_diff().then(diff).into_iter().chain([call]).collect()
+}
+
+fn play(label: &PlayLabel) -> Map {
+    map! {
+        "name" => label.name.as_str(),
+        "hosts" => vec![Value::from(label.pattern.as_str())],
+        "check_mode" => label.check_mode,
+        "strategy" => if label.in_lockstep { "linear" } else { "free" },
+        "path" => place(&label.span),
+    }
+}
+
+fn task(label: &TaskLabel) -> Map {
+    map! {
+        "id" => label.id,
+        "name" => label.name.as_str(),
+        "action" => &label.action,
+        "check_mode" => label.check_mode,
+        "path" => place(&label.span),
+    }
+}
+
+fn result(report: &Report) -> Map {
+    let mut result = Arc::unwrap_or_clone(report.result.clone());
+    result.extend(report.annotations());
+    let mut described = on_host(&report.site, result);
+    described.extend(map! {
+        "delegate" => report.delegate.as_ref(),
+        "loop" => (!matches!(report.part, Part::Whole)).then_some("items"),
+    });
+    described
+}
+
+fn on_host(site: &Site, result: Map) -> Map {
+    map! { "host" => &site.host, "task" => task(&site.task), "result" => result }
+}
+
+fn stats(recap: &Recap) -> Map {
+    let hosts = recap.hosts.iter().map(|(host, tally)| {
+        let counters = map! {
+            "ok" => tally.ok, "changed" => tally.changed, "dark" => tally.unreachable,
+            "failures" => tally.failed, "skipped" => tally.skipped, "rescued" => tally.rescued,
+            "ignored" => tally.ignored,
+        };
+        (host.into(), counters.into())
+    });
+    map! { "hosts" => hosts.collect::<Map>(), "custom" => recap.custom.clone() }
+}

@@ -1,0 +1,27 @@
+//! The reporters, which turn events into what the user sees.
+
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
+mod brief;
+mod callback;
+mod callback_plugins;
+mod diff;
+mod dump;
+mod follow;
+mod labels;
+mod live;
+mod record;
+mod runner;
+mod selection;
+mod strict_json;
+mod style;
+mod terminal;
+mod text;
+mod units;
+
+pub use record::Loss;
+pub use selection::Selection;
+pub use strict_json::strict;
+pub use style::Occasion;
+pub use units::counted;

@@ -1,0 +1,71 @@
+//! Which reporters a run has.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dsl::diagnostic::Result;
+use dsl::settings::{Setting, Settings};
+use engine_core::events::Reporter;
+use plugins::Catalog;
+
+use super::follow::Follow;
+use super::labels::Labels;
+use super::live::Live;
+use super::record::{EventLog, Loss, Recorder, Summary};
+use super::style::{Occasion, Style};
+
+const LIVE: Setting = Setting { env: &["UNDERSTUDY_LIVE"], ini: &[("understudy", "live")] };
+const EVENTS: Setting = Setting { env: &["UNDERSTUDY_EVENTS"], ini: &[("understudy", "events")] };
+const JUNIT: Setting = Setting { env: &["UNDERSTUDY_JUNIT"], ini: &[("understudy", "junit")] };
+const REPORT: Setting = Setting { env: &["UNDERSTUDY_REPORT"], ini: &[("understudy", "report")] };
+
+/// What the command line asks for, beside the ordinary output.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub no_live: bool,
+    pub follow: bool,
+    pub profile: bool,
+    pub events: Option<PathBuf>,
+    pub junit: Option<PathBuf>,
+    pub report: Option<PathBuf>,
+}
+
+impl Selection {
+    /// Files are opened now, so that a bad path stops the run before it starts.
+    pub fn reporters(
+        &self,
+        settings: &Settings,
+        catalog: &Arc<Catalog>,
+        occasion: Occasion,
+        verbosity: u8,
+        loss: &Loss,
+    ) -> Result<Vec<Box<dyn Reporter>>> {
+        let style = Style::choose(settings, occasion)?;
+        let mut screen = style.reporter(settings, catalog, verbosity)?;
+        if self.follow {
+            screen = Box::new(Follow::new(screen));
+        }
+        let summaries = self.summaries(settings)?;
+        if !summaries.is_empty() {
+            screen = Box::new(Recorder::new(screen, summaries, settings, loss.clone())?);
+        }
+        // Another stdout callback may be read by a program, even through a terminal.
+        if style.is_native() && !self.no_live && settings.flag(&LIVE)? != Some(false) {
+            screen = Live::over(screen, settings)?;
+        }
+        let mut reporters = vec![screen];
+        if let Some(path) = self.events.clone().or_else(|| settings.path(&EVENTS)) {
+            let labels = Labels::new(settings, verbosity)?;
+            reporters.push(Box::new(EventLog::create(path, labels, loss.clone())?));
+        }
+        Ok(reporters)
+    }
+
+    fn summaries(&self, settings: &Settings) -> Result<Vec<Summary>> {
+        let path =
+            |flag: &Option<PathBuf>, setting| flag.clone().or_else(|| settings.path(setting));
+        let junit = path(&self.junit, &JUNIT).map(Summary::junit);
+        let page = path(&self.report, &REPORT).map(Summary::page);
+        [self.profile.then_some(Ok(Summary::Profile)), junit, page].into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,105 @@
+//! Which of Ansible's stdout callbacks shows a run, and the reporter that stands for it.
+
+use std::sync::Arc;
+
+use dsl::diagnostic::Result;
+use dsl::settings::{Setting, Settings};
+use engine_core::events::Reporter;
+use plugins::Catalog;
+
+use super::brief::{Brevity, Brief};
+use super::callback_plugins::with_callbacks;
+use super::dump::{Dump, Format};
+use super::runner::{self, JobEvents};
+use super::terminal::Terminal;
+use super::text::Text;
+
+const STDOUT_CALLBACK: Setting =
+    Setting { env: &["ANSIBLE_STDOUT_CALLBACK"], ini: &[("defaults", "stdout_callback")] };
+const AD_HOC_CALLBACKS: Setting = Setting {
+    env: &["ANSIBLE_LOAD_CALLBACK_PLUGINS"],
+    ini: &[("defaults", "bin_ansible_callbacks")],
+};
+
+/// What is being run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    Playbook,
+    AdHoc,
+    AdHocOnOneLine,
+}
+
+pub(super) struct Style {
+    /// That of a stdout callback.
+    name: String,
+    /// Whether the user's other callback plugins hear of the run.
+    has_plugins: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Native {
+    Default,
+    Yaml,
+    Brief(Brevity),
+}
+
+impl Style {
+    pub fn choose(settings: &Settings, occasion: Occasion) -> Result<Self> {
+        let has_plugins =
+            occasion == Occasion::Playbook || settings.flag(&AD_HOC_CALLBACKS)? == Some(true);
+        let named = settings.text(&STDOUT_CALLBACK).filter(|name| has_plugins && name != "default");
+        let name = match occasion {
+            Occasion::Playbook => named.unwrap_or_else(|| "default".into()),
+            Occasion::AdHoc => named.unwrap_or_else(|| "minimal".into()),
+            Occasion::AdHocOnOneLine => "oneline".into(),
+        };
+        Ok(Self { name, has_plugins })
+    }
+
+    pub fn is_native(&self) -> bool {
+        self.native().is_some()
+    }
+
+    /// The reporter for standard output.
+    pub fn reporter(
+        &self,
+        settings: &Settings,
+        catalog: &Arc<Catalog>,
+        verbosity: u8,
+    ) -> Result<Box<dyn Reporter>> {
+        if self.name == runner::CALLBACK {
+            let display =
+                |name| Self { name, has_plugins: true }.reporter(settings, catalog, verbosity);
+            return Ok(Box::new(JobEvents::new(settings, catalog, verbosity, display)?));
+        }
+
+        let (terminal, mut dump) =
+            (Terminal::new(settings, verbosity)?, Dump::new(settings, verbosity)?);
+        // Under a plugin, ours still shows warnings, and takes over if the plugin fails.
+        let ours: Box<dyn Reporter> = match self.native().unwrap_or(Native::Default) {
+            Native::Default => Box::new(Text::new(settings, terminal, dump)?),
+            Native::Yaml => {
+                dump.format = Format::Yaml;
+                Box::new(Text::new(settings, terminal, dump)?)
+            }
+            Native::Brief(brevity) => Box::new(Brief { terminal, dump, brevity }),
+        };
+        if !self.has_plugins {
+            return Ok(ours);
+        }
+        let plugin = (!self.is_native()).then_some(self.name.as_str());
+        Ok(with_callbacks(&catalog.bridge, settings, ours, plugin, verbosity))
+    }
+
+    fn native(&self) -> Option<Native> {
+        let homes = ["ansible.builtin.", "ansible.legacy.", "community.general."];
+        let short = homes.iter().find_map(|home| self.name.strip_prefix(home));
+        Some(match short.unwrap_or(&self.name) {
+            "default" => Native::Default,
+            "yaml" => Native::Yaml,
+            "minimal" => Native::Brief(Brevity::Minimal),
+            "oneline" => Native::Brief(Brevity::OneLine),
+            _ => return None,
+        })
+    }
+}

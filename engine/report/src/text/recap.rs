@@ -1,0 +1,59 @@
+//! The recap that ends a playbook.
+
+use dsl::value::{Map, Value};
+use engine_core::events::{Recap, Tally};
+use itertools::Itertools;
+
+use crate::dump::{Layout, json};
+use crate::terminal::{Channel, Colour, Terminal};
+
+pub(super) fn show(terminal: &mut Terminal, recap: &Recap, with_custom_stats: bool) {
+    terminal.banner("PLAY RECAP");
+    recap.hosts.iter().for_each(|(host, tally)| host_line(terminal, host, tally));
+    terminal.line(Colour::Plain, "");
+    if with_custom_stats && !recap.custom.is_empty() {
+        custom_stats(terminal, &recap.custom);
+    }
+}
+
+fn host_line(terminal: &mut Terminal, host: &str, tally: &Tally) {
+    let colour = match tally {
+        _ if tally.failed + tally.unreachable > 0 => Colour::Red,
+        _ if tally.changed > 0 => Colour::Yellow,
+        _ => Colour::Green,
+    };
+    let counts = tally.counts().map(|(name, count)| {
+        let colour = match name {
+            _ if count == 0 => Colour::Plain,
+            "changed" => Colour::Yellow,
+            "unreachable" => Colour::BrightRed,
+            "failed" => Colour::Red,
+            "skipped" => Colour::Cyan,
+            "ignored" => Colour::Purple,
+            _ => Colour::Green,
+        };
+        (colour, format!(" {name}={count:<4}"))
+    });
+    let host = format!("{host:<26}");
+    let counts = counts.iter().map(|(colour, text)| (*colour, text.as_str()));
+    terminal.write(
+        Channel::Output,
+        &[(colour, host.as_str()), (Colour::Plain, " :")].into_iter().chain(counts).collect_vec(),
+    );
+}
+
+fn custom_stats(terminal: &mut Terminal, stats: &Map) {
+    let flat = |stats: &Value| json(stats, Layout::Indented).replace("    ", " ").replace('\n', "");
+    terminal.banner("CUSTOM STATS:");
+    let of_hosts = stats
+        .iter()
+        .map(|(host, stats)| (host.to_string(), stats))
+        .filter(|(host, _)| host != "_run");
+    for (host, stats) in of_hosts.sorted_by(|a, b| a.0.cmp(&b.0)) {
+        terminal.line(Colour::Plain, &format!("\t{host}: {}", flat(stats)));
+    }
+    if let Some(stats) = stats.get("_run") {
+        terminal.line(Colour::Plain, &format!("\n\tRUN: {}", flat(stats)));
+    }
+    terminal.line(Colour::Plain, "");
+}
