@@ -2,13 +2,13 @@
 
 use dsl::diagnostic::{Diagnostic, closest};
 use dsl::model::{Action, Keyword, Task};
+use execute::actions;
 use plugins::Route;
 use wire::arguments::Spec;
 
 use super::Findings;
 use super::findings::{Severity, narrowed};
 use super::jobs::number;
-use crate::actions;
 use crate::run::Run;
 
 pub fn check(run: &Run, task: &Task, findings: &mut Findings) {

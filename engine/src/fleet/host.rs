@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use connect::{LinkError, Result};
 use dsl::value::Text;
+use execute::jobs::{Desk, Tail, misfit};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::Instant;
 use wire::jobs::{Answer, Job, Operation, Printed};
 use wire::output::Stream;
 
 use super::{Errand, Extent, Order, Row, Selection, Sink};
-use crate::jobs::{Desk, Tail, misfit};
 
 /// How long one request waits for news.
 const ROUND: Duration = Duration::from_secs(10);

@@ -12,6 +12,7 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::model::{PlayVariables, Scope};
 use dsl::variables::Subject;
+use execute::jobs::Desk;
 use futures_util::future::join_all;
 pub use wire::jobs::KEPT_FOR;
 pub use wire::output::Stream;
@@ -21,7 +22,6 @@ use selection::Selection;
 use survey::Row;
 pub use survey::Survey;
 
-use crate::jobs::Desk;
 use crate::run::{self, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

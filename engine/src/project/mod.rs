@@ -19,13 +19,13 @@ use dsl::loader::Loader;
 use dsl::settings::{Setting, Settings};
 use dsl::template::Templates;
 use dsl::value::Map;
+use execute::actions;
 use plugins::Catalog;
 use plugins::bridge::Bridge;
 use plugins::lookups::Builtin;
 
 use inventory_plugins::InventoryPlugins;
 
-use crate::actions;
 pub use config::read_settings;
 use disk::Disk;
 pub(crate) use fact_cache::FactCache;

@@ -8,6 +8,7 @@ use dsl::inventory::HostId;
 use dsl::model::Play;
 use engine_core::Exit;
 use engine_core::events::{Event, PlayLabel};
+use execute::{Means, Pool, Services};
 use futures_util::future::OptionFuture;
 use journal::Source;
 use strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
@@ -19,8 +20,6 @@ use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
 use super::{Playbook, Run, prompts, signals};
-use crate::executor::Means;
-use crate::worker::{Pool, Services};
 
 pub(super) struct Driver {
     run: Run,

@@ -25,6 +25,8 @@ use dsl::parser::Parser;
 use dsl::variables::World;
 use engine_core::Exit;
 use engine_core::events::Events;
+use execute::queue::Queue;
+use execute::{Means, Services};
 use itertools::Itertools;
 use journal::{Choice, Journal, Subject};
 use report::{Loss, Occasion, Selection};
@@ -36,10 +38,7 @@ pub use listing::Listing;
 use memory::Memory;
 pub use options::Options;
 
-use crate::executor::Means;
 use crate::project::Project;
-use crate::queue::Queue;
-use crate::worker::Services;
 
 pub struct Run {
     project: Project,

@@ -8,10 +8,10 @@ use dsl::settings::{Compat, Setting, Settings};
 use dsl::value::{Map, Value};
 use dsl::variables::Constants;
 use engine_core::{folders, release};
+use execute::{TaskDefaults, queue};
 use strategy::{Gathering, Rules};
 
 use crate::project::Project;
-use crate::worker::TaskDefaults;
 
 macro_rules! settings {
     ($($name:ident: $variable:literal, $section:literal $key:literal;)+) => {
@@ -54,7 +54,7 @@ pub struct Options {
     pub step: bool,
     pub journal: journal::Choice,
     pub connection: connect::Defaults,
-    pub queue: Option<crate::queue::Options>,
+    pub queue: Option<queue::Options>,
 }
 
 impl Options {

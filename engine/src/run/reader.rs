@@ -9,9 +9,8 @@ use dsl::value::Text;
 use dsl::variables::{Subject, World};
 use engine_core::events::{TaskKind, TaskLabel};
 use engine_core::task::time_limit;
+use execute::actions;
 use strategy::{Command, Heading, Input, Opening, Pace, Read, Reading, Rules, Strategy};
-
-use crate::actions;
 
 pub(super) struct Reader<'a> {
     pub parser: &'a Parser,

@@ -7,12 +7,11 @@ use std::time::Duration;
 
 use engine_core::Exit;
 use engine_core::terminal::prompt;
+use execute::Services;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use wire::protocol::Urgency;
-
-use crate::worker::Services;
 
 /// A wait for commands is explained once it has lasted this long.
 const NOTICEABLE: Duration = Duration::from_secs(1);

@@ -4,11 +4,11 @@ use connect::{Connections, Target};
 use dsl::model::Play;
 use dsl::template::Renderer;
 use dsl::variables::Subject;
+use execute::connection_keywords;
 use strategy::RunState;
 
 use super::Run;
 use super::plan::plan;
-use crate::step::connection_keywords;
 
 impl Run {
     /// Those of all plays, with their variables. What cannot be worked out yet is left out: such a

@@ -12,9 +12,9 @@ use wire::jobs::Answer;
 
 use crate::step::Step;
 
-pub(crate) use desk::{Desk, misfit};
-pub(crate) use register::Register;
-pub(crate) use tail::Tail;
+pub use desk::{Desk, misfit};
+pub use register::Register;
+pub use tail::Tail;
 pub(crate) use task::{unprepared, wait_for_retry};
 
 /// One step's dealings with the jobs of its host.

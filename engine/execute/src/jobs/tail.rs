@@ -9,7 +9,7 @@ use wire::output::{OUTPUT_LIMIT, Stream};
 
 use super::{Desk, misfit};
 
-pub(crate) struct Tail<'a> {
+pub struct Tail<'a> {
     desk: &'a Desk,
     id: &'a JobId,
     offsets: [u64; 2],

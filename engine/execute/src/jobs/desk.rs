@@ -13,7 +13,7 @@ pub(super) const DEFAULT_FOLDER: &str = "~/.ansible_async";
 const FOLDER: Setting = Setting { env: &["ANSIBLE_ASYNC_DIR"], ini: &[("defaults", "async_dir")] };
 
 #[derive(Clone)]
-pub(crate) struct Desk {
+pub struct Desk {
     session: Session,
     pub(super) target: Target,
     pub folder: String,
@@ -53,6 +53,6 @@ impl Desk {
     }
 }
 
-pub(crate) fn misfit() -> LinkError {
+pub fn misfit() -> LinkError {
     LinkError::Failed("the host's answer does not fit the request".into())
 }

@@ -181,10 +181,7 @@ impl Step {
     }
 }
 
-pub(crate) fn connection_keywords(
-    written: &Keywords,
-    renderer: &Renderer,
-) -> Result<connect::Keywords> {
+pub fn connection_keywords(written: &Keywords, renderer: &Renderer) -> Result<connect::Keywords> {
     let text =
         |keyword| written.text(keyword, renderer).map(|text| text.map(|text| text.to_string()));
     let become_enabled = written.flag(Keyword::Become, renderer)?;

@@ -35,7 +35,7 @@ const INTERPRETER: Setting =
 const MAX_FOLLOWED_BYTES: usize = 16 << 20;
 
 /// What the executors of one run work with.
-pub(crate) struct Means {
+pub struct Means {
     pub connections: Connections,
     pub catalog: Arc<Catalog>,
     pub jobs: Register,

@@ -20,10 +20,10 @@ use crate::step::Step;
 const LAST_LOOK: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub(crate) struct Register {
+pub struct Register {
     /// Those that it has started and has not seen end, for when it is interrupted.
     running: Mutex<BTreeMap<String, Entry>>,
-    pub secrets: Secrets,
+    pub(crate) secrets: Secrets,
 }
 
 #[derive(Clone)]

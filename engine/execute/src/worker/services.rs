@@ -5,7 +5,7 @@ use engine_core::events::Events;
 use crate::executor::Means;
 use crate::queue::Queue;
 
-pub(crate) struct Services {
+pub struct Services {
     pub means: Means,
     pub events: Events,
     pub queue: Option<Queue>,
@@ -13,7 +13,7 @@ pub(crate) struct Services {
 }
 
 /// What holds for a task that does not say otherwise.
-pub(crate) struct TaskDefaults {
+pub struct TaskDefaults {
     pub check_mode: bool,
     pub diff: bool,
     pub no_log: bool,

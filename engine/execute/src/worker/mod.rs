@@ -20,9 +20,9 @@ use dsl::value::Map;
 use engine_core::events::Part;
 use engine_core::{Dispatch, Outcome};
 
-pub(crate) use pool::Pool;
+pub use pool::Pool;
 use prepare::Pass;
-pub(crate) use services::{Services, TaskDefaults};
+pub use services::{Services, TaskDefaults};
 use verdict::Verdict;
 
 async fn work(services: &Services, dispatch: &Dispatch) -> Outcome {

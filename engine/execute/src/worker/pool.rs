@@ -21,7 +21,7 @@ use super::{Services, work};
 type Answer = (HostId, Outcome);
 
 /// The strategy bounds how many workers run, since it alone knows `forks` and `throttle`.
-pub(crate) struct Pool {
+pub struct Pool {
     services: Arc<Services>,
     workers: JoinSet<()>,
     sender: mpsc::UnboundedSender<Answer>,

@@ -26,7 +26,7 @@ use crate::step::{Step, text_variable};
 /// A host that joins late is out of the order that rules out deadlock, so its wait has an end.
 const LATE_PATIENCE: Duration = Duration::from_secs(60);
 
-pub(crate) struct Queue {
+pub struct Queue {
     options: Options,
     run: Run,
     events: Events,

@@ -26,7 +26,7 @@ const FAMILIES: [&[Action]; 4] =
 
 /// An action, and what it declares of itself.
 #[derive(Clone, Copy)]
-pub(crate) struct Action {
+pub struct Action {
     pub name: &'static str,
     pub(crate) run: Run,
     pub supports_async: bool,
@@ -64,11 +64,11 @@ impl Action {
     }
 }
 
-pub(crate) fn all() -> impl Iterator<Item = &'static Action> {
+pub fn all() -> impl Iterator<Item = &'static Action> {
     FAMILIES.into_iter().flatten()
 }
 
-pub(crate) fn find(name: &str) -> Option<&'static Action> {
+pub fn find(name: &str) -> Option<&'static Action> {
     let name = short_name(name);
     all().find(|action| action.name == name)
 }
