@@ -4,7 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-const CRATES: &[&str] = &["dsl", "pycompat"];
+const CRATES: &[&str] = &[
+    "dsl",
+    "engine",
+    "engine/connect",
+    "engine/core",
+    "engine/execute",
+    "engine/journal",
+    "engine/plugins",
+    "engine/report",
+    "engine/strategy",
+    "pycompat",
+];
 /// A render recurses through the files of this folder, so only direct imports count there.
 const EVALUATOR: &str = "dsl/src/template";
 
