@@ -29,7 +29,7 @@ impl Catalog {
 
     fn is_native(&self, name: &str) -> bool {
         self.actions.contains(&short_name(name))
-            || native::find(name).is_some()
+            || wire::catalog::find(name).is_some()
             || dsl::parser::STRUCTURAL.contains(&short_name(name))
     }
 
@@ -67,7 +67,11 @@ impl dsl::parser::Catalog for Catalog {
     }
 
     fn names(&self) -> Vec<String> {
-        let own = self.actions.iter().copied().chain(native::all().map(|module| module.name));
+        let own = self
+            .actions
+            .iter()
+            .copied()
+            .chain(wire::catalog::all().map(|module| module.name.as_str()));
         own.map(String::from).chain(self.bridge.collections.module_names()).collect()
     }
 

@@ -4,7 +4,7 @@ use dsl::diagnostic::{Diagnostic, closest};
 use dsl::model::{Action, Keyword, Task};
 use execute::actions;
 use plugins::Route;
-use wire::arguments::Spec;
+use wire::catalog::Module;
 
 use super::Findings;
 use super::findings::{Severity, narrowed};
@@ -32,9 +32,9 @@ pub fn check(run: &Run, task: &Task, findings: &mut Findings) {
     }
     // A template is rendered, and then copied.
     let module = action.filter(|action| action.name == "template").map_or(&*name, |_| "copy");
-    if let Some(module) = native::find(module) {
+    if let Some(module) = wire::catalog::find(module) {
         let takers = if action.is_some() { Takers::ActionToo } else { Takers::Module };
-        check_options(task, &(module.spec)(), takers, findings);
+        check_options(task, module, takers, findings);
     }
 }
 
@@ -45,17 +45,16 @@ enum Takers {
     ActionToo,
 }
 
-fn check_options(task: &Task, spec: &Spec, takers: Takers, findings: &mut Findings) {
-    let spellings = spec.parameters.iter().flat_map(|it| it.aliases.iter().chain([&it.name]));
-    let known: Vec<&str> = spellings.copied().collect();
+fn check_options(task: &Task, module: &Module, takers: Takers, findings: &mut Findings) {
+    let known: Vec<&str> = module.options.iter().map(String::as_str).collect();
     let action = task.short_action();
     for (key, value) in task.arguments.named.iter().filter(|(key, _)| !key.needs_rendering()) {
         let Some(option) = key.as_str().filter(|option| !option.starts_with('_')) else { continue };
-        if spec.declined().any(|declined| declined == option) {
+        if module.declined.iter().any(|declined| declined == option) {
             findings.needs_bridge(format!("option {option} of {action}"), &task.span);
         }
         let is_suspect = takers == Takers::Module || closest(option, &known).is_some();
-        if spec.open || known.contains(&option) || !is_suspect {
+        if module.open || known.contains(&option) || !is_suspect {
             continue;
         }
         let may_be_omitted = value.needs_rendering() && value.to_string().contains("omit");

@@ -24,8 +24,10 @@ pub trait Caller: Sync {
     fn output(&self, stream: Stream, chunk: &[u8]);
 }
 
+#[cfg(test)]
 struct Nobody;
 
+#[cfg(test)]
 impl Caller for Nobody {
     fn pull(&self, _: usize) -> io::Result<Box<dyn Read + '_>> {
         Err(io::ErrorKind::Unsupported.into())
@@ -62,7 +64,8 @@ impl<'a> Context<'a> {
         Self { rolls, ..self }
     }
 
-    /// For a run in the caller's own process, which moves no files and cannot be cancelled.
+    /// For a run that moves no files and cannot be cancelled.
+    #[cfg(test)]
     pub fn detached(invocation: &'a Invocation) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Self::new(invocation, &Nobody, &NEVER)
@@ -138,5 +141,15 @@ impl<'a> Context<'a> {
             self.caller.push(&chunk[..length])?;
         }
         Ok(())
+    }
+}
+
+impl http::Task for Context<'_> {
+    fn variable(&self, name: &str) -> Option<String> {
+        self.variable(name)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.is_cancelled()
     }
 }

@@ -8,7 +8,7 @@ pub mod context;
 mod facts;
 mod files;
 #[cfg(test)]
-mod manual;
+mod listings;
 mod module;
 mod network;
 mod packages;
@@ -27,7 +27,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use machine::paths::expand_path;
 use serde_json::json;
 use wire::arguments::{Checked, Secrets, hide_url_passwords};
-use wire::invocation::Invocation;
 use wire::module::{Object, Outcome, Reply, Result, Stop, cause};
 
 use crate::context::Context;
@@ -43,13 +42,14 @@ const FAMILIES: [&[Module]; 6] = [
     network::MODULES,
 ];
 
-pub fn all() -> impl Iterator<Item = &'static Module> {
+fn all() -> impl Iterator<Item = &'static Module> {
     FAMILIES.into_iter().flatten()
 }
 
 /// The module that a short or fully qualified name reaches.
 pub fn find(name: &str) -> Option<&'static Module> {
-    all().find(|module| module.answers_to(name))
+    let known = wire::catalog::find(name)?;
+    all().find(|module| module.name == known.name)
 }
 
 pub fn run(context: &Context) -> Reply {
@@ -94,7 +94,7 @@ fn execute(
     values: &Object,
     secrets: &Secrets,
 ) -> Result<Outcome> {
-    if context.check_mode() && !module.supports_check_mode {
+    if context.check_mode() && !module.supports_check_mode() {
         let message = format!("remote module ({}) does not support check mode", module.name);
         return Ok(Outcome::new(false).with("skipped", true).with("msg", message));
     }
@@ -105,10 +105,4 @@ fn execute(
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
         Err(Stop::failed(format!("the module {} panicked: {}", module.name, cause(&*panic))))
     })
-}
-
-/// Whether the module may find, once it runs, that it cannot do its work.
-pub fn may_decline(invocation: &Invocation) -> bool {
-    let is_command = commands::MODULES.iter().any(|it| it.name == invocation.module);
-    invocation.python.is_none() && !is_command
 }

@@ -1,7 +1,7 @@
 //! What a native module is.
 
 use wire::arguments::{Field, Spec};
-use wire::module::{Object, Outcome, Result};
+use wire::module::{Object, Outcome, Property, Result};
 
 use crate::context::Context;
 
@@ -10,6 +10,8 @@ use crate::context::Context;
 /// Many modules run at once in threads of one process, so none may change the process's working
 /// directory, umask or environment.
 pub(crate) trait Run: Field {
+    const PROPERTIES: &[Property];
+
     fn run(self, context: &Context) -> Result<Outcome>;
 }
 
@@ -20,8 +22,7 @@ pub struct Module {
     pub aliases: &'static [&'static str],
     /// Where Ansible keeps the module, if not in ansible-core.
     pub collection: Option<&'static str>,
-    /// Without this, the module is skipped in check mode.
-    pub supports_check_mode: bool,
+    pub properties: &'static [Property],
     pub spec: fn() -> Spec,
     pub(crate) run: fn(&Context, Object) -> Result<Outcome>,
 }
@@ -32,14 +33,10 @@ impl Module {
             name,
             aliases: &[],
             collection: None,
-            supports_check_mode: false,
+            properties: T::PROPERTIES,
             spec: Spec::of::<T>,
             run: |context, mut values| T::take("", &mut values)?.run(context),
         }
-    }
-
-    pub(crate) const fn with_check_mode(self) -> Self {
-        Self { supports_check_mode: true, ..self }
     }
 
     pub(crate) const fn with_aliases(self, aliases: &'static [&'static str]) -> Self {
@@ -50,12 +47,7 @@ impl Module {
         Self { collection: Some(collection), ..self }
     }
 
-    /// Whether a task may call the module by this short or fully qualified name.
-    pub(crate) fn answers_to(&self, name: &str) -> bool {
-        let (collection, short) = name.rsplit_once('.').unwrap_or(("ansible.legacy", name));
-        // ansible-core redirects the names of the modules that have moved out of it.
-        let reachable = matches!(collection, "ansible.builtin" | "ansible.legacy")
-            || self.collection == Some(collection);
-        reachable && (short == self.name || self.aliases.contains(&short))
+    pub(crate) fn supports_check_mode(&self) -> bool {
+        self.properties.contains(&Property::CheckMode)
     }
 }

@@ -4,12 +4,12 @@ use std::io;
 use std::os::unix::net::UnixDatagram;
 use std::time::Duration;
 
+use http::is_confidential;
 use pycompat::codec;
 use wire::arguments::{Json, Kind, Parameter, Secrets, python_str};
 use wire::invocation::{Invocation, LIBRARY_MODULE, Syslog};
 use wire::module::Object;
 
-use super::network::is_confidential;
 use crate::module::Module;
 
 /// The journal listens here too.

@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 pub mod arguments;
+pub mod catalog;
 pub mod invocation;
 pub mod jobs;
 pub mod module;

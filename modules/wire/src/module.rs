@@ -1,4 +1,4 @@
-//! How a module answers.
+//! What a module is like, and how it answers.
 
 use std::any::Any;
 use std::fmt::Display;
@@ -10,6 +10,25 @@ use serde_json::Value as Json;
 pub type Object = serde_json::Map<String, Json>;
 
 pub type Result<T> = std::result::Result<T, Stop>;
+
+/// What a native module says of itself, for the controller to go by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Property {
+    /// Without this, the module is skipped in check mode.
+    CheckMode,
+    /// It is harmless to run twice, so it may be sent ahead of the login and needs no journal.
+    OnlyReads,
+    /// A loop's later items may read what it returns.
+    ReturnsFacts,
+    /// It describes the host, as a play has it do first.
+    GathersFacts,
+    /// It may change or remove an account, which an agent of that user would be in the way of.
+    ChangesAccounts,
+    /// Its result is a command's exit code and output.
+    RunsCommand,
+    /// Once its arguments have passed, it never hands the task to the bridge.
+    NeverDeclines,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {

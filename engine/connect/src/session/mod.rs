@@ -13,19 +13,14 @@ use super::link::Link;
 use super::{Result, Target};
 use exchange::Exchange;
 use wire::invocation::Invocation;
-use wire::module::Reply;
+use wire::module::{Property, Reply};
 use wire::protocol::{Recovery, Work};
-use wire::{jobs, queue};
+use wire::{catalog, jobs, queue};
 
 pub use batch::Batch;
 pub(super) use footprint::Footprint;
 pub use footprint::{TRAIL, note_typed_password};
 pub(super) use place::SharedPlace;
-
-/// The modules through which playbooks change accounts.
-const MAY_CHANGE_ACCOUNTS: [&str; 5] = ["user", "group", "command", "shell", "script"];
-/// The modules with which plays begin, and which are harmless to run twice.
-const ONLY_READ: [&str; 3] = ["setup", "ping", "stat"];
 
 /// Dropping a request's future cancels the request on the host.
 #[derive(Clone)]
@@ -94,9 +89,9 @@ impl Session {
 }
 
 fn only_reads(invocation: &Invocation) -> bool {
-    invocation.python.is_none() && ONLY_READ.contains(&invocation.module.as_str())
+    invocation.python.is_none() && catalog::has(&invocation.module, Property::OnlyReads)
 }
 
 fn may_change_accounts(call: &Call) -> bool {
-    MAY_CHANGE_ACCOUNTS.contains(&call.invocation.module.as_str())
+    catalog::has(&call.invocation.module, Property::ChangesAccounts)
 }

@@ -17,16 +17,16 @@ use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 use engine_core::events::Event;
 use engine_core::{Fault, Result};
-use native::may_decline;
 use plugins::bridge::Bridge;
 use plugins::{Catalog, Route};
-use wire::invocation::Invocation;
-use wire::module::Reply;
 
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
 use crate::step::{JobLimits, Step, connection_keywords};
 use python::Pythons;
+use wire::catalog;
+use wire::invocation::Invocation;
+use wire::module::{Property, Reply};
 
 pub(crate) use lane::Lane;
 
@@ -210,7 +210,9 @@ impl<'a> Executor<'a> {
     async fn run_as_job(&self, call: Call, limits: JobLimits) -> Result<Reply> {
         let jobs = self.jobs()?;
         let invocation = call.into_self_contained().map_err(unprepared)?;
-        let stand_in = match limits.poll.is_none() && may_decline(&invocation) {
+        let may_decline = invocation.python.is_none()
+            && !catalog::has(&invocation.module, Property::NeverDeclines);
+        let stand_in = match limits.poll.is_none() && may_decline {
             true => self.stand_in(&invocation).await,
             false => None,
         };

@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use connect::{Batch, Call, Session};
 use dsl::model;
 use dsl::model::{Keyword, LoopControl};
-use dsl::spelling::short_name;
 use dsl::template::{Reads, Recorder};
 use dsl::value::Map;
 use dsl::variables::Subject;
@@ -18,7 +17,8 @@ use futures_util::future::BoxFuture;
 use plugins::Route;
 use plugins::lookups::resolve;
 use tokio::sync::oneshot;
-use wire::module::Reply;
+use wire::catalog;
+use wire::module::{Property, Reply};
 
 use super::prepare::Pass;
 use super::verdict::Verdict;
@@ -28,9 +28,6 @@ use crate::step::connection_keywords;
 
 /// Bounds the memory that rendered items hold.
 const MAX_ITEMS: usize = 128;
-
-/// Later items may read the facts that these return.
-const RETURN_FACTS: &[&str] = &["getent", "hostname", "package_facts", "service_facts", "setup"];
 
 /// The files here change of themselves.
 const KERNEL_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
@@ -54,7 +51,7 @@ pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
     let task = &pass.dispatch.task;
     let is_one_call = |name: &str| match actions::find(name) {
         Some(action) => matches!(action.name, "copy" | "template"),
-        None => !RETURN_FACTS.contains(&short_name(name)),
+        None => !catalog::has(name, Property::ReturnsFacts),
     };
     let route = || pass.services.means.catalog.route(&task.action_name, &task.scope.collections());
     matches!(task.action, model::Action::Module)

@@ -33,8 +33,10 @@ impl Route {
     pub fn name(&self) -> String {
         match self {
             Self::Bridge(bridged) => bridged.name.clone(),
-            Self::Native(name) => match native::find(name) {
-                Some(module) => format!("{}.{}", module.collection.unwrap_or(BUILTIN), module.name),
+            Self::Native(name) => match wire::catalog::find(name) {
+                Some(module) => {
+                    format!("{}.{}", module.collection.as_deref().unwrap_or(BUILTIN), module.name)
+                }
                 None => name.clone(),
             },
         }

@@ -1,23 +1,20 @@
-//! The `url` lookup, which is the `uri` module run on the controller.
+//! The `url` lookup.
 
-use std::fmt::Display;
-use std::io;
+use std::io::Read;
 
 use dsl::loader::MAX_FILE_BYTES;
-use dsl::map;
 use dsl::template::{Outside, Recorder, Result, deadline};
 use dsl::value::{Map, Value};
-use native::context::Context;
+use pycompat::codec;
 use pycompat::regex::Regex;
-use wire::invocation::Invocation;
-use wire::module::Reply;
+use wire::module::{Object, Stop};
 
 use super::commands::add_lines;
 use super::config::plugin_option;
 use super::request::Request;
 use crate::blocking;
 
-/// Each option of the lookup, and the module's name for it.
+/// Each option of the lookup, and the `uri` module's name for it.
 const OPTIONS: [(&str, &str); 16] = [
     ("ca_path", "ca_path"),
     ("ciphers", "ciphers"),
@@ -39,27 +36,16 @@ const OPTIONS: [(&str, &str); 16] = [
 
 pub fn url(request: &Request) -> Result<Vec<Value>> {
     Recorder::reach(Outside::Network)?;
-    let (mut arguments, mut found) = (arguments(request)?, Vec::new());
+    let (arguments, mut found) = (Value::map_to_json(&arguments(request)?), Vec::new());
     for address in request.texts()? {
-        let shown = Regex::new("//[^/]*@")?.sub("//********@", address, 1)?;
-        let fault = |cause: &dyn Display| format!("Failed lookup url for {shown} : {cause}");
-        // The body goes through a file, because in a module's result passwords are masked.
-        let folder = tempfile::tempdir().map_err(|cause| fault(&cause))?;
-        let path = folder.path().join("body");
-        arguments.extend(map! { "url" => address, "dest" => path.as_path() });
-        let sent = arguments.clone();
-        match blocking(|| deadline::detached(move || run_module(&sent)))? {
-            Reply::Declined(reason) => return request.decline(&reason),
-            Reply::Result(result) if result.get("failed") == Some(&true.into()) => {
-                let message = result.get("msg").and_then(|text| text.as_str()).unwrap_or_default();
-                let cause = message.split_once("]: ").map_or(message, |(_, cause)| cause);
-                return Err(fault(&cause).into());
+        let (url, arguments) = (address.to_string(), arguments.clone());
+        let body = match blocking(|| deadline::detached(move || fetch(&url, arguments)))? {
+            Ok(body) => codec::from_vec(body),
+            Err(Stop::Declined { reason }) => return request.decline(&reason),
+            Err(Stop::Failed { message, .. }) => {
+                let shown = Regex::new("//[^/]*@")?.sub("//********@", address, 1)?;
+                return Err(format!("Failed lookup url for {shown} : {message}").into());
             }
-            Reply::Result(_) => {}
-        }
-        let body = match request.renderer.loader().files().read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            body => pycompat::codec::from_bytes(&body.map_err(|cause| fault(&cause))?),
         };
         match request.flag_or("split_lines", true) {
             true => add_lines(&mut found, &body)?,
@@ -70,17 +56,13 @@ pub fn url(request: &Request) -> Result<Vec<Value>> {
 }
 
 fn arguments(request: &Request) -> Result<Map> {
-    let mut arguments = map! {
-        "status_code" => Value::from_iter(200..300),
-        // One byte too many, so that reading the file refuses a body that was cut.
-        "_cut_at" => MAX_FILE_BYTES + 1,
-    };
+    let mut arguments = Map::default();
     for (option, argument) in OPTIONS {
         let value = match request.option(option).given() {
             Some(given) => given.present()?.clone(),
             None => plugin_option(request.renderer, "lookup.url", option)?,
         };
-        // The module counts whole seconds.
+        // The client counts whole seconds.
         let seconds = value.to_string().parse().ok().filter(|_| option == "timeout");
         let value = seconds.map_or(value, |seconds: f64| (seconds.ceil() as i64).into());
         arguments.extend((!value.is_null()).then(|| (argument.into(), value)));
@@ -88,8 +70,32 @@ fn arguments(request: &Request) -> Result<Map> {
     Ok(arguments)
 }
 
-fn run_module(arguments: &Map) -> Reply {
-    let arguments = Value::map_to_json(arguments);
-    let invocation = Invocation { module: "uri".into(), arguments, ..Invocation::default() };
-    native::run(&Context::detached(&invocation))
+fn fetch(url: &str, arguments: Object) -> wire::module::Result<Vec<u8>> {
+    let call: http::Call = wire::arguments::parse("url", arguments, &machine::paths::expand)?;
+    let sent = call.client(&Controller).send(call.request(url)?);
+    let response = sent.or_else(|failure| Err(Stop::failed(failure.message()?)))?;
+    if !response.is_success() {
+        return Err(Stop::failed(response.summary()));
+    }
+    let mut body = Vec::new();
+    match response.body.take(MAX_FILE_BYTES + 1).read_to_end(&mut body) {
+        Ok(length) if length as u64 <= MAX_FILE_BYTES => Ok(body),
+        Ok(_) => Err(Stop::failed(format!(
+            "it is larger than the limit of {} MiB",
+            MAX_FILE_BYTES >> 20
+        ))),
+        Err(error) => Err(Stop::failed(error.to_string())),
+    }
+}
+
+struct Controller;
+
+impl http::Task for Controller {
+    fn variable(&self, name: &str) -> Option<String> {
+        codec::variable(name)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }

@@ -11,7 +11,7 @@ use rustix::fs::Access;
 use serde::Serialize;
 use serde_json::Value as Json;
 use wire::arguments;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 use wire::output::OUTPUT_TOO_LONG;
 
 use crate::context::Context;
@@ -42,6 +42,13 @@ arguments! {
 }
 
 impl Run for Shell {
+    const PROPERTIES: &[Property] = &[
+        Property::CheckMode,
+        Property::ChangesAccounts,
+        Property::RunsCommand,
+        Property::NeverDeclines,
+    ];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         if context.invocation.arguments.contains_key("expand_argument_vars") {
             return Err(Stop::failed(
@@ -61,6 +68,13 @@ enum Line {
 }
 
 impl Run for Arguments {
+    const PROPERTIES: &[Property] = &[
+        Property::CheckMode,
+        Property::ChangesAccounts,
+        Property::RunsCommand,
+        Property::NeverDeclines,
+    ];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let line = self.line(context)?;
         if let Some(executable) = self.executable.as_ref().filter(|_| !self._uses_shell) {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 use wire::arguments;
 use wire::arguments::python_str;
-use wire::module::{Outcome, Result};
+use wire::module::{Outcome, Property, Result};
 
 use super::staged::Stage;
 use crate::context::Context;
@@ -23,6 +23,8 @@ arguments! {
 }
 
 impl Run for Arguments {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::NeverDeclines];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let stage = Stage::new()?;
         let module = stage.unpack(context, 0)?;

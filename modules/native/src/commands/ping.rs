@@ -1,7 +1,7 @@
 //! `ping`: shows that modules run.
 
 use wire::arguments;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
@@ -13,6 +13,9 @@ arguments! {
 }
 
 impl Run for Arguments {
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::OnlyReads, Property::NeverDeclines];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         match self.data.as_str() {
             "crash" if context.is_2_18() => Err(Stop::failed("MODULE FAILURE")

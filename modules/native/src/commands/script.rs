@@ -3,7 +3,7 @@
 use machine::paths;
 use pycompat::{codec, shlex};
 use wire::arguments;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use super::command::{default_shell, judge};
 use super::staged::Stage;
@@ -23,6 +23,9 @@ arguments! {
 }
 
 impl Run for Arguments {
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::ChangesAccounts, Property::NeverDeclines];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let skipped = |why: String| Ok(Outcome::new(false).with("skipped", true).with("msg", why));
         let (creates, removes) = (given(&self.creates), given(&self.removes));

@@ -16,4 +16,4 @@ mod virtualization;
 
 use crate::module::Module;
 
-pub(super) const MODULES: &[Module] = &[Module::new::<setup::Setup>("setup").with_check_mode()];
+pub(super) const MODULES: &[Module] = &[Module::new::<setup::Setup>("setup")];

@@ -8,7 +8,7 @@ use std::time::Duration;
 use pycompat::fnmatch;
 use serde_json::Value as Json;
 use wire::arguments;
-use wire::module::{Object, Outcome, Result};
+use wire::module::{Object, Outcome, Property, Result};
 
 use super::subsets::{self, Collector, Pace, Request};
 use crate::context::Context;
@@ -25,6 +25,9 @@ arguments! {
 }
 
 impl Run for Setup {
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::OnlyReads, Property::ReturnsFacts, Property::GathersFacts];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         if self.gather_subset.is_empty() {
             self.gather_subset.push("all".into());

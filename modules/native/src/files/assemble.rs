@@ -9,7 +9,7 @@ use machine::fragments::Fragments;
 use machine::paths;
 use wire::arguments;
 use wire::arguments::{Unused, json};
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use super::copy::{summary, usual_model};
 use crate::context::Context;
@@ -29,6 +29,8 @@ arguments! {
 }
 
 impl Run for Assemble {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         if !self.remote_src {
             folders::expand_as_action(context, "dest", &mut self.dest);

@@ -9,7 +9,7 @@ use pycompat::codec;
 use pycompat::regex::Regex;
 use wire::arguments;
 use wire::arguments::Rule;
-use wire::module::{OrFail, Outcome, Result};
+use wire::module::{OrFail, Outcome, Property, Result};
 
 use super::edit::{self, Anchor, Document, positions};
 use crate::context::Context;
@@ -36,6 +36,8 @@ arguments! {
 }
 
 impl Run for BlockInFile {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let document = Document::open(&self.path)?;
         if !document.exists() && !self.create {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use machine::checksum::Algorithm;
 use machine::paths;
 use wire::arguments;
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
@@ -28,6 +28,8 @@ arguments! {
 }
 
 impl Run for Fetch {
+    const PROPERTIES: &[Property] = &[];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         folders::expand_as_action(context, "src", &mut self.src);
         let outcome = Outcome::new(false).with("file", paths::text(&self.src));

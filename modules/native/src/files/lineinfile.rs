@@ -6,7 +6,7 @@ use machine::paths;
 use pycompat::codec;
 use wire::arguments;
 use wire::arguments::Rule;
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use super::edit::{self, Anchor, Document, Pattern, positions};
 use crate::context::Context;
@@ -39,6 +39,8 @@ arguments! {
 type Edit = Option<(String, String)>;
 
 impl Run for LineInFile {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let document = Document::open(&self.path)?;
         self.warn_of_empty_searches(context);

@@ -7,7 +7,7 @@ use machine::paths;
 use pycompat::codec::{self, Codec};
 use pycompat::regex::{self, Flags, Regex};
 use wire::arguments;
-use wire::module::{OrFail, Outcome, Result};
+use wire::module::{OrFail, Outcome, Property, Result};
 
 use super::edit::{self, Document};
 use crate::context::Context;
@@ -29,6 +29,8 @@ arguments! {
 }
 
 impl Run for Replace {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let encoding = Encoding::named(context, &self.encoding)?;
         let document = Document::open(&self.path)?;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use machine::paths;
 use wire::arguments;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
@@ -22,6 +22,8 @@ arguments! {
 }
 
 impl Run for Slurp {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let content = read(&self.src)
             .map_err(|error| Stop::failed(unreadable(context, &self.src, &error)))?;

@@ -11,7 +11,7 @@ use machine::paths;
 use rustix::fs::Access;
 use wire::arguments;
 use wire::arguments::json;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
@@ -43,6 +43,8 @@ arguments! {
 }
 
 impl Run for Stat {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::OnlyReads];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let metadata =
             if self.follow { self.path.metadata() } else { self.path.symlink_metadata() };

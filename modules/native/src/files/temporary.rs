@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use machine::paths;
 use pycompat::codec;
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use crate::context::Context;
@@ -27,6 +27,8 @@ arguments! {
 }
 
 impl Run for Tempfile {
+    const PROPERTIES: &[Property] = &[];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         for (option, part) in [("prefix", &self.prefix), ("suffix", &self.suffix)] {
             if part.contains('/') {

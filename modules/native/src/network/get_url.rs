@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use http::{Client, Request, Response};
 use machine::checksum::{Algorithm, Sums};
 use machine::paths;
 use pycompat::codec;
@@ -11,9 +12,8 @@ use rustix::fs::Access;
 use tempfile::NamedTempFile;
 use wire::arguments;
 use wire::arguments::{Json, Secret};
-use wire::module::{Object, OrFail, Outcome, Result, Stop};
+use wire::module::{Object, OrFail, Outcome, Property, Result, Stop};
 
-use super::http::{self, Client, Request, Response};
 use crate::context::Context;
 use crate::module::Run;
 use crate::support::attributes::Attributes;
@@ -52,6 +52,8 @@ struct Download<'a> {
 }
 
 impl Run for GetUrl {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let client = Client::new(context, &self.options, self.timeout);
         let client = client.signed_in(&self.url_username, &self.url_password);

@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use machine::{accounts, paths};
 use pycompat::regex::{BytesRegex, Flags};
-use wire::module::{Object, OrFail, Outcome, Result, Stop};
+use wire::module::{Object, OrFail, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use super::sockets::{self, Peers};
@@ -61,6 +61,8 @@ struct Wait<'a> {
 }
 
 impl Run for WaitFor {
+    const PROPERTIES: &[Property] = &[];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         self.port = self.port.filter(|&port| port != 0);
         self.path = self.path.filter(|path| !path.as_os_str().is_empty());

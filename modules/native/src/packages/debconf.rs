@@ -2,7 +2,7 @@
 
 use pycompat::codec;
 use wire::arguments::{Json, Rule, json, python_str};
-use wire::module::{Object, Outcome, Result, Stop};
+use wire::module::{Object, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use crate::context::Context;
@@ -39,6 +39,8 @@ arguments! {
 }
 
 impl Run for Debconf {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let answers = self.answers(context)?;
         let unchanged = Outcome::new(false).with("msg", "").with("current", &answers);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wire::arguments::{Json, json};
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use super::apt::cache;
@@ -48,6 +48,8 @@ const MANAGERS: &[Manager] = &[
 ];
 
 impl Run for PackageFacts {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let mut packages: BTreeMap<String, Vec<Json>> = BTreeMap::new();
         for manager in self.managers()? {

@@ -10,12 +10,12 @@ mod sources;
 use crate::module::Module;
 
 pub(super) const MODULES: &[Module] = &[
-    Module::new::<apt::Apt>("apt").with_check_mode(),
-    Module::new::<sources::key::AptKey>("apt_key").with_check_mode(),
-    Module::new::<sources::repository::Repository>("apt_repository").with_check_mode(),
-    Module::new::<sources::deb822::Deb822>("deb822_repository").with_check_mode(),
-    Module::new::<debconf::Debconf>("debconf").with_check_mode(),
-    Module::new::<dpkg::selections::Selections>("dpkg_selections").with_check_mode(),
-    Module::new::<facts::PackageFacts>("package_facts").with_check_mode(),
-    Module::new::<pip::Pip>("pip").with_check_mode(),
+    Module::new::<apt::Apt>("apt"),
+    Module::new::<sources::key::AptKey>("apt_key"),
+    Module::new::<sources::repository::Repository>("apt_repository"),
+    Module::new::<sources::deb822::Deb822>("deb822_repository"),
+    Module::new::<debconf::Debconf>("debconf"),
+    Module::new::<dpkg::selections::Selections>("dpkg_selections"),
+    Module::new::<facts::PackageFacts>("package_facts"),
+    Module::new::<pip::Pip>("pip"),
 ];

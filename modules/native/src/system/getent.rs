@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use wire::arguments;
 use wire::arguments::{Json, json};
-use wire::module::{Object, Outcome, Result, Stop};
+use wire::module::{Object, Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
@@ -21,6 +21,8 @@ arguments! {
 }
 
 impl Run for Getent {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         if self.split.as_deref() == Some("") {
             return Err(Stop::failed("Invalid split value. The value must be a non-empty string"));

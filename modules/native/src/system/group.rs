@@ -3,7 +3,7 @@
 use machine::accounts;
 use wire::arguments;
 use wire::arguments::{Declined, Rule};
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use super::user::{require_shadow_tools, run_for_account};
 use crate::context::Context;
@@ -27,6 +27,8 @@ arguments! {
 }
 
 impl Run for Group {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ChangesAccounts];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let current = accounts::group_by_name(&self.name);
         let mut options = Options::default();

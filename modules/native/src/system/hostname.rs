@@ -2,7 +2,7 @@
 
 use machine::accounts;
 use wire::arguments::json;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use crate::context::Context;
@@ -48,6 +48,8 @@ enum Keeper {
 }
 
 impl Run for Hostname {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let (keeper, name) = (self.keeper()?, operand("name", &self.name)?);
         let current = || rustix::system::uname().nodename().to_string_lossy().into_owned();

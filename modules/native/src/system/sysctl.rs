@@ -7,7 +7,7 @@ use machine::paths;
 use pycompat::parse_flag;
 use wire::arguments;
 use wire::arguments::Rule;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
@@ -29,6 +29,8 @@ arguments! {
 }
 
 impl Run for Sysctl {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let (name, value) = (operand("name", self.name.trim())?, self.wanted()?);
         let text = configuration::read(&self.sysctl_file)?;

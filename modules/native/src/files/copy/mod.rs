@@ -11,7 +11,7 @@ use machine::checksum::Sums;
 use machine::{inheritance, paths};
 use wire::arguments;
 use wire::arguments::Json;
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use wire::upload::Upload;
 
 use crate::context::Context;
@@ -38,6 +38,8 @@ arguments! {
 }
 
 impl Run for Copy {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         if self._upload.is_some() {
             folders::expand_as_action(context, "dest", &mut self.dest);

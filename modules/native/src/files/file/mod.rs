@@ -11,7 +11,7 @@ use machine::accounts;
 use machine::paths::{self, Found};
 use walkdir::WalkDir;
 use wire::arguments::json;
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use self::times::{Times, Timestamps};
@@ -48,6 +48,8 @@ arguments! {
 }
 
 impl Run for File {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         self.descend_into_folder();
         let found = Found::at(&self.path)?;

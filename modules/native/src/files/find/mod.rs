@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use machine::checksum::Algorithm;
 use machine::paths;
 use wire::arguments;
-use wire::module::{Object, Outcome, Result, Stop};
+use wire::module::{Object, Outcome, Property, Result, Stop};
 
 use self::criteria::{Criteria, Tests};
 use super::stat;
@@ -47,6 +47,8 @@ struct Folder {
 }
 
 impl Run for Find {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         if let Some(limit) = self.limit.filter(|&limit| limit <= 0) {
             return Err(Stop::failed(format!("limit cannot be {limit} (use None for unlimited)")));

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use machine::paths;
 use wire::arguments;
 use wire::arguments::Rule;
-use wire::module::{Object, Outcome, Result, Stop};
+use wire::module::{Object, Outcome, Property, Result, Stop};
 
 use self::section::{Editor, assignment};
 use super::edit::{self, Document};
@@ -62,6 +62,8 @@ impl Condition {
 }
 
 impl Run for IniFile {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         if self.state == Presence::Present && !self.allow_no_value && self.wanted().is_empty() {
             return Err(Stop::failed(

@@ -15,14 +15,13 @@ use rustix::fs::Access;
 use tempfile::TempDir;
 use wire::arguments;
 use wire::arguments::{Rule, Unused, json};
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use self::confinement::Destination;
 use self::tar::Tar;
 use self::zip::Zip;
 use crate::context::Context;
 use crate::module::Run;
-use crate::network;
 use crate::process::Command;
 use crate::support::attributes::Attributes;
 use crate::support::folders;
@@ -73,6 +72,8 @@ trait Format {
 }
 
 impl Run for Unarchive {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         folders::expand_as_action(context, "dest", &mut self.dest);
         if let Some(creates) = &mut self.creates {
@@ -131,7 +132,7 @@ impl Unarchive {
                 .and_then(|mut sent| io::copy(&mut sent, &mut file))
                 .or_fail(doing)?;
         } else {
-            network::download(context, &source, self.validate_certs, &mut file)?;
+            http::download(context, &source, self.validate_certs, &mut file)?;
         }
         Ok((path, Some(folder)))
     }

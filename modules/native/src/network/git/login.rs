@@ -5,12 +5,12 @@
 
 use std::fs;
 
+use http::{Credentials, split, split_login};
 use pycompat::codec;
 use wire::module::{OrFail, Result};
 
 use super::repository::Repository;
 use crate::context::Context;
-use crate::network::http::{Credentials, split, split_login};
 use crate::process::Command;
 use crate::support::replace::Writing;
 

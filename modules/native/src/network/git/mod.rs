@@ -8,9 +8,10 @@ mod repository;
 use std::path::PathBuf;
 
 pub(crate) use self::login::Login;
+
 use wire::arguments;
 use wire::arguments::{Json, Rule, json};
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use self::repository::Repository;
 use crate::context::Context;
@@ -53,6 +54,8 @@ arguments! {
 }
 
 impl Run for Git {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(mut self, context: &Context) -> Result<Outcome> {
         self.depth = self.depth.filter(|&depth| depth > 0);
         for option in [&mut self.refspec, &mut self.reference] {

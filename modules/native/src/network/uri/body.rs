@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use http::{Payload, Request, quote};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use pycompat::{codec, json};
 use wire::arguments::{Json, Rule, python_str};
@@ -12,7 +13,6 @@ use wire::module::{Object, OrFail, Result, Stop};
 use wire::{arguments, choices};
 
 use crate::context::Context;
-use crate::network::http::{Payload, Request, quote};
 
 const UNSAFE_IN_A_FORM: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'_').remove(b'.').remove(b'-').remove(b'~').remove(b' ');

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use encoding_rs::Encoding;
+use http::{Cookies, Request, Response, parameter};
 use machine::paths;
 use pycompat::codec::{self, Codec};
 use wire::arguments;
 use wire::arguments::{Json, Secret, without_url_passwords};
-use wire::module::{Object, OrFail, Outcome, Result, Stop};
+use wire::module::{Object, OrFail, Outcome, Property, Result, Stop};
 
 use self::body::Body;
-use super::http::{self, Client, Cookies, Redirects, Request, Response, parameter};
 use crate::context::Context;
 use crate::module::Run;
 use crate::support::attributes::Attributes;
@@ -30,41 +30,27 @@ arguments! {
     pub struct Uri {
         url: String,
         dest: Option<PathBuf>,
-        url_username | user: Option<String>,
-        url_password | password: Option<Secret>,
         method: String = "GET",
         return_content: bool = false,
-        follow_redirects: Redirects = "safe",
         creates: Option<PathBuf>,
         removes: Option<PathBuf>,
         status_code: Vec<i64> = [200],
-        timeout: u32 = 30,
-        headers: Object = {},
-        force: bool = false,
-        unix_socket: Option<PathBuf>,
-        ca_path: Option<PathBuf>,
-        // For the `url` lookup, which has no use for more of the body.
-        _cut_at: Option<u64>,
         body: Body,
-        options: http::Options,
+        call: http::Call,
         attributes: Attributes,
     }
 }
 
 impl Run for Uri {
+    const PROPERTIES: &[Property] = &[];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let request = self.request(context)?;
         if let Some(reason) = self.reason_to_skip() {
             return Ok(Outcome::new(false).with("stdout", format!("skipped, since {reason}")));
         }
-        let client = Client {
-            redirects: self.follow_redirects,
-            ca_path: self.ca_path.as_deref(),
-            unix_socket: self.unix_socket.as_deref(),
-            ..Client::new(context, &self.options, self.timeout)
-        };
         let (asked, started) = (request.url.to_string(), Instant::now());
-        let sent = client.signed_in(&self.url_username, &self.url_password).send(request);
+        let sent = self.call.client(context).send(request);
         let (status, message, mut outcome) = match sent {
             Ok(response) => {
                 (status_of(&response), response.summary(), self.receive(context, response)?)
@@ -100,14 +86,11 @@ impl Uri {
                 "Parameter 'method' needs to be a single word in uppercase, like GET or POST.",
             ));
         }
-        let request = Request::get(&self.url)
+        let mut request = (self.call.request(&self.url))
             .map_err(|stop| stop.with("url", without_url_passwords(&self.url)))?;
-        let mut request = request.with_headers(&self.headers);
         request.method = self.method.to_uppercase();
         self.body.attach_to(context, &mut request)?;
-        if self.force {
-            request.headers.set_default("Cache-Control", "no-cache");
-        } else if let Some(dest) = self.dest.as_ref().filter(|dest| dest.is_file()) {
+        if let Some(dest) = self.dest.as_ref().filter(|dest| !self.call.force && dest.is_file()) {
             request.unless_older_than(dest);
         }
         Ok(request)
@@ -133,7 +116,8 @@ impl Uri {
         if content.len() as u64 <= LARGEST_CONTENT {
             let text = decode(&content, &media_type);
             if let Some(json) = is_json.then(|| pycompat::json::parse(&text).ok()).flatten() {
-                let password = self.url_password.as_ref().map(Secret::expose).unwrap_or_default();
+                let password =
+                    self.call.url_password.as_ref().map(Secret::expose).unwrap_or_default();
                 outcome.set("json", mask_keys(json, password));
             }
             if self.return_content {
@@ -169,8 +153,7 @@ impl Uri {
             outcome.set("body", "");
         } else {
             let writing = Writing { attributes: self.attributes.clone(), ..Writing::default() };
-            let length = self._cut_at.unwrap_or(u64::MAX);
-            writing.replace(context, &dest, start.as_slice().chain(response.body).take(length))?;
+            writing.replace(context, &dest, start.as_slice().chain(response.body))?;
             outcome.changed = true;
         }
         Ok(())

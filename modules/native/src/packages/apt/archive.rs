@@ -5,13 +5,13 @@ use std::fs::File;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
+use http::download;
 use machine::paths;
 use pycompat::{codec, shlex};
 use wire::module::{OrFail, Outcome, Result, Stop};
 
 use super::get::{AptGet, until_unlocked};
 use super::tool;
-use crate::network::download;
 use crate::packages::dpkg::{Database, Stanza, version};
 use crate::process::Output;
 use crate::support::folders;

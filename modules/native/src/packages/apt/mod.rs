@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use machine::paths;
 use wire::arguments::{Rule, Unused};
-use wire::module::{Object, Outcome, Result, Stop};
+use wire::module::{Object, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use self::get::{AptGet, Flags};
@@ -68,6 +68,8 @@ pub fn tool<'a>(context: &'a Context, name: &str) -> Result<Command<'a>> {
 }
 
 impl Run for Apt {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let apt = AptGet { context, flags: &self.flags };
         let names: Vec<_> = self.package.iter().flatten().map(|name| name.trim()).collect();

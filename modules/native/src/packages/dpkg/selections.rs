@@ -1,6 +1,6 @@
 //! `dpkg_selections`: holds a package, or lets it go.
 
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use super::Database;
@@ -25,6 +25,8 @@ arguments! {
 }
 
 impl Run for Selections {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let Self { name, selection } = self;
         let database = Database::read()?;

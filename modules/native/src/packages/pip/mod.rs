@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use machine::paths;
 use pycompat::shlex;
 use wire::arguments::{Rule, without_url_passwords};
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use self::environment::Virtualenv;
@@ -50,6 +50,8 @@ arguments! {
 }
 
 impl Run for Pip {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         if self.state == State::Latest && self.version.is_some() {
             return Err(Stop::failed("version is incompatible with state=latest"));

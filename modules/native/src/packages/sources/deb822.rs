@@ -3,16 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use http::download_bytes;
 use machine::paths;
 use pycompat::codec;
 use wire::arguments::Json;
-use wire::module::{OrFail, Outcome, Result};
+use wire::module::{OrFail, Outcome, Property, Result};
 use wire::{arguments, choices};
 
 use super::FOLDER;
 use crate::context::Context;
 use crate::module::Run;
-use crate::network::download_bytes;
 use crate::support::attributes::Attributes;
 use crate::support::presence::Presence;
 use crate::support::replace::Writing;
@@ -51,6 +51,8 @@ arguments! {
 }
 
 impl Run for Deb822 {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let slug = slug(&self.name);
         let dest = PathBuf::from(format!("{FOLDER}/{slug}.sources"));

@@ -3,15 +3,15 @@
 use std::fs;
 use std::path::PathBuf;
 
+use http::download_bytes;
 use machine::paths;
 use pycompat::codec;
 use wire::arguments;
 use wire::arguments::{Rule, without_url_passwords};
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
-use crate::network::download_bytes;
 use crate::packages::apt::tool;
 use crate::process::{Command, Output};
 use crate::support::presence::Presence;
@@ -32,6 +32,8 @@ arguments! {
 }
 
 impl Run for AptKey {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let mut key = None;
         let given = match (self.id.as_ref().filter(|id| !id.is_empty()), &self.keyserver) {

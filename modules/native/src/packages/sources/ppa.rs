@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use http::download_bytes;
 use wire::arguments::Json;
 use wire::module::{Result, Stop};
 
 use crate::context::Context;
-use crate::network::download_bytes;
 use crate::support::attributes::Attributes;
 use crate::support::configuration;
 

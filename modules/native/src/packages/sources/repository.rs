@@ -8,7 +8,7 @@ use machine::paths;
 use pycompat::codec;
 use wire::arguments;
 use wire::arguments::{Json, Unused, json};
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use super::FOLDER;
 use super::list::{self, Line};
@@ -47,6 +47,8 @@ struct Edit {
 }
 
 impl Run for Repository {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let codename = || self.codename.clone().unwrap_or_else(|| Distribution::of_host().release);
         let ppa = self.repo.strip_prefix("ppa:").map(|path| Ppa::new(path, codename()));

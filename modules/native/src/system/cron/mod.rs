@@ -10,7 +10,7 @@ use machine::{accounts, paths};
 use pycompat::codec;
 use tempfile::NamedTempFile;
 use wire::arguments::{Json, Rule, json};
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use self::table::{Place, Table};
@@ -57,6 +57,8 @@ arguments! {
 }
 
 impl Run for Cron {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         self.check(context)?;
         let before = self.read(context)?;

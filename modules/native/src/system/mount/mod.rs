@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use machine::paths;
 use pycompat::codec;
 use wire::arguments::{Declined, Rule};
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use crate::context::Context;
@@ -51,6 +51,8 @@ arguments! {
 }
 
 impl Run for Mount {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let mut outcome = self.describe();
         let before = configuration::read(self.fstab())?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use wire::arguments;
 use wire::arguments::json;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::facts::managers;
@@ -28,6 +28,8 @@ struct Service<'a> {
 }
 
 impl Run for ServiceFacts {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         if process::which(context, "rc-status").is_some() {
             return Err(Stop::declined("OpenRC is not implemented"));

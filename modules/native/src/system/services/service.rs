@@ -2,7 +2,7 @@
 
 use wire::arguments;
 use wire::arguments::{Rule, Unused};
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use super::script::Script;
 use super::systemd::Systemd;
@@ -27,6 +27,8 @@ arguments! {
 }
 
 impl Run for Service {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let Self { state, enabled, .. } = self;
         if managers::is_systemd_running() {

@@ -1,7 +1,7 @@
 //! `systemd_service`. For a unit that is as it should be, it asks systemd one question.
 
 use wire::arguments::Rule;
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use super::script::Script;
@@ -39,6 +39,8 @@ arguments! {
 }
 
 impl Run for Systemd {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let name = self.name.as_deref().unwrap_or_default();
         if let Some(wildcard) = name.chars().find(|character| "*?[".contains(*character)) {

@@ -2,7 +2,7 @@
 
 use wire::arguments;
 use wire::arguments::{Json, Rule, Unused, json};
-use wire::module::{Outcome, Result};
+use wire::module::{Outcome, Property, Result};
 
 use super::script::Script;
 use super::{State, not_found};
@@ -26,6 +26,8 @@ arguments! {
 }
 
 impl Run for Sysvinit {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let script = Script::find(context, &self.name).ok_or_else(|| not_found(&self.name))?;
         let levels = self.runlevels.as_deref().unwrap_or_default();

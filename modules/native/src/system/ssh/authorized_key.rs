@@ -4,16 +4,16 @@ use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use http::download_bytes;
 use machine::{accounts, paths};
 use pycompat::codec;
 use wire::arguments;
 use wire::arguments::json;
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use super::public_key::{PublicKey, parse_options};
 use crate::context::Context;
 use crate::module::Run;
-use crate::network::download_bytes;
 use crate::support::attributes::Attributes;
 use crate::support::presence::Presence;
 use crate::support::probe;
@@ -37,6 +37,8 @@ arguments! {
 }
 
 impl Run for AuthorizedKey {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let wanted = self.wanted(context)?;
         let owner = accounts::user_by_name(&self.user);

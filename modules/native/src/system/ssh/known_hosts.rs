@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use machine::paths;
 use wire::arguments;
 use wire::arguments::json;
-use wire::module::{OrFail, Outcome, Result, Stop};
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 
 use crate::context::Context;
 use crate::module::Run;
@@ -48,6 +48,8 @@ impl<'a> Entry<'a> {
 }
 
 impl Run for KnownHosts {
+    const PROPERTIES: &[Property] = &[Property::CheckMode];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         let key = self.key.as_deref().filter(|key| !key.is_empty());
         if key.is_none() && self.state == Presence::Present {

@@ -11,7 +11,7 @@ use machine::accounts;
 use pycompat::codec;
 use wire::arguments;
 use wire::arguments::{Declined, Unused};
-use wire::module::{Outcome, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use self::password::{Ageing, Password};
 use self::ssh_key::SshKey;
@@ -58,6 +58,8 @@ arguments! {
 }
 
 impl Run for User {
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ChangesAccounts];
+
     fn run(self, context: &Context) -> Result<Outcome> {
         require_shadow_tools(context)?;
         self.password.warn_unless_hashed(context);

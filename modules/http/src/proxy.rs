@@ -13,8 +13,8 @@ pub(super) struct Proxy {
 impl Proxy {
     pub(super) fn for_url(client: &Client, url: &Url) -> io::Result<Option<Self>> {
         let setting = |name: &str| {
-            let value = client.context.variable(name);
-            value.or_else(|| client.context.variable(&name.to_uppercase())).unwrap_or_default()
+            let value = client.task.variable(name);
+            value.or_else(|| client.task.variable(&name.to_uppercase())).unwrap_or_default()
         };
         let covers = |domain: &str| {
             domain == "*" || is_within(url.host(), domain) || is_within(url.authority(), domain)

@@ -14,7 +14,7 @@ use wire::module::{Object, Result, Stop};
 
 use super::url::unquote;
 use super::{Client, Cookies, Credentials, Headers, Url, framing, parameter};
-use crate::context::Context;
+use crate::Task;
 
 const LARGEST_SMALL_BODY: u64 = 16 << 20;
 
@@ -127,7 +127,7 @@ impl<'a> Response<'a> {
         stream: impl BufRead + 'a,
     ) -> io::Result<Self> {
         let source = framing::Body::new(stream, &request.method, &head);
-        let mut body = BufReader::new(Cancellable { source, context: client.context });
+        let mut body = BufReader::new(Cancellable { source, task: client.task });
         let is_packed =
             head.headers.get("content-encoding").is_some_and(|it| it.eq_ignore_ascii_case("gzip"))
                 && client.options.decompress
@@ -181,12 +181,12 @@ impl<'a> Response<'a> {
 
 struct Cancellable<'a, R> {
     source: R,
-    context: &'a Context<'a>,
+    task: &'a dyn Task,
 }
 
 impl<R: Read> Read for Cancellable<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.context.is_cancelled() {
+        if self.task.is_cancelled() {
             return Err(io::Error::other("the task was cancelled"));
         }
         self.source.read(buffer).map_err(|error| io::Error::other(describe(&error)))

@@ -7,7 +7,7 @@ use pycompat::codec;
 
 use super::headers::{Headers, parameter};
 use super::url::unquote;
-use crate::context::Context;
+use crate::Task;
 
 #[derive(Clone, Default)]
 pub struct Credentials {
@@ -23,8 +23,8 @@ impl Credentials {
         Self { name, password }
     }
 
-    pub fn from_netrc(context: &Context, host: &str) -> Option<Self> {
-        let named = context.variable("NETRC").map(|path| codec::to_path(&path));
+    pub fn from_netrc(task: &dyn Task, host: &str) -> Option<Self> {
+        let named = task.variable("NETRC").map(|path| codec::to_path(&path));
         let path = named.unwrap_or_else(|| accounts::expand_home("~/.netrc"));
         parse_netrc(&codec::from_bytes(&std::fs::read(path).ok()?), host)
     }

@@ -1,9 +1,13 @@
-//! The HTTP client of `uri`, `get_url` and every module that downloads.
+//! The HTTP client of `uri`, `get_url`, every module that downloads, and the `url` lookup.
 //!
 //! Proxies, `.netrc` and certificate authorities come from the task's environment and the host's
 //! files, and names are resolved without NSS.
 
+// Not an interface for other programs: what is public serves the `understudy` binary alone.
+#![doc(hidden)]
+
 mod auth;
+mod call;
 mod connect;
 mod cookies;
 mod framing;
@@ -23,13 +27,13 @@ use wire::arguments::{Declined, Secret};
 use wire::module::{Object, OrFail, Result, Stop};
 use wire::{arguments, choices};
 
-pub(super) use self::auth::Credentials;
-pub(super) use self::cookies::Cookies;
-pub(super) use self::headers::{Headers, parameter};
-pub(super) use self::message::{Failure, Payload, Request, Response};
+pub use self::auth::Credentials;
+pub use self::call::Call;
+pub use self::cookies::Cookies;
+pub use self::headers::{Headers, parameter};
+pub use self::message::{Failure, Payload, Request, Response};
 use self::proxy::Proxy;
-pub(super) use self::url::{Url, quote, split, split_login};
-use crate::context::Context;
+pub use self::url::{Url, quote, split, split_login};
 
 const MOST_REDIRECTS: usize = 10;
 
@@ -60,43 +64,46 @@ choices! {
     }
 }
 
-pub(super) struct Client<'a> {
-    pub(super) context: &'a Context<'a>,
-    pub(super) options: &'a Options,
-    pub(super) credentials: Option<Credentials>,
+/// Whoever makes a request.
+pub trait Task {
+    /// Of the environment that names proxies, `.netrc` and certificate authorities.
+    fn variable(&self, name: &str) -> Option<String>;
+    fn is_cancelled(&self) -> bool;
+}
+
+pub struct Client<'a> {
+    pub task: &'a dyn Task,
+    pub options: &'a Options,
+    pub credentials: Option<Credentials>,
     /// How long the server may be silent.
-    pub(super) timeout: Duration,
-    pub(super) redirects: Redirects,
-    pub(super) ca_path: Option<&'a Path>,
-    pub(super) unix_socket: Option<&'a Path>,
+    pub timeout: Duration,
+    pub redirects: Redirects,
+    pub ca_path: Option<&'a Path>,
+    pub unix_socket: Option<&'a Path>,
 }
 
 /// Whether a field is meant for one server alone, by its name in lower case.
-pub(crate) fn is_confidential(name: &str) -> bool {
+pub fn is_confidential(name: &str) -> bool {
     ["auth", "cookie", "token", "secret", "password", "key"].iter().any(|part| name.contains(part))
 }
 
 /// Downloads a URL for another module. Anything but success is a failure.
-pub(crate) fn download(
-    context: &Context,
+pub fn download(
+    task: &dyn Task,
     url: &str,
     validate_certs: bool,
     sink: &mut impl Write,
 ) -> Result<()> {
-    fetch(context, url, validate_certs, |mut response| io::copy(&mut response.body, sink).map(drop))
+    fetch(task, url, validate_certs, |mut response| io::copy(&mut response.body, sink).map(drop))
 }
 
 /// For something small, such as a key.
-pub(crate) fn download_bytes(
-    context: &Context,
-    url: &str,
-    validate_certs: bool,
-) -> Result<Vec<u8>> {
-    fetch(context, url, validate_certs, |response| response.read_small())
+pub fn download_bytes(task: &dyn Task, url: &str, validate_certs: bool) -> Result<Vec<u8>> {
+    fetch(task, url, validate_certs, |response| response.read_small())
 }
 
 fn fetch<T>(
-    context: &Context,
+    task: &dyn Task,
     url: &str,
     validate_certs: bool,
     read: impl FnOnce(Response) -> io::Result<T>,
@@ -106,7 +113,7 @@ fn fetch<T>(
     let request = Request::get(url)?;
     let shown = request.url.to_string();
     let failure = |cause: String| Stop::failed(format!("Failure downloading {shown}, {cause}"));
-    let client = Client::new(context, &options, 30);
+    let client = Client::new(task, &options, 30);
     let response = client.send(request).or_else(|it| Err(failure(it.message()?)))?;
     if !response.is_success() {
         return Err(failure(response.summary()));
@@ -115,11 +122,11 @@ fn fetch<T>(
 }
 
 impl<'a> Client<'a> {
-    pub(super) fn new(context: &'a Context<'a>, options: &'a Options, timeout: u32) -> Self {
+    pub fn new(task: &'a dyn Task, options: &'a Options, timeout: u32) -> Self {
         let timeout = Duration::from_secs(timeout.into()).max(Duration::from_millis(1));
         let (credentials, ca_path, unix_socket) = Default::default();
         Self {
-            context,
+            task,
             options,
             credentials,
             timeout,
@@ -129,14 +136,14 @@ impl<'a> Client<'a> {
         }
     }
 
-    pub(super) fn signed_in(self, name: &Option<String>, password: &Option<Secret>) -> Self {
+    pub fn signed_in(self, name: &Option<String>, password: &Option<Secret>) -> Self {
         let password = password.as_ref().map(Secret::expose).unwrap_or_default().into();
         let name = name.clone().filter(|name| !name.is_empty());
         Self { credentials: name.map(|name| Credentials { name, password }), ..self }
     }
 
     /// Follows redirects and answers a demand for a password. Any status is a response.
-    pub(super) fn send(&self, mut request: Request) -> std::result::Result<Response<'a>, Failure> {
+    pub fn send(&self, mut request: Request) -> std::result::Result<Response<'a>, Failure> {
         if request.url.scheme() == "file" {
             return Response::of_file(request.url);
         }
@@ -184,7 +191,7 @@ impl<'a> Client<'a> {
             Some(_) if !self.options.force_basic_auth => return given,
             Some(given) => Some(given),
             None if self.options.use_netrc => {
-                Credentials::from_netrc(self.context, request.url.host())
+                Credentials::from_netrc(self.task, request.url.host())
             }
             None => None,
         };

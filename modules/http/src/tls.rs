@@ -78,7 +78,7 @@ fn authorities(client: &Client) -> io::Result<Vec<CertificateDer<'static>>> {
     if let Some(path) = client.ca_path {
         return read(path);
     }
-    let setting = |name| client.context.variable(name).map(|path| codec::to_path(&path));
+    let setting = |name| client.task.variable(name).map(|path| codec::to_path(&path));
     let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let bundle = BUNDLES.iter().map(PathBuf::from).find(|path| path.exists());
     let mut files: Vec<_> = setting("SSL_CERT_FILE").into_iter().chain(bundle).collect();
