@@ -14,6 +14,11 @@ const CRATES: &[&str] = &[
     "engine/plugins",
     "engine/report",
     "engine/strategy",
+    "modules/agent",
+    "modules/http",
+    "modules/machine",
+    "modules/native",
+    "modules/wire",
     "pycompat",
 ];
 /// A render recurses through the files of this folder, so only direct imports count there.
