@@ -8,8 +8,7 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 use machine::paths;
-use pycompat::codec;
-use wire::arguments::python_str;
+use pycompat::{codec, repr};
 use wire::module::{Object, Result, Stop};
 
 use super::url::unquote;
@@ -65,7 +64,7 @@ impl Request<'_> {
     }
 
     pub fn with_headers(mut self, headers: &Object) -> Self {
-        headers.iter().for_each(|(name, value)| self.headers.set(name, python_str(value)));
+        headers.iter().for_each(|(name, value)| self.headers.set(name, repr::json_str(value)));
         self
     }
 

@@ -5,8 +5,8 @@ use std::os::unix::net::UnixDatagram;
 use std::time::Duration;
 
 use http::is_confidential;
-use pycompat::codec;
-use wire::arguments::{Json, Kind, Parameter, Secrets, python_str};
+use pycompat::{codec, repr};
+use wire::arguments::{Json, Kind, Parameter, Secrets};
 use wire::invocation::{Invocation, LIBRARY_MODULE, Syslog};
 use wire::module::Object;
 
@@ -63,8 +63,11 @@ fn describe(module: &Module, given: &Object, values: &Object, secrets: &Secrets)
         let mut value = values.get(name).cloned().unwrap_or_default();
         secrets.mask(&mut value);
         hide_likely_secrets(&mut value);
-        let shown =
-            if kind == Kind::Secret { "NOT_LOGGING_PARAMETER".into() } else { python_str(&value) };
+        let shown = if kind == Kind::Secret {
+            "NOT_LOGGING_PARAMETER".into()
+        } else {
+            repr::json_str(&value)
+        };
         let names = aliases.into_iter().filter(is_given).chain([name]);
         words.extend(names.map(|name| format!("{name}={shown}")));
     }

@@ -4,9 +4,9 @@
 
 use std::path::PathBuf;
 
+use pycompat::repr;
 use serde_json::Value as Json;
 use wire::arguments;
-use wire::arguments::python_str;
 use wire::module::{Outcome, Property, Result};
 
 use super::staged::Stage;
@@ -39,7 +39,7 @@ impl Run for Arguments {
         }
         let mut keys = printed::read_result(context, &command.run()?);
         if let Some(Json::Array(warnings)) = keys.shift_remove("warnings") {
-            warnings.iter().for_each(|warning| context.warn(python_str(warning)));
+            warnings.iter().for_each(|warning| context.warn(repr::json_str(warning)));
         }
         Ok(Outcome { changed: keys.get("changed").is_some_and(is_true), keys })
     }

@@ -1,7 +1,7 @@
 //! `debconf`: answers a package's question ahead of time.
 
-use pycompat::codec;
-use wire::arguments::{Json, Rule, json, python_str};
+use pycompat::{codec, repr};
+use wire::arguments::{Json, Rule, json};
 use wire::module::{Object, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
@@ -110,13 +110,13 @@ impl Debconf {
 
 fn spell(kind: Kind, value: &Json) -> Result<String> {
     match (kind, value) {
-        (Kind::Boolean, _) => Ok(python_str(value).to_lowercase()),
+        (Kind::Boolean, _) => Ok(repr::json_str(value).to_lowercase()),
         (Kind::Multiselect, Json::Array(items)) => {
             let items: Option<Vec<_>> = items.iter().map(Json::as_str).collect();
             let refusal = "Invalid value provided for 'multiselect': each choice must be a string";
             Ok(items.ok_or_else(|| Stop::failed(refusal))?.join(", "))
         }
-        _ => Ok(python_str(value)),
+        _ => Ok(repr::json_str(value)),
     }
 }
 

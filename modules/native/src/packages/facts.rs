@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pycompat::repr;
 use wire::arguments::{Json, json};
 use wire::module::{Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
@@ -68,7 +69,7 @@ impl Run for PackageFacts {
         if packages.is_empty() {
             return Err(Stop::failed(format!(
                 "Could not detect a supported package manager from the following list: {}",
-                arguments::python_str(&json!(self.manager))
+                repr::json_str(&json!(self.manager))
             )));
         }
         Ok(Outcome::new(false).with("ansible_facts", json!({ "packages": packages })))

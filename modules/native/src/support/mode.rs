@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use machine::PERMISSIONS;
-use wire::arguments::{Json, python_str};
+use pycompat::repr;
+use wire::arguments::Json;
 use wire::module::{Result, Stop};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub(crate) struct Operation {
 
 impl Mode {
     pub fn parse(given: &Json) -> Result<Self> {
-        let text = python_str(given);
+        let text = repr::json_str(given);
         let digits = text.trim().trim_start_matches("0o");
         let number = given.as_u64().or_else(|| u64::from_str_radix(digits, 8).ok());
         if let Some(number) = number {

@@ -1,6 +1,6 @@
 //! Ansible's conversions of a given value to the type of its option.
 
-use pycompat::{json, parse_flag, repr};
+use pycompat::{json, literal, parse_flag, repr};
 
 use super::{Expand, Json, Kind};
 use crate::module::Object;
@@ -70,39 +70,8 @@ fn wrong_type(value: &Json, wanted: &str) -> String {
     format!("<class '{}'> cannot be converted to a {wanted}", type_name(value))
 }
 
-/// What Python's `str` makes of a value.
-pub fn python_str(value: &Json) -> String {
-    let text = value.as_str().filter(|_| json::wide_number(value).is_none());
-    text.map_or_else(|| python_repr(value), str::to_owned)
-}
-
-fn python_repr(value: &Json) -> String {
-    match value {
-        Json::Null => "None".into(),
-        Json::Bool(true) => "True".into(),
-        Json::Bool(false) => "False".into(),
-        Json::Number(number) => match number.as_f64() {
-            Some(float) if number.is_f64() => repr::float(float),
-            _ => number.to_string(),
-        },
-        _ if let Some(spelling) = json::wide_number(value) => {
-            spelling.replace("Infinity", "inf").to_lowercase()
-        }
-        Json::String(text) => repr::string(text),
-        Json::Array(items) => {
-            format!("[{}]", items.iter().map(python_repr).collect::<Vec<_>>().join(", "))
-        }
-        Json::Object(entries) => {
-            let entry = |(key, value): (&String, _)| {
-                format!("{}: {}", repr::string(key), python_repr(value))
-            };
-            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
-        }
-    }
-}
-
 fn to_text(value: &Json) -> String {
-    if value.is_null() { String::new() } else { python_str(value) }
+    if value.is_null() { String::new() } else { repr::json_str(value) }
 }
 
 /// YAML has read a bare `yes` as a boolean, which stands for the one choice that means the same.
@@ -128,7 +97,7 @@ pub(super) fn to_bool(value: &Json) -> Result<bool, String> {
         format!(
             "The value '{}' is not a valid boolean. Valid booleans include: \
              'y', 'yes', 'on', '1', 'true', 't', 1, 'n', 'no', 'off', '0', 'false', 'f', 0",
-            python_str(value)
+            repr::json_str(value)
         )
     })
 }
@@ -142,7 +111,7 @@ fn is_integer(text: &str) -> bool {
 fn to_int(value: &Json) -> Result<Json, String> {
     // Up to here a float holds every integer.
     const EXACT: f64 = (1_u64 << 53) as f64;
-    let text = python_str(value).replace('_', "");
+    let text = repr::json_str(value).replace('_', "");
     let text = text.trim().strip_prefix('+').unwrap_or(text.trim());
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
     if is_integer(whole) && fraction.bytes().all(|digit| digit == b'0') {
@@ -150,13 +119,13 @@ fn to_int(value: &Json) -> Result<Json, String> {
     }
     let is_whole = |float: &f64| float.fract() == 0.0 && (value.is_f64() || float.abs() < EXACT);
     (to_float(value).ok().filter(is_whole).map(|float| json::integer(&format!("{float:.0}"))))
-        .ok_or_else(|| format!("\"{}\" cannot be converted to an int", python_repr(value)))
+        .ok_or_else(|| format!("\"{}\" cannot be converted to an int", repr::json(value)))
 }
 
 fn to_float(value: &Json) -> Result<f64, String> {
     let float = match value {
         Json::Bool(flag) => Some(f64::from(*flag)),
-        Json::String(_) => python_str(value).trim().parse().ok(),
+        Json::String(_) => repr::json_str(value).trim().parse().ok(),
         _ => value.as_f64(),
     };
     float.filter(|float| float.is_finite()).ok_or_else(|| wrong_type(value, "float"))
@@ -165,8 +134,8 @@ fn to_float(value: &Json) -> Result<f64, String> {
 fn to_list(value: &Json) -> Result<Vec<Json>, String> {
     match value {
         Json::Array(items) => Ok(items.clone()),
-        Json::String(_) => Ok(python_str(value).split(',').map(Json::from).collect()),
-        Json::Number(_) | Json::Bool(_) => Ok(vec![python_str(value).into()]),
+        Json::String(_) => Ok(repr::json_str(value).split(',').map(Json::from).collect()),
+        Json::Number(_) | Json::Bool(_) => Ok(vec![repr::json_str(value).into()]),
         _ => Err(wrong_type(value, "list")),
     }
 }
@@ -175,8 +144,8 @@ fn to_dict(value: &Json) -> Result<Object, String> {
     match value {
         Json::Object(entries) => Ok(entries.clone()),
         Json::String(text) if text.starts_with('{') => {
-            match json::parse(text).or_else(|_| json::parse(&python_literal_as_json(text))) {
-                Ok(Json::Object(entries)) => Ok(entries),
+            match json::parse(text).ok().or_else(|| literal::to_json(text)) {
+                Some(Json::Object(entries)) => Ok(entries),
                 _ => Err("unable to evaluate string as dictionary".into()),
             }
         }
@@ -186,31 +155,6 @@ fn to_dict(value: &Json) -> Result<Object, String> {
             .ok_or_else(|| "unable to evaluate string in the \"key=value\" format".into()),
         Json::String(_) => Err("dictionary requested, could not parse JSON or key=value".into()),
         _ => Err(wrong_type(value, "dict")),
-    }
-}
-
-/// Respells the quotes and constants of a printed Python dictionary.
-fn python_literal_as_json(literal: &str) -> String {
-    let mut json = String::new();
-    let mut characters = literal.chars();
-    loop {
-        let rest = characters.as_str();
-        let (bare, quoted) = rest.split_at(rest.find(['\'', '"']).unwrap_or(rest.len()));
-        json += &bare.replace("True", "true").replace("False", "false").replace("None", "null");
-        characters = quoted.chars();
-        let Some(quote) = characters.next() else { return json };
-        json.push('"');
-        while let Some(character) = characters.next().filter(|&character| character != quote) {
-            match character {
-                '\\' => match characters.next() {
-                    Some('\'') => json.push('\''),
-                    escaped => json.extend(['\\'].into_iter().chain(escaped)),
-                },
-                '"' => json += "\\\"",
-                _ => json.push(character),
-            }
-        }
-        json.push('"');
     }
 }
 

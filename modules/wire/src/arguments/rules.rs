@@ -1,6 +1,8 @@
 //! What must hold between the options of a module.
 
-use super::{Json, python_str};
+use pycompat::repr;
+
+use super::Json;
 use crate::module::Object;
 
 /// A module's own. Those of a role's `argument_specs` are made as it runs.
@@ -37,7 +39,7 @@ impl<'a> Relation<'a> {
             names.iter().copied().filter(|name| !values.contains_key(*name)).collect()
         };
         let given = |names| <[_]>::len(names) - missing(names).len();
-        let equals = |name, wanted| values.get(name).is_some_and(|it| python_str(it) == wanted);
+        let equals = |name, wanted| values.get(name).is_some_and(|it| repr::json_str(it) == wanted);
         let unset = |name: &str| values.get(name).is_none_or(Json::is_null);
         match self {
             Self::SecretIf(..) => None,

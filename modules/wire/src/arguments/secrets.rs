@@ -1,6 +1,8 @@
 //! Keeps the values of `no_log` options, and the passwords in URLs, out of a result.
 
-use super::{Json, python_str};
+use pycompat::repr;
+
+use super::Json;
 
 const WHOLE: &str = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER";
 const PART: &str = "********";
@@ -14,7 +16,7 @@ impl Secrets {
             Json::Null | Json::Bool(_) => {}
             Json::Array(items) => items.iter().for_each(|item| self.add(item)),
             Json::Object(entries) => entries.values().for_each(|item| self.add(item)),
-            _ => self.0.extend(Some(python_str(value)).filter(|text| !text.is_empty())),
+            _ => self.0.extend(Some(repr::json_str(value)).filter(|text| !text.is_empty())),
         }
         // The longest goes first, so that one secret inside another leaves nothing of either.
         self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));

@@ -91,7 +91,7 @@ impl Rebooter<'_> {
         Err(Fault::broken(format!(
             "Unable to find command \"{}\" in search paths: {}",
             parts.first().map_or("", |(name, _)| name),
-            arguments::python_str(&arguments::json!(self.task.search_paths))
+            pycompat::repr::json_str(&arguments::json!(self.task.search_paths))
         )))
     }
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::{Payload, Request, quote};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
-use pycompat::{codec, json};
-use wire::arguments::{Json, Rule, python_str};
+use pycompat::{codec, json, repr};
+use wire::arguments::{Json, Rule};
 use wire::module::{Object, OrFail, Result, Stop};
 use wire::{arguments, choices};
 
@@ -79,7 +79,7 @@ impl Body {
                     "body must be text, unless body_format says how to send it",
                 ));
             }
-            (Format::Raw, _) => text(&python_str(body)),
+            (Format::Raw, _) => text(&repr::json_str(body)),
         };
         if self.body_format == Format::Json {
             request.headers.set_default("Content-Type", "application/json");
@@ -184,7 +184,7 @@ impl<'a> Part<'a> {
 /// A map, or a list of pairs. A list as a value repeats its key.
 fn form(body: &Json) -> Result<String> {
     let pair = |item| match Json::as_array(item)?.as_slice() {
-        [key, value] => Some((python_str(key), value)),
+        [key, value] => Some((repr::json_str(key), value)),
         _ => None,
     };
     let pairs: Option<Vec<(String, &Json)>> = match body {
@@ -202,8 +202,9 @@ fn form(body: &Json) -> Result<String> {
     for (key, value) in pairs {
         let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         let values = values.iter().filter(|value| !value.is_null());
-        fields
-            .extend(values.map(|value| format!("{}={}", escape(&key), escape(&python_str(value)))));
+        fields.extend(
+            values.map(|value| format!("{}={}", escape(&key), escape(&repr::json_str(value)))),
+        );
     }
     Ok(fields.join("&"))
 }
