@@ -1,10 +1,11 @@
-//! The few calls of a supervisor that have no safe wrapper.
+//! A supervisor's signals, and its forks.
 
 use std::io;
-use std::mem::MaybeUninit;
-use std::ptr::null_mut;
 use std::time::Duration;
 
+use native::process::wait_readable;
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
 use rustix::process::Pid;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,35 +16,24 @@ pub(super) enum Wakeup {
 }
 
 /// Signals that are held back until they are waited for, so that none is missed.
-pub(super) struct Signals(libc::sigset_t);
+pub(super) struct Signals(SigSet, SignalFd);
 
 impl Signals {
-    pub fn block() -> Self {
-        let mut set = MaybeUninit::uninit();
-        // SAFETY: `sigemptyset` initialises the set before anything reads it.
-        unsafe {
-            libc::sigemptyset(set.as_mut_ptr());
-            for signal in [libc::SIGCHLD, libc::SIGTERM, libc::SIGHUP] {
-                libc::sigaddset(set.as_mut_ptr(), signal);
-            }
-            libc::sigprocmask(libc::SIG_BLOCK, set.as_ptr(), null_mut());
-            Self(set.assume_init())
-        }
+    pub fn block() -> io::Result<Self> {
+        let set = Signal::SIGCHLD | Signal::SIGTERM | Signal::SIGHUP;
+        set.thread_block()?;
+        Ok(Self(set, SignalFd::with_flags(&set, SfdFlags::SFD_NONBLOCK | SfdFlags::SFD_CLOEXEC)?))
     }
 
     /// For a child, whose programs would inherit the block.
     pub fn unblock(&self) {
-        // SAFETY: the set is initialised, and the old mask is not asked for.
-        unsafe { libc::sigprocmask(libc::SIG_UNBLOCK, &self.0, null_mut()) };
+        let _ = self.0.thread_unblock();
     }
 
     pub fn wait(&self, timeout: Duration) -> Wakeup {
-        let timeout = timeout.min(Duration::from_secs(3600));
-        let timeout =
-            libc::timespec { tv_sec: timeout.as_secs() as _, tv_nsec: timeout.subsec_nanos() as _ };
-        // SAFETY: the set and the timeout are initialised, and the details are not asked for.
-        match unsafe { libc::sigtimedwait(&self.0, null_mut(), &timeout) } {
-            libc::SIGTERM => Wakeup::Terminate,
+        wait_readable(&self.1, timeout);
+        match self.1.read_signal() {
+            Ok(Some(signal)) if signal.ssi_signo == Signal::SIGTERM as u32 => Wakeup::Terminate,
             _ => Wakeup::Other,
         }
     }

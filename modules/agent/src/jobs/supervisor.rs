@@ -35,7 +35,7 @@ const LAST_RETRY: Duration = Duration::from_secs(60);
 ///
 /// It forks, so the process must still have only one thread.
 pub fn supervise() {
-    let signals = Signals::block();
+    let Ok(signals) = Signals::block() else { return };
     let mut bytes = Vec::new();
     let order = io::stdin().read_to_end(&mut bytes).ok().and_then(|_| decode(&bytes).ok());
     let Some(Order { folder, launch, turn }) = order else { return };

@@ -1,4 +1,7 @@
 //! GNU tar's long listing, which alone tells a link from a file.
+//!
+//! The `tar` crate would give the names before `extra_opts` have changed them, and reads none of
+//! the compressions that the host's tar does.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

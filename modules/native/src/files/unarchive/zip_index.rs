@@ -1,4 +1,7 @@
 //! The central directory of a zip file, which describes each member without unpacking it.
+//!
+//! The `zip` crate keeps one entry for each name. `unzip` unpacks them all, under any of their
+//! names, so each has to be seen.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
