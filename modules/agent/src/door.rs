@@ -13,6 +13,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, poll};
 
 use super::startup::Streams;
+use crate::random_name;
 
 /// For how long a caller may take to show its ticket.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -25,7 +26,7 @@ pub struct Door {
 
 impl Door {
     pub fn open() -> io::Result<Self> {
-        let (name, ticket) = (format!("understudy-{}", random()?), random()?);
+        let (name, ticket) = (format!("understudy-{}", random_name()?), random_name()?);
         let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name)?)?;
         Ok(Self { listener, name, ticket })
     }
@@ -62,10 +63,4 @@ pub fn enter(invitation: &str) -> io::Result<OwnedFd> {
     let mut socket = UnixStream::connect_addr(&SocketAddr::from_abstract_name(name)?)?;
     socket.write_all(ticket.as_bytes())?;
     Ok(socket.into())
-}
-
-fn random() -> io::Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(hex::encode(bytes))
 }

@@ -92,6 +92,13 @@ fn serve(folder: Option<&Path>, door: fn() -> Option<Door>) -> io::Result<()> {
     server::serve(streams, store, Workplace::new(folder.map_or_else(here, Path::to_owned)))
 }
 
+/// 32 hexadecimal digits.
+fn random_name() -> io::Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(hex::encode(bytes))
+}
+
 /// No lock of the agent guards anything that a panic could leave half done.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -96,7 +96,8 @@ fn authorities(client: &Client) -> io::Result<Vec<CertificateDer<'static>>> {
 /// `openssl req -x509` marks a self-signed certificate as an authority, which webpki refuses for a
 /// server (once it has checked the dates). OpenSSL takes such a certificate if it is trusted.
 fn is_self_signed(certificate: &CertificateDer, refusal: &CertificateError) -> bool {
-    format!("{refusal:?}").contains("CaUsedAsEndEntity")
+    let CertificateError::Other(cause) = refusal else { return false };
+    matches!(cause.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity))
         && webpki::EndEntityCert::try_from(certificate).is_ok_and(|it| it.issuer() == it.subject())
 }
 

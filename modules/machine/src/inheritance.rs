@@ -8,7 +8,7 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
-use crate::PERMISSIONS;
+use crate::{PERMISSIONS, paths};
 use rustix::fs::{XattrFlags, fgetxattr, fremovexattr, fsetxattr, getxattr, listxattr};
 use rustix::io::Errno;
 
@@ -51,9 +51,12 @@ pub fn copy_times(metadata: &Metadata, copy: &File) -> io::Result<()> {
 
 /// The mode of a plain new file in a folder: by the umask, or by the folder's default ACL.
 pub fn mode_in(folder: &Path) -> io::Result<u32> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".understudy-").permissions(Permissions::from_mode(0o666));
-    Ok(builder.tempfile_in(folder)?.as_file().metadata()?.mode())
+    Ok(paths::draft()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)?
+        .as_file()
+        .metadata()?
+        .mode())
 }
 
 pub fn set_mode(file: &File, bits: u32) -> io::Result<()> {

@@ -208,6 +208,13 @@ pub fn expand(path: &str) -> String {
     expand_path(path, &Environment::new())
 }
 
+/// For a temporary file or folder, under a hidden name that says whose it is.
+pub fn draft() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".understudy-");
+    builder
+}
+
 #[cfg(test)]
 mod tests {
     use std::os::unix::fs::symlink;

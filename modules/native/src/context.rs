@@ -14,12 +14,19 @@ use wire::output::Stream;
 
 use crate::roll::Rolls;
 
-/// Whoever runs the module: the agent on behalf of the controller, or a job's supervisor.
+/// Whoever runs the module: the agent on behalf of the controller, or a job's supervisor,
+/// which moves no files.
 pub trait Caller: Sync {
     /// Streams an attachment that was not sent inline.
-    fn pull(&self, attachment: usize) -> io::Result<Box<dyn Read + '_>>;
+    fn pull(&self, _attachment: usize) -> io::Result<Box<dyn Read + '_>> {
+        Err(io::Error::other("a job cannot read files from the controller"))
+    }
+
     /// Sends the next piece of the file that the controller is fetching.
-    fn push(&self, chunk: &[u8]) -> io::Result<()>;
+    fn push(&self, _chunk: &[u8]) -> io::Result<()> {
+        Err(io::Error::other("a job cannot send files to the controller"))
+    }
+
     /// Passes on a command's output as it comes.
     fn output(&self, stream: Stream, chunk: &[u8]);
 }
@@ -29,14 +36,6 @@ struct Nobody;
 
 #[cfg(test)]
 impl Caller for Nobody {
-    fn pull(&self, _: usize) -> io::Result<Box<dyn Read + '_>> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    fn push(&self, _: &[u8]) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
     fn output(&self, _: Stream, _: &[u8]) {}
 }
 

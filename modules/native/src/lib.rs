@@ -96,7 +96,7 @@ fn execute(
 ) -> Result<Outcome> {
     if context.check_mode() && !module.supports_check_mode() {
         let message = format!("remote module ({}) does not support check mode", module.name);
-        return Ok(Outcome::new(false).with("skipped", true).with("msg", message));
+        return Ok(Outcome::skipped(message));
     }
     let run = || {
         syslog::record(module, context.invocation, values, secrets);

@@ -8,7 +8,7 @@ use http::is_confidential;
 use pycompat::{codec, repr};
 use wire::arguments::{Json, Kind, Parameter, Secrets};
 use wire::invocation::{Invocation, LIBRARY_MODULE, Syslog};
-use wire::module::Object;
+use wire::module::{Object, Property};
 
 use crate::module::Module;
 
@@ -26,7 +26,7 @@ pub(super) fn record(module: &Module, invocation: &Invocation, values: &Object, 
     let name = match module.name {
         // Ansible runs no module of its own for these, so their arguments are in no log.
         "script" | LIBRARY_MODULE => return,
-        "command" | "shell" => {
+        _ if module.properties.contains(&Property::RunsCommand) => {
             values["_uses_shell"] = (module.name == "shell").into();
             "ansible.legacy.command"
         }

@@ -51,6 +51,10 @@ impl Outcome {
         Self { changed, keys: Object::new() }
     }
 
+    pub fn skipped(message: impl Into<String>) -> Self {
+        Self::new(false).with("skipped", true).with("msg", message.into())
+    }
+
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
         self.set(key, value);
         self

@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Seek, Write};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use machine::processes;
 use native::context::{Caller, Context};
@@ -137,17 +137,9 @@ struct Log {
 }
 
 impl Caller for Logs<'_> {
-    fn pull(&self, _: usize) -> io::Result<Box<dyn Read + '_>> {
-        Err(io::Error::other("a job cannot read files from the controller"))
-    }
-
-    fn push(&self, _: &[u8]) -> io::Result<()> {
-        Err(io::Error::other("a job cannot send files to the controller"))
-    }
-
     /// A log that cannot be written does not fail the job, whose result has the output too.
     fn output(&self, stream: Stream, chunk: &[u8]) {
-        let log = &mut self.open.lock().unwrap_or_else(PoisonError::into_inner)[stream as usize];
+        let log = &mut crate::lock(&self.open)[stream as usize];
         if log.file.is_none() {
             log.file = self.files.create_log(stream).ok();
         }

@@ -6,7 +6,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use machine::processes::{self, Process};
@@ -17,6 +17,8 @@ use pycompat::codec;
 use serde::Deserialize;
 use serde_json::Value as Json;
 use wire::module::{OrFail, Result, Stop};
+
+use crate::lock;
 
 const FORKER: &str = include_str!("forker.py");
 /// Any Python can read this, which cannot be said of the rest.
@@ -82,19 +84,15 @@ pub(super) fn run(
     }
 }
 
-fn idle() -> MutexGuard<'static, Vec<Interpreter>> {
-    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn take_idle(identity: &Identity) -> Option<Interpreter> {
-    let mut idle = idle();
+    let mut idle = lock(&IDLE);
     idle.retain_mut(|interpreter| matches!(interpreter.process.try_wait(), Ok(None)));
     let position = idle.iter().rposition(|interpreter| interpreter.identity == *identity)?;
     Some(idle.remove(position))
 }
 
 fn keep(interpreter: Interpreter) {
-    let mut idle = idle();
+    let mut idle = lock(&IDLE);
     idle.push(interpreter);
     let oldest = (idle.len() > MAX_IDLE).then(|| idle.remove(0));
     drop((idle, oldest));

@@ -50,9 +50,7 @@ impl Folder {
         let _section = self.enter()?;
         let path = self.inside().join("identity");
         if !path.exists() {
-            let mut random = [0; 16];
-            getrandom::fill(&mut random).map_err(|error| io::Error::other(error.to_string()))?;
-            entry::create_readable(&path, hex::encode(random).as_bytes())?;
+            entry::create_readable(&path, crate::random_name()?.as_bytes())?;
         }
         let mut identity = Vec::new();
         entry::open(&path, File::options().read(true))?.take(32).read_to_end(&mut identity)?;

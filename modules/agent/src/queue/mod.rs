@@ -18,8 +18,8 @@ mod tests;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use entry::Entry;
@@ -48,7 +48,7 @@ pub(crate) fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
         Operation::Identify => Folder::open(&path).and_then(|it| it.rank()).map(Answer::Rank),
         Operation::Take(claim) => Folder::open(&path).and_then(|it| take(&it, &claim, cancelled)),
         Operation::Leave { token } => {
-            places().retain(|place| place.folder != path || place.token != token);
+            crate::lock(&PLACES).retain(|place| place.folder != path || place.token != token);
             Ok(Answer::Left)
         }
     };
@@ -58,23 +58,19 @@ pub(crate) fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
 /// Keeps this agent's turns for so long from now, even if it ends or the host reboots meanwhile.
 pub(crate) fn reserve(time: Duration) {
     let Some(until) = SystemTime::now().checked_add(time) else { return };
-    for place in places().iter().filter(|place| place.has_turn) {
+    for place in crate::lock(&PLACES).iter().filter(|place| place.has_turn) {
         // Where a run enters under two logins, the one that owns the entry does this.
         let _ = place.lock.set_modified(until);
     }
 }
 
 pub(crate) fn has_turn() -> bool {
-    places().iter().any(|place| place.has_turn)
+    crate::lock(&PLACES).iter().any(|place| place.has_turn)
 }
 
 /// Gives up this agent's locks, and leaves its reservations as they are.
 pub(crate) fn release_all() {
-    places().clear();
-}
-
-fn places() -> MutexGuard<'static, Vec<Place>> {
-    PLACES.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::lock(&PLACES).clear();
 }
 
 fn unusable(folder: &Path, error: &io::Error) -> String {
@@ -87,7 +83,7 @@ fn take(folder: &Folder, claim: &Claim, cancelled: &AtomicBool) -> io::Result<An
     let may_wait = || started.elapsed() < claim.patience && !is_cancelled();
     let keep = |lock, has_turn| {
         let (folder, token) = (folder.path().to_owned(), claim.run.token.clone());
-        let mut places = places();
+        let mut places = crate::lock(&PLACES);
         places.retain(|old| old.folder != folder || old.token != token);
         places.push(Place { folder, token, lock, has_turn });
     };

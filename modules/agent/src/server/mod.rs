@@ -96,8 +96,6 @@ pub fn serve(streams: Streams, store: Option<Store>, workplace: Workplace) -> io
 
 impl Server {
     fn take_over(&self) -> io::Result<()> {
-        let boot_id =
-            std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
         match self.store.as_ref().map(|store| store.begin(self.start.token)) {
             // The controller notices a dead link first, unless it is the one that died.
             Some(Ok(ledger)) => self.line.watch(ledger, self.start.silence_limit.saturating_mul(4)),
@@ -105,7 +103,7 @@ impl Server {
             _ => {}
         }
         // If the link is down already, the first read says so.
-        let _ = self.line.send(&ToController::Started { boot_id });
+        let _ = self.line.send(&ToController::Started { boot_id: machine::boot_id().into() });
         // The controller asks again, and so learns the answer.
         let _ = self.start.place.clone().map(|it| queue::handle(it, &AtomicBool::new(false)));
         for earlier in self.start.predecessors.iter().filter_map(|token| self.predecessor(*token)) {

@@ -42,12 +42,7 @@ arguments! {
 }
 
 impl Run for Shell {
-    const PROPERTIES: &[Property] = &[
-        Property::CheckMode,
-        Property::ChangesAccounts,
-        Property::RunsCommand,
-        Property::NeverDeclines,
-    ];
+    const PROPERTIES: &[Property] = Arguments::PROPERTIES;
 
     fn run(self, context: &Context) -> Result<Outcome> {
         if context.invocation.arguments.contains_key("expand_argument_vars") {

@@ -27,7 +27,7 @@ impl Run for Arguments {
         &[Property::CheckMode, Property::ChangesAccounts, Property::NeverDeclines];
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let skipped = |why: String| Ok(Outcome::new(false).with("skipped", true).with("msg", why));
+        let skipped = |why: String| Ok(Outcome::skipped(why));
         let (creates, removes) = (given(&self.creates), given(&self.removes));
         if let Some(path) = creates.filter(|path| codec::to_path(path).exists()) {
             return skipped(format!("{path} exists, matching creates option"));

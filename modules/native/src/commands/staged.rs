@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use machine::accounts;
+use machine::{accounts, paths};
 use pycompat::codec::to_path;
 use rustix::fs::{StatVfsMountFlags, statvfs};
 use tempfile::TempDir;
@@ -28,8 +28,8 @@ impl Stage {
         let allows_programs = |folder: &&PathBuf| {
             statvfs(*folder).is_ok_and(|mount| !mount.f_flag.contains(StatVfsMountFlags::NOEXEC))
         };
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".understudy-").permissions(PermissionsExt::from_mode(0o700));
+        let mut builder = paths::draft();
+        builder.permissions(PermissionsExt::from_mode(0o700));
         let made =
             folders.iter().filter(allows_programs).find_map(|it| builder.tempdir_in(it).ok());
         made.map(Self).ok_or_else(|| {

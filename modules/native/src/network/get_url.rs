@@ -145,8 +145,7 @@ impl Download<'_> {
 
     /// Where the download waits to be checked: beside its destination, if it can.
     fn spool(&self, dest: &Path) -> Result<NamedTempFile> {
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".understudy-");
+        let builder = paths::draft();
         let refusal = |folder: &Path, problem| {
             Stop::failed(format!("{} {problem}", folder.display())).with("elapsed", 0)
         };

@@ -53,7 +53,6 @@ pub struct Command<'a> {
     directory: Option<PathBuf>,
     input: Option<Vec<u8>>,
     umask: Option<u32>,
-
     streamed: bool,
 }
 
@@ -67,7 +66,6 @@ impl<'a> Command<'a> {
             directory: None,
             input: None,
             umask: None,
-
             streamed: false,
         }
     }

@@ -1,4 +1,4 @@
-use std::io::{self, Read};
+use std::io;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -28,14 +28,6 @@ impl Task {
 }
 
 impl Caller for Task {
-    fn pull(&self, _: usize) -> io::Result<Box<dyn Read + '_>> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
-    fn push(&self, _: &[u8]) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
-    }
-
     fn output(&self, _: Stream, chunk: &[u8]) {
         let mut heard = self.heard.lock().unwrap();
         heard.push_str(&String::from_utf8_lossy(chunk));

@@ -31,9 +31,9 @@ pub(crate) fn staging_folder(context: &Context) -> PathBuf {
 
 /// A temporary folder that only this user can enter.
 pub(crate) fn private_folder(context: &Context) -> io::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".understudy-").permissions(fs::Permissions::from_mode(0o700));
-    builder.tempdir_in(staging_folder(context))
+    paths::draft()
+        .permissions(fs::Permissions::from_mode(0o700))
+        .tempdir_in(staging_folder(context))
 }
 
 /// Expands the option `name` anew as an action of Ansible's would. There `~` is the account's home,

@@ -105,13 +105,13 @@ impl Writing {
     }
 
     pub fn stage(&self, context: &Context, dest: &Path, content: impl Read) -> Result<Staged> {
-        let mut builder = tempfile::Builder::new();
+        let mut builder = paths::draft();
         let mut suffix = OsString::new();
         // Some validators go by the extension. Otherwise it would only tempt a daemon's `*.conf`.
         if let (Some(_), Some(extension)) = (self.validator(), dest.extension()) {
             suffix.extend([".".as_ref(), extension]);
         }
-        builder.prefix(".understudy-").suffix(&suffix);
+        builder.suffix(&suffix);
         let folder = paths::parent(dest);
         let mut file: NamedTempFile = match builder.tempfile_in(folder) {
             Err(_) if self.may_write_in_place(context) && dest.exists() => {

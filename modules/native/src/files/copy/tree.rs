@@ -141,8 +141,7 @@ impl Entry {
 
     /// As in Ansible, times and extended attributes come along only with a whole folder.
     fn create_file(&self, is_in_new_tree: bool) -> io::Result<()> {
-        let mut builder = tempfile::Builder::new();
-        let mut copy = builder.prefix(".understudy-").tempfile_in(paths::parent(&self.target))?;
+        let mut copy = paths::draft().tempfile_in(paths::parent(&self.target))?;
         io::copy(&mut File::open(&self.source)?, copy.as_file_mut())?;
         if is_in_new_tree {
             inheritance::resemble(&self.source, &self.metadata, copy.as_file())?;

@@ -144,8 +144,7 @@ pub(in crate::files) fn place_symlink(target: &Path, path: &Path) -> io::Result<
 /// Links under a spare name first, so that a path that existed is never missing.
 fn place(path: &Path, link: impl Fn(&Path) -> io::Result<()>) -> io::Result<()> {
     let Ok(old) = path.symlink_metadata() else { return link(path) };
-    let spare =
-        tempfile::Builder::new().prefix(".understudy-").make_in(paths::parent(path), link)?;
+    let spare = paths::draft().make_in(paths::parent(path), link)?;
     if old.is_dir() {
         fs::remove_dir(path)?;
     }

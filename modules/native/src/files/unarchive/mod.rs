@@ -79,17 +79,15 @@ impl Run for Unarchive {
         if let Some(creates) = &mut self.creates {
             folders::expand_as_action(context, "creates", creates);
         }
-        let skipped =
-            |message: &str| Outcome::new(false).with("skipped", true).with("msg", message);
         if let Some(path) = self.creates.as_ref().filter(|path| path.exists()) {
-            return Ok(skipped(&format!("skipped, since {} exists", paths::text(path))));
+            return Ok(Outcome::skipped(format!("skipped, since {} exists", paths::text(path))));
         }
         let dest = self.destination(context)?;
         let (archive, _folder) = self.obtain(context)?;
         let job = Job { options: &self, context, archive: &archive, dest: &dest };
         match Zip::open(&job) {
             Some(zip) => job.unpack(&zip),
-            None if context.check_mode() => Ok(skipped(
+            None if context.check_mode() => Ok(Outcome::skipped(
                 "remote module (ansible.legacy.unarchive) does not support check mode when using gtar",
             )),
             None => job.unpack(&Tar::open(&job)?),

@@ -60,8 +60,7 @@ impl Run for ServiceFacts {
         let all = scripts.lines().filter_map(script).chain(units);
         let services: BTreeMap<_, _> = all.map(|service| (service.name, service)).collect();
         if services.is_empty() {
-            return Ok(Outcome::new(false).with("skipped", true).with(
-                "msg",
+            return Ok(Outcome::skipped(
                 "Failed to find any services. This can be due to privileges or some other \
                  configuration issue.",
             ));
