@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
 
 use crate::support::Folder;
@@ -91,17 +92,16 @@ fn the_package_holds_the_binary_its_manual_and_completions() {
     }
 }
 
-/// `cargo install --git` looks for packages in every real folder that is not hidden.
+/// `cargo install --git` looks for packages in every folder of the repository.
 #[test]
 fn the_repository_shows_cargo_one_package_with_a_binary() {
-    for entry in fs::read_dir(env!("CARGO_MANIFEST_DIR")).unwrap().map(Result::unwrap) {
-        let folder = entry.path();
-        if entry.file_type().unwrap().is_dir()
-            && !entry.file_name().as_encoded_bytes().starts_with(b".")
-            && let Ok(manifest) = fs::read_to_string(folder.join("Cargo.toml"))
-        {
-            let has_main = ["src/main.rs", "src/bin"].iter().any(|it| folder.join(it).exists());
-            assert!(!has_main && !manifest.contains("[[bin]]"), "{}", folder.display());
-        }
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let search = [".", "-name", "target", "-prune", "-o", "-path", "./*/Cargo.toml", "-print"];
+    let found = output(Command::new("find").args(search).current_dir(root));
+    for path in found.lines().map(|path| root.join(path)) {
+        let manifest = fs::read_to_string(&path).unwrap();
+        let has_main = ["src/main.rs", "src/bin"].iter().any(|it| path.with_file_name(it).exists())
+            && !manifest.contains("autobins = false");
+        assert!(!has_main && !manifest.lines().any(|line| line == "[[bin]]"), "{path:?}");
     }
 }

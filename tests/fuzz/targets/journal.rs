@@ -4,7 +4,7 @@
 
 // The reader is private to its crate, so its source is compiled here.
 #[allow(dead_code)]
-#[path = "../../engine/journal/src/file.rs"]
+#[path = "../../../engine/journal/src/file.rs"]
 mod file;
 
 mod format {

@@ -4,7 +4,7 @@
 
 // The record is private to its crate, so its source is compiled here.
 #[allow(dead_code)]
-#[path = "../../modules/agent/src/jobs/record.rs"]
+#[path = "../../../modules/agent/src/jobs/record.rs"]
 mod record;
 
 use record::Record;
