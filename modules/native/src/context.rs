@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use machine::BUFFER;
 use pycompat::codec;
-use wire::invocation::{Attachment, Invocation};
+use wire::invocation::{Attachment, Behaviours, Invocation};
 use wire::module::{Result, Stop};
 use wire::output::Stream;
 
@@ -74,9 +74,8 @@ impl<'a> Context<'a> {
         self.invocation.check_mode
     }
 
-    /// Whether the run follows ansible-core 2.18 where releases differ.
-    pub fn is_2_18(&self) -> bool {
-        self.invocation.ansible_version.starts_with("2.18")
+    pub fn behaviours(&self) -> Behaviours {
+        self.invocation.behaviours
     }
 
     pub fn wants_diff(&self) -> bool {

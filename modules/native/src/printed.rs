@@ -32,10 +32,10 @@ fn read_stdout(context: &Context, output: &Output) -> Object {
                 ("rc", json!(output.rc)),
             ];
             let keys = keys.into_iter().map(|(key, value)| (key.into(), value)).collect();
-            let message = if context.is_2_18() {
-                format!("MODULE FAILURE: {cause}\nSee stdout/stderr for the exact error")
-            } else {
+            let message = if context.behaviours().reworded_module_errors {
                 format!("Module result deserialization failed: {cause}")
+            } else {
+                format!("MODULE FAILURE: {cause}\nSee stdout/stderr for the exact error")
             };
             failure(message, keys)
         }

@@ -32,14 +32,36 @@ pub struct Invocation {
     pub remote_tmp: Option<String>,
     /// The host's Python, if the user has named one.
     pub interpreter: Option<String>,
-    /// The release of ansible-core whose messages to give, such as `2.19.15`.
+    /// The release of ansible-core that the run stands in for, such as `2.19.15`.
     pub ansible_version: String,
+    pub behaviours: Behaviours,
     /// Whether it runs as a background job.
     pub in_job: bool,
     /// The controller's files that this run may read, and no others.
     pub attachments: Vec<Attachment>,
     /// Set for the bridge's work, which takes the place of a native module.
     pub python: Option<crate::python::Request>,
+}
+
+/// Where Ansible's releases differ on a host. The default is the newest release's.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Behaviours {
+    /// `file` gives a `diff` only if one was asked for.
+    pub diff_only_on_request: bool,
+    /// A Python module runs under Ansible's loader, which makes a result of an exception.
+    pub serialization_profiles: bool,
+    /// Of `command`, `ping`, `slurp`, and a module that printed no result.
+    pub reworded_module_errors: bool,
+}
+
+impl Default for Behaviours {
+    fn default() -> Self {
+        Self {
+            diff_only_on_request: true,
+            serialization_profiles: true,
+            reworded_module_errors: true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

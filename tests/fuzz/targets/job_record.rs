@@ -7,8 +7,8 @@
 #[path = "../../../modules/agent/src/jobs/record.rs"]
 mod record;
 
-use record::Record;
 use native::module;
+use record::Record;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(record) = Record::decode(bytes) {

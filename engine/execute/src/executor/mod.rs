@@ -12,7 +12,7 @@ mod syslog;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use connect::{Call, Connections, RawOutput, Session, Target};
-use dsl::settings::Setting;
+use dsl::settings::{Compat, Setting};
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 use engine_core::events::Event;
@@ -25,7 +25,7 @@ use crate::module_defaults::module_defaults;
 use crate::step::{JobLimits, Step, connection_keywords};
 use python::Pythons;
 use wire::catalog;
-use wire::invocation::Invocation;
+use wire::invocation::{Behaviours, Invocation};
 use wire::module::{Property, Reply};
 
 pub(crate) use lane::Lane;
@@ -122,6 +122,7 @@ impl<'a> Executor<'a> {
     }
 
     pub fn invocation(&self, module: &str, args: &Map) -> Invocation {
+        let is_new = self.step.settings().compat() == Compat::V2_19;
         Invocation {
             module: short_name(module).into(),
             arguments: Value::map_to_json(args),
@@ -134,6 +135,11 @@ impl<'a> Executor<'a> {
             remote_tmp: self.target().ok().and_then(|it| it.remote_tmp().map(String::from)),
             interpreter: self.interpreter().unwrap_or_default(),
             ansible_version: engine_core::release(self.step.settings().compat()).into(),
+            behaviours: Behaviours {
+                diff_only_on_request: is_new,
+                serialization_profiles: is_new,
+                reworded_module_errors: is_new,
+            },
             ..Invocation::default()
         }
     }

@@ -123,7 +123,7 @@ def run_module(task: Task) -> None:
         os.chdir(task["directory"])
     name, folder, arguments = task["name"], task["folder"], task["arguments"].encode()
     # 2.19's loader makes a result of an uncaught exception. Under 2.18 it is a traceback on stderr.
-    if task["profile"] and not task["as_2_18"]:
+    if task["profile"] and task["uses_loader"]:
         importlib.import_module(LOADER).run_module(
             json_params=arguments,
             profile=task["profile"],

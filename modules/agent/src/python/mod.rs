@@ -35,7 +35,7 @@ fn run_module(context: &Context, interpreter: &str, payload: &Payload) -> Result
         "directory": codec::from_os(std::env::current_dir().unwrap_or_default()),
         "name": payload.import_name,
         "profile": payload.profile,
-        "as_2_18": context.is_2_18(),
+        "uses_loader": context.behaviours().serialization_profiles,
         "arguments": pycompat::json::dumps(&json!({ "ANSIBLE_MODULE_ARGS": context.invocation.arguments })),
     });
     let output = interpreter::run(context, interpreter, &payload.foundation, &task)?;

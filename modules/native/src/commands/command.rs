@@ -116,9 +116,9 @@ impl Reason {
 
 impl Arguments {
     fn line(&self, context: &Context) -> Result<Line> {
-        let refuse = |new: &str, old: &str| match context.is_2_18() {
-            true => Err(Stop::failed(old).with("rc", 256)),
-            false => Err(Stop::failed(new)),
+        let refuse = |new: &str, old: &str| match context.behaviours().reworded_module_errors {
+            true => Err(Stop::failed(new)),
+            false => Err(Stop::failed(old).with("rc", 256)),
         };
         match (&self._raw_params, &self.cmd, &self.argv) {
             (Some(text), None, None) | (None, Some(text), None) if self._uses_shell => {
@@ -240,7 +240,7 @@ fn failure(outcome: Outcome, message: &str) -> Stop {
 fn not_started(context: &Context, words: &[String], error: &io::Error) -> Stop {
     const NO_ERROR_NUMBER: i32 = 257;
     let message = match (error.raw_os_error(), words.first()) {
-        (Some(number), Some(program)) if context.is_2_18() => {
+        (Some(number), Some(program)) if !context.behaviours().reworded_module_errors => {
             format!("[Errno {number}] {}: b'{program}'", paths::reason(error))
         }
         _ => "Error executing command.".into(),

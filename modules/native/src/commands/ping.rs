@@ -18,10 +18,12 @@ impl Run for Arguments {
 
     fn run(self, context: &Context) -> Result<Outcome> {
         match self.data.as_str() {
-            "crash" if context.is_2_18() => Err(Stop::failed("MODULE FAILURE")
-                .with("rc", 1)
-                .with("module_stdout", "")
-                .with("module_stderr", "Exception: boom\n")),
+            "crash" if !context.behaviours().reworded_module_errors => {
+                Err(Stop::failed("MODULE FAILURE")
+                    .with("rc", 1)
+                    .with("module_stdout", "")
+                    .with("module_stderr", "Exception: boom\n"))
+            }
             "crash" => Err(Stop::failed("Task failed: Module failed: boom")),
             data => Ok(Outcome::new(false).with("ping", data)),
         }

@@ -51,6 +51,10 @@ pub(super) fn unreadable(context: &Context, path: &Path, error: &io::Error) -> S
         ErrorKind::IsADirectory => ("Source is a directory and must be a file", String::new()),
         _ => ("Unable to slurp file", format!(": {}", paths::reason(error))),
     };
-    let problem = if context.is_2_18() { problem.to_lowercase() } else { problem.into() };
+    let problem = if context.behaviours().reworded_module_errors {
+        problem.into()
+    } else {
+        problem.to_lowercase()
+    };
     format!("{problem}: {}{cause}", path.display())
 }

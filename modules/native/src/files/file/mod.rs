@@ -82,7 +82,7 @@ impl Run for File {
             State::Link => task.symlink(),
             State::Touch => task.touch(),
         }?;
-        if !context.wants_diff() && !context.is_2_18() {
+        if !context.wants_diff() && context.behaviours().diff_only_on_request {
             outcome.keys.shift_remove("diff");
         }
         Ok(outcome)
