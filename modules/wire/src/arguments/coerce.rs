@@ -1,15 +1,38 @@
 //! Ansible's conversions of a given value to the type of its option.
 
+use std::fmt;
+
 use pycompat::{json, literal, parse_flag, repr};
 
 use super::{Expand, Json, Kind};
 use crate::module::Object;
 
-/// Converts the value of the option `name`, or says why it cannot be.
-pub fn coerce(name: &str, kind: Kind, value: &Json, expand: Expand) -> Result<Json, String> {
-    let refusal = |subject: String, kind: Kind, value: &Json, reason: String| {
-        let (given, wanted) = (type_name(value), kind_name(kind));
-        format!("{subject} is of type {given} and we were unable to convert to {wanted}: {reason}")
+/// Why a value cannot be converted.
+pub struct Mismatch {
+    pub subject: String,
+    /// The name of the value's type in Python.
+    pub given: String,
+    pub wanted: &'static str,
+    pub reason: String,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { subject, given, wanted, reason } = self;
+        write!(
+            f,
+            "{subject} is of type {given} and we were unable to convert to {wanted}: {reason}"
+        )
+    }
+}
+
+/// Converts the value of the option `name`.
+pub fn coerce(name: &str, kind: Kind, value: &Json, expand: Expand) -> Result<Json, Mismatch> {
+    let refusal = |subject, kind, value: &Json, reason| Mismatch {
+        subject,
+        given: type_name(value).into(),
+        wanted: kind_name(kind),
+        reason,
     };
     let converted = convert(kind, value, expand)
         .map_err(|reason| refusal(format!("argument '{name}'"), kind, value, reason))?;

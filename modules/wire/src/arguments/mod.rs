@@ -27,7 +27,7 @@ mod tests;
 mod types;
 mod validate;
 
-pub use coerce::coerce;
+pub use coerce::{Mismatch, coerce};
 pub use rules::{Relation, Rule};
 pub use secrets::{Secrets, hide_url_passwords, without_url_passwords};
 pub use serde_json::{Value as Json, json};

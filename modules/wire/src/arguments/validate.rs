@@ -65,7 +65,8 @@ impl Spec {
             let nullable = !parameter.required && parameter.default.is_none();
             let value = values.get_mut(parameter.name);
             if let Some(value) = value.filter(|value| !(nullable && value.is_null())) {
-                *value = coerce(parameter.name, parameter.kind, value, expand)?;
+                *value = coerce(parameter.name, parameter.kind, value, expand)
+                    .map_err(|it| it.to_string())?;
                 check_choices(parameter, value)?;
             }
         }

@@ -5,7 +5,7 @@ use dsl::settings::Compat;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
 use itertools::Itertools;
-use wire::arguments::{Kind, Relation, coerce};
+use wire::arguments::{Kind, Mismatch, Relation, coerce};
 
 use crate::step::Step;
 
@@ -104,23 +104,22 @@ impl Check {
     ) -> Option<Value> {
         let kind = kind(option);
         let converted = match (kind, value) {
-            (Kind::Str, Value::Null) if self.compat == Compat::V2_18 => Err(format!(
-                "argument '{name}' is of type NoneType and we were unable to convert to str: \
-                 'None' is not a string and conversion is not allowed"
-            )),
+            (Kind::Str, Value::Null) if self.compat == Compat::V2_18 => Err(Mismatch {
+                subject: format!("argument '{name}'"),
+                given: "NoneType".into(),
+                wanted: "str",
+                reason: "'None' is not a string and conversion is not allowed".into(),
+            }),
             _ => coerce(name, kind, &value.to_json(), &machine::paths::expand),
         };
         converted
-            .map_err(|error| self.errors.push(self.reword(&error, within)))
+            .map_err(|error| self.errors.push(self.reword(error, within)))
             .ok()
             .map(Value::from)
     }
 
-    fn reword(&self, error: &str, within: &[String]) -> String {
-        let parts = error
-            .split_once(" is of type ")
-            .and_then(|(subject, rest)| Some((subject, rest.split_once(' ')?)));
-        let Some((subject, (found, rest))) = parts else { return error.into() };
+    fn reword(&self, mismatch: Mismatch, within: &[String]) -> String {
+        let found = &mismatch.given;
         let found =
             if self.compat == Compat::V2_18 { format!("<class '{found}'>") } else { found.into() };
         let place = if within.is_empty() {
@@ -128,7 +127,7 @@ impl Check {
         } else {
             format!(" found in '{}'.", within.join(" -> "))
         };
-        format!("{subject} is of type {found}{place} {rest}")
+        Mismatch { given: found + &place, ..mismatch }.to_string()
     }
 
     fn note_unknown(&mut self, spec: &Map, given: &Map, within: &[String]) {
