@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use understudy_dsl::loader::{Loader, MemoryFiles};
 use understudy_dsl::map;
-use understudy_dsl::settings::{Compat, Settings};
+use understudy_dsl::settings::{Release, Settings};
 use understudy_dsl::template::{self, ErrorKind, FileOptions, Plugins, Renderer, Templates};
 use understudy_dsl::value::{Map, Text, Value};
 use understudy_dsl::vault::{IdMatch, Secret, Vault};
@@ -73,10 +73,11 @@ struct Topic {
 }
 
 impl Topic {
-    fn load(path: &Path, compat: Compat) -> Self {
+    fn load(path: &Path, release: Release) -> Self {
         let files = Arc::new(MemoryFiles::new([("/topic.yml", fs::read(path).unwrap())]));
         let as_recorded = [("ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "true")];
-        let settings = Arc::new(Settings::from_variables(as_recorded).unwrap().with_compat(compat));
+        let settings =
+            Arc::new(Settings::from_variables(as_recorded).unwrap().with_release(release));
         let vault =
             Arc::new(Vault::new(vec![Secret::new("default", "corpus")], IdMatch::default()));
         let loader = Arc::new(Loader::new(files.clone(), settings.clone(), vault));
@@ -138,8 +139,8 @@ fn agrees(record: &Record, outcome: &template::Result<Value>) -> bool {
 }
 
 /// A description of each case of the topic on which we differ.
-fn differences(path: &Path, compat: Compat) -> Vec<String> {
-    let topic = Topic::load(path, compat);
+fn differences(path: &Path, release: Release) -> Vec<String> {
+    let topic = Topic::load(path, release);
     let recorded = fs::read_to_string(path.with_extension("jsonl")).unwrap();
     let records: Vec<Record> =
         recorded.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -165,14 +166,15 @@ fn differences(path: &Path, compat: Compat) -> Vec<String> {
     records.iter().enumerate().filter_map(describe).collect()
 }
 
-fn check(version: &str, compat: Compat) {
+fn check(version: &str) {
+    let release = version.parse().unwrap();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus").join(version);
     let only = std::env::var_os("CORPUS");
     let by_topic: BTreeMap<PathBuf, Vec<String>> = (fs::read_dir(folder).unwrap())
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "yml"))
         .filter(|path| only.is_none() || path.file_stem() == only.as_deref())
-        .map(|path| (path.clone(), differences(&path, compat)))
+        .map(|path| (path.clone(), differences(&path, release)))
         .collect();
     assert!(only.is_some() || !by_topic.is_empty(), "no cases for {version}");
     let all: Vec<String> = by_topic.into_values().flatten().collect();
@@ -181,10 +183,10 @@ fn check(version: &str, compat: Compat) {
 
 #[test]
 fn templates_agree_with_ansible_2_19() {
-    check("2.19", Compat::V2_19);
+    check("2.19");
 }
 
 #[test]
 fn templates_agree_with_ansible_2_18_in_compat_mode() {
-    check("2.18", Compat::V2_18);
+    check("2.18");
 }

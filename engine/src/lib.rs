@@ -9,7 +9,7 @@ pub mod project;
 pub mod run;
 
 pub use connect::{AgentImage, Defaults, Keywords};
-pub use engine_core::{Exit, release, terminal};
+pub use engine_core::{Exit, terminal};
 pub use execute::queue;
 pub use journal::{Choice, Store};
 pub use report::{Occasion, Selection};

@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::Compat;
+use dsl::settings::Release;
 use engine::Exit;
 use pycompat::codec;
 
@@ -88,7 +88,7 @@ pub fn main() -> ExitCode {
         };
     ended.unwrap_or_else(|mistake| {
         let settings = engine::project::read_settings(None);
-        print_error(&mistake, settings.map(|settings| settings.compat()).unwrap_or_default());
+        print_error(&mistake, settings.map(|settings| settings.release()).unwrap_or_default());
         Exit::after(&mistake, Exit::Error).code().into()
     })
 }
@@ -138,15 +138,15 @@ fn print_ansible_version(link: &str) -> Result<ExitCode> {
     let settings = engine::project::read_settings(None)?;
     let config = settings.config_file().map_or("None".into(), |path| path.display().to_string());
     print_lines([
-        format!("{link} [core {}]", engine::release(settings.compat())),
+        format!("{link} [core {}]", settings.release().version),
         format!("  config file = {config}"),
         format!("  understudy version = {}", env!("CARGO_PKG_VERSION")),
     ]);
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_error(mistake: &Diagnostic, compat: Compat) {
-    remark(&mistake.render_as_error(compat));
+fn print_error(mistake: &Diagnostic, release: Release) {
+    remark(&release.render_error(mistake));
 }
 
 /// A line on standard error. Unlike `eprintln!`, this does not panic if the reader has gone.

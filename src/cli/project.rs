@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use dsl::diagnostic::Diagnostic;
-use dsl::settings::{Compat, Setting, Settings};
+use dsl::settings::{Release, Setting, Settings};
 use engine::Exit;
 use engine::project::{self, Options, Project, passwords};
 
@@ -36,7 +36,7 @@ pub struct Arguments {
 
     /// The release of ansible-core to follow where releases differ: 2.18 or 2.19
     #[arg(long, value_name = "RELEASE")]
-    compat: Option<Compat>,
+    compat: Option<Release>,
 
     #[command(flatten)]
     vault: VaultArguments,
@@ -123,6 +123,6 @@ pub fn conclude(settings: &Settings, outcome: Result<(), Refusal>) -> Result<Exi
         Err(Refusal::Failed(mistake)) => (Exit::after(&mistake, Exit::Error).code(), mistake),
         Err(Refusal::Usage(message)) => (USAGE_EXIT_CODE, Diagnostic::new(message)),
     };
-    super::print_error(&mistake, settings.compat());
+    super::print_error(&mistake, settings.release());
     Ok(code.into())
 }

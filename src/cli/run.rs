@@ -106,7 +106,7 @@ impl Arguments {
         Ok(match listed.map(print_lines) {
             Ok(()) => ExitCode::SUCCESS,
             Err(mistake) => {
-                print_error(&mistake, run.project().settings.compat());
+                print_error(&mistake, run.project().settings.release());
                 Exit::after(&mistake, Exit::PlaybookMistake).code().into()
             }
         })

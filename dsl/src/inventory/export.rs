@@ -11,7 +11,6 @@ use serde_json::Value as Json;
 use super::{GroupId, HostId, Inventory};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::map;
-use crate::settings::Compat;
 use crate::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use crate::value::{Map, Trust, Value, update};
 
@@ -119,7 +118,7 @@ impl Export<'_> {
             variables.insert(self.inventory.name(host).into(), self.host_variables(host)?.into());
         }
         let mut meta = map! { "hostvars" => without_empty(variables) };
-        if self.inventory.shared.loader.settings().compat() != Compat::V2_18 {
+        if self.inventory.shared.loader.settings().release().serialization_profiles {
             meta.insert("profile".into(), "inventory_legacy".into());
         }
         listing.insert("_meta".into(), meta.into());

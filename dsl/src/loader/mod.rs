@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostic::{Category, Diagnostic, Result, Secrecy, Source};
-use crate::settings::{Compat, Setting, Settings};
+use crate::settings::{Setting, Settings};
 use crate::value::{Map, Value, merged};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
@@ -233,11 +233,11 @@ impl Loader {
     fn duplicate(&self, key: &Node) -> Diagnostic {
         let name = key.to_value().to_string();
         let name = key.span.quote(&name);
-        let message = match self.settings.compat() {
-            Compat::V2_18 => {
+        let message = match self.settings.release().reworded_input_errors {
+            false => {
                 format!("While constructing a mapping, found a duplicate dict key ({name}).")
             }
-            Compat::V2_19 => format!("Found duplicate mapping key '{name}'."),
+            true => format!("Found duplicate mapping key '{name}'."),
         };
         Diagnostic::new(message).at(&key.span)
     }

@@ -2,9 +2,9 @@
 
 mod config_file;
 mod environment;
+mod releases;
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
 
 use pycompat::path::normalize;
@@ -15,6 +15,7 @@ use crate::value::MapMerge;
 use config_file::ConfigFile;
 
 pub use environment::Environment;
+pub use releases::Release;
 
 const HASH_BEHAVIOUR: Setting =
     Setting { env: &["ANSIBLE_HASH_BEHAVIOUR"], ini: &[("defaults", "hash_behaviour")] };
@@ -28,47 +29,11 @@ pub struct Setting {
     pub ini: &'static [(&'static str, &'static str)],
 }
 
-/// The release of ansible-core that decides where two releases give different values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Compat {
-    V2_18,
-    #[default]
-    V2_19,
-}
-
-impl Diagnostic {
-    /// With the label, and the words for its place, that tools look for in each release's errors.
-    pub fn render_as_error(&self, compat: Compat) -> String {
-        let place = self.span.as_ref().map(|span| {
-            let (path, (line, column)) = (span.source.path.display(), span.line_and_column());
-            format!("\nThe error appears to be in '{path}': line {line}, column {column}.")
-        });
-        match compat {
-            Compat::V2_19 => format!("[ERROR]: {}", self.render()),
-            Compat::V2_18 => format!("ERROR! {}{}", self.render(), place.unwrap_or_default()),
-        }
-    }
-}
-
-impl FromStr for Compat {
-    type Err = Diagnostic;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text {
-            "2.18" => Ok(Self::V2_18),
-            "2.19" => Ok(Self::V2_19),
-            _ => Err(Diagnostic::new(format!(
-                "The release to be compatible with is 2.18 or 2.19, not '{text}'."
-            ))),
-        }
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Settings {
     environment: Environment,
     file: Option<ConfigFile>,
-    compat: Compat,
+    release: Release,
     map_merge: MapMerge,
     warnings: Warnings,
 }
@@ -96,7 +61,7 @@ impl Settings {
         let file = config_file.map(ConfigFile::parse).transpose()?;
         let mut settings = Self { environment, file, ..Self::default() };
         if let Some(release) = settings.text(&COMPAT).filter(|text| !text.is_empty()) {
-            settings.compat = release.parse()?;
+            settings.release = release.parse()?;
         }
         let merges = [("replace", MapMerge::Replace), ("merge", MapMerge::Recursive)];
         settings.map_merge = settings.choice(&HASH_BEHAVIOUR, &merges)?.unwrap_or_default();
@@ -111,8 +76,8 @@ impl Settings {
         Self::new(Environment { variables: variables.collect(), ..Environment::default() }, None)
     }
 
-    pub fn with_compat(self, compat: Compat) -> Self {
-        Self { compat, ..self }
+    pub fn with_release(self, release: Release) -> Self {
+        Self { release, ..self }
     }
 
     pub fn text(&self, setting: &Setting) -> Option<String> {
@@ -187,8 +152,8 @@ impl Settings {
         self.file.as_ref().map(|file| file.source.path.as_path())
     }
 
-    pub fn compat(&self) -> Compat {
-        self.compat
+    pub fn release(&self) -> Release {
+        self.release
     }
 
     pub fn map_merge(&self) -> MapMerge {

@@ -30,20 +30,19 @@ impl Renderer {
         if !text.is_template() {
             return self.refuse_constant(text).and_then(|()| self.holds(text));
         }
-        let is_legacy = self.dialect().is_legacy();
+        let renders_first = self.release().renders_conditions_first;
         let expression = self.with_templates_in_literals(text);
         let is_template = self.compile(text, Form::Inline).is_ok();
-        if let Some(expression) = expression.as_ref().filter(|_| !is_legacy || !is_template) {
+        if let Some(expression) = expression.as_ref().filter(|_| !renders_first || !is_template) {
             return self.holds(expression);
         }
-        // 2.18 rendered the whole, and then evaluated the text that it got.
         match (self.render(&text.into())?, expression) {
             (Value::Str(rendered), Some(expression)) if rendered.trust() != Trust::User => {
                 self.holds(&expression)
             }
-            (Value::Null, _) => self.empty(!is_legacy),
+            (Value::Null, _) => self.empty(!renders_first),
             (Value::Str(rendered), _) => match rendered.trim() {
-                "" => self.empty(!is_legacy),
+                "" => self.empty(!renders_first),
                 "True" | "true" => Ok(true),
                 "False" | "false" => Ok(false),
                 _ => self.holds(&rendered),
@@ -69,7 +68,7 @@ impl Renderer {
     }
 
     fn truth(&self, value: &Value) -> Result<bool> {
-        if value.is_omitted() && !self.dialect().is_legacy() {
+        if value.is_omitted() && !self.release().omit_is_text {
             return Err(Error::new("A conditional cannot be `omit`."));
         }
         match (value, self.dialect().conditions) {

@@ -2,7 +2,7 @@
 
 use super::limits;
 use crate::diagnostic::Result;
-use crate::settings::{Compat, Setting, Settings};
+use crate::settings::{Release, Setting, Settings};
 
 const EXTENSIONS: Setting =
     Setting { env: &["ANSIBLE_JINJA2_EXTENSIONS"], ini: &[("defaults", "jinja2_extensions")] };
@@ -17,6 +17,7 @@ const MAX_STEPS: Setting =
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
+    pub release: Release,
     pub results: Results,
     pub conditions: Conditions,
     pub has_do: bool,
@@ -27,11 +28,11 @@ pub struct Dialect {
 /// What a template gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Results {
-    /// The value of its only output, or else text. This is 2.19.
+    /// The value of its only output, or else text.
     Native,
-    /// Text, read back if it looks like a list, a map or a boolean. This is 2.18.
+    /// Text, read back if it looks like a list, a map or a boolean.
     Text,
-    /// As `Native`, but any text that is a Python literal is read. This is 2.18's `jinja2_native`.
+    /// As `Native`, but any text that is a Python literal is read.  This is `jinja2_native`.
     Literal,
 }
 
@@ -47,6 +48,7 @@ pub enum Conditions {
 impl Dialect {
     /// Accepts every statement that some setting allows.
     pub const WIDEST: Self = Self {
+        release: Release::NEWEST,
         results: Results::Native,
         conditions: Conditions::All,
         has_do: true,
@@ -60,10 +62,13 @@ impl Dialect {
             value.map_err(|mistake| settings.warnings().push(mistake)).ok().flatten()
         }
         let extensions = settings.text(&EXTENSIONS).unwrap_or_default();
-        let results = match settings.compat() {
-            Compat::V2_19 => Results::Native,
-            _ if or_warn(settings, settings.flag(&NATIVE)) == Some(true) => Results::Literal,
-            _ => Results::Text,
+        let release = settings.release();
+        let results = if release.native_results {
+            Results::Native
+        } else if or_warn(settings, settings.flag(&NATIVE)) == Some(true) {
+            Results::Literal
+        } else {
+            Results::Text
         };
         let conditions = match or_warn(settings, settings.flag(&BROKEN_CONDITIONS)) {
             Some(false) => Conditions::OnlyBooleans,
@@ -72,15 +77,12 @@ impl Dialect {
         };
         let max_steps = or_warn(settings, settings.int(&MAX_STEPS));
         Self {
+            release,
             results,
             conditions,
             has_do: extensions.contains("jinja2.ext.do"),
             has_loop_controls: extensions.contains("jinja2.ext.loopcontrols"),
             max_steps: max_steps.map_or(limits::DEFAULT_STEPS, |steps| steps.max(0).unsigned_abs()),
         }
-    }
-
-    pub fn is_legacy(&self) -> bool {
-        self.results != Results::Native
     }
 }

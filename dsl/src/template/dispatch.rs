@@ -11,6 +11,7 @@ use super::finish::{Marks, Stage, finish_by_reference, finish_marking};
 use super::{Accepts, Call, Error, Function, Outside, Plugin, Recorder, Renderer, Result};
 use super::{ansible, deadline, jinja, legacy, memory, session};
 use crate::diagnostic::closest;
+use crate::settings::Release;
 use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
 
@@ -155,20 +156,20 @@ impl Callee {
         mut arguments: Arguments,
         renderer: &'a Renderer,
     ) -> Result<Bound<'a>> {
-        let code = self.code(renderer).ok_or_else(|| self.unknown())?;
+        let code = self.code(renderer).ok_or_else(|| self.unknown(renderer.release()))?;
         let accepts = match &code {
             Code::BuiltIn(function) => function.accepts,
-            Code::Plugin(_) if session::is_legacy() => Accepts::Finished,
-            Code::Plugin(_) => Accepts::Gaps,
+            Code::Plugin(_) if renderer.release().lazy_variables => Accepts::Gaps,
+            Code::Plugin(_) => Accepts::Finished,
         };
         let arguments = arguments.prepare(accepts).map(|()| arguments);
         Ok(Bound { callee: self, code, accepts, arguments, renderer })
     }
 
-    fn unknown(&self) -> Error {
+    fn unknown(&self, release: &Release) -> Error {
         let Self { kind, name, .. } = self;
         let detail = match closest(self.short_name(), kind.built_in()) {
-            _ if session::is_legacy() => legacy::explain_unknown_function(name),
+            _ if release.jinja_wording => legacy::explain_unknown_function(name),
             Some(known) => format!("Did you mean '{known}'?"),
             None => String::new(),
         };
@@ -217,20 +218,18 @@ impl Bound<'_> {
         // A function may take long, and yet count as one step.
         session::spend(1).and_then(|()| deadline::check())?;
         match (prepare(input, self.accepts), &self.arguments) {
-            (Ok(input), Ok(arguments)) if session::is_legacy() => {
-                self.run_as_2_18(input, arguments)
-            }
-            (Ok(input), Ok(arguments)) => {
-                self.run(&input, arguments).map_err(|error| self.callee.failure(&error))
-            }
-            (Err(_), _) if let Some(answer) = self.answer_of_2_18(input) => Ok(answer),
+            (Ok(input), Ok(arguments)) => self.answer(input, arguments).map_err(|error| {
+                let is_named = self.renderer.release().errors_name_the_plugin;
+                if is_named { self.callee.failure(&error) } else { error }
+            }),
+            (Err(_), _) if let Some(answer) = self.answer_for_undefined(input) => Ok(answer),
             (Err(error), _) => Ok(error.into()),
             (_, Err(error)) => Ok(error.clone().into()),
         }
     }
 
-    /// There an undefined value is of no type, and has no items. 2.19 refuses to say.
-    fn answer_of_2_18(&self, input: &Value) -> Option<Value> {
+    /// An undefined value is of no type, and has no items, so that older roles keep running.
+    fn answer_for_undefined(&self, input: &Value) -> Option<Value> {
         match (self.callee.kind, self.callee.short_name()) {
             _ if !input.is_undefined() => None,
             (Kind::Test, name) if jinja::is_type_test(name) => Some(false.into()),
@@ -239,12 +238,17 @@ impl Bound<'_> {
         }
     }
 
-    fn run_as_2_18(&self, input: Cow<Value>, arguments: &Arguments) -> Result<Value> {
-        let wants_text = input.is_omitted() && self.accepts == Accepts::Finished;
+    fn answer(&self, input: Cow<Value>, arguments: &Arguments) -> Result<Value> {
+        let release = self.renderer.release();
+        let wants_text =
+            release.omit_is_text && input.is_omitted() && self.accepts == Accepts::Finished;
         let placeholder = wants_text.then(|| Value::from(legacy::OMIT_PLACEHOLDER));
         Ok(match self.run(placeholder.as_ref().unwrap_or(&input), arguments)? {
             result if placeholder.as_ref() == Some(&result) => input.into_owned(),
-            Value::Str(text) if legacy::TEXT_FILTERS.contains(&self.callee.short_name()) => {
+            Value::Str(text)
+                if !release.native_results
+                    && legacy::TEXT_FILTERS.contains(&self.callee.short_name()) =>
+            {
                 text.verbatim().into()
             }
             result => result,

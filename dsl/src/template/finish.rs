@@ -21,6 +21,8 @@ pub enum Stage {
     Printed,
     /// It can leave the template, so it holds no object.
     Result,
+    /// An object whose text says nothing of its content is an error.
+    Storable,
 }
 
 /// What stands in for each error, in output that must be shown in any case.
@@ -148,7 +150,7 @@ impl<'a> Finisher<'a> {
             name @ ("Cycler" | "Namespace" | "range") => Some(name),
             _ => None,
         };
-        match refused.filter(|_| !session::is_legacy()) {
+        match refused.filter(|_| self.stage == Stage::Storable) {
             Some(name) => self.failed(Error::new(format!(
                 "Type '{name}' is unsupported for variable storage: {object}"
             ))),

@@ -1,5 +1,5 @@
-//! What ansible-core 2.18 did and 2.19 does not: it read the text of a template back into a value,
-//! worded its errors as Jinja does, and let templates see Python's inner workings.
+//! What older releases did: they read the text of a template back into a value, worded their
+//! errors as Jinja does, and let templates see Python's inner workings.
 
 use pycompat::literal::Spelling;
 
@@ -7,7 +7,8 @@ use super::dialect::Results;
 use super::finish::{Stage, finish};
 use super::live::Live;
 use super::python::{self, Comparison};
-use super::{Accepts, Call, Error, ErrorKind, Function, Result, session};
+use super::{Accepts, Call, Error, ErrorKind, Function, Result};
+use crate::settings::Release;
 use crate::value::{Flavor, Object, Trust, Value};
 
 /// The filters whose text was never read back.
@@ -20,8 +21,10 @@ pub const OMIT_PLACEHOLDER: &str = "__omit_place_holder__";
 pub const SPECIAL_METHODS: &[Function] = &[
     Function::new("__len__", |call| python::length(call.input).map(Value::from)),
     Function::new("__contains__", |call| Ok(Comparison::In.holds(key(call)?, call.input)?.into())),
-    Function::new("__getitem__", |call| python::item(call.input, key(call)?))
-        .accepting(Accepts::Lazy),
+    Function::new("__getitem__", |call| {
+        python::item(call.input, key(call)?, call.renderer.release())
+    })
+    .accepting(Accepts::Lazy),
     Function::new("__setitem__", python::set_item).accepting(Accepts::Lazy),
     Function::new("__delitem__", python::delete_item).accepting(Accepts::Lazy),
 ];
@@ -67,10 +70,10 @@ pub fn undefined_as_a_whole(variable: Value) -> Value {
 
 /// The template of an undefined variable stood before the error. Here it does so only if it is a
 /// bare expression, since any text in it may be a secret.
-pub fn blame(template: &str, error: Error) -> Error {
+pub fn blame(template: &str, error: Error, release: &Release) -> Error {
     let inside = template.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
     let is_bare = inside.is_some_and(|inside| !inside.contains(['\'', '"', '{', '}']));
-    if session::is_legacy() && is_bare && error.kind == ErrorKind::Undefined {
+    if release.jinja_wording && is_bare && error.kind == ErrorKind::Undefined {
         return Error::undefined(format!("{template}: {error}"));
     }
     error

@@ -66,7 +66,7 @@ impl Live {
         }
     }
 
-    /// What a method or a macro is given. 2.19 copies a literal, also one inside the argument.
+    /// What a method or a macro is given. A literal is copied, also one inside the argument.
     pub fn passed(value: &Value) -> Value {
         let copied = |value: &Value| match value.as_object::<Self>() {
             Some(live) if live.state().origin == Origin::Literal => Self::identify(live.open()),

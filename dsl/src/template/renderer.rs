@@ -16,7 +16,7 @@ use super::{Error, Plugins, Recorder, Result, Syntax, Variables, Whose};
 use super::{deadline, legacy, limits, python, session};
 use crate::diagnostic::Diagnostic;
 use crate::loader::Loader;
-use crate::settings::Settings;
+use crate::settings::{Release, Settings};
 use crate::value::{Map, Text, Trust, Value};
 
 /// What every render of one run shares.
@@ -74,6 +74,10 @@ impl Renderer {
         &self.templates.settings
     }
 
+    pub fn release(&self) -> &Release {
+        &self.dialect().release
+    }
+
     pub fn loader(&self) -> &Loader {
         &self.templates.loader
     }
@@ -103,8 +107,8 @@ impl Renderer {
     pub fn render(&self, value: &Value) -> Result<Value> {
         self.render_each(value, &mut |leaf| {
             self.nested(|| match leaf {
-                Value::Str(text) => finish(&self.evaluate(text, None)?, Stage::Result),
-                other => finish(other, Stage::Result),
+                Value::Str(text) => finish(&self.evaluate(text, None)?, self.last_stage()),
+                other => finish(other, self.last_stage()),
             })
         })
     }
@@ -125,7 +129,7 @@ impl Renderer {
                     Value::Str(text) => self.evaluate(text, Some(&mut marks))?,
                     other => other.clone(),
                 };
-                finish_marking(&value, Stage::Result, Some(&mut marks))
+                finish_marking(&value, self.last_stage(), Some(&mut marks))
             });
             rendered.or_else(|error| marks.mark(error))
         };
@@ -161,7 +165,7 @@ impl Renderer {
 
     /// A variable for a lookup to return, of which only the parts that are read get rendered.
     pub fn variable_lazily(&self, name: &str) -> Result<Option<Value>> {
-        if self.dialect().is_legacy() {
+        if !self.release().lazy_variables {
             return self.variable(name);
         }
         let settle = |value: Value| match value {
@@ -173,13 +177,16 @@ impl Renderer {
 
     /// `container[key][key]...`, through views too. What does not exist is an undefined value.
     pub(crate) fn item(&self, container: &Value, keys: &[Value]) -> Value {
-        let item = self.nested(|| finish(&python::path(container, keys)?, Stage::Decrypted));
+        let item = self
+            .nested(|| finish(&python::path(container, keys, self.release())?, Stage::Decrypted));
         item.unwrap_or_else(Value::from)
     }
 
     /// The value of what could stand between `{{` and `}}`.
     pub fn expression(&self, text: &Text) -> Result<Value> {
-        self.nested(|| finish(&self.evaluate_expression(text, Form::Expression)?, Stage::Result))
+        self.nested(|| {
+            finish(&self.evaluate_expression(text, Form::Expression)?, self.last_stage())
+        })
     }
 
     /// The same, with a [`Value::Missing`] for each part that is undefined. For `debug: var=`.
@@ -187,14 +194,14 @@ impl Renderer {
         self.nested(|| {
             let value =
                 self.evaluate_expression(text, Form::Expression).or_else(Error::deferred)?;
-            finish_marking(&value, Stage::Result, Some(&mut Marks::Undefined))
+            finish_marking(&value, self.last_stage(), Some(&mut Marks::Undefined))
         })
     }
 
     pub fn lookup(&self, name: &str, terms: &[Value], options: &Map) -> Result<Vec<Value>> {
         self.nested(|| {
             let found = self.lookup_lazily(name, terms, options)?;
-            found.iter().map(|item| finish(item, Stage::Result)).collect()
+            found.iter().map(|item| finish(item, self.last_stage())).collect()
         })
     }
 
@@ -215,7 +222,7 @@ impl Renderer {
     pub fn render_file(&self, path: &Path, options: &FileOptions) -> Result<Value> {
         Recorder::note_file(path);
         let text = Text::from(self.loader().text(path)?.text.clone());
-        let has_header = text.starts_with(HEADER) && !self.dialect().is_legacy();
+        let has_header = text.starts_with(HEADER) && self.release().header_needs_no_tags;
         if !has_header && !options.syntax.has_tags(&text) {
             return Ok(text.into());
         }
@@ -223,11 +230,11 @@ impl Renderer {
             self.compile(&text, Form::File(Arc::new(path.into()), options.syntax.clone()))?;
         self.nested(|| {
             let value = Evaluator::new(self, &compiled, &options.search_path).run(None)?;
-            finish(&value, Stage::Result)
+            finish(&value, self.last_stage())
         })
     }
 
-    /// What 2.18 made of text that looks like a list, a map or a boolean. In 2.19 it stays text.
+    /// Without native results, text that looks like a list, a map or a boolean becomes one.
     pub fn read_back(&self, value: Value) -> Result<Value> {
         Ok(legacy::read_back(value, self.dialect().results))
     }
@@ -240,13 +247,18 @@ impl Renderer {
         &self.templates.dialect
     }
 
+    /// How finished a value must be to leave a template.
+    pub(super) fn last_stage(&self) -> Stage {
+        if self.release().refuses_opaque_results { Stage::Storable } else { Stage::Result }
+    }
+
     /// Tells these variables from any others that exist at the same time.
     pub(super) fn address(&self) -> usize {
         Arc::as_ptr(&self.variables).addr()
     }
 
     pub(super) fn nested<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        session::nested(self.dialect(), work)
+        session::nested(self.dialect().max_steps, work)
     }
 
     pub(super) fn compile(&self, text: &Text, form: Form) -> Result<Arc<Compiled>> {
@@ -264,7 +276,7 @@ impl Renderer {
         match written {
             Value::Str(text) if text.is_template() => Live::fork(session::once(self, text, || {
                 let value = self.nested(|| self.evaluate(text, None));
-                value.unwrap_or_else(|error| legacy::blame(text, error).into())
+                value.unwrap_or_else(|error| legacy::blame(text, error, self.release()).into())
             })),
             _ if is_container(written) => Live::written(written.clone(), self),
             _ => written.clone(),

@@ -8,7 +8,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::dialect::Dialect;
 use super::limits::{self, MAX_CALL_DEPTH};
 use super::memory::Ledger;
 use super::reads::{self, Watch};
@@ -21,7 +20,6 @@ const STEPS_PER_CHECK: u64 = 1 << 14;
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
     static STEPS_LEFT: Cell<u64> = const { Cell::new(u64::MAX) };
-    static IS_LEGACY: Cell<bool> = const { Cell::new(false) };
     /// Counts the results that could differ next time.
     static VOLATILE_RESULTS: Cell<u64> = const { Cell::new(0) };
     static STATE: RefCell<State> = RefCell::default();
@@ -56,12 +54,9 @@ impl Drop for Level {
 }
 
 /// Runs `work` one level deeper. The outermost level sets the budget.
-pub fn nested<T>(dialect: &Dialect, work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn nested<T>(max_steps: u64, work: impl FnOnce() -> Result<T>) -> Result<T> {
     match DEPTH.get() {
-        0 => {
-            STEPS_LEFT.set(dialect.max_steps);
-            IS_LEGACY.set(dialect.is_legacy());
-        }
+        0 => STEPS_LEFT.set(max_steps),
         MAX_CALL_DEPTH.. => {
             return Err(give_up(format!(
                 "Recursive loop detected in template: maximum recursion depth exceeded \
@@ -73,11 +68,6 @@ pub fn nested<T>(dialect: &Dialect, work: impl FnOnce() -> Result<T>) -> Result<
     DEPTH.set(DEPTH.get() + 1);
     let _level = Level;
     limits::with_stack(work)
-}
-
-/// Whether this render follows 2.18.
-pub fn is_legacy() -> bool {
-    IS_LEGACY.get()
 }
 
 /// Nothing, outside a render.

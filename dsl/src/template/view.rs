@@ -35,10 +35,9 @@ impl View for VariablesView {
     fn peek(&self, name: &str) -> Option<Value> {
         let written = self.renderer.written(name)?;
         if self.class == HOST_VARIABLES
-            && self.renderer.dialect().is_legacy()
+            && self.renderer.release().hostvars_keep_undefined_templates
             && written.needs_rendering()
         {
-            // There another host's template that could not be rendered was left as it is.
             let mut render = |leaf: &Value| match self.renderer.render(leaf) {
                 Err(error) if error.kind == ErrorKind::Undefined => {
                     Ok(leaf.with_trust(Trust::Data))
@@ -57,7 +56,7 @@ impl View for VariablesView {
     }
 
     fn explain_lack(&self, key: &Value) -> Option<String> {
-        Some(python::explain_lack(self.class, key))
+        Some(python::explain_lack(self.class, key, self.renderer.release()))
     }
 }
 

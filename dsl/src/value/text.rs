@@ -34,7 +34,7 @@ pub(crate) enum Flavor {
     Built,
     /// It is HTML already, which the `escape` filter leaves alone.
     Markup,
-    /// It is meant as text, so 2.18 does not read it back into a list or a map.
+    /// It is meant as text, so it is never read back into a list or a map.
     Verbatim,
 }
 
@@ -68,7 +68,7 @@ impl Text {
         if text.is_template() { text.with_trust(Trust::Data) } else { text }
     }
 
-    /// Keeps 2.18 from reading this text back into a list or a map.
+    /// Keeps this text from being read back into a list or a map.
     pub fn verbatim(self) -> Self {
         self.with_flavor(Flavor::Verbatim)
     }

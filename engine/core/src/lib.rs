@@ -9,7 +9,6 @@ pub mod events;
 mod exit;
 mod fault;
 pub mod folders;
-mod release;
 pub mod task;
 pub mod terminal;
 pub mod trail;
@@ -20,7 +19,6 @@ pub use dispatch::{Course, Dispatch, Outcome};
 pub use effect::{Effect, NewHost};
 pub use exit::Exit;
 pub use fault::{Fault, Result};
-pub use release::release;
 
 /// A panic fails one task and no more, and no lock guards anything that it could leave half done.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,7 +1,7 @@
 //! A task's result as text.
 
 use dsl::diagnostic::Result;
-use dsl::settings::{Compat, Setting, Settings};
+use dsl::settings::{Release, Setting, Settings};
 use dsl::spelling::short_name;
 use dsl::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
@@ -33,14 +33,14 @@ pub(super) enum Layout {
 pub(super) struct Dump {
     pub format: Format,
     verbosity: u8,
-    compat: Compat,
+    release: Release,
 }
 
 impl Dump {
     pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
         let format =
             settings.choice(&RESULT_FORMAT, &[("json", Format::Json), ("yaml", Format::Yaml)])?;
-        Ok(Self { format: format.unwrap_or(Format::Json), verbosity, compat: settings.compat() })
+        Ok(Self { format: format.unwrap_or(Format::Json), verbosity, release: settings.release() })
     }
 
     /// Whether a result that is no failure is shown.
@@ -62,7 +62,7 @@ impl Dump {
             _ if is_debug && has_message => key == "msg",
             "changed" | "skip_reason" => !is_debug,
             "ansible_loop" | "ansible_loop_var" | "ansible_index_var" => {
-                !is_debug || self.compat == Compat::V2_18
+                !is_debug || self.release.debug_shows_loop_names
             }
             "failed" | "skipped" | "exception" | "warnings" | "deprecations" => false,
             "invocation" | "diff" => self.verbosity > 2,

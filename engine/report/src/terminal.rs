@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Compat, Setting, Settings};
+use dsl::settings::{Release, Setting, Settings};
 use engine_core::events::{Event, Status};
 use engine_core::terminal::harmless;
 
@@ -64,7 +64,7 @@ pub(super) struct Terminal {
     coloured: bool,
     width: usize,
     pub verbosity: u8,
-    compat: Compat,
+    release: Release,
     said: HashSet<String>,
 }
 
@@ -96,7 +96,7 @@ impl Terminal {
             coloured,
             width: columns.max(80) - 1,
             verbosity,
-            compat: settings.compat(),
+            release: settings.release(),
             said: HashSet::new(),
         })
     }
@@ -168,7 +168,7 @@ impl Terminal {
 
     pub fn error(&mut self, channel: Channel, error: &Diagnostic) {
         if self.is_new(error) {
-            self.write(channel, &[(Colour::Red, &error.render_as_error(self.compat))]);
+            self.write(channel, &[(Colour::Red, &self.release.render_error(error))]);
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use dsl::diagnostic::{Diagnostic, Result, Secrecy};
 use dsl::loader::{Files, decode_document, unreadable};
-use dsl::settings::{Compat, Environment, Settings};
+use dsl::settings::{Environment, Release, Settings};
 use machine::accounts;
 use pycompat::codec;
 
@@ -13,8 +13,8 @@ use super::Disk;
 
 const NAME: &str = "ansible.cfg";
 
-/// The settings of this process. `compat` overrules theirs.
-pub fn read_settings(compat: Option<Compat>) -> Result<Settings> {
+/// The settings of this process. `release` overrules theirs.
+pub fn read_settings(release: Option<Release>) -> Result<Settings> {
     let environment = environment()?;
     let here = environment.current_dir.join(NAME);
     // Anybody could have put a file there, and settings name programs to run.
@@ -49,8 +49,8 @@ pub fn read_settings(compat: Option<Compat>) -> Result<Settings> {
         let help = "run 'chmod o-w .', or name the file in ANSIBLE_CONFIG";
         settings.warnings().push(Diagnostic::new(message).with_help(help));
     }
-    let compat = compat.unwrap_or(settings.compat());
-    Ok(settings.with_compat(compat))
+    let release = release.unwrap_or(settings.release());
+    Ok(settings.with_release(release))
 }
 
 fn environment() -> Result<Environment> {

@@ -4,10 +4,10 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
 use dsl::model::TagSelection;
 use dsl::parser::ParserOptions;
-use dsl::settings::{Compat, Setting, Settings};
+use dsl::settings::{Release, Setting, Settings};
 use dsl::value::{Map, Value};
 use dsl::variables::Constants;
-use engine_core::{folders, release};
+use engine_core::folders;
 use execute::{TaskDefaults, queue};
 use strategy::{Gathering, Rules};
 
@@ -139,7 +139,7 @@ impl Options {
             "ansible_run_tags" => if rules.tags.run.is_empty() { Value::from_iter(["all"]) } else { listed(&rules.tags.run) },
             "ansible_skip_tags" => listed(&rules.tags.skip),
             "ansible_verbosity" => i64::from(self.verbosity(settings)?),
-            "ansible_version" => version(settings.compat()),
+            "ansible_version" => version(settings.release()),
         };
         run_variables.extend(
             project
@@ -172,8 +172,8 @@ impl Options {
     }
 }
 
-fn version(compat: Compat) -> Map {
-    let full = release(compat);
+fn version(release: Release) -> Map {
+    let full = release.version;
     let numbers = full.split('.').map(|number| Value::from(number.parse::<i64>().ok()));
     let parts = ["major", "minor", "revision"].into_iter().map(Value::from).zip(numbers);
     map! { "string" => full, "full" => full }.into_iter().chain(parts).collect()

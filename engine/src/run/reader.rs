@@ -3,7 +3,6 @@
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::{Action, IncludeKind, Keyword, NodeId, Play};
 use dsl::parser::Parser;
-use dsl::settings::Compat;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Text;
 use dsl::variables::{Subject, World};
@@ -146,9 +145,9 @@ impl Reader<'_> {
 
 /// A name that cannot be rendered fails no task.
 pub(super) fn render_name(name: &Text, renderer: &Renderer) -> String {
-    match renderer.settings().compat() {
-        Compat::V2_19 => renderer.render_marked(&name.into()),
-        Compat::V2_18 => renderer.render(&name.into()).unwrap_or_else(|_| name.into()),
+    match renderer.release().marks_errors_in_place {
+        true => renderer.render_marked(&name.into()),
+        false => renderer.render(&name.into()).unwrap_or_else(|_| name.into()),
     }
     .to_string()
 }

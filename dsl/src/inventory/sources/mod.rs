@@ -20,7 +20,7 @@ use super::{GroupId, HostId, Inventory, Offer, PluginCache, Stage, address};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
 use crate::map;
-use crate::settings::{Compat, Setting};
+use crate::settings::Setting;
 use crate::spelling::short_name;
 use crate::template::{Renderer, Templates};
 use crate::value::{Map, Value};
@@ -261,9 +261,9 @@ impl Source<'_> {
 
     fn report(&self, plugin: &str, failure: &Diagnostic) {
         let (loader, cause) = (&self.reader.loader, &failure.message);
-        let message = match loader.settings().compat() {
-            Compat::V2_18 => format!("Failed to parse {} with {plugin} plugin: {cause}", self.name),
-            Compat::V2_19 => format!("Failed to parse inventory with '{plugin}' plugin: {cause}"),
+        let message = match loader.settings().release().reworded_input_errors {
+            false => format!("Failed to parse {} with {plugin} plugin: {cause}", self.name),
+            true => format!("Failed to parse inventory with '{plugin}' plugin: {cause}"),
         };
         loader.warn(Diagnostic { message, ..failure.clone() });
     }

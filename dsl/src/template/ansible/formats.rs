@@ -3,7 +3,6 @@
 use libyaml_safer::{Break, ScalarStyle};
 use pycompat::json::{self, ControlCharacters};
 
-use super::follows_2_18;
 use crate::template::formats::{
     JsonStyle, KeyOrder, VaultBehavior, YamlLayout, YamlStyle, write_json, write_yaml,
 };
@@ -79,7 +78,7 @@ fn json_with_options(call: &Call, mut style: JsonStyle) -> Result<Value> {
     const IDLE: [&str; 5] =
         ["profile", "vault_to_text", "preprocess_unsafe", "skipkeys", "check_circular"];
     call.allow_keywords([LAYOUT, IDLE].as_flattened())?;
-    if style.keys == KeyOrder::Sorted && follows_2_18(call) {
+    if style.keys == KeyOrder::Sorted && call.renderer.release().json_sorts_keys_by_value {
         style.keys = KeyOrder::SortedByValue;
     }
     style.ensure_ascii = call.keyword("ensure_ascii").flag_or(true);
@@ -101,7 +100,7 @@ fn from_yaml_all(call: &Call) -> Result<Value> {
     call.arguments([])?;
     match call.input {
         Value::Str(text) => Ok(yaml::parse_data(text)?.into()),
-        Value::Null if !follows_2_18(call) => Ok(Vec::new().into()),
+        Value::Null if !call.renderer.release().filters_keep_none => Ok(Vec::new().into()),
         other => Ok(other.clone()),
     }
 }

@@ -12,8 +12,7 @@ mod text;
 pub use random::Random;
 pub use secrets::{HashOptions, HashScheme};
 
-use super::{Call, Function};
-use crate::settings::Compat;
+use super::Function;
 
 /// One table for each family of filters.
 pub(super) const FILTERS: &[&[Function]] = &[
@@ -47,7 +46,3 @@ pub(super) const TESTS: &[&[Function]] = &[
     text::regex::TESTS,
     text::urls::TESTS,
 ];
-
-fn follows_2_18(call: &Call) -> bool {
-    call.renderer.settings().compat() == Compat::V2_18
-}

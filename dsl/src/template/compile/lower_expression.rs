@@ -34,9 +34,9 @@ impl Lowering<'_> {
         let is_literal =
             matches!(expression, Expr::Const(_) | Expr::List(_) | Expr::Tuple(_) | Expr::Map(_));
         let embeds = self.embeds;
-        // In 2.19 the literals of a lookup are templates only until they are computed with.
-        self.embeds &=
-            is_literal || self.job.dialect.is_legacy() || *self.job.form == Form::Conditional;
+        self.embeds &= is_literal
+            || self.job.dialect.release.templates_in_computed_terms
+            || *self.job.form == Form::Conditional;
         self.depth += 1;
         let lowered = limits::with_stack(|| self.any_expression(expression));
         self.depth -= 1;
@@ -141,8 +141,9 @@ impl Lowering<'_> {
             return Ok(Expression::Constant(text.trusted_if_inert().into()));
         }
         let template = Expression::Embedded(text);
-        // 2.18 put the text of the template into the literal.
-        Ok(match self.job.dialect.is_legacy() && *self.job.form == Form::Conditional {
+        // A condition that is rendered first gets the template's text into its literal.
+        let renders_first = self.job.dialect.release.renders_conditions_first;
+        Ok(match renders_first && *self.job.form == Form::Conditional {
             true => Expression::Apply(
                 Box::new(template),
                 Callee::new(Kind::Filter, "string".into()),

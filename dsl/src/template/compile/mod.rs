@@ -140,7 +140,11 @@ pub fn compile(text: &str, form: &Form, dialect: &Dialect) -> Result<Compiled> {
     let header_lines = usize::from(header.is_some());
     let outer_newline = syntax.rules().newline.clone();
     let (syntax, body) = header.unwrap_or((syntax, text));
-    let newline = if dialect.is_legacy() { syntax.rules().newline.clone() } else { outer_newline };
+    let newline = if dialect.release.header_sets_last_newline {
+        syntax.rules().newline.clone()
+    } else {
+        outer_newline
+    };
     let trailing_newlines = body.len() - body.trim_end_matches('\n').len();
     let body = body.replace("\r\n", "\n").replace('\r', "\n");
     let job = Job { form, syntax: &syntax, dialect, header_lines };

@@ -35,12 +35,12 @@ impl Evaluator<'_> {
             Expression::Attribute(owner, name) => {
                 let owner = self.evaluate(owner)?;
                 self.look_ahead(&owner, name)?;
-                python::attribute(&owner, name)
+                python::attribute(&owner, name, self.renderer.release())
             }
             Expression::Item(parts) => {
                 let [container, key] = self.all(parts)?;
                 self.look_ahead(&container, &key)?;
-                python::item(&container, &key)
+                python::item(&container, &key, self.renderer.release())
             }
             Expression::Slice(parts) => {
                 let [sequence, bounds @ ..] = self.all(parts)?;
@@ -91,8 +91,10 @@ impl Evaluator<'_> {
         if let Some((_, value)) = self.variables.iter().find(|(known, _)| known == name) {
             return Some(value.clone());
         }
-        let value = self.renderer.read_variable(name)?;
-        let value = if session::is_legacy() { legacy::undefined_as_a_whole(value) } else { value };
+        let mut value = self.renderer.read_variable(name)?;
+        if !self.renderer.release().lazy_variables {
+            value = legacy::undefined_as_a_whole(value);
+        }
         self.variables.push((name.clone(), value.clone()));
         Some(value)
     }
@@ -161,7 +163,7 @@ impl Evaluator<'_> {
     pub(super) fn pass(&self, mut arguments: Arguments) -> Result<Arguments> {
         for value in arguments.values_mut() {
             memory::check_depth(value)?;
-            if !session::is_legacy() {
+            if self.renderer.release().copies_literal_arguments {
                 *value = Live::passed(value);
             }
         }

@@ -11,7 +11,7 @@ use crate::template::compile::tree::{
     Block, Context, Expression, FileReference, IfMissing, Template,
 };
 use crate::template::compile::{Compiled, Form};
-use crate::template::finish::{Stage, finish};
+use crate::template::finish::finish;
 use crate::template::memory::Deep;
 use crate::template::objects::Module;
 use crate::template::{Error, Recorder, Result};
@@ -181,7 +181,7 @@ impl Evaluator<'_> {
 
     /// The first file that exists, of one name or a list of them.
     fn load(&mut self, name: &Expression, if_missing: IfMissing) -> Result<Option<Arc<Compiled>>> {
-        let names = finish(&self.evaluate(name)?, Stage::Result)?;
+        let names = finish(&self.evaluate(name)?, self.renderer.last_stage())?;
         let names = names.spread();
         let folders = self.folders();
         let loader = self.renderer.loader();

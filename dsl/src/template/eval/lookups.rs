@@ -35,7 +35,7 @@ fn run(call: &Call) -> Result<Option<Vec<Value>>> {
         "first_found" => finish(term, Stage::Decrypted),
         _ if takes_missing_parts(call, &name) => with_missing_parts(term, call.renderer),
         // A key of a map is not rendered until it is a term.
-        _ => call.renderer.render(&finish(term, Stage::Result)?),
+        _ => call.renderer.render(&finish(term, call.renderer.last_stage())?),
     };
     let terms = terms.iter().map(term).collect::<Result<Vec<_>>>()?;
     let errors = call.keyword("errors").given().map(python::text).transpose()?;
@@ -43,7 +43,7 @@ fn run(call: &Call) -> Result<Option<Vec<Value>>> {
     // Nothing excuses a render that has passed a limit or its deadline.
     session::spend(1)?;
     match (found, errors.as_deref()) {
-        (Ok(found), _) if session::is_legacy() => {
+        (Ok(found), _) if call.renderer.release().lookups_drop_trust => {
             Ok(Some(found.iter().map(|value| value.with_trust(Trust::Data)).collect()))
         }
         (Ok(found), _) => Ok(Some(found)),
@@ -60,23 +60,23 @@ fn run(call: &Call) -> Result<Option<Vec<Value>>> {
 }
 
 fn takes_missing_parts(call: &Call, lookup: &str) -> bool {
-    !session::is_legacy() && call.renderer.plugins().takes_missing_parts(lookup)
+    call.renderer.release().lazy_variables && call.renderer.plugins().takes_missing_parts(lookup)
 }
 
 /// The term and its items are there, but what they hold may be missing.
 fn with_missing_parts(term: &Value, renderer: &Renderer) -> Result<Value> {
-    let term = finish_marking(term, Stage::Result, Some(&mut Marks::Kept))?;
+    let term = finish_marking(term, renderer.last_stage(), Some(&mut Marks::Kept))?;
     let term = renderer.render_lenient(&term);
     term.spread().iter().try_for_each(|item| item.present().map(drop))?;
     Ok(term)
 }
 
 /// `template_vars`, whose lists and maps the template renders as it reads them.
-fn as_variables(map: &Value) -> Result<Value> {
+fn as_variables(map: &Value, stage: Stage) -> Result<Value> {
     let variable = |(name, value): (&Value, &Value)| {
         let value = match Live::identify(value.clone()) {
             object @ Value::Object(_) => object,
-            other => finish(&other, Stage::Result)?,
+            other => finish(&other, stage)?,
         };
         Ok((name.clone(), value))
     };
@@ -86,22 +86,25 @@ fn as_variables(map: &Value) -> Result<Value> {
 }
 
 fn options(call: &Call, lookup: &str) -> Result<Map> {
-    let is_lazy = || !session::is_legacy() && !call.renderer.plugins().replaces("lookup", lookup);
-    let mut options = Map::default();
+    let is_lazy = || {
+        call.renderer.release().lazy_variables
+            && !call.renderer.plugins().replaces("lookup", lookup)
+    };
+    let (mut options, stage) = (Map::default(), call.renderer.last_stage());
     for (key, value) in call.named.iter() {
         let finished = match (short_name(lookup), key.as_str()) {
             (_, Some("wantlist" | "errors")) => continue,
             ("template", Some("template_vars")) if value.type_name() == "dict" && is_lazy() => {
-                as_variables(value)
+                as_variables(value, stage)
             }
             // `default=undef()` makes a lookup strict, and `default=omit` is its answer.
             ("env" | "vars", Some("default")) => finish(value, Stage::Decrypted),
             _ if value.is_omitted() => continue,
             ("first_found", _) | (_, Some("default")) => finish(value, Stage::Decrypted),
             _ if takes_missing_parts(call, lookup) => {
-                finish_marking(value.present()?, Stage::Result, Some(&mut Marks::Kept))
+                finish_marking(value.present()?, stage, Some(&mut Marks::Kept))
             }
-            _ => finish(value, Stage::Result),
+            _ => finish(value, stage),
         };
         options.insert(key.clone(), finished?);
     }

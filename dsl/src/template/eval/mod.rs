@@ -32,7 +32,7 @@ pub struct Evaluator<'a> {
     scopes: Scopes,
     /// The variables that have been read. Each is rendered once, and keeps any change.
     variables: Vec<(Text, Value)>,
-    output: Output,
+    output: Output<'a>,
     /// Present while errors in the output are to be shown instead of raised.
     marks: Option<&'a mut Marks>,
     inheritance: Inheritance,
@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
             search_path,
             scopes: Scopes::default(),
             variables: Vec::new(),
-            output: Output::default(),
+            output: Output::new(renderer.dialect()),
             marks: None,
             inheritance: Inheritance::default(),
         }
@@ -68,7 +68,7 @@ impl<'a> Evaluator<'a> {
             self.output.push(marks.mark(error)?)?;
             self.output.push(marks.mark(Error::new("template potentially truncated"))?)?;
         }
-        self.output.into_result(self.compiled, self.renderer.dialect().results)
+        self.output.into_result(self.compiled)
     }
 
     /// The value of a template that was compiled from an expression.
@@ -197,12 +197,10 @@ impl<'a> Evaluator<'a> {
 
     /// What `work` puts out, as one value. If it meets something undefined, so is the value.
     fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Value> {
-        let outer = std::mem::take(&mut self.output);
         let renderer = self.renderer;
+        let outer = std::mem::replace(&mut self.output, Output::new(renderer.dialect()));
         let result = renderer.nested(|| work(self));
         let output = std::mem::replace(&mut self.output, outer);
-        result
-            .and_then(|_| output.into_value(self.compiled, renderer.dialect().results))
-            .or_else(Error::deferred)
+        result.and_then(|_| output.into_value(self.compiled)).or_else(Error::deferred)
     }
 }

@@ -2,43 +2,44 @@
 
 use crate::template::compile::Compiled;
 use crate::template::compile::tree::Expression;
-use crate::template::dialect::Results;
+use crate::template::dialect::{Dialect, Results};
 use crate::template::finish::{Stage, finish};
 use crate::template::live::Live;
 use crate::template::objects::Blank;
 use crate::template::{Result, legacy, limits, memory, python, session};
 use crate::value::{Flavor, Text, Trust, Value};
 
-#[derive(Default)]
-pub struct Output {
+pub struct Output<'a> {
+    dialect: &'a Dialect,
     pieces: Pieces,
     /// After `extends`, only the parent's text counts.
     pub is_muted: bool,
 }
 
-#[derive(Default)]
 enum Pieces {
-    #[default]
     None,
     One(Value),
     Joined(Joined),
 }
 
 struct Joined {
+    stage: Stage,
     text: String,
     is_users_own: bool,
     flavor: Flavor,
 }
 
 impl Joined {
-    fn of(pieces: &[&Value]) -> Result<Self> {
-        let mut joined = Self { text: String::new(), is_users_own: true, flavor: Flavor::Plain };
+    fn of(pieces: &[&Value], dialect: &Dialect) -> Result<Self> {
+        let stage = if dialect.release.prints_as_data { Stage::Printed } else { Stage::Data };
+        let mut joined =
+            Self { stage, text: String::new(), is_users_own: true, flavor: Flavor::Plain };
         pieces.iter().try_for_each(|piece| joined.push(piece))?;
         Ok(joined)
     }
 
     fn push(&mut self, piece: &Value) -> Result<()> {
-        let piece = finish(piece, if session::is_legacy() { Stage::Data } else { Stage::Printed })?;
+        let piece = finish(piece, self.stage)?;
         if piece.is_omitted() {
             return Ok(());
         }
@@ -58,23 +59,32 @@ impl Joined {
     }
 }
 
-impl Output {
+impl<'a> Output<'a> {
+    pub fn new(dialect: &'a Dialect) -> Self {
+        Self { dialect, pieces: Pieces::None, is_muted: false }
+    }
+
     pub fn push(&mut self, piece: Value) -> Result<()> {
         if self.is_muted || piece.present()?.is_null() {
             return Ok(());
         }
         match &mut self.pieces {
             Pieces::None => self.pieces = Pieces::One(snapshot(piece)?),
-            Pieces::One(first) => self.pieces = Pieces::Joined(Joined::of(&[first, &piece])?),
+            Pieces::One(first) => {
+                self.pieces = Pieces::Joined(Joined::of(&[first, &piece], self.dialect)?)
+            }
             Pieces::Joined(joined) => joined.push(&piece)?,
         }
         Ok(())
     }
 
     /// The value of a macro or a block of `source`.
-    pub fn into_value(self, source: &Compiled, results: Results) -> Result<Value> {
+    pub fn into_value(self, source: &Compiled) -> Result<Value> {
+        let results = self.dialect.results;
         let value = match self.pieces {
-            Pieces::None if results == Results::Text => Joined::of(&[])?.into_value()?,
+            Pieces::None if results == Results::Text => {
+                Joined::of(&[], self.dialect)?.into_value()?
+            }
             Pieces::None => Value::Null,
             Pieces::One(value) if results == Results::Text => {
                 // Reading the text back would give the same again.
@@ -83,7 +93,7 @@ impl Output {
                 {
                     return Ok(value);
                 }
-                Joined::of(&[&value])?.into_value()?
+                Joined::of(&[&value], self.dialect)?.into_value()?
             }
             Pieces::One(value) => match value.as_object::<Blank>() {
                 Some(blank) => blank.fallback.as_ref().unwrap_or(&value).clone(),
@@ -95,9 +105,9 @@ impl Output {
     }
 
     /// The value of all of `source`.
-    pub fn into_result(self, source: &Compiled, results: Results) -> Result<Value> {
-        // 2.18 kept the type of a string that was only a variable.
-        if results == Results::Text
+    pub fn into_result(self, source: &Compiled) -> Result<Value> {
+        // Even then a string that is only a variable keeps its type.
+        if self.dialect.results == Results::Text
             && !source.is_file
             && matches!(source.template.only_expression(), Some(Expression::Name(_)))
         {
@@ -109,7 +119,7 @@ impl Output {
                 _ => {}
             }
         }
-        with_ending(self.into_value(source, results)?, source)
+        with_ending(self.into_value(source)?, source)
     }
 }
 

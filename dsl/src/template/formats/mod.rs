@@ -14,7 +14,7 @@ use crate::value::{Map, Value};
 pub enum KeyOrder {
     Kept,
     Sorted,
-    /// As ansible-core 2.18 sorts for JSON: numbers by size, before they become strings.
+    /// Numbers by size, before JSON makes strings of them.
     SortedByValue,
 }
 

@@ -13,6 +13,7 @@ mod wrap;
 pub use checks::is_type_test;
 
 use super::{Accepts, Call, Function, Result, python};
+use crate::settings::Release;
 use crate::value::Value;
 
 pub const FILTERS: &[&[Function]] =
@@ -25,24 +26,27 @@ const fn lazy(name: &'static str, run: fn(&Call) -> Result<Value>) -> Function {
 }
 
 /// The `attribute` of many filters: the way from an item to one of its parts, such as `tags.0`.
-#[derive(Default)]
-struct Attribute(Vec<Value>);
+struct Attribute<'a> {
+    path: Vec<Value>,
+    release: &'a Release,
+}
 
-impl Attribute {
-    fn new(written: Option<&Value>) -> Result<Self> {
-        let Some(written) = written else { return Ok(Self::default()) };
+impl<'a> Attribute<'a> {
+    fn new(call: &Call<'a>, written: Option<&Value>) -> Result<Self> {
         let step = |name: &str| match name.parse::<u32>() {
             Ok(index) if !name.starts_with('+') => index.into(),
             _ => name.into(),
         };
-        Ok(Self(match &*python::shape(written)? {
-            Value::Str(text) => text.split('.').map(step).collect(),
-            other => vec![other.clone()],
-        }))
+        let path = match written.map(python::shape).transpose()?.as_deref() {
+            None => Vec::new(),
+            Some(Value::Str(text)) => text.split('.').map(step).collect(),
+            Some(other) => vec![other.clone()],
+        };
+        Ok(Self { path, release: call.renderer.release() })
     }
 
     fn of(&self, item: &Value) -> Result<Value> {
-        python::path(item, &self.0)
+        python::path(item, &self.path, self.release)
     }
 
     fn of_or(&self, item: &Value, default: Option<&Value>) -> Result<Value> {

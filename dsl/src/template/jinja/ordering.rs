@@ -33,11 +33,12 @@ fn key(part: &Value, case_sensitive: Argument) -> Result<Value> {
 }
 
 fn keys(
+    call: &Call,
     items: &[Value],
     attribute: Option<&Value>,
     case_sensitive: Argument,
 ) -> Result<Vec<Value>> {
-    let attribute = Attribute::new(attribute)?;
+    let attribute = Attribute::new(call, attribute)?;
     items.iter().map(|item| key(&attribute.of(item)?, case_sensitive)).collect()
 }
 
@@ -46,10 +47,10 @@ fn sort(call: &Call) -> Result<Value> {
         call.arguments(["reverse", "case_sensitive", "attribute"])?;
     let items = iterate(call.input)?;
     let keys = match attribute.given().and_then(Value::as_str).filter(|names| names.contains(',')) {
-        None => keys(&items, attribute.given(), case_sensitive)?,
+        None => keys(call, &items, attribute.given(), case_sensitive)?,
         Some(names) => {
             let columns =
-                names.split(',').map(|name| keys(&items, Some(&name.into()), case_sensitive));
+                names.split(',').map(|name| keys(call, &items, Some(&name.into()), case_sensitive));
             let columns = columns.collect::<Result<Vec<_>>>()?;
             let row = |index: usize| columns.iter().map(|column| column[index].clone()).collect();
             (0..items.len()).map(row).collect()
@@ -63,14 +64,14 @@ fn dictsort(call: &Call) -> Result<Value> {
     let position = (["key", "value"].iter().position(|name| by.str_or("key") == Ok(name)))
         .ok_or(r#"You can only sort by either "key" or "value""#)?;
     let pairs = iterate(&python::pairs(&*python::entries(call.input)?))?;
-    let keys = keys(&pairs, Some(&position.into()), case_sensitive)?;
+    let keys = keys(call, &pairs, Some(&position.into()), case_sensitive)?;
     python::sorted(&pairs, &keys, reverse.flag_or(false)).map(Value::from)
 }
 
 fn groupby(call: &Call) -> Result<Value> {
     let [attribute, default, case_sensitive] =
         call.arguments(["attribute", "default", "case_sensitive"])?;
-    let attribute = Attribute::new(Some(attribute.required()?))?;
+    let attribute = Attribute::new(call, Some(attribute.required()?))?;
     let key_of = |item: &Value| key(&attribute.of_or(item, default.given())?, case_sensitive);
     let items = iterate(call.input)?;
     let items =
@@ -85,14 +86,14 @@ fn groupby(call: &Call) -> Result<Value> {
 fn unique(call: &Call) -> Result<Value> {
     let [case_sensitive, attribute] = call.arguments(["case_sensitive", "attribute"])?;
     let items = iterate(call.input)?;
-    let mut all_keys = keys(&items, attribute.given(), case_sensitive)?;
+    let mut all_keys = keys(call, &items, attribute.given(), case_sensitive)?;
     // With a list or a map among them, Ansible compares all the items as they are.
     if all_keys.iter().any(|key| matches!(key, Value::List(_) | Value::Map(_))) {
         if attribute.given().is_some() || case_sensitive.given().is_some_and(|it| !it.is_truthy()) {
             return Err("unhashable items: with these arguments, we cannot fall back to comparing them whole".into());
         }
         let as_they_are = Argument { value: Some(&Value::Bool(true)), ..case_sensitive };
-        all_keys = keys(&items, None, as_they_are)?;
+        all_keys = keys(call, &items, None, as_they_are)?;
     }
     let mut seen = HashSet::with_hasher(foldhash::fast::RandomState::default());
     let firsts =
@@ -103,7 +104,7 @@ fn unique(call: &Call) -> Result<Value> {
 fn extreme(call: &Call, wanted: Ordering) -> Result<Value> {
     let [case_sensitive, attribute] = call.arguments(["case_sensitive", "attribute"])?;
     let items = iterate(call.input)?;
-    let keys = keys(&items, attribute.given(), case_sensitive)?;
+    let keys = keys(call, &items, attribute.given(), case_sensitive)?;
     let (mut best, symbol) = (0, if wanted.is_lt() { "<" } else { ">" });
     for (index, key) in keys.iter().enumerate().skip(1) {
         if python::order(key, symbol, &keys[best])? == wanted {

@@ -3,7 +3,7 @@
 use pycompat::repr;
 use pycompat::text::{is_space, splitlines_with_ends};
 
-use crate::template::{Call, Result, limits, python, session};
+use crate::template::{Call, Result, limits, python};
 use crate::value::{Map, Value};
 
 const WIDTH: usize = 80;
@@ -11,8 +11,8 @@ const WIDTH: usize = 80;
 pub fn pprint(call: &Call) -> Result<Value> {
     call.arguments([])?;
     let flat = python::text(call.input)?;
-    // The containers of 2.19 are of classes that Python does not know how to lay out.
-    if !session::is_legacy() && matches!(call.input, Value::List(_) | Value::Map(_)) {
+    let is_container = matches!(call.input, Value::List(_) | Value::Map(_));
+    if is_container && !call.renderer.release().pprint_lays_out_containers {
         return Ok(flat.into());
     }
     let mut text = String::new();

@@ -8,7 +8,7 @@ use crate::template::finish::{Stage, finish};
 use crate::template::memory::Deep;
 use crate::template::objects::Blank;
 use crate::template::python::{self, Operator, iterate};
-use crate::template::{Accepts, Call, Function, Result, limits, memory, session};
+use crate::template::{Accepts, Call, Function, Result, limits, memory};
 use crate::value::Value;
 
 pub const FILTERS: &[Function] = &[
@@ -38,7 +38,7 @@ fn default(call: &Call) -> Result<Value> {
     let is_false = || call.input.present().is_ok() && python::truth(call.input) == Ok(false);
     Ok(match call.input.as_object::<Blank>() {
         _ if call.input.is_undefined() || if_false.flag_or(false) && is_false() => default.or(""),
-        Some(_) if session::is_legacy() => default.or(""),
+        Some(_) if call.renderer.release().default_replaces_blank => default.or(""),
         Some(Blank { fallback }) if fallback.is_none() => {
             Value::object(Blank { fallback: Deep(Some(default.or(""))) })
         }
@@ -58,7 +58,7 @@ fn end(call: &Call, index: i32, which: &str) -> Result<Value> {
         _ => Value::List(iterate(call.input)?),
     };
     match python::truth(&sequence)? {
-        true => python::item(&sequence, &index.into()),
+        true => python::item(&sequence, &index.into(), call.renderer.release()),
         false => Ok(Value::undefined(format!("No {which} item, sequence was empty."))),
     }
 }
@@ -73,7 +73,8 @@ fn reverse(call: &Call) -> Result<Value> {
 
 fn attr(call: &Call) -> Result<Value> {
     let name = call.arguments(["name"])?[0].str()?;
-    let lack = || Value::undefined(python::explain_lack(call.input.type_name(), &name.into()));
+    let (class, release) = (call.input.type_name(), call.renderer.release());
+    let lack = || Value::undefined(python::explain_lack(class, &name.into(), release));
     Ok(python::own_attribute(call.input, name).unwrap_or_else(lack))
 }
 
@@ -105,7 +106,8 @@ fn map(call: &Call) -> Result<Value> {
         return items.iter().map(|item| filter.apply(item)).collect();
     }
     let [attribute, default] = call.arguments(["attribute", "default"])?;
-    let attribute = Attribute::new(Some(attribute.value.ok_or("map requires a filter argument")?))?;
+    let attribute =
+        Attribute::new(call, Some(attribute.value.ok_or("map requires a filter argument")?))?;
     items.iter().map(|item| attribute.of_or(item, default.given())).collect()
 }
 
@@ -128,7 +130,7 @@ fn filtered(call: &Call, subject: Subject, wanted: bool) -> Result<Value> {
     };
     let (test, arguments) = delegate(call, Kind::Test, attribute.iter().len())?.unzip();
     let test = test.as_ref().zip(arguments).map(|(test, with)| test.bind(with, call.renderer));
-    let (attribute, test) = (Attribute::new(attribute)?, test.transpose()?);
+    let (attribute, test) = (Attribute::new(call, attribute)?, test.transpose()?);
     let mut kept = Vec::new();
     for item in items.iter() {
         let part = attribute.of(item)?;
@@ -140,7 +142,7 @@ fn filtered(call: &Call, subject: Subject, wanted: bool) -> Result<Value> {
 
 fn join(call: &Call) -> Result<Value> {
     let [separator, attribute] = call.arguments(["d", "attribute"])?;
-    let (separator, attribute) = (separator.value, Attribute::new(attribute.given())?);
+    let (separator, attribute) = (separator.value, Attribute::new(call, attribute.given())?);
     let items = iterate(call.input)?;
     let parts = items.iter().map(|item| finish(&attribute.of(item)?, Stage::Data));
     let parts = parts.collect::<Result<Vec<_>>>()?;
@@ -153,7 +155,7 @@ fn join(call: &Call) -> Result<Value> {
 
 fn sum(call: &Call) -> Result<Value> {
     let [attribute, start] = call.arguments(["attribute", "start"])?;
-    let (attribute, start) = (Attribute::new(attribute.given())?, start.or(0));
+    let (attribute, start) = (Attribute::new(call, attribute.given())?, start.or(0));
     let items = iterate(call.input)?;
     let mut parts = items.iter().map(|item| attribute.of(item));
     match start.type_name() {

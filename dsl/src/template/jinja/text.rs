@@ -56,7 +56,8 @@ fn format(call: &Call) -> Result<Value> {
         _ => return Err("can't handle positional and keyword arguments at the same time".into()),
     };
     let values = finish(&values, Stage::Decrypted)?;
-    python::percent_format(&python::text(call.input)?, &values).map(Value::from)
+    let undefined = call.renderer.release().shows_own_classes.then_some("AnsibleUndefined()");
+    python::percent_format_or(&python::text(call.input)?, &values, undefined).map(Value::from)
 }
 
 fn center(call: &Call) -> Result<Value> {

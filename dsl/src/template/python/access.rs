@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{containers, contents, dates, key, numbers, shape, string_layout, strings};
+use crate::settings::Release;
 use crate::template::legacy::{self, Class};
 use crate::template::live::Live;
 use crate::template::memory::Deep;
@@ -11,48 +12,48 @@ use crate::template::{Function, Result, session};
 use crate::value::{Missing, Value};
 
 /// `owner.name`: an attribute, or else an item.
-pub fn attribute(owner: &Value, name: &Value) -> Result<Value> {
+pub fn attribute(owner: &Value, name: &Value, release: &Release) -> Result<Value> {
     match name.as_str().and_then(|name| own_attribute(owner, name)) {
         Some(attribute) => Ok(attribute),
-        None => Ok(own_item(owner, name)?.unwrap_or_else(|| lacking(owner, name))),
+        None => Ok(own_item(owner, name)?.unwrap_or_else(|| lacking(owner, name, release))),
     }
 }
 
 /// `container[key]`: an item, or else an attribute.
-pub fn item(container: &Value, key: &Value) -> Result<Value> {
+pub fn item(container: &Value, key: &Value, release: &Release) -> Result<Value> {
     if container.present().is_err() {
         return Ok(container.clone());
     }
     let key = shape(key)?;
     Ok((own_item(container, &key)?.or_else(|| own_attribute(container, key.as_str()?)))
-        .unwrap_or_else(|| lacking(container, &key)))
+        .unwrap_or_else(|| lacking(container, &key, release)))
 }
 
 /// `container[key][key]...`
-pub fn path(container: &Value, keys: &[Value]) -> Result<Value> {
+pub fn path(container: &Value, keys: &[Value], release: &Release) -> Result<Value> {
     let Some((first, rest)) = keys.split_first() else { return Ok(container.clone()) };
-    let (mut value, mut keys) = (item(container, first)?, rest);
+    let (mut value, mut keys) = (item(container, first, release)?, rest);
     while !keys.is_empty() {
         let is_unshared = matches!(&value, Value::Object(object) if Arc::strong_count(object) == 1);
         let live = value.as_object::<Live>().filter(|_| is_unshared);
         (value, keys) = live.and_then(|live| live.descend(keys)).unwrap_or((value, keys));
         if let Some((key, rest)) = keys.split_first() {
-            (value, keys) = (item(&value, key)?, rest);
+            (value, keys) = (item(&value, key, release)?, rest);
         }
     }
     Ok(value)
 }
 
-fn lacking(owner: &Value, key: &Value) -> Value {
+fn lacking(owner: &Value, key: &Value, release: &Release) -> Value {
     match owner {
         Value::Missing(missing) if **missing != Missing::Omitted => owner.clone(),
         Value::View(view) if let Some(reason) = view.explain_lack(key) => Value::undefined(reason),
-        _ => Value::undefined(explain_lack(owner.type_name(), key)),
+        _ => Value::undefined(explain_lack(owner.type_name(), key, release)),
     }
 }
 
-pub fn explain_lack(class: &str, key: &Value) -> String {
-    if session::is_legacy() {
+pub fn explain_lack(class: &str, key: &Value, release: &Release) -> String {
+    if release.jinja_wording {
         return legacy::explain_lack(class, key);
     }
     format!("object of type '{class}' has no attribute {}", key.repr())

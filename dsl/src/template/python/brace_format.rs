@@ -2,11 +2,14 @@
 
 use super::specification::{Align, Specification, character, converted, take_number, take_one_of};
 use super::{attribute, dates, item, text};
-use crate::template::{Error, Result, limits};
+use crate::settings::Release;
+use crate::template::{Call, Error, Result, limits};
 use crate::value::{Map, Value};
 
-pub fn brace_format(format: &str, positional: &[Value], named: &Map) -> Result<Value> {
-    Fields { positional, named, used: 0 }.fill(format, 0).map(Value::from)
+/// The call's input is the format.
+pub fn brace_format(call: &Call, positional: &[Value], named: &Map) -> Result<Value> {
+    let mut fields = Fields { positional, named, used: 0, release: call.renderer.release() };
+    fields.fill(call.subject().str()?, 0).map(Value::from)
 }
 
 struct Fields<'a> {
@@ -14,6 +17,7 @@ struct Fields<'a> {
     named: &'a Map,
     /// How many fields without a name there have been.
     used: usize,
+    release: &'a Release,
 }
 
 impl Fields<'_> {
@@ -65,10 +69,11 @@ impl Fields<'_> {
             let key;
             if opener == '[' {
                 (key, steps) = steps.split_once(']').ok_or("Missing ']' in format string")?;
-                value = item(&value, &key.parse::<i128>().map_or_else(|_| key.into(), Value::Int))?;
+                let key = key.parse().map_or_else(|_| key.into(), Value::Int);
+                value = item(&value, &key, self.release)?;
             } else {
                 (key, steps) = steps.split_at(steps.find(['.', '[']).unwrap_or(steps.len()));
-                value = attribute(&value, &key.into())?;
+                value = attribute(&value, &key.into(), self.release)?;
             }
         }
         value.present().cloned()

@@ -26,7 +26,7 @@ pub use access::{attribute, explain_lack, item, own_attribute, path, position, p
 pub use containers::{delete_item, dict_arguments, pairs, set_item};
 pub use numbers::{BEYOND_FLOATS, parse_int, to_float};
 pub use operators::{Comparison, Operator, negate, order};
-pub use percent_format::percent_format;
+pub use percent_format::{percent_format, percent_format_or};
 pub use string_layout::{capitalize, center, is_lower, is_upper};
 pub use strings::{replace, split, strip};
 

@@ -9,6 +9,11 @@ use crate::value::Value;
 
 /// `values` is a tuple of plain values, a map of them, or one.
 pub fn percent_format(format: &str, values: &Value) -> Result<String> {
+    percent_format_or(format, values, None)
+}
+
+/// `undefined` is what `%r` shows of an undefined value, which is otherwise an error.
+pub fn percent_format_or(format: &str, values: &Value, undefined: Option<&str>) -> Result<String> {
     let mut unused = match values {
         Value::Tuple(items) => items.iter(),
         one => std::slice::from_ref(one).iter(),
@@ -19,7 +24,13 @@ pub fn percent_format(format: &str, values: &Value) -> Result<String> {
         rest = after;
         match take_one_of(&mut rest, "%") {
             Some(percent) => text.push(percent),
-            None => text += &field(&mut rest, values, &mut unused)?,
+            None => {
+                let (value, kind, specification) = field(&mut rest, values, &mut unused)?;
+                text += &match undefined.filter(|_| kind == 'r' && value.is_undefined()) {
+                    Some(shown) => specification.text(shown)?,
+                    None => lay_out(value, kind, &specification)?,
+                };
+            }
         }
         limits::check_text(text.len())?;
     }
@@ -33,8 +44,12 @@ fn next<'a>(unused: &mut Iter<'a, Value>) -> Result<&'a Value> {
     Ok(unused.next().ok_or("not enough arguments for format string")?)
 }
 
-/// Formats the field that `rest` starts with, after its `%`.
-fn field<'a>(rest: &mut &str, values: &'a Value, unused: &mut Iter<'a, Value>) -> Result<String> {
+/// Reads the field that `rest` starts with, after its `%`: its value, its type and its layout.
+fn field<'a>(
+    rest: &mut &str,
+    values: &'a Value,
+    unused: &mut Iter<'a, Value>,
+) -> Result<(&'a Value, char, Specification)> {
     let mut named = None;
     if let Some(after) = rest.strip_prefix('(') {
         let name;
@@ -64,7 +79,7 @@ fn field<'a>(rest: &mut &str, values: &'a Value, unused: &mut Iter<'a, Value>) -
         separator: None,
         precision: precision.map(size),
     };
-    lay_out(named.map_or_else(|| next(unused), Ok)?, kind, &specification)
+    Ok((named.map_or_else(|| next(unused), Ok)?, kind, specification))
 }
 
 /// A width or a precision, written out or given as `*`.
@@ -78,7 +93,7 @@ fn amount(rest: &mut &str, unused: &mut Iter<Value>) -> Result<i128> {
 fn lay_out(value: &Value, kind: char, specification: &Specification) -> Result<String> {
     let requires =
         |wanted| format!("%{kind} format: {wanted} is required, not {}", value.type_name());
-    match (kind, if kind == 'r' { value } else { value.present()? }) {
+    match (kind, value.present()?) {
         ('s' | 'r' | 'a', _) => specification.text(&converted(value, kind)?),
         ('c', Value::Str(text)) if text.chars().count() == 1 => specification.text(text),
         ('c', _) => specification.text(&character(value)?.to_string()),

@@ -5,7 +5,7 @@ use num_traits::Signed;
 use pycompat::codec;
 
 use super::string_layout::pad;
-use crate::template::{Error, Result, legacy, session};
+use crate::template::{Error, Result};
 use crate::value::Value;
 
 /// No float has more digits than this.
@@ -149,9 +149,6 @@ pub fn converted(value: &Value, conversion: char) -> Result<String> {
         code @ ..0x1_0000 => format!("\\u{code:04x}"),
         code => format!("\\U{code:08x}"),
     };
-    if conversion == 'r' && value.is_undefined() && session::is_legacy() {
-        return Ok(format!("{}()", legacy::class_name(value)));
-    }
     // This also refuses a value that is too long to print.
     let text = super::text(value)?;
     match conversion {

@@ -31,11 +31,9 @@ pub const METHODS: &[Function] = &[
     Function::new("rpartition", |call| partition(call, Side::Right)),
     Function::new("removeprefix", |call| without(call, |text, affix| text.strip_prefix(affix))),
     Function::new("removesuffix", |call| without(call, |text, affix| text.strip_suffix(affix))),
-    Function::new("format", |call| {
-        brace_format(call.subject().str()?, call.positional, call.named)
-    }),
+    Function::new("format", |call| brace_format(call, call.positional, call.named)),
     Function::new("format_map", |call| {
-        brace_format(call.subject().str()?, &[], call.arguments(["mapping"])?[0].map()?)
+        brace_format(call, &[], call.arguments(["mapping"])?[0].map()?)
     }),
     Function::new("encode", encode),
     Function::new("translate", translate),

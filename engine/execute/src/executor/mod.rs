@@ -12,7 +12,7 @@ mod syslog;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use connect::{Call, Connections, RawOutput, Session, Target};
-use dsl::settings::{Compat, Setting};
+use dsl::settings::Setting;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 use engine_core::events::Event;
@@ -122,7 +122,7 @@ impl<'a> Executor<'a> {
     }
 
     pub fn invocation(&self, module: &str, args: &Map) -> Invocation {
-        let is_new = self.step.settings().compat() == Compat::V2_19;
+        let release = self.step.settings().release();
         Invocation {
             module: short_name(module).into(),
             arguments: Value::map_to_json(args),
@@ -134,11 +134,11 @@ impl<'a> Executor<'a> {
             shell: self.target().ok().and_then(|target| target.shell().map(String::from)),
             remote_tmp: self.target().ok().and_then(|it| it.remote_tmp().map(String::from)),
             interpreter: self.interpreter().unwrap_or_default(),
-            ansible_version: engine_core::release(self.step.settings().compat()).into(),
+            ansible_version: release.version.into(),
             behaviours: Behaviours {
-                diff_only_on_request: is_new,
-                serialization_profiles: is_new,
-                reworded_module_errors: is_new,
+                diff_only_on_request: release.diff_only_on_request,
+                serialization_profiles: release.serialization_profiles,
+                reworded_module_errors: release.reworded_module_errors,
             },
             ..Invocation::default()
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dsl::diagnostic::Diagnostic;
 use dsl::model::{Keyword, Task};
 use dsl::parser::key_value;
-use dsl::settings::Compat;
+use dsl::settings::Release;
 use dsl::template::{Error, ErrorKind, Renderer, spelled_collection};
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -23,9 +23,9 @@ pub(super) fn render(
     renderer: &Renderer,
 ) -> Result<Map> {
     let mut layers = vec![module_defaults(catalog, &task.scope, module, renderer)?];
-    let compat = renderer.settings().compat();
+    let release = renderer.settings().release();
     for written in &task.arguments.templated {
-        let refuse = |error: Error| unresolved(module, "args", &error, compat);
+        let refuse = |error: Error| unresolved(module, "args", &error, release);
         layers.push(match spelled_collection(renderer.render(&written.value).map_err(refuse)?) {
             Value::Map(map) => Map::clone(&map),
             other if other.is_omitted() => continue,
@@ -47,7 +47,7 @@ pub(super) fn render(
             true => value.clone(),
             false => renderer
                 .render(value)
-                .map_err(|error| unresolved(module, &name.to_string(), &error, compat))?,
+                .map_err(|error| unresolved(module, &name.to_string(), &error, release))?,
         };
         args.insert(name.clone(), value);
     }
@@ -55,17 +55,17 @@ pub(super) fn render(
     Ok(args)
 }
 
-fn unresolved(module: &str, argument: &str, error: &Error, compat: Compat) -> Fault {
+fn unresolved(module: &str, argument: &str, error: &Error, release: Release) -> Fault {
     let collection = if module.contains('.') { "" } else { "ansible.builtin." };
-    Fault::broken(match (compat, error.kind) {
-        (Compat::V2_19, _) => format!(
+    Fault::broken(match (release.reworded_task_errors, error.kind) {
+        (true, _) => format!(
             "Finalization of task args for '{collection}{module}' failed: \
              Error while resolving value for '{argument}': {error}"
         ),
-        (Compat::V2_18, ErrorKind::Undefined) => {
+        (false, ErrorKind::Undefined) => {
             format!("The task includes an option with an undefined variable.. {error}")
         }
-        (Compat::V2_18, _) => error.to_string(),
+        (false, _) => error.to_string(),
     })
 }
 

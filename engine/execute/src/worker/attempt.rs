@@ -9,7 +9,6 @@ use dsl::map;
 use dsl::model::{Keyword, Meta};
 use dsl::parser::IncludeRequest;
 use dsl::parser::key_value::FREE_FORM;
-use dsl::settings::Compat;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Value;
 use engine_core::events::Event;
@@ -129,13 +128,14 @@ async fn execute(host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict
 
 fn timed_out(step: &Step, limit: Duration) -> Verdict {
     let period = limit.as_secs();
-    let mut verdict = Verdict::of_fault(Fault::broken(match step.settings().compat() {
-        Compat::V2_19 => format!("Timed out after {period} second(s)."),
-        Compat::V2_18 => format!(
+    let message = match step.settings().release().reworded_task_errors {
+        true => format!("Timed out after {period} second(s)."),
+        false => format!(
             "The {} action failed to execute in the expected time frame ({period}) and was terminated",
             step.module
         ),
-    }));
+    };
+    let mut verdict = Verdict::of_fault(Fault::broken(message));
     verdict.note_timeout(&step.module, limit);
     verdict
 }

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use dsl::map;
 use dsl::model::{self, Keyword, Meta, Written};
-use dsl::settings::Compat;
 use dsl::template::{Renderer, Whose, deadline};
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
@@ -144,7 +143,7 @@ impl<'a> Pass<'a> {
                 "false_condition" => condition.value.with_trust(Trust::Data),
             })
         };
-        if self.renderer.settings().compat() == Compat::V2_18 && !self.is_concealed() {
+        if self.renderer.release().warns_of_delimiters && !self.is_concealed() {
             task.keywords()
                 .all(Keyword::When)
                 .for_each(|it| warn_of_delimiters(self.renderer.loader(), it));
@@ -250,7 +249,7 @@ impl<'a> Pass<'a> {
         if verdict.is("failed") || verdict.is("unreachable") {
             verdict.on_failure = consequence(Keyword::IgnoreErrors);
             verdict.on_unreachable = consequence(Keyword::IgnoreUnreachable);
-            verdict.word_failure_as(self.renderer.settings().compat());
+            verdict.word_failure_as(self.renderer.settings().release());
         }
         verdict.notes.concealed |= self.is_concealed();
         verdict

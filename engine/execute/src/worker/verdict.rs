@@ -6,7 +6,7 @@ use std::time::Duration;
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::map;
 use dsl::model::Keyword;
-use dsl::settings::Compat;
+use dsl::settings::Release;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
 use engine_core::events::{Consequence, Part, Report, Site, Status};
@@ -76,18 +76,18 @@ impl Verdict {
         self.result.insert("timedout".into(), details.into());
     }
 
-    pub fn word_failure_as(&mut self, compat: Compat) {
-        match (compat, self.result.get_mut("msg")) {
-            (Compat::V2_19, _) => {
+    pub fn word_failure_as(&mut self, release: Release) {
+        match (release.failures_have_exception, self.result.get_mut("msg")) {
+            (true, _) => {
                 _ = self
                     .result
                     .entry("exception".into())
                     .or_insert("(traceback unavailable)".into())
             }
-            (Compat::V2_18, Some(Value::Str(message))) => {
+            (false, Some(Value::Str(message))) => {
                 *message = message.trim_start_matches("Task failed: ").into()
             }
-            (Compat::V2_18, _) => {}
+            (false, _) => {}
         }
     }
 

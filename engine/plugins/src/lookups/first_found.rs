@@ -19,7 +19,8 @@ pub fn first_found(request: &Request) -> Result<Vec<Value>> {
         search.names.iter().find_map(|name| find_file(request.renderer, subfolder, name).ok())
     };
     let skips = request.with_options(search.options).flag_or("skip", false);
-    let found = match request.option(SUBFOLDER).str_or(request.worded("", "files"))? {
+    let usual = if request.renderer.release().first_found_starts_in_files { "files" } else { "" };
+    let found = match request.option(SUBFOLDER).str_or(usual)? {
         // Outside a loop 2.19 no longer looks in `files`. Where it would fail for that, we do.
         "" if !skips => first_in("").or_else(|| first_in("files")),
         subfolder => first_in(subfolder),

@@ -105,10 +105,9 @@ fn flatten_once(items: &[Value]) -> Result<Vec<Value>> {
     Ok(items.iter().flat_map(Value::spread).cloned().collect())
 }
 
-/// 2.19 takes a string for the list of its characters.
 fn columns(request: &Request) -> Result<Vec<Arc<Vec<Value>>>> {
     let column = |term: &Value| match term {
-        Value::Str(_) if !request.follows_2_18() => iterate(term),
+        Value::Str(_) if request.renderer.release().lookups_iterate_strings => iterate(term),
         _ => Ok(as_column(term)),
     };
     request.terms.iter().map(column).collect()

@@ -1,7 +1,6 @@
 //! The `with_*` keywords.
 
 use dsl::map;
-use dsl::settings::Compat;
 use dsl::template::{Renderer, Result, spelled_collection};
 use dsl::value::{Map, Value};
 
@@ -19,14 +18,14 @@ pub fn loop_items(
         let options = map! { SUBFOLDER => subfolder_of(action) };
         return renderer.lookup(lookup, renderer.render_lenient(terms).spread(), &options);
     }
-    let terms = match (renderer.render(terms)?, renderer.settings().compat(), short_name(lookup)) {
-        // 2.18 takes a map for the list of its keys.
-        (Value::Map(map), Compat::V2_18, "items") => map.keys().cloned().collect(),
-        (Value::Map(_), Compat::V2_18, name @ ("indexed_items" | "list")) => {
+    let iterates_maps = renderer.release().loops_iterate_maps;
+    let terms = match (renderer.render(terms)?, short_name(lookup)) {
+        (Value::Map(map), "items") if iterates_maps => map.keys().cloned().collect(),
+        (Value::Map(_), name @ ("indexed_items" | "list")) if iterates_maps => {
             return Err(format!("with_{name} expects a list").into());
         }
-        (terms, _, "dict") => spelled_collection(terms),
-        (terms, ..) => terms,
+        (terms, "dict") => spelled_collection(terms),
+        (terms, _) => terms,
     };
     renderer.lookup(lookup, terms.spread(), &Map::default())
 }

@@ -105,7 +105,7 @@ impl Plugins for Builtin {
         };
         let request = Request { name, terms, options, renderer, others };
         lookup(&request).map_err(|mut error| {
-            if error.kind != ErrorKind::Undefined && !request.follows_2_18() {
+            if error.kind != ErrorKind::Undefined && renderer.release().errors_name_the_plugin {
                 error.message = format!("The lookup plugin '{name}' failed: {error}");
             }
             error

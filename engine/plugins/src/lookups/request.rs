@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use dsl::settings::Compat;
 use dsl::template::{Argument, Plugins, Renderer, Result};
 use dsl::value::{Map, Text, Value};
 
@@ -60,13 +59,9 @@ impl<'a> Request<'a> {
         self.option(name).given().map(read).transpose()
     }
 
-    pub fn follows_2_18(&self) -> bool {
-        self.renderer.settings().compat() == Compat::V2_18
-    }
-
-    /// Playbooks match on messages, and the two releases word some differently.
-    pub fn worded<T>(&self, in_2_19: T, in_2_18: T) -> T {
-        if self.follows_2_18() { in_2_18 } else { in_2_19 }
+    /// Playbooks match on messages, and releases word some differently.
+    pub fn worded<T>(&self, reworded: T, original: T) -> T {
+        if self.renderer.release().reworded_lookup_errors { reworded } else { original }
     }
 
     pub fn warn(&self, warning: String) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use dsl::map;
-use dsl::settings::{Compat, Setting};
+use dsl::settings::Setting;
 use dsl::template::{FileOptions, Outside, Recorder, Renderer, Result, Syntax};
 use dsl::value::{DateTime, Map, Text, Value};
 use itertools::Itertools;
@@ -88,7 +88,7 @@ impl TemplateFile<'_> {
             "template_destpath" => self.destination,
             "template_fullpath" => &*renderer.settings().environment().absolute(self.path),
         };
-        let is_users_own = renderer.settings().compat() == Compat::V2_19
+        let is_users_own = renderer.release().managed_notice_is_variable
             && renderer.written("ansible_managed").is_some();
         if !is_users_own {
             variables.insert("ansible_managed".into(), managed_notice(renderer, modified));

@@ -31,7 +31,9 @@ pub fn vars(request: &Request) -> Result<Vec<Value>> {
             format!("No variable named '{name}' was found."),
             format!("No variable found with this name: {name}"),
         ))),
-        (Err(error), Some(default)) if request.follows_2_18() && is_undefined(&error) => {
+        (Err(error), Some(default))
+            if !request.renderer.release().lazy_variables && is_undefined(&error) =>
+        {
             default.present().cloned()
         }
         (Err(error), _) => Err(error),

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use dsl::diagnostic::Result;
 use dsl::model::Origin;
-use dsl::settings::{Compat, Setting, Settings};
+use dsl::settings::{Setting, Settings};
 use dsl::value::Value;
 use engine_core::events::{
     Event, JobNews, PlayLabel, Recap, Reporter, Site, TaskKind, TaskLabel, place,
@@ -105,7 +105,7 @@ impl Text {
         let shows = Shows {
             ok: settings.flag(&DISPLAY_OK)? != Some(false),
             skipped: settings.flag(&DISPLAY_SKIPPED)? != Some(false),
-            causes: settings.compat() == Compat::V2_19,
+            causes: settings.release().error_blocks,
             custom_stats: settings.flag(&CUSTOM_STATS)? == Some(true),
             check_mode: settings.flag(&CHECK_MODE_MARKERS)? == Some(true),
             host_starts: settings.flag(&HOST_STARTS)? == Some(true),

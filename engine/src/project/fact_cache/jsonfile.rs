@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::loader::Files;
-use dsl::settings::{Compat, Setting, Settings};
+use dsl::settings::{Release, Setting, Settings};
 use dsl::value::{Map, Value};
 use plugins::bridge::FactStore;
 use pycompat::{codec, json};
@@ -36,7 +36,7 @@ const PAYLOAD: &str = "__payload__";
 const TYPE_KEY: &str = "__ansible_type";
 
 pub(super) struct JsonFiles {
-    compat: Compat,
+    release: Release,
     folder: PathBuf,
     prefix: String,
     /// Absent if facts never expire.
@@ -53,7 +53,7 @@ impl JsonFiles {
         })?;
         let seconds = settings.int(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         Ok(Self {
-            compat: settings.compat(),
+            release: settings.release(),
             folder,
             prefix: settings.text(&PREFIX).unwrap_or_default(),
             lifetime: (seconds != 0).then(|| Duration::from_secs(seconds.max(0).unsigned_abs())),
@@ -61,7 +61,7 @@ impl JsonFiles {
     }
 
     fn path(&self, host: &str) -> PathBuf {
-        let version = if self.compat == Compat::V2_18 { "" } else { "s1_" };
+        let version = if self.release.versioned_fact_cache { "s1_" } else { "" };
         let name = format!("{}{version}{}", self.prefix, host.replace('/', "%2F"));
         self.folder.join(codec::to_path(&name))
     }
@@ -88,9 +88,9 @@ impl FactStore for JsonFiles {
     fn store(&self, host: &str, facts: &Map) -> Result<(), String> {
         let mut facts = Json::from(Value::map_to_json(facts));
         remove_type_keys(&mut facts);
-        let content = match self.compat {
-            Compat::V2_18 => json::to_string(&facts),
-            Compat::V2_19 => json::to_string(&json!({ PAYLOAD: json::to_string(&facts) })),
+        let content = match self.release.versioned_fact_cache {
+            false => json::to_string(&facts),
+            true => json::to_string(&json!({ PAYLOAD: json::to_string(&facts) })),
         };
         let path = self.path(host);
         placed(&path, self.write(&path, &content))

@@ -1,6 +1,5 @@
 //! Truth, choice and presence.
 
-use crate::template::ansible::follows_2_18;
 use crate::template::legacy::class_name;
 use crate::template::{Accepts, Call, Function, Result, iterate};
 use crate::value::{Missing, Value};
@@ -25,7 +24,7 @@ pub const TESTS: &[Function] = &[
 fn to_bool(call: &Call) -> Result<Value> {
     call.arguments([])?;
     Ok(match call.input {
-        Value::Null if follows_2_18(call) => Value::Null,
+        Value::Null if call.renderer.release().filters_keep_none => Value::Null,
         Value::Str(text) => {
             ["yes", "on", "true", "1"].iter().any(|word| text.eq_ignore_ascii_case(word)).into()
         }
@@ -54,19 +53,15 @@ fn mandatory(call: &Call) -> Result<Value> {
     }
     // The reason quotes the missing name last.
     let name = reason.rsplit('\'').nth(1).map(|name| format!("'{name}' ")).unwrap_or_default();
-    let gap = if follows_2_18(call) { " " } else { "" };
+    let gap = if call.renderer.release().reworded_filter_errors { "" } else { " " };
     Err(format!("Mandatory variable {name}{gap}not defined.").into())
 }
 
 fn type_debug(call: &Call) -> Result<Value> {
     call.arguments([])?;
-    let name = match call.input {
-        value if follows_2_18(call) && value.is_undefined() => class_name(value),
-        value if follows_2_18(call) => class_name(value.present()?),
-        value if value.is_undefined() => value.type_name(),
-        value => value.present()?.type_name(),
-    };
-    Ok(name.into())
+    let value = if call.input.is_undefined() { call.input } else { call.input.present()? };
+    let is_own = call.renderer.release().shows_own_classes;
+    Ok(if is_own { class_name(value) } else { value.type_name() }.into())
 }
 
 /// Items after the first that decides are not looked at.

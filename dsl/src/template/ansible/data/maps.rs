@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::lists::flatten_into;
-use crate::template::ansible::follows_2_18;
 use crate::template::python::tuple;
 use crate::template::{Accepts, Argument, Call, Function, Result, limits};
 use crate::value::{ListMerge, Map, MapMerge, Value, merge};
@@ -150,7 +149,8 @@ fn rekey_on_member(call: &Call) -> Result<Value> {
         }
         let key = record.entry(member).ok_or_else(|| format!("Key '{member}' was not found."))?;
         if map.insert(as_key(key.clone())?, record).is_some() && duplicates == "error" {
-            let verb = if follows_2_18(call) { "correctly turn into" } else { "convert to" };
+            let is_reworded = call.renderer.release().reworded_filter_errors;
+            let verb = if is_reworded { "convert to" } else { "correctly turn into" };
             return Err(format!("Key {} is not unique, cannot {verb} dict.", key.repr()).into());
         }
     }

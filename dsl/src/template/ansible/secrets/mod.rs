@@ -8,7 +8,6 @@ use pycompat::codec;
 
 pub use crypt::{HashOptions, HashScheme};
 
-use super::follows_2_18;
 use crate::template::{Accepts, Argument, Call, Function, Result, deadline};
 use crate::value::Value;
 use crate::vault::{self, IdMatch, Secret, Vault};
@@ -72,7 +71,7 @@ fn password_hash(call: &Call) -> Result<Value> {
         call.arguments(["hashtype", "salt", "salt_size", "rounds", "ident"])?;
     let name = name.str_or("sha512")?;
     let scheme = HashScheme::named(name).ok_or_else(|| {
-        if follows_2_18(call) && !crypt::is_known_to_passlib(name) {
+        if !call.renderer.release().reworded_filter_errors && !crypt::is_known_to_passlib(name) {
             return format!("passlib does not support '{name}' algorithm");
         }
         let known = "md5, blowfish, sha256, sha512";

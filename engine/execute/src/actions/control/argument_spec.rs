@@ -1,7 +1,7 @@
 //! `validate_argument_spec`, which also checks a role's `argument_specs`.
 
 use dsl::map;
-use dsl::settings::Compat;
+use dsl::settings::Release;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
 use itertools::Itertools;
@@ -27,7 +27,7 @@ pub fn run(step: &Step) -> Result<Map> {
     }
     values.extend(map_argument("provided_arguments")?.cloned().unwrap_or_default());
 
-    let mut check = Check { compat: step.settings().compat(), ..Check::default() };
+    let mut check = Check { release: step.settings().release(), ..Check::default() };
     check.options(spec, &values, &[]);
     let context =
         step.args.get("validate_args_context").cloned().unwrap_or_else(|| Map::default().into());
@@ -46,7 +46,7 @@ pub fn run(step: &Step) -> Result<Map> {
 /// Collects every fault, where a module would stop at the first.
 #[derive(Default)]
 struct Check {
-    compat: Compat,
+    release: Release,
     errors: Vec<String>,
     unknown: Vec<String>,
     /// The options beside the first unknown one.
@@ -104,7 +104,7 @@ impl Check {
     ) -> Option<Value> {
         let kind = kind(option);
         let converted = match (kind, value) {
-            (Kind::Str, Value::Null) if self.compat == Compat::V2_18 => Err(Mismatch {
+            (Kind::Str, Value::Null) if !self.release.none_converts_to_text => Err(Mismatch {
                 subject: format!("argument '{name}'"),
                 given: "NoneType".into(),
                 wanted: "str",
@@ -120,8 +120,8 @@ impl Check {
 
     fn reword(&self, mismatch: Mismatch, within: &[String]) -> String {
         let found = &mismatch.given;
-        let found =
-            if self.compat == Compat::V2_18 { format!("<class '{found}'>") } else { found.into() };
+        let is_reworded = self.release.reworded_task_errors;
+        let found = if is_reworded { found.into() } else { format!("<class '{found}'>") };
         let place = if within.is_empty() {
             String::new()
         } else {

@@ -2,7 +2,6 @@
 
 use dsl::map;
 use dsl::model::Written;
-use dsl::settings::Compat;
 use dsl::spelling::short_name;
 use dsl::template::ErrorKind;
 use dsl::value::{Map, Text, Trust, Value};
@@ -48,7 +47,7 @@ fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
         Ok(value) => return Ok(if value.is_omitted() { "<<Omit>>".into() } else { value }),
         Err(error) => error,
     };
-    if step.settings().compat() == Compat::V2_18
+    if !step.settings().release().marks_errors_in_place
         && (error.kind == ErrorKind::Undefined || expression.trust() == Trust::Data)
     {
         return Ok("VARIABLE IS NOT DEFINED!".into());
@@ -80,7 +79,7 @@ pub fn assert(step: &Step) -> Result<Map> {
     let that = listed.as_ref().filter(|listed| listed.as_list().is_some()).unwrap_or(that);
     for condition in that.spread() {
         let written = Written { value: condition.clone(), span: step.task.span.clone() };
-        if step.settings().compat() == Compat::V2_18 && !step.no_log {
+        if step.settings().release().warns_of_delimiters && !step.no_log {
             warn_of_delimiters(step.loader(), &written);
         }
         if !written.holds(&step.renderer)? {

@@ -1,7 +1,7 @@
 //! `set_fact` and `set_stats`.
 
 use dsl::map;
-use dsl::settings::{Compat, Setting};
+use dsl::settings::Setting;
 use dsl::value::{Map, Value};
 use dsl::variables::{Provenance, check_name};
 use engine_core::{Effect, Fault, Result};
@@ -23,7 +23,7 @@ pub fn set_fact(step: &Step) -> Result<Map> {
             "No key/value pairs provided, at least one is required for this action to succeed",
         ));
     }
-    if step.settings().compat() == Compat::V2_18
+    if !step.settings().release().native_results
         && step.settings().flag(&NATIVE_TYPES)? != Some(true)
     {
         variables.values_mut().for_each(read_boolean_word);
@@ -63,9 +63,10 @@ pub fn set_stats(step: &Step) -> Result<Map> {
 fn with_rendered_names(step: &Step, variables: &Map) -> Result<Map> {
     let entry = |(name, value): (&Value, &Value)| {
         let name = step.renderer.render(name)?;
-        check_name(&name.to_string()).map_err(|mistake| match step.settings().compat() {
-            Compat::V2_19 => Fault::broken(mistake.message),
-            Compat::V2_18 => Fault::failed(format!(
+        let is_reworded = step.settings().release().reworded_task_errors;
+        check_name(&name.to_string()).map_err(|mistake| match is_reworded {
+            true => Fault::broken(mistake.message),
+            false => Fault::failed(format!(
                 "The variable name '{name}' is not valid. Variables must start with a letter or \
                  underscore character, and contain only letters, numbers and underscores."
             )),
