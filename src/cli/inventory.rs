@@ -7,13 +7,10 @@ use std::process::ExitCode;
 use clap::{ArgAction, Args};
 use dsl::diagnostic::Diagnostic;
 use dsl::inventory::{Export, Format, Shown};
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use engine::project::Project;
 
 use super::project::{self, Refusal};
-
-const EXPORT: Setting =
-    Setting { env: &["ANSIBLE_INVENTORY_EXPORT"], ini: &[("inventory", "export")] };
 
 #[derive(Args, Debug)]
 #[command(after_help = "Example:\n  understudy inventory -i hosts.ini --graph")]
@@ -74,7 +71,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
 impl Arguments {
     fn describe(&self, project: &Project) -> Result<String, Refusal> {
         let inventory = &project.inventory;
-        let is_export = self.export || project.settings.flag(&EXPORT)? == Some(true);
+        let is_export = self.export || project.settings.is_on(&ansible::INVENTORY_EXPORT);
         let shown = if is_export { Shown::AsWritten } else { Shown::Effective };
         let export = Export { inventory, extra_variables: &project.extra_vars, shown };
         Ok(match (self.list, &self.host, self.graph) {

@@ -6,13 +6,11 @@ use std::sync::Arc;
 
 use clap::Args;
 use dsl::diagnostic::Diagnostic;
-use dsl::settings::{Release, Setting, Settings};
+use dsl::settings::{Release, Settings, ansible};
 use engine::Exit;
 use engine::project::{self, Options, Project, passwords};
 
 const USAGE_EXIT_CODE: u8 = 5;
-const PLAYBOOK_DIR: Setting =
-    Setting { env: &["ANSIBLE_PLAYBOOK_DIR"], ini: &[("defaults", "playbook_dir")] };
 
 #[derive(Args, Clone, Debug, Default)]
 #[group(id = "project")]
@@ -73,7 +71,9 @@ impl Arguments {
             passwords: self.vault.sources(),
             flush_cache: self.flush_cache,
             module_path: module_path.into(),
-            playbook_dir: playbook_dir.map(PathBuf::from).or_else(|| settings.path(&PLAYBOOK_DIR)),
+            playbook_dir: playbook_dir
+                .map(PathBuf::from)
+                .or_else(|| settings.path(&ansible::PLAYBOOK_DIR)),
         };
         Project::open(settings.clone(), &options).inspect_err(|_| print_warnings(&settings))
     }

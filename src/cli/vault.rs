@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, Args, Subcommand};
 use dsl::diagnostic::Diagnostic;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use dsl::vault::{Secret, Vault};
 use engine::project::passwords::{self, Purpose};
 use engine::project::read_settings;
@@ -16,11 +16,6 @@ use pycompat::codec::to_bytes;
 
 use super::project::{self, Refusal, VaultArguments};
 use super::remark;
-
-const ENCRYPT_ID: Setting = Setting {
-    env: &["ANSIBLE_VAULT_ENCRYPT_IDENTITY"],
-    ini: &[("defaults", "vault_encrypt_identity")],
-};
 
 #[derive(Args, Debug)]
 #[command(
@@ -195,7 +190,9 @@ impl Action {
 
 impl Keys {
     fn label(&self, settings: &Settings) -> Option<String> {
-        self.encrypt_vault_id.clone().or_else(|| settings.text(&ENCRYPT_ID))
+        self.encrypt_vault_id
+            .clone()
+            .or_else(|| settings.text(&ansible::DEFAULT_VAULT_ENCRYPT_IDENTITY))
     }
 
     fn for_encrypting<'a>(

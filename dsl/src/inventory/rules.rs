@@ -4,23 +4,8 @@ use std::borrow::Cow;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
-use crate::settings::{Setting, Settings};
+use crate::settings::{Settings, ansible};
 use crate::spelling::short_name;
-
-const PATTERN_MISMATCH: Setting = Setting {
-    env: &["ANSIBLE_HOST_PATTERN_MISMATCH"],
-    ini: &[("inventory", "host_pattern_mismatch")],
-};
-const INVALID_CHARACTERS: Setting = Setting {
-    env: &["ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS"],
-    ini: &[("defaults", "force_valid_group_names")],
-};
-const PRECEDENCE: Setting =
-    Setting { env: &["ANSIBLE_PRECEDENCE"], ini: &[("defaults", "precedence")] };
-const VARS_PLUGINS: Setting =
-    Setting { env: &["ANSIBLE_VARS_ENABLED"], ini: &[("defaults", "vars_plugins_enabled")] };
-const VARS_ROOT: Setting =
-    Setting { env: &["ANSIBLE_PLAYBOOK_VARS_ROOT"], ini: &[("defaults", "playbook_vars_root")] };
 
 /// From the weakest to the strongest, unless the `precedence` setting says otherwise.
 const TIERS: [(&str, Tier); 6] = [
@@ -89,8 +74,7 @@ impl Default for Rules {
 
 impl Rules {
     pub fn read(settings: &Settings) -> Result<Self> {
-        // The other choices would take `group_vars` and `host_vars` from other folders.
-        settings.choice(&VARS_ROOT, &[("top", ())])?;
+        settings.check_refused()?;
         let mismatches =
             [("warning", Mismatch::Warn), ("error", Mismatch::Fail), ("ignore", Mismatch::Ignore)];
         let treatments = [
@@ -107,13 +91,16 @@ impl Rules {
             }
             tier
         };
-        let tiers = settings.list(&PRECEDENCE).map(|names| names.iter().filter_map(tier).collect());
         let is_ours = |name: &String| short_name(name) == "host_group_vars";
         Ok(Self {
-            mismatch: settings.choice(&PATTERN_MISMATCH, &mismatches)?.unwrap_or_default(),
-            tiers: tiers.unwrap_or_else(|| Self::default().tiers),
-            reads_folders: settings.list(&VARS_PLUGINS).is_none_or(|all| all.iter().any(is_ours)),
-            invalid_name: settings.choice(&INVALID_CHARACTERS, &treatments)?.unwrap_or_default(),
+            mismatch: settings
+                .choice(&ansible::HOST_PATTERN_MISMATCH, &mismatches)?
+                .unwrap_or_default(),
+            tiers: settings.list(&ansible::VARIABLE_PRECEDENCE).iter().filter_map(tier).collect(),
+            reads_folders: settings.list(&ansible::VARIABLE_PLUGINS_ENABLED).iter().any(is_ours),
+            invalid_name: settings
+                .choice(&ansible::TRANSFORM_INVALID_GROUP_CHARS, &treatments)?
+                .unwrap_or_default(),
         })
     }
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostic::{Category, Diagnostic, Result, Secrecy, Source};
-use crate::settings::{Setting, Settings};
+use crate::settings::{Settings, ansible};
 use crate::value::{Map, Value, merged};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
@@ -19,13 +19,6 @@ pub(crate) use decode::decode;
 use decode::without_layout;
 pub use decode::{decode_document, decode_password, require_utf8, vault_text};
 pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles};
-
-const DUPLICATE_KEYS: Setting = Setting {
-    env: &["ANSIBLE_DUPLICATE_YAML_DICT_KEY"],
-    ini: &[("defaults", "duplicate_dict_key")],
-};
-const YAML_EXTENSIONS: Setting =
-    Setting { env: &["ANSIBLE_YAML_FILENAME_EXT"], ini: &[("defaults", "yaml_valid_extensions")] };
 
 /// Deeper than this, a folder is a loop of symbolic links.
 const MAX_FOLDER_DEPTH: usize = 32;
@@ -143,10 +136,8 @@ impl Loader {
 
     /// Each with its dot.
     pub(crate) fn yaml_extensions(&self) -> Vec<String> {
-        let listed = self.settings.list(&YAML_EXTENSIONS);
-        let listed = listed.unwrap_or_else(|| [".yml", ".yaml", ".json"].map(String::from).into());
-        let named = listed.iter().filter(|ending| !ending.is_empty());
-        named.map(|ending| format!(".{}", ending.trim_start_matches('.'))).collect()
+        let listed = self.settings.list(&ansible::YAML_FILENAME_EXTENSIONS);
+        listed.iter().map(|ending| format!(".{}", ending.trim_start_matches('.'))).collect()
     }
 
     fn variable_files_below(
@@ -220,7 +211,7 @@ impl Loader {
     fn parse(&self, source: &Arc<Source>) -> Result<Node> {
         let parsed = yaml::parse(source, &self.vault).map_err(|it| it.of(Category::Malformed))?;
         for duplicate in parsed.duplicate_keys.iter().map(|key| self.duplicate(key)) {
-            match self.settings.text(&DUPLICATE_KEYS).as_deref() {
+            match self.settings.text(&ansible::DUPLICATE_YAML_DICT_KEY).as_deref() {
                 Some("error") => return Err(duplicate.of(Category::Malformed)),
                 Some("ignore") => {}
                 _ => self.warn(duplicate.with_help("Using last defined value only.")),

@@ -1,8 +1,12 @@
-//! `ansible.cfg` and `ANSIBLE_*`. A setting is declared next to the code that uses it.
+//! `ansible.cfg` and the environment, which beats it.
 
 mod config_file;
 mod environment;
 mod releases;
+mod setting;
+mod table;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,23 +15,14 @@ use pycompat::path::normalize;
 
 use crate::diagnostic::{Diagnostic, Result, Source, Warnings};
 use crate::spelling::unquote;
-use crate::value::MapMerge;
+use crate::value::{MapMerge, Value};
 use config_file::ConfigFile;
 
 pub use environment::Environment;
 pub use releases::Release;
-
-const HASH_BEHAVIOUR: Setting =
-    Setting { env: &["ANSIBLE_HASH_BEHAVIOUR"], ini: &[("defaults", "hash_behaviour")] };
-const COMPAT: Setting = Setting { env: &["UNDERSTUDY_COMPAT"], ini: &[("understudy", "compat")] };
-
-/// Where a setting may be written. Later entries win, and the environment beats the file.
-#[derive(Clone, Copy, Debug)]
-pub struct Setting {
-    pub env: &'static [&'static str],
-    /// Section and key.
-    pub ini: &'static [(&'static str, &'static str)],
-}
+use setting::{Coverage, Status};
+pub use setting::{Kind, Owner, Setting};
+pub use table::*;
 
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -36,6 +31,11 @@ pub struct Settings {
     release: Release,
     map_merge: MapMerge,
     warnings: Warnings,
+}
+
+/// `ansible`, or a plugin such as `connection.ssh`, if all of its settings are known.
+pub fn owner(name: &str) -> Option<&'static Owner> {
+    OWNERS.iter().find(|owner| owner.name == name && owner.coverage == Coverage::Whole)
 }
 
 /// A value as it was written, and where.
@@ -60,11 +60,12 @@ impl Settings {
     pub fn new(environment: Environment, config_file: Option<&Arc<Source>>) -> Result<Self> {
         let file = config_file.map(ConfigFile::parse).transpose()?;
         let mut settings = Self { environment, file, ..Self::default() };
-        if let Some(release) = settings.text(&COMPAT).filter(|text| !text.is_empty()) {
+        if let Some(release) = settings.text(&understudy::COMPAT).filter(|text| !text.is_empty()) {
             settings.release = release.parse()?;
         }
         let merges = [("replace", MapMerge::Replace), ("merge", MapMerge::Recursive)];
-        settings.map_merge = settings.choice(&HASH_BEHAVIOUR, &merges)?.unwrap_or_default();
+        settings.map_merge =
+            settings.choice(&ansible::DEFAULT_HASH_BEHAVIOUR, &merges)?.unwrap_or_default();
         Ok(settings)
     }
 
@@ -85,28 +86,44 @@ impl Settings {
         Some(if found.place.is_some() { unquote(found.text) } else { found.text }.to_owned())
     }
 
+    /// The text, or its default.
+    pub fn word(&self, setting: &Setting) -> String {
+        let default = || setting.written_default().as_str().map(String::from);
+        self.text(setting).or_else(default).unwrap_or_default()
+    }
+
+    /// Whether it is written, and not empty.
+    pub fn is_set(&self, setting: &Setting) -> bool {
+        self.find(setting).is_some_and(|found| !found.text.is_empty())
+    }
+
     /// What is no boolean counts as false, as in Ansible, but not in silence.
-    pub fn flag(&self, setting: &Setting) -> Result<Option<bool>> {
-        Ok(self.find(setting).map(|found| {
-            pycompat::parse_flag(found.text).unwrap_or_else(|| {
-                if !found.text.is_empty() {
-                    let mut warning = found.is_not("true or false");
-                    warning.message += " It counts as false.";
-                    self.warnings.push(warning);
-                }
-                false
-            })
-        }))
+    pub fn flag(&self, setting: &Setting) -> Option<bool> {
+        let found = self.find(setting)?;
+        let flag = pycompat::parse_flag(found.text);
+        if flag.is_none() && !found.text.is_empty() {
+            let mut warning = found.is_not("true or false");
+            warning.message += " It counts as false.";
+            self.warnings.push(warning);
+        }
+        Some(flag == Some(true))
     }
 
-    pub fn int(&self, setting: &Setting) -> Result<Option<i64>> {
-        self.parsed(setting, "an integer", |text| {
-            text.strip_suffix(".0").unwrap_or(text).parse().ok()
-        })
+    /// The flag, or its default.
+    pub fn is_on(&self, setting: &Setting) -> bool {
+        self.flag(setting).unwrap_or(setting.default == "true")
     }
 
-    pub fn float(&self, setting: &Setting) -> Result<Option<f64>> {
-        self.parsed(setting, "a number", |text| text.parse().ok())
+    /// The number, or its default.
+    pub fn int(&self, setting: &Setting) -> Result<i64> {
+        let parse = |text: &str| text.strip_suffix(".0").unwrap_or(text).parse().ok();
+        Ok(self.parsed(setting, "an integer", parse)?.or(parse(setting.default)).unwrap_or(0))
+    }
+
+    /// The number, or its default.
+    pub fn float(&self, setting: &Setting) -> Result<f64> {
+        let parse = |text: &str| text.parse().ok().filter(|number: &f64| !number.is_nan());
+        Ok(self.parsed(setting, "a number", parse)?.or(parse(setting.default)).unwrap_or(0.0))
     }
 
     /// One of a fixed set of words.
@@ -117,10 +134,19 @@ impl Settings {
         })
     }
 
-    /// Words between commas.
-    pub fn list(&self, setting: &Setting) -> Option<Vec<String>> {
-        let items = self.find(setting)?.text.split(',').map(|item| unquote(item.trim()));
-        Some(items.filter(|item| !item.is_empty()).map(String::from).collect())
+    /// The words, or their default.
+    pub fn list(&self, setting: &Setting) -> Vec<String> {
+        let Some(found) = self.find(setting) else {
+            return self
+                .default_of(setting)
+                .as_list()
+                .into_iter()
+                .flatten()
+                .map(Value::to_string)
+                .collect();
+        };
+        let items = found.text.split(',').map(|item| unquote(item.trim()));
+        items.filter(|item| !item.is_empty()).map(String::from).collect()
     }
 
     pub fn path(&self, setting: &Setting) -> Option<PathBuf> {
@@ -128,15 +154,60 @@ impl Settings {
         Some(self.resolve_path(found.text, &found))
     }
 
-    /// A search path: folders between colons.
-    pub fn paths(&self, setting: &Setting) -> Option<Vec<PathBuf>> {
-        self.paths_between(':', setting)
+    /// The paths, or their default.
+    pub fn paths(&self, setting: &Setting) -> Vec<PathBuf> {
+        let Some(found) = self.find(setting) else { return self.default_paths(setting) };
+        let separator = if setting.kind == Kind::PathList { ',' } else { ':' };
+        let items = found.text.split(separator).map(str::trim).filter(|item| !item.is_empty());
+        items.map(|item| self.resolve_path(item, &found)).collect()
     }
 
-    pub fn paths_between(&self, separator: char, setting: &Setting) -> Option<Vec<PathBuf>> {
-        let found = self.find(setting)?;
-        let items = found.text.split(separator).map(str::trim).filter(|item| !item.is_empty());
-        Some(items.map(|item| self.resolve_path(item, &found)).collect())
+    /// What is written, read as its kind says.
+    pub fn value(&self, setting: &Setting) -> Result<Option<Value>> {
+        Ok(match setting.kind {
+            _ if self.find(setting).is_none() => None,
+            Kind::Int | Kind::Float if !self.is_set(setting) => None,
+            Kind::Flag => self.flag(setting).map(Value::from),
+            Kind::Int => Some(self.int(setting)?.into()),
+            Kind::Float => Some(self.float(setting)?.into()),
+            Kind::Text => self.text(setting).map(Value::from),
+            Kind::List => Some(self.list(setting).into_iter().collect()),
+            Kind::Path => self.path(setting).map(|path| path.as_path().into()),
+            Kind::PathList | Kind::SearchPath => {
+                Some(self.paths(setting).iter().map(PathBuf::as_path).collect())
+            }
+        })
+    }
+
+    pub fn default_of(&self, setting: &Setting) -> Value {
+        match setting.kind {
+            _ if setting.name == ansible::CONFIG_FILE.name => self.config_file().into(),
+            Kind::Path => self.default_paths(setting).first().map(PathBuf::as_path).into(),
+            Kind::PathList | Kind::SearchPath => {
+                self.default_paths(setting).iter().map(PathBuf::as_path).collect()
+            }
+            _ => setting.written_default(),
+        }
+    }
+
+    /// In a default, `$ANSIBLE_HOME` stands for that setting.
+    fn default_paths(&self, setting: &Setting) -> Vec<PathBuf> {
+        let home = &ansible::ANSIBLE_HOME;
+        let home = || self.path(home).into_iter().chain(self.default_paths(home)).next();
+        let expand = |path: &str| match path.strip_prefix("$ANSIBLE_HOME/") {
+            Some(below) => home().unwrap_or_default().join(below),
+            None => self.expand_path(path),
+        };
+        setting.written_default().spread().iter().filter_map(Value::as_str).map(expand).collect()
+    }
+
+    /// Fails if a setting that is refused has another value than its default.
+    pub(crate) fn check_refused(&self) -> Result<()> {
+        let groups = OWNERS.iter().flat_map(|owner| owner.groups);
+        for setting in groups.filter(|it| it.status == Status::Refused).flat_map(|it| it.settings) {
+            self.choice(setting, &[(&setting.written_default().to_string(), ())])?;
+        }
+        Ok(())
     }
 
     /// Expands `~` and `$NAME`. A relative path stays relative.

@@ -1,19 +1,6 @@
 //! The settings that change what templates mean.
 
-use super::limits;
-use crate::diagnostic::Result;
-use crate::settings::{Release, Setting, Settings};
-
-const EXTENSIONS: Setting =
-    Setting { env: &["ANSIBLE_JINJA2_EXTENSIONS"], ini: &[("defaults", "jinja2_extensions")] };
-const NATIVE: Setting =
-    Setting { env: &["ANSIBLE_JINJA2_NATIVE"], ini: &[("defaults", "jinja2_native")] };
-const BROKEN_CONDITIONS: Setting = Setting {
-    env: &["ANSIBLE_ALLOW_BROKEN_CONDITIONALS"],
-    ini: &[("defaults", "allow_broken_conditionals")],
-};
-const MAX_STEPS: Setting =
-    Setting { env: &["UNDERSTUDY_TEMPLATE_STEPS"], ini: &[("understudy", "template_steps")] };
+use crate::settings::{Release, Settings, ansible, understudy};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
@@ -22,6 +9,7 @@ pub struct Dialect {
     pub conditions: Conditions,
     pub has_do: bool,
     pub has_loop_controls: bool,
+    /// The work of one render, with the variables that it reads.
     pub max_steps: u64,
 }
 
@@ -46,43 +34,43 @@ pub enum Conditions {
 }
 
 impl Dialect {
-    /// Accepts every statement that some setting allows.
+    /// Only for compiling. It accepts every statement that some setting allows.
     pub const WIDEST: Self = Self {
         release: Release::NEWEST,
         results: Results::Native,
         conditions: Conditions::All,
         has_do: true,
         has_loop_controls: true,
-        max_steps: limits::DEFAULT_STEPS,
+        max_steps: 0,
     };
 
     /// A setting that cannot be read is reported as a warning, and its default is used.
     pub fn new(settings: &Settings) -> Self {
-        fn or_warn<T>(settings: &Settings, value: Result<Option<T>>) -> Option<T> {
-            value.map_err(|mistake| settings.warnings().push(mistake)).ok().flatten()
-        }
-        let extensions = settings.text(&EXTENSIONS).unwrap_or_default();
+        let extensions = settings.word(&ansible::DEFAULT_JINJA2_EXTENSIONS);
         let release = settings.release();
         let results = if release.native_results {
             Results::Native
-        } else if or_warn(settings, settings.flag(&NATIVE)) == Some(true) {
+        } else if settings.flag(&ansible::DEFAULT_JINJA2_NATIVE) == Some(true) {
             Results::Literal
         } else {
             Results::Text
         };
-        let conditions = match or_warn(settings, settings.flag(&BROKEN_CONDITIONS)) {
+        let conditions = match settings.flag(&ansible::ALLOW_BROKEN_CONDITIONALS) {
             Some(false) => Conditions::OnlyBooleans,
             None => Conditions::Plausible,
             Some(true) => Conditions::All,
         };
-        let max_steps = or_warn(settings, settings.int(&MAX_STEPS));
+        let max_steps = settings.int(&understudy::TEMPLATE_STEPS).or_else(|mistake| {
+            settings.warnings().push(mistake);
+            Settings::default().int(&understudy::TEMPLATE_STEPS)
+        });
         Self {
             release,
             results,
             conditions,
             has_do: extensions.contains("jinja2.ext.do"),
             has_loop_controls: extensions.contains("jinja2.ext.loopcontrols"),
-            max_steps: max_steps.map_or(limits::DEFAULT_STEPS, |steps| steps.max(0).unsigned_abs()),
+            max_steps: max_steps.unwrap_or(0).max(0).unsigned_abs(),
         }
     }
 }

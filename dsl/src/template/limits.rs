@@ -6,8 +6,6 @@ use super::{Result, session};
 pub const MAX_TEXT: usize = 128 << 20;
 /// The longest list or range.
 pub(crate) const MAX_ITEMS: usize = 4_000_000;
-/// The work of one render with the variables that it reads, unless a setting says otherwise.
-pub(super) const DEFAULT_STEPS: u64 = 50_000_000;
 /// The bytes that one render may hold in large values.
 pub(super) const MAX_MEMORY: usize = 512 << 20;
 /// The text and the items in all of one value, with each shared part counted as often as it

@@ -6,12 +6,10 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, understudy};
 use rustix::fs::{MemfdFlags, Mode, fchmod, memfd_create};
 use sha2::{Digest, Sha256};
 
-const AGENT_DIR: Setting =
-    Setting { env: &["UNDERSTUDY_AGENT_DIR"], ini: &[("understudy", "agent_dir")] };
 const FILE_PREFIX: &str = "understudy-agent-";
 
 /// The agent that is built into the controller.
@@ -37,7 +35,7 @@ pub struct Images {
 
 impl Images {
     pub fn new(embedded: AgentImage, settings: &Settings) -> Self {
-        let folder = settings.path(&AGENT_DIR);
+        let folder = settings.path(&understudy::AGENT_DIR);
         Self { embedded, folder, all: OnceLock::new(), in_memory: OnceLock::new() }
     }
 

@@ -2,14 +2,7 @@
 
 use std::path::PathBuf;
 
-use dsl::settings::{Setting, Settings};
-
-const ANSIBLE_HOME: Setting = Setting { env: &["ANSIBLE_HOME"], ini: &[("defaults", "home")] };
-
-/// Where Ansible keeps the user's roles, collections and plugins.
-pub fn ansible_home(settings: &Settings) -> PathBuf {
-    settings.path(&ANSIBLE_HOME).unwrap_or_else(|| settings.expand_path("~/.ansible"))
-}
+use dsl::settings::Settings;
 
 pub fn cache(settings: &Settings) -> PathBuf {
     ours(settings, "XDG_CACHE_HOME", "~/.cache")

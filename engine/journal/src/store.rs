@@ -8,7 +8,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, understudy};
 use engine_core::events::Recap;
 use engine_core::folders;
 use jiff::Timestamp;
@@ -16,14 +16,6 @@ use jiff::Timestamp;
 use super::file::{KeyBytes, Reader, Record, random_key};
 use super::format::{Cover, Secret};
 use super::voucher;
-
-const ENABLED: Setting =
-    Setting { env: &["UNDERSTUDY_JOURNAL"], ini: &[("understudy", "journal")] };
-const KEPT: Setting =
-    Setting { env: &["UNDERSTUDY_JOURNALS_KEPT"], ini: &[("understudy", "journals_kept")] };
-
-const MEGABYTES: Setting =
-    Setting { env: &["UNDERSTUDY_JOURNALS_MB"], ini: &[("understudy", "journals_mb")] };
 
 /// While this file is there, the newest journal is not that of the latest run.
 const NO_JOURNAL: &str = "latest-has-none";
@@ -66,13 +58,12 @@ pub(super) enum Standing {
 impl Store {
     pub fn new(settings: &Settings) -> Result<Self> {
         Ok(Self {
-            is_enabled: settings.flag(&ENABLED)? != Some(false),
+            is_enabled: settings.is_on(&understudy::JOURNAL),
             folder: folders::state(settings).join("runs"),
             key_file: folders::config(settings).join("journal.key"),
-            kept: settings.int(&KEPT)?.map_or(50, |kept| usize::try_from(kept).unwrap_or(0)),
-            limit: settings
-                .int(&MEGABYTES)?
-                .map_or(1024, |it| u64::try_from(it).unwrap_or(0))
+            kept: settings.int(&understudy::JOURNALS_KEPT)?.try_into().unwrap_or(0),
+            limit: u64::try_from(settings.int(&understudy::JOURNALS_MB)?)
+                .unwrap_or(0)
                 .saturating_mul(1 << 20),
         })
     }

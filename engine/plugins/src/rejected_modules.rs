@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::Loader;
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use dsl::value::Value;
 
-const FILE: Setting = Setting { env: &[], ini: &[("defaults", "plugin_filters_cfg")] };
 const USUAL_FILE: &str = "/etc/ansible/plugin_filters.yml";
 
 #[derive(Default)]
@@ -19,7 +18,7 @@ pub(crate) struct RejectedModules {
 
 impl RejectedModules {
     pub fn read(loader: &Loader) -> Result<Self> {
-        let named = loader.settings().path(&FILE);
+        let named = loader.settings().path(&ansible::PLUGIN_FILTERS_CFG);
         let file = named.clone().unwrap_or_else(|| USUAL_FILE.into());
         if !loader.is_file(&file) {
             if named.is_some() {

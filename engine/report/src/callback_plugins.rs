@@ -6,7 +6,7 @@ use std::time::Instant;
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
 use dsl::model::Origin;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use dsl::template::Result;
 use dsl::value::{Map, Value};
 use engine_core::events::{
@@ -17,9 +17,6 @@ use plugins::Kind;
 use plugins::bridge::{Access, Bridge, Conversation, Leash, Request};
 
 use super::callback::{JobEnd, JobEnds, polled, prompt, retried};
-
-const ENABLED: Setting =
-    Setting { env: &["ANSIBLE_CALLBACKS_ENABLED"], ini: &[("defaults", "callbacks_enabled")] };
 
 /// Stands before the reporter for standard output, through which the plugins print.
 struct Callbacks {
@@ -45,7 +42,7 @@ pub(crate) fn with_callbacks(
     let files = bridge.collections.own_files(Kind::Callback);
     let own = files.iter().filter_map(|file| file.file_stem()?.to_str());
     let own = own.filter(|name| *name != super::runner::CALLBACK);
-    let enabled = settings.list(&ENABLED).unwrap_or_default();
+    let enabled = settings.list(&ansible::CALLBACKS_ENABLED);
     let names = stdout.into_iter().chain(enabled.iter().map(String::as_str)).chain(own);
     let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
     if names.is_empty() {

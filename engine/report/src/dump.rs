@@ -1,18 +1,13 @@
 //! A task's result as text.
 
 use dsl::diagnostic::Result;
-use dsl::settings::{Release, Setting, Settings};
+use dsl::settings::{Release, Settings, callback};
 use dsl::spelling::short_name;
 use dsl::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
 use engine_core::events::{Detail, Report};
 use itertools::Itertools;
 use pycompat::codec::shown;
-
-const RESULT_FORMAT: Setting = Setting {
-    env: &["ANSIBLE_CALLBACK_RESULT_FORMAT"],
-    ini: &[("defaults", "callback_result_format")],
-};
 
 const TAB_WIDTH: usize = 8;
 
@@ -38,8 +33,8 @@ pub(super) struct Dump {
 
 impl Dump {
     pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
-        let format =
-            settings.choice(&RESULT_FORMAT, &[("json", Format::Json), ("yaml", Format::Yaml)])?;
+        let format = settings
+            .choice(&callback::RESULT_FORMAT, &[("json", Format::Json), ("yaml", Format::Yaml)])?;
         Ok(Self { format: format.unwrap_or(Format::Json), verbosity, release: settings.release() })
     }
 

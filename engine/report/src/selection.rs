@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsl::diagnostic::Result;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, understudy};
 use engine_core::events::Reporter;
 use plugins::Catalog;
 
@@ -13,11 +13,6 @@ use super::labels::Labels;
 use super::live::Live;
 use super::record::{EventLog, Loss, Recorder, Summary};
 use super::style::{Occasion, Style};
-
-const LIVE: Setting = Setting { env: &["UNDERSTUDY_LIVE"], ini: &[("understudy", "live")] };
-const EVENTS: Setting = Setting { env: &["UNDERSTUDY_EVENTS"], ini: &[("understudy", "events")] };
-const JUNIT: Setting = Setting { env: &["UNDERSTUDY_JUNIT"], ini: &[("understudy", "junit")] };
-const REPORT: Setting = Setting { env: &["UNDERSTUDY_REPORT"], ini: &[("understudy", "report")] };
 
 /// What the command line asks for, beside the ordinary output.
 #[derive(Clone, Debug, Default)]
@@ -50,11 +45,11 @@ impl Selection {
             screen = Box::new(Recorder::new(screen, summaries, settings, loss.clone())?);
         }
         // Another stdout callback may be read by a program, even through a terminal.
-        if style.is_native() && !self.no_live && settings.flag(&LIVE)? != Some(false) {
+        if style.is_native() && !self.no_live && settings.is_on(&understudy::LIVE) {
             screen = Live::over(screen, settings)?;
         }
         let mut reporters = vec![screen];
-        if let Some(path) = self.events.clone().or_else(|| settings.path(&EVENTS)) {
+        if let Some(path) = self.events.clone().or_else(|| settings.path(&understudy::EVENTS)) {
             let labels = Labels::new(settings, verbosity)?;
             reporters.push(Box::new(EventLog::create(path, labels, loss.clone())?));
         }
@@ -64,8 +59,8 @@ impl Selection {
     fn summaries(&self, settings: &Settings) -> Result<Vec<Summary>> {
         let path =
             |flag: &Option<PathBuf>, setting| flag.clone().or_else(|| settings.path(setting));
-        let junit = path(&self.junit, &JUNIT).map(Summary::junit);
-        let page = path(&self.report, &REPORT).map(Summary::page);
+        let junit = path(&self.junit, &understudy::JUNIT).map(Summary::junit);
+        let page = path(&self.report, &understudy::REPORT).map(Summary::page);
         [self.profile.then_some(Ok(Summary::Profile)), junit, page].into_iter().flatten().collect()
     }
 }

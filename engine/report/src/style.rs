@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dsl::diagnostic::Result;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use engine_core::events::Reporter;
 use plugins::Catalog;
 
@@ -13,13 +13,6 @@ use super::dump::{Dump, Format};
 use super::runner::{self, JobEvents};
 use super::terminal::Terminal;
 use super::text::Text;
-
-const STDOUT_CALLBACK: Setting =
-    Setting { env: &["ANSIBLE_STDOUT_CALLBACK"], ini: &[("defaults", "stdout_callback")] };
-const AD_HOC_CALLBACKS: Setting = Setting {
-    env: &["ANSIBLE_LOAD_CALLBACK_PLUGINS"],
-    ini: &[("defaults", "bin_ansible_callbacks")],
-};
 
 /// What is being run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,9 +38,11 @@ enum Native {
 
 impl Style {
     pub fn choose(settings: &Settings, occasion: Occasion) -> Result<Self> {
-        let has_plugins =
-            occasion == Occasion::Playbook || settings.flag(&AD_HOC_CALLBACKS)? == Some(true);
-        let named = settings.text(&STDOUT_CALLBACK).filter(|name| has_plugins && name != "default");
+        let has_plugins = occasion == Occasion::Playbook
+            || settings.is_on(&ansible::DEFAULT_LOAD_CALLBACK_PLUGINS);
+        let named = settings
+            .text(&ansible::DEFAULT_STDOUT_CALLBACK)
+            .filter(|name| has_plugins && name != "default");
         let name = match occasion {
             Occasion::Playbook => named.unwrap_or_else(|| "default".into()),
             Occasion::AdHoc => named.unwrap_or_else(|| "minimal".into()),

@@ -5,14 +5,9 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Release, Setting, Settings};
+use dsl::settings::{Release, Setting, Settings, ansible};
 use engine_core::events::{Event, Status};
 use engine_core::terminal::harmless;
-
-const FORCE_COLOR: Setting =
-    Setting { env: &["ANSIBLE_FORCE_COLOR"], ini: &[("defaults", "force_color")] };
-const NO_COLOR: Setting = Setting { env: &["ANSIBLE_NOCOLOR"], ini: &[("defaults", "nocolor")] };
-const LOG_PATH: Setting = Setting { env: &["ANSIBLE_LOG_PATH"], ini: &[("defaults", "log_path")] };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Colour {
@@ -71,10 +66,10 @@ pub(super) struct Terminal {
 impl Terminal {
     pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
         let stdout = io::stdout();
-        let coloured = is_coloured(settings)?;
+        let coloured = is_coloured(settings);
         let columns =
             rustix::termios::tcgetwinsize(&stdout).map_or(0, |size| usize::from(size.ws_col));
-        let log = settings.path(&LOG_PATH).and_then(|path| {
+        let log = settings.path(&ansible::DEFAULT_LOG_PATH).and_then(|path| {
             let warn = |error: &io::Error| {
                 settings.warnings().push(Diagnostic::new(format!(
                     "The log '{}' cannot be written: {error}",
@@ -184,8 +179,10 @@ impl Terminal {
     }
 }
 
-pub(super) fn is_coloured(settings: &Settings) -> Result<bool> {
-    let is_refused = settings.flag(&NO_COLOR)? == Some(true)
+pub(super) fn is_coloured(settings: &Settings) -> bool {
+    // `NO_COLOR` is no flag: any text in it counts.
+    let flag = Setting { env: &["ANSIBLE_NOCOLOR"], ..ansible::ANSIBLE_NOCOLOR };
+    let is_refused = settings.is_on(&flag)
         || settings.environment().variable("NO_COLOR").is_some_and(|value| !value.is_empty());
-    Ok(settings.flag(&FORCE_COLOR)? == Some(true) || io::stdout().is_terminal() && !is_refused)
+    settings.is_on(&ansible::ANSIBLE_FORCE_COLOR) || io::stdout().is_terminal() && !is_refused
 }

@@ -7,16 +7,11 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::{Entity, Offer, Plugins, Stage};
 use dsl::loader::Loader;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, inventory};
 use dsl::value::{Map, Value};
 use plugins::bridge::Bridge;
 
 use super::{FactCache, script};
-
-const SHOW_STDERR: Setting = Setting {
-    env: &["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"],
-    ini: &[("inventory_plugin_script", "always_show_stderr")],
-};
 
 pub(super) struct InventoryPlugins {
     pub settings: Arc<Settings>,
@@ -50,7 +45,7 @@ impl Plugins for InventoryPlugins {
             let message = format!("Inventory script {path} failed ({status}). {complaint}");
             return Err(Diagnostic::new(message.trim_end()));
         }
-        if !complaint.is_empty() && self.settings.flag(&SHOW_STDERR)? != Some(false) {
+        if !complaint.is_empty() && self.settings.is_on(&inventory::SCRIPT_SHOWS_STDERR) {
             self.settings.warnings().push(Diagnostic::new(complaint));
         }
         Ok(output.stdout)

@@ -2,24 +2,10 @@
 
 use connect::Secret;
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Setting, Settings, ansible};
 use engine_core::terminal::prompt::{self, Echo};
 
 use super::passwords::read_file;
-
-const ASK_PASS: Setting = Setting { env: &["ANSIBLE_ASK_PASS"], ini: &[("defaults", "ask_pass")] };
-const PASSWORD_FILE: Setting = Setting {
-    env: &["ANSIBLE_CONNECTION_PASSWORD_FILE"],
-    ini: &[("defaults", "connection_password_file")],
-};
-const ASK_BECOME_PASS: Setting = Setting {
-    env: &["ANSIBLE_BECOME_ASK_PASS"],
-    ini: &[("privilege_escalation", "become_ask_pass")],
-};
-const BECOME_PASSWORD_FILE: Setting = Setting {
-    env: &["ANSIBLE_BECOME_PASSWORD_FILE"],
-    ini: &[("defaults", "become_password_file")],
-};
 
 /// What the command line says about one password.
 pub struct Source<'a> {
@@ -30,10 +16,10 @@ pub struct Source<'a> {
 
 impl Source<'_> {
     pub fn login_password(&self, settings: &Settings) -> Result<Option<Secret>> {
-        if self.is_typed(settings, &ASK_PASS)? {
+        if self.is_typed(settings, &ansible::DEFAULT_ASK_PASS) {
             return ask("SSH password: ");
         }
-        self.read(settings, &PASSWORD_FILE)
+        self.read(settings, &ansible::CONNECTION_PASSWORD_FILE)
     }
 
     pub fn become_password(
@@ -41,15 +27,15 @@ impl Source<'_> {
         settings: &Settings,
         login: Option<&Secret>,
     ) -> Result<Option<Secret>> {
-        if self.is_typed(settings, &ASK_BECOME_PASS)? {
+        if self.is_typed(settings, &ansible::DEFAULT_BECOME_ASK_PASS) {
             let hint = if login.is_some() { "[defaults to SSH password]" } else { "" };
             return Ok(ask(&format!("BECOME password{hint}: "))?.or(login.cloned()));
         }
-        self.read(settings, &BECOME_PASSWORD_FILE)
+        self.read(settings, &ansible::BECOME_PASSWORD_FILE)
     }
 
-    fn is_typed(&self, settings: &Settings, setting: &Setting) -> Result<bool> {
-        Ok(self.ask || self.file.is_none() && settings.flag(setting)? == Some(true))
+    fn is_typed(&self, settings: &Settings, setting: &Setting) -> bool {
+        self.ask || self.file.is_none() && settings.is_on(setting)
     }
 
     fn read(&self, settings: &Settings, setting: &Setting) -> Result<Option<Secret>> {

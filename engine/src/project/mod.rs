@@ -16,7 +16,7 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::{HostId, Inventory, Limit, PluginCache, Reader};
 use dsl::loader::Loader;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use dsl::template::Templates;
 use dsl::value::Map;
 use execute::actions;
@@ -29,9 +29,6 @@ use inventory_plugins::InventoryPlugins;
 pub use config::read_settings;
 use disk::Disk;
 pub(crate) use fact_cache::FactCache;
-
-const LOCALHOST_WARNING: Setting =
-    Setting { env: &["ANSIBLE_LOCALHOST_WARNING"], ini: &[("defaults", "localhost_warning")] };
 
 /// What the command line says about the project.
 #[derive(Clone, Debug, Default)]
@@ -151,7 +148,7 @@ impl Project {
     fn select(&self, pattern: &str) -> Result<Vec<HostId>> {
         let is_empty = self.inventory.select("all")?.is_empty();
         let is_local = ["localhost", "127.0.0.1", "::1"].contains(&pattern);
-        if is_empty && !is_local && self.settings.flag(&LOCALHOST_WARNING)? != Some(false) {
+        if is_empty && !is_local && self.settings.is_on(&ansible::LOCALHOST_WARNING) {
             self.loader.warn(Diagnostic::new(
                 "provided hosts list is empty, only localhost is available. \
                  Note that the implicit localhost does not match 'all'",

@@ -5,22 +5,11 @@ use std::process::Stdio;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::{Files, decode_password, unreadable, vault_text};
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use dsl::vault::{DEFAULT_LABEL, IdMatch, Secret, Vault};
 use engine_core::terminal::prompt::{self, Echo};
 
 use super::{Disk, script};
-
-const IDENTITY: Setting =
-    Setting { env: &["ANSIBLE_VAULT_IDENTITY"], ini: &[("defaults", "vault_identity")] };
-const IDENTITY_LIST: Setting =
-    Setting { env: &["ANSIBLE_VAULT_IDENTITY_LIST"], ini: &[("defaults", "vault_identity_list")] };
-const ID_MATCH: Setting =
-    Setting { env: &["ANSIBLE_VAULT_ID_MATCH"], ini: &[("defaults", "vault_id_match")] };
-const PASSWORD_FILE: Setting =
-    Setting { env: &["ANSIBLE_VAULT_PASSWORD_FILE"], ini: &[("defaults", "vault_password_file")] };
-const ASK: Setting =
-    Setting { env: &["ANSIBLE_ASK_VAULT_PASS"], ini: &[("defaults", "ask_vault_pass")] };
 
 /// A client script's exit code for a vault id that it does not know.
 const UNKNOWN_ID: i32 = 2;
@@ -62,11 +51,13 @@ impl Sources {
     }
 
     fn requests(&self, settings: &Settings) -> Result<Vec<Request>> {
-        let listed = settings.list(&IDENTITY_LIST).unwrap_or_default();
-        let configured = settings.path(&PASSWORD_FILE).map(pycompat::codec::from_os);
+        let listed = settings.list(&ansible::DEFAULT_VAULT_IDENTITY_LIST);
+        let configured =
+            settings.path(&ansible::DEFAULT_VAULT_PASSWORD_FILE).map(pycompat::codec::from_os);
         let ids = listed.iter().chain(&self.ids).map(|id| Request::parse(id));
         let files = self.files.iter().cloned().chain(configured).map(Origin::File);
-        let asks = self.ask || self.files.is_empty() && settings.flag(&ASK)? == Some(true);
+        let asks =
+            self.ask || self.files.is_empty() && settings.is_on(&ansible::DEFAULT_ASK_VAULT_PASS);
         let unnamed = files.chain(asks.then_some(Origin::Prompt));
         Ok(ids.chain(unnamed.map(|origin| Request { label: None, origin })).collect())
     }
@@ -93,7 +84,7 @@ pub fn gather(settings: &Settings, sources: &Sources, purpose: Purpose) -> Resul
     }
     let fatal = failures.pop_if(|_| secrets.is_empty());
     failures.into_iter().for_each(|failure| settings.warnings().push(failure));
-    let is_strict = settings.flag(&ID_MATCH)? == Some(true);
+    let is_strict = settings.is_on(&ansible::DEFAULT_VAULT_ID_MATCH);
     let id_match = if is_strict { IdMatch::Require } else { IdMatch::Prefer };
     fatal.map_or(Ok(Vault::new(secrets, id_match)), Err)
 }
@@ -117,7 +108,7 @@ impl Request {
 
     /// A password file may itself be a vault, which one of the `earlier` passwords opens.
     fn read(&self, settings: &Settings, earlier: &[Secret], purpose: Purpose) -> Result<Secret> {
-        let label = self.label.clone().or_else(|| settings.text(&IDENTITY));
+        let label = self.label.clone().or_else(|| settings.text(&ansible::DEFAULT_VAULT_IDENTITY));
         let label = label.unwrap_or_else(|| DEFAULT_LABEL.into());
         let (password, whence) = match &self.origin {
             Origin::Prompt => (ask("", purpose)?, String::new()),

@@ -8,16 +8,11 @@ use std::process::Command;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::{Files, unreadable, vault_text};
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use dsl::vault::{self, Secret, Vault};
 
 use super::Disk;
 use super::disk::read_bounded;
-
-const EDITOR: Setting =
-    Setting { env: &["ANSIBLE_EDITOR", "EDITOR"], ini: &[("defaults", "editor")] };
-const SALT: Setting =
-    Setting { env: &["ANSIBLE_VAULT_ENCRYPT_SALT"], ini: &[("defaults", "vault_encrypt_salt")] };
 
 /// As a file's name, this is standard input or output.
 pub const STANDARD_STREAM: &str = "-";
@@ -98,7 +93,7 @@ impl VaultFiles<'_> {
     }
 
     fn seal(&self, plaintext: &[u8], secret: &Secret) -> Result<String> {
-        let salt = self.settings.text(&SALT).filter(|salt| !salt.is_empty());
+        let salt = self.settings.text(&ansible::VAULT_ENCRYPT_SALT).filter(|salt| !salt.is_empty());
         let sealed = secret.encrypt(plaintext, salt.as_deref().map(str::as_bytes));
         sealed.map_err(|cause| Diagnostic::new(cause.to_string()))
     }
@@ -110,7 +105,8 @@ impl VaultFiles<'_> {
 
     /// The draft has the file's name, for the editor's sake, in a folder that only we can enter.
     fn run_editor(&self, path: &Path, content: &[u8]) -> Result<Vec<u8>> {
-        let editor = self.settings.text(&EDITOR).filter(|it| !it.is_empty()).unwrap_or("vi".into());
+        let editor =
+            self.settings.text(&ansible::EDITOR).filter(|it| !it.is_empty()).unwrap_or("vi".into());
         let edit = || -> io::Result<Vec<u8>> {
             let words = pycompat::shlex::split(&editor).map_err(io::Error::other)?;
             let (program, arguments) = words.split_first().ok_or(io::ErrorKind::NotFound)?;

@@ -1,15 +1,11 @@
 //! An ad hoc command, as the playbook of one task that it stands for.
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use serde_json::{Value as Json, json};
 
 use super::{Playbook, Run};
-
-const MODULE: Setting = Setting { env: &[], ini: &[("defaults", "module_name")] };
-const ARGUMENTS: Setting =
-    Setting { env: &["ANSIBLE_MODULE_ARGS"], ini: &[("defaults", "module_args")] };
 
 #[derive(Clone, Debug, Default)]
 pub struct AdHoc {
@@ -25,9 +21,9 @@ pub struct AdHoc {
 impl Run {
     pub fn add_ad_hoc(&mut self, command: AdHoc) -> Result<()> {
         let settings = &self.project.settings;
-        let module =
-            command.module.or_else(|| settings.text(&MODULE)).unwrap_or_else(|| "command".into());
-        let arguments = command.arguments.or_else(|| settings.text(&ARGUMENTS)).unwrap_or_default();
+        let module = command.module.unwrap_or_else(|| settings.word(&ansible::DEFAULT_MODULE_NAME));
+        let arguments =
+            command.arguments.unwrap_or_else(|| settings.word(&ansible::DEFAULT_MODULE_ARGS));
         match short_name(&module) {
             "import_playbook" => {
                 return Err(Diagnostic::new(format!(

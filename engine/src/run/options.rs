@@ -4,42 +4,13 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
 use dsl::model::TagSelection;
 use dsl::parser::ParserOptions;
-use dsl::settings::{Release, Setting, Settings};
+use dsl::settings::{Release, Settings, ansible};
 use dsl::value::{Map, Value};
 use dsl::variables::Constants;
-use engine_core::folders;
 use execute::{TaskDefaults, queue};
 use strategy::{Gathering, Rules};
 
 use crate::project::Project;
-
-macro_rules! settings {
-    ($($name:ident: $variable:literal, $section:literal $key:literal;)+) => {
-        $(const $name: Setting = Setting { env: &[$variable], ini: &[($section, $key)] };)+
-    };
-}
-
-settings! {
-    ANY_ERRORS_FATAL: "ANSIBLE_ANY_ERRORS_FATAL", "defaults" "any_errors_fatal";
-    DIFF_ALWAYS: "ANSIBLE_DIFF_ALWAYS", "diff" "always";
-    ERROR_ON_MISSING_HANDLER: "ANSIBLE_ERROR_ON_MISSING_HANDLER", "defaults" "error_on_missing_handler";
-    FORCE_HANDLERS: "ANSIBLE_FORCE_HANDLERS", "defaults" "force_handlers";
-    FORKS: "ANSIBLE_FORKS", "defaults" "forks";
-    GATHERING: "ANSIBLE_GATHERING", "defaults" "gathering";
-    INJECT_FACTS: "ANSIBLE_INJECT_FACT_VARS", "defaults" "inject_facts_as_vars";
-    INVALID_ATTRIBUTE_FAILS: "ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED", "defaults" "invalid_task_attribute_failed";
-    NO_LOG: "ANSIBLE_NO_LOG", "defaults" "no_log";
-    POLL_INTERVAL: "ANSIBLE_POLL_INTERVAL", "defaults" "poll_interval";
-    PRIVATE_ROLE_VARS: "ANSIBLE_PRIVATE_ROLE_VARS", "defaults" "private_role_vars";
-    REMOTE_USER: "ANSIBLE_REMOTE_USER", "defaults" "remote_user";
-    ROLES_PATH: "ANSIBLE_ROLES_PATH", "defaults" "roles_path";
-    RUN_TAGS: "ANSIBLE_RUN_TAGS", "tags" "run";
-    SKIP_TAGS: "ANSIBLE_SKIP_TAGS", "tags" "skip";
-    STRATEGY: "ANSIBLE_STRATEGY", "defaults" "strategy";
-    TASK_TIMEOUT: "ANSIBLE_TASK_TIMEOUT", "defaults" "task_timeout";
-    TRANSPORT: "ANSIBLE_TRANSPORT", "defaults" "transport";
-    VERBOSITY: "ANSIBLE_VERBOSITY", "defaults" "verbosity";
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -59,29 +30,29 @@ pub struct Options {
 
 impl Options {
     pub(super) fn verbosity(&self, settings: &Settings) -> Result<u8> {
-        let set = settings.int(&VERBOSITY)?.and_then(|level| u8::try_from(level).ok());
-        Ok(if self.verbosity > 0 { self.verbosity } else { set.unwrap_or(0) })
+        let set = settings.int(&ansible::DEFAULT_VERBOSITY)?.try_into().unwrap_or(0);
+        Ok(if self.verbosity > 0 { self.verbosity } else { set })
     }
 
     pub(super) fn task_defaults(&self, settings: &Settings) -> Result<TaskDefaults> {
         Ok(TaskDefaults {
             check_mode: self.check_mode,
-            diff: self.diff || settings.flag(&DIFF_ALWAYS)? == Some(true),
-            no_log: settings.flag(&NO_LOG)? == Some(true),
+            diff: self.diff || settings.is_on(&ansible::DIFF_ALWAYS),
+            no_log: settings.is_on(&ansible::DEFAULT_NO_LOG),
             verbosity: self.verbosity(settings)?,
-            poll_seconds: settings.float(&POLL_INTERVAL)?.unwrap_or(15.0),
-            timeout_seconds: settings.float(&TASK_TIMEOUT)?.unwrap_or(0.0),
+            poll_seconds: settings.float(&ansible::DEFAULT_POLL_INTERVAL)?,
+            timeout_seconds: settings.float(&ansible::TASK_TIMEOUT)?,
         })
     }
 
     pub(super) fn rules(&self, project: &Project) -> Result<Rules> {
         let settings = &project.settings;
-        let forks = self.forks.or(settings.int(&FORKS)?).unwrap_or(5);
+        let forks = self.forks.unwrap_or(settings.int(&ansible::DEFAULT_FORKS)?);
         let forks = usize::try_from(forks).ok().filter(|forks| *forks >= 1);
         let tags = |given: &[String], setting| {
             let given =
                 given.iter().flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned());
-            settings.list(setting).into_iter().flatten().chain(given).collect()
+            settings.list(setting).into_iter().chain(given).collect()
         };
         let gatherings = [
             ("implicit", Gathering::Implicit),
@@ -92,30 +63,28 @@ impl Options {
             forks: forks
                 .ok_or_else(|| Diagnostic::new("The number of processes (--forks) must be >= 1"))?,
             tags: TagSelection {
-                run: tags(&self.tags, &RUN_TAGS),
-                skip: tags(&self.skip_tags, &SKIP_TAGS),
+                run: tags(&self.tags, &ansible::TAGS_RUN),
+                skip: tags(&self.skip_tags, &ansible::TAGS_SKIP),
             },
             limit: project.limit.clone(),
-            timeout_seconds: settings.float(&TASK_TIMEOUT)?.unwrap_or(0.0),
-            strategy: settings.text(&STRATEGY).unwrap_or_else(|| "linear".into()),
-            gathering: settings.choice(&GATHERING, &gatherings)?.unwrap_or_default(),
-            any_errors_fatal: settings.flag(&ANY_ERRORS_FATAL)? == Some(true),
-            missing_handler_is_error: settings.flag(&ERROR_ON_MISSING_HANDLER)? != Some(false),
+            timeout_seconds: settings.float(&ansible::TASK_TIMEOUT)?,
+            strategy: settings.word(&ansible::DEFAULT_STRATEGY),
+            gathering: settings
+                .choice(&ansible::DEFAULT_GATHERING, &gatherings)?
+                .unwrap_or_default(),
+            any_errors_fatal: settings.is_on(&ansible::ANY_ERRORS_FATAL),
+            missing_handler_is_error: settings.is_on(&ansible::ERROR_ON_MISSING_HANDLER),
             check_mode: self.check_mode,
             diff: self.task_defaults(settings)?.diff,
         })
     }
 
     pub(super) fn parser(&self, settings: &Settings) -> Result<ParserOptions> {
-        let usual = || {
-            let home = folders::ansible_home(settings);
-            vec![home.join("roles"), "/usr/share/ansible/roles".into(), "/etc/ansible/roles".into()]
-        };
         Ok(ParserOptions {
-            roles_path: settings.paths(&ROLES_PATH).unwrap_or_else(usual),
-            private_role_vars: settings.flag(&PRIVATE_ROLE_VARS)?,
-            force_handlers: self.force_handlers || settings.flag(&FORCE_HANDLERS)? == Some(true),
-            ignores_stray_keywords: settings.flag(&INVALID_ATTRIBUTE_FAILS)? == Some(false),
+            roles_path: settings.paths(&ansible::DEFAULT_ROLES_PATH),
+            private_role_vars: settings.flag(&ansible::DEFAULT_PRIVATE_ROLE_VARS),
+            force_handlers: self.force_handlers || settings.is_on(&ansible::DEFAULT_FORCE_HANDLERS),
+            ignores_stray_keywords: !settings.is_on(&ansible::INVALID_TASK_ATTRIBUTE_FAILED),
             mistakes: None,
         })
     }
@@ -154,16 +123,16 @@ impl Options {
             run_variables,
             connection_defaults: self.connection_variables(settings),
             map_merge: settings.map_merge(),
-            inject_facts: settings.flag(&INJECT_FACTS)? != Some(false),
+            inject_facts: settings.is_on(&ansible::INJECT_FACTS_AS_VARS),
         })
     }
 
     fn connection_variables(&self, settings: &Settings) -> Map {
         let flags = &self.connection;
-        let transport = flags.keywords.connection.clone().or_else(|| settings.text(&TRANSPORT));
+        let transport = flags.keywords.connection.clone();
         let mut variables = map! {
-            "ansible_connection" => transport.unwrap_or_else(|| "ssh".into()),
-            "ansible_user" => flags.keywords.remote_user.clone().or_else(|| settings.text(&REMOTE_USER)),
+            "ansible_connection" => transport.unwrap_or_else(|| settings.word(&ansible::DEFAULT_TRANSPORT)),
+            "ansible_user" => flags.keywords.remote_user.clone().or_else(|| settings.text(&ansible::DEFAULT_REMOTE_USER)),
             "ansible_private_key_file" => flags.private_key_file.clone(),
             "ansible_timeout" => flags.timeout.unwrap_or(10),
         };

@@ -7,15 +7,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::HostId;
 use crate::inventory::rules::valid_group_name;
 use crate::map;
-use crate::settings::Setting;
+use crate::settings::inventory;
 use crate::template::Renderer;
 use crate::value::{Map, Text, Value};
 use crate::yaml::Node;
-
-const USE_EXTRA_VARS: Setting = Setting {
-    env: &["ANSIBLE_INVENTORY_USE_EXTRA_VARS"],
-    ini: &[("inventory_plugins", "use_extra_vars")],
-};
 
 struct Constructor<'a, 'b> {
     source: &'a mut Source<'b>,
@@ -25,7 +20,7 @@ struct Constructor<'a, 'b> {
 
 pub(super) fn read(source: &mut Source) -> Result<()> {
     let config = &source.configuration("constructed")?;
-    let by_default = source.reader.loader.settings().flag(&USE_EXTRA_VARS)?;
+    let by_default = source.reader.loader.settings().flag(&inventory::USE_EXTRA_VARS);
     let extra_variables = match flag(config, "use_extra_vars").or(by_default) {
         Some(true) => source.reader.extra_variables.clone(),
         _ => Arc::default(),

@@ -20,42 +20,14 @@ use super::{GroupId, HostId, Inventory, Offer, PluginCache, Stage, address};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
 use crate::map;
-use crate::settings::Setting;
+use crate::settings::ansible;
 use crate::spelling::short_name;
 use crate::template::{Renderer, Templates};
 use crate::value::{Map, Value};
 use crate::yaml::Node;
 
-const SOURCES: Setting = Setting { env: &["ANSIBLE_INVENTORY"], ini: &[("defaults", "inventory")] };
-const ENABLED: Setting =
-    Setting { env: &["ANSIBLE_INVENTORY_ENABLED"], ini: &[("inventory", "enable_plugins")] };
-const IGNORED_ENDINGS: Setting = Setting {
-    env: &["ANSIBLE_INVENTORY_IGNORE"],
-    ini: &[("defaults", "inventory_ignore_extensions"), ("inventory", "ignore_extensions")],
-};
-const IGNORED_PATTERNS: Setting = Setting {
-    env: &["ANSIBLE_INVENTORY_IGNORE_REGEX"],
-    ini: &[("defaults", "inventory_ignore_patterns"), ("inventory", "ignore_patterns")],
-};
-const FAIL_IF_ANY_UNPARSED: Setting = Setting {
-    env: &["ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED"],
-    ini: &[("inventory", "any_unparsed_is_failed")],
-};
-const FAIL_IF_ALL_UNPARSED: Setting = Setting {
-    env: &["ANSIBLE_INVENTORY_UNPARSED_FAILED"],
-    ini: &[("inventory", "unparsed_is_failed")],
-};
-const WARN_IF_ALL_UNPARSED: Setting = Setting {
-    env: &["ANSIBLE_INVENTORY_UNPARSED_WARNING"],
-    ini: &[("inventory", "inventory_unparsed_warning")],
-};
-
 const MAX_EXPANDED: usize = 2_000_000;
 const DEFAULT_SOURCE: &str = "/etc/ansible/hosts";
-const DEFAULT_PLUGINS: &[&str] = &["host_list", "script", "auto", "yaml", "ini", "toml"];
-const DEFAULT_IGNORED_ENDINGS: &[&str] = &[
-    ".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg", ".retry",
-];
 
 /// The sources of a run, and what reading them takes.
 pub struct Reader {
@@ -99,10 +71,9 @@ impl Reader {
             true => source.clone(),
             false => text(settings.environment().absolute(&settings.expand_path(source))),
         };
-        let sources = match settings.paths_between(',', &SOURCES) {
-            _ if !given.is_empty() => given.iter().filter(|s| !s.is_empty()).map(resolve).collect(),
-            Some(paths) => paths.into_iter().map(text).collect(),
-            None => vec![DEFAULT_SOURCE.to_owned()],
+        let sources = match given {
+            [] => settings.paths(&ansible::DEFAULT_HOST_LIST).into_iter().map(text).collect(),
+            _ => given.iter().filter(|source| !source.is_empty()).map(resolve).collect(),
         };
         Self { loader, templates, extra_variables, sources }
     }
@@ -129,10 +100,10 @@ impl Reader {
         let settings = self.loader.settings();
         if outcomes.contains(&Outcome::Read) {
             inventory.settle();
-        } else if settings.flag(&FAIL_IF_ALL_UNPARSED)? == Some(true) {
+        } else if settings.is_on(&ansible::INVENTORY_UNPARSED_IS_FAILED) {
             let message = "No inventory was parsed, please check your configuration and options.";
             return Err(Diagnostic::new(message));
-        } else if settings.flag(&WARN_IF_ALL_UNPARSED)? != Some(false) {
+        } else if settings.is_on(&ansible::INVENTORY_UNPARSED_WARNING) {
             let message = "No inventory was parsed, only implicit localhost is available";
             self.loader.warn(Diagnostic::new(message));
         }
@@ -175,7 +146,7 @@ impl Reader {
         };
         let is_optional = name == DEFAULT_SOURCE && self.loader.files().kind(&path).is_none();
         if outcome == Outcome::Declined && !is_optional {
-            if self.loader.settings().flag(&FAIL_IF_ANY_UNPARSED)? == Some(true) {
+            if self.loader.settings().is_on(&ansible::INVENTORY_ANY_UNPARSED_IS_FAILED) {
                 let message = format!("Completely failed to parse inventory source {name}");
                 return Err(Diagnostic::new(message));
             }
@@ -208,22 +179,17 @@ impl Reader {
     }
 
     fn is_ignored(&self, name: &str) -> Result<bool> {
-        for pattern in self.listed(&IGNORED_PATTERNS, &[]) {
+        for pattern in self.loader.settings().list(&ansible::INVENTORY_IGNORE_PATTERNS) {
             let is_match = Regex::new(&pattern).and_then(|regex| regex.is_match(name));
             let invalid = |cause| format!("Invalid inventory ignore pattern '{pattern}': {cause}");
             if is_match.map_err(|cause| Diagnostic::new(invalid(cause)))? {
                 return Ok(true);
             }
         }
-        let endings = self.listed(&IGNORED_ENDINGS, DEFAULT_IGNORED_ENDINGS);
+        let endings = self.loader.settings().list(&ansible::INVENTORY_IGNORE_EXTS);
         Ok(name.starts_with('.')
             || ["group_vars", "host_vars", "vars_plugins"].contains(&name)
             || endings.iter().any(|ending| name.ends_with(ending)))
-    }
-
-    fn listed(&self, setting: &Setting, default: &[&str]) -> Vec<String> {
-        let default = || default.iter().map(|&word| word.to_owned()).collect();
-        self.loader.settings().list(setting).unwrap_or_else(default)
     }
 }
 
@@ -231,7 +197,7 @@ impl Source<'_> {
     fn offer(&mut self) -> Outcome {
         let mut failures: Vec<(String, Diagnostic)> = Vec::new();
         let mut outcome = Outcome::Declined;
-        for plugin in self.reader.listed(&ENABLED, DEFAULT_PLUGINS) {
+        for plugin in self.reader.loader.settings().list(&ansible::INVENTORY_ENABLED) {
             match self.read_with(&plugin) {
                 Ok(Outcome::Declined) => {}
                 Ok(Outcome::Read) => {

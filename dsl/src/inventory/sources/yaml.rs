@@ -3,21 +3,14 @@
 use super::{Source, entries, misshapen, to_map};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::GroupId;
-use crate::settings::Setting;
+use crate::settings::inventory;
 use crate::yaml::{Kind, Node};
 
-const EXTENSIONS: Setting = Setting {
-    env: &["ANSIBLE_YAML_FILENAME_EXT", "ANSIBLE_INVENTORY_PLUGIN_EXTS"],
-    ini: &[
-        ("defaults", "yaml_valid_extensions"),
-        ("inventory_plugin_yaml", "yaml_valid_extensions"),
-    ],
-};
 const SECTIONS: [&str; 3] = ["vars", "children", "hosts"];
 
 pub(super) fn takes(source: &Source) -> bool {
     source.path.extension().is_none()
-        || source.has_ending(&source.reader.listed(&EXTENSIONS, &[".yaml", ".yml", ".json"]))
+        || source.has_ending(&source.reader.loader.settings().list(&inventory::YAML_EXTENSIONS))
 }
 
 pub(super) fn read(source: &mut Source) -> Result<()> {

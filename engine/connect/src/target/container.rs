@@ -1,23 +1,11 @@
 //! The options of `docker exec` and `podman exec`.
 
+use dsl::settings::{Setting, docker, podman};
 use dsl::value::Value;
 
 use super::Given;
-use super::options::{Names, Options, Result, check_name, names};
+use super::options::{Options, Result, check_name};
 use crate::Secret;
-
-names! {
-    DOCKER_NAME: ["ansible_host" "ansible_docker_host"] [] [];
-    DOCKER_USER: ["ansible_user" "ansible_docker_user"] ["ANSIBLE_REMOTE_USER"] [defaults.remote_user];
-    DOCKER_ARGS: ["ansible_docker_extra_args"] [] [docker_connection.extra_cli_args];
-    DOCKER_FOLDER: ["ansible_docker_working_dir"] ["ANSIBLE_DOCKER_WORKING_DIR"] [docker_connection.working_dir];
-    DOCKER_PRIVILEGED: ["ansible_docker_privileged"] ["ANSIBLE_DOCKER_PRIVILEGED"] [docker_connection.privileged];
-
-    PODMAN_NAME: ["ansible_host" "ansible_podman_host"] [] [];
-    PODMAN_USER: ["ansible_user"] ["ANSIBLE_REMOTE_USER"] [defaults.remote_user];
-    PODMAN_ARGS: ["ansible_podman_extra_args"] ["ANSIBLE_PODMAN_EXTRA_ARGS"] [defaults.podman_extra_args];
-    PODMAN_EXECUTABLE: ["ansible_podman_executable"] ["ANSIBLE_PODMAN_EXECUTABLE"] [];
-}
 
 const DOCKER_ENVIRONMENT: &str = "ansible_docker_extra_env";
 
@@ -35,11 +23,11 @@ pub struct Container {
 
 impl Container {
     pub(super) fn docker(name: &str, options: Options, given: Given) -> Result<Self> {
-        let names = [&DOCKER_NAME, &DOCKER_USER, &DOCKER_ARGS];
+        let names = [&docker::HOST, &docker::REMOTE_USER, &docker::EXTRA_ARGS];
         let mut container = Self::resolve("docker".into(), name, names, options, given)?;
-        let folder = options.text(&DOCKER_FOLDER, None)?;
+        let folder = options.text(&docker::WORKING_DIR, None)?;
         container.exec_arguments.extend(folder.map(|folder| format!("--workdir={folder}")));
-        if options.flag(&DOCKER_PRIVILEGED, None)? == Some(true) {
+        if options.flag(&docker::PRIVILEGED, None)? == Some(true) {
             container.exec_arguments.push("--privileged".into());
         }
         container.environment = environment(DOCKER_ENVIRONMENT, options)?;
@@ -47,14 +35,15 @@ impl Container {
     }
 
     pub(super) fn podman(name: &str, options: Options, given: Given) -> Result<Self> {
-        let program = options.text(&PODMAN_EXECUTABLE, None)?.unwrap_or_else(|| "podman".into());
-        Self::resolve(program, name, [&PODMAN_NAME, &PODMAN_USER, &PODMAN_ARGS], options, given)
+        let program = options.text(&podman::EXECUTABLE, None)?.unwrap_or_else(|| "podman".into());
+        let names = [&podman::HOST, &podman::REMOTE_USER, &podman::EXTRA_ARGS];
+        Self::resolve(program, name, names, options, given)
     }
 
     fn resolve(
         program: String,
         name: &str,
-        [names, users, arguments]: [&Names; 3],
+        [names, users, arguments]: [&Setting; 3],
         options: Options,
         given: Given,
     ) -> Result<Self> {

@@ -1,44 +1,11 @@
 //! `become`: its options, and the command that it makes of them.
 
+use dsl::settings::{Setting, ansible, doas, host, su, sudo};
 use pycompat::shlex;
 
-use super::options::{Names, Options, Result, check_name, names, split};
+use super::options::{Options, Result, check_name, split};
 use super::{Given, short_name};
 use crate::Secret;
-
-names! {
-    BECOME: ["ansible_become"] ["ANSIBLE_BECOME"] [privilege_escalation.become];
-    METHOD: ["ansible_become_method"] ["ANSIBLE_BECOME_METHOD"] [privilege_escalation.become_method];
-    ALLOW_SAME_USER: [] ["ANSIBLE_BECOME_ALLOW_SAME_USER"] [privilege_escalation.become_allow_same_user];
-
-    SUDO_USER: ["ansible_become_user" "ansible_sudo_user"] ["ANSIBLE_BECOME_USER" "ANSIBLE_SUDO_USER"]
-        [privilege_escalation.become_user sudo_become_plugin.user];
-    SUDO_EXE: ["ansible_become_exe" "ansible_sudo_exe"] ["ANSIBLE_BECOME_EXE" "ANSIBLE_SUDO_EXE"]
-        [privilege_escalation.become_exe sudo_become_plugin.executable];
-    SUDO_FLAGS: ["ansible_become_flags" "ansible_sudo_flags"] ["ANSIBLE_BECOME_FLAGS" "ANSIBLE_SUDO_FLAGS"]
-        [privilege_escalation.become_flags sudo_become_plugin.flags];
-    SUDO_PASSWORD: ["ansible_become_password" "ansible_become_pass" "ansible_sudo_pass"]
-        ["ANSIBLE_BECOME_PASS" "ANSIBLE_SUDO_PASS"] [sudo_become_plugin.password];
-    SUDO_CHDIR: ["ansible_sudo_chdir"] ["ANSIBLE_SUDO_CHDIR"] [sudo_become_plugin.chdir];
-
-    SU_USER: ["ansible_become_user" "ansible_su_user"] ["ANSIBLE_BECOME_USER" "ANSIBLE_SU_USER"]
-        [privilege_escalation.become_user su_become_plugin.user];
-    SU_EXE: ["ansible_become_exe" "ansible_su_exe"] ["ANSIBLE_BECOME_EXE" "ANSIBLE_SU_EXE"]
-        [privilege_escalation.become_exe su_become_plugin.executable];
-    SU_FLAGS: ["ansible_become_flags" "ansible_su_flags"] ["ANSIBLE_BECOME_FLAGS" "ANSIBLE_SU_FLAGS"]
-        [privilege_escalation.become_flags su_become_plugin.flags];
-    SU_PASSWORD: ["ansible_become_password" "ansible_become_pass" "ansible_su_pass"]
-        ["ANSIBLE_BECOME_PASS" "ANSIBLE_SU_PASS"] [su_become_plugin.password];
-
-    DOAS_USER: ["ansible_become_user" "ansible_doas_user"] ["ANSIBLE_BECOME_USER" "ANSIBLE_DOAS_USER"]
-        [privilege_escalation.become_user doas_become_plugin.user];
-    DOAS_EXE: ["ansible_become_exe" "ansible_doas_exe"] ["ANSIBLE_BECOME_EXE" "ANSIBLE_DOAS_EXE"]
-        [privilege_escalation.become_exe doas_become_plugin.executable];
-    DOAS_FLAGS: ["ansible_become_flags" "ansible_doas_flags"] ["ANSIBLE_BECOME_FLAGS" "ANSIBLE_DOAS_FLAGS"]
-        [privilege_escalation.become_flags doas_become_plugin.flags];
-    DOAS_PASSWORD: ["ansible_become_password" "ansible_become_pass" "ansible_doas_pass"]
-        ["ANSIBLE_BECOME_PASS" "ANSIBLE_DOAS_PASS"] [doas_become_plugin.password];
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Method {
@@ -66,11 +33,15 @@ impl Method {
         }
     }
 
-    fn options(self) -> [&'static Names; 4] {
+    fn options(self) -> [&'static Setting; 4] {
         match self {
-            Self::Sudo => [&SUDO_USER, &SUDO_EXE, &SUDO_FLAGS, &SUDO_PASSWORD],
-            Self::Su => [&SU_USER, &SU_EXE, &SU_FLAGS, &SU_PASSWORD],
-            Self::Doas => [&DOAS_USER, &DOAS_EXE, &DOAS_FLAGS, &DOAS_PASSWORD],
+            Self::Sudo => {
+                [&sudo::BECOME_USER, &sudo::BECOME_EXE, &sudo::BECOME_FLAGS, &sudo::BECOME_PASS]
+            }
+            Self::Su => [&su::BECOME_USER, &su::BECOME_EXE, &su::BECOME_FLAGS, &su::BECOME_PASS],
+            Self::Doas => {
+                [&doas::BECOME_USER, &doas::BECOME_EXE, &doas::BECOME_FLAGS, &doas::BECOME_PASS]
+            }
         }
     }
 }
@@ -94,16 +65,18 @@ impl Escalation {
         login_user: impl FnOnce() -> Option<&'a str>,
     ) -> Result<Option<Self>> {
         let enabled = given.keywords.become_enabled.or(given.flags.keywords.become_enabled);
-        if options.flag(&BECOME, enabled)? != Some(true) {
+        if options.flag(&host::BECOME, enabled)? != Some(true) {
             return Ok(None);
         }
-        let method = options.text(&METHOD, given.text(|it| &it.become_method))?;
+        let method = options.text(&host::BECOME_METHOD, given.text(|it| &it.become_method))?;
         let method = method.map_or(Ok(Method::Sudo), |name| Method::named(&name))?;
         let [users, executables, flag_names, passwords] = method.options();
         let user = options.text(users, given.text(|it| &it.become_user))?;
         let user = user.unwrap_or_else(|| "root".into());
         check_name("user name", &user)?;
-        if login_user() == Some(&user) && options.flag(&ALLOW_SAME_USER, None)? != Some(true) {
+        if login_user() == Some(&user)
+            && options.flag(&ansible::BECOME_ALLOW_SAME_USER, None)? != Some(true)
+        {
             return Ok(None);
         }
         let executable = options.text(executables, given.text(|it| &it.become_exe))?;
@@ -150,9 +123,10 @@ impl Escalation {
 fn sudo_flags(written: Option<String>, has_password: bool, options: Options) -> Result<String> {
     let mut flags = written.unwrap_or_else(|| "-H -S -n".into());
     if has_password {
-        flags = shlex::join(split(&SUDO_FLAGS, &flags)?.into_iter().filter_map(interactive));
+        flags =
+            shlex::join(split(&sudo::BECOME_FLAGS, &flags)?.into_iter().filter_map(interactive));
     }
-    if let Some(folder) = options.text(&SUDO_CHDIR, None)? {
+    if let Some(folder) = options.text(&sudo::SUDO_CHDIR, None)? {
         flags += &format!(" --chdir={}", shlex::quote(&folder));
     }
     Ok(flags)

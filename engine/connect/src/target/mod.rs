@@ -7,22 +7,16 @@ mod ssh;
 
 use std::sync::LazyLock;
 
+use dsl::settings::{host, sh};
 use dsl::template::Renderer;
 use dsl::value::Text;
 
 use super::Secret;
-use options::{Options, Result, names};
+use options::{Options, Result};
 
 pub(super) use container::Container;
 pub(super) use escalation::Escalation;
 pub(super) use ssh::Ssh;
-
-names! {
-    CONNECTION: ["ansible_connection"] ["ANSIBLE_TRANSPORT"] [defaults.transport];
-    SHELL: ["ansible_shell_executable"] ["ANSIBLE_EXECUTABLE"] [defaults.executable];
-    SHELL_TYPE: ["ansible_shell_type"] [] [];
-    REMOTE_TMP: ["ansible_remote_tmp"] ["ANSIBLE_REMOTE_TEMP" "ANSIBLE_REMOTE_TMP"] [defaults.remote_tmp];
-}
 
 /// The variables that decide the [`Target::addressee`], and the shell that it gets.
 pub(super) const ADDRESSING: [&str; 12] = [
@@ -141,12 +135,13 @@ impl Target {
         flags: &Defaults,
     ) -> Result<Self> {
         let (options, given) = (Options(variables), Given { keywords, flags });
-        let connection = options.text(&CONNECTION, given.text(|it| &it.connection))?;
+        let connection = options.text(&host::CONNECTION, given.text(|it| &it.connection))?;
         let connection = connection.unwrap_or_else(|| "ssh".into());
         let mut transport = Transport::resolve(&connection, name, options, given)?;
-        let shell = options.text(&SHELL, None)?.filter(|shell| shell != POSIX_SHELL);
+        let shell =
+            options.text(&host::SHELL_EXECUTABLE, None)?.filter(|shell| shell != POSIX_SHELL);
         let mut sh = POSIX_SHELL;
-        match options.text(&SHELL_TYPE, None)?.as_deref().map(short_name) {
+        match options.text(&host::SHELL_TYPE, None)?.as_deref().map(short_name) {
             None | Some("sh") => sh = shell.as_deref().filter(|it| is_posix(it)).unwrap_or(sh),
             Some("csh" | "fish") => {}
             Some(other) => {
@@ -155,7 +150,7 @@ impl Target {
             }
         }
         let route =
-            Route { transport, sh: sh.into(), remote_tmp: options.text(&REMOTE_TMP, None)? };
+            Route { transport, sh: sh.into(), remote_tmp: options.text(&sh::REMOTE_TMP, None)? };
         let mut target = Self { name: name.clone(), route, escalation: None, connection, shell };
         target.escalation = Escalation::resolve(options, given, || target.user())?;
         Ok(target)

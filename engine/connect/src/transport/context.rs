@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, understudy};
 use tokio::sync::watch;
 use wire::protocol::Urgency;
 
@@ -14,11 +14,6 @@ use super::Questions;
 use crate::admission::Admission;
 use crate::images::{AgentImage, Images};
 use crate::target::Route;
-
-const SILENCE_LIMIT: Setting =
-    Setting { env: &["UNDERSTUDY_SILENCE_LIMIT"], ini: &[("understudy", "silence_limit")] };
-const RECONNECT_LIMIT: Setting =
-    Setting { env: &["UNDERSTUDY_RECONNECT_LIMIT"], ini: &[("understudy", "reconnect_limit")] };
 
 pub struct Context {
     pub settings: Arc<Settings>,
@@ -35,11 +30,10 @@ pub struct Context {
 
 impl Context {
     pub fn new(image: AgentImage, settings: Arc<Settings>) -> Result<Self, Diagnostic> {
-        let seconds = |setting, default: f64, least: f64| {
-            let seconds = settings.float(setting)?.filter(|seconds| !seconds.is_nan());
-            Ok::<_, Diagnostic>(Duration::from_secs_f64(
-                seconds.unwrap_or(default).clamp(least, 1e6),
-            ))
+        let seconds = |setting, least: f64| {
+            settings
+                .float(setting)
+                .map(|seconds| Duration::from_secs_f64(seconds.clamp(least, 1e6)))
         };
         Ok(Self {
             images: Images::new(image, &settings),
@@ -48,8 +42,8 @@ impl Context {
             urgency: watch::Sender::new(Urgency::Prompt),
             admission: Admission::new(),
             first_id: AtomicU64::new(0),
-            silence_limit: seconds(&SILENCE_LIMIT, 20.0, 0.1)?,
-            reconnect_limit: seconds(&RECONNECT_LIMIT, 60.0, 0.0)?,
+            silence_limit: seconds(&understudy::SILENCE_LIMIT, 0.1)?,
+            reconnect_limit: seconds(&understudy::RECONNECT_LIMIT, 0.0)?,
             settings,
         })
     }

@@ -12,7 +12,7 @@ mod syslog;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use connect::{Call, Connections, RawOutput, Session, Target};
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 use engine_core::events::Event;
@@ -30,8 +30,6 @@ use wire::module::{Property, Reply};
 
 pub(crate) use lane::Lane;
 
-const INTERPRETER: Setting =
-    Setting { env: &["ANSIBLE_PYTHON_INTERPRETER"], ini: &[("defaults", "interpreter_python")] };
 const MAX_FOLLOWED_BYTES: usize = 16 << 20;
 
 /// What the executors of one run work with.
@@ -149,7 +147,7 @@ impl<'a> Executor<'a> {
         const DISCOVERY: [&str; 4] = ["auto", "auto_silent", "auto_legacy", "auto_legacy_silent"];
         let named = self.step.executor_variables()?.variable("ansible_python_interpreter")?;
         let named = named.filter(Value::is_truthy).map(|command| command.to_string());
-        let named = named.or_else(|| self.step.settings().text(&INTERPRETER));
+        let named = named.or_else(|| self.step.settings().text(&ansible::INTERPRETER_PYTHON));
         Ok(named.filter(|command| !DISCOVERY.contains(&command.as_str())))
     }
 

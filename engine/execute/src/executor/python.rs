@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use connect::{Call, Source};
 use dsl::map;
-use dsl::settings::Setting;
+use dsl::settings::sh;
 use dsl::template::Renderer;
 use dsl::value::{Map, Text, Value};
 use engine_core::{Fault, Result, lock};
@@ -16,11 +16,6 @@ use wire::python::{Payload, Request};
 
 use super::Executor;
 use super::library::run_library_module;
-
-const REMOTE_TMP: Setting = Setting {
-    env: &["ANSIBLE_REMOTE_TEMP", "ANSIBLE_REMOTE_TMP"],
-    ini: &[("defaults", "remote_tmp")],
-};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Timing {
@@ -131,7 +126,7 @@ impl Executor<'_> {
             "_ansible_module_name" => name,
             "_ansible_shell_executable" => self.target()?.shell().unwrap_or("/bin/sh"),
             "_ansible_syslog_facility" => syslog.map_or("LOG_USER".into(), |it| it.facility),
-            "_ansible_remote_tmp" => configured("ansible_remote_tmp", &REMOTE_TMP, "~/.ansible/tmp")?,
+            "_ansible_remote_tmp" => configured("ansible_remote_tmp", &sh::REMOTE_TMP, "~/.ansible/tmp")?,
             "_ansible_keep_remote_files" => false,
         })
     }

@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use connect::{Connections, LinkError, Session, Target};
-use dsl::settings::Setting;
+use dsl::settings::sh;
 use dsl::template::{self, Renderer};
 use wire::jobs::{Answer, Operation, Request};
 
 use crate::step::text_variable;
 
 pub(super) const DEFAULT_FOLDER: &str = "~/.ansible_async";
-const FOLDER: Setting = Setting { env: &["ANSIBLE_ASYNC_DIR"], ini: &[("defaults", "async_dir")] };
 
 #[derive(Clone)]
 pub struct Desk {
@@ -26,8 +25,9 @@ impl Desk {
         variables: &Renderer,
     ) -> template::Result<Self> {
         let folder = text_variable(variables, "ansible_async_dir")?;
-        let folder =
-            folder.or_else(|| variables.settings().text(&FOLDER)).filter(|it| !it.is_empty());
+        let folder = folder
+            .or_else(|| variables.settings().text(&sh::ASYNC_DIR))
+            .filter(|it| !it.is_empty());
         Ok(Self::at(connections, target, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())))
     }
 

@@ -3,13 +3,7 @@
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
-use dsl::settings::{Setting, Settings};
-
-const QUEUE: Setting = Setting { env: &["UNDERSTUDY_QUEUE"], ini: &[("understudy", "queue")] };
-const TIMEOUT: Setting =
-    Setting { env: &["UNDERSTUDY_QUEUE_TIMEOUT"], ini: &[("understudy", "queue_timeout")] };
-const FOLDER: Setting =
-    Setting { env: &["UNDERSTUDY_QUEUE_DIR"], ini: &[("understudy", "queue_dir")] };
+use dsl::settings::{Settings, understudy};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -34,13 +28,17 @@ impl Options {
                 Diagnostic::new(format!("The queue's timeout cannot be {seconds} seconds."))
             })
         };
-        let timeout = timeout.or(settings.float(&TIMEOUT)?).map(duration).transpose()?;
-        Ok(Some(Self { most_waiting, timeout, folder: settings.text(&FOLDER) }))
+        let setting = &understudy::QUEUE_TIMEOUT;
+        let configured = settings.is_set(setting).then_some(settings.float(setting)?);
+        let timeout = timeout.or(configured).map(duration).transpose()?;
+        Ok(Some(Self { most_waiting, timeout, folder: settings.text(&understudy::QUEUE_DIR) }))
     }
 }
 
 fn configured(settings: &Settings) -> Result<Option<Option<usize>>, Diagnostic> {
-    let Some(text) = settings.text(&QUEUE).filter(|text| !text.is_empty()) else { return Ok(None) };
+    let Some(text) = settings.text(&understudy::QUEUE).filter(|text| !text.is_empty()) else {
+        return Ok(None);
+    };
     match (text.trim().parse(), pycompat::parse_flag(&text)) {
         (Ok(most_waiting), _) => Ok(Some(Some(most_waiting))),
         (_, Some(enabled)) => Ok(enabled.then_some(None)),

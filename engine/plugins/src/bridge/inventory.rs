@@ -6,7 +6,7 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::{Entity, GroupId, Inventory, Offer, PluginCache, Stage};
 use dsl::loader::Loader;
 use dsl::map;
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 
@@ -14,9 +14,6 @@ use super::Bridge;
 use super::conversation::Access;
 use super::pool::Request;
 use crate::Kind;
-
-const VARS_PLUGINS: Setting =
-    Setting { env: &["ANSIBLE_VARS_ENABLED"], ini: &[("defaults", "vars_plugins_enabled")] };
 
 impl Bridge {
     /// What a plugin adds, as a script would list it. Nothing if it declines the source.
@@ -51,7 +48,7 @@ impl Bridge {
         entity: Entity,
         loader: &Loader,
     ) -> Result<Option<Map>> {
-        let enabled = self.settings.list(&VARS_PLUGINS).unwrap_or_default();
+        let enabled = self.settings.list(&ansible::VARIABLE_PLUGINS_ENABLED);
         if enabled.iter().all(|plugin| short_name(plugin) == "host_group_vars")
             && self.collections.own_files(Kind::Vars).is_empty()
         {

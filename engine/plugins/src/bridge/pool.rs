@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
-use dsl::settings::Setting;
+use dsl::settings::understudy;
 use dsl::template::{Error, Result, deadline};
 use dsl::value::Value;
 use engine_core::lock;
@@ -12,9 +12,6 @@ use super::Bridge;
 use super::conversation::{Access, Conversation, Message};
 use super::server::{Leash, Server, Worker};
 
-const TIMEOUT: Setting =
-    Setting { env: &["UNDERSTUDY_BRIDGE_TIMEOUT"], ini: &[("understudy", "bridge_timeout")] };
-const DEFAULT_TIMEOUT_SECONDS: i64 = 600;
 const MAX_IDLE: usize = 16;
 
 /// A request to Python: see `REQUESTS` in `server.py`.
@@ -69,7 +66,7 @@ impl Bridge {
     /// Blocks. A server that has died is started again.
     fn new_worker(&self, user: &str) -> Result<(Worker, Leash)> {
         let python = &self.collections.ansible_for(user)?.python;
-        let seconds = self.settings.int(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let seconds = self.settings.int(&understudy::BRIDGE_TIMEOUT)?;
         let patience = Duration::from_secs(seconds.max(1).unsigned_abs());
         let mut slot = lock(&self.server);
         let server = match slot.take().and_then(|mut it| it.is_alive().then_some(it)) {

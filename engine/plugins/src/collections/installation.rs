@@ -5,9 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, understudy};
 
-const PYTHON: Setting = Setting { env: &["UNDERSTUDY_PYTHON"], ini: &[("understudy", "python")] };
 const SUPPORTED: [&str; 2] = ["2.18.", "2.19."];
 const INSTALL: &str = "pipx install --include-deps 'ansible>=11,<13'";
 
@@ -64,7 +63,7 @@ pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>, String
         let candidates = std::env::split_paths(search_path).map(|folder| folder.join(name));
         candidates.filter(|path| path.is_file()).collect::<Vec<_>>()
     };
-    let Some(named) = settings.text(&PYTHON).filter(|named| !named.is_empty()) else {
+    let Some(named) = settings.text(&understudy::PYTHON).filter(|named| !named.is_empty()) else {
         let mut commands = ["ansible-playbook", "ansible-doc"].into_iter().flat_map(on_path);
         return Ok(commands.find_map(|command| interpreter_of(&command, on_path)));
     };
@@ -74,7 +73,9 @@ pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>, String
                 "UNDERSTUDY_PYTHON=none turns the bridge off. Unset it, and if need be run: {INSTALL}"
             ));
         }
-        path if path.contains('/') => settings.path(&PYTHON).filter(|path| path.is_file()),
+        path if path.contains('/') => {
+            settings.path(&understudy::PYTHON).filter(|path| path.is_file())
+        }
         name => on_path(name).into_iter().next(),
     };
     found.map(Some).ok_or_else(|| format!("UNDERSTUDY_PYTHON names '{named}', which is not there"))

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use dsl::settings::{Setting, Settings};
-use engine_core::folders;
+use dsl::settings::{Settings, ansible};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -42,28 +41,16 @@ impl Kind {
 
     /// The folders that the settings name for it.
     pub(super) fn configured_folders(self, settings: &Settings) -> Vec<PathBuf> {
-        macro_rules! setting {
-            ($env:literal, $key:literal) => {
-                Setting { env: &[$env], ini: &[("defaults", $key)] }
-            };
-        }
         let setting = match self {
-            Self::Module => setting!("ANSIBLE_LIBRARY", "library"),
-            Self::Action => setting!("ANSIBLE_ACTION_PLUGINS", "action_plugins"),
-            Self::Filter => setting!("ANSIBLE_FILTER_PLUGINS", "filter_plugins"),
-            Self::Test => setting!("ANSIBLE_TEST_PLUGINS", "test_plugins"),
-            Self::Lookup => setting!("ANSIBLE_LOOKUP_PLUGINS", "lookup_plugins"),
-            Self::Inventory => setting!("ANSIBLE_INVENTORY_PLUGINS", "inventory_plugins"),
-            Self::Vars => setting!("ANSIBLE_VARS_PLUGINS", "vars_plugins"),
-            Self::Callback => setting!("ANSIBLE_CALLBACK_PLUGINS", "callback_plugins"),
+            Self::Module => ansible::DEFAULT_MODULE_PATH,
+            Self::Action => ansible::DEFAULT_ACTION_PLUGIN_PATH,
+            Self::Filter => ansible::DEFAULT_FILTER_PLUGIN_PATH,
+            Self::Test => ansible::DEFAULT_TEST_PLUGIN_PATH,
+            Self::Lookup => ansible::DEFAULT_LOOKUP_PLUGIN_PATH,
+            Self::Inventory => ansible::DEFAULT_INVENTORY_PLUGIN_PATH,
+            Self::Vars => ansible::DEFAULT_VARS_PLUGIN_PATH,
+            Self::Callback => ansible::DEFAULT_CALLBACK_PLUGIN_PATH,
         };
-        let below = format!("plugins/{}", self.section());
-        settings.paths(&setting).unwrap_or_else(|| default_folders(settings, &below))
+        settings.paths(&setting)
     }
-}
-
-/// The user's folder of this name, then the system's.
-pub(super) fn default_folders(settings: &Settings, below: &str) -> Vec<PathBuf> {
-    let home = folders::ansible_home(settings);
-    vec![home.join(below), PathBuf::from("/usr/share/ansible").join(below)]
 }

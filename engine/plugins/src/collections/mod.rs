@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use dsl::value::Text;
 use engine_core::lock;
 
@@ -23,15 +23,6 @@ use installation::Installation;
 pub use kind::Kind;
 pub use route::{Bridged, Route};
 use runtime::Runtime;
-
-const COLLECTIONS_PATH: Setting =
-    Setting { env: &["ANSIBLE_COLLECTIONS_PATH"], ini: &[("defaults", "collections_path")] };
-const SCAN_SYS_PATH: Setting = Setting {
-    env: &["ANSIBLE_COLLECTIONS_SCAN_SYS_PATH"],
-    ini: &[("defaults", "collections_scan_sys_path")],
-};
-const MODULE_UTILS: Setting =
-    Setting { env: &["ANSIBLE_MODULE_UTILS"], ini: &[("defaults", "module_utils")] };
 
 const BUILTIN: &str = "ansible.builtin";
 const LEGACY: &str = "ansible.legacy";
@@ -114,12 +105,9 @@ impl Collections {
             Some(top.join(namespace).join(name)).filter(|folder| folder.is_dir())
         };
         let mut roots: Vec<_> = self.folders().iter().map(|own| own.join("collections")).collect();
-        let configured = self.settings.paths(&COLLECTIONS_PATH);
-        roots.extend(
-            configured.unwrap_or_else(|| kind::default_folders(&self.settings, "collections")),
-        );
+        roots.extend(self.settings.paths(&ansible::COLLECTIONS_PATHS));
         roots.iter().find_map(within).or_else(|| {
-            let scans = self.settings.flag(&SCAN_SYS_PATH).ok().flatten().unwrap_or(true);
+            let scans = self.settings.is_on(&ansible::COLLECTIONS_SCAN_SYS_PATH);
             self.installation().ok().filter(|_| scans)?.import_path.iter().find_map(within)
         })
     }
@@ -149,9 +137,8 @@ impl Collections {
     }
 
     pub(crate) fn module_utils_folders(&self) -> Vec<PathBuf> {
-        let defaults = || kind::default_folders(&self.settings, "plugins/module_utils");
         let added = self.folders().into_iter().map(|own| own.join("module_utils"));
-        added.chain(self.settings.paths(&MODULE_UTILS).unwrap_or_else(defaults)).collect()
+        added.chain(self.settings.paths(&ansible::DEFAULT_MODULE_UTILS_PATH)).collect()
     }
 
     /// The files in the plugin folders of playbooks, roles and settings, best first.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use dsl::map;
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use dsl::template::{FileOptions, Outside, Recorder, Renderer, Result, Syntax};
 use dsl::value::{DateTime, Map, Text, Value};
 use itertools::Itertools;
@@ -16,7 +16,6 @@ use jiff::tz::TimeZone;
 use super::request::Request;
 use super::search::search_path;
 
-const MANAGED: Setting = Setting { env: &[], ini: &[("defaults", "ansible_managed")] };
 const RUN_DATE: &str = "template_run_date";
 
 pub(super) fn template(request: &Request) -> Result<Vec<Value>> {
@@ -119,7 +118,9 @@ fn managed_notice(renderer: &Renderer, modified: Timestamp) -> Value {
         ("{host}", "{{ template_host }}"),
         ("{uid}", "{{ template_uid }}"),
     ];
-    let Some(format) = renderer.settings().text(&MANAGED) else { return "Ansible managed".into() };
+    let Some(format) = renderer.settings().text(&ansible::DEFAULT_MANAGED_STR) else {
+        return "Ansible managed".into();
+    };
     let (mut notice, mut rest) = (String::new(), format.as_str());
     while !rest.is_empty() {
         let character = &rest[..rest.ceil_char_boundary(1)];

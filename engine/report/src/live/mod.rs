@@ -33,7 +33,7 @@ impl Live {
         if !io::stdout().is_terminal() || !can_redraw || variable("CI").is_some() {
             return Ok(inner);
         }
-        let (started, coloured) = (Instant::now(), is_coloured(settings)?);
+        let (started, coloured) = (Instant::now(), is_coloured(settings));
         Ok(Box::new(Self { inner, panel: Panel::new(started), started, coloured }))
     }
 

@@ -13,7 +13,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Setting, Settings, runner};
 use dsl::value::{Map, Value};
 use jiff::Timestamp;
 
@@ -21,16 +21,11 @@ use super::context::JobEvent;
 use super::iso_time;
 use crate::strict;
 
-const ARTIFACTS: Setting = Setting { env: &["AWX_ISOLATED_DATA_DIR"], ini: &[] };
-const OMIT_DATA: Setting = Setting { env: &["RUNNER_OMIT_EVENTS"], ini: &[] };
-const ONLY_FAILURES: Setting = Setting { env: &["RUNNER_ONLY_FAILED_EVENTS"], ini: &[] };
-const RESULT_LIMIT: Setting = Setting { env: &["MAX_EVENT_RES"], ini: &[] };
-
 /// The numbers by which AWX knows the run.
 const OWNERS: [(&str, Setting); 3] = [
-    ("job_id", Setting { env: &["JOB_ID"], ini: &[] }),
-    ("ad_hoc_command_id", Setting { env: &["AD_HOC_COMMAND_ID"], ini: &[] }),
-    ("project_update_id", Setting { env: &["PROJECT_UPDATE_ID"], ini: &[] }),
+    ("job_id", runner::JOB_ID),
+    ("ad_hoc_command_id", runner::AD_HOC_COMMAND_ID),
+    ("project_update_id", runner::PROJECT_UPDATE_ID),
 ];
 
 const FAILURES: [&str; 3] = ["runner_on_failed", "runner_on_async_failed", "runner_item_on_failed"];
@@ -53,7 +48,7 @@ pub(super) struct Courier {
 
 impl Courier {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let artifacts = settings.path(&ARTIFACTS).ok_or_else(|| {
+        let artifacts = settings.path(&runner::ARTIFACTS).ok_or_else(|| {
             Diagnostic::new(
                 "The callback 'awx_display' needs AWX_ISOLATED_DATA_DIR, which ansible-runner sets.",
             )
@@ -64,16 +59,18 @@ impl Courier {
         })?;
         let mut owners = Map::default();
         for (key, setting) in &OWNERS {
-            if settings.text(setting).is_some_and(|text| !text.is_empty()) {
+            if settings.is_set(setting) {
                 owners.insert((*key).into(), settings.int(setting)?.into());
             }
         }
-        let kept = match (settings.flag(&OMIT_DATA)?, settings.flag(&ONLY_FAILURES)?) {
-            (Some(true), _) => Kept::None,
-            (_, Some(true)) => Kept::Failures,
-            _ => Kept::All,
+        let kept = if settings.is_on(&runner::OMIT_EVENTS) {
+            Kept::None
+        } else if settings.is_on(&runner::ONLY_FAILED_EVENTS) {
+            Kept::Failures
+        } else {
+            Kept::All
         };
-        let result_limit = settings.int(&RESULT_LIMIT)?.unwrap_or(700_000);
+        let result_limit = settings.int(&runner::MAX_EVENT_RES)?;
         Ok(Self { folder, owners, kept, result_limit: result_limit.try_into().unwrap_or(0) })
     }
 

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, runner};
 use dsl::value::{Map, Text};
 use engine_core::events::{Event, JobNews, Report, Reporter, TaskKind, TaskLabel};
 use jiff::Timestamp;
@@ -25,9 +25,6 @@ use super::units::Clock;
 
 /// The stdout callback that ansible-runner asks for.
 pub(crate) const CALLBACK: &str = "awx_display";
-
-/// The one that the user had asked for.
-const ORIGINAL_CALLBACK: Setting = Setting { env: &["ORIGINAL_STDOUT_CALLBACK"], ini: &[] };
 
 /// Stands before the reporter for standard output, and says to which job event its text belongs.
 pub(super) struct JobEvents {
@@ -82,7 +79,7 @@ impl JobEvents {
     ) -> Result<Self> {
         let courier = Courier::new(settings)?;
         let is_ad_hoc = courier.is_for_ad_hoc_command();
-        let name = settings.text(&ORIGINAL_CALLBACK);
+        let name = settings.text(&runner::ORIGINAL_CALLBACK);
         let name = name.as_deref().filter(|name| !["", CALLBACK].contains(name));
         let name = name.unwrap_or(if is_ad_hoc { "minimal" } else { "default" }).into();
         Ok(Self {

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use dsl::diagnostic::Result;
 use dsl::model::Origin;
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible, callback};
 use dsl::value::Value;
 use engine_core::events::{
     Event, JobNews, PlayLabel, Recap, Reporter, Site, TaskKind, TaskLabel, place,
@@ -17,27 +17,6 @@ use itertools::Itertools;
 
 use super::dump::{Dump, Layout};
 use super::terminal::{Channel, Colour, Terminal};
-
-const DISPLAY_OK: Setting =
-    Setting { env: &["ANSIBLE_DISPLAY_OK_HOSTS"], ini: &[("defaults", "display_ok_hosts")] };
-const DISPLAY_SKIPPED: Setting = Setting {
-    env: &["ANSIBLE_DISPLAY_SKIPPED_HOSTS"],
-    ini: &[("defaults", "display_skipped_hosts")],
-};
-const FAILED_TO_STDERR: Setting = Setting {
-    env: &["ANSIBLE_DISPLAY_FAILED_STDERR"],
-    ini: &[("defaults", "display_failed_stderr")],
-};
-const CUSTOM_STATS: Setting =
-    Setting { env: &["ANSIBLE_SHOW_CUSTOM_STATS"], ini: &[("defaults", "show_custom_stats")] };
-const CHECK_MODE_MARKERS: Setting =
-    Setting { env: &["ANSIBLE_CHECK_MODE_MARKERS"], ini: &[("defaults", "check_mode_markers")] };
-const HOST_STARTS: Setting =
-    Setting { env: &["ANSIBLE_SHOW_PER_HOST_START"], ini: &[("defaults", "show_per_host_start")] };
-const PATH_ON_FAILURE: Setting = Setting {
-    env: &["ANSIBLE_SHOW_TASK_PATH_ON_FAILURE"],
-    ini: &[("defaults", "show_task_path_on_failure")],
-};
 
 pub(super) struct Text {
     terminal: Terminal,
@@ -103,15 +82,15 @@ impl Reporter for Text {
 impl Text {
     pub fn new(settings: &Settings, terminal: Terminal, dump: Dump) -> Result<Self> {
         let shows = Shows {
-            ok: settings.flag(&DISPLAY_OK)? != Some(false),
-            skipped: settings.flag(&DISPLAY_SKIPPED)? != Some(false),
+            ok: settings.is_on(&callback::DISPLAY_OK_HOSTS),
+            skipped: settings.is_on(&ansible::DISPLAY_SKIPPED_HOSTS),
             causes: settings.release().error_blocks,
-            custom_stats: settings.flag(&CUSTOM_STATS)? == Some(true),
-            check_mode: settings.flag(&CHECK_MODE_MARKERS)? == Some(true),
-            host_starts: settings.flag(&HOST_STARTS)? == Some(true),
-            path_on_failure: settings.flag(&PATH_ON_FAILURE)? == Some(true),
+            custom_stats: settings.is_on(&ansible::SHOW_CUSTOM_STATS),
+            check_mode: settings.is_on(&callback::CHECK_MODE_MARKERS),
+            host_starts: settings.is_on(&callback::SHOW_PER_HOST_START),
+            path_on_failure: settings.is_on(&callback::SHOW_TASK_PATH_ON_FAILURE),
         };
-        let failures = if settings.flag(&FAILED_TO_STDERR)? == Some(true) {
+        let failures = if settings.is_on(&callback::DISPLAY_FAILED_STDERR) {
             Channel::Error
         } else {
             Channel::Output

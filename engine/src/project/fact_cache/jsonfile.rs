@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::loader::Files;
-use dsl::settings::{Release, Setting, Settings};
+use dsl::settings::{Release, Settings, ansible};
 use dsl::value::{Map, Value};
 use plugins::bridge::FactStore;
 use pycompat::{codec, json};
@@ -19,18 +19,6 @@ use serde_json::{Value as Json, json};
 
 use crate::project::Disk;
 
-const FOLDER: Setting = Setting {
-    env: &["ANSIBLE_CACHE_PLUGIN_CONNECTION"],
-    ini: &[("defaults", "fact_caching_connection")],
-};
-const PREFIX: Setting =
-    Setting { env: &["ANSIBLE_CACHE_PLUGIN_PREFIX"], ini: &[("defaults", "fact_caching_prefix")] };
-const TIMEOUT: Setting = Setting {
-    env: &["ANSIBLE_CACHE_PLUGIN_TIMEOUT"],
-    ini: &[("defaults", "fact_caching_timeout")],
-};
-
-const DEFAULT_TIMEOUT_SECONDS: i64 = 86_400;
 const PAYLOAD: &str = "__payload__";
 /// Marks a map that stands for a value with tags, such as where it was written.
 const TYPE_KEY: &str = "__ansible_type";
@@ -45,17 +33,17 @@ pub(super) struct JsonFiles {
 
 impl JsonFiles {
     pub fn open(settings: &Settings) -> dsl::diagnostic::Result<Self> {
-        let folder = settings.path(&FOLDER).ok_or_else(|| {
+        let folder = settings.path(&ansible::CACHE_PLUGIN_CONNECTION).ok_or_else(|| {
             Diagnostic::new("The jsonfile cache needs a folder in 'fact_caching_connection'.")
         })?;
         fs::create_dir_all(&folder).map_err(|error| {
             Diagnostic::new(format!("Cannot create the fact cache {}: {error}", folder.display()))
         })?;
-        let seconds = settings.int(&TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT_SECONDS);
+        let seconds = settings.int(&ansible::CACHE_PLUGIN_TIMEOUT)?;
         Ok(Self {
             release: settings.release(),
             folder,
-            prefix: settings.text(&PREFIX).unwrap_or_default(),
+            prefix: settings.text(&ansible::CACHE_PLUGIN_PREFIX).unwrap_or_default(),
             lifetime: (seconds != 0).then(|| Duration::from_secs(seconds.max(0).unsigned_abs())),
         })
     }

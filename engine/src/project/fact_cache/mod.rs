@@ -5,14 +5,11 @@ mod jsonfile;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Settings, ansible};
 use dsl::value::Map;
 use plugins::bridge::{Bridge, CachePlugin, FactStore};
 
 use jsonfile::JsonFiles;
-
-const PLUGIN: Setting =
-    Setting { env: &["ANSIBLE_CACHE_PLUGIN"], ini: &[("defaults", "fact_caching")] };
 
 /// A cache is only a shortcut, so what goes wrong with one host's facts is a warning.
 pub(crate) struct FactCache {
@@ -23,7 +20,7 @@ pub(crate) struct FactCache {
 impl FactCache {
     /// Nothing if facts last only for the run.
     pub(super) fn open(settings: &Arc<Settings>, bridge: &Arc<Bridge>) -> Result<Option<Self>> {
-        let plugin = settings.text(&PLUGIN).unwrap_or_default();
+        let plugin = settings.text(&ansible::CACHE_PLUGIN).unwrap_or_default();
         let name = plugin.trim_start_matches("ansible.builtin.");
         let store: Box<dyn FactStore> = match name.trim_start_matches("ansible.legacy.") {
             "" | "memory" => return Ok(None),

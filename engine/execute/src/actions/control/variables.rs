@@ -1,16 +1,13 @@
 //! `set_fact` and `set_stats`.
 
 use dsl::map;
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use dsl::value::{Map, Value};
 use dsl::variables::{Provenance, check_name};
 use engine_core::{Effect, Fault, Result};
 
 use super::messages::refuse_unknown;
 use crate::step::Step;
-
-const NATIVE_TYPES: Setting =
-    Setting { env: &["ANSIBLE_JINJA2_NATIVE"], ini: &[("defaults", "jinja2_native")] };
 
 pub fn set_fact(step: &Step) -> Result<Map> {
     let mut variables = with_rendered_names(step, &step.args)?;
@@ -24,7 +21,7 @@ pub fn set_fact(step: &Step) -> Result<Map> {
         ));
     }
     if !step.settings().release().native_results
-        && step.settings().flag(&NATIVE_TYPES)? != Some(true)
+        && step.settings().flag(&ansible::DEFAULT_JINJA2_NATIVE) != Some(true)
     {
         variables.values_mut().for_each(read_boolean_word);
     }

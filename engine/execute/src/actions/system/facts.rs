@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use dsl::map;
-use dsl::settings::Setting;
+use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use engine_core::events::Detail;
@@ -15,8 +15,6 @@ use super::with_defaults;
 use crate::executor::Executor;
 use crate::step::Step;
 
-const FACTS_MODULES: Setting =
-    Setting { env: &["ANSIBLE_FACTS_MODULES"], ini: &[("defaults", "facts_modules")] };
 const SETUP: &str = "ansible.legacy.setup";
 const ONLY_FOR_SETUP: [&str; 3] = ["filter", "gather_subset", "gather_timeout"];
 
@@ -47,7 +45,7 @@ fn modules(step: &Step) -> Result<Vec<String>> {
     let names = match step.renderer.variable("ansible_facts_modules")? {
         Some(Value::List(names)) => names.iter().map(Value::to_string).collect(),
         Some(names) => names.to_string().split(',').map(|name| name.trim().into()).collect(),
-        None => step.settings().list(&FACTS_MODULES).unwrap_or_else(|| vec![SETUP.into()]),
+        None => step.settings().list(&ansible::FACTS_MODULES),
     };
     Ok(names.into_iter().map(|name| if name == "smart" { SETUP.into() } else { name }).collect())
 }
