@@ -80,13 +80,13 @@ impl Topic {
             Arc::new(Settings::from_variables(as_recorded).unwrap().with_release(release));
         let vault =
             Arc::new(Vault::new(vec![Secret::new("default", "corpus")], IdMatch::default()));
-        let loader = Arc::new(Loader::new(files.clone(), settings.clone(), vault));
+        let loader = Arc::new(Loader::new(files.clone(), settings, vault));
         let source = loader.yaml(Path::new("/topic.yml")).unwrap().to_value();
         let section = |name| source.get(name).and_then(Value::as_map).cloned().unwrap_or_default();
         for (name, text) in section("includes") {
             files.write(format!("/templates/{name}"), text.to_string());
         }
-        let templates = Templates::new(settings, loader, Arc::new(Lookups));
+        let templates = Templates::new(loader, Arc::new(Lookups));
         let renderer = Renderer::new(templates, Arc::new(section("vars")))
             .with(map! { "ansible_search_path" => Value::from_iter(["/templates"]) });
         Self { source, files, renderer }
@@ -121,7 +121,7 @@ impl Topic {
                 self.files.write(&path, text.as_str());
                 let search_path = vec!["/templates".into()];
                 let options = FileOptions { search_path, ..Default::default() };
-                self.renderer.read_back(self.renderer.render_file(&path, &options)?)
+                Ok(self.renderer.read_back(self.renderer.render_file(&path, &options)?))
             }
         }
     }

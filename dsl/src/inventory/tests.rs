@@ -26,8 +26,7 @@ impl Project {
         let files = Arc::new(MemoryFiles::new(files.iter().copied()));
         let vault = Arc::new(Vault::new(vec![secret()], IdMatch::Prefer));
         let loader = Arc::new(Loader::new(files.clone(), Arc::default(), vault));
-        let templates =
-            Templates::new(Arc::default(), loader.clone(), Arc::new(template::NoPlugins));
+        let templates = Templates::new(loader.clone(), Arc::new(template::NoPlugins));
         let reader = Reader::new(&[source], loader.clone(), templates, Arc::default());
         Self { files, loader, reader }
     }

@@ -9,6 +9,7 @@ use crate::model::{
     Action, Block, Handlers, IncludeKind, Keyword, Level, Loop, LoopControl, Meta, NodeId, Origin,
     Play, Scope, Task, Written,
 };
+use crate::settings::Settings;
 use crate::spelling::short_name;
 use crate::template::Renderer;
 use crate::value::{Text, Value};
@@ -22,6 +23,10 @@ pub(super) struct Builder<'a> {
 }
 
 impl Builder<'_> {
+    pub fn settings(&self) -> &Settings {
+        self.parser.loader.settings()
+    }
+
     /// Sees what is known before any host is chosen.
     pub fn renderer(&self, scope: &Scope) -> Result<Renderer> {
         self.world.renderer(Subject::Nobody, &self.play.variables, scope)

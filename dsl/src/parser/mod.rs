@@ -18,7 +18,6 @@ use pycompat::path::normalize;
 use crate::diagnostic::{Diagnostic, Result, Warnings};
 use crate::loader::Loader;
 use crate::model::{Keyword, Keywords, Level, Play, PlayVariables, Scope, Written};
-use crate::settings::Settings;
 use crate::spelling::short_name;
 use crate::value::{Map, Text};
 use crate::variables::{Subject, World};
@@ -53,7 +52,6 @@ pub struct ParserOptions {
 
 pub struct Parser {
     pub loader: Arc<Loader>,
-    pub settings: Arc<Settings>,
     pub catalog: Arc<dyn Catalog>,
     pub options: ParserOptions,
 }

@@ -39,7 +39,7 @@ impl Builder<'_> {
         let name =
             name.ok_or_else(|| Diagnostic::new("No file specified for the include"))?.to_string();
         let name = match name.trim() {
-            home if home.starts_with('~') => self.parser.settings.expand_path(home),
+            home if home.starts_with('~') => self.settings().expand_path(home),
             plain => codec::to_path(plain),
         };
         // Where Ansible gives up, a file beside those that led here is still found.
@@ -59,7 +59,7 @@ impl Builder<'_> {
     /// includes spell their files, so the folder of the file at hand seldom comes first.
     fn folders(&self, verb: Verb, scope: &Scope, origin: Origin) -> Vec<PathBuf> {
         let playbook = &self.play.variables.folder;
-        let current = &self.parser.settings.environment().current_dir;
+        let current = &self.settings().environment().current_dir;
         let spelled = scope.task_file_names.iter().scan(PathBuf::new(), |inner, name| {
             *inner = name.parent().unwrap_or(name).join(&*inner);
             Some(inner.clone())

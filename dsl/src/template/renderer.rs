@@ -21,7 +21,6 @@ use crate::value::{Map, Text, Trust, Value};
 
 /// What every render of one run shares.
 pub struct Templates {
-    settings: Arc<Settings>,
     loader: Arc<Loader>,
     plugins: Arc<dyn Plugins>,
     dialect: Dialect,
@@ -29,13 +28,9 @@ pub struct Templates {
 }
 
 impl Templates {
-    pub fn new(
-        settings: Arc<Settings>,
-        loader: Arc<Loader>,
-        plugins: Arc<dyn Plugins>,
-    ) -> Arc<Self> {
-        let dialect = Dialect::new(&settings);
-        Arc::new(Self { settings, loader, plugins, dialect, cache: Cache::default() })
+    pub fn new(loader: Arc<Loader>, plugins: Arc<dyn Plugins>) -> Arc<Self> {
+        let dialect = Dialect::new(loader.settings());
+        Arc::new(Self { loader, plugins, dialect, cache: Cache::default() })
     }
 }
 
@@ -71,7 +66,7 @@ impl Renderer {
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.templates.settings
+        self.loader().settings()
     }
 
     pub fn release(&self) -> &Release {
@@ -235,8 +230,8 @@ impl Renderer {
     }
 
     /// Without native results, text that looks like a list, a map or a boolean becomes one.
-    pub fn read_back(&self, value: Value) -> Result<Value> {
-        Ok(legacy::read_back(value, self.dialect().results))
+    pub fn read_back(&self, value: Value) -> Value {
+        legacy::read_back(value, self.dialect().results)
     }
 
     pub(super) fn plugins(&self) -> &dyn Plugins {

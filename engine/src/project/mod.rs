@@ -76,7 +76,7 @@ impl Project {
             bridge.collections.add_module_folder(&folder);
         }
         let lookups = Arc::new(Builtin::new(bridge.clone()));
-        let templates = Templates::new(settings.clone(), loader.clone(), lookups);
+        let templates = Templates::new(loader.clone(), lookups);
         let extra_vars = Arc::new(extra_vars::parse(&options.extra_vars, &loader)?);
 
         let fact_cache = FactCache::open(&settings, &bridge)?.map(Arc::new);

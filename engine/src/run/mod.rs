@@ -62,7 +62,6 @@ impl Run {
 
         let parser = Parser {
             loader: project.loader.clone(),
-            settings: project.settings.clone(),
             catalog: project.catalog.clone(),
             options: options.parser(&project.settings)?,
         };

@@ -109,7 +109,7 @@ fn set_up(play: &str) -> (Parser, World) {
         inventory.add_host(name, &["web"], &Map::default()).unwrap();
     }
     let constants = Constants {
-        templates: Templates::new(settings.clone(), loader.clone(), Arc::new(NoPlugins)),
+        templates: Templates::new(loader.clone(), Arc::new(NoPlugins)),
         loader: loader.clone(),
         extra_variables: Arc::default(),
         run_variables: Map::default(),
@@ -117,12 +117,7 @@ fn set_up(play: &str) -> (Parser, World) {
         map_merge: settings.map_merge(),
         inject_facts: true,
     };
-    let parser = Parser {
-        loader,
-        settings,
-        catalog: Arc::new(AnyModule),
-        options: ParserOptions::default(),
-    };
+    let parser = Parser { loader, catalog: Arc::new(AnyModule), options: ParserOptions::default() };
     (parser, World::new(constants, inventory))
 }
 

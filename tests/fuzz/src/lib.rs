@@ -10,7 +10,8 @@ use dsl::template::{self, Templates};
 /// Templates that reach no file and no program, and give up early.
 pub fn templates() -> Arc<Templates> {
     let settings = Settings::from_variables([("UNDERSTUDY_TEMPLATE_STEPS", "20000")]).unwrap();
-    Templates::new(Arc::new(settings), Arc::default(), Arc::new(template::NoPlugins))
+    let loader = Loader::new(Arc::new(MemoryFiles::default()), Arc::new(settings), Arc::default());
+    Templates::new(Arc::new(loader), Arc::new(template::NoPlugins))
 }
 
 /// Reads an INI inventory, and draws every warning that it gives.

@@ -90,7 +90,7 @@ impl Builder<'_> {
             path,
         };
         self.read_meta(&mut definition, scope, dependents)?;
-        definition.exports = definition.exports(self.parser.settings.map_merge());
+        definition.exports = definition.exports(self.settings().map_merge());
         Ok(Arc::new(definition))
     }
 
@@ -156,8 +156,8 @@ impl Builder<'_> {
         let caller = dependent.or(scope.role.as_ref().map(|role| role.path.as_path()));
         folders.extend(caller.and_then(Path::parent).map(Path::to_path_buf));
         folders.push(playbook_folder.clone());
-        let expanded = self.parser.settings.expand_path(name);
-        let elsewhere = self.parser.settings.environment().current_dir.join(&expanded);
+        let expanded = self.settings().expand_path(name);
+        let elsewhere = self.settings().environment().current_dir.join(&expanded);
         let candidates =
             folders.iter().map(|folder| (name.to_string(), folder.join(codec::to_path(name))));
         let found = (candidates.chain([(last_part(&expanded), elsewhere)]))
@@ -214,7 +214,7 @@ impl Builder<'_> {
         }
         let files: Vec<Arc<Map>> =
             files.iter().map(|it| self.parser.loader.variables(it)).try_collect()?;
-        Ok(Arc::new(merged(files, self.parser.settings.map_merge())))
+        Ok(Arc::new(merged(files, self.settings().map_merge())))
     }
 }
 

@@ -47,13 +47,13 @@ impl Builder<'_> {
 
     fn publish(&mut self, definition: &Definition) {
         let (request, exports) = (&definition.request, &definition.exports);
+        let maps = self.settings().map_merge();
         let variables = Arc::make_mut(&mut self.play.variables);
         variables.role_names.push_back(definition.full_name.clone());
         let dependencies = definition.all_dependencies().into_iter();
         variables.dependency_names.extend(dependencies.map(|role| role.full_name.clone()));
         let by_setting = self.parser.options.private_role_vars.map(|private| !private);
         if request.public.or(by_setting).unwrap_or(request.manner != Manner::Included) {
-            let maps = self.parser.settings.map_merge();
             update(&mut variables.role_defaults, &exports.defaults, maps);
             update(&mut variables.role_variables, &exports.variables, maps);
         }
@@ -104,7 +104,7 @@ impl Builder<'_> {
     }
 
     fn instantiate(&mut self, definition: &Arc<Definition>, outer: &Scope) -> Role {
-        let maps = self.parser.settings.map_merge();
+        let maps = self.settings().map_merge();
         let own = &**definition;
         let mut chain: Vec<&Definition> = outer.roles().map(|role| &*role.definition).collect();
         chain.reverse();

@@ -41,9 +41,9 @@ impl Bench {
     fn with_settings(variables: &str, environment: &[(&str, &str)]) -> Self {
         let settings = Arc::new(Settings::from_variables(environment.iter().copied()).unwrap());
         let (files, counter) = (Arc::new(MemoryFiles::default()), Arc::new(Counter::default()));
-        let loader = Arc::new(Loader::new(files.clone(), settings.clone(), Arc::default()));
+        let loader = Arc::new(Loader::new(files.clone(), settings, Arc::default()));
         let variables = loader.yaml_text("variables", variables).unwrap().to_value();
-        let templates = Templates::new(settings, loader, counter.clone());
+        let templates = Templates::new(loader, counter.clone());
         let variables = Arc::new(variables.as_map().cloned().unwrap_or_default());
         Self { renderer: Renderer::new(templates, variables), files, counter }
     }

@@ -29,7 +29,7 @@ pub(super) fn template(request: &Request) -> Result<Vec<Value>> {
             Value::Str(text) if !request.flag_or("convert_data", true) => {
                 Ok(text.verbatim().into())
             }
-            rendered => request.renderer.read_back(rendered),
+            rendered => Ok(request.renderer.read_back(rendered)),
         }
     })
 }
