@@ -1,5 +1,26 @@
 //! Methods of `str` that Rust spells differently.
 
+use std::sync::LazyLock;
+
+use regex_automata::meta::Regex;
+
+/// `str.isdecimal` for one character.
+pub fn is_decimal(character: char) -> bool {
+    static DIGIT: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\d").ok());
+    let matches = |digit: &Regex| digit.is_match(character.encode_utf8(&mut [0; 4]).as_bytes());
+    character.is_ascii_digit() || !character.is_ascii() && DIGIT.as_ref().is_some_and(matches)
+}
+
+/// The text with the digits of every script as ASCII, which is how `int` and `float` read them.
+pub fn with_plain_digits(text: &str) -> String {
+    // Unicode gives each script's digits in a row, from zero.
+    let plain = |digit: char| {
+        let value = ('\0'..digit).rev().take_while(|before| is_decimal(*before)).count() % 10;
+        char::from(b'0' + value as u8)
+    };
+    text.chars().map(|it| if !it.is_ascii() && is_decimal(it) { plain(it) } else { it }).collect()
+}
+
 /// `str.isspace` for one character.
 pub fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\x1c'..='\x1f')

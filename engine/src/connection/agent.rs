@@ -83,13 +83,24 @@ impl Agent {
     }
 
     /// Ends the idle agents of become users other than root. `userdel` and `usermod` refuse an
-    /// account that has a process, and a process never learns of its user's new groups.
+    /// account that has a process, and `umount` a file system that one is in.
     pub async fn dismiss_unprivileged(&self) {
         let is_idle = |escalation: &Escalation, agent: &mut Arc<Self>| {
             escalation.user != "root" && Arc::strong_count(agent) == 1
         };
         let idle: Vec<_> = lock(&self.others).extract_if(is_idle).collect();
         join_all(idle.iter().map(|(_, agent)| agent.close_link(THOROUGH))).await;
+    }
+
+    /// After `author` has changed the host, has those agents replaced that cannot tell whether it
+    /// concerns them: a profile may run any program, and only root can read sudoers.
+    pub fn renew_after_change(&self, author: &Arc<Self>) {
+        for (escalation, agent) in lock(&self.others).iter() {
+            let is_blind = escalation.user != "root" && !Arc::ptr_eq(agent, author);
+            if is_blind || escalation.reads_profile() {
+                agent.latest_link().inspect(|link| link.note_outdated());
+            }
+        }
     }
 
     pub fn next_id(&self) -> u64 {

@@ -188,10 +188,13 @@ impl Connections {
         {
             return decode(&answer).map_err(LinkError::Failed);
         }
-        let prelude = self.session(&target.without_become()).prelude().await?;
+        let login = self.session(&target.without_become());
+        login.clear_the_way().await;
+        let prelude = login.prelude().await?;
         footprint.iter().for_each(|footprint| footprint.note_sent(None));
         let running = raw::run(&self.context, target, &prelude, command, executable);
         let output = self.context.admission.admit(running).await?;
+        login.note_change();
         if let Some(footprint) = footprint
             && let Ok(answer) = encode(&output)
         {

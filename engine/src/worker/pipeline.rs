@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use dsl::playbook::{self, Keyword, LoopControl};
 use dsl::template::{Reads, Recorder};
-use dsl::value::Map;
+use dsl::value::{Map, Value};
 use dsl::variables::Subject;
 use futures_util::future::BoxFuture;
 use modules::native::Reply;
@@ -46,14 +46,17 @@ enum Item<'a> {
 
 /// Whether the task leaves nothing to decide between one item and the next.
 pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
-    use Keyword::{Async, DelegateTo, Retries, Timeout, Until};
+    use Keyword::{Async, ChangedWhen, DelegateTo, FailedWhen, Retries, Timeout, Until};
     let task = &pass.dispatch.task;
     let is_one_call = |name: &str| match crate::actions::find(name) {
         Some(action) => matches!(action.name, "copy" | "template"),
         None => !RETURN_FACTS.contains(&playbook::short_name(name)),
     };
     let route = || pass.services.catalog.route(&task.action_name, &task.scope.collections());
+    // What a verdict reads is known only once it is made, and by then later items have run.
+    let mut verdicts = [ChangedWhen, FailedWhen].into_iter().flat_map(|it| task.keywords().all(it));
     matches!(task.action, playbook::Action::Module)
+        && verdicts.all(|written| matches!(written.value, Value::Bool(_)))
         && ![Async, DelegateTo, Retries, Timeout, Until]
             .into_iter()
             .any(|keyword| task.keywords().has(keyword))

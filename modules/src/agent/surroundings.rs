@@ -8,11 +8,15 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use pycompat::codec;
+
 use crate::accounts;
 use crate::arguments::{Environment, expand_path};
 use crate::protocol::Origin;
 
 // A folder stands for the files in it as well.
+/// The C library remembers that it did not find a locale.
+const LOCALES: &str = "/usr/lib/locale";
 const SESSION: &str = "/etc/environment /etc/default/locale /etc/locale.conf /etc/login.defs \
     /etc/pam.d /etc/security/limits.conf /etc/security/limits.d /etc/security/pam_env.conf \
     /etc/security/group.conf ~/.pam_environment";
@@ -42,6 +46,8 @@ enum Care {
     /// A script has only named it, as in a test or in `PATH`.
     Presence,
     Content,
+    /// Its content, and the files that it takes in.
+    Policy,
     /// Its content, and all that it names.
     Script,
 }
@@ -50,18 +56,20 @@ type Version = (u64, u64, i64, i64);
 
 impl Surroundings {
     pub fn note(origin: Origin) -> Self {
-        let (settings, scripts): (&[&str], &[&str]) = match origin {
-            Origin::Direct => return Self::default(),
-            Origin::Login => (&[SESSION, SSH], &[SHELL]),
-            Origin::Become => (&[SESSION, BECOME], &[]),
-            Origin::BecomeThroughShell => (&[SESSION, BECOME], &[SHELL, LOGIN_SHELL]),
+        use Care::{Content, Policy, Script};
+        let lists: &[_] = match origin {
+            Origin::Direct => &[],
+            Origin::Login => &[(SESSION, Content), (SSH, Content), (SHELL, Script)],
+            Origin::Become => &[(SESSION, Content), (BECOME, Policy)],
+            Origin::BecomeThroughShell => {
+                &[(SESSION, Content), (BECOME, Policy), (SHELL, Script), (LOGIN_SHELL, Script)]
+            }
         };
-        let account = accounts::current_user().map(|user| (lines_about(&user.name), user.name));
-        let account = account.map(|(lines, name)| (name, lines));
+        let user = accounts::current_user().filter(|_| origin != Origin::Direct);
+        let account = user.map(|user| (user.name.clone(), lines_about(&user.name)));
         let mut surroundings = Self { paths: BTreeMap::new(), account };
-        for (lists, care) in [(settings, Care::Content), (scripts, Care::Script)] {
-            let written = lists.iter().flat_map(|list| list.split(' '));
-            written.for_each(|path| surroundings.watch(&expand(path), care));
+        for (list, care) in lists.iter().chain([&(LOCALES, Content)]) {
+            list.split(' ').for_each(|path| surroundings.watch(&expand(path), *care));
         }
         surroundings
     }
@@ -86,14 +94,28 @@ impl Surroundings {
                 self.watch(&entry.path(), care);
             }
         }
-        let is_script = |file: fs::Metadata| file.is_file() && file.len() <= LONGEST_SCRIPT;
-        if care == Care::Script && path.metadata().is_ok_and(is_script) {
-            let script = fs::read(path).unwrap_or_default();
-            let named: Vec<_> =
-                String::from_utf8_lossy(&script).lines().flat_map(named_in).collect();
-            named.into_iter().for_each(|(path, care)| self.watch(&path, care));
+        let paths_in = match care {
+            Care::Policy => taken_in_by,
+            Care::Script => named_in,
+            Care::Presence | Care::Content => return,
+        };
+        if path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LONGEST_SCRIPT) {
+            let text = codec::from_vec(fs::read(path).unwrap_or_default());
+            text.lines().flat_map(paths_in).for_each(|(path, care)| self.watch(&path, care));
         }
     }
+}
+
+/// The files that a line of sudoers includes, or names as an `env_file`.
+fn taken_in_by(line: &str) -> Vec<(PathBuf, Care)> {
+    let words: Vec<_> =
+        line.split([' ', '\t', '=', ',', '"']).filter(|it| !it.is_empty()).collect();
+    let takes = |word: &str| {
+        matches!(word, "@include" | "#include" | "@includedir" | "#includedir")
+            || word.ends_with("env_file")
+    };
+    let files = words.windows(2).filter(|pair| takes(pair[0]));
+    files.map(|pair| (Path::new("/etc").join(codec::to_os(pair[1])), Care::Policy)).collect()
 }
 
 /// The paths in a line of a profile. A pattern gives its folder.

@@ -41,6 +41,12 @@ pub enum Reply {
     Declined(String),
 }
 
+impl Reply {
+    pub fn has_changed(&self) -> bool {
+        matches!(self, Self::Result(result) if result.get("changed").is_some_and(|it| *it != false))
+    }
+}
+
 pub fn all() -> impl Iterator<Item = &'static Module> {
     FAMILIES.into_iter().flatten()
 }

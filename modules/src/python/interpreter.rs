@@ -83,6 +83,11 @@ pub(super) fn run(
     }
 }
 
+/// Returns once they have gone, and so stand in the way of no other user's task.
+pub(crate) fn stop_idle() {
+    idle().clear();
+}
+
 fn idle() -> MutexGuard<'static, Vec<Interpreter>> {
     IDLE.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::module::{Object, Result, Stop};
+pub(crate) use interpreter::stop_idle;
 pub(crate) use output::{flatten_messages, read_result};
 
 /// In Ansible's order. The first that the host has is used.

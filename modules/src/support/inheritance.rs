@@ -11,7 +11,7 @@ use std::path::Path;
 use rustix::fs::{XattrFlags, fgetxattr, fremovexattr, fsetxattr, getxattr, listxattr};
 use rustix::io::Errno;
 
-use super::{mode, selinux};
+use super::{mode, paths, selinux};
 
 const ACL: &str = "system.posix_acl_access";
 const CAPABILITIES: &str = "security.capability";
@@ -20,9 +20,24 @@ const SIGNATURES: [&str; 2] = ["security.ima", "security.evm"];
 /// The kernel's limit on a list of extended attributes, and on each value.
 const LARGEST: usize = 65536;
 
-/// Whether some users may not read the file.
-pub fn is_private(metadata: &Metadata) -> bool {
-    metadata.is_file() && metadata.mode() & libc::S_IROTH == 0
+/// Whether the path leads to a file that some users may not read.
+pub fn is_private(path: &Path) -> bool {
+    const ALL_READ: u32 = libc::S_IRGRP | libc::S_IROTH;
+    let mut acl = vec![0; LARGEST];
+    let length = getxattr(path, ACL, &mut acl[..]).unwrap_or(0);
+    // After a header of 4 bytes, each entry has a tag, its permissions and an id.
+    let mut entries = acl[..length].get(4..).unwrap_or_default().chunks_exact(8);
+    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & ALL_READ != ALL_READ)
+        || entries.any(|entry| u32::from(entry[2]) & libc::S_IROTH == 0)
+        || is_sheltered(path)
+}
+
+/// Whether a symlink leads into a folder that some users may not enter.
+fn is_sheltered(link: &Path) -> bool {
+    let (target, around_link) = (paths::real(link), paths::real(paths::parent(link)));
+    let is_closed = |folder: &Path| folder.metadata().is_ok_and(|it| it.mode() & 0o011 != 0o011);
+    let mut folders = target.ancestors().skip(1).take_while(|it| !around_link.starts_with(it));
+    target.is_file() && folders.any(is_closed)
 }
 
 /// Makes `new` the successor of `old`, as far as this user may. Returns the mode that it should get.
@@ -35,7 +50,7 @@ pub fn succeed(old: &Path, metadata: &Metadata, new: &File) -> io::Result<u32> {
     // What the old group alone could do must not pass to another.
     let is_same_group = new.metadata()?.gid() == metadata.gid();
     let reserved = if is_same_group { 0 } else { 0o070 & !(metadata.mode() << 3) };
-    Ok(metadata.mode() & !reserved)
+    Ok(metadata.mode() & !if is_sheltered(old) { 0o077 } else { reserved })
 }
 
 /// Gives a copy the extended attributes and times of its source. Its label goes by its own path.

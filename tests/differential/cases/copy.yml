@@ -28,7 +28,7 @@ cases:
     given: echo old >a
     task: {copy: {src: /source/file, dest: /case/a, force: false, mode: "0600"}}
   replaces_a_link:
-    given: echo one >real; chmod 604 real; ln -s real a
+    given: echo one >real; chmod 646 real; ln -s real a
     task: {copy: {src: /source/file, dest: /case/a}}
   follows_a_link:
     given: echo old >real; ln -s real a
@@ -50,7 +50,7 @@ cases:
   remote_file:
     task: {copy: {src: /source/file, dest: /case/a, remote_src: true}}
   remote_file_over_an_old_one:
-    given: echo old >a; chown daemon a; chmod 604 a
+    given: echo old >a; chown daemon a; chmod 646 a
     task: {copy: {src: /source/file, dest: /case/a, remote_src: true}}
   remote_file_not_forced:
     given: echo old >a

@@ -122,6 +122,10 @@ cases:
     task: {uri: {url: "http://localhost:8000/reply?body=%C4%C1&Content-Type=text/plain;charset=KOI8-R", return_content: true}}
   japanese_charset:
     task: {uri: {url: "http://localhost:8000/reply?body=[%22%93%FA%22]&Content-Type=application/json;charset=%22Shift_JIS%22", return_content: true}}
+  dos_charset:
+    task: {uri: {url: "http://localhost:8000/reply?body=%82%E1&Content-Type=text/plain;charset=cp437", return_content: true}}
+  turkish_charset:
+    task: {uri: {url: "http://localhost:8000/reply?body=%80%F0&Content-Type=text/plain;charset=iso-8859-9", return_content: true}}
   latin_charset:
     task: {uri: {url: "http://localhost:8000/reply?body=%E9%80&Content-Type=text/plain;charset=iso-8859-1", return_content: true}}
   headers_beyond_ascii:

@@ -96,10 +96,7 @@ fn play_rounds(wanted: u64, mut random: Rng) -> Vec<Fault> {
 
 /// Gives the faults that found their mark.
 fn play_round(sshd: &Sshd, random: &mut Rng) -> Vec<Fault> {
-    sshd.shell(
-        "rm -rf /run/ledgers/* /home/*/.ansible_async /home/*/filler
-         for home in /home/*host*; do mount -o remount,size=1g $home; done",
-    );
+    sshd.shell("rm -rf /run/ledgers/* /home/*/.ansible_async /home/*/filler");
     let mut hosts: Vec<Host> =
         (0..HOSTS).map(|number| Host::new(sshd, number, random.fork())).collect();
     let lines: Vec<String> = hosts.iter().map(Host::inventory_line).collect();
@@ -118,6 +115,8 @@ fn play_round(sshd: &Sshd, random: &mut Rng) -> Vec<Fault> {
         (outcome, strikes.into_iter().map(|strike| strike.join().unwrap()).collect::<Vec<_>>())
     });
     let outcome = outcome.unwrap().succeeds();
+    // A job's supervisor holds its result until the disk has room.
+    sshd.shell("for home in /home/*host*; do mount -o remount,size=1g $home; done");
     // What was frozen too late to matter thaws now. If that ran anything, the ledgers would show it.
     wait_until("the hosts are quiet", || {
         let left = processes().filter(|it| hosts.iter().any(|host| host.owns(it)));

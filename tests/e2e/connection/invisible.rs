@@ -44,6 +44,11 @@ fn a_become_users_home_stays_empty_and_free_whatever_its_shell() {
     - find: {paths: [/home/service, /root], file_type: any, hidden: true}
       register: left
     - assert: {that: [place.stdout == '/home/service', left.matched == 0]}
-    - raw: umount /home/service";
+    - {ping: , become_user: service, become_flags: -i}
+    - raw: umount /home/service
+    - {ping: , become_user: angler}
+    - {command: userdel angler, async: 60, poll: 1}
+    - {ping: , become_user: csh}
+    - raw: userdel csh";
     sshd.folder(&["web ansible_remote_tmp=~/.ansible/tmp"]).play(play, []).succeeds();
 }

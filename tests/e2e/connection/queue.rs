@@ -26,6 +26,9 @@ enum Victim {
 
 const KILL_SSHD: &str = "kill -KILL $(cat sshd)";
 const KILL_AGENT: &str = "kill -KILL $(cat agent)";
+/// It waits for the agent to go, which would stop the command of a job that it finds lost.
+const KILL_JOB: &str = "while grep -qs understudy /proc/$(cat login)/comm; do sleep 0.1; done
+    ids=$(cat supervisor worker); kill -STOP $ids; kill -KILL $ids";
 
 #[test]
 fn a_place_is_held_until_the_task_has_ended_and_no_longer() {
@@ -41,11 +44,7 @@ fn a_place_is_held_until_the_task_has_ended_and_no_longer() {
         ("{raw: trap '' HUP; WORK}", Controller, None),
         ("{command: WORK, async: 600, poll: 0}", OnHost("true"), Some(0)),
         ("{command: WORK, async: 600}", Both("kill -STOP $(cat supervisor)"), None),
-        (
-            "{command: WORK, async: 600}",
-            Both("ids=$(cat supervisor worker); kill -STOP $ids; kill -KILL $ids"),
-            None,
-        ),
+        ("{command: WORK, async: 600}", Both(KILL_JOB), None),
     ];
     std::thread::scope(|scope| {
         for (number, (task, victim, status)) in cases.iter().enumerate() {
@@ -59,7 +58,7 @@ fn a_place_is_held_until_the_task_has_ended_and_no_longer() {
 fn play(sshd: &Sshd, place: &str, task: &str, victim: &Victim, status: Option<i32>) {
     let task = task.replace("WORK", &format!("sh /run/work.sh {place}"));
     let holder = format!(
-        "- hosts: all\n  gather_facts: false\n  tasks:\n    - shell: {SSHD_PID}; echo $pid >{place}/sshd\n    - {task}"
+        "- hosts: all\n  gather_facts: false\n  tasks:\n    - shell: {SSHD_PID}; echo $pid >{place}/sshd; echo $PPID >{place}/login\n    - {task}"
     );
     let rival =
         format!("- {{hosts: all, gather_facts: false, tasks: [shell: echo rival >>{place}/log]}}");

@@ -32,11 +32,32 @@
     - user: {name: root, groups: users}
     - shell: id -Gn | grep -w users
 
+    - shell: echo A=1 >/etc/site.env; echo Defaults env_file=/etc/site.env >/etc/site.sudo
+    - lineinfile: {path: /etc/sudoers, line: "@include site.sudo"}
+    - command: printenv A
+    - {command: printenv A, become_user: bystander}
+    - copy: {dest: /etc/site.env, content: "B=2\n"}
+    - {setup: {gather_subset: env}, become_user: bystander}
+    - assert: {that: ansible_env.B == '2'}
+    - command: printenv B
+
+    - name: A locale counts once it is installed
+      command: printenv LANG
+      environment: {LANG: xx_XX.UTF-8}
+    - shell: >-
+        cp -r /usr/lib/locale /run/locale && cp -r /run/locale/C.utf8 /run/locale/xx_XX.utf8
+        && mount --bind /run/locale /usr/lib/locale
+    - {shell: test $LANG = xx_XX.UTF-8, environment: {LANG: xx_XX.UTF-8}}
+
     - become_flags: -i
       block:
         - copy: {dest: /root/.profile, content: "[ ! -f ~/tool.env ] || . \"$HOME/tool.env\"\n"}
         - copy: {dest: /root/tool.env, content: "export TOOL=ready\n"}
         - command: printenv TOOL
+        - shell: echo echo export LATE=1 >/root/generate; echo 'eval "$(cd; sh generate)"' >>/root/.profile
+        - command: printenv LATE
+        - replace: {path: /root/generate, regexp: LATE, replace: LATER}
+        - command: printenv LATER
 
     - lineinfile: {path: /etc/sudoers, regexp: ^shaped, state: absent}
     - {ping: , register: revoked, ignore_errors: true}

@@ -192,6 +192,11 @@ def other_lines_of_keys_are_kept(case: Case, theirs: Json, ours: Json, differenc
 
 
 @rule
+def a_placeholder_displaces_no_key(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
+    return "exclusive" in case.arguments and says(ours, "invalid key specified: ssh-rsa KEY") and ours["untouched"]
+
+
+@rule
 def a_links_target_keeps_its_owner(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
     if is_of(case, "user"):
         return difference.place[-1] == "owner" and difference.subject.endswith("/link")

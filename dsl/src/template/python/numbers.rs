@@ -1,5 +1,7 @@
 //! Reading numbers as Python does, and their few methods.
 
+use pycompat::text::with_plain_digits;
+
 use crate::template::{Function, Result};
 use crate::value::Value;
 
@@ -26,7 +28,7 @@ fn without_separators(text: &str, is_digit: impl Fn(char) -> bool) -> Option<Str
 
 /// Python's `int(text, base)`.
 pub fn parse_int(text: &str, base: u32) -> Option<Value> {
-    let text = text.trim();
+    let text = &with_plain_digits(text.trim());
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let prefix = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => Some(16),
@@ -53,7 +55,9 @@ pub fn parse_int(text: &str, base: u32) -> Option<Value> {
 
 /// Python's `float(text)`.
 pub fn parse_float(text: &str) -> Option<f64> {
-    without_separators(text.trim(), |digit| digit.is_ascii_digit())?.parse().ok()
+    without_separators(&with_plain_digits(text.trim()), |digit| digit.is_ascii_digit())?
+        .parse()
+        .ok()
 }
 
 /// Python's `float(value)`.

@@ -1,6 +1,6 @@
 //! The methods of strings that concern case, padding and kinds of characters.
 
-use pycompat::text::is_space;
+use pycompat::text::{is_decimal, is_space};
 
 use super::{repeat, size};
 use crate::template::{Call, Function, Result, limits};
@@ -51,12 +51,6 @@ fn is_all(call: &Call, is_of_the_kind: fn(char) -> bool) -> Result<Value> {
     call.arguments([])?;
     let text = call.subject().str()?;
     Ok((!text.is_empty() && text.chars().all(is_of_the_kind)).into())
-}
-
-/// The digits of the alphabetic scripts, and the wide ones.
-fn is_decimal(character: char) -> bool {
-    character.is_numeric()
-        && matches!(character, '0'..='9' | '\u{660}'..='\u{1099}' | '\u{ff10}'..='\u{ff19}')
 }
 
 fn is_cased(character: char) -> bool {

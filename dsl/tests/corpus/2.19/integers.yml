@@ -43,5 +43,6 @@ expressions: |
   [range(big, big + 3) | list, range(edge - 1, edge + 3, 2) | list, range(big, big - 4, -2) | list, range(big, 0) | list]
   [[{'n': big}, {'n': big + 1}] | json_query('[?n > `' ~ big ~ '`].n'), {} | json_query('`{"b": 1, "a": 2}`')]
   [big is version(hex, '>'), big | human_readable, big | log(10), big | ternary(1, 2)]
+  ['١٢٣' | int, '１０' | int(base=16), '-۴.۵' | float, '𝟡𝟙' | int, '৴' | int(7), '৴'.isdecimal(), '𝟡'.isdecimal()]
 conditions:
   - big > 0

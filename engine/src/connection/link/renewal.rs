@@ -1,4 +1,4 @@
-//! A link whose agent has said that a new one would differ from it.
+//! A link whose agent is not what a new one would be.
 
 use modules::protocol::ToAgent;
 use modules::queue;
@@ -19,7 +19,7 @@ pub(super) enum Age {
 }
 
 impl Link {
-    pub(super) fn note_outdated(&self) {
+    pub fn note_outdated(&self) {
         let age = &mut lock(&self.requests).age;
         if *age == Age::Current {
             *age = Age::Outdated;

@@ -15,15 +15,15 @@ const AHEAD: usize = 128;
 /// asked for, so the caller can run it another way first. Dropping this cancels all that is left.
 pub struct Batch {
     session: Session,
-    may_change_accounts: bool,
+    minds_processes: bool,
     left: VecDeque<Result<Exchange>>,
 }
 
 impl Batch {
     pub(super) fn new(session: Session, calls: Vec<Call>) -> Self {
-        let may_change_accounts = calls.iter().any(super::may_change_accounts);
+        let minds_processes = calls.iter().any(super::minds_processes);
         let left = calls.into_iter().map(|call| session.exchange_for(call)).collect();
-        Self { session, may_change_accounts, left }
+        Self { session, minds_processes, left }
     }
 
     /// The reply to each call, in order.
@@ -34,14 +34,16 @@ impl Batch {
             return self.left.pop_front().map(|_| Err(error));
         }
         Some(match self.left.pop_front()? {
-            Ok(exchange) => exchange.answer(&self.session).await,
+            Ok(exchange) => {
+                exchange.answer(&self.session).await.inspect(|it| self.session.note(it))
+            }
             Err(error) => Err(error),
         })
     }
 
     async fn send_ahead(&mut self) -> Result<()> {
-        if self.may_change_accounts {
-            self.session.login.dismiss_unprivileged().await;
+        if self.minds_processes {
+            self.session.clear_the_way().await;
         }
         let link = self.session.link().await?;
         let mut after = None;

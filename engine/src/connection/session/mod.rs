@@ -20,8 +20,8 @@ use exchange::Exchange;
 pub use batch::Batch;
 pub(super) use place::SharedPlace;
 
-/// The modules through which playbooks change accounts.
-const MAY_CHANGE_ACCOUNTS: [&str; 5] = ["user", "group", "command", "shell", "script"];
+/// The native modules through which playbooks change accounts and mounts.
+const MINDS_PROCESSES: [&str; 6] = ["user", "group", "mount", "command", "shell", "script"];
 /// The modules with which plays begin, and which are harmless to run twice.
 const ONLY_READ: [&str; 3] = ["setup", "ping", "stat"];
 
@@ -43,8 +43,8 @@ impl Session {
     }
 
     pub async fn run(&self, call: Call) -> Result<Reply> {
-        if may_change_accounts(&call) {
-            self.login.dismiss_unprivileged().await;
+        if minds_processes(&call) {
+            self.clear_the_way().await;
         }
         let only_reads = only_reads(&call.invocation);
         let mut exchange = self.exchange_for(call)?;
@@ -52,7 +52,22 @@ impl Session {
             exchange.send_ahead(self, link, None);
             self.link().await?;
         }
-        exchange.answer(self).await
+        exchange.answer(self).await.inspect(|reply| self.note(reply))
+    }
+
+    /// Ends the agents that could stand in a command's way, as no process of Ansible's would.
+    pub(super) async fn clear_the_way(&self) {
+        self.login.dismiss_unprivileged().await;
+    }
+
+    pub(super) fn note_change(&self) {
+        self.login.renew_after_change(&self.agent);
+    }
+
+    fn note(&self, reply: &Reply) {
+        if reply.has_changed() {
+            self.note_change();
+        }
     }
 
     pub fn batch(&self, calls: Vec<Call>) -> Batch {
@@ -60,13 +75,20 @@ impl Session {
     }
 
     pub async fn job(&self, request: jobs::Request) -> Result<jobs::Answer> {
+        if matches!(request.operation, jobs::Operation::Launch(_)) {
+            self.clear_the_way().await;
+        }
         let recovery = if request.is_repeatable() { Recovery::Repeat } else { Recovery::Collect };
         let is_final: fn(&jobs::Answer) -> bool = match recovery {
             Recovery::Repeat => |it| !matches!(it, jobs::Answer::Job(it) if it.status.is_running()),
             _ => |_| true,
         };
         let exchange = Exchange::new(self, &Work::Job(request), recovery, Streams::default())?;
-        exchange.answer_keeping(self, is_final).await
+        exchange.answer_keeping(self, is_final).await.inspect(|answer| {
+            if matches!(answer, jobs::Answer::Job(it) if !it.status.is_running()) {
+                self.note_change();
+            }
+        })
     }
 
     pub async fn queue(&self, request: queue::Request) -> Result<queue::Answer> {
@@ -95,6 +117,7 @@ pub(super) fn only_reads(invocation: &Invocation) -> bool {
     invocation.python.is_none() && ONLY_READ.contains(&invocation.module.as_str())
 }
 
-fn may_change_accounts(call: &Call) -> bool {
-    MAY_CHANGE_ACCOUNTS.contains(&call.invocation.module.as_str())
+/// Whether another user's process could make the call fail. A Python module may do anything.
+fn minds_processes(call: &Call) -> bool {
+    call.invocation.python.is_some() || MINDS_PROCESSES.contains(&call.invocation.module.as_str())
 }

@@ -132,6 +132,15 @@ impl Escalation {
             || self.flags.split_whitespace().any(asks_for_shell)
     }
 
+    /// Whether that shell is a login shell, whose profile may run any program.
+    pub fn reads_profile(&self) -> bool {
+        let letter = if self.method == Method::Su { 'l' } else { 'i' };
+        self.flags.split_whitespace().any(|flag| match flag.strip_prefix("--") {
+            Some(name) => name == "login",
+            None => flag == "-" || flag.starts_with('-') && flag.contains(letter),
+        })
+    }
+
     /// Shell text that runs `words` as the become user.
     pub fn wrap(&self, words: &[&str]) -> String {
         let Self { executable, flags, .. } = self;

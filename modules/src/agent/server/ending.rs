@@ -8,7 +8,7 @@ use crate::agent::attempts::Ledger;
 use crate::agent::lock;
 use crate::process::halt;
 use crate::protocol::{Origin, Recovery, Urgency};
-use crate::queue;
+use crate::{python, queue};
 
 /// How long cancelled work gets to end, apart from the time in which its commands are stopped.
 const GRACE: Duration = Duration::from_secs(5);
@@ -20,6 +20,7 @@ impl Server {
     /// Stops all work, and leaves nothing behind but what an interrupted run has missed.
     pub(super) fn leave(&self) {
         self.stop_all();
+        python::stop_idle();
         queue::reserve(Duration::ZERO);
         queue::release_all();
         let has_news = {

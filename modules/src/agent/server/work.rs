@@ -71,13 +71,10 @@ impl Server {
         let rolls = Rolls { agent, queue: hold.map(Hold::roll) };
         let context = Context::new(task, caller, caller.cancelled).listing_on(rolls);
         let reply = native::run(&context);
-        match &reply {
-            Reply::Declined(_) => drop(lock(&self.requests).undone.insert(caller.id)),
-            Reply::Result(result) if result.get("changed").is_some_and(|it| *it != false) => {
-                self.freshness.has_changed_host.store(true, Ordering::Relaxed);
-            }
-            Reply::Result(_) => {}
+        if let Reply::Declined(_) = reply {
+            lock(&self.requests).undone.insert(caller.id);
         }
+        self.freshness.has_changed_host.fetch_or(reply.has_changed(), Ordering::Relaxed);
         (!context.was_stopped()).then_some(reply)
     }
 }

@@ -27,6 +27,9 @@
     - file: {src: "{{ here }}", dest: "{{ here }}/link", state: link}
     - copy: {src: "{{ item.0 }}", dest: "{{ here }}/link/{{ item.1 }}"}
       loop: [[file, b], [b, c]]
+    - shell: printf {{ item }} >{{ here }}/judged
+      loop: [a, b, c]
+      failed_when: lookup('pipe', 'sleep 0.1; cat judged') != item
     - assert:
         that:
           - clock.results[2].stdout | float - clock.results[1].stdout | float >= 0.2

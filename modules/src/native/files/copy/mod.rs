@@ -101,8 +101,11 @@ fn require_parent(dest: &Path) -> Result<()> {
 
 /// In place of a symlink comes a plain new file, unless the link led to a private one.
 pub(super) fn usual_model(dest: &Path) -> Model {
-    let is_private = dest.metadata().is_ok_and(|old| inheritance::is_private(&old));
-    if dest.is_symlink() && !is_private { Model::Folder } else { Model::Predecessor }
+    if dest.is_symlink() && !inheritance::is_private(dest) {
+        Model::Folder
+    } else {
+        Model::Predecessor
+    }
 }
 
 /// Replaces `dest`, unless what was read lacks the expected SHA-1 or fails validation.

@@ -87,7 +87,7 @@ fn inspect(source: &Path) -> Result<Metadata> {
 }
 
 /// Whether the mode of `source` would open a private file to more readers.
-pub(super) fn would_widen(old: &Metadata, source: &Metadata) -> bool {
+pub(super) fn would_widen(old: &Path, source: &Metadata) -> bool {
     inheritance::is_private(old) && source.mode() & (libc::S_IRGRP | libc::S_IROTH) != 0
 }
 
@@ -96,6 +96,6 @@ pub(super) fn would_widen(old: &Metadata, source: &Metadata) -> bool {
 fn choose_model(attributes: &Attributes, source: &Path, dest: &Path) -> Result<Model> {
     let is_exact = matches!(attributes.resolve()?.mode, Some(Mode::Exact(_)));
     let metadata = inspect(source)?;
-    let keeps = !is_exact && dest.metadata().is_ok_and(|old| would_widen(&old, &metadata));
+    let keeps = !is_exact && would_widen(dest, &metadata);
     Ok(if keeps { Model::PredecessorDatedAs(source.into()) } else { Model::Source(source.into()) })
 }

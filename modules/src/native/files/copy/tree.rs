@@ -131,9 +131,10 @@ impl Entry {
     }
 
     fn replace_file(&self, context: &Context) -> Result<()> {
-        let old = self.target.metadata().or_fail(|| self.doing())?;
-        let model = if would_widen(&old, &self.metadata) { &old } else { &self.metadata };
-        let attributes = Attributes::with_mode(model.mode() & PERMISSIONS);
+        let attributes = match would_widen(&self.target, &self.metadata) {
+            true => Attributes::default(),
+            false => Attributes::with_mode(self.metadata.mode() & PERMISSIONS),
+        };
         let content = File::open(&self.source).or_fail(|| self.doing())?;
         Writing { attributes, ..Writing::default() }.replace(context, &self.target, content)?;
         let new = File::open(&self.target);

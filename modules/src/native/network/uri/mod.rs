@@ -6,8 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use encoding_rs::Encoding;
-use pycompat::codec::{self, Codec};
+use pycompat::codec;
 
 use self::body::Body;
 use super::http::{self, Client, Cookies, Redirects, Request, Response, parameter};
@@ -16,6 +15,7 @@ use crate::arguments::{Json, Secret, without_url_passwords};
 use crate::context::Context;
 use crate::module::{Object, OrFail, Outcome, Result, Run, Stop};
 use crate::support::attributes::Attributes;
+use crate::support::encoding::Encoding;
 use crate::support::paths;
 use crate::support::replace::Writing;
 
@@ -130,7 +130,7 @@ impl Uri {
                 .or_fail(|| "HTTP Error while fetching the response".into())?;
         }
         if content.len() as u64 <= LARGEST_CONTENT {
-            let text = decode(&content, &media_type);
+            let text = decode(context, &content, &media_type);
             if let Some(json) = is_json.then(|| pycompat::json::parse(&text).ok()).flatten() {
                 let password = self.url_password.as_ref().map(Secret::expose).unwrap_or_default();
                 outcome.set("json", mask_keys(json, password));
@@ -197,12 +197,12 @@ fn describe(response: &Response) -> Outcome {
 }
 
 /// What is not in the charset that the server names is kept as bytes.
-fn decode(content: &[u8], media_type: &str) -> String {
-    let charset = parameter(media_type, ';', "charset").unwrap_or_default();
-    // Python's codecs go first, because the web takes Latin-1 and ASCII for Windows-1252.
-    let decoded = match Codec::named(&charset) {
-        Ok(codec) => codec.decode(content).ok(),
-        Err(_) => Encoding::for_label(charset.as_bytes())
+fn decode(context: &Context, content: &[u8], media_type: &str) -> String {
+    let charset = parameter(media_type, ';', "charset").unwrap_or("utf-8".into());
+    // The web's tables serve a host with no iconv. They take some charsets for larger ones.
+    let decoded = match Encoding::named(context, &charset) {
+        Ok(encoding) => encoding.decode(content).ok(),
+        Err(_) => encoding_rs::Encoding::for_label(charset.as_bytes())
             .and_then(|it| it.decode_without_bom_handling_and_without_replacement(content))
             .map(String::from),
     };

@@ -71,10 +71,12 @@ impl AuthorizedKey {
         } else {
             self.key.clone()
         };
+        let displaces = self.exclusive && self.state == Presence::Present;
         let parse = |line: &str| {
             let invalid = || Stop::failed(format!("invalid key specified: {line}"));
-            let mut key =
-                PublicKey::parse(line).filter(PublicKey::is_well_formed).ok_or_else(invalid)?;
+            let may_stand_alone = |key: &PublicKey| !(displaces && key.is_placeholder());
+            let key = PublicKey::parse(line).filter(PublicKey::is_well_formed);
+            let mut key = key.filter(may_stand_alone).ok_or_else(invalid)?;
             key.options = self.key_options.as_deref().map_or(key.options, parse_options);
             key.comment = self.comment.clone().filter(|it| !it.is_empty()).unwrap_or(key.comment);
             Ok(key)

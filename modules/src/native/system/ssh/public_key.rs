@@ -45,6 +45,11 @@ impl PublicKey {
         split_outside_quotes(&self.options.join(","), char::is_whitespace).len() <= 1
     }
 
+    /// Every key begins with the length of its type's name, which base64 spells so.
+    pub fn is_placeholder(&self) -> bool {
+        !self.key.starts_with("AAAA")
+    }
+
     /// The order of the options does not count.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let covers =
