@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::{Diagnostic, Result};
-use engine::journal::{Choice, Store};
+use engine::journal::{Choice, Extent, Store};
 use engine::project::read_settings;
 
 use super::{Command, CommandLine, print_lines, run};
@@ -55,23 +55,26 @@ pub fn resume(resumption: Resumption) -> Result<ExitCode> {
             earlier.folder.display()
         ))
     })?;
-    let extra_variables = extra_variables(&resumption.flags);
+    let extra_variables = values_of("extra_vars", &resumption.flags);
+    let is_given = |flag| !values_of(flag, &resumption.flags).is_empty();
+    let is_narrowed = ["tags", "skip_tags", "start_at_task"].into_iter().any(is_given);
+    let extent = if is_narrowed { Extent::Part } else { Extent::Whole };
     let words = ["understudy".into(), "run".into()]
         .into_iter()
         .chain(earlier.arguments)
         .chain(resumption.flags);
-    let choice =
-        Choice::Resume { id: earlier.id, rerun_unknown: resumption.rerun_unknown, extra_variables };
+    let (id, rerun_unknown) = (earlier.id, resumption.rerun_unknown);
+    let choice = Choice::Resume { id, rerun_unknown, extra_variables, extent };
     match CommandLine::read(words).command {
         Command::Run(arguments) => run::main(arguments, choice),
         _ => Ok(ExitCode::FAILURE),
     }
 }
 
-/// The values of `-e` among flags of `run`.
-fn extra_variables(flags: &[OsString]) -> Vec<OsString> {
+/// The values of one option among flags of `run`.
+fn values_of(option: &str, flags: &[OsString]) -> Vec<OsString> {
     let words = ["understudy", "run", "PLAYBOOK"].map(OsString::from);
     let matches = CommandLine::matches(words.iter().chain(flags).cloned());
-    let given = matches.subcommand_matches("run").and_then(|run| run.get_raw("extra_vars"));
+    let given = matches.subcommand_matches("run").and_then(|run| run.get_raw(option));
     given.into_iter().flatten().map(OsString::from).collect()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use dsl::map;
 use dsl::settings::Setting;
-use dsl::template::Renderer;
+use dsl::template::{Recorder, Renderer};
 use dsl::value::{Map, Value};
 use modules::context::Invocation;
 use modules::python::Request;
@@ -49,6 +49,7 @@ impl Bridge {
                 module.name
             )));
         }
+        Recorder::note_file(module.path);
         if let Some(result) = run_library_module(step, module.path, &module.arguments).await? {
             return Ok(result);
         }

@@ -190,9 +190,9 @@ impl Connections {
         }
         let login = self.session(&target.without_become());
         login.clear_the_way().await;
-        let prelude = login.prelude().await?;
+        let turn = login.turn().await?;
         footprint.iter().for_each(|footprint| footprint.note_sent(None));
-        let running = raw::run(&self.context, target, &prelude, command, executable);
+        let running = raw::run(&self.context, target, turn.as_ref(), command, executable);
         let output = self.context.admission.admit(running).await?;
         login.note_change();
         if let Some(footprint) = footprint

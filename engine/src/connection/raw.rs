@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use modules::process::{LINGER, OUTPUT_LIMIT, OUTPUT_TOO_LONG, QUIET, manages_packages};
 use modules::protocol::{MARKER, Urgency};
+use modules::queue::Turn;
 use pycompat::shlex;
 use tokio::io::AsyncReadExt;
 use tokio::time::{Instant, sleep};
@@ -28,11 +29,10 @@ pub struct RawOutput {
     pub was_cut_off: bool,
 }
 
-/// `prelude` is shell text that the login's shell runs first.
 pub async fn run(
     context: &Arc<Context>,
     target: &Target,
-    prelude: &str,
+    turn: Option<&Turn>,
     command: &str,
     executable: Option<&str>,
 ) -> Result<RawOutput> {
@@ -40,9 +40,9 @@ pub async fn run(
     let command =
         executable.map_or(command.into(), |it| format!("{it} -c {}", shlex::quote(command)));
     let (channel, early) = match &target.escalation {
-        Some(escalation) => escalate(context, target, escalation, prelude, &command).await?,
+        Some(escalation) => escalate(context, target, escalation, turn, &command).await?,
         None => {
-            let text = format!("{prelude}{command}");
+            let text = turn.map(Turn::prelude).unwrap_or_default() + &command;
             (transport::open(context, route, &[&text], Purpose::Raw).await?, Vec::new())
         }
     };
@@ -76,14 +76,15 @@ async fn escalate(
     context: &Context,
     target: &Target,
     escalation: &Escalation,
-    prelude: &str,
+    turn: Option<&Turn>,
     command: &str,
 ) -> Result<(Channel, Vec<u8>)> {
     let route = &target.route;
     // In two parts, because a refusal may quote the command.
     let (start, end) = MARKER.split_at(1);
-    let announced = format!("echo {start}\"{end}\"; {command}");
-    let command = prelude.to_owned() + &escalation.wrap(&[&route.sh, "-c", &announced]);
+    let (outer, inner) = turn.map(|it| (it.prelude(), it.inner_prelude())).unwrap_or_default();
+    let announced = format!("{inner}echo {start}\"{end}\"; {command}");
+    let command = outer + &escalation.wrap(&[&route.sh, "-c", &announced]);
     let channel = transport::open(context, route, &[&command], Purpose::Raw).await?;
     let mut dialogue =
         Dialogue::new(channel, Some(escalation), &context.questions, context.patience(route));

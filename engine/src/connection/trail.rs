@@ -31,6 +31,8 @@ pub(crate) trait Trail: Send + Sync {
     fn under_way(&self) -> Vec<(Mark, Attempt)>;
     /// Lets the task change its host, and tells the user if it does so a second time.
     fn permit(&self) -> std::result::Result<(), String>;
+    /// For a task that has ended well. It fails if the task had begun what it has not asked for now.
+    fn account_for_past(&self) -> std::result::Result<(), String>;
     /// Returns once it is written, so call it before the request leaves.
     fn note(&self, mark: Mark, news: News);
     fn note_typed_password(&self);

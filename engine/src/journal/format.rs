@@ -46,14 +46,21 @@ pub(super) enum Secret {
 }
 
 /// A run's first go, or one resumption of it.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Sitting {
-    /// In microseconds since 1970.
-    pub time: i64,
     /// Whether the last records of the sitting before it may be missing.
     pub follows_gap: bool,
     /// The `-e` that it adds. Without them, a later sitting would undo this one's work.
     pub extra_variables: Vec<ByteBuf>,
+    pub extent: Extent,
+}
+
+/// Whether a resumption's own flags, such as `--tags`, may leave out tasks of the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Extent {
+    #[default]
+    Whole,
+    Part,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -151,8 +158,6 @@ pub(super) enum News {
 #[derive(Serialize, Deserialize)]
 pub(super) struct StepEnd {
     pub step: StepId,
-    /// In microseconds since 1970.
-    pub time: i64,
     pub verdict: Verdict,
     /// The hosts that this has taken out of the run.
     pub lost: Vec<String>,
@@ -177,6 +182,7 @@ pub(super) enum Reason {
     Changed,
     OtherHosts,
     NotifiedAgain,
+    Overwritten,
     TypedPassword,
     Unknown,
     Gap,
@@ -193,6 +199,7 @@ impl Reason {
             Self::Changed => "the task, or something that it reads, has changed",
             Self::OtherHosts => "it had run once for other hosts",
             Self::NotifiedAgain => "it has been notified anew",
+            Self::Overwritten => "an earlier task has written its file anew",
             Self::TypedPassword => "it uses a typed password, so nothing of it was kept",
             Self::Unknown => "its outcome is unknown",
             Self::Gap => "the journal may have lost its first run",

@@ -1,7 +1,6 @@
 //! What the earlier sittings of a run have done.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use dsl::value::Map;
@@ -24,8 +23,6 @@ pub(super) struct History {
     pub requests: Arc<Mutex<Requests>>,
     pub paths: HashMap<String, Path>,
     pub keepsakes: HashMap<String, Vec<u8>>,
-    /// The times between the last work of one sitting and the start of the next.
-    pub pauses: Vec<Range<i64>>,
     /// The present one. They count from 1, and from 0 in format 1.
     pub sitting: usize,
     /// Whether tasks may have run of which the journal knows nothing.
@@ -71,12 +68,20 @@ pub(super) struct Done {
 pub(super) struct Inputs {
     pub sources: Arc<Sources>,
     pub digest: u128,
-    pub time: i64,
 }
 
 impl Step {
     pub fn done(&self) -> Option<&Done> {
         if let State::Done(done) = &self.state { Some(done) } else { None }
+    }
+
+    pub fn sources(&self) -> Option<&Sources> {
+        Some(&self.done()?.inputs.as_ref()?.sources)
+    }
+
+    /// Whether it sent something that only a new render can show to be the same.
+    pub fn is_unproven(&self) -> bool {
+        self.acted.is_some() && self.sources().is_some_and(|it| it.has_reached_out)
     }
 
     pub fn is_shared(&self) -> bool {
@@ -111,12 +116,6 @@ impl History {
         let is_for_host =
             |step: &Step| step.is_shared() || host.is_none_or(|host| step.host == host);
         self.steps.iter().positions(|step| step.is_in(block) && is_for_host(step)).collect()
-    }
-
-    /// A change that a task of the run itself has made to a file is no reason to do anything again.
-    pub fn has_file_changed(&self, inputs: &Inputs) -> bool {
-        let later = || self.pauses.iter().filter(|pause| pause.start >= inputs.time);
-        inputs.sources.file_times().any(|time| later().any(|pause| pause.contains(&time)))
     }
 
     pub fn done(&self) -> impl Iterator<Item = &Done> {

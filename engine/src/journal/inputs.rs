@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use dsl::inventory::HostId;
 use dsl::playbook::Scope;
-use dsl::template::{Reads, Renderer, Whose};
+use dsl::template::{Outside, Reads, Renderer, Whose};
 use dsl::value::Value;
 use dsl::variables::Subject;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -18,14 +19,18 @@ use super::digests::Digests;
 use crate::connection::digest;
 use crate::worker::Dispatch;
 
-/// What a task's templates and actions have read. The clock, chance and commands are left out:
-/// their first answer stands.
+/// What a task's templates and actions have read. The clock and chance are left out: their first
+/// answer stands.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Sources {
     variables: Vec<(Owner, String)>,
     listings: Vec<Owner>,
     environment: Vec<String>,
     files: Vec<ByteBuf>,
+    /// Whether a command, a server or a Python plugin was asked, which only asking again can check.
+    pub has_reached_out: bool,
+    /// Digests of the files on its host that its requests have named.
+    pub destinations: Vec<u128>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,8 +50,8 @@ impl From<Whose> for Owner {
     }
 }
 
-impl From<Reads> for Sources {
-    fn from(reads: Reads) -> Self {
+impl Sources {
+    pub fn new(reads: Reads, destinations: Vec<u128>) -> Self {
         let variables = reads.variables.into_iter();
         Self {
             variables: variables.map(|(whose, name)| (whose.into(), name.to_string())).collect(),
@@ -57,11 +62,13 @@ impl From<Reads> for Sources {
                 .iter()
                 .map(|path| ByteBuf::from(path.as_os_str().as_bytes()))
                 .collect(),
+            has_reached_out: [Outside::Process, Outside::Network]
+                .iter()
+                .any(|it| reads.outside.contains(it)),
+            destinations,
         }
     }
-}
 
-impl Sources {
     /// Of what the variables and the environment hold, as `host` sees them from this task.
     pub fn digest(&self, dispatch: &Dispatch, host: HostId, digests: &mut Digests) -> u128 {
         let mut renderers = HashMap::new();
@@ -81,13 +88,15 @@ impl Sources {
         digest(&(held, environment.collect::<Vec<_>>()))
     }
 
-    /// When each file was last changed, in microseconds since 1970.
-    pub fn file_times(&self) -> impl Iterator<Item = i64> {
-        let files =
-            self.files.iter().filter_map(|it| std::fs::metadata(OsStr::from_bytes(it)).ok());
-        files.map(|file| {
-            file.ctime().saturating_mul(1_000_000).saturating_add(file.ctime_nsec() / 1000)
-        })
+    /// Of the state of the files. One that has changed since the sitting `began` may have been read
+    /// before that, so its state is like none in any other sitting.
+    pub fn digest_of_files(&self, began: Timestamp) -> u128 {
+        let state = |path: &ByteBuf| {
+            let file = std::fs::metadata(OsStr::from_bytes(path)).ok()?;
+            let changed = i128::from(file.ctime()) * 1_000_000_000 + i128::from(file.ctime_nsec());
+            Some((file.ino(), file.len(), changed.min(began.as_nanosecond())))
+        };
+        digest(&self.files.iter().map(state).collect::<Vec<_>>())
     }
 }
 

@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
+use jiff::Timestamp;
 
 use super::digests::Digests;
 use super::format::Reason;
-use super::history::{History, Step};
+use super::history::Step;
 use super::identity::{Identity, wording};
 use super::inputs::Sources;
 use crate::connection::digest;
 use crate::worker::Dispatch;
 
 pub(super) struct Judge {
-    /// The flags that say whom tasks reach.
-    flags: String,
+    /// The flags and settings that say whom tasks reach.
+    addressing: String,
+    began: Timestamp,
     digests: Digests,
     /// Hosts come to a task together, so this is worked out once for all of them.
     latest: Option<(u64, Mark)>,
@@ -28,15 +30,15 @@ pub(super) struct Mark {
 }
 
 impl Judge {
-    pub fn new(flags: String) -> Self {
-        Self { flags, digests: Digests::default(), latest: None }
+    pub fn new(addressing: String) -> Self {
+        Self { addressing, began: Timestamp::now(), digests: Digests::default(), latest: None }
     }
 
     pub fn mark(&mut self, Dispatch { task, site, .. }: &Dispatch) -> Mark {
         let known = self.latest.take().filter(|(id, _)| *id == site.task.id);
         let mark = known.map(|(_, mark)| mark).unwrap_or_else(|| Mark {
             identity: Identity::of(task, &site.task),
-            wording: digest(&(self.digests.of(&wording(task)), &self.flags)),
+            wording: digest(&(self.digests.of(&wording(task)), &self.addressing)),
         });
         self.latest = Some((site.task.id, mark.clone()));
         mark
@@ -54,13 +56,13 @@ impl Judge {
         dispatch: &Dispatch,
         host: HostId,
     ) -> u128 {
-        digest(&(mark.wording, sources.digest(dispatch, host, &mut self.digests)))
+        let variables = sources.digest(dispatch, host, &mut self.digests);
+        digest(&(mark.wording, variables, sources.digest_of_files(self.began)))
     }
 
     /// Why a step that has finished does not stand. `batch` has the hosts that are in the play now.
     pub fn objection(
         &mut self,
-        history: &History,
         step: &Step,
         dispatch: &Dispatch,
         batch: &[String],
@@ -75,7 +77,7 @@ impl Judge {
             Some(inputs) => {
                 let now =
                     self.digest(&mark, &inputs.sources, dispatch, host.unwrap_or(dispatch.host));
-                now == inputs.digest && !history.has_file_changed(inputs)
+                now == inputs.digest
             }
             None => step.task.is_same(&mark.identity),
         };

@@ -37,6 +37,7 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::value::Text;
 
+pub use format::Extent;
 use format::{Reason, Sitting, StepId};
 use history::History;
 use judge::Judge;
@@ -60,7 +61,7 @@ pub enum Choice {
     /// A new one. With these words after `understudy run`, the same run starts again.
     New(Vec<OsString>),
     /// That of an earlier run, which this one carries on.
-    Resume { id: String, rerun_unknown: bool, extra_variables: Vec<OsString> },
+    Resume { id: String, rerun_unknown: bool, extra_variables: Vec<OsString>, extent: Extent },
 }
 
 pub(crate) struct Journal {
@@ -68,6 +69,7 @@ pub(crate) struct Journal {
     store: Store,
     desk: Arc<Desk>,
     role: Role,
+    extent: Extent,
     history: History,
     walk: Walk,
     judge: Judge,
@@ -91,7 +93,7 @@ impl Journal {
     pub fn open(run: &Run, playbooks: Vec<String>, events: &Events) -> Result<Option<Self>> {
         let (settings, vault) = (&run.project().settings, run.project().loader.vault());
         let (store, is_dry) = (Store::new(settings)?, run.rules.check_mode);
-        let mut sitting = Sitting { time: now(), follows_gap: false, extra_variables: Vec::new() };
+        let mut sitting = Sitting::default();
         match &run.options.journal {
             Choice::None => Ok(None),
             Choice::New(_) if is_dry => Ok(None),
@@ -112,8 +114,8 @@ impl Journal {
                     .ok()
                     .map(|opened| Self::new(run, store, opened, Role::First, false, events)))
             }
-            Choice::Resume { id, rerun_unknown, extra_variables } => {
-                let mut opened = opening::reopen(&store, id, sitting.time, vault, events)
+            Choice::Resume { id, rerun_unknown, extra_variables, extent } => {
+                let mut opened = opening::reopen(&store, id, vault, events)
                     .map_err(|cause| refusal(id, cause))?;
                 sitting.follows_gap = opened.ending == Ending::MayBeCut;
                 if sitting.follows_gap && !rerun_unknown && !is_dry {
@@ -126,9 +128,11 @@ impl Journal {
                 opened.history.has_gap |= sitting.follows_gap;
                 sitting.extra_variables =
                     extra_variables.iter().map(|it| it.clone().into_vec().into()).collect();
+                sitting.extent = *extent;
                 let role = if is_dry { Role::Preview } else { Role::Resumption };
                 let journal = Self::new(run, store, opened, role, *rerun_unknown, events);
-                Ok(Some(Self { sitting: Some(sitting).filter(|_| !is_dry), ..journal }))
+                let sitting = Some(sitting).filter(|_| !is_dry);
+                Ok(Some(Self { sitting, extent: *extent, ..journal }))
             }
         }
     }
@@ -151,12 +155,11 @@ impl Journal {
             rerun_unknown,
             events: events.clone(),
         });
-        let flags = &run.options.connection.keywords;
-        let flags = (&flags.remote_user, flags.become_enabled, &flags.become_user);
         Self {
             walk: Walk::new(&history),
-            judge: Judge::new(format!("{flags:?}")),
+            judge: Judge::new(run.options.connection.addressing(&run.project().settings)),
             progress: Progress::new(&history),
+            extent: Extent::Whole,
             sitting: None,
             undone: Vec::new(),
             id,
@@ -220,7 +223,9 @@ impl Journal {
             (lock(&self.desk.scribe), format::Ending::new(exit.code(), recap));
         match (self.role, exit) {
             (Role::Preview, _) => {}
-            (_, Exit::Success) if self.progress.has_met_all_hosts() => {
+            (_, Exit::Success)
+                if self.extent == Extent::Whole && self.progress.has_met_all_hosts() =>
+            {
                 scribe.keep_only_summary(ending)
             }
             _ => {
@@ -229,11 +234,6 @@ impl Journal {
             }
         }
     }
-}
-
-/// In microseconds since 1970.
-fn now() -> i64 {
-    jiff::Timestamp::now().as_microsecond()
 }
 
 fn refusal(id: &str, cause: impl std::fmt::Display) -> Diagnostic {

@@ -8,7 +8,7 @@ use dsl::settings::Settings;
 use dsl::vault::Vault;
 
 use super::file::{self, Key, Reader, Record, Writer};
-use super::format::{Cover, Header, Secret};
+use super::format::{Cover, Extent, Header, Secret};
 use super::history::History;
 use super::reading::Reading;
 use super::scribe::Scribe;
@@ -67,7 +67,6 @@ pub(super) fn create(
 pub(super) fn reopen(
     store: &Store,
     id: &str,
-    now: i64,
     vault: &Arc<Vault>,
     events: &Events,
 ) -> Fallible<Opened> {
@@ -90,14 +89,17 @@ pub(super) fn reopen(
             Record::Entry(entry) => reading.add(entry).ok_or("its journal is damaged")?,
             Record::Cover(Cover::Sitting(sitting)) => {
                 reading.history.has_gap |= sitting.follows_gap;
-                reading.next_sitting(Some(sitting.time));
+                reading.next_sitting(sitting.extent);
                 needs_voucher = true;
             }
-            Record::Cover(Cover::Resumed) => reading.next_sitting(None),
+            Record::Cover(Cover::Resumed) => {
+                reading.next_sitting(Extent::Whole);
+                reading.recall_all();
+            }
             Record::Cover(_) => needs_voucher = false,
         }
     }
-    reading.next_sitting(Some(now));
+    reading.next_sitting(Extent::Whole);
     let (length, voucher) = (reader.whole_length(), Voucher::beside(&store.path(id))?);
     let ending = if needs_voucher && !voucher.vouches_for(length) {
         Ending::MayBeCut

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use dsl::playbook::Meta;
 use dsl::vault::Vault;
+use itertools::Itertools;
 
-use super::format::{Entry, Guard, News, Reason, StepEnd, StepId};
+use super::format::{Entry, Extent, Guard, News, Reason, StepEnd, StepId};
 use super::growth::{Growth, Loader};
 use super::history::{Done, History, Inputs, Path, State, Step};
 use super::identity::{Identity, Kind};
@@ -26,14 +27,13 @@ pub(super) struct Reading {
 /// What is known of the sitting that is being read.
 #[derive(Default)]
 struct Present {
+    extent: Extent,
     tasks: Vec<Arc<Identity>>,
     sources: Vec<Arc<Sources>>,
     batch: Option<Arc<HashSet<String>>>,
     growth: HashMap<String, Growth>,
     walked: HashMap<String, Vec<StepId>>,
     losses: HashMap<String, Loss>,
-    /// When it last did something that went well.
-    last_work: Option<i64>,
     unended: version1::Unended,
 }
 
@@ -66,13 +66,11 @@ impl Reading {
                 self.walk(step);
             }
             Entry::News { step, request, news } => self.news((step, request), news)?,
-            Entry::Ended(StepEnd { step, time, verdict, lost, detail }) => {
-                self.now.last_work =
-                    if verdict.is_fatal() { self.now.last_work } else { Some(time) };
+            Entry::Ended(StepEnd { step, verdict, lost, detail }) => {
                 let (outcome, inputs) = match detail {
                     Some(it) => {
                         let sources = self.now.sources.get(it.sources)?.clone();
-                        (Some(it.outcome), Some(Inputs { sources, digest: it.digest, time }))
+                        (Some(it.outcome), Some(Inputs { sources, digest: it.digest }))
                     }
                     None => (None, None),
                 };
@@ -169,15 +167,18 @@ impl Reading {
         Some(())
     }
 
-    /// Ends the sitting that has been read. Format 1 does not say when the next began.
-    pub fn next_sitting(&mut self, began: Option<i64>) {
-        let ended = std::mem::take(&mut self.now);
-        self.now.last_work = began;
+    /// Ends the sitting that has been read.
+    pub fn next_sitting(&mut self, extent: Extent) {
+        let ended = std::mem::replace(&mut self.now, Present { extent, ..Present::default() });
         let history = &mut self.history;
         history.sitting += 1;
-        history.pauses.extend(ended.last_work.zip(self.now.last_work).map(|(from, to)| from..to));
         for (host, walked) in ended.walked {
-            follow(history.paths.entry(host).or_default(), walked);
+            let path = history.paths.entry(host).or_default();
+            match ended.extent {
+                Extent::Whole => follow(path, walked),
+                // It has passed steps by that are still due.
+                Extent::Part => path.steps = path.steps.drain(..).chain(walked).unique().collect(),
+            }
         }
         let mut undone = blocks_with_passwords(history);
         for (host, loss) in ended.losses {
@@ -189,8 +190,12 @@ impl Reading {
                 .into_iter()
                 .for_each(|it| history.void(it, Reason::BlockUndone));
         }
-        // Nor does it say which steps were recalled.
-        for (host, path) in history.paths.iter().filter(|_| began.is_none()) {
+    }
+
+    /// Format 1 does not say which steps a sitting has recalled.
+    pub fn recall_all(&mut self) {
+        let history = &self.history;
+        for (host, path) in &history.paths {
             let done = path.steps.iter().filter(|id| history.steps[**id].done().is_some());
             self.now.walked.insert(host.clone(), done.copied().collect());
         }

@@ -87,7 +87,7 @@ impl<'a> Rehearsal<'a> {
             (Some(guard), _) => {
                 if !guard.is_cleanup
                     && step.acted.is_some()
-                    && judge.objection(history, step, dispatch, &self.walk.batch).is_some()
+                    && judge.objection(step, dispatch, &self.walk.batch).is_some()
                     && self.walk.has_cleanup_ahead(history, guard.block, host)
                 {
                     self.undone

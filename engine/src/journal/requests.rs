@@ -68,6 +68,13 @@ impl Requests {
         self.all.entry(mark).and_modify(|it| (it.proof, it.was_cut_off) = (Proof::Echo, true));
     }
 
+    /// The step's last request has launched a job, which ran on although the launch was answered.
+    pub fn note_job_under_way(&mut self, step: StepId) {
+        if let Some((_, launch)) = self.all.range_mut(marks(step)).next_back() {
+            launch.was_cut_off = true;
+        }
+    }
+
     /// The step has ended well, so all but the answers that it used are of no more interest.
     pub fn conclude(&mut self, step: StepId, sitting: usize) {
         let is_spent = |_: &Mark, it: &mut Request| it.sitting < sitting || it.answer.is_none();

@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use dsl::graph::NodeId;
 use dsl::inventory::HostId;
+use dsl::playbook::Keyword;
 use dsl::template::Recorder;
 
 use super::format::{Detail, Entry, Guard, Reason, StepEnd, StepId};
-use super::history::History;
+use super::history::{History, State};
 use super::identity::Kind;
 use super::inputs::Sources;
 use super::judge::Mark;
 use super::notices::Notices;
 use super::outcome::{Kept, Verdict};
 use super::trail::{TaskTrail, Terms};
-use super::{Journal, Role, now};
+use super::{Journal, Role};
 use crate::connection::Trail;
 use crate::lock;
 use crate::strategy::Course;
@@ -35,6 +36,8 @@ pub(super) struct Progress {
     blocks: HashMap<NodeId, StepId>,
     is_batch_written: bool,
     notices: Notices,
+    /// For each host and file, the latest sitting in which a step so far has sent a request for it.
+    written: HashMap<(HostId, u128), usize>,
     /// The hosts of earlier sittings that this one has not come to.
     unmet: HashSet<String>,
 }
@@ -49,6 +52,13 @@ impl Progress {
     pub fn new(history: &History) -> Self {
         let unmet = history.paths.keys().cloned().collect();
         Self { next_step: history.steps.len(), unmet, ..Self::default() }
+    }
+
+    fn note_written(&mut self, host: HostId, destinations: &[u128], sitting: usize) {
+        for destination in destinations {
+            let latest = self.written.entry((host, *destination)).or_default();
+            *latest = sitting.max(*latest);
+        }
     }
 
     pub fn has_met_all_hosts(&self) -> bool {
@@ -71,14 +81,21 @@ impl Journal {
         let id = old.unwrap_or(self.progress.next_step);
         let guard = self.guard(id, course);
         self.void_if_notified_anew(id, dispatch.host, course);
+        self.void_if_overwritten(id, dispatch.host);
 
         let step = self.history.steps.get(id);
-        let objection =
-            step.and_then(|it| self.judge.objection(&self.history, it, dispatch, &self.walk.batch));
+        let objection = step.and_then(|step| {
+            let objection = self.judge.objection(step, dispatch, &self.walk.batch);
+            objection.or(step.is_unproven().then_some(Reason::Changed))
+        });
         if let Some((step, done)) =
             step.and_then(|it| Some((it, it.done()?))).filter(|_| objection.is_none())
         {
-            self.progress.notices.add(dispatch.host, &done.effects, step.acted.unwrap_or(0));
+            let acted = step.acted.unwrap_or(0);
+            self.progress.notices.add(dispatch.host, &done.effects, acted);
+            if let Some(sources) = step.sources() {
+                self.progress.note_written(dispatch.host, &sources.destinations, acted);
+            }
             self.push(&Entry::Recalled { step: id, guard });
             return Source::Journal(Box::new(done.outcome(site)));
         }
@@ -87,6 +104,11 @@ impl Journal {
         }
         if objection == Some(Reason::OtherHosts) {
             self.void(id, Reason::OtherHosts);
+        }
+        let was_under_way =
+            self.history.steps.get(id).is_some_and(|it| matches!(it.state, State::UnderWay));
+        if was_under_way && dispatch.task.keywords().has(Keyword::Async) {
+            lock(&self.desk.requests).note_job_under_way(id);
         }
         let acted = self.history.steps.get(id).filter(|step| step.acted.is_some());
         let reason = acted.and_then(|step| objection.or(step.reason));
@@ -112,6 +134,7 @@ impl Journal {
             let earlier = self.history.steps.get(step).and_then(|step| step.acted);
             let acted = earlier.filter(|_| !trail.has_acted()).unwrap_or(self.desk.sitting);
             self.progress.notices.add(host, &outcome.effects, acted);
+            self.progress.note_written(host, &trail.destinations(), acted);
         }
         let inputs = if trail.uses_password() {
             self.desk.passwords.spread(
@@ -121,7 +144,7 @@ impl Journal {
             );
             None
         } else {
-            let sources = Sources::from(trail.recorder.reads());
+            let sources = Sources::new(trail.recorder.reads(), trail.destinations());
             Some((self.judge.digest(&mark, &sources, &dispatch, host), sources))
         };
         let mut scribe = lock(&self.desk.scribe);
@@ -134,7 +157,7 @@ impl Journal {
             sources: scribe.sources(sources),
             digest,
         });
-        scribe.push(&Entry::Ended(StepEnd { step, time: now(), verdict, lost, detail }));
+        scribe.push(&Entry::Ended(StepEnd { step, verdict, lost, detail }));
     }
 
     pub(super) fn void(&mut self, step: StepId, reason: Reason) {
@@ -147,6 +170,16 @@ impl Journal {
         let acted = self.history.steps.get(id).and_then(|step| step.acted);
         if acted.zip(notified).is_some_and(|(acted, notified)| acted < notified) {
             self.void(id, Reason::NotifiedAgain);
+        }
+    }
+
+    /// A line that a step has added to a file is gone once an earlier step has copied the file again.
+    fn void_if_overwritten(&mut self, id: StepId, host: HostId) {
+        let Some(step) = self.history.steps.get(id) else { return };
+        let destinations = step.sources().into_iter().flat_map(|it| &it.destinations);
+        let written = destinations.filter_map(|it| self.progress.written.get(&(host, *it))).max();
+        if step.acted.zip(written).is_some_and(|(acted, written)| acted < *written) {
+            self.void(id, Reason::Overwritten);
         }
     }
 

@@ -27,6 +27,8 @@ const MEGABYTES: Setting =
 
 /// While this file is there, the newest journal is not that of the latest run.
 const NO_JOURNAL: &str = "latest-has-none";
+/// It takes that name when it is needed, since a full disk may have no room for a new file.
+const SPARE: &str = "spare";
 const EXTENSION: &str = "journal";
 
 pub struct Store {
@@ -165,6 +167,7 @@ impl Store {
         // Where the file system has no locks, nothing tells a live run from a dead one.
         let _ = file.try_lock();
         let _ = fs::remove_file(self.folder.join(NO_JOURNAL));
+        let _ = File::options().append(true).create(true).mode(0o600).open(self.folder.join(SPARE));
         Ok((id, file))
     }
 
@@ -179,9 +182,10 @@ impl Store {
         self.ids().pop().filter(|latest| *latest >= id).and_then(after).unwrap_or(id)
     }
 
-    /// Keeps a bare `resume` from taking an older run for this one. An empty file needs no room.
+    /// Keeps a bare `resume` from taking an older run for this one.
     pub(super) fn note_run_without_journal(&self) {
-        let _ = File::create(self.folder.join(NO_JOURNAL));
+        let marker = self.folder.join(NO_JOURNAL);
+        let _ = fs::rename(self.folder.join(SPARE), &marker).or_else(|_| fs::write(&marker, ""));
     }
 
     pub(super) fn claim(&self, id: &str) -> io::Result<File> {

@@ -1,6 +1,6 @@
 //! Writes down a task's requests, and gives them what earlier sittings knew of the same ones.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -13,7 +13,7 @@ use super::format::{self, Entry, Reason, StepId};
 use super::passwords::Passwords;
 use super::requests::Requests;
 use super::scribe::Scribe;
-use crate::connection::{Mark, News, Trail};
+use crate::connection::{self, Mark, News, Trail};
 use crate::events::{Events, Site};
 use crate::lock;
 
@@ -42,6 +42,8 @@ pub(super) struct TaskTrail {
     is_permitted: AtomicBool,
     has_acted: AtomicBool,
     has_password: AtomicBool,
+    /// The files that its requests have named, each with whether a new request has.
+    destinations: Mutex<BTreeMap<u128, bool>>,
 }
 
 /// On what terms a task may change its host.
@@ -65,6 +67,7 @@ impl TaskTrail {
             recorder: Recorder::new(),
             has_acted: false.into(),
             has_password: false.into(),
+            destinations: Mutex::default(),
             desk,
             step,
             site,
@@ -74,6 +77,10 @@ impl TaskTrail {
 
     pub fn has_acted(&self) -> bool {
         self.has_acted.load(Relaxed)
+    }
+
+    pub fn destinations(&self) -> Vec<u128> {
+        lock(&self.destinations).keys().copied().collect()
     }
 
     pub fn uses_password(&self) -> bool {
@@ -114,7 +121,14 @@ impl TaskTrail {
 impl Trail for TaskTrail {
     fn claim(&self, digest: u128, invocation: Option<&Invocation>) -> Mark {
         let mut requests = lock(&self.desk.requests);
-        let old = requests.find(self.step, self.desk.sitting, digest, invocation);
+        let mut old = requests.find(self.step, self.desk.sitting, digest, invocation);
+        // What a new request writes takes the place of what a later item had once written there.
+        if let Some(destination) = invocation.and_then(destination) {
+            let mut destinations = lock(&self.destinations);
+            let is_rewritten = destinations.entry(destination).or_default();
+            old = old.filter(|_| !*is_rewritten);
+            *is_rewritten = old.is_none();
+        }
         old.inspect(|mark| self.settle(&mut requests, *mark, format::News::Claimed))
             .unwrap_or_else(|| (self.step, self.next_number.fetch_add(1, Relaxed)))
     }
@@ -162,6 +176,11 @@ impl Trail for TaskTrail {
         Ok(())
     }
 
+    fn account_for_past(&self) -> Result<(), String> {
+        let cut_off = lock(&self.desk.requests).begun_otherwise(self.step, self.desk.sitting);
+        if cut_off.is_empty() { Ok(()) } else { self.clear_own_past().map(drop) }
+    }
+
     fn note(&self, mark @ (step, request): Mark, news: News) {
         let kept = |answer: &[u8], is_kept| ByteBuf::from(if is_kept { answer } else { &[] });
         let proof = |digest| (!self.uses_password()).then_some(digest);
@@ -201,4 +220,10 @@ impl Trail for TaskTrail {
     fn kept(&self, name: &str) -> Option<Vec<u8>> {
         self.desk.keepsakes.get(name).cloned()
     }
+}
+
+/// A digest of the file on its host that a request names, by the options that modules have for that.
+fn destination(invocation: &Invocation) -> Option<u128> {
+    let mut named = ["dest", "path"].into_iter().filter_map(|it| invocation.arguments.get(it));
+    named.next().map(connection::digest)
 }

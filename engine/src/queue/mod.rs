@@ -4,11 +4,13 @@ mod options;
 mod place;
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
+use dsl::playbook::Scope;
 use dsl::template::Renderer;
+use dsl::variables::Subject;
 use futures_util::future::join_all;
 use itertools::Itertools;
 use modules::queue::Run;
@@ -144,11 +146,16 @@ impl Queue {
     }
 }
 
-/// Whether the step runs here for another host, by delegation or by its `connection` keyword.
+/// Whether the step runs here for another host, by delegation or by what its play says.
 fn is_errand_on_controller(step: &Step, target: &Target) -> Result<bool> {
     if !target.is_local() || step.executor() != &step.site.host {
         return Ok(target.is_local());
     }
-    let (connections, variables) = (&step.services.connections, step.executor_variables()?);
-    Ok(!connections.target(&variables, target.name(), &Keywords::default())?.is_local())
+    let Some(host) = step.world.inventory.find(&step.site.host) else { return Ok(false) };
+    let variables = step.world.renderer(Subject::Host(host), &Arc::default(), &Scope::default())?;
+    Ok(!step
+        .services
+        .connections
+        .target(&variables, target.name(), &Keywords::default())?
+        .is_local())
 }

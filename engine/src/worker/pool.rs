@@ -15,7 +15,7 @@ use super::verdict::Verdict;
 use super::{Dispatch, Outcome, work};
 use crate::actions::Fault;
 use crate::connection::{TRAIL, Trail};
-use crate::events::{Event, Part};
+use crate::events::{Event, Part, Status};
 use crate::services::Services;
 
 type Answer = (HostId, Outcome);
@@ -76,9 +76,22 @@ struct Slot {
 impl Slot {
     async fn fill(mut self) {
         let worked = AssertUnwindSafe(work(&self.services, &self.dispatch)).catch_unwind().await;
-        self.outcome = Some(worked.unwrap_or_else(|panic| {
-            self.surrogate(&format!("the worker panicked: {}", modules::native::cause(&*panic)))
-        }));
+        self.outcome = Some(match worked {
+            Ok(outcome) => self.unless_unknown(outcome),
+            Err(panic) => {
+                self.surrogate(&format!("the worker panicked: {}", modules::native::cause(&*panic)))
+            }
+        });
+    }
+
+    /// A task that an earlier run had begun does not pass as skipped, or as done with fewer items.
+    fn unless_unknown(&self, outcome: Outcome) -> Outcome {
+        if matches!(outcome.report.status, Status::Failed(_) | Status::Unreachable(_)) {
+            return outcome;
+        }
+        let Ok(Err(why)) = TRAIL.try_with(|trail| trail.account_for_past()) else { return outcome };
+        let verdict = Verdict::unprepared(&self.dispatch, Fault::Unreachable(why));
+        verdict.into_outcome(&self.dispatch.site, Part::Whole)
     }
 
     /// A failure for which `ignore_errors` and `no_log` hold, if they can still be worked out.

@@ -36,6 +36,11 @@ impl Roll {
         Self { folder, owner, stem: stem.into_os_string().into_encoded_bytes() }
     }
 
+    /// How the name of each of its files begins, up to the session.
+    pub fn prefix(&self) -> String {
+        format!("{}{}.", self.owner, machine::boot_id())
+    }
+
     /// Lists a process of this session. It does not allocate, so a child can list itself before
     /// its exec.
     pub fn add(&self, pid: i32) -> io::Result<()> {

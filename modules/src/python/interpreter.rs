@@ -16,7 +16,7 @@ use serde_json::Value as Json;
 use crate::context::Context;
 use crate::module::{OrFail, Result, Stop};
 use crate::process::halt::{self, Halt};
-use crate::process::tree::{self, Process};
+use crate::process::tree::{self, Process, ProcessId};
 use crate::process::{Output, wait_readable};
 
 const FORKER: &str = include_str!("forker.py");
@@ -152,6 +152,19 @@ impl Interpreter {
     fn halt(&self, module: &str) {
         let group = self.process.id().cast_signed();
         let find = || tree::with_descendants(|process| process.group == group);
+        if !halt::manages_packages(module) {
+            // Its commands go first, since one that prints as it cleans up needs the module to read.
+            let is_python = |process: &Process| {
+                Process::read(process.parent).is_some_and(|parent| parent.group == group)
+            };
+            let is_command = |id: &ProcessId| {
+                Process::read(id.pid).is_some_and(|it| it.group != group && !is_python(&it))
+            };
+            let commands: Vec<_> = find().into_iter().filter(is_command).collect();
+            let find = || tree::with_descendants(|process| commands.contains(&process.id));
+            Halt { find: &find, is_package_manager: &|_| false, urgency: &halt::urgency }
+                .run(std::thread::sleep);
+        }
         let is_package_manager =
             |process: &Process| halt::manages_packages(module) && process.group != group;
         Halt { find: &find, is_package_manager: &is_package_manager, urgency: &halt::urgency }

@@ -97,10 +97,11 @@ fn take(folder: &Folder, claim: &Claim, cancelled: &AtomicBool) -> io::Result<An
     while !is_cancelled() {
         match look(folder, claim)? {
             Standing::Refused(answer) => return Ok(answer),
-            Standing::Held { lock, .. } => {
+            Standing::Held { own, lock } => {
                 keep(lock, true);
+                let roll = paths::text(&folder.path().join(own.roll().prefix()));
                 let (folder, run) = (paths::text(folder.path()), claim.run.clone());
-                return Ok(Answer::Held(Turn { folder, run, agent: own_program() }));
+                return Ok(Answer::Held(Turn { folder, run, agent: own_program(), roll }));
             }
             Standing::Behind { next_ahead, lock, answer } => {
                 keep(lock, false);

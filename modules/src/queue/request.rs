@@ -91,13 +91,22 @@ pub struct Turn {
     pub(super) run: Run,
     /// The path of the agent that took the place.
     pub(super) agent: String,
+    /// How the path of each of the run's listed commands begins.
+    pub(super) roll: String,
 }
 
 impl Turn {
     /// Text for any login shell, after which that shell holds the place until it ends.
     pub fn prelude(&self) -> String {
-        let Self { folder, run, agent } = self;
+        let Self { folder, run, agent, .. } = self;
         format!("{} || exit 1; ", shlex::join([agent.as_str(), "hold", folder, &run.token]))
+    }
+
+    /// The same for a become user's `sh` inside that shell, which may outlive it. That user cannot
+    /// run the login's agent, so the shell lists itself, with its session and pid.
+    pub fn inner_prelude(&self) -> String {
+        let session = r#"$(cut -d" " -f6 /proc/$$/stat)"#;
+        format!("touch {}{session}.$$ || exit 1; ", shlex::quote(&self.roll))
     }
 }
 

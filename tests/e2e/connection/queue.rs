@@ -42,6 +42,7 @@ fn a_place_is_held_until_the_task_has_ended_and_no_longer() {
         ("command: WORK", OnHost("kill -STOP $(cat agent)"), Some(2)),
         ("command: WORK", Both(KILL_AGENT), None),
         ("{raw: trap '' HUP; WORK}", Controller, None),
+        ("{raw: trap '' HUP; WORK, become: true}", Controller, None),
         ("{command: WORK, async: 600, poll: 0}", OnHost("true"), Some(0)),
         ("{command: WORK, async: 600}", Both("kill -STOP $(cat supervisor)"), None),
         ("{command: WORK, async: 600}", Both(KILL_JOB), None),

@@ -123,6 +123,7 @@ fn a_host_that_joins_late_waits_for_a_time_and_an_errand_on_the_controller_does_
           gather_facts: false
           tasks:
             - {ping: , connection: local}
+            - {ping: , vars: {ansible_connection: local}}
         - hosts: near
           gather_facts: false
           tasks:

@@ -44,14 +44,66 @@ fn a_changed_file_is_sent_again_and_its_handler_runs_again() {
 }
 
 #[test]
-fn what_the_run_itself_has_changed_and_what_chance_gave_stand() {
+fn what_chance_gave_stands() {
     let tasks = "
-        - shell: 'LOG {{ lookup(\"file\", \"note\") }} {{ 2 | random + 9 > 0 }}; echo {{ now() }}'
-        - shell: echo later >note
+        - shell: 'LOG {{ 2 | random + 9 > 0 }}; echo {{ now() }}'
         - command: test -e go";
-    let folder = stopped(Folder::new().file("note", "first"), &play_of("", tasks), &[]);
+    let folder = stopped(Folder::new(), &play_of("", tasks), &[]);
     resume(&folder, &["--", "-v", "--diff", "-T", "20"]).succeeds().never_says("TASK [shell]");
-    assert_eq!(log(&folder), "first True");
+    assert_eq!(log(&folder), "True");
+}
+
+#[test]
+fn no_change_to_what_a_task_has_read_is_missed() {
+    let tasks = r#"
+        - shell: mkdir -p tree/a d/e v1 v2; echo 1 | tee tree/a/one v1/f note flag; echo 2 >v2/f
+        - shell: "ln -s v1 current; echo 'v: 1' >d/e/a.yml"
+        - copy: {src: tree/, dest: copied/}
+        - include_vars: {dir: d}
+        - shell: 'LOG folder {{ v }}'
+        - shell: 'LOG link {{ lookup("file", "current/f") }}'
+        - shell: 'LOG meanwhile {{ lookup("file", "note") }}'
+        - shell: 'LOG command {{ lookup("pipe", "cat current/f") }}'
+        - shell: 'LOG same {{ lookup("pipe", "echo 1") }}'
+        - {shell: 'LOG unflagged', when: "'flag' is not exists"}
+        - shell: "echo 2 | tee note tree/a/two; ln -sfn v2 current; rm flag; echo 'v: 2' >d/e/a.yml"
+        - command: test -e go"#;
+    let folder = stopped(Folder::new(), &play_of("", tasks), &[]).file("log", "");
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "folder 2, link 2, meanwhile 2, command 2, unflagged");
+    assert_eq!(folder.read("copied/a/two"), "2\n");
+}
+
+#[test]
+fn a_file_that_is_written_anew_gets_its_later_edits_again() {
+    let tasks = "
+        - copy: {dest: edited, content: '{{ word }}'}
+        - lineinfile: {path: edited, line: secure}
+        - {copy: {dest: last, content: '{{ item }}'}, loop: '{{ [word, \"end\"] }}'}
+        - command: test -e go";
+    let folder = stopped(Folder::new(), &play_of("", tasks), &["-e", "word=one"]);
+    resume(&folder, &["--", "-e", "word=two"]).succeeds().says("has written its file anew");
+    assert_eq!([folder.read("edited"), folder.read("last")], ["two\nsecure\n", "end"]);
+}
+
+#[test]
+fn a_setting_that_names_another_account_credits_nothing() {
+    let sshd = Sshd::machine("");
+    let play = play_of("", "- shell: id -un >>/tmp/who\n- command: test -e /tmp/go");
+    let folder = sshd.folder(&["web"]);
+    sshd.shell("install -m 666 /dev/null /tmp/who");
+    folder.play(&play, []).exits_with(2);
+    folder.env("ANSIBLE_BECOME", "true").run(["resume"]).exits_with(2);
+    assert_eq!(sshd.shell("xargs </tmp/who"), "tester root");
+}
+
+#[test]
+fn a_resume_for_some_tags_leaves_the_other_tasks_to_be_resumed() {
+    let tasks = "- command: test -e go\n- {shell: 'LOG fix', tags: fix}\n- shell: 'LOG last'";
+    let folder = stopped(Folder::new(), &play_of("", tasks), &[]);
+    resume(&folder, &["--", "--tags", "fix"]).succeeds();
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "fix, last");
 }
 
 #[test]
@@ -95,16 +147,22 @@ fn a_resume_for_some_hosts_leaves_the_others_to_be_resumed() {
 #[test]
 fn a_task_that_had_begun_with_other_arguments_has_an_unknown_outcome() {
     let sshd = Sshd::start();
-    let task = "- shell: {cmd: 'LOG {{ word }}; until [ -e go ]; do sleep 0.05; done', chdir: '{{ playbook_dir }}'}";
-    let folder = sshd.folder(&["web"]).file("log", "");
-    let run = folder.start_play(&play_of("", task), ["-e", "word=one"]);
-    wait_until("it has begun", || log(&folder) == "one");
-    run.signal(Signal::KILL);
-    run.finish();
-    folder.write("go", "");
+    for keywords in ["", "when: word == 'one'", "async: 600"] {
+        let command = "'LOG {{ word }}; until [ -e go ]; do sleep 0.05; done'";
+        let task =
+            format!("- {{shell: {{cmd: {command}, chdir: '{{{{ playbook_dir }}}}'}}, {keywords}}}");
+        let folder = sshd.folder(&["web"]).file("log", "");
+        let run = folder.start_play(&play_of("", &task), ["-e", "word=one"]);
+        wait_until("it has begun", || log(&folder) == "one");
+        run.signal(Signal::KILL);
+        run.finish();
+        folder.write("go", "");
 
-    resume(&folder, &["--", "-e", "word=two"]).exits_with(4).says("its outcome cannot be known");
-    resume(&folder, &[]).exits_with(4);
-    resume(&folder, &["--", "-e", "word=one"]).succeeds();
-    assert_eq!(log(&folder), "one");
+        resume(&folder, &["--", "-e", "word=two"])
+            .exits_with(4)
+            .says("its outcome cannot be known");
+        resume(&folder, &[]).exits_with(4);
+        resume(&folder, &["--", "-e", "word=one"]).succeeds();
+        assert_eq!(log(&folder), "one");
+    }
 }

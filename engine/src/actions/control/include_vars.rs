@@ -6,6 +6,7 @@ use dsl::diagnostic::{Diagnostic, Secrecy};
 use dsl::loader::normalize;
 use dsl::map;
 use dsl::playbook::key_value::FREE_FORM;
+use dsl::template::Recorder;
 use dsl::value::{ListMerge, Map, MapMerge, Value, merge};
 use dsl::variables::Provenance;
 use modules::{arguments, choices};
@@ -117,6 +118,7 @@ fn files_in(folder: &Path, options: &Options) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walk.sort_by_key(|entry| (entry.path().is_dir(), entry.file_name().to_owned())) {
         let entry = entry.map_err(|error| Fault::failed(error.to_string()))?;
+        Recorder::note_file(entry.path());
         let name = pycompat::codec::from_os(entry.file_name());
         let matches =
             |pattern: &Regex| pattern.is_match(&name).map_err(|it| Fault::failed(it.to_string()));

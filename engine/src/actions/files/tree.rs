@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use dsl::loader::unreadable;
+use dsl::template::Recorder;
 use modules::support::paths;
 
 use crate::actions::Result;
@@ -26,6 +27,7 @@ struct Walk {
 
 impl Tree {
     pub(super) fn read(folder: &Path, name: &Path, follows_links: bool) -> Result<Self> {
+        Recorder::note_file(folder);
         let mut walk = Walk { tree: Self::default(), follows_links, above: Vec::new() };
         walk.enter(folder, name).map_err(|error| unreadable(folder, &error))?;
         Ok(walk.tree)
@@ -45,6 +47,7 @@ impl Walk {
     }
 
     fn add(&mut self, path: PathBuf, name: &Path) -> io::Result<()> {
+        Recorder::note_file(&path);
         let leads_on = || fs::canonicalize(&path).is_ok_and(|target| !self.above.contains(&target));
         if path.is_symlink() && !(self.follows_links && leads_on()) {
             self.tree.links.push((paths::text(name), paths::text(&fs::read_link(&path)?)));

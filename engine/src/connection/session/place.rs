@@ -51,11 +51,11 @@ impl Session {
         Ok(())
     }
 
-    /// Shell text that does the same for a `raw` command. It runs this login's own agent.
-    pub(in crate::connection) async fn prelude(&self) -> Result<String> {
-        let Some(place) = lock(&self.place).clone() else { return Ok(String::new()) };
+    /// The turn in which a `raw` command runs, if the run queues.
+    pub(in crate::connection) async fn turn(&self) -> Result<Option<Turn>> {
+        let Some(place) = lock(&self.place).clone() else { return Ok(None) };
         let turn = self.queue(place.request.clone()).await?.into_held();
-        turn.map(|turn| turn.prelude()).map_err(LinkError::Failed)
+        turn.map(Some).map_err(LinkError::Failed)
     }
 }
 

@@ -40,6 +40,9 @@ names! {
         ["ANSIBLE_BECOME_PASS" "ANSIBLE_DOAS_PASS"] [doas_become_plugin.password];
 }
 
+/// The options that decide whom a task reaches.
+pub(super) const ADDRESSING: [&Names; 4] = [&BECOME, &SUDO_USER, &SU_USER, &DOAS_USER];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Method {
     Sudo,

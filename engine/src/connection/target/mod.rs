@@ -7,6 +7,7 @@ mod ssh;
 
 use std::sync::LazyLock;
 
+use dsl::settings::Settings;
 use dsl::template::Renderer;
 use dsl::value::Text;
 
@@ -69,6 +70,17 @@ pub struct Defaults {
     pub ssh_extra_args: Option<String>,
     pub password: Option<Secret>,
     pub become_password: Option<Secret>,
+}
+
+impl Defaults {
+    /// What these flags and the settings say of whom a task reaches, if its variables do not.
+    pub(crate) fn addressing(&self, settings: &Settings) -> String {
+        let Keywords { remote_user, become_enabled, become_user, .. } = &self.keywords;
+        let all = ssh::ADDRESSING.into_iter().chain(escalation::ADDRESSING);
+        let set: Vec<_> = all.map(|names| settings.text(&names.setting)).collect();
+        let connection = self.keywords.connection.clone().or(settings.text(&CONNECTION.setting));
+        format!("{:?}", (connection, remote_user, become_enabled, become_user, set))
+    }
 }
 
 /// The keywords and the flags together.

@@ -52,6 +52,9 @@ names! {
         [paramiko_connection.proxy_command libssh_connection.proxy_command];
 }
 
+/// The options that decide whom a task reaches.
+pub(super) const ADDRESSING: [&Names; 4] = [&PORT, &USER, &PARAMIKO_PORT, &PARAMIKO_USER];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Client {
     OpenSsh,
