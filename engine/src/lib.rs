@@ -11,5 +11,5 @@ pub mod run;
 pub use connect::{AgentImage, Defaults, Keywords};
 pub use engine_core::{Exit, terminal};
 pub use execute::queue;
-pub use journal::{Choice, Store};
+pub use journal::{Choice, Extent, Store};
 pub use report::{Occasion, Selection};

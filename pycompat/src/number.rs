@@ -1,5 +1,7 @@
 //! Numbers, as `int` and `float` read them from text.
 
+use crate::text::with_plain_digits;
+
 /// The text without its underscores, if each stands between two digits.
 fn without_separators(text: &str, is_digit: impl Fn(char) -> bool) -> Option<String> {
     let is_well_placed = |(index, _): (usize, &str)| {
@@ -10,7 +12,7 @@ fn without_separators(text: &str, is_digit: impl Fn(char) -> bool) -> Option<Str
 
 /// The sign and the digits of `int(text, base)`, and their radix.
 pub fn int_digits(text: &str, base: u32) -> Option<(String, u32)> {
-    let text = text.trim();
+    let text = &with_plain_digits(text.trim());
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let prefix = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => Some(16),
@@ -37,5 +39,7 @@ pub fn int_digits(text: &str, base: u32) -> Option<(String, u32)> {
 
 /// Python's `float(text)`.
 pub fn parse_float(text: &str) -> Option<f64> {
-    without_separators(text.trim(), |digit| digit.is_ascii_digit())?.parse().ok()
+    without_separators(&with_plain_digits(text.trim()), |digit| digit.is_ascii_digit())?
+        .parse()
+        .ok()
 }

@@ -43,6 +43,7 @@ use dsl::value::Text;
 use engine_core::events::{Events, Recap};
 use engine_core::{Exit, lock};
 
+pub use format::Extent;
 use format::{Reason, Sitting, StepId};
 use history::History;
 use judge::Judge;
@@ -62,7 +63,7 @@ pub enum Choice {
     /// A new one. With these words after `understudy run`, the same run starts again.
     New(Vec<OsString>),
     /// That of an earlier run, which this one carries on.
-    Resume { id: String, rerun_unknown: bool, extra_variables: Vec<OsString> },
+    Resume { id: String, rerun_unknown: bool, extra_variables: Vec<OsString>, extent: Extent },
 }
 
 /// The run that a journal is for.
@@ -71,8 +72,8 @@ pub struct Subject<'a> {
     pub playbooks: Vec<String>,
     pub loader: &'a Loader,
     pub check_mode: bool,
-    /// What the flags say of whom tasks run as. A finished task counts only under the same.
-    pub accounts: String,
+    /// What flags and settings say of whom tasks reach. A finished task counts only under the same.
+    pub addressing: String,
 }
 
 pub struct Journal {
@@ -80,6 +81,7 @@ pub struct Journal {
     store: Store,
     desk: Arc<Desk>,
     role: Role,
+    extent: Extent,
     history: History,
     walk: Walk,
     judge: Judge,
@@ -101,10 +103,10 @@ enum Role {
 impl Journal {
     /// A run goes on without a new journal that cannot be made, but not without an old one.
     pub fn open(run: Subject, events: &Events) -> Result<Option<Self>> {
-        let Subject { choice, playbooks, loader, check_mode: is_dry, accounts } = run;
+        let Subject { choice, playbooks, loader, check_mode: is_dry, addressing } = run;
         let (settings, vault) = (loader.settings(), loader.vault());
         let store = Store::new(settings)?;
-        let mut sitting = Sitting { time: now(), follows_gap: false, extra_variables: Vec::new() };
+        let mut sitting = Sitting::default();
         match choice {
             Choice::None => Ok(None),
             Choice::New(_) if is_dry => Ok(None),
@@ -123,10 +125,10 @@ impl Journal {
                 });
                 Ok(begun
                     .ok()
-                    .map(|opened| Self::new(accounts, store, opened, Role::First, false, events)))
+                    .map(|opened| Self::new(addressing, store, opened, Role::First, false, events)))
             }
-            Choice::Resume { id, rerun_unknown, extra_variables } => {
-                let mut opened = opening::reopen(&store, id, sitting.time, vault, events)
+            Choice::Resume { id, rerun_unknown, extra_variables, extent } => {
+                let mut opened = opening::reopen(&store, id, vault, events)
                     .map_err(|cause| refusal(id, cause))?;
                 sitting.follows_gap = opened.ending == Ending::MayBeCut;
                 if sitting.follows_gap && !rerun_unknown && !is_dry {
@@ -139,15 +141,17 @@ impl Journal {
                 opened.history.has_gap |= sitting.follows_gap;
                 sitting.extra_variables =
                     extra_variables.iter().map(|it| it.clone().into_vec().into()).collect();
+                sitting.extent = *extent;
                 let role = if is_dry { Role::Preview } else { Role::Resumption };
-                let journal = Self::new(accounts, store, opened, role, *rerun_unknown, events);
-                Ok(Some(Self { sitting: Some(sitting).filter(|_| !is_dry), ..journal }))
+                let journal = Self::new(addressing, store, opened, role, *rerun_unknown, events);
+                let sitting = Some(sitting).filter(|_| !is_dry);
+                Ok(Some(Self { sitting, extent: *extent, ..journal }))
             }
         }
     }
 
     fn new(
-        accounts: String,
+        addressing: String,
         store: Store,
         opened: Opened,
         role: Role,
@@ -164,11 +168,11 @@ impl Journal {
             rerun_unknown,
             events: events.clone(),
         });
-
         Self {
             walk: Walk::new(&history),
-            judge: Judge::new(accounts),
+            judge: Judge::new(addressing),
             progress: Progress::new(&history),
+            extent: Extent::Whole,
             sitting: None,
             undone: Vec::new(),
             id,
@@ -232,7 +236,9 @@ impl Journal {
             (lock(&self.desk.scribe), format::Ending::new(exit.code(), recap));
         match (self.role, exit) {
             (Role::Preview, _) => {}
-            (_, Exit::Success) if self.progress.has_met_all_hosts() => {
+            (_, Exit::Success)
+                if self.extent == Extent::Whole && self.progress.has_met_all_hosts() =>
+            {
                 scribe.keep_only_summary(ending)
             }
             _ => {
@@ -241,11 +247,6 @@ impl Journal {
             }
         }
     }
-}
-
-/// In microseconds since 1970.
-fn now() -> i64 {
-    jiff::Timestamp::now().as_microsecond()
 }
 
 fn refusal(id: &str, cause: impl std::fmt::Display) -> Diagnostic {

@@ -86,16 +86,12 @@ impl Run {
     }
 
     fn open_journal(&self, events: &Events) -> Result<Option<Journal>> {
-        let flags = &self.options.connection.keywords;
         let subject = Subject {
             choice: &self.options.journal,
             playbooks: self.playbooks.iter().map(|playbook| playbook.name.clone()).collect(),
             loader: &self.project.loader,
             check_mode: self.rules.check_mode,
-            accounts: format!(
-                "{:?}",
-                (&flags.remote_user, flags.become_enabled, &flags.become_user)
-            ),
+            addressing: self.options.connection.addressing(&self.project.settings),
         };
         Journal::open(subject, events)
     }

@@ -22,8 +22,8 @@ pub enum Property {
     ReturnsFacts,
     /// It describes the host, as a play has it do first.
     GathersFacts,
-    /// It may change or remove an account, which an agent of that user would be in the way of.
-    ChangesAccounts,
+    /// It may change an account or a mount, which another user's agent would be in the way of.
+    MindsProcesses,
     /// Its result is a command's exit code and output.
     RunsCommand,
     /// Once its arguments have passed, it never hands the task to the bridge.
@@ -36,6 +36,12 @@ pub enum Reply {
     Result(Object),
     /// Why no native module can do this. Nothing has changed.
     Declined(String),
+}
+
+impl Reply {
+    pub fn has_changed(&self) -> bool {
+        matches!(self, Self::Result(result) if result.get("changed").is_some_and(|it| *it != false))
+    }
 }
 
 /// The result of a module that did its work.

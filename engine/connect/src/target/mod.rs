@@ -7,7 +7,7 @@ mod ssh;
 
 use std::sync::LazyLock;
 
-use dsl::settings::{host, sh};
+use dsl::settings::{Settings, doas, host, paramiko, sh, su, sudo};
 use dsl::template::Renderer;
 use dsl::value::Text;
 
@@ -63,6 +63,26 @@ pub struct Defaults {
     pub ssh_extra_args: Option<String>,
     pub password: Option<Secret>,
     pub become_password: Option<Secret>,
+}
+
+impl Defaults {
+    /// What these flags and the settings say of whom a task reaches, if its variables do not.
+    pub fn addressing(&self, settings: &Settings) -> String {
+        let Keywords { remote_user, become_enabled, become_user, .. } = &self.keywords;
+        let all = [
+            &dsl::settings::ssh::PORT,
+            &dsl::settings::ssh::REMOTE_USER,
+            &paramiko::PORT,
+            &paramiko::REMOTE_USER,
+            &host::BECOME,
+            &sudo::BECOME_USER,
+            &su::BECOME_USER,
+            &doas::BECOME_USER,
+        ];
+        let set = all.map(|setting| settings.text(setting));
+        let connection = self.keywords.connection.clone().or(settings.text(&host::CONNECTION));
+        format!("{:?}", (connection, remote_user, become_enabled, become_user, set))
+    }
 }
 
 /// The keywords and the flags together.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use connect::{Call, Source};
 use dsl::map;
 use dsl::settings::sh;
-use dsl::template::Renderer;
+use dsl::template::{Recorder, Renderer};
 use dsl::value::{Map, Text, Value};
 use engine_core::{Fault, Result, lock};
 use plugins::blocking;
@@ -58,6 +58,7 @@ impl Executor<'_> {
                 module.name
             )));
         }
+        Recorder::note_file(module.path);
         if let Some(result) = run_library_module(self, module.path, &module.arguments).await? {
             return Ok(result);
         }

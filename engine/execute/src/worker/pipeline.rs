@@ -10,7 +10,7 @@ use connect::{Batch, Call, Session};
 use dsl::model;
 use dsl::model::{Keyword, LoopControl};
 use dsl::template::{Reads, Recorder};
-use dsl::value::Map;
+use dsl::value::{Map, Value};
 use dsl::variables::Subject;
 use engine_core::{Dispatch, Fault, Result};
 use futures_util::future::BoxFuture;
@@ -47,14 +47,17 @@ enum Item<'a> {
 
 /// Whether the task leaves nothing to decide between one item and the next.
 pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
-    use Keyword::{Async, DelegateTo, Retries, Timeout, Until};
+    use Keyword::{Async, ChangedWhen, DelegateTo, FailedWhen, Retries, Timeout, Until};
     let task = &pass.dispatch.task;
     let is_one_call = |name: &str| match actions::find(name) {
         Some(action) => matches!(action.name, "copy" | "template"),
         None => !catalog::has(name, Property::ReturnsFacts),
     };
     let route = || pass.services.means.catalog.route(&task.action_name, &task.scope.collections());
+    // What a verdict reads is known only once it is made, and by then later items have run.
+    let mut verdicts = [ChangedWhen, FailedWhen].into_iter().flat_map(|it| task.keywords().all(it));
     matches!(task.action, model::Action::Module)
+        && verdicts.all(|written| matches!(written.value, Value::Bool(_)))
         && ![Async, DelegateTo, Retries, Timeout, Until]
             .into_iter()
             .any(|keyword| task.keywords().has(keyword))

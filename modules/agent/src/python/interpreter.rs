@@ -9,7 +9,7 @@ use std::process::{Child, Command};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use machine::processes::{self, Process};
+use machine::processes::{self, Process, ProcessId};
 use native::context::Context;
 use native::process::halt::{self, Halt};
 use native::process::{Output, wait_readable};
@@ -84,6 +84,11 @@ pub(super) fn run(
     }
 }
 
+/// Returns once they have gone, and so stand in the way of no other user's task.
+pub(crate) fn stop_idle() {
+    lock(&IDLE).clear();
+}
+
 fn take_idle(identity: &Identity) -> Option<Interpreter> {
     let mut idle = lock(&IDLE);
     idle.retain_mut(|interpreter| matches!(interpreter.process.try_wait(), Ok(None)));
@@ -144,6 +149,19 @@ impl Interpreter {
     fn halt(&self, module: &str) {
         let group = self.process.id().cast_signed();
         let find = || processes::with_descendants(|process| process.group == group);
+        if !processes::manages_packages(module) {
+            // Its commands go first, since one that prints as it cleans up needs the module to read.
+            let is_python = |process: &Process| {
+                Process::read(process.parent).is_some_and(|parent| parent.group == group)
+            };
+            let is_command = |id: &ProcessId| {
+                Process::read(id.pid).is_some_and(|it| it.group != group && !is_python(&it))
+            };
+            let commands: Vec<_> = find().into_iter().filter(is_command).collect();
+            let find = || processes::with_descendants(|process| commands.contains(&process.id));
+            Halt { find: &find, is_package_manager: &|_| false, urgency: &halt::urgency }
+                .run(std::thread::sleep);
+        }
         let is_package_manager =
             |process: &Process| processes::manages_packages(module) && process.group != group;
         Halt { find: &find, is_package_manager: &is_package_manager, urgency: &halt::urgency }

@@ -4,6 +4,7 @@ mod cache;
 mod interpreter;
 mod primitives;
 
+pub(crate) use interpreter::stop_idle;
 use native::context::Context;
 use native::printed;
 use pycompat::codec;

@@ -8,8 +8,7 @@ use wire::protocol::{Origin, Recovery, Urgency};
 
 use super::{Running, Server};
 use crate::attempts::Ledger;
-use crate::lock;
-use crate::queue;
+use crate::{lock, python, queue};
 
 /// How long cancelled work gets to end, apart from the time in which its commands are stopped.
 const GRACE: Duration = Duration::from_secs(5);
@@ -21,6 +20,7 @@ impl Server {
     /// Stops all work, and leaves nothing behind but what an interrupted run has missed.
     pub(super) fn leave(&self) {
         self.stop_all();
+        python::stop_idle();
         queue::reserve(Duration::ZERO);
         queue::release_all();
         let has_news = {

@@ -65,7 +65,7 @@ enum Line {
 impl Run for Arguments {
     const PROPERTIES: &[Property] = &[
         Property::CheckMode,
-        Property::ChangesAccounts,
+        Property::MindsProcesses,
         Property::RunsCommand,
         Property::NeverDeclines,
     ];

@@ -24,7 +24,7 @@ arguments! {
 
 impl Run for Arguments {
     const PROPERTIES: &[Property] =
-        &[Property::CheckMode, Property::ChangesAccounts, Property::NeverDeclines];
+        &[Property::CheckMode, Property::MindsProcesses, Property::NeverDeclines];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let skipped = |why: String| Ok(Outcome::skipped(why));

@@ -27,7 +27,7 @@ arguments! {
 }
 
 impl Run for Group {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ChangesAccounts];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::MindsProcesses];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let current = accounts::group_by_name(&self.name);

@@ -6,10 +6,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use encoding_rs::Encoding;
 use http::{Cookies, Request, Response, parameter};
 use machine::paths;
-use pycompat::codec::{self, Codec};
+use pycompat::codec;
 use wire::arguments;
 use wire::arguments::{Json, Secret, without_url_passwords};
 use wire::module::{Object, OrFail, Outcome, Property, Result, Stop};
@@ -18,6 +17,7 @@ use self::body::Body;
 use crate::context::Context;
 use crate::module::Run;
 use crate::support::attributes::Attributes;
+use crate::support::encoding::Encoding;
 use crate::support::replace::Writing;
 
 /// The most content that a result holds. More can go to `dest`.
@@ -114,7 +114,7 @@ impl Uri {
                 .or_fail(|| "HTTP Error while fetching the response".into())?;
         }
         if content.len() as u64 <= LARGEST_CONTENT {
-            let text = decode(&content, &media_type);
+            let text = decode(context, &content, &media_type);
             if let Some(json) = is_json.then(|| pycompat::json::parse(&text).ok()).flatten() {
                 let password =
                     self.call.url_password.as_ref().map(Secret::expose).unwrap_or_default();
@@ -181,12 +181,12 @@ fn describe(response: &Response) -> Outcome {
 }
 
 /// What is not in the charset that the server names is kept as bytes.
-fn decode(content: &[u8], media_type: &str) -> String {
-    let charset = parameter(media_type, ';', "charset").unwrap_or_default();
-    // Python's codecs go first, because the web takes Latin-1 and ASCII for Windows-1252.
-    let decoded = match Codec::named(&charset) {
-        Ok(codec) => codec.decode(content).ok(),
-        Err(_) => Encoding::for_label(charset.as_bytes())
+fn decode(context: &Context, content: &[u8], media_type: &str) -> String {
+    let charset = parameter(media_type, ';', "charset").unwrap_or("utf-8".into());
+    // The web's tables serve a host with no iconv. They take some charsets for larger ones.
+    let decoded = match Encoding::named(context, &charset) {
+        Ok(encoding) => encoding.decode(content).ok(),
+        Err(_) => encoding_rs::Encoding::for_label(charset.as_bytes())
             .and_then(|it| it.decode_without_bom_handling_and_without_replacement(content))
             .map(String::from),
     };

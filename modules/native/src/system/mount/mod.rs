@@ -51,7 +51,7 @@ arguments! {
 }
 
 impl Run for Mount {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::MindsProcesses];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let mut outcome = self.describe();

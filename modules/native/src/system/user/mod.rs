@@ -58,7 +58,7 @@ arguments! {
 }
 
 impl Run for User {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ChangesAccounts];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::MindsProcesses];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         require_shadow_tools(context)?;
