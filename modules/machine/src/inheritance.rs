@@ -12,8 +12,6 @@ use crate::{PERMISSIONS, paths};
 use rustix::fs::{XattrFlags, fgetxattr, fremovexattr, fsetxattr, getxattr, listxattr};
 use rustix::io::Errno;
 
-use crate::paths;
-
 pub const LABEL: &str = "security.selinux";
 const ACL: &str = "system.posix_acl_access";
 const CAPABILITIES: &str = "security.capability";
