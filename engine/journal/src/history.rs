@@ -109,11 +109,12 @@ impl History {
         }
     }
 
-    /// The steps of a block that this host has taken or that were taken for it, or those of all hosts.
-    pub fn steps_in(&self, block: StepId, host: Option<&str>) -> Vec<StepId> {
-        let is_for_host =
-            |step: &Step| step.is_shared() || host.is_none_or(|host| step.host == host);
-        self.steps.iter().positions(|step| step.is_in(block) && is_for_host(step)).collect()
+    /// The steps of a block that must be taken again with this host's. One that is shared is every
+    /// host's, so with that the block starts again for all.
+    pub fn steps_in(&self, block: StepId, host: &str) -> Vec<StepId> {
+        let is_for_all = self.steps.iter().any(|step| step.is_in(block) && step.is_shared());
+        let is_due = |step: &Step| step.is_in(block) && (is_for_all || step.host == host);
+        self.steps.iter().positions(is_due).collect()
     }
 
     pub fn done(&self) -> impl Iterator<Item = &Done> {

@@ -171,12 +171,18 @@ impl Reading {
         let ended = std::mem::replace(&mut self.now, Present { extent, ..Present::default() });
         let history = &mut self.history;
         history.sitting += 1;
+        let mut passed = Vec::new();
         for (host, walked) in ended.walked {
             let path = history.paths.entry(host).or_default();
             match ended.extent {
-                Extent::Whole => follow(path, walked),
+                Extent::Whole => passed.extend(follow(path, walked)),
                 // It has passed steps by that are still due.
                 Extent::Part => path.steps = path.steps.drain(..).chain(walked).unique().collect(),
+            }
+        }
+        for id in passed {
+            if history.steps[id].done().is_some() {
+                history.void(id, Reason::Changed);
             }
         }
         let mut undone = blocks_with_passwords(history);
@@ -185,7 +191,7 @@ impl Reading {
         }
         for (block, host) in undone {
             history
-                .steps_in(block, Some(&host))
+                .steps_in(block, &host)
                 .into_iter()
                 .for_each(|it| history.void(it, Reason::BlockUndone));
         }
@@ -201,13 +207,17 @@ impl Reading {
     }
 }
 
-/// Keeps the steps that lie beyond where the host got to, and drops those that it has passed by.
-fn follow(path: &mut Path, mut walked: Vec<StepId>) {
+/// Keeps the steps that lie beyond where the host got to. Those that it has passed by go last, so
+/// that a later sitting which comes to one knows that it has run before. Gives those.
+fn follow(path: &mut Path, mut walked: Vec<StepId>) -> Vec<StepId> {
     let seen: HashSet<_> = walked.iter().copied().collect();
     let beyond = path.steps.iter().rposition(|step| seen.contains(step)).map_or(0, |last| last + 1);
+    let passed: Vec<_> =
+        path.steps[..beyond].iter().copied().filter(|step| !seen.contains(step)).collect();
     path.walked = walked.len();
-    walked.extend(&path.steps[beyond..]);
+    walked.extend(path.steps[beyond..].iter().chain(&passed));
     path.steps = walked;
+    passed
 }
 
 /// Forgets a failure and what followed it. Gives the blocks whose `rescue` or `always` has run.

@@ -84,13 +84,11 @@ impl<'a> Rehearsal<'a> {
         let step = &history.steps[id];
         match (step.guard, course.guard) {
             (Some(guard), _) => {
-                if !guard.is_cleanup
-                    && step.acted.is_some()
+                if step.acted.is_some()
                     && judge.objection(step, dispatch, &self.walk.batch).is_some()
                     && self.walk.has_cleanup_ahead(history, guard.block, host)
                 {
-                    self.undone
-                        .extend(history.steps_in(guard.block, (!step.is_shared()).then_some(host)));
+                    self.undone.extend(history.steps_in(guard.block, host));
                 }
             }
             // Format 1 knew nothing of blocks.

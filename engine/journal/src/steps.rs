@@ -111,7 +111,7 @@ impl Journal {
         let reason = acted.and_then(|step| objection.or(step.reason));
         let reason = reason.or(self.history.has_gap.then_some(Reason::Gap));
         self.begin(id, dispatch, &mark, guard, reason);
-        let terms = self.terms(id, &site.host, guard, reason);
+        let terms = self.terms(&site.host, guard, reason);
         let trail = Arc::new(TaskTrail::new(self.desk.clone(), id, site.clone(), terms));
         let recorder = trail.recorder.clone();
         self.progress.running.insert(
@@ -189,15 +189,12 @@ impl Journal {
         Some(Guard { block: *block, is_cleanup: guard.is_cleanup })
     }
 
-    fn terms(&self, id: StepId, host: &str, guard: Option<Guard>, reason: Option<Reason>) -> Terms {
+    fn terms(&self, host: &str, guard: Option<Guard>, reason: Option<Reason>) -> Terms {
         let Self { walk, history, .. } = self;
         match guard
             .filter(|guard| !guard.is_cleanup && walk.has_cleanup_ahead(history, guard.block, host))
         {
-            Some(Guard { block, .. }) => {
-                let is_shared = history.steps.get(id).is_some_and(|step| step.is_shared());
-                Terms::AfterBlockStart(history.steps_in(block, (!is_shared).then_some(host)))
-            }
+            Some(Guard { block, .. }) => Terms::AfterBlockStart(history.steps_in(block, host)),
             None => reason.map_or(Terms::Free, Terms::Repeat),
         }
     }

@@ -32,6 +32,16 @@ fn a_finished_block_runs_again_only_if_a_task_in_it_must() {
 }
 
 #[test]
+fn an_inner_always_does_not_run_again_after_the_outer_one() {
+    let tasks = "
+        - {block: [{block: [shell: 'LOG up'], always: [shell: 'LOG {{ word }}']}], always: [shell: 'LOG down']}
+        - command: test -e go";
+    let folder = stopped(Folder::new(), &play_of("", tasks), &["-e", "word=one"]);
+    resume(&folder, &["--", "-e", "word=two"]).succeeds();
+    assert_eq!(log(&folder), "up, one, down, up, two, down");
+}
+
+#[test]
 fn a_change_that_shows_only_on_the_way_stops_the_host_before_the_task() {
     let tasks = "
         - set_fact: {copy: '{{ word }}'}
