@@ -91,7 +91,7 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 /// The length of a file's content, where that can be told without reading it. The files of `/proc`
 /// and `/sys` take no room, and their sizes say nothing.
 pub fn length(metadata: &Metadata) -> Option<u64> {
-    (metadata.blocks() > 0).then(|| metadata.len())
+    (metadata.blocks() > 0).then_some(metadata.len())
 }
 
 /// Whether a path leads to a regular file with this SHA-1. A known length may save reading it.

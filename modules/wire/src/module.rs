@@ -109,11 +109,11 @@ impl Stop {
 
 /// Turns any error into a failure that says what was being done.
 pub trait OrFail<T> {
-    fn or_fail(self, doing: impl FnOnce() -> String) -> Result<T>;
+    fn or_fail<D: Display>(self, doing: impl FnOnce() -> D) -> Result<T>;
 }
 
 impl<T, E: Display> OrFail<T> for std::result::Result<T, E> {
-    fn or_fail(self, doing: impl FnOnce() -> String) -> Result<T> {
+    fn or_fail<D: Display>(self, doing: impl FnOnce() -> D) -> Result<T> {
         self.map_err(|error| Stop::failed(format!("{}: {error}", doing())))
     }
 }

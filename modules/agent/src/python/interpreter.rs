@@ -66,7 +66,7 @@ pub(super) fn run(
         let mut interpreter = take_idle(&identity).map_or_else(|| start(&identity), Ok)?;
         // An interpreter whose agent has died stays until its module has ended, and no longer.
         let pid = interpreter.process.id().cast_signed();
-        context.rolls.add(pid).or_fail(|| "cannot list the module in the host queue".into())?;
+        context.rolls.add(pid).or_fail(|| "cannot list the module in the host queue")?;
         let answer = interpreter.run(context, task);
         if answer.is_err() && context.is_cancelled() {
             interpreter.halt(&context.invocation.module);

@@ -18,7 +18,7 @@ pub(super) fn shell(context: &Context, line: &str) -> Result<Object> {
     if !context.invocation.attachments.is_empty() {
         let mut input = Vec::new();
         let read = context.open_attachment(0).and_then(|mut source| source.read_to_end(&mut input));
-        read.or_fail(|| "cannot get the command's input".into())?;
+        read.or_fail(|| "cannot get the command's input")?;
         command = command.stdin(input);
     }
     let output = command.run()?;

@@ -28,8 +28,7 @@ pub struct Group {
 trait Entry: Sized {
     const DATABASE: &str;
     fn parse(line: &str) -> Option<Self>;
-    fn name(&self) -> &str;
-    fn id(&self) -> u32;
+    fn keys(&self) -> (&str, u32);
 }
 
 impl Entry for User {
@@ -48,12 +47,8 @@ impl Entry for User {
         })
     }
 
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn id(&self) -> u32 {
-        self.uid
+    fn keys(&self) -> (&str, u32) {
+        (&self.name, self.uid)
     }
 }
 
@@ -69,12 +64,8 @@ impl Entry for Group {
         Some(Self { name, gid, members })
     }
 
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn id(&self) -> u32 {
-        self.gid
+    fn keys(&self) -> (&str, u32) {
+        (&self.name, self.gid)
     }
 }
 
@@ -92,13 +83,13 @@ fn remote<T: Entry>(key: &str) -> Option<T> {
 }
 
 fn by_name<T: Entry>(name: &str) -> Option<T> {
-    let local = entries::<T>(&database::local(T::DATABASE)).find(|entry| entry.name() == name);
+    let local = entries::<T>(&database::local(T::DATABASE)).find(|entry| entry.keys().0 == name);
     // getent would take a number for an id.
     local.or_else(|| name.parse::<u64>().is_err().then(|| remote(name))?)
 }
 
 fn by_id<T: Entry>(id: u32) -> Option<T> {
-    let local = entries::<T>(&database::local(T::DATABASE)).find(|entry| entry.id() == id);
+    let local = entries::<T>(&database::local(T::DATABASE)).find(|entry| entry.keys().1 == id);
     local.or_else(|| remote(&id.to_string()))
 }
 

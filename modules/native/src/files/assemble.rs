@@ -76,7 +76,7 @@ impl Assemble {
             return Ok(Replaced::default());
         }
         // Ansible validates the host's fragments in check mode too.
-        let folder = folders::private_folder(context).or_fail(|| "Could not validate".into())?;
+        let folder = folders::private_folder(context).or_fail(|| "Could not validate")?;
         let trial = Writing { validate: writing.validate.clone(), ..Writing::default() };
         let path = folder.path().join(dest.file_name().unwrap_or_default());
         trial.commit(context, trial.stage(context, &path, content)?)
@@ -92,7 +92,7 @@ impl Assemble {
         }
         let mut content = Vec::new();
         (context.open_attachment(0).and_then(|mut file| file.read_to_end(&mut content)))
-            .or_fail(|| "Could not receive the fragments".into())?;
+            .or_fail(|| "Could not receive the fragments")?;
         Ok(content)
     }
 }

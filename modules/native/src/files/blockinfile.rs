@@ -110,7 +110,7 @@ impl BlockInFile {
             };
         let anchor = if spans_lines(pattern.0.as_str()) {
             let text = codec::to_bytes(document.text());
-            let found = pattern.0.search(&text).or_fail(|| "Could not search the file".into())?;
+            let found = pattern.0.search(&text).or_fail(|| "Could not search the file")?;
             let edge = found.map(|it| if is_after { it.range.end } else { it.range.start });
             edge.map(|edge| text[..edge].iter().filter(|&&byte| byte == b'\n').count())
         } else {

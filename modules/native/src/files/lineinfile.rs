@@ -189,6 +189,6 @@ fn replace(lines: &[&str], index: usize, line: &str) -> Edit {
 
 fn expand(pattern: &Pattern, old: &str, template: &str) -> Result<String> {
     let expanded = pattern.0.expand(template, &codec::to_bytes(old));
-    let doing = || "Could not fill in the back references of line".into();
+    let doing = || "Could not fill in the back references of line";
     Ok(expanded.or_fail(doing)?.unwrap_or_default())
 }

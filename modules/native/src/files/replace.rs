@@ -41,7 +41,7 @@ impl Run for Replace {
             Encoding::Own(Codec::Utf8) => document.text().into(),
             _ => encoding.decode(&codec::to_bytes(document.text()))?,
         };
-        let doing = || "Unable to process replace due to error".into();
+        let doing = || "Unable to process replace due to error";
         let Some(section) = self.section(&old).or_fail(doing)? else {
             let pattern = self.section_pattern();
             let message =

@@ -159,7 +159,7 @@ impl Download<'_> {
             None if self.context.check_mode() => elsewhere(),
             None => builder.tempfile_in(paths::parent(dest)).or_else(|_| elsewhere()),
         }
-        .or_fail(|| "failed to create temporary content file".into())
+        .or_fail(|| "failed to create temporary content file")
     }
 
     fn checksum(&self) -> Result<Option<Checksum>> {

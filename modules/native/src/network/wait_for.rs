@@ -70,7 +70,7 @@ impl Run for WaitFor {
         let pattern = (self.search_regex.as_deref())
             .map(|pattern| BytesRegex::new(pattern, Flags::MULTILINE))
             .transpose()
-            .or_fail(|| "Invalid regular expression".into())?;
+            .or_fail(|| "Invalid regular expression")?;
         let wait = Wait { options: &self, context, pattern, started: Instant::now() };
         context.sleep(Duration::from_secs(self.delay.into()))?;
         let groups = wait.run().map_err(|stop| stop.with("elapsed", wait.elapsed()))?;
@@ -128,7 +128,7 @@ impl Wait<'_> {
                 let excluded = self.options.exclude_hosts.as_deref().unwrap_or_default();
                 let peers =
                     Peers::new(host, port, excluded, &self.options.active_connection_states)
-                        .or_fail(|| "Could not resolve a host".into())?;
+                        .or_fail(|| "Could not resolve a host")?;
                 self.poll(format!("{host}:{port} to drain"), || once(!peers.any()))
             }
             (_, Some(port)) if wants_it_gone => {
@@ -195,7 +195,7 @@ impl Wait<'_> {
 
     fn search(&self, content: &[u8]) -> Result<Option<Groups>> {
         let Some(pattern) = &self.pattern else { return Ok(None) };
-        let found = pattern.search(content).or_fail(|| "Could not search".into())?;
+        let found = pattern.search(content).or_fail(|| "Could not search")?;
         Ok(found.map(|found| {
             let pairs = pattern.group_names().iter().zip(&found.groups);
             let named =

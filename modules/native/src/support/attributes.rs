@@ -134,15 +134,15 @@ impl Wanted<'_> {
     /// It is never open to more users than it will be in the end. Its name is not used, since
     /// whoever owns the folder could put a symlink there.
     pub(super) fn apply_to_new(&self, file: &File, mut usual: u32) -> Result<Changes> {
-        let current = file.metadata().or_fail(|| "Could not inspect the new file".into())?;
+        let current = file.metadata().or_fail(|| "Could not inspect the new file")?;
         let mut changes = Changes::default();
         if let Some(uid) = self.uid.filter(|&uid| uid != current.uid()) {
             changes.note("owner", current.uid(), uid);
-            fchown(file, Some(uid), None).or_fail(|| "chown failed".into())?;
+            fchown(file, Some(uid), None).or_fail(|| "chown failed")?;
         }
         if let Some(gid) = self.gid.filter(|&gid| gid != current.gid()) {
             changes.note("group", current.gid(), gid);
-            fchown(file, None, Some(gid)).or_fail(|| "chgrp failed".into())?;
+            fchown(file, None, Some(gid)).or_fail(|| "chgrp failed")?;
         }
         usual = if changes.any() { mode::after_chown(usual) } else { usual & PERMISSIONS };
         let wanted = self.mode.as_ref().map_or(usual, |mode| mode.applied_to(usual));
@@ -151,7 +151,7 @@ impl Wanted<'_> {
         }
         match file.set_permissions(Permissions::from_mode(wanted)) {
             Err(error) if wanted == usual && inheritance::is_unsupported(&error) => {}
-            set => set.or_fail(|| "chmod failed".into())?,
+            set => set.or_fail(|| "chmod failed")?,
         }
         Ok(changes)
     }
@@ -180,13 +180,13 @@ impl Wanted<'_> {
         if let Some(uid) = self.uid.filter(|&uid| uid != current.uid()) {
             changes.note("owner", current.uid(), uid);
             if !context.check_mode() {
-                lchown(path, Some(uid), None).or_fail(|| "chown failed".into())?;
+                lchown(path, Some(uid), None).or_fail(|| "chown failed")?;
             }
         }
         if let Some(gid) = self.gid.filter(|&gid| gid != current.gid()) {
             changes.note("group", current.gid(), gid);
             if !context.check_mode() {
-                lchown(path, None, Some(gid)).or_fail(|| "chgrp failed".into())?;
+                lchown(path, None, Some(gid)).or_fail(|| "chgrp failed")?;
             }
         }
         Ok(())
@@ -200,8 +200,7 @@ impl Wanted<'_> {
             return Ok(());
         }
         if !context.check_mode() {
-            fs::set_permissions(path, Permissions::from_mode(wanted))
-                .or_fail(|| "chmod failed".into())?;
+            fs::set_permissions(path, Permissions::from_mode(wanted)).or_fail(|| "chmod failed")?;
             // Some file systems accept a mode and keep their own.
             if inspect(path)?.mode() & PERMISSIONS == before {
                 return Ok(());

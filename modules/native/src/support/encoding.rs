@@ -1,6 +1,6 @@
 //! Text in a named encoding. The host's `iconv` does those that would make the agent large.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use machine::paths;
 use pycompat::codec::{self, Codec};
@@ -39,9 +39,7 @@ impl<'a> Encoding<'a> {
         match self {
             Self::Own(codec) => codec.decode(bytes).map_err(Stop::failed),
             Self::Iconv { context, program, name } => {
-                let converted =
-                    convert(Command::new(context, program), context, [name, "UTF-8"], bytes)?;
-                Ok(codec::from_vec(converted))
+                convert(context, program, [name, "UTF-8"], bytes).map(codec::from_vec)
             }
         }
     }
@@ -49,25 +47,26 @@ impl<'a> Encoding<'a> {
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
         match self {
             Self::Own(codec) => codec.encode(text).map_err(Stop::failed),
-            Self::Iconv { context, program, name } => convert(
-                Command::new(context, program),
-                context,
-                ["UTF-8", name],
-                &codec::to_bytes(text),
-            ),
+            Self::Iconv { context, program, name } => {
+                convert(context, program, ["UTF-8", name], &codec::to_bytes(text))
+            }
         }
     }
 }
 
 /// The output goes through a file, since what a command prints is read as text.
 fn convert(
-    iconv: Command,
     context: &Context,
+    iconv: &Path,
     [from, to]: [&str; 2],
     bytes: &[u8],
 ) -> Result<Vec<u8>> {
-    let folder = folders::private_folder(context).or_fail(|| "iconv".into())?;
+    let folder = folders::private_folder(context).or_fail(|| "iconv")?;
     let output = folder.path().join("converted");
-    iconv.args(["-f", from, "-t", to, "-o"]).arg(&output).stdin(bytes).run_checked()?;
+    Command::new(context, iconv)
+        .args(["-f", from, "-t", to, "-o"])
+        .arg(&output)
+        .stdin(bytes)
+        .run_checked()?;
     Ok(paths::read_if_present(&output)?.unwrap_or_default())
 }

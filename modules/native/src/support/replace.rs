@@ -130,11 +130,7 @@ impl Writing {
         if file.path().parent() == Some(paths::parent(dest)) {
             return Ok(Staged::new(file, dest));
         }
-        self.stage(
-            context,
-            dest,
-            file.reopen().or_fail(|| "Could not read the new content".into())?,
-        )
+        self.stage(context, dest, file.reopen().or_fail(|| "Could not read the new content")?)
     }
 
     /// Sets the attributes, validates, backs up, and only then moves the file into place.

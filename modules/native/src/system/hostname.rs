@@ -9,9 +9,8 @@ use crate::context::Context;
 use crate::facts::distribution::Distribution;
 use crate::facts::managers;
 use crate::module::Run;
-use crate::support::configuration;
-use crate::support::probe;
 use crate::support::tools::{operand, tool};
+use crate::support::{configuration, probe};
 
 const FILE: &str = "/etc/hostname";
 

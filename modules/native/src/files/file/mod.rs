@@ -150,7 +150,7 @@ impl Task<'_> {
         }
         match self.found {
             _ if self.context.check_mode() => {}
-            Found::Directory => fs::remove_dir_all(path).or_fail(|| "rmtree failed".into())?,
+            Found::Directory => fs::remove_dir_all(path).or_fail(|| "rmtree failed")?,
             _ => match fs::remove_file(path) {
                 Err(error) if !paths::is_missing(&error) => {
                     return Err(self.file.refusal(format!("Unlinking failed: {error}")));

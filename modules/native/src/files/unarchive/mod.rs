@@ -118,7 +118,7 @@ impl Unarchive {
         if !is_sent && !is_url {
             return Ok((self.existing_source()?, None));
         }
-        let doing = || "Could not store the archive".into();
+        let doing = || "Could not store the archive";
         let folder = folders::private_folder(context).or_fail(doing)?;
         // `tar` goes by the extension for the few compressions that have no signature.
         let extension = source.rsplit('.').next().filter(|it| it.len() < 6 && !it.contains('/'));

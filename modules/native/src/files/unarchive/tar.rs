@@ -56,7 +56,7 @@ impl<'a> Tar<'a> {
 
     /// The listing goes through a file, since it can be longer than a command's output may be.
     fn list(&self) -> Result<Vec<Entry>> {
-        let doing = || "Could not list the archive".into();
+        let doing = || "Could not list the archive";
         let folder = folders::private_folder(self.job.context).or_fail(doing)?;
         let index = folder.path().join("index");
         let mut options = Vec::from(tar_index::OPTIONS.map(String::from));

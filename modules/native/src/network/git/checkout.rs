@@ -207,7 +207,7 @@ impl Repository<'_> {
         }
         let mode = 0o777 & !self.umask.unwrap_or_default();
         (DirBuilder::new().recursive(true).mode(mode).create(paths::parent(&wanted)))
-            .or_fail(|| "Unable to move git dir".into())?;
+            .or_fail(|| "Unable to move git dir")?;
         self.git(["init", "--quiet", &format!("--separate-git-dir={}", paths::text(&wanted))])
             .map(drop)
     }

@@ -46,8 +46,7 @@ impl<'a> Repository<'a> {
             Some(_) => return Err(Stop::failed("umask must be defined as a quoted octal integer")),
         };
         let (url, login) = Login::take_from(paths::text(&accounts::expand_home(&options.repo)));
-        let dest =
-            options.dest.as_ref().map(std::path::absolute).transpose().or_fail(|| "dest".into())?;
+        let dest = options.dest.as_ref().map(std::path::absolute).transpose().or_fail(|| "dest")?;
         Ok(Self {
             options,
             context,

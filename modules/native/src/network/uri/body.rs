@@ -63,8 +63,7 @@ impl Body {
         let text = |text: &str| Some(codec::to_bytes(text).into_owned());
         let bytes = match (self.body_format, body) {
             (Format::Multipart, _) => {
-                let boundary =
-                    format!("{:032x}", getrandom::u64().or_fail(|| "No boundary".into())?);
+                let boundary = format!("{:032x}", getrandom::u64().or_fail(|| "No boundary")?);
                 request
                     .headers
                     .set("Content-Type", format!("multipart/form-data; boundary=\"{boundary}\""));

@@ -111,7 +111,7 @@ impl Uri {
         let mut content = Vec::new();
         if self.return_content || is_json {
             (response.body.by_ref().take(LARGEST_CONTENT + 1).read_to_end(&mut content))
-                .or_fail(|| "HTTP Error while fetching the response".into())?;
+                .or_fail(|| "HTTP Error while fetching the response")?;
         }
         if content.len() as u64 <= LARGEST_CONTENT {
             let text = decode(context, &content, &media_type);

@@ -18,8 +18,8 @@ use crate::support::folders;
 
 /// Takes one URL, or paths with commas between them.
 pub fn install(apt: &AptGet, sources: &str) -> Result<Outcome> {
-    let folder = folders::private_folder(apt.context)
-        .or_fail(|| "Could not make a temporary folder".into())?;
+    let folder =
+        folders::private_folder(apt.context).or_fail(|| "Could not make a temporary folder")?;
     let sources =
         if sources.contains("://") { vec![sources] } else { sources.split(',').collect() };
     let database = Database::read()?;

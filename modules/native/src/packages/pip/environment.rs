@@ -25,7 +25,7 @@ impl Virtualenv {
     /// The command that makes an environment at `root`.
     pub fn creation(&self, context: &Context, root: &Path) -> Result<Vec<String>> {
         let mut words = shlex::split(&paths::text(&self.virtualenv_command))
-            .or_fail(|| "Could not split virtualenv_command".into())?;
+            .or_fail(|| "Could not split virtualenv_command")?;
         let is_venv = words.iter().any(|word| word == "venv" || word.ends_with("pyvenv"));
         if is_venv && self.virtualenv_python.is_some() {
             return Err(Stop::failed(

@@ -195,7 +195,7 @@ impl Pip {
         };
         let mut words: Vec<String> = verb.iter().map(|word| (*word).into()).collect();
         let extras = self.extra_args.as_deref().unwrap_or_default();
-        words.extend(shlex::split(extras).or_fail(|| "Could not split extra_args".into())?);
+        words.extend(shlex::split(extras).or_fail(|| "Could not split extra_args")?);
         if self.editable && self.state != State::Absent {
             words.retain(|word| word != "-e");
         }

@@ -18,9 +18,8 @@ use crate::facts::distribution::Distribution;
 use crate::module::Run;
 use crate::packages::apt::lists::{self, Retries};
 use crate::support::attributes::Attributes;
-use crate::support::configuration;
 use crate::support::presence::Presence;
-use crate::support::probe;
+use crate::support::{configuration, probe};
 
 const LOCK_TIMEOUT: i64 = 60;
 

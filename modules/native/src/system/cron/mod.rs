@@ -207,5 +207,5 @@ fn back_up(text: &str) -> Result<String> {
         file.write_all(&codec::to_bytes(text))?;
         Ok(paths::text(&file.keep()?.1))
     };
-    keep().or_fail(|| "Could not back up the crontab".into())
+    keep().or_fail(|| "Could not back up the crontab")
 }

@@ -70,7 +70,7 @@ impl<'a> Script<'a> {
     /// A restart is a stop, a pause and a start, since not every script has one of its own.
     pub fn tell(&self, verb: &str, arguments: Option<&str>, pause: u64) -> Result<Output> {
         let arguments = shlex::split(arguments.unwrap_or_default())
-            .or_fail(|| "Could not split the arguments".into())?;
+            .or_fail(|| "Could not split the arguments")?;
         let run = |verb| self.command().arg(verb).args(&arguments).run();
         if verb == "restart" {
             run("stop")?;

@@ -16,8 +16,7 @@ use crate::context::Context;
 use crate::module::Run;
 use crate::support::attributes::Attributes;
 use crate::support::presence::Presence;
-use crate::support::probe;
-use crate::support::{configuration, diff};
+use crate::support::{configuration, diff, probe};
 
 arguments! {
     #[derive(serde::Serialize)]

@@ -99,7 +99,7 @@ impl KnownHosts {
                  lookup in the known_hosts file.",
             ));
         }
-        let doing = || "Failed to write the key to a temporary file".into();
+        let doing = || "Failed to write the key to a temporary file";
         let file = tempfile::NamedTempFile::new().or_fail(doing)?;
         let key = format!("{}\n", key.trim_end());
         fs::write(&file, pycompat::codec::to_bytes(&key)).or_fail(doing)?;

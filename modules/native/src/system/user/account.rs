@@ -110,8 +110,7 @@ fn date(day: i64) -> Result<String> {
     if day < 0 {
         return Ok(String::new());
     }
-    let time =
-        Timestamp::from_second(day * DAY).or_fail(|| "Invalid value for 'expires'".into())?;
+    let time = Timestamp::from_second(day * DAY).or_fail(|| "Invalid value for 'expires'")?;
     Ok(time.to_string().chars().take_while(|character| *character != 'T').collect())
 }
 

@@ -13,9 +13,8 @@ use wire::module::{OrFail, Outcome, Result, Stop};
 
 use crate::context::Context;
 use crate::support::attributes::Attributes;
-use crate::support::configuration;
 use crate::support::tools::{Options, tool};
-use crate::support::{folders, probe};
+use crate::support::{configuration, folders, probe};
 
 arguments! {
     pub struct SshKey {
