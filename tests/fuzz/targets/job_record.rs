@@ -7,7 +7,6 @@
 #[path = "../../../modules/agent/src/jobs/record.rs"]
 mod record;
 
-use native::module;
 use record::Record;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
