@@ -11,6 +11,8 @@ use dsl::model::{NodeId, Origin};
 use dsl::value::{Map, Text, Value};
 use wire::output::Stream;
 
+use crate::Property;
+
 /// Results are written out by recursion, and may nest as deep as any value.
 const STACK_BYTES: usize = 64 << 20;
 
@@ -102,6 +104,7 @@ pub struct TaskLabel {
     /// Rendered, with the role in front.
     pub name: String,
     pub action: Text,
+    pub properties: &'static [Property],
     /// Where a short name of an action is looked up.
     pub collections: Vec<Text>,
     /// The `items` of `with_items`.
@@ -120,6 +123,12 @@ pub struct TaskLabel {
     pub is_for_all: bool,
     /// How many hosts start it together.
     pub hosts: usize,
+}
+
+impl TaskLabel {
+    pub fn has(&self, property: Property) -> bool {
+        self.properties.contains(&property)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

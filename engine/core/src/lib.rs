@@ -9,6 +9,7 @@ pub mod events;
 mod exit;
 mod fault;
 pub mod folders;
+mod property;
 pub mod task;
 pub mod terminal;
 pub mod trail;
@@ -19,6 +20,7 @@ pub use dispatch::{Course, Dispatch, Outcome};
 pub use effect::{Effect, NewHost};
 pub use exit::Exit;
 pub use fault::{Fault, Result};
+pub use property::Property;
 
 /// A panic fails one task and no more, and no lock guards anything that it could leave half done.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use dsl::spelling::short_name;
 use dsl::value::Value;
+use engine_core::Property;
 use engine_core::events::{Event, Report, Reporter, Status, TaskKind};
 
 use super::diff;
@@ -54,8 +54,7 @@ impl Brief {
             Status::Failed(_) => "FAILED!",
             Status::Unreachable(_) => "UNREACHABLE!",
         };
-        let is_command = ["command", "shell", "raw"]
-            .contains(&short_name(&report.site.task.action))
+        let is_command = report.site.task.has(Property::RunsCommand)
             && !report.result.contains_key("ansible_job_id");
         let text = match (report.status, self.brevity) {
             (Status::Skipped, _) => word.into(),

@@ -2,9 +2,9 @@
 
 use dsl::diagnostic::Result;
 use dsl::settings::{Release, Settings, callback};
-use dsl::spelling::short_name;
 use dsl::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
+use engine_core::Property;
 use engine_core::events::{Detail, Report};
 use itertools::Itertools;
 use pycompat::codec::shown;
@@ -51,7 +51,7 @@ impl Dump {
 
     /// The keys that are worth the user's time.
     pub fn shown(&self, report: &Report) -> Map {
-        let is_debug = short_name(&report.site.task.action) == "debug";
+        let is_debug = report.site.task.has(Property::PrintsMessage);
         let has_message = report.result.contains_key("msg");
         let is_shown = |key: &str| match key {
             _ if is_debug && has_message => key == "msg",

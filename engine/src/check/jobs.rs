@@ -2,6 +2,8 @@
 
 use dsl::diagnostic::Diagnostic;
 use dsl::model::{Keyword, Task};
+use engine_core::Property;
+use execute::actions;
 
 use super::findings::narrowed;
 use super::templates::variables_of;
@@ -41,7 +43,7 @@ pub fn launches_and_readers(tasks: &[&Task]) -> Vec<(usize, Vec<usize>)> {
 }
 
 pub fn is_join(task: &Task) -> bool {
-    task.short_action() == "async_status"
+    actions::has(&task.action_name, Property::WatchesJob)
 }
 
 pub fn check(surveys: &[Survey], findings: &mut Findings) {

@@ -2,6 +2,7 @@
 
 use dsl::diagnostic::{Diagnostic, closest};
 use dsl::model::{Action, Keyword, Task};
+use engine_core::Property;
 use execute::actions;
 use plugins::Route;
 use wire::catalog::Module;
@@ -24,14 +25,15 @@ pub fn check(run: &Run, task: &Task, findings: &mut Findings) {
         Err(_) => return,
     };
     let action = actions::find(&name);
-    if action.is_some_and(|action| !action.supports_async)
+    if action.is_some_and(|action| !action.has(Property::TakesAsync))
         && number(task, Keyword::Async).is_some_and(|limit| limit > 0.0)
     {
         let problem = Diagnostic::new(format!("'{}' cannot run with async.", task.action_name));
         findings.error(problem.at(&narrowed(&task.span, "async")));
     }
-    // A template is rendered, and then copied.
-    let module = action.filter(|action| action.name == "template").map_or(&*name, |_| "copy");
+
+    let module =
+        action.filter(|action| action.has(Property::RendersFile)).map_or(&*name, |_| "copy");
     if let Some(module) = wire::catalog::find(module) {
         let takers = if action.is_some() { Takers::ActionToo } else { Takers::Module };
         check_options(task, module, takers, findings);

@@ -9,6 +9,8 @@ use dsl::spelling::short_name;
 use dsl::template::{self, FunctionKind, Names, NoPlugins, Plugins, Renderer, Syntax};
 use dsl::value::{Text, Value};
 use dsl::variables::Subject;
+use engine_core::Property;
+use execute::actions;
 use plugins::lookups::{Builtin, find_file};
 
 use super::findings::{Severity, narrowed};
@@ -50,8 +52,9 @@ fn collect(value: &Value, reading: Reading, span: &Span, uses: &mut Vec<Use>) {
 
 fn uses_of(task: &Task) -> Vec<Use> {
     let mut uses = Vec::new();
+    let conditions = actions::find(&task.action_name).map_or(&[][..], |action| action.conditions);
     for (name, value) in &task.arguments.named {
-        let is_conditional = task.short_action() == "assert" && name.as_str() == Some("that");
+        let is_conditional = name.as_str().is_some_and(|name| conditions.contains(&name));
         let reading = if is_conditional { Reading::Conditional } else { Reading::Template };
         collect(value, reading, &task.span, &mut uses);
     }
@@ -94,7 +97,8 @@ impl Assigned {
         let mut assigned = Self::default();
         for task in surveys.iter().flat_map(Survey::tasks) {
             assigned.registered.extend(task.register.iter().map(ToString::to_string));
-            let facts = task.arguments.named.keys().filter(|_| task.short_action() == "set_fact");
+            let sets_variables = actions::has(&task.action_name, Property::SetsVariables);
+            let facts = task.arguments.named.keys().filter(|_| sets_variables);
             let control = task.looping.iter().map(|looping| &looping.control);
             let items = control.flat_map(|it| it.loop_var.iter().chain(&it.index_var));
             assigned.others.extend(facts.chain(items.map(|it| &it.value)).map(Value::to_string));
@@ -138,7 +142,9 @@ impl Checker<'_> {
     /// The file of a `template` task, if its name is written out.
     fn template_file(&mut self, task: &Task, renderer: &Renderer) -> Option<Use> {
         let arguments = &task.arguments.named;
-        let name = arguments.get("src").filter(|_| task.short_action() == "template")?;
+        let name = arguments
+            .get("src")
+            .filter(|_| actions::has(&task.action_name, Property::RendersFile))?;
         let name = name.as_text().filter(|name| !name.is_template())?;
         let Ok(path) = find_file(renderer, "templates", name) else {
             let problem = Diagnostic::new(format!("The template '{name}' does not exist yet."));

@@ -3,6 +3,8 @@
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::ansible;
 use dsl::spelling::short_name;
+use engine_core::Property;
+use execute::actions;
 use serde_json::{Value as Json, json};
 
 use super::{Playbook, Run};
@@ -30,7 +32,7 @@ impl Run {
                     "'{module}' is not a valid action for ad-hoc commands"
                 )));
             }
-            "command" | "shell" | "raw" | "script" if arguments.is_empty() => {
+            _ if arguments.is_empty() && actions::has(&module, Property::NeedsLine) => {
                 let hint = if command.pattern.ends_with(".yml") {
                     " (did you mean to run a playbook?)"
                 } else {

@@ -6,6 +6,7 @@ use dsl::parser::Parser;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Text;
 use dsl::variables::{Subject, World};
+use engine_core::Property;
 use engine_core::events::{TaskKind, TaskLabel};
 use engine_core::task::time_limit;
 use execute::actions;
@@ -71,10 +72,7 @@ impl Reader<'_> {
         let is_for_all = is_linear
             && match task.action {
                 Action::Meta(meta) => !meta.is_per_host(),
-                _ => {
-                    run_once
-                        || actions::find(&task.action_name).is_some_and(|it| it.is_for_the_play)
-                }
+                _ => run_once || actions::has(&task.action_name, Property::ForThePlay),
             };
         let asked = [(Keyword::RunOnce, run_once), (Keyword::AnyErrorsFatal, is_fatal)];
         let warnings = asked.iter().filter(|(_, set)| *set && !is_linear).map(|(keyword, _)| {
@@ -106,6 +104,7 @@ impl Reader<'_> {
             id,
             name,
             action: task.action_name.clone(),
+            properties: actions::properties(&task.action_name),
             collections: task.scope.collections(),
             loop_lookup: task.looping.as_ref().and_then(|looping| looping.lookup.clone()),
             is_labelled: task.looping.as_ref().is_some_and(|it| it.control.label.is_some()),

@@ -1,9 +1,14 @@
 //! The part of a task that runs on the controller. A module with no action just runs on its host.
 
-/// An action that works on the host, for its family's `ACTIONS`.
+/// A row of a family's `ACTIONS`, for an action that works on the host.
 macro_rules! on_host {
-    ($name:literal, $run:path) => {
-        Action::new($name, super::Run::OnHost(|step, host| Box::pin($run(step, host))))
+    ($name:literal, $run:expr, [$($property:ident),*]) => {
+        Action {
+            name: $name,
+            run: super::Run::OnHost(|step, host| Box::pin($run(step, host))),
+            properties: &[$(engine_core::Property::$property),*],
+            conditions: &[],
+        }
     };
 }
 
@@ -14,9 +19,10 @@ mod system;
 
 use dsl::spelling::short_name;
 use dsl::value::Map;
-use engine_core::Result;
+use engine_core::{Property, Result};
 use futures_util::future::BoxFuture;
 use plugins::Route;
+use wire::{catalog, module};
 
 use crate::executor::Executor;
 use crate::step::Step;
@@ -29,11 +35,9 @@ const FAMILIES: [&[Action]; 4] =
 pub struct Action {
     pub name: &'static str,
     pub(crate) run: Run,
-    pub supports_async: bool,
-    /// Whether it concerns no one host, so that the first runs it for all.
-    pub is_for_the_play: bool,
-    /// The arguments that the action gets as they were written, not rendered.
-    pub verbatim: &'static [&'static str],
+    properties: &'static [Property],
+    /// The arguments that are conditions, which it gets as they were written.
+    pub conditions: &'static [&'static str],
 }
 
 #[derive(Clone, Copy)]
@@ -43,20 +47,8 @@ pub(crate) enum Run {
 }
 
 impl Action {
-    const fn new(name: &'static str, run: Run) -> Self {
-        Self { name, run, supports_async: false, is_for_the_play: false, verbatim: &[] }
-    }
-
-    const fn with_async(self) -> Self {
-        Self { supports_async: true, ..self }
-    }
-
-    const fn for_the_play(self) -> Self {
-        Self { is_for_the_play: true, ..self }
-    }
-
-    const fn with_verbatim(self, verbatim: &'static [&'static str]) -> Self {
-        Self { verbatim, ..self }
+    pub fn has(&self, property: Property) -> bool {
+        self.properties.contains(&property)
     }
 
     pub(crate) fn reaches_host(&self) -> bool {
@@ -75,4 +67,20 @@ pub fn find(name: &str) -> Option<&'static Action> {
 
 pub(crate) fn on(route: &Route) -> Option<&'static Action> {
     if let Route::Native(name) = route { find(name) } else { None }
+}
+
+/// Those of the action of this name, or what a module's own amount to.
+pub fn properties(name: &str) -> &'static [Property] {
+    match find(name) {
+        Some(action) => action.properties,
+        None if catalog::has(name, module::Property::GathersFacts) => &[Property::GathersFacts],
+        None if catalog::has(name, module::Property::RunsCommand) => {
+            &[Property::RunsCommand, Property::NeedsLine]
+        }
+        None => &[],
+    }
+}
+
+pub fn has(name: &str, property: Property) -> bool {
+    properties(name).contains(&property)
 }

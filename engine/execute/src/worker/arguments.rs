@@ -9,9 +9,10 @@ use dsl::parser::key_value;
 use dsl::settings::Release;
 use dsl::template::{Error, ErrorKind, Renderer, spelled_collection};
 use dsl::value::{Map, Value};
-use engine_core::{Fault, Result};
+use engine_core::{Fault, Property, Result};
 use plugins::Catalog;
 
+use crate::actions;
 use crate::module_defaults::module_defaults;
 
 /// `module_defaults`, then `args`, then the arguments proper. The last to name an argument decides.
@@ -77,9 +78,9 @@ pub(super) fn environment(task: &Task, renderer: &Renderer) -> Result<BTreeMap<S
                 .at(&written.span)
         };
         // A play's environment may use the facts that this very task is to gather.
-        let value = match task.short_action() {
-            "setup" | "gather_facts" => without_undefined(renderer.render_lenient(&written.value)),
-            _ => written.value.clone(),
+        let value = match actions::has(&task.action_name, Property::GathersFacts) {
+            true => without_undefined(renderer.render_lenient(&written.value)),
+            false => written.value.clone(),
         };
         let value = renderer.render(&value).map_err(|error| refuse(error.message))?;
         for part in value.spread() {

@@ -13,7 +13,7 @@ use dsl::template::{Renderer, deadline};
 use dsl::value::Value;
 use engine_core::events::Event;
 use engine_core::task::seconds;
-use engine_core::{Effect, Fault, Result};
+use engine_core::{Effect, Fault, Property, Result};
 
 use super::host_result;
 use super::prepare::Pass;
@@ -26,9 +26,9 @@ use crate::step::Step;
 pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<Verdict> {
     let (step, action) = (&host.step, actions::on(host.route()));
     let retries = retries(pass, step)?;
-    // The queue of a host that is still to come up cannot be asked.
+
     if let Some(queue) = &pass.services.queue
-        && action.is_none_or(|it| it.reaches_host() && it.name != "wait_for_connection")
+        && action.is_none_or(|it| it.reaches_host() && !it.has(Property::AwaitsHost))
     {
         Box::pin(queue.admit(&pass.services.means.connections, step, &host.target()?)).await?;
     }
@@ -61,7 +61,8 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
         let delay = pass.number(Keyword::Delay)?.unwrap_or(5.0);
         let delay =
             if delay < 0.0 { Duration::from_secs(1) } else { seconds(delay).unwrap_or_default() };
-        let desk = || action.filter(|it| it.name == "async_status").and_then(|_| host.desk().ok());
+        let desk =
+            || action.filter(|it| it.has(Property::WatchesJob)).and_then(|_| host.desk().ok());
         Box::pin(wait_for_retry(desk, &verdict.result, delay)).await;
     }
 }
@@ -106,7 +107,7 @@ async fn within_timeout(
 async fn execute(host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict> {
     let step = &host.step;
     let ended = match action {
-        Some(action) if step.job.is_some() && !action.supports_async => {
+        Some(action) if step.job.is_some() && !action.has(Property::TakesAsync) => {
             Err(Fault::failed(format!("This action ({}) does not support async.", action.name)))
         }
         Some(Action { run: Run::OnController(run), .. }) => run(step).await,

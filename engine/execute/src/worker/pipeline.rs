@@ -50,7 +50,7 @@ pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
     use Keyword::{Async, ChangedWhen, DelegateTo, FailedWhen, Retries, Timeout, Until};
     let task = &pass.dispatch.task;
     let is_one_call = |name: &str| match actions::find(name) {
-        Some(action) => matches!(action.name, "copy" | "template"),
+        Some(action) => action.has(engine_core::Property::OneCall),
         None => !catalog::has(name, Property::ReturnsFacts),
     };
     let route = || pass.services.means.catalog.route(&task.action_name, &task.scope.collections());
@@ -153,7 +153,7 @@ fn is_settled(reads: &Reads, dispatch: &Dispatch, written: &[PathBuf]) -> bool {
 }
 
 /// Where among the controller's files an item may write, since its host may be the controller
-/// under another name, or share a disk with it. Only `copy` and `template` say where.
+/// under another name, or share a disk with it. Only an action says where.
 fn place_written(host: &Executor) -> PathBuf {
     let step = &host.step;
     let is_bounded = actions::on(host.route()).is_some() && step.given("validate").is_none();

@@ -173,7 +173,7 @@ impl<'a> Pass<'a> {
             .map_err(Fault::broken)?;
         let action = actions::on(&route);
         let verbatim =
-            if is_module { action.map_or(&[][..], |action| action.verbatim) } else { &["apply"] };
+            if is_module { action.map_or(&[][..], |action| action.conditions) } else { &["apply"] };
         let step = Step {
             task: task.clone(),
             site: site.clone(),

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dsl::spelling::short_name;
 use dsl::value::Text;
+use engine_core::Property;
 use engine_core::events::{Consequence, Event, JobNews, Report, Site, Status, TaskLabel};
 use engine_core::terminal::harmless;
 use indexmap::IndexMap;
@@ -104,10 +104,7 @@ impl Panel {
     /// may be asked something: during a `pause`, and when no host is at work.
     pub fn lines(&self, size: Size, now: Instant) -> Vec<String> {
         let mut tasks = self.busy.values().filter_map(|work| work.task.as_ref());
-        if self.busy.is_empty()
-            || size.rows < 6
-            || tasks.any(|it| short_name(&it.action) == "pause")
-        {
+        if self.busy.is_empty() || size.rows < 6 || tasks.any(|it| it.has(Property::Prompts)) {
             return Vec::new();
         }
         let (width, room) = (size.columns.saturating_sub(1), MAX_HOSTS.min(size.rows / 3));
@@ -190,12 +187,13 @@ mod tests {
     use super::*;
     use engine_core::events::TaskKind;
 
-    fn task(action: &str) -> Arc<TaskLabel> {
+    fn task(properties: &'static [Property]) -> Arc<TaskLabel> {
         let source = Source::new("site.yml", "", Secrecy::Plain);
         Arc::new(TaskLabel {
             id: 1,
             name: "database : Migrate every table to the schema of the new release".into(),
-            action: action.into(),
+            action: "any".into(),
+            properties,
             collections: Vec::new(),
             loop_lookup: None,
             is_labelled: false,
@@ -220,7 +218,7 @@ mod tests {
 
     #[test]
     fn five_hundred_hosts_fit_a_small_screen() {
-        let task = task("shell");
+        let task = task(&[]);
         let site = |number: u32| Site { task: task.clone(), host: format!("db{number:03}").into() };
         let job = |news| Event::Job { site: site(0), id: "1".into(), news };
         let mut events = vec![Event::TaskStarted(task.clone())];
@@ -248,7 +246,7 @@ mod tests {
 
     #[test]
     fn a_pause_has_the_screen_to_itself() {
-        let site = Site { task: task("ansible.builtin.pause"), host: "web".into() };
+        let site = Site { task: task(&[Property::Prompts]), host: "web".into() };
         assert_eq!(lines_after([Event::HostStarted(site)]), [""; 0]);
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dsl::spelling::short_name;
 use dsl::value::{Text, Value};
+use engine_core::Property;
 use engine_core::events::{Event, JobNews, Part, Report, Site, Status, Tally, TaskKind, TaskLabel};
 use itertools::Itertools;
 
@@ -132,7 +132,7 @@ impl History {
 
     fn note(&mut self, report: &Report) {
         let field = |key| report.result.get(key).filter(|value| value.is_truthy());
-        if short_name(&report.site.task.action) == "async_status" && field("finished").is_some() {
+        if report.site.task.has(Property::WatchesJob) && field("finished").is_some() {
             self.end_job(
                 &report.site,
                 field("ansible_job_id").map(Value::to_string).unwrap_or_default(),

@@ -1,8 +1,8 @@
 //! The fields of the job events that carry results.
 
 use dsl::map;
-use dsl::spelling::short_name;
 use dsl::value::Map;
+use engine_core::Property;
 use engine_core::events::{Consequence, Part, Recap, Report, Status, Tally};
 use jiff::Timestamp;
 
@@ -47,7 +47,7 @@ fn annotated(report: &Report) -> Map {
     if result.contains_key("censored") {
         return result;
     }
-    if ["setup", "gather_facts"].contains(&short_name(&report.site.task.action)) {
+    if report.site.task.has(Property::GathersFacts) {
         drop_environment(&mut result);
     }
     result.extend(report.annotations());

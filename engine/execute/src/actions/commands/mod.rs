@@ -3,10 +3,19 @@
 mod raw;
 mod script;
 
-use super::{Action, Run};
+use dsl::value::Map;
+use engine_core::Result;
+
+use super::Action;
+use crate::executor::Executor;
+use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[
-    Action::new("async_status", Run::OnHost(|step, host| Box::pin(host.job_status(&step.args)))),
-    on_host!("raw", raw::run),
-    on_host!("script", script::run),
+    on_host!("async_status", async_status, [WatchesJob]),
+    on_host!("raw", raw::run, [RunsCommand, NeedsLine]),
+    on_host!("script", script::run, [NeedsLine]),
 ];
+
+async fn async_status(step: &Step, host: &Executor<'_>) -> Result<Map> {
+    host.job_status(&step.args).await
+}

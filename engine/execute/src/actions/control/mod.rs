@@ -7,25 +7,35 @@ mod messages;
 mod pause;
 mod variables;
 
-use std::future::ready;
+use engine_core::Property;
 
 use super::{Action, Run};
 
-macro_rules! immediate {
-    ($name:literal, $run:path) => {
-        Action::new($name, Run::OnController(|step| Box::pin(ready($run(step)))))
+macro_rules! on_controller {
+    ($name:literal, $run:expr, [$($property:ident),*]) => {
+        Action {
+            name: $name,
+            run: Run::OnController(|step| Box::pin(async move { $run(step) })),
+            properties: &[$(Property::$property),*],
+            conditions: &[],
+        }
     };
 }
 
 pub(super) const ACTIONS: &[Action] = &[
-    immediate!("debug", messages::debug),
-    immediate!("set_fact", variables::set_fact),
-    immediate!("assert", messages::assert).with_verbatim(&["that"]),
-    immediate!("fail", messages::fail),
-    immediate!("include_vars", include_vars::run),
-    immediate!("set_stats", variables::set_stats),
-    immediate!("group_by", inventory::group_by),
-    immediate!("add_host", inventory::add_host).for_the_play(),
-    immediate!("validate_argument_spec", argument_spec::run),
-    Action::new("pause", Run::OnController(|step| Box::pin(pause::run(step)))).for_the_play(),
+    on_controller!("debug", messages::debug, [PrintsMessage]),
+    on_controller!("set_fact", variables::set_fact, [SetsVariables]),
+    Action { conditions: &["that"], ..on_controller!("assert", messages::assert, []) },
+    on_controller!("fail", messages::fail, []),
+    on_controller!("include_vars", include_vars::run, []),
+    on_controller!("set_stats", variables::set_stats, []),
+    on_controller!("group_by", inventory::group_by, []),
+    on_controller!("add_host", inventory::add_host, [ForThePlay]),
+    on_controller!("validate_argument_spec", argument_spec::run, []),
+    Action {
+        name: "pause",
+        run: Run::OnController(|step| Box::pin(pause::run(step))),
+        properties: &[Property::ForThePlay, Property::Prompts],
+        conditions: &[],
+    },
 ];

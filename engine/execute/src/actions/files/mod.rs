@@ -19,12 +19,12 @@ use super::Action;
 use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[
-    on_host!("assemble", assemble::run),
-    on_host!("copy", copy::run),
-    on_host!("fetch", fetch::run),
-    on_host!("template", template::run),
-    on_host!("unarchive", unarchive::run),
-    on_host!("uri", uri::run).with_async(),
+    on_host!("assemble", assemble::run, []),
+    on_host!("copy", copy::run, [OneCall]),
+    on_host!("fetch", fetch::run, []),
+    on_host!("template", template::run, [OneCall, RendersFile]),
+    on_host!("unarchive", unarchive::run, []),
+    on_host!("uri", uri::run, [TakesAsync]),
 ];
 
 fn source_and_destination(step: &Step) -> Result<(String, String)> {

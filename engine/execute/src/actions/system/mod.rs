@@ -15,11 +15,11 @@ use crate::executor::Executor;
 use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[
-    on_host!("gather_facts", facts::gather),
-    on_host!("package", managers::package).with_async(),
-    on_host!("reboot", reboot::run),
-    on_host!("service", managers::service).with_async(),
-    on_host!("wait_for_connection", wait::for_connection),
+    on_host!("gather_facts", facts::gather, [GathersFacts]),
+    on_host!("package", managers::package, [TakesAsync]),
+    on_host!("reboot", reboot::run, []),
+    on_host!("service", managers::service, [TakesAsync]),
+    on_host!("wait_for_connection", wait::for_connection, [AwaitsHost]),
 ];
 
 /// The arguments for a module that runs in the task's place, over that module's own defaults.

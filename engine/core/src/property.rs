@@ -1,0 +1,28 @@
+//! What an action declares of itself. The engine goes by these, and never by an action's name.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Property {
+    /// It waits for its host to come up, so it cannot ask that host's queue first.
+    AwaitsHost,
+    /// It concerns no one host, so the first runs it for all.
+    ForThePlay,
+    /// The play's `environment` may use the very facts that it is to gather.
+    GathersFacts,
+    /// It makes no sense without a line of arguments.
+    NeedsLine,
+    /// It makes one call, which writes only to its `dest`. A loop may send its items ahead.
+    OneCall,
+    /// Its result is a message for the user.
+    PrintsMessage,
+    /// It may ask the user something.
+    Prompts,
+    /// It renders the file `src`, and then takes the options of `copy`.
+    RendersFile,
+    /// Its result is what a command printed.
+    RunsCommand,
+    /// Each of its arguments becomes a variable.
+    SetsVariables,
+    TakesAsync,
+    /// Its result tells how a background job stands.
+    WatchesJob,
+}
