@@ -163,8 +163,9 @@ pub enum Status {
 }
 
 /// What a failure means for its host.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Consequence {
+    #[default]
     Fatal,
     Ignored,
 }

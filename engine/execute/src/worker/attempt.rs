@@ -17,7 +17,7 @@ use engine_core::{Effect, Fault, Property, Result};
 
 use super::host_result;
 use super::prepare::Pass;
-use super::verdict::{Verdict, censor};
+use super::verdict::{Flag, Verdict, censor};
 use crate::actions::{self, Action, Run};
 use crate::executor::Executor;
 use crate::jobs::wait_for_retry;
@@ -37,7 +37,7 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
         deadline::check_interruption()?;
         attempt += 1;
         let mut verdict = match within_timeout(pass, host, action).await? {
-            Ok(verdict) if verdict.is("unreachable") => return Ok(verdict),
+            Ok(verdict) if verdict.is(Flag::Unreachable) => return Ok(verdict),
             Ok(verdict) => verdict,
             Err(limit) => return Ok(timed_out(step, limit)),
         };
@@ -50,8 +50,9 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
         }
         if attempt > retries {
             verdict.is_excused =
-                step.task.keywords().has(Keyword::FailedWhen) && !verdict.is("failed");
-            verdict.result.extend(map! { "attempts" => retries, "failed" => true });
+                step.task.keywords().has(Keyword::FailedWhen) && !verdict.is(Flag::Failed);
+            verdict.result.insert("attempts".into(), retries.into());
+            verdict.set(Flag::Failed, true);
             return Ok(verdict);
         }
         let is_hidden = step.no_log || verdict.notes.concealed;
@@ -91,7 +92,7 @@ async fn within_timeout(
         pass.number(Keyword::Timeout)?.unwrap_or(pass.services.defaults.timeout_seconds).trunc();
     let execution = pin!(async {
         match (execute(host, action).await, deadline::missed()) {
-            (Ok(verdict), _) if !verdict.is("failed") => Ok(Ok(verdict)),
+            (Ok(verdict), _) if !verdict.is(Flag::Failed) => Ok(Ok(verdict)),
             (_, Some(limit)) => Ok(Err(limit)),
             (ended, None) => ended.map(Ok),
         }
@@ -144,22 +145,23 @@ fn timed_out(step: &Step, limit: Duration) -> Verdict {
 /// `changed_when`, then `failed_when`. An error in either fails the task and keeps its result.
 fn judge(pass: &Pass<'_>, verdict: &mut Verdict) -> Result<()> {
     let keywords = pass.dispatch.task.keywords();
-    for (keyword, key) in [(Keyword::ChangedWhen, "changed"), (Keyword::FailedWhen, "failed")] {
-        if !keywords.has(keyword) || verdict.is("skipped") {
+    for (keyword, flag) in
+        [(Keyword::ChangedWhen, Flag::Changed), (Keyword::FailedWhen, Flag::Failed)]
+    {
+        if !keywords.has(keyword) || verdict.is(Flag::Skipped) {
             continue;
         }
         let answer = Value::from(format!("{}_result", keyword.name()));
         match keywords.first_false(keyword, &seeing(pass, verdict)?) {
             Ok(unmet) => {
-                verdict.result.insert(key.into(), unmet.is_none().into());
+                verdict.set(flag, unmet.is_none());
                 verdict.result.extend(
                     (keyword == Keyword::FailedWhen).then(|| (answer, unmet.is_none().into())),
                 );
             }
             Err(mistake) => {
-                verdict
-                    .result
-                    .extend([("failed".into(), true.into()), (answer, mistake.message.into())]);
+                verdict.set(Flag::Failed, true);
+                verdict.result.insert(answer, mistake.message.into());
                 verdict.span = mistake.span;
                 break;
             }
@@ -171,7 +173,7 @@ fn judge(pass: &Pass<'_>, verdict: &mut Verdict) -> Result<()> {
 fn is_done(pass: &Pass<'_>, verdict: &Verdict) -> Result<bool> {
     let keywords = pass.dispatch.task.keywords();
     if !keywords.has(Keyword::Until) {
-        return Ok(!verdict.is("failed"));
+        return Ok(!verdict.is(Flag::Failed));
     }
     Ok(keywords.first_false(Keyword::Until, &seeing(pass, verdict)?)?.is_none())
 }

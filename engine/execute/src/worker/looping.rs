@@ -17,7 +17,7 @@ use plugins::lookups;
 use super::attempt::seeing;
 use super::pipeline::{self, Pipeline};
 use super::prepare::Pass;
-use super::verdict::Verdict;
+use super::verdict::{Flag, Verdict};
 
 pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
     let site = &outer.dispatch.site;
@@ -109,7 +109,7 @@ fn discount_repeated_host(pass: &Pass<'_>, verdict: &mut Verdict, added: &mut Ha
         && !added.insert(host.to_string())
         && !pass.dispatch.task.keywords().has(Keyword::ChangedWhen)
     {
-        verdict.result.insert("changed".into(), false.into());
+        verdict.set(Flag::Changed, false);
     }
 }
 
@@ -261,10 +261,10 @@ impl Summary {
     /// A failure of the loop is ignored only if that of each failed item is.
     fn add(&mut self, item: Verdict) {
         let all = &mut self.verdict;
-        let raised = ["changed", "failed", "unreachable"].into_iter().filter(|key| item.is(key));
-        all.result.extend(raised.map(|key| (key.into(), true.into())));
-        if !item.is("skipped") {
-            all.result.insert("skipped".into(), false.into());
+        let raised = [Flag::Changed, Flag::Failed, Flag::Unreachable].into_iter();
+        raised.filter(|flag| item.is(*flag)).for_each(|flag| all.set(flag, true));
+        if !item.is(Flag::Skipped) {
+            all.set(Flag::Skipped, false);
         }
         if let Status::Failed(consequence) = item.status() {
             all.is_excused = false;
@@ -272,7 +272,7 @@ impl Summary {
                 all.on_failure = consequence;
             }
         }
-        if item.is("unreachable") && item.on_unreachable == Consequence::Fatal {
+        if item.is(Flag::Unreachable) && item.on_unreachable == Consequence::Fatal {
             all.on_unreachable = Consequence::Fatal;
         }
         all.notes.concealed |= item.notes.concealed;
@@ -283,8 +283,8 @@ impl Summary {
     fn into_verdict(self) -> Verdict {
         let Self { mut verdict, results } = self;
         let message = match () {
-            () if verdict.is("failed") => "One or more items failed",
-            () if verdict.is("skipped") => "All items skipped",
+            () if verdict.is(Flag::Failed) => "One or more items failed",
+            () if verdict.is(Flag::Skipped) => "All items skipped",
             () => "All items completed",
         };
         verdict.result.extend(map! { "results" => results, "msg" => message });

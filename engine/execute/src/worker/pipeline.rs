@@ -21,7 +21,7 @@ use wire::catalog;
 use wire::module::{Property, Reply};
 
 use super::prepare::Pass;
-use super::verdict::Verdict;
+use super::verdict::{Flag, Verdict};
 use crate::actions;
 use crate::executor::{Executor, Lane};
 use crate::step::connection_keywords;
@@ -134,7 +134,7 @@ impl<'a> Pipeline<'a> {
 
 impl Item<'_> {
     fn has_failed(&self) -> bool {
-        matches!(self, Self::Ended(verdict) if verdict.as_ref().as_ref().map_or(true, |it| it.is("failed")))
+        matches!(self, Self::Ended(verdict) if verdict.as_ref().as_ref().map_or(true, |it| it.is(Flag::Failed)))
     }
 }
 

@@ -14,7 +14,7 @@ use engine_core::events::{Consequence, Status};
 use engine_core::task::{seconds, time_limit};
 use engine_core::{Dispatch, Effect, Fault, Result};
 
-use super::verdict::Verdict;
+use super::verdict::{Flag, Verdict};
 use super::{Services, arguments, attempt};
 use crate::actions;
 use crate::executor::Executor;
@@ -239,14 +239,14 @@ impl<'a> Pass<'a> {
     /// Applies the keywords that hold however the pass has ended.
     pub fn conclude(&self, verdict: Result<Verdict>) -> Verdict {
         let mut verdict = verdict.unwrap_or_else(Verdict::of_fault);
-        if let Some(limit) = deadline::missed().filter(|_| verdict.is("failed")) {
+        if let Some(limit) = deadline::missed().filter(|_| verdict.is(Flag::Failed)) {
             verdict.note_timeout(&self.dispatch.task.action_name, limit);
         }
         let consequence = |keyword| match deadline::during(self.time_limit, || self.flag(keyword)) {
             Ok(Some(true)) => Consequence::Ignored,
             _ => Consequence::Fatal,
         };
-        if verdict.is("failed") || verdict.is("unreachable") {
+        if verdict.is(Flag::Failed) || verdict.is(Flag::Unreachable) {
             verdict.on_failure = consequence(Keyword::IgnoreErrors);
             verdict.on_unreachable = consequence(Keyword::IgnoreUnreachable);
             verdict.word_failure_as(self.renderer.settings().release());

@@ -17,7 +17,28 @@ use crate::step::Notes;
 const CENSORED: &str =
     "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
-#[derive(Debug)]
+/// What a result says of itself. The flags stay among its keys, where conditions read them and
+/// modules set them, and several may hold at once. [`Verdict::status`] makes one [`Status`] of them.
+#[derive(Clone, Copy)]
+pub(super) enum Flag {
+    Changed,
+    Failed,
+    Skipped,
+    Unreachable,
+}
+
+impl Flag {
+    fn key(self) -> &'static str {
+        match self {
+            Self::Changed => "changed",
+            Self::Failed => "failed",
+            Self::Skipped => "skipped",
+            Self::Unreachable => "unreachable",
+        }
+    }
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Verdict {
     pub result: Map,
     pub notes: Notes,
@@ -32,16 +53,7 @@ pub(super) struct Verdict {
 
 impl Verdict {
     pub fn new(result: Map) -> Self {
-        let (on_failure, on_unreachable) = (Consequence::Fatal, Consequence::Fatal);
-        Self {
-            result,
-            notes: Notes::default(),
-            delegate: None,
-            span: None,
-            is_excused: false,
-            on_failure,
-            on_unreachable,
-        }
+        Self { result, ..Self::default() }
     }
 
     pub fn of_fault(fault: Fault) -> Self {
@@ -56,16 +68,20 @@ impl Verdict {
         verdict
     }
 
-    pub fn is(&self, key: &str) -> bool {
-        self.result.get(key).is_some_and(Value::is_truthy)
+    pub fn is(&self, flag: Flag) -> bool {
+        self.result.get(flag.key()).is_some_and(Value::is_truthy)
+    }
+
+    pub fn set(&mut self, flag: Flag, value: bool) {
+        self.result.insert(flag.key().into(), value.into());
     }
 
     pub fn status(&self) -> Status {
         match () {
-            () if self.is("failed") && !self.is_excused => Status::Failed(self.on_failure),
-            () if self.is("unreachable") => Status::Unreachable(self.on_unreachable),
-            () if self.is("skipped") => Status::Skipped,
-            () if self.is("changed") => Status::Changed,
+            () if self.is(Flag::Failed) && !self.is_excused => Status::Failed(self.on_failure),
+            () if self.is(Flag::Unreachable) => Status::Unreachable(self.on_unreachable),
+            () if self.is(Flag::Skipped) => Status::Skipped,
+            () if self.is(Flag::Changed) => Status::Changed,
             () => Status::Ok,
         }
     }

@@ -29,6 +29,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let Arguments { _raw_params, cmd, chdir, creates, executable, removes } = step.parse_args()?;
     let line = _raw_params.or(cmd).unwrap_or_default();
     let (name, rest) = first_word(line.trim())?;
+    let is_guarded = [&creates, &removes].into_iter().flatten().any(|path| !path.is_empty());
     let text = |option: Option<String>| option.map_or(Value::Null, Value::from);
     let args = map! {
         "arguments" => rest,
@@ -43,8 +44,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     // `creates` and `removes` come first, so a script that need not run need not exist.
     call.invocation.check_mode |= missing.is_some();
     let mut result = host.call(call).await?;
-    let was_spared =
-        result.get("msg").and_then(Value::as_str).is_some_and(|it| it.ends_with(" option"));
+    let was_spared = is_guarded && result.contains_key("skipped");
     result.shift_remove("invocation");
     missing.filter(|_| !was_spared).map_or(Ok(result), Err)
 }
