@@ -15,7 +15,7 @@ use super::launch::{self, Dialogue, Refusal};
 use super::link::{Link, Outbox, Ticket, tunnel};
 use super::target::{Escalation, Route, Target};
 use super::transport::{self, Channel, Context, Purpose, Writer};
-use super::{LinkError, Result, random};
+use super::{LinkError, Prospect, Result, random};
 
 /// How long an idle agent's exit is waited for. On a slow link it leaves after the controller.
 const BRIEF: Duration = Duration::from_millis(15);
@@ -194,7 +194,7 @@ impl Agent {
         if transport::has_kept_login(&self.context, &self.route).await {
             match self.log_in().await {
                 // The host may have gone down or moved since, unnoticed by ssh.
-                Err(error) if may_pass(&error) => {
+                Err(error) if error.may_pass() => {
                     transport::forget_login(&self.context, &self.route).await;
                 }
                 done => return done,
@@ -204,11 +204,11 @@ impl Agent {
         let mut tried = 0;
         loop {
             let pause = match self.log_in().await {
-                Err(error) if tried < retries && may_pass(&error) => {
+                Err(error) if tried < retries && error.may_pass() => {
                     ((1 << tried.min(5)) - 1) * 1000
                 }
-                Err(error)
-                    if tried < CROWDED_RETRIES && self.waits_for_host() && is_crowded(&error) =>
+                Err(LinkError::Unreachable(_, Prospect::Crowded))
+                    if tried < CROWDED_RETRIES && self.waits_for_host() =>
                 {
                     random() % (100 << tried)
                 }
@@ -224,7 +224,7 @@ impl Agent {
         let mut pause = Duration::from_millis(50);
         // However short the limit, one attempt gets its full time.
         let mut attempt = self.log_in().await;
-        while attempt.as_ref().is_err_and(may_pass) {
+        while attempt.as_ref().is_err_and(LinkError::may_pass) {
             match timeout_at(deadline, async {
                 sleep(pause).await;
                 self.log_in().await
@@ -237,11 +237,14 @@ impl Agent {
             pause = (pause * 2).min(Duration::from_secs(2));
         }
         attempt.map_err(|error| match error {
-            LinkError::Unreachable(why) => LinkError::Unreachable(format!(
-                "The link dropped ({}), and could not be made again within {} s. {why}",
-                lost.cause(),
-                self.reconnect_limit.as_secs_f64()
-            )),
+            LinkError::Unreachable(why, prospect) => {
+                let why = format!(
+                    "The link dropped ({}), and could not be made again within {} s. {why}",
+                    lost.cause(),
+                    self.reconnect_limit.as_secs_f64()
+                );
+                LinkError::Unreachable(why, prospect)
+            }
             failed => failed,
         })
     }
@@ -348,20 +351,4 @@ fn origin(route: &Route, escalation: Option<&Escalation>) -> Origin {
         None if route.is_local() => Origin::Direct,
         None => Origin::Login,
     }
-}
-
-/// Whether trying again might help. Trying a wrong password again would lock the account.
-fn may_pass(error: &LinkError) -> bool {
-    let lasting = ["Permission denied", "Host key verification failed"];
-    matches!(error, LinkError::Unreachable(why) if !lasting.iter().any(|words| why.contains(words)))
-}
-
-/// Whether this looks like sshd's `MaxStartups`, which many hosts behind one jump host can reach.
-fn is_crowded(error: &LinkError) -> bool {
-    let LinkError::Unreachable(why) = error else { return false };
-    // A jump host that is down, or cannot reach the host, ends in the same words.
-    let other_causes = ["connect to host", "Could not resolve", "open failed", "timed out"];
-    why.contains("kex_exchange_identification")
-        && may_pass(error)
-        && !other_causes.iter().any(|words| why.contains(words))
 }

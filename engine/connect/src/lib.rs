@@ -43,7 +43,7 @@ use wire::protocol::Urgency;
 use wire::protocol::encoding::{decode, encode};
 
 pub use call::{Call, Source, room_for};
-pub use error::{LinkError, Result};
+pub use error::{LinkError, Prospect, Result};
 pub use images::AgentImage;
 pub use raw::RawOutput;
 pub use secret::Secret;

@@ -69,7 +69,7 @@ impl Survey {
     }
 
     pub fn exit(&self) -> Exit {
-        let is_unreachable = |(_, trouble): &(_, _)| matches!(trouble, LinkError::Unreachable(_));
+        let is_unreachable = |(_, trouble): &(_, _)| matches!(trouble, LinkError::Unreachable(..));
         let disappoints = |Row { job, .. }: &Row| {
             matches!(self.order, Order::Wait { .. })
                 && (job.status.failed || job.status.is_running())

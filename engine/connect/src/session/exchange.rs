@@ -10,7 +10,7 @@ use wire::protocol::{Attempt, Event, Outcome, Recovery, Request, Work};
 use super::{Footprint, Session};
 use crate::call::Streams;
 use crate::link::{Link, Ticket};
-use crate::{LinkError, Result};
+use crate::{LinkError, Prospect, Result};
 
 /// A request fails once this many young links have dropped under it.
 const MAX_DROPS: u32 = 5;
@@ -158,7 +158,8 @@ impl Exchange {
             return Ok(());
         }
         if !session.agent.waits_for_host() {
-            return Err(LinkError::Unreachable(format!("The link dropped: {}.", link.cause())));
+            let why = format!("The link dropped: {}.", link.cause());
+            return Err(LinkError::Unreachable(why, Prospect::MayPass));
         }
         // A long task may outlive any number of links that each served for a good while.
         self.drops = if link.has_served() { 1 } else { self.drops + 1 };

@@ -12,7 +12,7 @@ use wire::jobs::Operation;
 use wire::protocol::{Attempt, Event, Outcome, Work};
 
 use super::Session;
-use crate::{LinkError, Result};
+use crate::{LinkError, Prospect, Result};
 
 tokio::task_local! {
     /// That of the task which this worker runs, if the run keeps a journal.
@@ -105,7 +105,11 @@ impl Footprint {
         }
         match self.trail.old_answer(self.mark) {
             // As unreachable, so that no `rescue` or `ignore_errors` goes on as if it had failed.
-            None => self.trail.permit().map(|()| None).map_err(LinkError::Unreachable),
+            None => self
+                .trail
+                .permit()
+                .map(|()| None)
+                .map_err(|why| LinkError::Unreachable(why, Prospect::Lasting)),
             collected => Ok(collected),
         }
     }

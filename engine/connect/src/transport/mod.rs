@@ -17,7 +17,7 @@ use tokio::process::Command;
 use tokio::sync::mpsc;
 
 use super::target::{Container, Route, Transport};
-use super::{LinkError, Result};
+use super::{LinkError, Prospect, Result};
 use engine_core::lock;
 use process::Stop;
 use wire::protocol::Port;
@@ -128,7 +128,7 @@ pub async fn forget_login(context: &Context, route: &Route) {
 
 /// How to report a login that came to nothing.
 pub fn unreachable(route: &Route, reason: &str) -> LinkError {
-    LinkError::Unreachable(match &route.transport {
+    refused(match &route.transport {
         Transport::OpenSsh(_) | Transport::Builtin(_) => ssh_failure(reason),
         Transport::Container(Container { program, .. }) => {
             format!("Failed to connect to the container via {program}: {reason}")
@@ -137,6 +137,19 @@ pub fn unreachable(route: &Route, reason: &str) -> LinkError {
             format!("Failed to start the agent: {reason}")
         }
     })
+}
+
+/// A client program tells why it failed only in words, which are read here and nowhere else.
+fn refused(why: String) -> LinkError {
+    let says = |any: &[&str]| any.iter().any(|words| why.contains(words));
+    // A jump host that is down, or cannot reach the host, ends in the words of a crowded one.
+    let is_down = says(&["connect to host", "Could not resolve", "open failed", "timed out"]);
+    let prospect = match () {
+        () if says(&["Permission denied", "Host key verification failed"]) => Prospect::Lasting,
+        () if says(&["kex_exchange_identification"]) && !is_down => Prospect::Crowded,
+        () => Prospect::MayPass,
+    };
+    LinkError::Unreachable(why, prospect)
 }
 
 fn ssh_failure(reason: &str) -> String {

@@ -141,7 +141,7 @@ async fn follow(step: &Step, desk: &Desk, launched: &Job, interval: Duration) ->
                 let last_line = printed.lines().next_back().unwrap_or_default().into();
                 tell(step, id, JobNews::StillRunning { last_line });
             }
-            Err(LinkError::Unreachable(_)) if left.flatten().is_some() => sleep(RETRY_PAUSE).await,
+            Err(LinkError::Unreachable(..)) if left.flatten().is_some() => sleep(RETRY_PAUSE).await,
             other => return Ok(other?),
         }
     }

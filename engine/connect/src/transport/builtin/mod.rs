@@ -11,7 +11,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::{ASIDES, Aside, Channel, Context, Purpose, ssh_failure};
+use super::{ASIDES, Aside, Channel, Context, Purpose, refused, ssh_failure};
 use crate::target::Ssh;
 use crate::{LinkError, Result};
 use arguments::Plan;
@@ -19,7 +19,7 @@ use wire::protocol::{CHUNK, Port};
 
 pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Result<Channel> {
     let plan = Plan::new(ssh, &context.settings).map_err(LinkError::Failed)?;
-    let unreachable = |why: String| LinkError::Unreachable(ssh_failure(&why));
+    let unreachable = |why: String| refused(ssh_failure(&why));
     let mut clients: Vec<Client> = Vec::new();
     for hop in plan.jumps.iter().chain([&plan.destination]) {
         let login = login::Login { context, ssh, plan: &plan, hop, via: clients.last() };
