@@ -11,6 +11,7 @@ mod admission;
 mod agent;
 mod call;
 mod error;
+mod host;
 mod images;
 mod launch;
 mod link;
@@ -44,6 +45,7 @@ use wire::protocol::encoding::{decode, encode};
 
 pub use call::{Call, Source, room_for};
 pub use error::{LinkError, Prospect, Result};
+pub use host::{Asking, Host, Hosts};
 pub use images::AgentImage;
 pub use raw::RawOutput;
 pub use secret::Secret;
@@ -66,10 +68,10 @@ impl Connections {
         image: AgentImage,
         settings: Arc<Settings>,
         defaults: Defaults,
-    ) -> std::result::Result<Self, Diagnostic> {
+    ) -> std::result::Result<Arc<Self>, Diagnostic> {
         let context = Arc::new(Context::new(image, settings)?);
         let (logins, places, detached, interrupted) = Default::default();
-        Ok(Self { context, defaults, logins, places, detached, interrupted })
+        Ok(Arc::new(Self { context, defaults, logins, places, detached, interrupted }))
     }
 
     /// A resumed run collects requests under their old ids, so its own must be others.
@@ -101,8 +103,7 @@ impl Connections {
         )
     }
 
-    /// Runs a command with no agent: through `executable -c`, or else the login's own shell.
-    pub async fn raw(
+    async fn raw(
         &self,
         target: &Target,
         command: &str,
@@ -129,8 +130,8 @@ impl Connections {
         Ok(output)
     }
 
-    /// Makes the next task log in afresh. A session that is still held keeps its link.
-    pub async fn reset(&self, target: &Target) {
+    /// A session that is still held keeps its link.
+    async fn reset(&self, target: &Target) {
         let of_host = |(name, _): &(Text, Route), _: &mut _| *name == target.name;
         let logins: Vec<_> = lock(&self.logins).extract_if(of_host).collect();
         for (_, login) in logins {

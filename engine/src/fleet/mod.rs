@@ -69,7 +69,12 @@ impl Errand<'_> {
         })
     }
 
-    async fn visit(&self, run: &Run, connections: &Connections, selection: &Selection) -> Survey {
+    async fn visit(
+        &self,
+        run: &Run,
+        connections: &Arc<Connections>,
+        selection: &Selection,
+    ) -> Survey {
         let name = |host: &HostId| run.world.inventory.name(*host).clone();
         let find = async |id: &HostId| {
             let host = Host { name: name(id), desk: self.desk(run, connections, *id)? };
@@ -95,14 +100,19 @@ impl Errand<'_> {
         survey
     }
 
-    fn desk(&self, run: &Run, connections: &Connections, host: HostId) -> connect::Result<Desk> {
+    fn desk(
+        &self,
+        run: &Run,
+        connections: &Arc<Connections>,
+        host: HostId,
+    ) -> connect::Result<Desk> {
         let (project, world) = (run.project(), &run.world);
         let play = PlayVariables::new(&project.playbook_dir, Default::default(), Vec::new());
         let variables = world.renderer(Subject::Host(host), &Arc::new(play), &Scope::default());
         let variables = variables.map_err(|mistake| LinkError::Failed(mistake.message))?;
         let target =
             connections.target(&variables, world.inventory.name(host), &Keywords::default())?;
-        let desk = Desk::new(connections, target, &variables);
+        let desk = Desk::new(&connections.hosts(), target, &variables);
         let mut desk = desk.map_err(|mistake| LinkError::Failed(mistake.message))?;
         if let Some(folder) = self.folder {
             desk.folder = folder.into();

@@ -1,5 +1,7 @@
 //! Random plays, whose results come in random orders and fail at random. No process is started.
 
+mod workers;
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -95,9 +97,25 @@ fn random_outcome(rng: &mut Rng, dispatch: &Dispatch) -> Outcome {
     Outcome { report, result, effects: Vec::from_iter((status == Status::Ok).then_some(effect)) }
 }
 
+fn rules(forks: usize) -> Rules {
+    Rules {
+        forks,
+        tags: TagSelection::default(),
+        limit: None,
+        timeout_seconds: 0.0,
+        strategy: "linear".into(),
+        gathering: Gathering::Implicit,
+        any_errors_fatal: false,
+        missing_handler_is_error: true,
+        check_mode: false,
+        diff: false,
+    }
+}
+
 fn set_up(play: &str) -> (Parser, World) {
     let files = [
         ("/play.yml", play),
+        ("/empty.yml", "[]"),
         ("/one.yml", "[ping: ]"),
         ("/two.yml", "[include_tasks: one.yml, ping: ]"),
     ];
@@ -184,18 +202,7 @@ fn each_dispatch_gets_one_result_and_the_run_ends() {
         let text = random_play(rng);
         println!("seed {seed}: {text}");
         let (parser, world) = set_up(&text);
-        let rules = Rules {
-            forks: rng.usize(1..7),
-            tags: TagSelection::default(),
-            limit: None,
-            timeout_seconds: 0.0,
-            strategy: "linear".into(),
-            gathering: Gathering::Implicit,
-            any_errors_fatal: false,
-            missing_handler_is_error: true,
-            check_mode: false,
-            diff: false,
-        };
+        let rules = rules(rng.usize(1..7));
         let play = parser.playbook(Path::new("/play.yml"), &world).unwrap().remove(0);
         let plan = plan(&play, &world, &rules, &mut None).unwrap();
         let mut state = RunState::new(world);

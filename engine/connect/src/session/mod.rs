@@ -39,7 +39,7 @@ impl Session {
         Self { agent: escalated.unwrap_or_else(|| login.clone()), login, place, addressee }
     }
 
-    pub async fn run(&self, call: Call) -> Result<Reply> {
+    pub(crate) async fn run(&self, call: Call) -> Result<Reply> {
         if minds_processes(&call) {
             self.clear_the_way().await;
         }
@@ -71,7 +71,7 @@ impl Session {
         Batch::new(self.clone(), calls)
     }
 
-    pub async fn job(&self, request: jobs::Request) -> Result<jobs::Answer> {
+    pub(crate) async fn job(&self, request: jobs::Request) -> Result<jobs::Answer> {
         if matches!(request.operation, jobs::Operation::Launch(_)) {
             self.clear_the_way().await;
         }

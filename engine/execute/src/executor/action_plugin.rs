@@ -74,7 +74,7 @@ impl Executor<'_> {
                 }
                 let (target, becomes) = (self.target()?, message.argument(2).is_truthy());
                 let target = if becomes { target } else { target.without_become() };
-                checked(result_of(self.means.connections.session(&target).run(call).await?)?)
+                checked(result_of((self.means.hosts)(&target).run(call).await?)?)
             }
             "put" => {
                 let mut call = primitive(Primitive::Put { path: second.to_string() });
@@ -89,7 +89,10 @@ impl Executor<'_> {
                 let limit = room_for(&file).map_or(u64::MAX, |room| room / 2);
                 checked(self.call_now(call.fetching_into(file, limit)).await?)
             }
-            "reset" => self.reset().await.map(|()| Map::default()),
+            "reset" => {
+                self.reach()?.reset().await;
+                Ok(Map::default())
+            }
             other => {
                 Err(Fault::broken(format!("the bridge asked for '{other}', which is unknown")))
             }

@@ -11,7 +11,6 @@ mod syslog;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use connect::{Call, Connections, RawOutput, Session, Target};
 use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
@@ -23,6 +22,7 @@ use plugins::{Catalog, Route};
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
 use crate::step::{JobLimits, Step, connection_keywords};
+use connect::{Call, Connections, Host, Hosts, Target};
 use python::Pythons;
 use wire::catalog;
 use wire::invocation::{Behaviours, Invocation};
@@ -34,15 +34,17 @@ const MAX_FOLLOWED_BYTES: usize = 16 << 20;
 
 /// What the executors of one run work with.
 pub struct Means {
-    pub connections: Connections,
+    pub connections: Arc<Connections>,
+    pub hosts: Box<Hosts>,
     pub catalog: Arc<Catalog>,
     pub jobs: Register,
     pythons: Pythons,
 }
 
 impl Means {
-    pub fn new(connections: Connections, catalog: Arc<Catalog>) -> Self {
-        Self { connections, catalog, jobs: Register::default(), pythons: Pythons::default() }
+    pub fn new(connections: Arc<Connections>, catalog: Arc<Catalog>) -> Self {
+        let (jobs, pythons) = Default::default();
+        Self { hosts: connections.hosts(), connections, catalog, jobs, pythons }
     }
 }
 
@@ -75,20 +77,9 @@ impl<'a> Executor<'a> {
         self.means.catalog.route(name, &[]).is_ok()
     }
 
-    /// Runs a command with no agent: through `executable -c`, or else the login's own shell.
-    pub async fn raw(&self, command: &str, executable: Option<&str>) -> Result<RawOutput> {
-        Ok(self.means.connections.raw(&self.target()?, command, executable).await?)
-    }
-
-    /// Makes the next request log in afresh.
-    pub async fn reset(&self) -> Result<()> {
-        self.means.connections.reset(&self.target()?).await;
-        Ok(())
-    }
-
     pub fn desk(&self) -> Result<Desk> {
         let (target, variables) = (self.target()?, self.step.executor_variables()?);
-        Ok(Desk::new(&self.means.connections, target, &variables)?)
+        Ok(Desk::new(&self.means.hosts, target, &variables)?)
     }
 
     fn jobs(&self) -> Result<Jobs<'_>> {
@@ -114,9 +105,9 @@ impl<'a> Executor<'a> {
         self.target.get_or_init(resolve).clone()
     }
 
-    /// The agent on the host that does the work, as the become user. It connects on first use.
-    pub fn session(&self) -> Result<Session> {
-        Ok(self.means.connections.session(&self.target()?))
+    /// The host that does the work, as the become user. It connects on first use.
+    pub fn reach(&self) -> Result<Arc<dyn Host>> {
+        Ok((self.means.hosts)(&self.target()?))
     }
 
     pub fn invocation(&self, module: &str, args: &Map) -> Invocation {
@@ -207,7 +198,7 @@ impl<'a> Executor<'a> {
         match (self.step.job, lane) {
             (Some(limits), _) => Box::pin(self.run_as_job(call, limits)).await,
             (None, Some(lane)) => lane.run(self.streaming(call)).await,
-            (None, None) => Ok(self.session()?.run(self.streaming(call)).await?),
+            (None, None) => Ok(self.reach()?.run(self.streaming(call)).await?),
         }
     }
 

@@ -96,7 +96,7 @@ impl Executor<'_> {
     }
 
     pub(super) async fn call_now(&self, call: Call) -> Result<Map> {
-        result_of(self.session()?.run(call).await?)
+        result_of(self.reach()?.run(call).await?)
     }
 
     /// Blocks. Hosts that want the same module wait for one build.
@@ -147,8 +147,8 @@ impl Executor<'_> {
             Some(names) => names.iter().map(Value::to_string).collect(),
             None => wire::python::INTERPRETERS.map(String::from).into(),
         };
-        let session = self.means.connections.session(&target);
-        let found = result_of(session.run(primitive(Request::Discover { candidates })).await?)?;
+        let login = (self.means.hosts)(&target);
+        let found = result_of(login.run(primitive(Request::Discover { candidates })).await?)?;
         let Some(path) = found.get("path").and_then(Value::as_str) else {
             // Not remembered: a later task may install one.
             return Err(Fault::failed(format!(

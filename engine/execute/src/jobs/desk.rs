@@ -1,8 +1,9 @@
 //! One folder of jobs on one host, and the questions that can be put to it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use connect::{Connections, LinkError, Session, Target};
+use connect::{Host, Hosts, LinkError, Target};
 use dsl::settings::sh;
 use dsl::template::{self, Renderer};
 use wire::jobs::{Answer, Operation, Request};
@@ -13,30 +14,26 @@ pub(super) const DEFAULT_FOLDER: &str = "~/.ansible_async";
 
 #[derive(Clone)]
 pub struct Desk {
-    session: Session,
+    host: Arc<dyn Host>,
     pub(super) target: Target,
     pub folder: String,
 }
 
 impl Desk {
-    pub fn new(
-        connections: &Connections,
-        target: Target,
-        variables: &Renderer,
-    ) -> template::Result<Self> {
+    pub fn new(hosts: &Hosts, target: Target, variables: &Renderer) -> template::Result<Self> {
         let folder = text_variable(variables, "ansible_async_dir")?;
         let folder = folder
             .or_else(|| variables.settings().text(&sh::ASYNC_DIR))
             .filter(|it| !it.is_empty());
-        Ok(Self::at(connections, target, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())))
+        Ok(Self::at(hosts, target, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())))
     }
 
-    pub(super) fn at(connections: &Connections, target: Target, folder: String) -> Self {
-        Self { session: connections.session(&target), target, folder }
+    pub(super) fn at(hosts: &Hosts, target: Target, folder: String) -> Self {
+        Self { host: hosts(&target), target, folder }
     }
 
     pub async fn ask(&self, operation: Operation) -> connect::Result<Answer> {
-        match self.session.job(Request { folder: self.folder.clone(), operation }).await? {
+        match self.host.job(Request { folder: self.folder.clone(), operation }).await? {
             Answer::Failed(why) => Err(LinkError::Failed(why)),
             answer => Ok(answer),
         }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use connect::{Connections, TRAIL, Target};
+use connect::{Hosts, TRAIL, Target};
 use engine_core::lock;
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
@@ -64,10 +64,10 @@ impl Secrets {
         Some(job)
     }
 
-    pub async fn remove_remains(&self, connections: &Connections) {
+    pub async fn remove_remains(&self, hosts: &Hosts) {
         let remains = std::mem::take(&mut *lock(&self.remains));
         join_all(remains.into_iter().map(async |(id, (target, folder))| {
-            let desk = Desk::at(connections, target, folder);
+            let desk = Desk::at(hosts, target, folder);
             let _ = tokio::time::timeout(PATIENCE, desk.ask(Operation::Remove { id })).await;
         }))
         .await;

@@ -209,7 +209,7 @@ pub(super) fn include(step: &Step) -> Verdict {
 
 pub(super) async fn meta(host: &Executor<'_>, meta: Meta) -> Result<Verdict> {
     if meta == Meta::ResetConnection {
-        host.reset().await?;
+        host.reach()?.reset().await;
     }
     let mut verdict = Verdict::new(map! { "changed" => false });
     verdict.notes.effects.push(Effect::Meta(meta));

@@ -64,11 +64,11 @@ pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
         && (control.pause.is_none() && control.break_when.is_empty())
         && pass.services.defaults.timeout_seconds == 0.0
         && matches!(route(), Ok(Route::Native(name)) if is_one_call(&name))
-        && is_remote(pass)
+        && has_remote_agent(pass)
 }
 
 /// On the controller itself, an item may read the file that the one before it writes.
-fn is_remote(pass: &Pass<'_>) -> bool {
+fn has_remote_agent(pass: &Pass<'_>) -> bool {
     let (Dispatch { task, site, host, play, world }, connections) =
         (pass.dispatch, &pass.services.means.connections);
     let target = || {
@@ -81,7 +81,8 @@ fn is_remote(pass: &Pass<'_>) -> bool {
             )
             .ok()
     };
-    target().is_some_and(|target| !target.is_local())
+    target()
+        .is_some_and(|it| !it.is_local() && (pass.services.means.hosts)(&it).as_agent().is_some())
 }
 
 impl<'a> Pipeline<'a> {
@@ -176,7 +177,9 @@ impl Filling {
             return Ok(Item::Ended(Box::new(Ok(skipped))));
         }
         let host = pass.executor()?;
-        let session = host.session()?;
+        let session = host.reach()?.as_agent().map(|agent| agent.session().clone());
+        let session =
+            session.ok_or_else(|| Fault::broken("the item runs on another kind of host"))?;
         if !self.session.get_or_insert_with(|| session.clone()).is_same(&session) {
             return Err(Fault::broken("the item runs as another user"));
         }

@@ -13,6 +13,7 @@ pub struct Services {
 }
 
 /// What holds for a task that does not say otherwise.
+#[derive(Default)]
 pub struct TaskDefaults {
     pub check_mode: bool,
     pub diff: bool,
@@ -25,7 +26,7 @@ pub struct TaskDefaults {
 impl Services {
     /// For the end of the run, before its connections close.
     pub async fn wind_down(&self) {
-        self.means.jobs.secrets.remove_remains(&self.means.connections).await;
+        self.means.jobs.secrets.remove_remains(&self.means.hosts).await;
         self.queue.iter().for_each(Queue::stop_guarding);
     }
 }

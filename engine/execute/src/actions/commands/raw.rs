@@ -20,7 +20,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let command =
         step.text(FREE_FORM).ok_or_else(|| Fault::failed("raw needs a command to run"))?;
     let executable = step.text("executable").filter(|executable| !executable.is_empty());
-    let output = host.raw(&command, executable.as_deref()).await?;
+    let output = host.reach()?.raw(&command, executable.as_deref()).await?;
 
     let mut result = map! {
         "rc" => output.status,

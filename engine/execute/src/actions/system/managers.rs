@@ -71,7 +71,7 @@ async fn detect(
             let args = map! { "gather_subset" => format!("!all,!min,{fact}") };
             // Not through the step, which would make this a job if the task has `async`.
             let call = Call::new(host.invocation("setup", &args));
-            let Reply::Result(result) = host.session()?.run(call).await? else { return Ok(None) };
+            let Reply::Result(result) = host.reach()?.run(call).await? else { return Ok(None) };
             let facts = result.get("ansible_facts");
             facts.and_then(|facts| facts.get(format!("ansible_{fact}"))?.as_str()).map(String::from)
         }

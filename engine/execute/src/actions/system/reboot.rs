@@ -1,8 +1,9 @@
 //! `reboot`. It runs bare commands, so that no agent is cut off in the middle of a task.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use connect::RawOutput;
+use connect::{Host, RawOutput};
 use dsl::map;
 use dsl::value::Map;
 use engine_core::{Fault, Result};
@@ -28,15 +29,15 @@ arguments! {
     }
 }
 
-struct Rebooter<'a> {
-    host: &'a Executor<'a>,
+struct Rebooter {
+    host: Arc<dyn Host>,
     task: Reboot,
 }
 
 pub async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
-    let (target, rebooter) = (host.target()?, Rebooter { host, task: super::parse_args(step)? });
+    let rebooter = Rebooter { host: host.reach()?, task: super::parse_args(step)? };
     let done = |elapsed: u64| map! { "changed" => true, "rebooted" => true, "elapsed" => elapsed };
-    if target.is_local() {
+    if host.target()?.is_local() {
         let refusal = "Running reboot with local connection would reboot the control node.";
         return Err(Fault::failed(refusal).with("rebooted", false).with("elapsed", 0));
     }
@@ -52,7 +53,7 @@ pub async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     Ok(done(started.elapsed().as_secs()))
 }
 
-impl Rebooter<'_> {
+impl Rebooter {
     /// What a command prints, if it succeeds.
     async fn printed(&self, command: &str, otherwise: &str) -> Result<String> {
         let RawOutput { status, stdout, stderr, .. } =
@@ -116,9 +117,9 @@ impl Rebooter<'_> {
         };
         let works =
             || async { self.printed(&self.task.test_command, "Test failed.").await.map(drop) };
-        let booted = patience.try_on(self.host, has_booted).await;
+        let booted = patience.try_on(&*self.host, has_booted).await;
         booted.map_err(|_| late("last boot time check"))?;
-        let tested = patience.try_on(self.host, works).await;
+        let tested = patience.try_on(&*self.host, works).await;
         tested.map_err(|_| late("post-reboot test command"))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use connect::Call;
+use connect::{Call, Host};
 use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
@@ -26,13 +26,11 @@ pub async fn for_connection(step: &Step, host: &Executor<'_>) -> Result<Map> {
     if step.check_mode {
         return Ok(map! { "changed" => false, "skipped" => true });
     }
-    // A mistake in the connection's settings is not waited out.
-    host.target()?;
-    let started = Instant::now();
+    let (started, reached) = (Instant::now(), host.reach()?);
     sleep(Duration::from_secs(wait.delay)).await;
     let patience =
         Patience { total: wait.timeout, attempt: wait.connect_timeout, pause: wait.sleep };
-    let pinged = patience.try_on(host, || ping(host)).await;
+    let pinged = patience.try_on(&*reached, || ping(host)).await;
     let elapsed = started.elapsed().as_secs();
     match pinged {
         Ok(()) => Ok(map! { "changed" => false, "elapsed" => elapsed }),
@@ -62,14 +60,14 @@ impl Patience {
     /// The error is the cause of the last failure.
     pub async fn try_on<F: Future<Output = Result<()>>>(
         &self,
-        host: &Executor<'_>,
+        host: &dyn Host,
         attempt: impl Fn() -> F,
     ) -> std::result::Result<(), String> {
         let started = Instant::now();
         let left = || Duration::from_secs(self.total).saturating_sub(started.elapsed());
         let mut limit = Duration::from_secs(self.attempt.max(1));
         loop {
-            let _ = host.reset().await;
+            host.reset().await;
             let cause =
                 match timeout(limit.min(left().max(Duration::from_secs(1))), attempt()).await {
                     Ok(Ok(())) => return Ok(()),
