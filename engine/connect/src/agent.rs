@@ -13,8 +13,8 @@ use wire::protocol::{Origin, Start, Token, Urgency};
 
 use super::launch::{self, Dialogue, Refusal};
 use super::link::{Link, Outbox, Ticket, tunnel};
-use super::target::{Escalation, Route, Target};
-use super::transport::{self, Channel, Context, Purpose, Writer};
+use super::target::{Escalation, Target};
+use super::transport::{self, Channel, Context, Purpose, Route, Writer};
 use super::{LinkError, Prospect, Result, random};
 
 /// How long an idle agent's exit is waited for. On a slow link it leaves after the controller.
@@ -181,7 +181,7 @@ impl Agent {
     pub async fn close(&self) {
         let others: Vec<_> = lock(&self.others).drain().collect();
         join_all(others.iter().map(|(_, agent)| agent.close_link(Duration::ZERO))).await;
-        let in_process = transport::is_in_process(&self.context, &self.route);
+        let in_process = self.route.transport.is_in_process(&self.context);
         self.close_link(if in_process { THOROUGH } else { BRIEF }).await;
     }
 
@@ -191,11 +191,11 @@ impl Agent {
     }
 
     async fn log_in_with_retries(&self) -> Result<Arc<Link>> {
-        if transport::has_kept_login(&self.context, &self.route).await {
+        if self.route.transport.has_kept_login(&self.context).await {
             match self.log_in().await {
                 // The host may have gone down or moved since, unnoticed by ssh.
                 Err(error) if error.may_pass() => {
-                    transport::forget_login(&self.context, &self.route).await;
+                    self.route.transport.forget_login(&self.context).await;
                 }
                 done => return done,
             }
@@ -261,8 +261,7 @@ impl Agent {
             _ => {
                 let has_dropped = self.latest_link().is_some_and(|link| !link.is_up());
                 let purpose = if has_dropped { Purpose::Successor } else { Purpose::Agent };
-                transport::open(context, route, &[&route.sh, "-c", &self.script()?], purpose)
-                    .await?
+                route.open(context, &[&route.sh, "-c", &self.script()?], purpose).await?
             }
         };
         self.await_agent((channel, None)).await.map_err(|refusal| refusal.of_login(route))

@@ -15,6 +15,7 @@ mod host;
 mod images;
 mod launch;
 mod link;
+mod options;
 mod raw;
 mod secret;
 mod session;
@@ -25,7 +26,7 @@ mod transport;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use dsl::diagnostic::Diagnostic;
 use dsl::template::{Recorder, Renderer};
@@ -38,8 +39,7 @@ use dsl::settings::Settings;
 use engine_core::lock;
 use session::Footprint;
 use session::SharedPlace;
-use target::Route;
-use transport::Context;
+use transport::Route;
 use wire::protocol::Urgency;
 use wire::protocol::encoding::{decode, encode};
 
@@ -47,10 +47,14 @@ pub use call::{Call, Source, room_for};
 pub use error::{LinkError, Prospect, Result};
 pub use host::{Asking, Host, Hosts};
 pub use images::AgentImage;
+pub use options::{Defaults, Keywords};
 pub use raw::RawOutput;
 pub use secret::Secret;
 pub use session::{Batch, Session, TRAIL, note_typed_password};
-pub use target::{Defaults, Keywords, Machine, Target};
+pub use target::{Machine, Target};
+pub use transport::{Aside, Channel, Context, Purpose, Start, Transport};
+
+type StandIn = dyn Fn(&str) -> Arc<dyn Transport> + Send + Sync;
 
 /// All of one run's connections.
 pub struct Connections {
@@ -61,6 +65,7 @@ pub struct Connections {
     /// Those that only a session keeps alive.
     detached: Mutex<Vec<Weak<Agent>>>,
     interrupted: AtomicBool,
+    stand_in: OnceLock<Box<StandIn>>,
 }
 
 impl Connections {
@@ -70,8 +75,8 @@ impl Connections {
         defaults: Defaults,
     ) -> std::result::Result<Arc<Self>, Diagnostic> {
         let context = Arc::new(Context::new(image, settings)?);
-        let (logins, places, detached, interrupted) = Default::default();
-        Ok(Arc::new(Self { context, defaults, logins, places, detached, interrupted }))
+        let (logins, places, detached, interrupted, stand_in) = Default::default();
+        Ok(Arc::new(Self { context, defaults, logins, places, detached, interrupted, stand_in }))
     }
 
     /// A resumed run collects requests under their old ids, so its own must be others.
@@ -79,12 +84,22 @@ impl Connections {
         self.context.first_id.store(random() >> 16, Ordering::Relaxed);
     }
 
+    /// For a simulation: every host is reached through the transport that this gives for its name.
+    pub fn stand_in(&self, make: impl Fn(&str) -> Arc<dyn Transport> + Send + Sync + 'static) {
+        self.stand_in.get_or_init(|| Box::new(make));
+    }
+
     /// Where a task runs. `variables` and `name` are the host's, or its delegate's.
     pub fn target(&self, variables: &Renderer, name: &Text, keywords: &Keywords) -> Result<Target> {
         // What a task does depends on whom it reaches, not on the passwords and options on the way.
         target::ADDRESSING.into_iter().for_each(|name| drop(variables.variable(name)));
-        Recorder::unwatched(|| Target::resolve(variables, name, keywords, &self.defaults))
-            .map_err(LinkError::Failed)
+        let mut target =
+            Recorder::unwatched(|| Target::resolve(variables, name, keywords, &self.defaults))
+                .map_err(LinkError::Failed)?;
+        if let Some(make) = self.stand_in.get() {
+            target.route.transport = make(name);
+        }
+        Ok(target)
     }
 
     /// Connects when it is first used.
@@ -141,7 +156,7 @@ impl Connections {
                 self.detach(&login);
             }
         }
-        transport::forget_login(&self.context, &target.route).await;
+        target.route.transport.forget_login(&self.context).await;
     }
 
     /// Tells every host at once how urgently to stop the tasks that are cancelled from now on.

@@ -12,8 +12,8 @@ use wire::protocol::{MARKER, Urgency};
 use wire::queue::Turn;
 
 use super::launch::{Dialogue, Refusal};
-use super::target::{Escalation, Route, Target};
-use super::transport::{self, Aside, Channel, Context, Purpose};
+use super::target::{Escalation, Target};
+use super::transport::{Aside, Channel, Context, Purpose, Route};
 use super::{LinkError, Result};
 
 /// The status with which ssh reports a failure of its own.
@@ -44,7 +44,7 @@ pub async fn run(
         Some(escalation) => escalate(context, target, escalation, turn, &command).await?,
         None => {
             let text = turn.map(Turn::prelude).unwrap_or_default() + &command;
-            (transport::open(context, route, &[&text], Purpose::Raw).await?, Vec::new())
+            (route.open(context, &[&text], Purpose::Raw).await?, Vec::new())
         }
     };
     // It is read by a task of its own, which a package manager needs past an interruption.
@@ -59,7 +59,7 @@ pub async fn run(
         };
         tokio::select! {
             output = gather(channel, early, &route) => output,
-            () = transport::silence(&context, &route) => Err(broken(&route, "")),
+            () = route.transport.silence(&context, &route.sh) => Err(broken(&route, "")),
             () = unwanted => Err(LinkError::Failed("The task was cancelled.".into())),
         }
     });
@@ -86,7 +86,7 @@ async fn escalate(
     let (outer, inner) = turn.map(|it| (it.prelude(), it.inner_prelude())).unwrap_or_default();
     let announced = format!("{inner}echo {start}\"{end}\"; {command}");
     let command = outer + &escalation.wrap(&[&route.sh, "-c", &announced]);
-    let channel = transport::open(context, route, &[&command], Purpose::Raw).await?;
+    let channel = route.open(context, &[&command], Purpose::Raw).await?;
     let mut dialogue =
         Dialogue::new(channel, Some(escalation), &context.questions, context.patience(route));
     match dialogue.next_line().await {
@@ -138,5 +138,5 @@ async fn gather(channel: Channel, early: Vec<u8>, route: &Route) -> Result<RawOu
 
 fn broken(route: &Route, said: &str) -> LinkError {
     let silence = "the connection closed, or the host stopped answering";
-    transport::unreachable(route, if said.is_empty() { silence } else { said })
+    route.unreachable(if said.is_empty() { silence } else { said })
 }

@@ -7,7 +7,8 @@ use pycompat::shlex;
 use wire::protocol::VERSION;
 
 use super::images::{self, Image};
-use super::target::{Escalation, Route};
+use super::target::Escalation;
+use super::transport::Route;
 
 pub use dialogue::Dialogue;
 pub use refusal::Refusal;
@@ -107,12 +108,13 @@ pub async fn await_agent(dialogue: &mut Dialogue<'_>, images: &[Image]) -> Resul
 mod tests {
     use super::script;
     use crate::images::Image;
-    use crate::target::{Route, Transport};
+    use crate::transport::{Local, Route};
 
     #[test]
     fn the_script_holds_nothing_that_a_login_shell_or_sudo_would_change() {
         let image = Image { machine: "x86_64".into(), bytes: b"elf", sha256: "ab".into() };
-        let route = Route { transport: Transport::Local, sh: "/bin/sh".into(), remote_tmp: None };
+        let route =
+            Route { transport: std::sync::Arc::new(Local), sh: "/bin/sh".into(), remote_tmp: None };
         let script = script(&[image], &route, None);
         assert!(!script.contains(['\'', '\\', '!', '\n', '#']), "{script}");
         assert!(

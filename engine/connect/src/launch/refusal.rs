@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::target::{Escalation, Route};
-use crate::{LinkError, transport};
+use crate::LinkError;
+use crate::target::Escalation;
+use crate::transport::Route;
 
 pub enum Refusal {
     /// `said` is all that it said.
@@ -31,7 +32,7 @@ impl Refusal {
                 format!("the login did not finish within {} s\n{said}", after.as_secs())
             }
         };
-        transport::unreachable(route, reason.trim_end())
+        route.unreachable(reason.trim_end())
     }
 
     /// The error for a become program that refused like this.

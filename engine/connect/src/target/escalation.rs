@@ -3,9 +3,8 @@
 use dsl::settings::{Setting, ansible, doas, host, su, sudo};
 use pycompat::shlex;
 
-use super::options::{Options, Result, check_name, split};
-use super::{Given, short_name};
 use crate::Secret;
+use crate::options::{Given, Options, Result, check_name, short_name, split};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Method {

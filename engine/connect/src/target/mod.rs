@@ -1,22 +1,17 @@
 //! Where a task runs and as whom, worked out from variables, keywords, flags and settings.
 
-mod container;
 mod escalation;
-mod options;
-mod ssh;
 
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use dsl::settings::{Settings, doas, host, paramiko, sh, su, sudo};
+use dsl::settings::{host, sh};
 use dsl::template::Renderer;
 use dsl::value::Text;
 
-use super::Secret;
-use options::{Options, Result};
+use crate::options::{Defaults, Given, Keywords, Options, Result, short_name};
+use crate::transport::{self, Route, Ssh, Unsupported};
 
-pub(super) use container::Container;
 pub(super) use escalation::Escalation;
-pub(super) use ssh::Ssh;
 
 /// The variables that decide the [`Target::addressee`], and the shell that it gets.
 pub(super) const ADDRESSING: [&str; 12] = [
@@ -36,68 +31,6 @@ pub(super) const ADDRESSING: [&str; 12] = [
 
 const POSIX_SHELL: &str = "/bin/sh";
 
-static OWN_USER: LazyLock<Option<String>> =
-    LazyLock::new(|| machine::accounts::current_user().map(|user| user.name));
-
-/// A task's keywords, rendered. Variables beat them.
-#[derive(Clone, Debug, Default)]
-pub struct Keywords {
-    pub connection: Option<String>,
-    pub port: Option<i64>,
-    pub remote_user: Option<String>,
-    /// The keyword `become`.
-    pub become_enabled: Option<bool>,
-    pub become_user: Option<String>,
-    pub become_method: Option<String>,
-    pub become_flags: Option<String>,
-    pub become_exe: Option<String>,
-}
-
-/// What the command line says. Keywords beat it, and it beats settings.
-#[derive(Clone, Debug, Default)]
-pub struct Defaults {
-    pub keywords: Keywords,
-    pub timeout: Option<i64>,
-    pub private_key_file: Option<String>,
-    pub ssh_common_args: Option<String>,
-    pub ssh_extra_args: Option<String>,
-    pub password: Option<Secret>,
-    pub become_password: Option<Secret>,
-}
-
-impl Defaults {
-    /// What these flags and the settings say of whom a task reaches, if its variables do not.
-    pub fn addressing(&self, settings: &Settings) -> String {
-        let Keywords { remote_user, become_enabled, become_user, .. } = &self.keywords;
-        let all = [
-            &dsl::settings::ssh::PORT,
-            &dsl::settings::ssh::REMOTE_USER,
-            &paramiko::PORT,
-            &paramiko::REMOTE_USER,
-            &host::BECOME,
-            &sudo::BECOME_USER,
-            &su::BECOME_USER,
-            &doas::BECOME_USER,
-        ];
-        let set = all.map(|setting| settings.text(setting));
-        let connection = self.keywords.connection.clone().or(settings.text(&host::CONNECTION));
-        format!("{:?}", (connection, remote_user, become_enabled, become_user, set))
-    }
-}
-
-/// The keywords and the flags together.
-#[derive(Clone, Copy)]
-struct Given<'a> {
-    keywords: &'a Keywords,
-    flags: &'a Defaults,
-}
-
-impl<'a> Given<'a> {
-    fn text(&self, field: fn(&Keywords) -> &Option<String>) -> Option<&'a str> {
-        field(self.keywords).as_deref().or(field(&self.flags.keywords).as_deref())
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Target {
     pub(super) name: Text,
@@ -115,38 +48,6 @@ pub struct Machine {
     address: Option<String>,
 }
 
-/// All that decides how a login is made. Tasks of one host that agree on it share one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Route {
-    pub transport: Transport,
-    /// A POSIX shell on the host.
-    pub sh: String,
-    pub remote_tmp: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Transport {
-    Local,
-    OpenSsh(Box<Ssh>),
-    Builtin(Box<Ssh>),
-    Container(Container),
-    /// Only a task that needs the host fails, with this message.
-    Unsupported(String),
-}
-
-impl Route {
-    pub fn is_local(&self) -> bool {
-        self.transport == Transport::Local
-    }
-
-    pub fn ssh(&self) -> Option<&Ssh> {
-        match &self.transport {
-            Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => Some(ssh),
-            _ => None,
-        }
-    }
-}
-
 impl Target {
     pub(super) fn resolve(
         variables: &Renderer,
@@ -157,7 +58,7 @@ impl Target {
         let (options, given) = (Options(variables), Given { keywords, flags });
         let connection = options.text(&host::CONNECTION, given.text(|it| &it.connection))?;
         let connection = connection.unwrap_or_else(|| "ssh".into());
-        let mut transport = Transport::resolve(&connection, name, options, given)?;
+        let mut transport = transport::named(&connection, name, options, given)?;
         let shell =
             options.text(&host::SHELL_EXECUTABLE, None)?.filter(|shell| shell != POSIX_SHELL);
         let mut sh = POSIX_SHELL;
@@ -166,7 +67,7 @@ impl Target {
             Some("csh" | "fish") => {}
             Some(other) => {
                 transport =
-                    Transport::Unsupported(format!("The shell type '{other}' is not supported."));
+                    Arc::new(Unsupported(format!("The shell type '{other}' is not supported.")));
             }
         }
         let route =
@@ -191,11 +92,7 @@ impl Target {
     }
 
     pub fn address(&self) -> &str {
-        match &self.route.transport {
-            Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => &ssh.host,
-            Transport::Container(container) => &container.name,
-            Transport::Local | Transport::Unsupported(_) => &self.name,
-        }
+        self.route.transport.address().unwrap_or(&self.name)
     }
 
     pub fn machine(&self) -> Machine {
@@ -211,12 +108,7 @@ impl Target {
 
     /// Who logs in, unless that is left to the transport.
     pub fn user(&self) -> Option<&str> {
-        match &self.route.transport {
-            Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => ssh.user.as_deref(),
-            Transport::Container(container) => container.user.as_deref(),
-            Transport::Local => OWN_USER.as_deref(),
-            Transport::Unsupported(_) => None,
-        }
+        self.route.transport.user()
     }
 
     /// Whom the task becomes, if that is anyone else.
@@ -270,39 +162,6 @@ impl Target {
     pub fn without_become(&self) -> Self {
         Self { escalation: None, ..self.clone() }
     }
-}
-
-impl Transport {
-    fn resolve(connection: &str, name: &str, options: Options, given: Given) -> Result<Self> {
-        let ssh = |client| Ssh::resolve(client, name, options, given).map(Box::new);
-        Ok(match short_name(connection) {
-            "local" => Self::Local,
-            "ssh" | "smart" => Self::OpenSsh(ssh(ssh::Client::OpenSsh)?),
-            "builtin" | "paramiko" | "paramiko_ssh" | "libssh" => {
-                Self::Builtin(ssh(ssh::Client::Builtin)?)
-            }
-            "docker" => Self::Container(Container::docker(name, options, given)?),
-            "podman" => Self::Container(Container::podman(name, options, given)?),
-            _ => Self::Unsupported(format!(
-                "The connection plugin '{connection}' was not found. \
-                 Understudy has ssh, builtin, local, docker and podman."
-            )),
-        })
-    }
-}
-
-/// A plugin's name without the collection that it is known to come from.
-fn short_name(name: &str) -> &str {
-    const COLLECTIONS: [&str; 7] = [
-        "ansible.builtin.",
-        "ansible.legacy.",
-        "ansible.netcommon.",
-        "ansible.posix.",
-        "community.docker.",
-        "community.general.",
-        "containers.podman.",
-    ];
-    COLLECTIONS.iter().find_map(|collection| name.strip_prefix(collection)).unwrap_or(name)
 }
 
 fn is_posix(shell: &str) -> bool {

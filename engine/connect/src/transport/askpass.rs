@@ -17,8 +17,7 @@ use tokio::sync::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use wire::protocol::ASKPASS_VARIABLE;
 
-use super::Context;
-use crate::target::Ssh;
+use super::{Context, Ssh};
 use crate::{Secret, random};
 
 const MAX_QUESTION: u64 = 16 << 10;

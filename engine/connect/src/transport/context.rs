@@ -10,10 +10,9 @@ use dsl::settings::{Settings, understudy};
 use tokio::sync::watch;
 use wire::protocol::Urgency;
 
-use super::Questions;
+use super::{Questions, Route};
 use crate::admission::Admission;
 use crate::images::{AgentImage, Images};
-use crate::target::Route;
 
 pub struct Context {
     pub settings: Arc<Settings>,

@@ -8,10 +8,9 @@ use pycompat::shlex;
 use rustix::fs::{Access, access};
 use sha1::{Digest, Sha1};
 
-use super::Context;
 use super::openssh::{quote, resolve};
 use super::ssh_files::{SshFiles, values};
-use crate::target::Ssh;
+use super::{Context, Ssh};
 
 /// What Ansible's `ssh_args` ask for until the user sets them.
 const BY_DEFAULT: [&str; 2] = ["ControlMaster=auto", "ControlPersist=60s"];

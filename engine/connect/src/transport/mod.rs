@@ -5,25 +5,32 @@ mod builtin;
 mod container;
 mod context;
 mod kept_login;
+mod local;
 mod openssh;
 mod process;
+mod route;
+mod ssh;
 mod ssh_files;
 mod transcript;
 
-use pycompat::codec::to_os;
-use pycompat::shlex;
+use std::any::Any;
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::process::Command;
 use tokio::sync::mpsc;
 
-use super::target::{Container, Route, Transport};
-use super::{LinkError, Prospect, Result};
-use engine_core::lock;
+use super::options::{Given, Options, short_name};
+use super::{Asking, LinkError, Prospect};
+use futures_util::future::BoxFuture;
 use process::Stop;
 use wire::protocol::Port;
 
 pub use askpass::Questions;
 pub use context::Context;
+pub use local::{Local, local_agent};
+pub use route::Route;
+pub use ssh::Ssh;
 pub use transcript::Transcript;
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
@@ -33,6 +40,110 @@ pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 pub const ASIDES: usize = 16;
 /// How often in each silence limit a quiet host is asked for a sign of life.
 const BEATS: u32 = 4;
+
+/// Each transport by the names of its connections. The first name is the one that we show.
+const TRANSPORTS: &[(&[&str], Resolve)] = &[
+    (&["ssh", "smart"], openssh::transport),
+    (&["builtin", "paramiko", "paramiko_ssh", "libssh"], builtin::transport),
+    (&["local"], local::transport),
+    (&["docker"], container::docker),
+    (&["podman"], container::podman),
+];
+
+/// Reads a transport's options for the host of this name.
+type Resolve = fn(&str, Options, Given) -> Resolved;
+type Resolved = crate::options::Result<Arc<dyn Transport>>;
+
+/// A way to one host, with all its options.
+pub trait Transport: Comparable + Debug + Send + Sync {
+    fn open<'a>(&'a self, context: &'a Context, start: Start<'a>) -> Asking<'a, Channel>;
+
+    /// Its options, if it is an SSH client.
+    fn ssh(&self) -> Option<&Ssh> {
+        None
+    }
+
+    /// `None` if the host's name is all that there is.
+    fn address(&self) -> Option<&str> {
+        Some(&self.ssh()?.host)
+    }
+
+    fn user(&self) -> Option<&str> {
+        self.ssh()?.user.as_deref()
+    }
+
+    /// How to word a login that came to nothing.
+    fn failure(&self, reason: &str) -> String {
+        match self.ssh() {
+            Some(_) => ssh_failure(reason),
+            None => format!("Failed to start the agent: {reason}"),
+        }
+    }
+
+    /// Whether a command's streams end with this process, so that it has to wait for them.
+    fn is_in_process(&self, _: &Context) -> bool {
+        false
+    }
+
+    /// Whether the next login would go through one that has been kept open.
+    fn has_kept_login<'a>(&'a self, _: &'a Context) -> BoxFuture<'a, bool> {
+        Box::pin(async { false })
+    }
+
+    /// Keeps the next login from going through one that has been kept open.
+    fn forget_login<'a>(&'a self, _: &'a Context) -> BoxFuture<'a, ()> {
+        Box::pin(async {})
+    }
+
+    /// Returns if the host stops answering. An SSH client sees that itself, and ends its commands.
+    fn silence<'a>(&'a self, _: &'a Context, _sh: &'a str) -> BoxFuture<'a, ()> {
+        Box::pin(std::future::pending())
+    }
+}
+
+/// `PartialEq`, in a form that a trait object can have.
+pub trait Comparable: Any {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: Any + PartialEq> Comparable for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+/// Only a task that needs the host fails, with this message.
+#[derive(Debug, PartialEq)]
+pub struct Unsupported(pub String);
+
+impl Transport for Unsupported {
+    fn open<'a>(&'a self, _: &'a Context, _: Start<'a>) -> Asking<'a, Channel> {
+        Box::pin(async { Err(LinkError::Failed(self.0.clone())) })
+    }
+}
+
+pub fn named(connection: &str, host: &str, options: Options, given: Given) -> Resolved {
+    if let Some((_, resolve)) = TRANSPORTS.iter().find(|it| it.0.contains(&short_name(connection)))
+    {
+        return resolve(host, options, given);
+    }
+    let mut known: Vec<_> = TRANSPORTS.iter().map(|(names, _)| names[0]).collect();
+    let (last, others) = (known.pop().unwrap_or_default(), known.join(", "));
+    Ok(Arc::new(Unsupported(format!(
+        "The connection plugin '{connection}' was not found. Understudy has {others} and {last}."
+    ))))
+}
+
+/// A command to start.
+pub struct Start<'a> {
+    /// Shell text.
+    pub text: &'a str,
+    /// The same as a program's arguments, for where there is no login shell.
+    pub words: &'a [&'a str],
+    /// A POSIX shell on the host.
+    pub sh: &'a str,
+    pub purpose: Purpose,
+}
 
 /// A command that runs on a host.
 pub struct Channel {
@@ -65,80 +176,6 @@ impl Purpose {
     }
 }
 
-/// Starts `words`. Through ssh, a single word is shell text for the login's own shell.
-pub async fn open(
-    context: &Context,
-    route: &Route,
-    words: &[&str],
-    purpose: Purpose,
-) -> Result<Channel> {
-    let text = match words {
-        [text] => text.to_string(),
-        words => shlex::join(words),
-    };
-    let direct = if words.len() == 1 { &[&route.sh, "-c", &text][..] } else { words };
-    match &route.transport {
-        Transport::Local => local(context, direct, purpose),
-        Transport::OpenSsh(ssh) if openssh::is_installed(context, ssh) => {
-            openssh::open(context, ssh, &text, purpose).await
-        }
-        Transport::OpenSsh(ssh) | Transport::Builtin(ssh) => {
-            builtin::open(context, ssh, &text, purpose).await
-        }
-        Transport::Container(it) => container::open(context, it, &route.sh, direct).await,
-        Transport::Unsupported(message) => Err(LinkError::Failed(message.clone())),
-    }
-}
-
-/// Starts the embedded agent on this machine, straight from memory.
-pub fn local_agent(context: &Context) -> std::io::Result<Channel> {
-    let mut command = Command::new(context.images.local_path()?);
-    command.arg0("understudy-agent").arg("serve");
-    start_in_local_folder(context, &mut command);
-    process::spawn(command, Stop::AtOnce, ())
-}
-
-/// Whether a command's streams end with this process, so that it has to wait for them.
-pub fn is_in_process(context: &Context, route: &Route) -> bool {
-    match &route.transport {
-        Transport::OpenSsh(ssh) => !openssh::is_installed(context, ssh),
-        other => matches!(other, Transport::Builtin(_)),
-    }
-}
-
-/// Whether the next login would go through one that ssh has kept open.
-pub async fn has_kept_login(context: &Context, route: &Route) -> bool {
-    matches!(&route.transport, Transport::OpenSsh(ssh) if openssh::has_master(context, ssh).await)
-}
-
-/// Returns if the host stops answering. An SSH client sees that itself, and ends its commands.
-pub async fn silence(context: &Context, route: &Route) {
-    match &route.transport {
-        Transport::Container(it) => container::silence(context, it, &route.sh).await,
-        _ => std::future::pending().await,
-    }
-}
-
-/// Keeps the next login from going through one that ssh has kept open.
-pub async fn forget_login(context: &Context, route: &Route) {
-    if let Transport::OpenSsh(ssh) = &route.transport {
-        openssh::stop_master(context, ssh).await;
-    }
-}
-
-/// How to report a login that came to nothing.
-pub fn unreachable(route: &Route, reason: &str) -> LinkError {
-    refused(match &route.transport {
-        Transport::OpenSsh(_) | Transport::Builtin(_) => ssh_failure(reason),
-        Transport::Container(Container { program, .. }) => {
-            format!("Failed to connect to the container via {program}: {reason}")
-        }
-        Transport::Local | Transport::Unsupported(_) => {
-            format!("Failed to start the agent: {reason}")
-        }
-    })
-}
-
 /// A client program tells why it failed only in words, which are read here and nowhere else.
 fn refused(why: String) -> LinkError {
     let says = |any: &[&str]| any.iter().any(|words| why.contains(words));
@@ -154,23 +191,4 @@ fn refused(why: String) -> LinkError {
 
 fn ssh_failure(reason: &str) -> String {
     format!("Failed to connect to the host via ssh: {reason}")
-}
-
-fn local(context: &Context, words: &[&str], purpose: Purpose) -> Result<Channel> {
-    let mut command = Command::new(words.first().unwrap_or(&""));
-    command.args(words.iter().skip(1).map(|word| to_os(word)));
-    start_in_local_folder(context, &mut command);
-    if purpose == Purpose::Raw {
-        // Then sudo and su ask their questions on streams that are being read.
-        process::leave_terminal(&mut command);
-    } else {
-        command.process_group(0);
-    }
-    process::start(command, purpose.stop(context), ())
-}
-
-fn start_in_local_folder(context: &Context, command: &mut Command) {
-    if let Some(folder) = lock(&context.local_folder).as_ref().filter(|folder| folder.is_dir()) {
-        command.current_dir(folder).env("PWD", folder);
-    }
 }

@@ -1,9 +1,10 @@
 //! The system's `ssh`.
 
 use std::process::Stdio;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use pycompat::codec::to_os;
 use rustix::fs::Mode;
 use tokio::io::AsyncReadExt;
@@ -12,10 +13,11 @@ use tokio::time::timeout;
 
 use super::kept_login::KeptLogin;
 use super::process::{self, Stop};
-use super::{BEATS, Channel, Context, Purpose};
+use super::ssh::Client;
+use super::{BEATS, Channel, Context, Purpose, Resolved, Ssh, Start, Transport, builtin};
 use crate::images::MemoryFile;
-use crate::target::Ssh;
-use crate::{LinkError, Result};
+use crate::options::{Given, Options};
+use crate::{Asking, LinkError, Result};
 
 /// Without a password, ssh must not stop to ask for one.
 const WITHOUT_PASSWORD: [&str; 3] = [
@@ -26,8 +28,40 @@ const WITHOUT_PASSWORD: [&str; 3] = [
 /// Far more than `ssh -G` prints.
 const MAX_RESOLVED: u64 = 1 << 20;
 
+#[derive(Debug, PartialEq)]
+struct OpenSsh(Ssh);
+
+pub fn transport(host: &str, options: Options, given: Given) -> Resolved {
+    Ok(Arc::new(OpenSsh(Ssh::resolve(Client::OpenSsh, host, options, given)?)))
+}
+
+impl Transport for OpenSsh {
+    fn open<'a>(&'a self, context: &'a Context, start: Start<'a>) -> Asking<'a, Channel> {
+        match is_installed(context, &self.0) {
+            true => Box::pin(open(context, &self.0, start.text, start.purpose)),
+            false => Box::pin(builtin::open(context, &self.0, start.text, start.purpose)),
+        }
+    }
+
+    fn ssh(&self) -> Option<&Ssh> {
+        Some(&self.0)
+    }
+
+    fn is_in_process(&self, context: &Context) -> bool {
+        !is_installed(context, &self.0)
+    }
+
+    fn has_kept_login<'a>(&'a self, context: &'a Context) -> BoxFuture<'a, bool> {
+        Box::pin(has_master(context, &self.0))
+    }
+
+    fn forget_login<'a>(&'a self, context: &'a Context) -> BoxFuture<'a, ()> {
+        Box::pin(stop_master(context, &self.0))
+    }
+}
+
 /// A program that the user has named counts as installed, so that its absence is an error.
-pub fn is_installed(context: &Context, ssh: &Ssh) -> bool {
+fn is_installed(context: &Context, ssh: &Ssh) -> bool {
     static ON_PATH: OnceLock<bool> = OnceLock::new();
     let on_path = || {
         let path = context.settings.environment().variable("PATH").unwrap_or("/usr/bin:/bin");
@@ -36,7 +70,7 @@ pub fn is_installed(context: &Context, ssh: &Ssh) -> bool {
     ssh.executable.is_some() || *ON_PATH.get_or_init(on_path)
 }
 
-pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Result<Channel> {
+async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Result<Channel> {
     if purpose == Purpose::Successor {
         stop_master(context, ssh).await;
     }
@@ -57,7 +91,7 @@ pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) ->
 }
 
 /// False too where the socket's path has tokens that only ssh can expand.
-pub async fn has_master(context: &Context, ssh: &Ssh) -> bool {
+async fn has_master(context: &Context, ssh: &Ssh) -> bool {
     let kept = KeptLogin::of(context, ssh, &login_arguments(context, ssh)).await;
     kept.is_some_and(|kept| context.settings.expand_path(&kept.socket).exists())
 }
@@ -77,7 +111,7 @@ pub async fn resolve(context: &Context, ssh: &Ssh, arguments: &[String]) -> Vec<
 }
 
 /// Tells the process that keeps a login open to take no more. Those that use it carry on.
-pub async fn stop_master(context: &Context, ssh: &Ssh) {
+async fn stop_master(context: &Context, ssh: &Ssh) {
     let mut command = Command::new(program(ssh));
     command.args(arguments(context, ssh).await).args(["-O", "stop", "--", &ssh.host]);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);

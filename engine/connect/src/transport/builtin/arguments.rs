@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use dsl::settings::Settings;
 
-use crate::target::Ssh;
+use crate::transport::Ssh;
 
 /// Options that only tune how `ssh` itself behaves, so a login is the same without them.
 const TUNING: [&str; 17] = [

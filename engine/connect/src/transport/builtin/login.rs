@@ -14,8 +14,7 @@ use tokio::time::timeout;
 
 use super::arguments::{Checking, Hop, Plan};
 use super::known_hosts::{self, Key};
-use crate::target::Ssh;
-use crate::transport::{BEATS, Context};
+use crate::transport::{BEATS, Context, Ssh};
 
 const USUAL_KEYS: [&str; 3] = ["~/.ssh/id_ed25519", "~/.ssh/id_ecdsa", "~/.ssh/id_rsa"];
 const PASSPHRASE_TRIES: usize = 3;

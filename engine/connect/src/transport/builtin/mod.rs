@@ -4,6 +4,8 @@ mod arguments;
 mod known_hosts;
 mod login;
 
+use std::sync::Arc;
+
 use async_ssh2_tokio::Client;
 use russh::client::Msg;
 use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf};
@@ -11,11 +13,35 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::{ASIDES, Aside, Channel, Context, Purpose, refused, ssh_failure};
-use crate::target::Ssh;
-use crate::{LinkError, Result};
+use super::{
+    ASIDES, Aside, Channel, Context, Purpose, Resolved, Ssh, Start, Transport, refused, ssh,
+    ssh_failure,
+};
+use crate::options::{Given, Options};
+use crate::{Asking, LinkError, Result};
 use arguments::Plan;
 use wire::protocol::{CHUNK, Port};
+
+#[derive(Debug, PartialEq)]
+struct Builtin(Ssh);
+
+pub fn transport(host: &str, options: Options, given: Given) -> Resolved {
+    Ok(Arc::new(Builtin(Ssh::resolve(ssh::Client::Builtin, host, options, given)?)))
+}
+
+impl Transport for Builtin {
+    fn open<'a>(&'a self, context: &'a Context, start: Start<'a>) -> Asking<'a, Channel> {
+        Box::pin(open(context, &self.0, start.text, start.purpose))
+    }
+
+    fn ssh(&self) -> Option<&Ssh> {
+        Some(&self.0)
+    }
+
+    fn is_in_process(&self, _: &Context) -> bool {
+        true
+    }
+}
 
 pub async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Result<Channel> {
     let plan = Plan::new(ssh, &context.settings).map_err(LinkError::Failed)?;

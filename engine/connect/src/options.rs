@@ -1,12 +1,71 @@
 //! Where each connection option comes from: a variable, else a keyword or flag, else a setting.
 
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Setting, Settings, doas, host, paramiko, su, sudo};
 use dsl::template::Renderer;
 use dsl::value::Value;
 
 use crate::Secret;
 
 pub type Result<T> = std::result::Result<T, String>;
+
+/// A task's keywords, rendered. Variables beat them.
+#[derive(Clone, Debug, Default)]
+pub struct Keywords {
+    pub connection: Option<String>,
+    pub port: Option<i64>,
+    pub remote_user: Option<String>,
+    /// The keyword `become`.
+    pub become_enabled: Option<bool>,
+    pub become_user: Option<String>,
+    pub become_method: Option<String>,
+    pub become_flags: Option<String>,
+    pub become_exe: Option<String>,
+}
+
+/// What the command line says. Keywords beat it, and it beats settings.
+#[derive(Clone, Debug, Default)]
+pub struct Defaults {
+    pub keywords: Keywords,
+    pub timeout: Option<i64>,
+    pub private_key_file: Option<String>,
+    pub ssh_common_args: Option<String>,
+    pub ssh_extra_args: Option<String>,
+    pub password: Option<Secret>,
+    pub become_password: Option<Secret>,
+}
+
+impl Defaults {
+    /// What these flags and the settings say of whom a task reaches, if its variables do not.
+    pub fn addressing(&self, settings: &Settings) -> String {
+        let Keywords { remote_user, become_enabled, become_user, .. } = &self.keywords;
+        let all = [
+            &dsl::settings::ssh::PORT,
+            &dsl::settings::ssh::REMOTE_USER,
+            &paramiko::PORT,
+            &paramiko::REMOTE_USER,
+            &host::BECOME,
+            &sudo::BECOME_USER,
+            &su::BECOME_USER,
+            &doas::BECOME_USER,
+        ];
+        let set = all.map(|setting| settings.text(setting));
+        let connection = self.keywords.connection.clone().or(settings.text(&host::CONNECTION));
+        format!("{:?}", (connection, remote_user, become_enabled, become_user, set))
+    }
+}
+
+/// The keywords and the flags together.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    pub keywords: &'a Keywords,
+    pub flags: &'a Defaults,
+}
+
+impl<'a> Given<'a> {
+    pub fn text(&self, field: fn(&Keywords) -> &Option<String>) -> Option<&'a str> {
+        field(self.keywords).as_deref().or(field(&self.flags.keywords).as_deref())
+    }
+}
 
 /// Reads options for one host.
 #[derive(Clone, Copy)]
@@ -85,4 +144,18 @@ pub fn check_name(kind: &str, name: &str) -> Result<()> {
         return Err(format!("{name:?} is not a valid {kind}."));
     }
     Ok(())
+}
+
+/// A plugin's name without the collection that it is known to come from.
+pub fn short_name(name: &str) -> &str {
+    const COLLECTIONS: [&str; 7] = [
+        "ansible.builtin.",
+        "ansible.legacy.",
+        "ansible.netcommon.",
+        "ansible.posix.",
+        "community.docker.",
+        "community.general.",
+        "containers.podman.",
+    ];
+    COLLECTIONS.iter().find_map(|collection| name.strip_prefix(collection)).unwrap_or(name)
 }

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use dsl::settings::{Setting, host, paramiko, ssh};
 
-use super::Given;
-use super::options::{Options, Result, check_name, split};
 use crate::Secret;
+use crate::options::{Given, Options, Result, check_name, split};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Client {
@@ -15,7 +14,7 @@ pub enum Client {
     Builtin,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ssh {
     /// The host's name in the inventory.
     pub name: String,
