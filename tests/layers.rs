@@ -4,23 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-const CRATES: &[&str] = &[
-    "dsl",
-    "engine",
-    "engine/connect",
-    "engine/core",
-    "engine/execute",
-    "engine/journal",
-    "engine/plugins",
-    "engine/report",
-    "engine/strategy",
-    "modules/agent",
-    "modules/http",
-    "modules/machine",
-    "modules/native",
-    "modules/wire",
-    "pycompat",
-];
 /// A render recurses through the files of this folder, so only direct imports count there.
 const EVALUATOR: &str = "dsl/src/template";
 
@@ -30,7 +13,7 @@ type Place = String;
 #[test]
 fn no_two_folders_import_each_other() {
     let is_folder = |place: &str| Path::new(place).is_dir();
-    let mut imports: BTreeSet<_> = CRATES.iter().flat_map(|name| imports(name)).collect();
+    let mut imports: BTreeSet<_> = crates().iter().flat_map(|name| imports(name)).collect();
     imports.retain(|(from, _)| is_folder(from) || parent(from) != EVALUATOR);
     for (from, to) in imports.iter().filter(|(from, _)| is_folder(from)) {
         let mut chains = vec![vec![from, to]];
@@ -63,6 +46,14 @@ fn minijinja_stays_in_one_folder() {
         let uses_it = paths.iter().any(|path| path.starts_with("minijinja::"));
         assert!(!uses_it || module.starts_with("dsl/src/template/compile"), "{module}");
     }
+}
+
+fn crates() -> Vec<String> {
+    let within = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let folders = within("engine").chain(within("modules"));
+    let members = folders.filter(|folder| folder.join("Cargo.toml").exists());
+    let members = members.map(|folder| folder.display().to_string());
+    members.chain([".", "dsl", "engine", "pycompat"].map(String::from)).collect()
 }
 
 /// Which files and folders use which others beside them.

@@ -17,7 +17,6 @@ use crate::diagnostic::{Diagnostic, Result, Source, Warnings};
 use crate::spelling::unquote;
 use crate::value::{MapMerge, Value};
 use config_file::ConfigFile;
-
 pub use environment::Environment;
 pub use releases::Release;
 use setting::{Coverage, Status};
