@@ -3,14 +3,23 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::UTF_8;
 use pycompat::codec;
 
 use crate::diagnostic::{Diagnostic, Result, Secrecy, Source, Span};
 
-/// UTF-8, or what a byte order mark says. Malformed text keeps its bytes, as it does in Python.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    codec::from_bytes(if is_malformed { bytes } else { text.as_bytes() })
+const MARK: char = '\u{feff}';
+
+/// UTF-16 if a byte order mark says so. All else is kept to the byte, as a template needs it.
+pub(super) fn decode(bytes: &[u8]) -> String {
+    match UTF_8.decode(bytes) {
+        (text, encoding, false) if encoding != UTF_8 => codec::from_bytes(text.as_bytes()),
+        _ => codec::from_bytes(bytes),
+    }
+}
+
+pub(crate) fn decode_without_mark(bytes: &[u8]) -> String {
+    decode(bytes).trim_start_matches(MARK).into()
 }
 
 /// The text of a file whose layout means nothing.
@@ -37,17 +46,17 @@ fn not_utf8(source: Arc<Source>, offset: usize, guess: &str) -> Diagnostic {
 
 /// With no byte order mark, and `\n` at the end of each line.
 pub(super) fn without_layout(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    text.trim_start_matches(MARK).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The vault text in `bytes`, however an editor has saved it.
 pub fn vault_text(bytes: &[u8]) -> Option<Vec<u8>> {
-    let text = |bytes| without_layout(&decode(bytes)).into_bytes();
+    let text = |bytes| decode_without_mark(bytes).into_bytes();
     // The header is enough to tell, and most files are no vault.
     crate::vault::is_encrypted(&text(bytes.get(..32)?)).then(|| text(bytes))
 }
 
 /// The password in a password file, without the white space around it.
 pub fn decode_password(bytes: &[u8]) -> Vec<u8> {
-    codec::to_bytes(&decode(bytes)).trim_ascii().to_vec()
+    codec::to_bytes(&decode_without_mark(bytes)).trim_ascii().to_vec()
 }

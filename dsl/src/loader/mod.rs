@@ -15,8 +15,8 @@ use crate::value::{Map, Value, merged};
 use crate::vault::Vault;
 use crate::yaml::{self, Node};
 
-pub(crate) use decode::decode;
-use decode::without_layout;
+pub(crate) use decode::decode_without_mark;
+use decode::{decode, without_layout};
 pub use decode::{decode_document, decode_password, require_utf8, vault_text};
 pub use files::{FileKind, Files, MAX_FILE_BYTES, MemoryFiles};
 
@@ -197,7 +197,7 @@ impl Loader {
         }
         let (content, secrecy) = self.decrypt(path, &raw)?;
         let document = decode_document(path, &content, secrecy);
-        let template = Source::new(path, pycompat::codec::from_bytes(&content), secrecy);
+        let template = Source::new(path, decode(&content), secrecy);
         let (node, variables) = Default::default();
         let cached = Arc::new(Cached { raw, document, template, node, variables });
         cache().insert(path.to_owned(), cached.clone());

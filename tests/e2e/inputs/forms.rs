@@ -73,24 +73,41 @@ fn a_comment_in_an_ini_file_may_be_in_any_encoding() {
 }
 
 #[test]
-fn a_value_in_an_ini_file_and_a_utf_16_template_keep_their_bytes() {
+fn a_value_in_an_ini_file_keeps_its_bytes() {
     let play = "
 - hosts: all
   gather_facts: false
   tasks:
-    - template: {src: text.j2, dest: '{{ playbook_dir }}/text'}
-    - template: {src: wide.j2, dest: '{{ playbook_dir }}/wide'}";
-    let wide = utf16("a {{ 1 }}\r\n", u16::to_le_bytes);
+    - template: {src: text.j2, dest: '{{ playbook_dir }}/text'}";
     let folder = Folder::new()
         .file("hosts", b"one ansible_connection=local place=caf\xe9\n")
         .file("ansible.cfg", b"[defaults]\nansible_managed = g\xe9r\xe9\n")
-        .file("text.j2", "{{ place }} {{ ansible_managed }}")
-        .file("wide.j2", &wide);
+        .file("text.j2", "{{ place }} {{ ansible_managed }}");
 
     folder.play(play, []).succeeds();
 
     assert_eq!(std::fs::read(folder.path("text")).unwrap(), b"caf\xe9 g\xe9r\xe9");
-    assert_eq!(std::fs::read(folder.path("wide")).unwrap(), wide);
+}
+
+#[test]
+fn a_template_in_utf_16_is_rendered_and_one_in_utf_8_keeps_its_mark() {
+    let play = "
+- hosts: all
+  gather_facts: false
+  tasks:
+    - template: {src: '{{ item }}.j2', dest: '{{ playbook_dir }}/{{ item }}'}
+      loop: [wide, marked]";
+    let folder = Folder::new()
+        .file(
+            "wide.j2",
+            utf16("{{ lookup('ini', 'k file=a.ini encoding=utf-16') }}\n", u16::to_be_bytes),
+        )
+        .file("a.ini", utf16("[global]\nk = é\n", u16::to_le_bytes))
+        .file("marked.j2", "\u{feff}{{ 1 + 1 }}\n");
+
+    folder.play(play, []).succeeds();
+
+    assert_eq!([folder.read("wide"), folder.read("marked")], ["é\n", "\u{feff}2\n"]);
 }
 
 #[test]

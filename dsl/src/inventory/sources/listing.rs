@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Source;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::HostId;
-use crate::loader::decode;
+use crate::loader::decode_without_mark;
 use crate::value::{Map, Trust, Value};
 use crate::vault::Vault;
 
@@ -31,7 +31,8 @@ pub(super) fn add(source: &mut Source, listing: &Value) -> Result<()> {
 }
 
 fn ask(source: &Source, arguments: &[&str]) -> Result<Value> {
-    let output = decode(&source.inventory.shared.plugins.run_script(&source.path, arguments)?);
+    let output = source.inventory.shared.plugins.run_script(&source.path, arguments)?;
+    let output = decode_without_mark(&output);
     if output.trim_ascii().is_empty() && arguments.contains(&"--host") {
         return Ok(Value::Null);
     }

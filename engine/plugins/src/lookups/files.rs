@@ -43,10 +43,9 @@ pub fn document(request: &Request, name: &str) -> Result<Arc<Source>> {
     if codec == Codec::Utf8 {
         return Ok(loader.document(&path)?);
     }
-    let raw = loader.text(&path)?;
-    let text = codec.decode(&codec::to_bytes(&raw.text));
+    let (text, secrecy) = (codec.decode(&loader.bytes(&path)?), loader.text(&path)?.secrecy);
     let text = text.map_err(|cause| format!("Cannot read '{}': {cause}", path.display()))?;
-    Ok(Source::new(path, text, raw.secrecy))
+    Ok(Source::new(path, text, secrecy))
 }
 
 /// Of the folders that a pattern may mean, only the first with a match counts.
