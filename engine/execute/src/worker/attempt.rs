@@ -13,11 +13,11 @@ use dsl::template::{Renderer, deadline};
 use dsl::value::Value;
 use engine_core::events::Event;
 use engine_core::task::seconds;
-use engine_core::{Effect, Fault, Result};
+use engine_core::{Effect, Fault, Property, Result};
 
 use super::host_result;
 use super::prepare::Pass;
-use super::verdict::{Verdict, censor};
+use super::verdict::{Flag, Verdict, censor};
 use crate::actions::{self, Action, Run};
 use crate::executor::Executor;
 use crate::jobs::wait_for_retry;
@@ -26,9 +26,9 @@ use crate::step::Step;
 pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<Verdict> {
     let (step, action) = (&host.step, actions::on(host.route()));
     let retries = retries(pass, step)?;
-    // The queue of a host that is still to come up cannot be asked.
+
     if let Some(queue) = &pass.services.queue
-        && action.is_none_or(|it| it.reaches_host() && it.name != "wait_for_connection")
+        && action.is_none_or(|it| it.reaches_host() && !it.has(Property::AwaitsHost))
     {
         Box::pin(queue.admit(&pass.services.means.connections, step, &host.target()?)).await?;
     }
@@ -37,7 +37,7 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
         deadline::check_interruption()?;
         attempt += 1;
         let mut verdict = match within_timeout(pass, host, action).await? {
-            Ok(verdict) if verdict.is("unreachable") => return Ok(verdict),
+            Ok(verdict) if verdict.is(Flag::Unreachable) => return Ok(verdict),
             Ok(verdict) => verdict,
             Err(limit) => return Ok(timed_out(step, limit)),
         };
@@ -50,8 +50,9 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
         }
         if attempt > retries {
             verdict.is_excused =
-                step.task.keywords().has(Keyword::FailedWhen) && !verdict.is("failed");
-            verdict.result.extend(map! { "attempts" => retries, "failed" => true });
+                step.task.keywords().has(Keyword::FailedWhen) && !verdict.is(Flag::Failed);
+            verdict.result.insert("attempts".into(), retries.into());
+            verdict.set(Flag::Failed, true);
             return Ok(verdict);
         }
         let is_hidden = step.no_log || verdict.notes.concealed;
@@ -61,7 +62,8 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
         let delay = pass.number(Keyword::Delay)?.unwrap_or(5.0);
         let delay =
             if delay < 0.0 { Duration::from_secs(1) } else { seconds(delay).unwrap_or_default() };
-        let desk = || action.filter(|it| it.name == "async_status").and_then(|_| host.desk().ok());
+        let desk =
+            || action.filter(|it| it.has(Property::WatchesJob)).and_then(|_| host.desk().ok());
         Box::pin(wait_for_retry(desk, &verdict.result, delay)).await;
     }
 }
@@ -90,7 +92,7 @@ async fn within_timeout(
         pass.number(Keyword::Timeout)?.unwrap_or(pass.services.defaults.timeout_seconds).trunc();
     let execution = pin!(async {
         match (execute(host, action).await, deadline::missed()) {
-            (Ok(verdict), _) if !verdict.is("failed") => Ok(Ok(verdict)),
+            (Ok(verdict), _) if !verdict.is(Flag::Failed) => Ok(Ok(verdict)),
             (_, Some(limit)) => Ok(Err(limit)),
             (ended, None) => ended.map(Ok),
         }
@@ -106,7 +108,7 @@ async fn within_timeout(
 async fn execute(host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict> {
     let step = &host.step;
     let ended = match action {
-        Some(action) if step.job.is_some() && !action.supports_async => {
+        Some(action) if step.job.is_some() && !action.has(Property::TakesAsync) => {
             Err(Fault::failed(format!("This action ({}) does not support async.", action.name)))
         }
         Some(Action { run: Run::OnController(run), .. }) => run(step).await,
@@ -143,22 +145,23 @@ fn timed_out(step: &Step, limit: Duration) -> Verdict {
 /// `changed_when`, then `failed_when`. An error in either fails the task and keeps its result.
 fn judge(pass: &Pass<'_>, verdict: &mut Verdict) -> Result<()> {
     let keywords = pass.dispatch.task.keywords();
-    for (keyword, key) in [(Keyword::ChangedWhen, "changed"), (Keyword::FailedWhen, "failed")] {
-        if !keywords.has(keyword) || verdict.is("skipped") {
+    for (keyword, flag) in
+        [(Keyword::ChangedWhen, Flag::Changed), (Keyword::FailedWhen, Flag::Failed)]
+    {
+        if !keywords.has(keyword) || verdict.is(Flag::Skipped) {
             continue;
         }
         let answer = Value::from(format!("{}_result", keyword.name()));
         match keywords.first_false(keyword, &seeing(pass, verdict)?) {
             Ok(unmet) => {
-                verdict.result.insert(key.into(), unmet.is_none().into());
+                verdict.set(flag, unmet.is_none());
                 verdict.result.extend(
                     (keyword == Keyword::FailedWhen).then(|| (answer, unmet.is_none().into())),
                 );
             }
             Err(mistake) => {
-                verdict
-                    .result
-                    .extend([("failed".into(), true.into()), (answer, mistake.message.into())]);
+                verdict.set(Flag::Failed, true);
+                verdict.result.insert(answer, mistake.message.into());
                 verdict.span = mistake.span;
                 break;
             }
@@ -170,7 +173,7 @@ fn judge(pass: &Pass<'_>, verdict: &mut Verdict) -> Result<()> {
 fn is_done(pass: &Pass<'_>, verdict: &Verdict) -> Result<bool> {
     let keywords = pass.dispatch.task.keywords();
     if !keywords.has(Keyword::Until) {
-        return Ok(!verdict.is("failed"));
+        return Ok(!verdict.is(Flag::Failed));
     }
     Ok(keywords.first_false(Keyword::Until, &seeing(pass, verdict)?)?.is_none())
 }
@@ -206,7 +209,7 @@ pub(super) fn include(step: &Step) -> Verdict {
 
 pub(super) async fn meta(host: &Executor<'_>, meta: Meta) -> Result<Verdict> {
     if meta == Meta::ResetConnection {
-        host.reset().await?;
+        host.reach()?.reset().await;
     }
     let mut verdict = Verdict::new(map! { "changed" => false });
     verdict.notes.effects.push(Effect::Meta(meta));

@@ -21,7 +21,7 @@ use wire::catalog;
 use wire::module::{Property, Reply};
 
 use super::prepare::Pass;
-use super::verdict::Verdict;
+use super::verdict::{Flag, Verdict};
 use crate::actions;
 use crate::executor::{Executor, Lane};
 use crate::step::connection_keywords;
@@ -50,7 +50,7 @@ pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
     use Keyword::{Async, ChangedWhen, DelegateTo, FailedWhen, Retries, Timeout, Until};
     let task = &pass.dispatch.task;
     let is_one_call = |name: &str| match actions::find(name) {
-        Some(action) => matches!(action.name, "copy" | "template"),
+        Some(action) => action.has(engine_core::Property::OneCall),
         None => !catalog::has(name, Property::ReturnsFacts),
     };
     let route = || pass.services.means.catalog.route(&task.action_name, &task.scope.collections());
@@ -64,11 +64,11 @@ pub(super) fn suits(pass: &Pass<'_>, control: &LoopControl) -> bool {
         && (control.pause.is_none() && control.break_when.is_empty())
         && pass.services.defaults.timeout_seconds == 0.0
         && matches!(route(), Ok(Route::Native(name)) if is_one_call(&name))
-        && is_remote(pass)
+        && has_remote_agent(pass)
 }
 
 /// On the controller itself, an item may read the file that the one before it writes.
-fn is_remote(pass: &Pass<'_>) -> bool {
+fn has_remote_agent(pass: &Pass<'_>) -> bool {
     let (Dispatch { task, site, host, play, world }, connections) =
         (pass.dispatch, &pass.services.means.connections);
     let target = || {
@@ -81,7 +81,8 @@ fn is_remote(pass: &Pass<'_>) -> bool {
             )
             .ok()
     };
-    target().is_some_and(|target| !target.is_local())
+    target()
+        .is_some_and(|it| !it.is_local() && (pass.services.means.hosts)(&it).as_agent().is_some())
 }
 
 impl<'a> Pipeline<'a> {
@@ -134,7 +135,7 @@ impl<'a> Pipeline<'a> {
 
 impl Item<'_> {
     fn has_failed(&self) -> bool {
-        matches!(self, Self::Ended(verdict) if verdict.as_ref().as_ref().map_or(true, |it| it.is("failed")))
+        matches!(self, Self::Ended(verdict) if verdict.as_ref().as_ref().map_or(true, |it| it.is(Flag::Failed)))
     }
 }
 
@@ -153,7 +154,7 @@ fn is_settled(reads: &Reads, dispatch: &Dispatch, written: &[PathBuf]) -> bool {
 }
 
 /// Where among the controller's files an item may write, since its host may be the controller
-/// under another name, or share a disk with it. Only `copy` and `template` say where.
+/// under another name, or share a disk with it. Only an action says where.
 fn place_written(host: &Executor) -> PathBuf {
     let step = &host.step;
     let is_bounded = actions::on(host.route()).is_some() && step.given("validate").is_none();
@@ -176,7 +177,9 @@ impl Filling {
             return Ok(Item::Ended(Box::new(Ok(skipped))));
         }
         let host = pass.executor()?;
-        let session = host.session()?;
+        let session = host.reach()?.as_agent().map(|agent| agent.session().clone());
+        let session =
+            session.ok_or_else(|| Fault::broken("the item runs on another kind of host"))?;
         if !self.session.get_or_insert_with(|| session.clone()).is_same(&session) {
             return Err(Fault::broken("the item runs as another user"));
         }
