@@ -14,7 +14,7 @@ use engine_core::events::{
     TaskLabel, place,
 };
 use plugins::Kind;
-use plugins::bridge::{Access, Bridge, Conversation, Leash, Request};
+use plugins::bridge::{Access, Bridge, Conversation, Leash, Remark, Request, Verdict};
 
 use super::callback::{JobEnd, JobEnds, polled, prompt, retried};
 
@@ -35,7 +35,7 @@ struct Callbacks {
 pub(crate) fn with_callbacks(
     bridge: &Arc<Bridge>,
     settings: &Settings,
-    terminal: Box<dyn Reporter>,
+    mut terminal: Box<dyn Reporter>,
     stdout: Option<&str>,
     verbosity: u8,
 ) -> Box<dyn Reporter> {
@@ -48,70 +48,48 @@ pub(crate) fn with_callbacks(
     if names.is_empty() {
         return terminal;
     }
-    let mut callbacks = Callbacks {
+    let request = Request::StartCallbacks { stdout, verbosity: verbosity.into() };
+    let opened = bridge.converse("a callback plugin", request, Access::none());
+    let started = opened.and_then(|(mut plugins, leash)| {
+        await_verdict(&mut plugins, &mut *terminal)?.into_result().map(|_| (plugins, leash))
+    });
+    let plugins = started.inspect_err(|cause| {
+        let message = format!("The callback plugins {} are not run: {cause}", names.join(", "));
+        warn(&mut *terminal, message);
+    });
+    Box::new(Callbacks {
         terminal,
-        plugins: None,
+        plugins: plugins.ok(),
         replaces_terminal: stdout.is_some(),
         job_ends: JobEnds::default(),
         _bridge: bridge.clone(),
-    };
-    let request = Request {
-        user: "a callback plugin".into(),
-        verb: "callbacks",
-        arguments: vec![stdout.into(), u32::from(verbosity).into()],
-        access: Access::none(),
-    };
-    let started = bridge.converse(request).and_then(|plugins| {
-        callbacks.plugins = Some(plugins);
-        callbacks.await_answer()?.map_or(Ok(()), |refusal| Err(refusal.into()))
-    });
-    if let Err(cause) = started {
-        callbacks.plugins = None;
-        callbacks.warn(format!("The callback plugins {} are not run: {cause}", names.join(", ")));
-    }
-    Box::new(callbacks)
+    })
+}
+
+/// Shows what the plugins print meanwhile.
+fn await_verdict(plugins: &mut Conversation, terminal: &mut dyn Reporter) -> Result<Verdict> {
+    plugins.verdict(|remark| match remark {
+        Remark::Say { text, .. } => {
+            terminal.report(&Event::Note { verbosity: 0, text }, Instant::now())
+        }
+        Remark::Warn { text } => warn(terminal, text),
+    })
+}
+
+fn warn(terminal: &mut dyn Reporter, message: String) {
+    terminal.report(&Event::Warning(Diagnostic::new(message)), Instant::now());
 }
 
 impl Callbacks {
-    fn tell(&mut self, Call { method, arguments, options }: Call) -> Result<()> {
-        let Some((conversation, _)) = &mut self.plugins else { return Ok(()) };
+    fn tell(&mut self, Call { method, subjects, options }: Call) -> Result<()> {
+        let Some((plugins, _)) = &mut self.plugins else { return Ok(()) };
         // A plugin may take long, and what came before it should not wait.
         self.terminal.flush();
-        let no_folders = Vec::new().into();
-        conversation.send(vec![
-            no_folders,
-            "event".into(),
-            format!("v2_{method}").into(),
-            arguments.into(),
-            options.into(),
-        ])?;
-        if let Some(cause) = self.await_answer()? {
-            self.warn(format!("A callback plugin failed in v2_{method}: {cause}"));
+        plugins.request(Request::Callback { method, subjects, options }, &[])?;
+        if let Err(cause) = await_verdict(plugins, &mut *self.terminal)?.into_result() {
+            warn(&mut *self.terminal, format!("A callback plugin failed in v2_{method}: {cause}"));
         }
         Ok(())
-    }
-
-    /// Shows what the plugins print meanwhile, and gives the error that one has raised.
-    fn await_answer(&mut self) -> Result<Option<String>> {
-        let Some((conversation, _)) = &mut self.plugins else { return Ok(None) };
-        loop {
-            let message = conversation.listen()?;
-            match message.verb.as_str() {
-                "say" => {
-                    let note = Event::Note { verbosity: 0, text: message.text(1) };
-                    self.terminal.report(&note, Instant::now());
-                }
-                "warn" => self
-                    .terminal
-                    .report(&Event::Warning(Diagnostic::new(message.text(0))), Instant::now()),
-                "ok" => return Ok(None),
-                _ => return Ok(Some(message.text(0))),
-            }
-        }
-    }
-
-    fn warn(&mut self, message: String) {
-        self.terminal.report(&Event::Warning(Diagnostic::new(message)), Instant::now());
     }
 }
 
@@ -127,7 +105,8 @@ impl Reporter for Callbacks {
         let mut due = self.job_ends.release(event).map(job_end).into_iter().chain(calls(event));
         if let Err(cause) = due.try_for_each(|call| self.tell(call)) {
             self.plugins = None;
-            self.warn(format!("The callback plugins get no more events: {cause}"));
+            let message = format!("The callback plugins get no more events: {cause}");
+            warn(&mut *self.terminal, message);
         }
     }
 
@@ -145,20 +124,21 @@ impl Reporter for Callbacks {
     }
 }
 
-/// One method of a plugin, without its `v2_`. See `Audience` in `callbacks.py` for the kinds of argument.
+/// One method of a plugin, without its `v2_`.
 struct Call {
     method: &'static str,
-    arguments: Vec<Value>,
+    /// Its arguments, each under its kind: see `Audience` in `callbacks.py`.
+    subjects: Map,
     options: Map,
 }
 
 impl Call {
     fn new(method: &'static str) -> Self {
-        Self { method, arguments: Vec::new(), options: Map::default() }
+        Self { method, subjects: Map::default(), options: Map::default() }
     }
 
     fn with(mut self, kind: &str, content: impl Into<Value>) -> Self {
-        self.arguments.push(vec![kind.into(), content.into()].into());
+        self.subjects.insert(kind.into(), content.into());
         self
     }
 }
@@ -213,9 +193,10 @@ fn job_end(JobEnd { callback, site, id, mut result, .. }: JobEnd) -> Call {
 fn finished(report: &Report) -> Vec<Call> {
     let Some(method) = report.callback() else { return Vec::new() };
     let mut call = Call::new(method).with("result", result(report));
-    if method == "runner_on_failed" {
-        call.options =
-            map! { "ignore_errors" => report.status == Status::Failed(Consequence::Ignored) };
+    if let (Status::Failed(consequence), Part::Whole | Part::Summary) =
+        (report.status, &report.part)
+    {
+        call.options = map! { "ignore_errors" => consequence == Consequence::Ignored };
     }
     let diff = || Call::new("on_file_diff").with("result", result(report));
     report.announces_diff().then(diff).into_iter().chain([call]).collect()

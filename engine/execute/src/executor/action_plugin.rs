@@ -11,7 +11,7 @@ use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
 use engine_core::{Fault, Result};
 use plugins::blocking;
-use plugins::bridge::{Access, Conversation, Message, Request};
+use plugins::bridge::{Access, Conversation, Errand, Message, Remark, Request, Verdict};
 use pycompat::codec::to_path;
 use wire::python::Request as Primitive;
 
@@ -27,94 +27,87 @@ impl Executor<'_> {
         let mut access = Access { trust: Trust::User, ..Access::to(&step.renderer) };
         access.variables.push(step.executor_variables()?);
         let user = format!("the action '{}'", step.module);
-        let arguments = vec![plugin.into(), setting(step, &self.target()?).into()];
-        let request = Request { user, verb: "action", arguments, access };
-        let (mut conversation, mut leash) = blocking(|| self.bridge().converse(request))?;
+        let request = request(plugin, step, &self.target()?);
+        let (mut conversation, mut leash) =
+            blocking(|| self.bridge().converse(&user, request, access))?;
         leash.is_at_work = true;
         loop {
             let message;
             (conversation, message) = listen(conversation).await?;
-            match message.verb.as_str() {
-                "ok" => {
+            match message {
+                Message::Verdict(Verdict::Done { value }) => {
                     leash.release();
-                    let result = message.argument(0).as_map().cloned();
-                    return result
-                        .ok_or_else(|| Fault::broken("the action plugin returned no dictionary"));
+                    let fault = || Fault::broken("the action plugin returned no dictionary");
+                    return value.as_map().cloned().ok_or_else(fault);
                 }
-                "failed" | "undefined" => return Err(Fault::broken(message.text(0))),
-                "unreachable" => return Err(Fault::Unreachable(message.text(0))),
-                "say" | "warn" if step.no_log => {}
-                "warn" => step.warn(message.text(0)),
-                "say" => {
-                    let level = message.argument(0).as_int().and_then(|it| it.try_into().ok());
-                    step.events.note(level.unwrap_or(0), message.text(1));
+                Message::Verdict(Verdict::Failed { cause } | Verdict::Undefined { cause }) => {
+                    return Err(Fault::broken(cause));
                 }
-                _ => conversation.send(match self.serve(&message).await {
-                    Ok(answer) => vec!["ok".into(), answer.into()],
-                    Err(Fault::Unreachable(reason)) => vec!["unreachable".into(), reason.into()],
-                    Err(Fault::Failed { message, .. } | Fault::Broken { message, .. }) => {
-                        vec!["failed".into(), message.into()]
-                    }
-                })?,
+                Message::Verdict(Verdict::Unreachable { cause }) => {
+                    return Err(Fault::Unreachable(cause));
+                }
+                Message::Remark(_) if step.no_log => {}
+                Message::Remark(Remark::Warn { text }) => step.warn(text),
+                Message::Remark(Remark::Say { level, text }) => step.events.note(level, text),
+                Message::Errand(errand) => {
+                    let done =
+                        self.serve(errand).await.map(|it| Verdict::Done { value: it.into() });
+                    conversation.answer(done.unwrap_or_else(Verdict::from))?;
+                }
             }
         }
     }
 
-    async fn serve(&self, message: &Message) -> Result<Map> {
-        let (first, second) = (message.text(0), message.argument(1));
-        let unreadable = |error| Fault::failed(format!("cannot transfer {first}: {error}"));
-        match message.verb.as_str() {
-            "module" => self.serve_module(message).await,
-            "defaults" => self.module_defaults(&first),
-            "shell" => {
-                let mut call = primitive(Primitive::Shell { command: first });
-                if let Some(input) = second.as_str().and_then(|it| BASE64_STANDARD.decode(it).ok())
-                {
+    async fn serve(&self, errand: Errand) -> Result<Map> {
+        let refused = |path: &str, error| Fault::failed(format!("cannot transfer {path}: {error}"));
+        match errand {
+            Errand::Module { name, arguments, may_be_job } => {
+                let timing = if may_be_job { Timing::AsTheTaskSays } else { Timing::Now };
+                self.serve_module(&name, arguments, timing).await
+            }
+            Errand::Defaults { module } => self.module_defaults(&module),
+            Errand::Shell { command, input, becomes } => {
+                let mut call = primitive(Primitive::Shell { command });
+                if let Some(input) = input.and_then(|it| BASE64_STANDARD.decode(it).ok()) {
                     call.attach("stdin", &Source::bytes(input));
                 }
-                let (target, becomes) = (self.target()?, message.argument(2).is_truthy());
+                let target = self.target()?;
                 let target = if becomes { target } else { target.without_become() };
                 checked(result_of((self.means.hosts)(&target).run(call).await?)?)
             }
-            "put" => {
-                let mut call = primitive(Primitive::Put { path: second.to_string() });
-                call.attach("file", &Source::file(&to_path(&first)).await.map_err(unreadable)?);
+            Errand::Put { local, remote } => {
+                let mut call = primitive(Primitive::Put { path: remote });
+                let file = Source::file(&to_path(&local)).await;
+                call.attach("file", &file.map_err(|error| refused(&local, error))?);
                 checked(self.call_now(call).await?)
             }
-            "fetch" => {
+            Errand::Fetch { remote, local } => {
                 let file =
-                    Arc::new(File::create(to_path(&second.to_string())).map_err(unreadable)?);
-                let call = primitive(Primitive::Fetch { path: first });
+                    File::create(to_path(&local)).map_err(|error| refused(&remote, error))?;
+                let call = primitive(Primitive::Fetch { path: remote });
                 // No size is announced, and a host must not be able to fill the disk.
                 let limit = room_for(&file).map_or(u64::MAX, |room| room / 2);
-                checked(self.call_now(call.fetching_into(file, limit)).await?)
+                checked(self.call_now(call.fetching_into(Arc::new(file), limit)).await?)
             }
-            "reset" => {
+            Errand::Reset => {
                 self.reach()?.reset().await;
                 Ok(Map::default())
-            }
-            other => {
-                Err(Fault::broken(format!("the bridge asked for '{other}', which is unknown")))
             }
         }
     }
 
     /// Always Ansible's own module, since a plugin may count on arguments that are not documented.
-    async fn serve_module(&self, message: &Message) -> Result<Map> {
-        let name = message.text(0);
-        let mut arguments = message.argument(1).as_map().cloned().unwrap_or_default();
-        if short_name(&name) == "async_status" {
+    async fn serve_module(&self, name: &str, mut arguments: Map, timing: Timing) -> Result<Map> {
+        if short_name(name) == "async_status" {
             // The job is ours, and so is the choice of its folder.
             arguments.retain(|name, _| !name.to_string().starts_with('_'));
             return self.job_status(&arguments).await;
         }
-        let found = self.bridge().collections.bridged(&name, &self.step.task.scope.collections());
+        let found = self.bridge().collections.bridged(name, &self.step.task.scope.collections());
         let path = found.map_err(Fault::broken)?.module.clone();
         let path =
             path.ok_or_else(|| Fault::broken(format!("The module {name} was not found.")))?;
-        let timing =
-            if message.argument(2).is_truthy() { Timing::AsTheTaskSays } else { Timing::Now };
-        self.run_python(Module { name: &name, path: &path, arguments, timing }).await
+        self.run_python(Module { name, path: &path, arguments, timing }).await
     }
 }
 
@@ -132,7 +125,7 @@ fn checked(result: Map) -> Result<Map> {
 }
 
 /// What `actions.py` makes a task, a play context and a connection of.
-fn setting(step: &Step, target: &Target) -> Map {
+fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
     let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
     let environment =
         step.environment.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
@@ -172,6 +165,5 @@ fn setting(step: &Step, target: &Target) -> Map {
         "ssh_common_args" => "",
         "ssh_extra_args" => "",
     };
-    let verbosity = u32::from(step.verbosity);
-    map! { "task" => task, "context" => context, "options" => options, "verbosity" => verbosity }
+    Request::Action { name, task, context, options, verbosity: step.verbosity.into() }
 }

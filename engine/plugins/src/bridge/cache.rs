@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use dsl::value::{Map, Trust, Value};
 
-use super::Bridge;
-use super::conversation::Access;
-use super::pool::Request;
+use super::{Access, Bridge, Request};
 
 /// Where the facts are. An error is the cause, for a message.
 pub trait FactStore: Send + Sync {
@@ -24,32 +22,27 @@ pub struct CachePlugin {
 impl CachePlugin {
     pub fn open(bridge: &Arc<Bridge>, name: &str) -> Result<Self, String> {
         let plugin = Self { bridge: bridge.clone(), name: name.into() };
-        plugin.ask("cache_check", &[])?;
+        plugin.ask(Request::OpenCache { plugin: name })?;
         Ok(plugin)
     }
 
-    fn ask(&self, verb: &'static str, arguments: &[Value]) -> Result<Value, String> {
-        let request = Request {
-            user: format!("the cache plugin '{}'", self.name),
-            verb,
-            arguments: [&[Value::from(self.name.as_str())], arguments].concat(),
-            access: Access::none(),
-        };
-        self.bridge.ask(request).map_err(|error| error.message)
+    fn ask(&self, request: Request) -> Result<Value, String> {
+        let user = format!("the cache plugin '{}'", self.name);
+        self.bridge.ask(&user, request, Access::none()).map_err(|error| error.message)
     }
 }
 
 impl FactStore for CachePlugin {
     fn load(&self, host: &str) -> Result<Option<Map>, String> {
-        Ok(self.ask("cache_load", &[host.into()])?.as_map().cloned())
+        Ok(self.ask(Request::LoadFacts { plugin: &self.name, host })?.as_map().cloned())
     }
 
     fn store(&self, host: &str, facts: &Map) -> Result<(), String> {
         let facts = Value::from(facts.clone()).with_trust(Trust::Data);
-        self.ask("cache_store", &[host.into(), facts]).map(drop)
+        self.ask(Request::StoreFacts { plugin: &self.name, host, facts }).map(drop)
     }
 
     fn clear(&self, host: &str) -> Result<(), String> {
-        self.ask("cache_clear", &[host.into()]).map(drop)
+        self.ask(Request::ClearFacts { plugin: &self.name, host }).map(drop)
     }
 }

@@ -1,15 +1,16 @@
 //! One request to a worker, with all that the worker asks back before it answers.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use dsl::template::{Error, ErrorKind, Renderer, Result, deadline};
+use dsl::template::{Renderer, Result, deadline};
 use dsl::value::{Trust, Value};
 use dsl::vault::Vault;
-use serde_json::json;
 
+use super::messages::{Incoming, Message, Remark, Request, Verdict};
 use super::server::Worker;
-use super::wire::{Handles, Lazy, decode};
+use super::wire::{Handles, Lazy, decode_fields};
 
 /// What a worker may read while it works.
 pub struct Access {
@@ -28,8 +29,8 @@ impl Access {
     }
 
     /// For a plugin that reads the user's own sources, before any host has spoken.
-    pub fn to_sources(vault: &Arc<Vault>) -> Self {
-        Self { variables: Vec::new(), vault: vault.clone(), trust: Trust::User }
+    pub fn to_sources(vault: &Arc<Vault>, variables: Vec<Renderer>) -> Self {
+        Self { variables, vault: vault.clone(), trust: Trust::User }
     }
 
     pub fn none() -> Self {
@@ -44,30 +45,23 @@ pub struct Conversation {
     trust: Trust,
 }
 
-/// A message that is for the caller: the worker's verdict, or something that only a task can do.
-pub struct Message {
-    pub verb: String,
-    arguments: Vec<Value>,
-}
-
-impl Message {
-    pub fn argument(&self, index: usize) -> Value {
-        self.arguments.get(index).cloned().unwrap_or_default()
-    }
-
-    pub fn text(&self, index: usize) -> String {
-        self.argument(index).to_string()
-    }
-}
-
 impl Conversation {
     pub(super) fn new(worker: Worker, access: Access) -> Self {
         let handles = Handles(access.variables.into_iter().map(Lazy::Variables).collect());
         Self { worker, handles, vault: access.vault, trust: access.trust }
     }
 
-    pub fn send(&mut self, message: Vec<Value>) -> Result<()> {
-        let message = self.handles.encode(&message.into())?;
+    /// `folders` are the plugin folders that are new to the worker.
+    pub fn request(&mut self, request: Request, folders: &[PathBuf]) -> Result<()> {
+        let (name, mut fields) = request.parts();
+        fields.insert("folders".into(), folders.iter().map(PathBuf::as_path).collect());
+        Ok(self.worker.send(&self.handles.encode_message((name, fields))?)?)
+    }
+
+    /// An answer that cannot be sent, such as a missing value, becomes the failure that says why.
+    pub fn answer(&mut self, verdict: Verdict) -> Result<()> {
+        let mut encode = |verdict: Verdict| self.handles.encode_message(verdict.parts());
+        let message = encode(verdict).or_else(|error| encode(error.into()))?;
         Ok(self.worker.send(&message)?)
     }
 
@@ -76,49 +70,48 @@ impl Conversation {
         loop {
             // A plugin that keeps talking is never waited for.
             deadline::check()?;
-            let parts = decode(self.worker.receive()?, self.trust)?;
-            let parts = parts.as_list().and_then(<[Value]>::split_first);
-            let (verb, arguments) = parts.ok_or("the bridge sent an empty message")?;
-            let message = Message { verb: verb.to_string(), arguments: arguments.to_vec() };
-            let answer = match message.verb.as_str() {
-                "get" => self.entry(&message),
-                "keys" => self.keys(&message),
-                "decrypt" => self.decrypt(&message.text(0)),
-                _ => return Ok(message),
+            let answer = match Incoming::read(&decode_fields(self.worker.receive()?, self.trust)?)?
+            {
+                Incoming::Message(message) => return Ok(message),
+                Incoming::Get { handle, key } => self.entry(handle, &key),
+                Incoming::Keys { handle } => self.keys(handle),
+                Incoming::Decrypt { vault_text } => self.decrypt(&vault_text),
             };
-            let reply = match answer.and_then(|value| self.handles.encode(&value)) {
-                Ok(value) => json!(["ok", value]),
-                Err(Error { kind: ErrorKind::Undefined, message }) => {
-                    json!(["undefined", { "data": message }])
-                }
-                Err(error) => json!(["failed", { "data": error.message }]),
-            };
-            self.worker.send(&reply)?;
+            self.answer(answer.map_or_else(Verdict::from, |value| Verdict::Done { value }))?;
         }
     }
 
-    fn lazy(&self, message: &Message) -> Result<&Lazy> {
-        let handle = message.argument(0).as_int().and_then(|handle| usize::try_from(handle).ok());
-        let found = handle.and_then(|handle| self.handles.0.get(handle));
+    /// The end of a request that has no host. What the plugin prints meanwhile goes to `show`.
+    pub fn verdict(&mut self, mut show: impl FnMut(Remark)) -> Result<Verdict> {
+        loop {
+            match self.listen()? {
+                Message::Verdict(verdict) => return Ok(verdict),
+                Message::Remark(remark) => show(remark),
+                Message::Errand(_) => return Err("only an action plugin can reach a host".into()),
+            }
+        }
+    }
+
+    fn lazy(&self, handle: usize) -> Result<&Lazy> {
+        let found = self.handles.0.get(handle);
         found.ok_or_else(|| "a plugin has kept variables beyond the call that gave them".into())
     }
 
     /// A list of the one value, or an empty one.
-    fn entry(&self, message: &Message) -> Result<Value> {
-        let key = message.text(1);
-        let entry = match self.lazy(message)? {
-            Lazy::Variables(renderer) => match renderer.written(&key) {
+    fn entry(&self, handle: usize, key: &str) -> Result<Value> {
+        let entry = match self.lazy(handle)? {
+            Lazy::Variables(renderer) => match renderer.written(key) {
                 // One of `template_vars`, as the template that passed it holds it.
                 Some(held @ Value::Object(_)) => Some(renderer.render_lenient(&held)),
                 written => written,
             },
-            Lazy::View(view) => view.get(&key),
+            Lazy::View(view) => view.get(key),
         };
         Ok(entry.into_iter().collect())
     }
 
-    fn keys(&self, message: &Message) -> Result<Value> {
-        Ok(match self.lazy(message)? {
+    fn keys(&self, handle: usize) -> Result<Value> {
+        Ok(match self.lazy(handle)? {
             Lazy::Variables(renderer) => renderer.variable_names().into_iter().collect(),
             Lazy::View(view) => view.keys().into_iter().collect(),
         })

@@ -10,9 +10,7 @@ use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
 
-use super::Bridge;
-use super::conversation::Access;
-use super::pool::Request;
+use super::{Access, Bridge, Request};
 use crate::Kind;
 
 impl Bridge {
@@ -23,20 +21,10 @@ impl Bridge {
         }
         let Offer { source, so_far, extra_variables, cache } = offer;
         let uses_cache = cache == PluginCache::Use;
-        let listed = self.ask(Request {
-            user: format!("the inventory plugin '{plugin}'"),
-            verb: "inventory",
-            arguments: vec![
-                plugin.into(),
-                source.into(),
-                listing(so_far)?.into(),
-                uses_cache.into(),
-            ],
-            access: Access {
-                variables: vec![extra_variables],
-                ..Access::to_sources(loader.vault())
-            },
-        })?;
+        let (source, so_far) = (source.into(), listing(so_far)?);
+        let request = Request::Inventory { plugin, source, so_far, uses_cache };
+        let access = Access::to_sources(loader.vault(), vec![extra_variables]);
+        let listed = self.ask(&Kind::Inventory.plugin(plugin), request, access)?;
         Ok(Some(listed).filter(|listed| !listed.is_null()))
     }
 
@@ -54,18 +42,14 @@ impl Bridge {
         {
             return Ok(None);
         }
-        let (kind, name) = match entity {
-            Entity::Host(name) => ("host", name),
-            Entity::Group(name) => ("group", name),
-        };
+        let is_host = matches!(entity, Entity::Host(_));
+        let (Entity::Host(name) | Entity::Group(name)) = entity;
         // A plugin that is set to run as the inventory is read never sees a playbook's folder.
         let stages = ["inventory", "task"].into_iter().skip(usize::from(stage == Stage::Playbook));
-        let found = self.ask(Request {
-            user: "a vars plugin".into(),
-            verb: "variables",
-            arguments: vec![folder.into(), stages.collect(), kind.into(), name.into()],
-            access: Access::to_sources(loader.vault()),
-        })?;
+        let (folder, stages) = (folder.into(), stages.collect());
+        let request = Request::Vars { folder, stages, name: name.into(), is_host };
+        let found =
+            self.ask("a vars plugin", request, Access::to_sources(loader.vault(), vec![]))?;
         Ok(found.as_map().cloned())
     }
 }

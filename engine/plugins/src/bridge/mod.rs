@@ -3,6 +3,7 @@
 mod cache;
 mod conversation;
 mod inventory;
+mod messages;
 mod payloads;
 mod pool;
 mod server;
@@ -17,8 +18,8 @@ use dsl::settings::Settings;
 
 use crate::collections::{Collections, Kind};
 pub use cache::{CachePlugin, FactStore};
-pub use conversation::{Access, Conversation, Message};
-pub use pool::Request;
+pub use conversation::{Access, Conversation};
+pub use messages::{Errand, Message, Remark, Request, Verdict};
 pub use server::Leash;
 use server::{Server, Worker};
 

@@ -12,9 +12,7 @@ use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 use wire::python::Payload;
 
-use super::Bridge;
-use super::conversation::Access;
-use super::pool::Request;
+use super::{Access, Bridge, Request};
 
 /// The number is the version of [`Stored`].
 const FOLDER: &str = "payloads-1";
@@ -51,9 +49,8 @@ impl Bridge {
             return Ok(stored);
         }
         let short_name = name.rsplit('.').next().unwrap_or(name);
-        let arguments = vec![short_name.into(), module.into()];
-        let built =
-            self.ask(Request { user, verb: "payload", arguments, access: Access::none() })?;
+        let request = Request::Payload { name: short_name, path: module.into() };
+        let built = self.ask(&user, request, Access::none())?;
         let mut stored: Stored =
             serde_json::from_value(built.to_json()).map_err(|error| error.to_string())?;
         stored.sources = sources(&stored);

@@ -17,24 +17,20 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value as Json, json};
 
 macro_rules! package {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("understudy_bridge/", $name, ".py")))),*]
+    ($($name:ident)*) => {
+        [$((
+            stringify!($name),
+            include_str!(concat!("understudy_bridge/", stringify!($name), ".py")),
+        )),*]
     };
 }
 
 /// Each after those that it imports.
-const PACKAGE: [(&str, &str); 10] = package![
-    "release",
-    "wire",
-    "environment",
-    "actions",
-    "caches",
-    "callbacks",
-    "inventories",
-    "payloads",
-    "templating",
-    "server"
-];
+const PACKAGE: &[(&str, &str)] = &package! {
+    release messages wire environment
+    actions caches callbacks inventories payloads templating
+    server
+};
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
 /// Importing Ansible may be slow on a busy machine, however short the user's limit for plugins.
 const TIME_TO_START: Duration = Duration::from_secs(60);
@@ -88,7 +84,7 @@ impl Server {
             .map_err(|error| self.failure(error.to_string()))?;
         let greeting = worker.receive().map_err(|cause| self.failure(cause))?;
         worker.set_patience(patience).map_err(|error| error.to_string())?;
-        let pid = greeting[1].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
+        let pid = greeting["pid"].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
         let pid = pid.ok_or("the bridge did not say who it is")?;
         Ok((worker, Leash { worker: pid, is_at_work: false }))
     }

@@ -7,9 +7,7 @@ use dsl::template::{Call, Error, Outside, Plugin, Plugins, Recorder, Renderer, R
 use dsl::value::{Map, Missing, Text, Value};
 use engine_core::lock;
 
-use super::Bridge;
-use super::conversation::Access;
-use super::pool::Request;
+use super::{Access, Bridge, Request};
 use crate::Kind;
 
 impl Plugins for Bridge {
@@ -24,13 +22,9 @@ impl Plugins for Bridge {
             return Err(Error::unknown_lookup(name));
         }
         Recorder::reach(Outside::Process)?;
-        let found = self.ask(Request {
-            user: user(Kind::Lookup, name),
-            verb: "lookup",
-            arguments: self.lazily([name.into(), terms.to_vec().into(), options.clone().into()]),
-            access: Access::to(renderer),
-        })?;
-        Ok(found.as_list().map_or_else(|| vec![found.clone()], <[Value]>::to_vec))
+        let (terms, options) = (self.lazily(terms.to_vec()), self.lazily(options.clone()));
+        let request = Request::Lookup { name, terms, options };
+        Ok(self.ask(&Kind::Lookup.plugin(name), request, Access::to(renderer))?.spread().to_vec())
     }
 
     fn takes_missing_parts(&self, _lookup: &str) -> bool {
@@ -80,23 +74,21 @@ impl Bridge {
         Some(Box::new(move |call: &Call| {
             exists.clone()?;
             Recorder::reach(Outside::Process)?;
-            let (positional, named) = (call.positional.to_vec().into(), call.named.clone().into());
-            let (section, input) = (kind.section().into(), call.input.clone());
-            self.ask(Request {
-                user: user(kind, &name),
-                verb: "apply",
-                arguments: self.lazily([section, name.as_str().into(), input, positional, named]),
-                access: Access::to(call.renderer),
-            })
+            let value = self.lazily(call.input.clone());
+            let positional = self.lazily(call.positional.to_vec());
+            let named = self.lazily(call.named.clone());
+            let request =
+                Request::Apply { kind: kind.section(), name: &name, value, positional, named };
+            self.ask(&kind.plugin(&name), request, Access::to(call.renderer))
         }))
     }
 
     /// Since 2.19 a plugin's arguments are rendered as it reads them. Before, a missing part of
     /// one fails the request.
-    fn lazily<const N: usize>(&self, arguments: [Value; N]) -> Vec<Value> {
+    fn lazily(&self, argument: impl Into<Value>) -> Value {
         let ansible = self.collections.ansible_for("a plugin");
         let is_lazy = ansible.is_ok_and(|ansible| !ansible.version.starts_with("2.18."));
-        arguments.map(|value| if is_lazy { with_failing_templates(&value) } else { value }).into()
+        if is_lazy { with_failing_templates(&argument.into()) } else { argument.into() }
     }
 
     fn has(&self, kind: Kind, name: &str) -> Result<bool> {
@@ -112,12 +104,8 @@ impl Bridge {
         if !self.collections.may_have(kind, name)? {
             return Ok(None);
         }
-        let file = self.ask(Request {
-            user: user(kind, name),
-            verb: "find",
-            arguments: vec![kind.section().into(), name.into()],
-            access: Access::none(),
-        })?;
+        let request = Request::Find { kind: kind.section(), name };
+        let file = self.ask(&kind.plugin(name), request, Access::none())?;
         let file = file.as_str().map(pycompat::codec::to_path);
         lock(&self.functions).extend(file.clone().map(|file| (key, file)));
         Ok(file)
@@ -146,8 +134,4 @@ fn with_failing_templates(value: &Value) -> Value {
         },
         _ => value.clone(),
     }
-}
-
-fn user(kind: Kind, name: &str) -> String {
-    format!("the {} plugin '{name}'", kind.section())
 }

@@ -1,4 +1,4 @@
-//! Values as JSON. Every object is a tag, so that no data can pass for one. See `wire.py`.
+//! Values as JSON. Every object is a message or a tag, so that no data can pass for one. See `wire.py`.
 
 use std::sync::Arc;
 
@@ -19,8 +19,13 @@ pub(super) enum Lazy {
 pub(super) struct Handles(pub Vec<Lazy>);
 
 impl Handles {
+    pub fn encode_message(&mut self, (name, fields): (&str, Map)) -> Result<Json> {
+        let fields = fields.iter().map(|(key, value)| Ok((key.to_string(), self.encode(value)?)));
+        std::iter::once(Ok(("message".to_owned(), Json::from(name)))).chain(fields).collect()
+    }
+
     /// Fails with what a missing value, or a vault that cannot be opened, stands for.
-    pub fn encode(&mut self, value: &Value) -> Result<Json> {
+    fn encode(&mut self, value: &Value) -> Result<Json> {
         Ok(match value.present()? {
             Value::Null | Value::Bool(_) => value.to_json(),
             Value::Int(number) if i64::try_from(*number).is_ok() => value.to_json(),
@@ -59,8 +64,13 @@ fn encode_text(text: &Text) -> Json {
     }
 }
 
+pub(super) fn decode_fields(message: Json, marked: Trust) -> Result<Map> {
+    let Json::Object(fields) = message else { return Err("the bridge sent no message".into()) };
+    fields.into_iter().map(|(name, field)| Ok((name.into(), decode(field, marked)?))).collect()
+}
+
 /// `marked` is the trust of the strings that Python marks as templates. All others are data.
-pub(super) fn decode(json: Json, marked: Trust) -> Result<Value> {
+fn decode(json: Json, marked: Trust) -> Result<Value> {
     let each = |items: Vec<Json>| items.into_iter().map(move |item| decode(item, marked));
     let tagged = match json {
         Json::Array(items) => return each(items).collect(),

@@ -31,6 +31,11 @@ impl Kind {
         }
     }
 
+    /// One of this kind, as a message names it.
+    pub(crate) fn plugin(self, name: &str) -> String {
+        format!("the {} plugin '{name}'", self.section())
+    }
+
     /// Its folder in a role, or beside a playbook.
     pub(super) fn folder(self) -> String {
         match self {

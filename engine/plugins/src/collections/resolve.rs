@@ -119,7 +119,7 @@ impl Collections {
         match self.follow(kind, &candidates(name, &[]).concat(), &|_| false)? {
             Outcome::NotInstalled(collection) if collection == BUILTIN => Ok(false),
             Outcome::NotInstalled(collection) => {
-                let user = format!("the {} plugin '{name}'", kind.section());
+                let user = kind.plugin(name);
                 self.ansible_for(&user)?;
                 Err(format!("{user} was not found. {}", how_to_install(&collection)))
             }

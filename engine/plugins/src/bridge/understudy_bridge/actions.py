@@ -21,6 +21,7 @@ from ansible.utils.display import Display
 
 from . import release
 from .environment import new_loader, new_templar
+from .messages import Defaults, Fetch, Module, Put, Request, Reset, Shell
 from .wire import Variables, line
 
 ansibles_execute_module = ActionBase._execute_module
@@ -50,17 +51,17 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         command, folder = to_text(cmd), self._shell.tmpdir
         # The temporary folder is the become user's, so nobody else could work in it.
         becomes = sudoable or bool(folder and folder.rstrip("/") in command)
-        result = line.ask("shell", command, data, bool(becomes))
+        result = line.ask(Shell(command, data, bool(becomes)))
         return result["rc"], to_bytes(result["stdout"]), to_bytes(result["stderr"])
 
     def put_file(self, in_path: Any, out_path: Any) -> None:
-        line.ask("put", os.path.abspath(in_path), out_path)
+        line.ask(Put(os.path.abspath(in_path), out_path))
 
     def fetch_file(self, in_path: Any, out_path: Any) -> None:
-        line.ask("fetch", in_path, os.path.abspath(out_path))
+        line.ask(Fetch(in_path, os.path.abspath(out_path)))
 
     def reset(self) -> None:
-        line.ask("reset")
+        line.ask(Reset())
 
     def _connect(self) -> Connection:
         return self
@@ -102,7 +103,7 @@ def execute_module(
     arguments["_ansible_diff"] = bool(self._task.diff)
     arguments["_ansible_ignore_unknown_opts"] = ignore_unknown_opts
     arguments["_ansible_tmpdir"] = self._connection._shell.tmpdir
-    result = line.ask("module", name, arguments, bool(wrap_async))
+    result = line.ask(Module(name, arguments, bool(wrap_async)))
     for stream in ("stdout", "stderr"):
         if isinstance(result.get(stream), str):
             lines = [release.untrusted(text) for text in result[stream].splitlines()]
@@ -139,43 +140,50 @@ def new_task(attributes: dict[str, Any], variables: Variables) -> Any:
     return task
 
 
-def run(name: str, setting: dict[str, Any]) -> Any:
+class Action(Request):
     """The process ends with the task, so the plugin may change whatever it likes."""
-    Display().verbosity = setting["verbosity"]
-    ActionBase._execute_module = execute_module
-    ActionBase._make_tmp_path = make_tmp_path
-    ActionBase._remote_expand_user = expand_user
-    release.use_module_defaults(lambda module: line.ask("defaults", module))
-    variables = Variables(0)
-    task = new_task(setting["task"], variables)
-    if task.delegate_to:
-        variables["ansible_delegated_vars"] = {task.delegate_to: Variables(1)}
-    context = PlayContext()
-    for attribute, value in setting["context"].items():
-        setattr(context, attribute, value)
-    connection = Connection(context, context.connection, setting["context"] | setting["options"])
-    connection._shell.set_options(var_options={})
-    templar = new_templar(variables)
-    action = plugins.action_loader.get(
-        name,
-        task=task,
-        connection=connection,
-        play_context=context,
-        loader=new_loader(variables.get("playbook_dir")),
-        templar=templar,
-        shared_loader_obj=plugins,
-    )
-    if action is None:
-        raise AnsibleError(f"the action plugin {name!r} was not found")
-    try:
-        return release.handed_back(action.run(task_vars=variables))
-    except AnsibleConnectionFailure:
-        raise
-    except AnsibleError as error:
-        result = release.contributed_result(error)
-        if result is None:
+
+    name: str
+    task: dict[str, Any]
+    context: dict[str, Any]
+    options: dict[str, Any]
+    verbosity: int
+
+    def answer(self) -> Any:
+        Display().verbosity = self.verbosity
+        ActionBase._execute_module = execute_module
+        ActionBase._make_tmp_path = make_tmp_path
+        ActionBase._remote_expand_user = expand_user
+        release.use_module_defaults(lambda module: line.ask(Defaults(module)))
+        variables = Variables(0)
+        task = new_task(self.task, variables)
+        if task.delegate_to:
+            variables["ansible_delegated_vars"] = {task.delegate_to: Variables(1)}
+        context = PlayContext()
+        for attribute, value in self.context.items():
+            setattr(context, attribute, value)
+        connection = Connection(context, context.connection, self.context | self.options)
+        connection._shell.set_options(var_options={})
+        action = plugins.action_loader.get(
+            self.name,
+            task=task,
+            connection=connection,
+            play_context=context,
+            loader=new_loader(variables.get("playbook_dir")),
+            templar=new_templar(variables),
+            shared_loader_obj=plugins,
+        )
+        if action is None:
+            raise AnsibleError(f"the action plugin {self.name!r} was not found")
+        try:
+            return release.handed_back(action.run(task_vars=variables))
+        except AnsibleConnectionFailure:
             raise
-        return release.handed_back(result)
-    finally:
-        action.cleanup()
-        action._loader.cleanup_all_tmp_files()
+        except AnsibleError as error:
+            result = release.contributed_result(error)
+            if result is None:
+                raise
+            return release.handed_back(result)
+        finally:
+            action.cleanup()
+            action._loader.cleanup_all_tmp_files()

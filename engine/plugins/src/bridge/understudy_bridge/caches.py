@@ -7,29 +7,43 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.plugins.loader import cache_loader
 
-
-def opened(plugin: str) -> Any:
-    """A new one each time: a plugin remembers what it has read, and another worker may change that."""
-    found = cache_loader.get(plugin)
-    if found is None:
-        raise AnsibleError("it was not found")
-    return found
+from .messages import Request
 
 
-def check(plugin: str) -> None:
-    opened(plugin)
+class OpenCache(Request):
+    plugin: str
+
+    def answer(self) -> Any:
+        self.opened()
+
+    def opened(self) -> Any:
+        """A new one each time: a plugin remembers what it has read, and another worker may change that."""
+        found = cache_loader.get(self.plugin)
+        if found is None:
+            raise AnsibleError("it was not found")
+        return found
 
 
-def load(plugin: str, host: str) -> Any:
-    cache = opened(plugin)
-    return cache.get(host) if cache.contains(host) else None
+class LoadFacts(OpenCache):
+    host: str
+
+    def answer(self) -> Any:
+        cache = self.opened()
+        return cache.get(self.host) if cache.contains(self.host) else None
 
 
-def store(plugin: str, host: str, facts: dict[str, Any]) -> None:
-    opened(plugin).set(host, facts)
+class StoreFacts(OpenCache):
+    host: str
+    facts: dict[str, Any]
+
+    def answer(self) -> None:
+        self.opened().set(self.host, self.facts)
 
 
-def clear(plugin: str, host: str) -> None:
-    cache = opened(plugin)
-    if cache.contains(host):
-        cache.delete(host)
+class ClearFacts(OpenCache):
+    host: str
+
+    def answer(self) -> None:
+        cache = self.opened()
+        if cache.contains(self.host):
+            cache.delete(self.host)

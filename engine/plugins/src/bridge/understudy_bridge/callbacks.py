@@ -23,6 +23,7 @@ from ansible.utils.display import Display
 
 from . import release
 from .environment import new_loader
+from .messages import Request
 
 
 class LabelledTask(Task):  # type: ignore[misc]
@@ -44,21 +45,13 @@ class Audience:
         # The engine does this plugin's work. Merely importing it would put its marks into all that others print.
         plugin_loader._PLUGIN_FILTERS["ansible.plugins.callback"] = frozenset({"awx_display"})
         # Ansible insists on a plugin for standard output. If ours is used, its own is muted.
-        self._manager = TaskQueueManager(None, None, self._loader, {}, stdout or "minimal")
-        self._manager.load_callbacks()
-        plugins = release.callback_plugins(self._manager)
+        self.manager = TaskQueueManager(None, None, self._loader, {}, stdout or "minimal")
+        self.manager.load_callbacks()
+        plugins = release.callback_plugins(self.manager)
         if stdout is None:
             plugins[0].disabled = True
         for plugin in plugins:
             plugin.set_play_context(PlayContext())
-
-    def tell(self, method: str, described: list[list[Any]], options: dict[str, Any]) -> None:
-        """Each argument is described by its kind, which is a method here, and its content."""
-        arguments = [getattr(self, kind)(content) for kind, content in described]
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
-            self._manager.send_callback(method, *arguments, **options)
-        if printed.getvalue():
-            Display().display(printed.getvalue())
 
     def playbook(self, path: str) -> Any:
         playbook = Playbook(self._loader)
@@ -110,3 +103,26 @@ class Audience:
 
 
 audience = Audience()
+
+
+class StartCallbacks(Request):
+    stdout: str | None
+    verbosity: int
+
+    def answer(self) -> None:
+        audience.start(self.stdout, self.verbosity)
+
+
+class Callback(Request):
+    """Each subject is an argument. It stands under its kind, which is a method of `Audience`."""
+
+    method: str
+    subjects: dict[str, Any]
+    options: dict[str, Any]
+
+    def answer(self) -> None:
+        arguments = [getattr(audience, kind)(content) for kind, content in self.subjects.items()]
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            audience.manager.send_callback(f"v2_{self.method}", *arguments, **self.options)
+        if printed.getvalue():
+            Display().display(printed.getvalue())

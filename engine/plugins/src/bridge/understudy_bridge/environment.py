@@ -16,6 +16,7 @@ from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
 
 from . import release
+from .messages import Decrypt, Say, Warn
 from .wire import Variables, View, line
 
 # Passwords stay in the engine. Ansible refuses to decrypt unless it believes that it has one.
@@ -37,27 +38,27 @@ def prepare() -> None:
 def forward_display() -> None:
     Display.display = display
     Display.verbose = lambda _, msg, host=None, caplevel=2: say_if_verbose(caplevel + 1, msg)
-    Display.warning = lambda _, msg, *args, **kwargs: line.send("warn", str(msg))
+    Display.warning = lambda _, msg, *args, **kwargs: line.send(Warn(str(msg)))
     Display.deprecated = deprecated
 
 
 def display(_: object, msg: object, *args: object, log_only: bool = False, **kwargs: object) -> None:
     if not log_only:
-        line.send("say", 0, TERMINAL_CODES.sub("", str(msg)))
+        line.send(Say(0, TERMINAL_CODES.sub("", str(msg))))
 
 
 def say_if_verbose(level: int, message: object) -> None:
     if Display().verbosity >= level:
-        line.send("say", level, str(message))
+        line.send(Say(level, str(message)))
 
 
 def deprecated(_: object, msg: object, *args: object, **kwargs: object) -> None:
     if constants.DEPRECATION_WARNINGS:
-        line.send("warn", f"Deprecated: {msg}")
+        line.send(Warn(f"Deprecated: {msg}"))
 
 
 def decrypt(_: object, vaulttext: Any, *args: object, **kwargs: object) -> tuple[Any, ...]:
-    return base64.b64decode(line.ask("decrypt", to_text(vaulttext))), *SECRETS[0]
+    return base64.b64decode(line.ask(Decrypt(to_text(vaulttext)))), *SECRETS[0]
 
 
 def add_folders(folders: list[str]) -> None:

@@ -14,30 +14,38 @@ from ansible.utils.vars import combine_vars, load_extra_vars
 from ansible.vars.plugins import get_vars_from_path
 
 from .environment import new_loader
+from .messages import Request
 from .wire import Variables
 
 SET_BY_THE_ENGINE = ("inventory_file", "inventory_dir")
 
 
-def parse(plugin: str, source: str, so_far: dict[str, Any], uses_cache: bool) -> dict[str, Any] | None:
+class Inventory(Request):
     """Takes and gives an inventory in the form that a script prints for `--list`."""
-    found = inventory_loader.get(plugin)
-    if found is None:
-        raise AnsibleError(f"The inventory plugin '{plugin}' was not found.")
-    if not found.verify_file(source):
-        return None
-    constants.INVENTORY_ENABLED = [plugin]
-    constants.INVENTORY_ANY_UNPARSED_IS_FAILED = False
-    manager = InventoryManager(new_loader(None), sources=[source], parse=False)
-    fill(manager._inventory, so_far)
-    # Plugins get the extra variables from this function, which would read our command line.
-    load_extra_vars.extra_vars = Variables(0)
-    try:
-        if not manager.parse_source(source, cache=uses_cache):
-            raise AnsibleError(f"it could not read {source}")
-    finally:
-        del load_extra_vars.extra_vars
-    return listing(manager._inventory, so_far)
+
+    plugin: str
+    source: str
+    so_far: dict[str, Any]
+    uses_cache: bool
+
+    def answer(self) -> dict[str, Any] | None:
+        found = inventory_loader.get(self.plugin)
+        if found is None:
+            raise AnsibleError(f"The inventory plugin '{self.plugin}' was not found.")
+        if not found.verify_file(self.source):
+            return None
+        constants.INVENTORY_ENABLED = [self.plugin]
+        constants.INVENTORY_ANY_UNPARSED_IS_FAILED = False
+        manager = InventoryManager(new_loader(None), sources=[self.source], parse=False)
+        fill(manager._inventory, self.so_far)
+        # Plugins get the extra variables from this function, which would read our command line.
+        load_extra_vars.extra_vars = Variables(0)
+        try:
+            if not manager.parse_source(self.source, cache=self.uses_cache):
+                raise AnsibleError(f"it could not read {self.source}")
+        finally:
+            del load_extra_vars.extra_vars
+        return listing(manager._inventory, self.so_far)
 
 
 def fill(inventory: Any, listed: dict[str, Any]) -> None:
@@ -80,13 +88,20 @@ def listing(inventory: Any, before: dict[str, Any]) -> dict[str, Any]:
     return listed | {"_meta": {"hostvars": hostvars}}
 
 
-def variables(folder: str, stages: list[str], kind: str, name: str) -> Any:
+class Vars(Request):
     """What the vars plugins other than `host_group_vars`, which is native, say about one entity."""
-    enabled = constants.VARIABLE_PLUGINS_ENABLED
-    enabled[:] = [plugin for plugin in enabled if not plugin.endswith("host_group_vars")]
-    entities = [Host(name) if kind == "host" else Group(name)]
-    loader = new_loader(folder)
-    found: dict[str, Any] = {}
-    for stage in stages:
-        found = combine_vars(found, get_vars_from_path(loader, folder, entities, stage))
-    return found
+
+    folder: str
+    stages: list[str]
+    name: str
+    is_host: bool
+
+    def answer(self) -> Any:
+        enabled = constants.VARIABLE_PLUGINS_ENABLED
+        enabled[:] = [plugin for plugin in enabled if not plugin.endswith("host_group_vars")]
+        entities = [Host(self.name) if self.is_host else Group(self.name)]
+        loader = new_loader(self.folder)
+        found: dict[str, Any] = {}
+        for stage in self.stages:
+            found = combine_vars(found, get_vars_from_path(loader, self.folder, entities, stage))
+        return found

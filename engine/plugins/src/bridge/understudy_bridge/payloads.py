@@ -19,23 +19,28 @@ from ansible.template import Templar
 
 from . import release
 from .environment import new_loader
+from .messages import Request
 
 SITE = Path(ansible.__file__).parent.parent
 
 
-def build(name: str, path: str) -> dict[str, Any]:
-    wrapper = dict(named_strings(script_for(name, path)))
-    packed = base64.b64decode(wrapper.get("zip_data") or wrapper["ZIPDATA"])
-    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-        files = {name: archive.read(name) for name in sorted(archive.namelist())}
-    collections = (name.split("/")[1:3] for name in files if "/plugins/" in name)
-    return {
-        "archive": base64.b64encode(pack(files)),
-        "import_name": wrapper.get("module_fqn") or wrapper["mod_name"],
-        "foundation": foundation(files),
-        "profile": wrapper.get("profile"),
-        "collections": sorted({".".join(parts) for parts in collections}),
-    }
+class Payload(Request):
+    name: str
+    path: str
+
+    def answer(self) -> dict[str, Any]:
+        wrapper = dict(named_strings(script_for(self.name, self.path)))
+        packed = base64.b64decode(wrapper.get("zip_data") or wrapper["ZIPDATA"])
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            files = {name: archive.read(name) for name in sorted(archive.namelist())}
+        collections = (name.split("/")[1:3] for name in files if "/plugins/" in name)
+        return {
+            "archive": base64.b64encode(pack(files)),
+            "import_name": wrapper.get("module_fqn") or wrapper["mod_name"],
+            "foundation": foundation(files),
+            "profile": wrapper.get("profile"),
+            "collections": sorted({".".join(parts) for parts in collections}),
+        }
 
 
 def script_for(name: str, path: str) -> bytes:

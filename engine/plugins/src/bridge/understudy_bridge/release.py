@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import Any, cast
 
-from ansible import template
+from ansible import errors, template
 from ansible.parsing import vault
 from ansible.release import __version__
 
@@ -65,6 +65,11 @@ def evaluate(templar: Any, expression: str, names: dict[str, Any]) -> Any:
     templar.cur_context = compiled.new_context(scope, shared=True)
     list(compiled.root_render_func(templar.cur_context))
     return results[0]
+
+
+def names_its_plugin(error: Exception) -> bool:
+    """Whether it is the error in which 2.19 wraps what a filter or a test has raised."""
+    return MARKS_TRUST and isinstance(error, errors.AnsibleTemplatePluginError)
 
 
 def contributed_result(error: Exception) -> dict[str, Any] | None:

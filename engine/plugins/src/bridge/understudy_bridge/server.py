@@ -6,30 +6,14 @@ import contextlib
 import os
 import signal
 import socket
-from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleUndefinedVariable
 from jinja2 import UndefinedError
 
-from . import actions, caches, callbacks, environment, inventories, payloads, templating
+from . import environment
+from .messages import Done, Failed, Request, Started, Undefined, Unreachable
 from .wire import line
-
-REQUESTS: dict[str, Callable[..., Any]] = {
-    "action": actions.run,
-    "apply": templating.apply,
-    "cache_check": caches.check,
-    "cache_clear": caches.clear,
-    "cache_load": caches.load,
-    "cache_store": caches.store,
-    "callbacks": callbacks.audience.start,
-    "event": callbacks.audience.tell,
-    "find": templating.file_of,
-    "inventory": inventories.parse,
-    "lookup": templating.lookup,
-    "payload": payloads.build,
-    "variables": inventories.variables,
-}
 
 
 def serve(control: socket.socket) -> None:
@@ -54,21 +38,21 @@ def work(engine: socket.socket) -> NoReturn:
         engine.set_inheritable(False)
         line.connect(engine)
         environment.forward_display()
-        line.send("started", os.getpid())
+        line.send(Started(os.getpid()))
         while request := line.receive():
-            answer(*request)
+            answer(request)
     finally:
         # The handlers that Ansible has left for the exit are the server's to run.
         os._exit(0)
 
 
-def answer(folders: list[str], name: str, *arguments: object) -> None:
+def answer(request: Request) -> None:
     try:
-        environment.add_folders(folders)
-        line.send("ok", REQUESTS[name](*arguments))
+        environment.add_folders(request.folders)
+        line.send(Done(request.answer()))
     except (AnsibleUndefinedVariable, UndefinedError) as error:
-        line.send("undefined", str(error))
+        line.send(Undefined(str(error)))
     except AnsibleConnectionFailure as error:
-        line.send("unreachable", str(error))
+        line.send(Unreachable(str(error)))
     except Exception as error:  # A plugin may raise anything.
-        line.send("failed", str(error) or type(error).__name__)
+        line.send(Failed(str(error) or type(error).__name__))

@@ -9,34 +9,52 @@ from ansible.plugins import loader as plugins
 
 from . import release
 from .environment import new_templar
+from .messages import Request
 from .wire import Variables
 
 
-def file_of(kind: str, name: str) -> str | None:
+class Find(Request):
     """Where Ansible finds the plugin, if it does."""
-    loader = getattr(plugins, f"{kind}_loader")
-    try:
-        found = loader.get(name, class_only=True) if kind == "lookup" else loader.get(name)
-    except KeyError:
-        return None
-    return None if found is None else str(getattr(found, "_original_path", ""))
+
+    kind: str
+    name: str
+
+    def answer(self) -> str | None:
+        loader = getattr(plugins, f"{self.kind}_loader")
+        try:
+            found = loader.get(self.name, class_only=True) if self.kind == "lookup" else loader.get(self.name)
+        except KeyError:
+            return None
+        return None if found is None else str(getattr(found, "_original_path", ""))
 
 
-def apply(kind: str, name: str, value: Any, positional: list[Any], named: dict[str, Any]) -> Any:
-    operator = {"filter": "|", "test": "is"}[kind]
-    names = {"_value": value, "_positional": positional, "_named": named}
-    try:
-        return evaluate(f"_value {operator} {name}(*_positional, **_named)", names)
-    except AnsibleError as error:
-        # The engine says which plugin failed, so Ansible's words for that are taken off.
-        if error.__cause__ and error.message.startswith(f"The {kind} plugin "):
-            raise error.__cause__ from None
-        raise
+class Apply(Request):
+    kind: str
+    name: str
+    value: Any
+    positional: list[Any]
+    named: dict[str, Any]
+
+    def answer(self) -> Any:
+        operator = {"filter": "|", "test": "is"}[self.kind]
+        names = {"_value": self.value, "_positional": self.positional, "_named": self.named}
+        try:
+            return evaluate(f"_value {operator} {self.name}(*_positional, **_named)", names)
+        except AnsibleError as error:
+            # The engine says which plugin failed, so Ansible's words for that are taken off.
+            if error.__cause__ and release.names_its_plugin(error):
+                raise error.__cause__ from None
+            raise
 
 
-def lookup(name: str, terms: list[Any], options: dict[str, Any]) -> Any:
-    names = {"_name": name, "_terms": terms, "_options": options}
-    return evaluate("query(_name, *_terms, **_options)", names)
+class Lookup(Request):
+    name: str
+    terms: list[Any]
+    options: dict[str, Any]
+
+    def answer(self) -> Any:
+        names = {"_name": self.name, "_terms": self.terms, "_options": self.options}
+        return evaluate("query(_name, *_terms, **_options)", names)
 
 
 def evaluate(expression: str, names: dict[str, Any]) -> Any:

@@ -1,4 +1,4 @@
-"""The line to the engine: one JSON list on each line. Every JSON object on it is a tagged value."""
+"""The line to the engine: one message on each line. Every JSON object in a message is a tagged value."""
 
 from __future__ import annotations
 
@@ -12,12 +12,13 @@ from collections.abc import Iterator, Mapping, MappingView, MutableMapping, Sequ
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleUndefinedVariable
-from jinja2 import Undefined
+from jinja2 import Undefined as UndefinedValue
 
 from . import release
+from .messages import CLASSES, Done, Get, Keys, Message, Undefined, Unreachable
 
 OMIT = f"__omit_place_holder__{secrets.token_hex(20)}"
-ERRORS = {"undefined": AnsibleUndefinedVariable, "unreachable": AnsibleConnectionFailure}
+ERRORS = {Undefined: AnsibleUndefinedVariable, Unreachable: AnsibleConnectionFailure}
 
 
 class Line:
@@ -26,22 +27,23 @@ class Line:
     def connect(self, engine: socket.socket) -> None:
         self._stream = engine.makefile("rwb")
 
-    def send(self, *message: object) -> None:
-        text = json.dumps(encode(message), ensure_ascii=False)
+    def send(self, message: Message) -> None:
+        fields = {name: encode(value) for name, value in vars(message).items()}
+        text = json.dumps({"message": type(message).__name__, **fields}, ensure_ascii=False)
         # A surrogate, which stands for a byte that is not UTF-8, becomes its escape in JSON.
         self._stream.write(text.encode(errors="backslashreplace") + b"\n")
         self._stream.flush()
 
-    def receive(self) -> list[Any]:
-        """Empty when the engine has hung up."""
-        return list(json.loads(self._stream.readline() or "[]", object_hook=decode))
+    def receive(self) -> Any:
+        """A message, or None when the engine has hung up."""
+        return json.loads(self._stream.readline() or "null", object_hook=decode)
 
-    def ask(self, *question: object) -> Any:
-        self.send(*question)
-        verdict, answer = self.receive()
-        if verdict != "ok":
-            raise ERRORS.get(verdict, AnsibleError)(answer)
-        return answer
+    def ask(self, question: Message) -> Any:
+        self.send(question)
+        verdict = self.receive()
+        if isinstance(verdict, Done):
+            return verdict.value
+        raise ERRORS.get(type(verdict), AnsibleError)(verdict.cause)
 
 
 line = Line()
@@ -59,7 +61,7 @@ class LazyMap(Mapping[str, Any]):
         if not isinstance(key, str):
             return []
         if key not in self._known:
-            self._known[key] = line.ask("get", self._handle, key)
+            self._known[key] = line.ask(Get(self._handle, key))
         return self._known[key]
 
     def __getitem__(self, key: str) -> Any:
@@ -68,7 +70,7 @@ class LazyMap(Mapping[str, Any]):
         raise KeyError(key)
 
     def __iter__(self) -> Iterator[str]:
-        keys = dict.fromkeys([*line.ask("keys", self._handle), *self._known])
+        keys = dict.fromkeys([*line.ask(Keys(self._handle)), *self._known])
         return (key for key in keys if self._known.get(key) != [])
 
     def __len__(self) -> int:
@@ -124,6 +126,8 @@ class Variables(LazyMap, MutableMapping[str, Any]):
 
 def decode(tagged: dict[str, Any]) -> Any:
     match next(iter(tagged.items())):
+        case "message", _:
+            return CLASSES[tagged.pop("message")](**tagged)
         case "map", items:
             return dict(zip(items[::2], items[1::2], strict=True))
         case "trusted", text:
@@ -146,7 +150,7 @@ def decode(tagged: dict[str, Any]) -> Any:
 
 def encode(value: object) -> object:
     """Raises for what is not data. Its text would only pass for it."""
-    if isinstance(value, Undefined):
+    if isinstance(value, UndefinedValue):
         value._fail_with_undefined_error()
     match value:
         case None | bool():
