@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use dsl::diagnostic::Diagnostic;
 use dsl::loader::Loader;
 use dsl::spelling::short_name;
 use dsl::value::Text;
@@ -23,7 +24,7 @@ impl Catalog {
         bridge: Arc<Bridge>,
         loader: &Loader,
         actions: Vec<&'static str>,
-    ) -> dsl::diagnostic::Result<Self> {
+    ) -> Result<Self, Diagnostic> {
         Ok(Self { bridge, rejected: RejectedModules::read(loader)?, actions })
     }
 
@@ -53,10 +54,8 @@ impl Catalog {
         group: &str,
         collections: &[Text],
     ) -> Result<bool, String> {
-        let members = self
-            .bridge
-            .collections
-            .action_group(group, collections, &|name| self.is_native(name))?;
+        let is_native = |name: &str| self.is_native(name);
+        let members = self.bridge.collections.action_group(group, collections, &is_native)?;
         Ok(self.route(module, collections).is_ok_and(|route| members.contains(&route.name())))
     }
 }
@@ -67,11 +66,8 @@ impl dsl::parser::Catalog for Catalog {
     }
 
     fn names(&self) -> Vec<String> {
-        let own = self
-            .actions
-            .iter()
-            .copied()
-            .chain(wire::catalog::all().map(|module| module.name.as_str()));
+        let modules = wire::catalog::all().map(|module| module.name.as_str());
+        let own = self.actions.iter().copied().chain(modules);
         own.map(String::from).chain(self.bridge.collections.module_names()).collect()
     }
 

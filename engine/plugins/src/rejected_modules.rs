@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use dsl::diagnostic::{Diagnostic, Result};
+use dsl::diagnostic::Diagnostic;
 use dsl::loader::Loader;
 use dsl::settings::ansible;
 use dsl::value::Value;
@@ -17,7 +17,7 @@ pub(crate) struct RejectedModules {
 }
 
 impl RejectedModules {
-    pub fn read(loader: &Loader) -> Result<Self> {
+    pub fn read(loader: &Loader) -> Result<Self, Diagnostic> {
         let named = loader.settings().path(&ansible::PLUGIN_FILTERS_CFG);
         let file = named.clone().unwrap_or_else(|| USUAL_FILE.into());
         if !loader.is_file(&file) {
@@ -49,7 +49,7 @@ impl RejectedModules {
     }
 
     /// As in Ansible, only the spelling that is listed counts.
-    pub fn allow(&self, name: &str) -> std::result::Result<(), String> {
+    pub fn allow(&self, name: &str) -> Result<(), String> {
         if self.names.contains(name) {
             return Err(format!("the module '{name}' is rejected by {}", self.file.display()));
         }

@@ -14,8 +14,8 @@ use dsl::value::{Map, Value};
 use dsl::variables::Subject;
 use engine_core::{Dispatch, Fault, Result};
 use futures_util::future::BoxFuture;
+use machine::paths::real;
 use plugins::Route;
-use plugins::lookups::resolve;
 use tokio::sync::oneshot;
 use wire::catalog;
 use wire::module::{Property, Reply};
@@ -146,7 +146,7 @@ fn is_settled(reads: &Reads, dispatch: &Dispatch, written: &[PathBuf]) -> bool {
         !reads.listings.is_empty() || reads.variables.iter().any(|(_, name)| name == register)
     });
     let may_change = |file: &PathBuf| {
-        let file = resolve(&std::path::absolute(file).unwrap_or_default());
+        let file = real(&std::path::absolute(file).unwrap_or_default());
         KERNEL_FOLDERS.iter().any(|folder| file.starts_with(folder))
             || written.iter().any(|place| file.starts_with(place) || place.starts_with(&file))
     };
@@ -159,7 +159,7 @@ fn place_written(host: &Executor) -> PathBuf {
     let step = &host.step;
     let is_bounded = actions::on(host.route()).is_some() && step.given("validate").is_none();
     let dest = step.text("dest").filter(|dest| dest.starts_with('/') && !dest.contains('$'));
-    resolve(&pycompat::codec::to_path(dest.as_deref().filter(|_| is_bounded).unwrap_or("/")))
+    real(&pycompat::codec::to_path(dest.as_deref().filter(|_| is_bounded).unwrap_or("/")))
 }
 
 #[derive(Default)]

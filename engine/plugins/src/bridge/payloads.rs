@@ -63,8 +63,7 @@ impl Bridge {
         let mut roots = vec![module.into(), core.join("release.py"), core.join("module_utils")];
         roots.extend(self.collections.module_utils_folders());
         for folder in collections.iter().filter_map(|name| self.collections.collection(name)) {
-            roots
-                .extend(["meta/runtime.yml", "plugins/module_utils"].map(|part| folder.join(part)));
+            roots.extend([folder.join("meta/runtime.yml"), folder.join("plugins/module_utils")]);
         }
         let mut hash = Sha256::new();
         for root in roots {

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use dsl::settings::Settings;
 use dsl::template::deadline;
-use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
+use rustix::net::{RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, recv, sendmsg};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value as Json, json};
 
@@ -34,7 +34,8 @@ const PACKAGE: &[(&str, &str)] = &package! {
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
 /// Importing Ansible may be slow on a busy machine, however short the user's limit for plugins.
 const TIME_TO_START: Duration = Duration::from_secs(60);
-const MAX_MESSAGE_BYTES: u64 = 256 << 20;
+/// The size of one message.
+const MAX_MIB: u64 = 256;
 
 /// It leaves, and takes its workers along, when `control` closes.
 pub(super) struct Server {
@@ -79,9 +80,8 @@ impl Server {
     }
 
     pub fn fork(&mut self, patience: Duration) -> Result<(Worker, Leash), String> {
-        let mut worker = self
-            .hand_over(patience.max(TIME_TO_START))
-            .map_err(|error| self.failure(error.to_string()))?;
+        let worker = self.hand_over(patience.max(TIME_TO_START));
+        let mut worker = worker.map_err(|error| self.failure(error.to_string()))?;
         let greeting = worker.receive().map_err(|cause| self.failure(cause))?;
         worker.set_patience(patience).map_err(|error| error.to_string())?;
         let pid = greeting["pid"].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
@@ -119,7 +119,7 @@ impl Worker {
 
     pub fn receive(&mut self) -> Result<Json, String> {
         let (mut text, began) = (Vec::new(), Instant::now());
-        let mut bounded = (&mut self.line).take(MAX_MESSAGE_BYTES);
+        let mut bounded = (&mut self.line).take(MAX_MIB << 20);
         while let Err(error) = bounded.read_until(b'\n', &mut text) {
             if error.kind() != io::ErrorKind::WouldBlock || began.elapsed() >= self.patience {
                 return Err(self.explain(&error));
@@ -129,19 +129,15 @@ impl Worker {
         match (text.ends_with(b"\n"), bounded.limit()) {
             (true, _) => pycompat::json::parse_bytes(&text)
                 .map_err(|error| format!("the bridge sent what cannot be read: {error}")),
-            (false, 0) => Err(format!(
-                "a plugin's answer is over the limit of {} MiB",
-                MAX_MESSAGE_BYTES >> 20
-            )),
+            (false, 0) => Err(format!("a plugin's answer is over the limit of {MAX_MIB} MiB")),
             (false, _) => Err(self.explain(&io::ErrorKind::UnexpectedEof.into())),
         }
     }
 
     /// An idle worker has nothing to say, so anything to read is its end.
     pub fn is_alive(&self) -> bool {
-        let peek = rustix::net::RecvFlags::PEEK | rustix::net::RecvFlags::DONTWAIT;
-        rustix::net::recv(self.line.get_ref(), &mut [0; 1], peek).err()
-            == Some(rustix::io::Errno::AGAIN)
+        let peeked = recv(self.line.get_ref(), &mut [0; 1], RecvFlags::PEEK | RecvFlags::DONTWAIT);
+        peeked.err() == Some(rustix::io::Errno::AGAIN)
     }
 
     fn set_patience(&mut self, patience: Duration) -> io::Result<()> {

@@ -8,7 +8,6 @@ use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 /// A map that stays here, and that Python reads entry by entry.
-#[derive(Clone)]
 pub(super) enum Lazy {
     Variables(Renderer),
     View(Arc<dyn View>),

@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 
 use dsl::settings::{Settings, understudy};
 
+use super::Result;
+
 const SUPPORTED: [&str; 2] = ["2.18.", "2.19."];
 const INSTALL: &str = "pipx install --include-deps 'ansible>=11,<13'";
 
@@ -22,7 +24,7 @@ pub struct Installation {
 
 impl Installation {
     /// The error continues the sentence "... needs ansible-core, but".
-    pub(super) fn find(settings: &Settings) -> Result<Self, String> {
+    pub(super) fn find(settings: &Settings) -> Result<Self> {
         let Some(python) = interpreter(settings)? else {
             return Err(format!("none is installed. Install it with: {INSTALL}"));
         };
@@ -33,7 +35,7 @@ impl Installation {
         })
     }
 
-    pub(super) fn supported(&self) -> Result<&Self, String> {
+    pub(super) fn supported(&self) -> Result<&Self> {
         if SUPPORTED.iter().any(|release| self.version.starts_with(release)) {
             return Ok(self);
         }
@@ -57,7 +59,7 @@ impl Installation {
 }
 
 /// The interpreter that the settings name, or else the one that runs Ansible's commands.
-pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>, String> {
+pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>> {
     let search_path = settings.environment().variable("PATH").unwrap_or_default();
     let on_path = |name: &str| {
         let candidates = std::env::split_paths(search_path).map(|folder| folder.join(name));
@@ -67,16 +69,13 @@ pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>, String
         let mut commands = ["ansible-playbook", "ansible-doc"].into_iter().flat_map(on_path);
         return Ok(commands.find_map(|command| interpreter_of(&command, on_path)));
     };
-    let found = match named.as_str() {
-        "none" => {
-            return Err(format!(
-                "UNDERSTUDY_PYTHON=none turns the bridge off. Unset it, and if need be run: {INSTALL}"
-            ));
-        }
-        path if path.contains('/') => {
-            settings.path(&understudy::PYTHON).filter(|path| path.is_file())
-        }
-        name => on_path(name).into_iter().next(),
+    if named == "none" {
+        let remedy = format!("Unset it, and if need be run: {INSTALL}");
+        return Err(format!("UNDERSTUDY_PYTHON=none turns the bridge off. {remedy}"));
+    }
+    let found = match named.contains('/') {
+        true => settings.path(&understudy::PYTHON).filter(|path| path.is_file()),
+        false => on_path(&named).into_iter().next(),
     };
     found.map(Some).ok_or_else(|| format!("UNDERSTUDY_PYTHON names '{named}', which is not there"))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use dsl::settings::{Settings, ansible};
+use dsl::settings::{Setting, Settings, ansible};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -17,18 +17,22 @@ pub enum Kind {
 }
 
 impl Kind {
+    fn section_and_setting(self) -> (&'static str, Setting) {
+        match self {
+            Self::Module => ("modules", ansible::DEFAULT_MODULE_PATH),
+            Self::Action => ("action", ansible::DEFAULT_ACTION_PLUGIN_PATH),
+            Self::Filter => ("filter", ansible::DEFAULT_FILTER_PLUGIN_PATH),
+            Self::Test => ("test", ansible::DEFAULT_TEST_PLUGIN_PATH),
+            Self::Lookup => ("lookup", ansible::DEFAULT_LOOKUP_PLUGIN_PATH),
+            Self::Inventory => ("inventory", ansible::DEFAULT_INVENTORY_PLUGIN_PATH),
+            Self::Vars => ("vars", ansible::DEFAULT_VARS_PLUGIN_PATH),
+            Self::Callback => ("callback", ansible::DEFAULT_CALLBACK_PLUGIN_PATH),
+        }
+    }
+
     /// Its folder in a collection's `plugins`, and its section in `meta/runtime.yml`.
     pub fn section(self) -> &'static str {
-        match self {
-            Self::Module => "modules",
-            Self::Action => "action",
-            Self::Filter => "filter",
-            Self::Test => "test",
-            Self::Lookup => "lookup",
-            Self::Inventory => "inventory",
-            Self::Vars => "vars",
-            Self::Callback => "callback",
-        }
+        self.section_and_setting().0
     }
 
     /// One of this kind, as a message names it.
@@ -46,16 +50,6 @@ impl Kind {
 
     /// The folders that the settings name for it.
     pub(super) fn configured_folders(self, settings: &Settings) -> Vec<PathBuf> {
-        let setting = match self {
-            Self::Module => ansible::DEFAULT_MODULE_PATH,
-            Self::Action => ansible::DEFAULT_ACTION_PLUGIN_PATH,
-            Self::Filter => ansible::DEFAULT_FILTER_PLUGIN_PATH,
-            Self::Test => ansible::DEFAULT_TEST_PLUGIN_PATH,
-            Self::Lookup => ansible::DEFAULT_LOOKUP_PLUGIN_PATH,
-            Self::Inventory => ansible::DEFAULT_INVENTORY_PLUGIN_PATH,
-            Self::Vars => ansible::DEFAULT_VARS_PLUGIN_PATH,
-            Self::Callback => ansible::DEFAULT_CALLBACK_PLUGIN_PATH,
-        };
-        settings.paths(&setting)
+        settings.paths(&self.section_and_setting().1)
     }
 }

@@ -24,12 +24,15 @@ pub use kind::Kind;
 pub use route::{Bridged, Route};
 use runtime::Runtime;
 
+/// The error is for the user.
+type Result<T> = std::result::Result<T, String>;
+
 const BUILTIN: &str = "ansible.builtin";
 const LEGACY: &str = "ansible.legacy";
 
 pub struct Collections {
     settings: Arc<Settings>,
-    installation: OnceLock<Result<Installation, String>>,
+    installation: OnceLock<Result<Installation>>,
     found: Mutex<Found>,
     /// Set while no folder is known to hold a filter, a test or a lookup.
     replaces_nothing: AtomicBool,
@@ -120,14 +123,13 @@ impl Collections {
     /// The modules that a short name reaches, to suggest in place of a mistyped one.
     pub fn module_names(&self) -> Vec<String> {
         let core = self.installation().map(|found| entries(&found.core.join("modules")));
-        let files =
-            core.unwrap_or_default().into_iter().chain(self.own_files(Kind::Module).to_vec());
-        let names = files.filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned()));
+        let files = [&*core.unwrap_or_default(), &*self.own_files(Kind::Module)].concat();
+        let names = files.iter().filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned()));
         names.filter(|name| !name.starts_with('_')).collect()
     }
 
     /// An installation that the bridge can work with, or why `user` cannot run.
-    pub fn ansible_for(&self, user: &str) -> Result<&Installation, String> {
+    pub fn ansible_for(&self, user: &str) -> Result<&Installation> {
         let usable = self.installation().and_then(Installation::supported);
         usable.map_err(|why| format!("{user} needs ansible-core, but {why}"))
     }
@@ -146,13 +148,13 @@ impl Collections {
         lock(&self.found).own_files(kind, &self.settings)
     }
 
-    fn installation(&self) -> Result<&Installation, String> {
+    fn installation(&self) -> Result<&Installation> {
         let found = self.installation.get_or_init(|| Installation::find(&self.settings));
         found.as_ref().map_err(Clone::clone)
     }
 
     /// A collection's `runtime.yml`, if the collection is installed.
-    fn runtime(&self, collection: &str) -> Result<Option<Arc<Runtime>>, String> {
+    fn runtime(&self, collection: &str) -> Result<Option<Arc<Runtime>>> {
         let path = if collection == BUILTIN {
             self.installation().ok().map(|it| it.core.join("config/ansible_builtin_runtime.yml"))
         } else {

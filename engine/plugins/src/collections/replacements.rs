@@ -16,13 +16,13 @@ impl Collections {
         }
         let mut found = lock(&self.found);
         let claims = found.claims.take().unwrap_or_else(|| {
-            let kinds = [Kind::Filter, Kind::Test, Kind::Lookup];
-            kinds.into_iter().fold(HashSet::new(), |mut claims, kind| {
+            let mut claims = HashSet::new();
+            for kind in [Kind::Filter, Kind::Test, Kind::Lookup] {
                 for file in found.own_files(kind, &self.settings).iter() {
                     claims.extend(names_in(kind, file).into_iter().map(|name| (kind, name)));
                 }
-                claims
-            })
+            }
+            claims
         });
         self.replaces_nothing.store(claims.is_empty(), Ordering::Relaxed);
         let name = name.strip_prefix("ansible.legacy.").unwrap_or(name);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use dsl::value::Text;
 
-use super::{BUILTIN, Collections, Kind, LEGACY, entries, is_identifier};
+use super::{BUILTIN, Collections, Kind, LEGACY, Result, entries, is_identifier};
 
 /// More redirects than this are a loop.
 const MAX_REDIRECTS: usize = 16;
@@ -14,7 +14,7 @@ const NO_MODULES: [&str; 11] =
     ["pyc", "pyo", "swp", "bak", "rpm", "md", "txt", "rst", "yaml", "yml", "ini"];
 
 /// Whether the engine itself implements what has this full name.
-pub(super) type IsNative<'a> = &'a dyn Fn(&str) -> bool;
+pub type IsNative<'a> = &'a dyn Fn(&str) -> bool;
 
 #[derive(Debug)]
 pub(super) enum Outcome {
@@ -63,14 +63,9 @@ pub(super) fn can_hold(kind: Kind, file: &Path) -> bool {
 }
 
 impl Collections {
-    /// The error is for a name that has been removed, or a collection that is broken.
-    pub(super) fn follow(
-        &self,
-        kind: Kind,
-        full_name: &str,
-        is_native: IsNative,
-    ) -> Result<Outcome, String> {
-        let mut name = full_name.to_owned();
+    /// `first` is a full name. It fails if that has been removed, or a collection is broken.
+    pub(super) fn follow(&self, kind: Kind, first: &str, is_native: IsNative) -> Result<Outcome> {
+        let mut name = first.to_owned();
         for _ in 0..MAX_REDIRECTS {
             let Some((collection, short)) = split(&name) else { return Ok(Outcome::Absent(name)) };
             if collection == LEGACY {
@@ -104,11 +99,11 @@ impl Collections {
                 (None, None) => return Ok(Outcome::Absent(collection.into())),
             }
         }
-        Err(format!("the redirects of '{full_name}' form a loop"))
+        Err(format!("the redirects of '{first}' form a loop"))
     }
 
     /// Whether it is worth asking Python for a controller plugin. The error says what to install.
-    pub(crate) fn may_have(&self, kind: Kind, name: &str) -> Result<bool, String> {
+    pub(crate) fn may_have(&self, kind: Kind, name: &str) -> Result<bool> {
         let is_short = split(name).is_none_or(|(collection, _)| collection == LEGACY);
         let holds_many = matches!(kind, Kind::Filter | Kind::Test);
         if !name.split('.').all(is_identifier) {

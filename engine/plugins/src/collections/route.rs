@@ -8,7 +8,7 @@ use dsl::value::Text;
 use engine_core::lock;
 
 use super::resolve::{IsNative, Outcome, Plugin, candidates, how_to_install, split};
-use super::{BUILTIN, Collections, Kind, LEGACY, is_identifier};
+use super::{BUILTIN, Collections, Kind, LEGACY, Result, is_identifier};
 
 #[derive(Clone, Debug)]
 pub enum Route {
@@ -33,25 +33,17 @@ impl Route {
     pub fn name(&self) -> String {
         match self {
             Self::Bridge(bridged) => bridged.name.clone(),
-            Self::Native(name) => match wire::catalog::find(name) {
-                Some(module) => {
-                    format!("{}.{}", module.collection.as_deref().unwrap_or(BUILTIN), module.name)
-                }
-                None => name.clone(),
-            },
+            Self::Native(name) => wire::catalog::find(name).map_or(name.clone(), |module| {
+                format!("{}.{}", module.collection.as_deref().unwrap_or(BUILTIN), module.name)
+            }),
         }
     }
 }
 
 impl Collections {
     /// What a task's action stands for. `is_native` is asked about full names, such as
-    /// `ansible.builtin.copy`, and must always answer alike. The error is for the user.
-    pub fn route(
-        &self,
-        name: &str,
-        collections: &[Text],
-        is_native: &dyn Fn(&str) -> bool,
-    ) -> Result<Route, String> {
+    /// `ansible.builtin.copy`, and must always answer alike.
+    pub fn route(&self, name: &str, collections: &[Text], is_native: IsNative) -> Result<Route> {
         let key = (name.to_owned(), collections.to_vec());
         if let Some(route) = lock(&self.found).routes.get(&key) {
             return Ok(route.clone());
@@ -65,7 +57,7 @@ impl Collections {
     }
 
     /// What Ansible itself would run for this name.
-    pub fn bridged(&self, name: &str, collections: &[Text]) -> Result<Arc<Bridged>, String> {
+    pub fn bridged(&self, name: &str, collections: &[Text]) -> Result<Arc<Bridged>> {
         match self.find_route(name, collections, &|_| false)? {
             Route::Bridge(bridged) => Ok(bridged),
             Route::Native(_) => Err(unresolved(name)),
@@ -78,8 +70,8 @@ impl Collections {
         &self,
         group: &str,
         collections: &[Text],
-        is_native: &dyn Fn(&str) -> bool,
-    ) -> Result<HashSet<String>, String> {
+        is_native: IsNative,
+    ) -> Result<HashSet<String>> {
         let in_core = |name: String| name.replacen(LEGACY, BUILTIN, 1);
         let mut waiting: Vec<_> = candidates(group, collections).into_iter().map(in_core).collect();
         let (mut seen, mut members) = (HashSet::new(), HashSet::new());
@@ -99,12 +91,7 @@ impl Collections {
         Ok(members)
     }
 
-    fn find_route(
-        &self,
-        name: &str,
-        collections: &[Text],
-        is_native: IsNative,
-    ) -> Result<Route, String> {
+    fn find_route(&self, name: &str, collections: &[Text], is_native: IsNative) -> Result<Route> {
         let mut not_installed = None;
         for candidate in candidates(name, collections) {
             let module = self.follow(Kind::Module, &candidate, is_native)?;
@@ -159,7 +146,7 @@ impl Collections {
 
     /// Without Ansible nothing tells a mistyped name from one that it would have brought, so the
     /// task is let through: it may well be skipped.
-    fn unchecked(&self, name: &str, not_installed: Option<String>) -> Result<Route, String> {
+    fn unchecked(&self, name: &str, not_installed: Option<String>) -> Result<Route> {
         let Some(collection) = not_installed.filter(|_| name.split('.').all(is_identifier)) else {
             return Err(unresolved(name));
         };

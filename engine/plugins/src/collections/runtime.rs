@@ -4,13 +4,11 @@ use std::path::Path;
 
 use dsl::value::Value;
 
-use super::Kind;
+use super::{Kind, Result};
 
-#[derive(Debug, Default)]
 pub(super) struct Runtime(Value);
 
 /// What a collection says about one of its names.
-#[derive(Debug, Default)]
 pub(super) struct Routing {
     pub redirect: Option<String>,
     /// Why the name is gone.
@@ -19,7 +17,7 @@ pub(super) struct Routing {
     pub action_plugin: Option<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Group {
     pub members: Vec<String>,
     pub extends: Vec<String>,
@@ -27,11 +25,9 @@ pub(super) struct Group {
 
 impl Runtime {
     /// A collection need not have the file.
-    pub fn read(path: &Path) -> Result<Self, String> {
+    pub fn read(path: &Path) -> Result<Self> {
         let bytes = match std::fs::read(path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                return Ok(Self::default());
-            }
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
             read => read.map_err(|error| format!("cannot read {}: {error}", path.display()))?,
         };
         let documents = dsl::yaml::parse_data(&String::from_utf8_lossy(&bytes))
@@ -56,8 +52,8 @@ impl Runtime {
         for entry in below(&self.0, &["action_groups", name])?.as_list()? {
             group.members.extend(entry.as_str().map(String::from));
             if let Some(others) = below(entry, &["metadata", "extend_group"]) {
-                let others = others.as_list().unwrap_or(std::slice::from_ref(others));
-                group.extends.extend(others.iter().filter_map(Value::as_str).map(String::from));
+                let names = others.spread().iter().filter_map(Value::as_str);
+                group.extends.extend(names.map(String::from));
             }
         }
         Some(group)

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use dsl::template::{Outside, Recorder, Result, deadline, limits};
 use dsl::value::Value;
@@ -46,34 +46,25 @@ pub fn add_lines(lines: &mut Vec<Value>, text: &str) -> Result<()> {
 fn output_of(request: &Request, command: &Value) -> Result<String> {
     Recorder::reach(Outside::Process)?;
     let mut shell = Command::new("/bin/sh");
-    shell
-        .arg("-c")
-        .arg(codec::to_os(&command.to_string()))
-        .current_dir(playbook_dir(request.renderer));
+    shell.arg("-c").arg(codec::to_os(&command.to_string()));
+    shell.current_dir(playbook_dir(request.renderer));
     let label = format!("lookup_plugin.{}({command})", super::short_name(request.name));
-    let ended = blocking(|| run(shell)).map_err(|cause| format!("{label} failed: {cause}"))?;
-    limits::check_text(ended.output.len())?;
-    match (ended.code, ended.complaint.trim()) {
-        (0, complaint) => {
-            if !complaint.is_empty() {
-                request.warn(complaint.into());
-            }
-            Ok(codec::from_vec(ended.output))
-        }
-        (code, "") => Err(format!("{label} returned {code}").into()),
-        (code, complaint) => Err(format!("{label} returned {code}: {complaint}").into()),
+    let Output { status, stdout, stderr } =
+        blocking(|| run(shell)).map_err(|cause| format!("{label} failed: {cause}"))?;
+    limits::check_text(stdout.len())?;
+    let code = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(-1);
+    match (code, codec::from_vec(stderr).trim()) {
+        (0, "") => {}
+        (0, complaint) => request.renderer.warn(complaint),
+        (code, "") => return Err(format!("{label} returned {code}").into()),
+        (code, complaint) => return Err(format!("{label} returned {code}: {complaint}").into()),
     }
-}
-
-struct Ended {
-    code: i32,
-    output: Vec<u8>,
-    complaint: String,
+    Ok(codec::from_vec(stdout))
 }
 
 /// The command stays in our process group, so that it can ask for a passphrase on the terminal
 /// and Ctrl-C reaches it. Its errors go to a file, which unlike a second pipe cannot fill up.
-fn run(mut command: Command) -> io::Result<Ended> {
+fn run(mut command: Command) -> io::Result<Output> {
     let errors = tempfile::tempfile()?;
     let token =
         format!("{:016x}", getrandom::u64().map_err(|it| io::Error::other(it.to_string()))?);
@@ -86,7 +77,7 @@ fn run(mut command: Command) -> io::Result<Ended> {
     })
 }
 
-fn collect(mut child: Child, mut errors: File) -> io::Result<Ended> {
+fn collect(mut child: Child, mut errors: File) -> io::Result<Output> {
     let mut output = Vec::new();
     let stdout = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let read = stdout.take(limits::MAX_TEXT as u64 + 1).read_to_end(&mut output);
@@ -99,6 +90,5 @@ fn collect(mut child: Child, mut errors: File) -> io::Result<Ended> {
     let mut complaint = Vec::new();
     errors.rewind()?;
     errors.take(MAX_COMPLAINT).read_to_end(&mut complaint)?;
-    let code = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(-1);
-    Ok(Ended { code, output, complaint: codec::from_vec(complaint) })
+    Ok(Output { status, stdout: output, stderr: complaint })
 }

@@ -27,7 +27,7 @@ pub fn config(request: &Request) -> Result<Vec<Value>> {
             );
             match &*on_missing {
                 "error" => return Err(missing.into()),
-                "warn" => request.warn(format!("Skipping {name}: {missing}")),
+                "warn" => request.renderer.warn(format!("Skipping {name}: {missing}")),
                 _ => {}
             }
             continue;

@@ -27,11 +27,10 @@ pub fn csvfile(request: &Request) -> Result<Vec<Value>> {
         }
         options.extend(words);
         let request = request.with_options(&options);
+        let default = request.option("default").given();
         match cell(&request, &key.to_string())? {
             Some(cell) => found.push(cell.into()),
-            None => found.extend(
-                request.option("default").given().into_iter().flat_map(Value::spread).cloned(),
-            ),
+            None => found.extend_from_slice(default.map_or(&[], Value::spread)),
         }
     }
     Ok(found)

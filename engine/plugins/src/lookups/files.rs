@@ -1,6 +1,6 @@
 //! The lookups `file`, `unvault` and `fileglob`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsl::diagnostic::Source;
@@ -66,12 +66,12 @@ pub fn fileglob(request: &Request) -> Result<Vec<Value>> {
 
 fn folders(request: &Request, named: &str) -> Vec<PathBuf> {
     if named.is_empty() {
-        let both = |folder: &Path| [folder.join("files"), folder.to_owned()];
-        return search_path(request.renderer).iter().flat_map(|folder| both(folder)).collect();
+        let both = |folder: PathBuf| [folder.join("files"), folder];
+        return search_path(request.renderer).into_iter().flat_map(both).collect();
     }
     let folder = find_file(request.renderer, "files", named).ok();
     if folder.is_none() {
-        request.warn(format!("Unable to find '{named}' in expected paths"));
+        request.renderer.warn(format!("Unable to find '{named}' in expected paths"));
     }
     folder.into_iter().collect()
 }

@@ -86,12 +86,9 @@ fn values(request: &Request, key: &str) -> Result<Vec<Value>> {
 
 fn dialect(request: &Request, top_section: Option<&'static str>) -> Dialect {
     let allows_bare = request.flag_or("allow_no_value", request.flag_or("allow_none", false));
+    let keeps_case = request.flag_or("case_sensitive", false);
     Dialect {
-        key_case: if request.flag_or("case_sensitive", false) {
-            KeyCase::Kept
-        } else {
-            KeyCase::Lowered
-        },
+        key_case: if keeps_case { KeyCase::Kept } else { KeyCase::Lowered },
         bare_keys: if allows_bare { BareKeys::Allowed } else { BareKeys::Refused },
         top_section,
     }

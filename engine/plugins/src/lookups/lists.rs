@@ -28,10 +28,9 @@ pub fn dict(request: &Request) -> Result<Vec<Value>> {
         let map = term.as_map().ok_or_else(|| {
             format!("with_dict expects a dictionary, and this is a '{}'", term.type_name())
         })?;
-        let entry = |(key, value): (&Value, &Value)| {
-            Value::from(map! { "key" => key.clone(), "value" => value.clone() })
-        };
-        entries.extend(map.iter().map(entry));
+        for (key, value) in map {
+            entries.push(map! { "key" => key.clone(), "value" => value.clone() }.into());
+        }
     }
     Ok(entries)
 }

@@ -25,7 +25,7 @@ use dsl::template::{ErrorKind, Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
 
 pub use loops::loop_items;
-pub use paths::{is_in_vault, resolve};
+pub use paths::is_in_vault;
 use request::Request;
 pub use search::find_file;
 pub use template::TemplateFile;
@@ -38,26 +38,18 @@ const LOOKUPS: &[(&str, Lookup)] = &[
     ("community.general.flattened", lists::flattened),
     ("config", config::config),
     ("csvfile", csvfile::csvfile),
-    ("dict", lists::dict),
     ("env", variables::env),
     ("file", files::file),
     ("fileglob", files::fileglob),
     ("first_found", first_found::first_found),
     ("flattened", lists::flattened),
-    ("indexed_items", lists::indexed_items),
     ("ini", ini::ini),
     ("inventory_hostnames", variables::inventory_hostnames),
-    ("items", lists::items),
     ("lines", commands::lines),
-    ("list", lists::list),
-    ("nested", lists::nested),
     ("password", password::password),
     ("pipe", commands::pipe),
-    ("random_choice", lists::random_choice),
     ("sequence", sequence::sequence),
-    ("subelements", subelements::subelements),
     ("template", template::template),
-    ("together", lists::together),
     ("unvault", files::unvault),
     ("url", url::url),
     ("varnames", variables::varnames),
@@ -65,15 +57,15 @@ const LOOKUPS: &[(&str, Lookup)] = &[
 ];
 
 /// The lookups that only move the items of their terms about, and need not look into them.
-const REARRANGING: &[&str] = &[
-    "dict",
-    "indexed_items",
-    "items",
-    "list",
-    "nested",
-    "random_choice",
-    "subelements",
-    "together",
+const REARRANGING: &[(&str, Lookup)] = &[
+    ("dict", lists::dict),
+    ("indexed_items", lists::indexed_items),
+    ("items", lists::items),
+    ("list", lists::list),
+    ("nested", lists::nested),
+    ("random_choice", lists::random_choice),
+    ("subelements", subelements::subelements),
+    ("together", lists::together),
 ];
 
 pub struct Builtin {
@@ -114,7 +106,7 @@ impl Plugins for Builtin {
 
     fn takes_missing_parts(&self, lookup: &str) -> bool {
         match Self::has_lookup(lookup) && !self.replaces("lookup", lookup) {
-            true => REARRANGING.contains(&short_name(lookup)),
+            true => REARRANGING.iter().any(|(name, _)| *name == short_name(lookup)),
             false => self.others.takes_missing_parts(lookup),
         }
     }
@@ -133,7 +125,8 @@ impl Plugins for Builtin {
 }
 
 fn find_lookup(name: &str) -> Option<Lookup> {
-    LOOKUPS.iter().find(|(known, _)| *known == short_name(name)).map(|(_, lookup)| *lookup)
+    let mut all = LOOKUPS.iter().chain(REARRANGING);
+    all.find(|(known, _)| *known == short_name(name)).map(|(_, lookup)| *lookup)
 }
 
 fn find_function(table: &[Function], name: &str) -> Option<Plugin<'static>> {

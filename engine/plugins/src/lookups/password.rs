@@ -12,7 +12,6 @@ use dsl::template::{Outside, Recorder, Result, deadline, limits};
 use dsl::value::{Map, Text, Value};
 use pycompat::codec;
 
-use super::paths::resolve;
 use super::request::Request;
 use super::search::playbook_dir;
 use crate::{Opened, blocking};
@@ -50,17 +49,15 @@ fn split_term(term: &Text) -> Result<(String, Map)> {
     if !term.starts_with(&name) {
         return Err("Unrecognized value after key=value parameters given to password lookup".into());
     }
-    match options.keys().find(|name| !OPTIONS.contains(&&*name.to_string())) {
-        Some(name) => {
-            Err(format!("Unrecognized parameter(s) given to password lookup: {name}").into())
-        }
-        None => Ok((name, options)),
+    if let Some(name) = options.keys().find(|name| !OPTIONS.contains(&&*name.to_string())) {
+        return Err(format!("Unrecognized parameter(s) given to password lookup: {name}").into());
     }
+    Ok((name, options))
 }
 
 fn one_password(request: &Request, name: &str, scheme: Option<HashScheme>) -> Result<String> {
     let path = playbook_dir(request.renderer).join(request.renderer.settings().expand_path(name));
-    let record = match resolve(&path) {
+    let record = match machine::paths::real(&path) {
         path if path == Path::new("/dev/null") => Record::complete(None, request, scheme)?,
         path => stored_record(&path, request, scheme)?,
     };

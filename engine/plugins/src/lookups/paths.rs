@@ -3,7 +3,7 @@
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use dsl::template::{Argument, Call, Function, Recorder, Result};
 use dsl::value::Value;
@@ -29,9 +29,6 @@ pub const TESTS: &[Function] = &[
     Function::new("same_file", same_file),
     Function::new("vaulted_file", vaulted_file),
 ];
-
-/// The kernel's own bound on a chain of symbolic links.
-const MAX_LINKS: usize = 40;
 
 fn input(call: &Call) -> Result<PathBuf> {
     call.arguments([])?;
@@ -99,26 +96,5 @@ fn realpath(call: &Call) -> Result<Value> {
     if strict.flag_or(false) {
         fs::metadata(&path).map_err(|cause| format!("'{}': {cause}", path.display()))?;
     }
-    Ok(resolve(&path).as_path().into())
-}
-
-/// Follows the links in an absolute path. Its end need not exist.
-pub fn resolve(path: &Path) -> PathBuf {
-    fn walk(resolved: &mut PathBuf, path: &Path, links_left: &mut usize) {
-        for component in path.components() {
-            match component {
-                Component::CurDir => continue,
-                Component::ParentDir => _ = resolved.pop(),
-                _ => resolved.push(component),
-            }
-            if let (Ok(target), 1..) = (fs::read_link(&*resolved), *links_left) {
-                *links_left -= 1;
-                resolved.pop();
-                walk(resolved, &target, links_left);
-            }
-        }
-    }
-    let (mut resolved, mut links_left) = (PathBuf::new(), MAX_LINKS);
-    walk(&mut resolved, path, &mut links_left);
-    resolved
+    Ok(machine::paths::real(&path).as_path().into())
 }

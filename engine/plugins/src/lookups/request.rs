@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use dsl::template::{Argument, Plugins, Renderer, Result};
+use dsl::template::{Argument, Error, Plugins, Renderer, Result};
 use dsl::value::{Map, Text, Value};
+use itertools::Itertools;
 
 use super::find_file;
 
@@ -24,10 +25,8 @@ impl<'a> Request<'a> {
 
     /// Every term, each of which must be a string.
     pub fn texts(&self) -> Result<Vec<&'a Text>> {
-        self.terms
-            .iter()
-            .map(|term| Argument { name: "a term", value: Some(term) }.text())
-            .collect()
+        let text = |term| Argument { name: "a term", value: Some(term) }.text();
+        self.terms.iter().map(text).collect()
     }
 
     /// One result for each term.
@@ -64,15 +63,11 @@ impl<'a> Request<'a> {
         if self.renderer.release().reworded_lookup_errors { reworded } else { original }
     }
 
-    pub fn warn(&self, warning: String) {
-        self.renderer.warn(warning);
-    }
-
     /// A file that must exist.
     pub fn find(&self, subfolder: &str, name: &str) -> Result<PathBuf> {
         find_file(self.renderer, subfolder, name).map_err(|tried| {
-            let tried = tried.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>();
-            let cause = format!("No such file or directory. Searched in: {}", tried.join(", "));
+            let tried = tried.iter().map(|path| path.display()).join(", ");
+            let cause = format!("No such file or directory. Searched in: {tried}");
             format!("Unable to access the file '{name}': {cause}").into()
         })
     }
@@ -80,10 +75,8 @@ impl<'a> Request<'a> {
     /// Leaves the whole request to Ansible's own plugin, which can do what ours cannot.
     pub fn decline(&self, reason: &str) -> Result<Vec<Value>> {
         let answer = self.others.lookup(self.name, self.terms, self.options, self.renderer);
-        answer.map_err(|mut error| {
-            error.message = format!("{reason}, so it needs Ansible's plugin: {error}");
-            error
-        })
+        let explained = |error: &Error| format!("{reason}, so it needs Ansible's plugin: {error}");
+        answer.map_err(|error| Error { message: explained(&error), ..error })
     }
 }
 

@@ -78,14 +78,12 @@ fn fetch(url: &str, arguments: Object) -> wire::module::Result<Vec<u8>> {
         return Err(Stop::failed(response.summary()));
     }
     let mut body = Vec::new();
-    match response.body.take(MAX_FILE_BYTES + 1).read_to_end(&mut body) {
-        Ok(length) if length as u64 <= MAX_FILE_BYTES => Ok(body),
-        Ok(_) => Err(Stop::failed(format!(
-            "it is larger than the limit of {} MiB",
-            MAX_FILE_BYTES >> 20
-        ))),
-        Err(error) => Err(Stop::failed(error.to_string())),
+    let read = response.body.take(MAX_FILE_BYTES + 1).read_to_end(&mut body);
+    if read.map_err(|error| Stop::failed(error.to_string()))? as u64 > MAX_FILE_BYTES {
+        let limit = MAX_FILE_BYTES >> 20;
+        return Err(Stop::failed(format!("it is larger than the limit of {limit} MiB")));
     }
+    Ok(body)
 }
 
 struct Controller;

@@ -24,6 +24,7 @@ pub fn env(request: &Request) -> Result<Vec<Value>> {
 
 pub fn vars(request: &Request) -> Result<Vec<Value>> {
     let default = request.option("default").given();
+    let is_lazy = request.renderer.release().lazy_variables;
     let value = |name: &Text| match (request.renderer.variable_lazily(name), default) {
         (Ok(Some(value)), _) => Ok(value),
         (Ok(None), Some(default)) => default.present().cloned(),
@@ -31,18 +32,12 @@ pub fn vars(request: &Request) -> Result<Vec<Value>> {
             format!("No variable named '{name}' was found."),
             format!("No variable found with this name: {name}"),
         ))),
-        (Err(error), Some(default))
-            if !request.renderer.release().lazy_variables && is_undefined(&error) =>
-        {
+        (Err(Error { kind: ErrorKind::Undefined, .. }), Some(default)) if !is_lazy => {
             default.present().cloned()
         }
         (Err(error), _) => Err(error),
     };
     identifiers(request)?.into_iter().map(value).collect()
-}
-
-fn is_undefined(error: &Error) -> bool {
-    error.kind == ErrorKind::Undefined
 }
 
 pub fn varnames(request: &Request) -> Result<Vec<Value>> {

@@ -1,7 +1,5 @@
 """Callback plugins. The engine's events become the objects that they expect."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 from typing import Any

@@ -1,7 +1,5 @@
 """Makes Ansible's library see what the engine sees: its folders, its vault and its terminal."""
 
-from __future__ import annotations
-
 import base64
 import re
 from typing import Any

@@ -1,7 +1,5 @@
 """Inventory plugins and vars plugins."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ansible import constants

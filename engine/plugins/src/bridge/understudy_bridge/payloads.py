@@ -1,7 +1,5 @@
 """Packs a module with the `module_utils` that it needs. Ansible works out which those are."""
 
-from __future__ import annotations
-
 import ast
 import base64
 import hashlib

@@ -1,7 +1,5 @@
 """All that differs between ansible-core 2.18 and 2.19."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import Any, cast
@@ -41,16 +39,12 @@ def handed_back(result: object) -> object:
 
 def text_of(value: object) -> str | None:
     """What a vault value holds, or what one of 2.19's warnings and errors says."""
-    if isinstance(value, vault.EncryptedString if MARKS_TRUST else _vault_value_of_2_18()):
-        return untrusted(str(value))
-    messages = import_module("ansible.module_utils._internal._messages") if MARKS_TRUST else None
-    if messages and isinstance(value, messages.SummaryBase):
+    if not MARKS_TRUST:
+        encrypted = import_module("ansible.parsing.yaml.objects").AnsibleVaultEncryptedUnicode
+        return untrusted(str(value)) if isinstance(value, encrypted) else None
+    if isinstance(value, import_module("ansible.module_utils._internal._messages").SummaryBase):
         return str(value.event.msg)
-    return None
-
-
-def _vault_value_of_2_18() -> Any:
-    return import_module("ansible.parsing.yaml.objects").AnsibleVaultEncryptedUnicode
+    return str(value) if isinstance(value, vault.EncryptedString) else None
 
 
 def evaluate(templar: Any, expression: str, names: dict[str, Any]) -> Any:

@@ -1,7 +1,5 @@
 """Imports Ansible once, and forks a worker for each line that the engine hands over."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import datetime
 import json
 import math
@@ -115,13 +114,12 @@ class Variables(LazyMap, MutableMapping[str, Any]):
         merged.update(other)
         return merged
 
-    def __copy__(self) -> Variables:
+    def copy(self) -> Variables:
         twin = Variables(self._handle)
         twin._known = dict(self._known)
         return twin
 
-    def copy(self) -> Variables:
-        return copy.copy(self)
+    __copy__ = copy
 
 
 def decode(tagged: dict[str, Any]) -> Any:
