@@ -286,7 +286,9 @@ pub trait Reporter: Send {
     fn flush(&mut self) {}
 
     /// The run is over, however it ended.
-    fn finish(&mut self) {}
+    fn finish(&mut self) {
+        self.flush();
+    }
 
     fn wants_output(&self) -> bool {
         false

@@ -35,16 +35,11 @@ impl Reporter for Brief {
     fn flush(&mut self) {
         self.terminal.flush();
     }
-
-    fn finish(&mut self) {
-        self.flush();
-    }
 }
 
 impl Brief {
     fn result(&mut self, report: &Report) {
-        let diff = diff::of(report);
-        if !diff.is_empty() {
+        if let Some(diff) = diff::of(report) {
             diff::show(&mut self.terminal, &diff);
         }
         let word = match report.status {
@@ -56,6 +51,7 @@ impl Brief {
         };
         let is_command = report.site.task.has(Property::RunsCommand)
             && !report.result.contains_key("ansible_job_id");
+        let dumped = |layout| format!("{word} => {}", self.dump.result(report, layout));
         let text = match (report.status, self.brevity) {
             (Status::Skipped, _) => word.into(),
             (Status::Unreachable(_), Brevity::OneLine) => {
@@ -64,22 +60,16 @@ impl Brief {
             (Status::Ok | Status::Changed | Status::Failed(_), _) if is_command => {
                 self.command(report, word)
             }
-            (_, Brevity::Minimal) => {
-                format!("{word} => {}", self.dump.map(self.dump.shown(report), Layout::Indented))
-            }
-            (_, Brevity::OneLine) => {
-                format!("{word} => {}", self.dump.map(self.dump.shown(report), Layout::Tight))
-            }
+            (_, Brevity::Minimal) => dumped(Layout::Indented),
+            (_, Brevity::OneLine) => dumped(Layout::Tight),
         };
         self.terminal.line(Colour::of(report.status), &format!("{} | {text}", report.site.host));
     }
 
     fn command(&self, report: &Report, word: &str) -> String {
         let status = report.result.get("rc").map_or("-1".into(), Value::to_string);
-        let (head, [stdout, stderr, message]) = (
-            format!("{} | rc={status}", word.trim_end_matches('!')),
-            ["stdout", "stderr", "msg"].map(|key| field(report, key)),
-        );
+        let head = format!("{} | rc={status}", word.trim_end_matches('!'));
+        let [stdout, stderr, message] = ["stdout", "stderr", "msg"].map(|key| field(report, key));
         let flat = |text: &str| text.replace('\n', "\\n").replace('\r', "\\r");
         match self.brevity {
             Brevity::Minimal => format!("{head} >>\n{stdout}{stderr}{message}\n"),

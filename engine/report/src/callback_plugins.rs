@@ -132,74 +132,67 @@ struct Call {
     options: Map,
 }
 
-impl Call {
-    fn new(method: &'static str) -> Self {
-        Self { method, subjects: Map::default(), options: Map::default() }
-    }
-
-    fn with(mut self, kind: &str, content: impl Into<Value>) -> Self {
-        self.subjects.insert(kind.into(), content.into());
-        self
-    }
+fn call(method: &'static str, subjects: Map) -> Call {
+    Call { method, subjects, options: Map::default() }
 }
 
 fn calls(event: &Event) -> Vec<Call> {
-    let call = match event {
+    vec![match event {
         Event::PlaybookStarted { path, .. } => {
-            Call::new("playbook_on_start").with("playbook", path.as_path())
+            call("playbook_on_start", map! { "playbook" => path.as_path() })
         }
-        Event::Prompting { name, options } => {
-            Call { options: prompt(name, options), ..Call::new("playbook_on_vars_prompt") }
-        }
-        Event::PlayStarted(label) => Call::new("playbook_on_play_start").with("play", play(label)),
-        Event::NoHostsMatched => Call::new("playbook_on_no_hosts_matched"),
-        Event::NoHostsRemaining => Call::new("playbook_on_no_hosts_remaining"),
+        Event::Prompting { name, options } => Call {
+            options: prompt(name, options),
+            ..call("playbook_on_vars_prompt", Map::default())
+        },
+        Event::PlayStarted(label) => call("playbook_on_play_start", map! { "play" => play(label) }),
+        Event::NoHostsMatched => call("playbook_on_no_hosts_matched", Map::default()),
+        Event::NoHostsRemaining => call("playbook_on_no_hosts_remaining", Map::default()),
         Event::TaskStarted(label) if label.origin == Origin::Handlers => {
-            Call::new("playbook_on_handler_task_start").with("task", task(label))
+            call("playbook_on_handler_task_start", map! { "task" => task(label) })
         }
         Event::TaskStarted(label) => {
-            let call = Call::new("playbook_on_task_start").with("task", task(label));
-            Call { options: map! { "is_conditional" => false }, ..call }
+            let start = call("playbook_on_task_start", map! { "task" => task(label) });
+            Call { options: map! { "is_conditional" => false }, ..start }
         }
         Event::HostStarted(site) if site.task.kind != TaskKind::Meta => {
-            Call::new("runner_on_start").with("host", &site.host).with("task", task(&site.task))
+            call("runner_on_start", map! { "host" => &site.host, "task" => task(&site.task) })
         }
         Event::ItemFinished(report) | Event::HostFinished(report) => return finished(report),
         Event::Retrying { site, retries_left, result } => {
-            Call::new("runner_retry").with("result", on_host(site, retried(result, *retries_left)))
+            call("runner_retry", map! { "result" => on_host(site, retried(result, *retries_left)) })
         }
         Event::Job { site, id, news: JobNews::StillRunning { .. } } => {
-            Call::new("runner_on_async_poll").with("result", on_host(site, polled(id)))
+            call("runner_on_async_poll", map! { "result" => on_host(site, polled(id)) })
         }
         Event::Notified { handler, host } => {
-            Call::new("playbook_on_notify").with("handler", handler).with("host", host)
+            call("playbook_on_notify", map! { "handler" => handler, "host" => host })
         }
         Event::Included { task: label, name, hosts, item } => {
             let hosts: Value = hosts.iter().collect();
             let file = map! { "name" => name.as_str(), "task" => task(label), "hosts" => hosts, "item" => item.clone() };
-            Call::new("playbook_on_include").with("included", file)
+            call("playbook_on_include", map! { "included" => file })
         }
-        Event::Recap(recap) => Call::new("playbook_on_stats").with("stats", stats(recap)),
+        Event::Recap(recap) => call("playbook_on_stats", map! { "stats" => stats(recap) }),
         _ => return Vec::new(),
-    };
-    vec![call]
+    }]
 }
 
 fn job_end(JobEnd { callback, site, id, mut result, .. }: JobEnd) -> Call {
     result.entry("ansible_job_id".into()).or_insert(id.as_str().into());
-    Call::new(callback).with("result", on_host(&site, result))
+    call(callback, map! { "result" => on_host(&site, result) })
 }
 
 fn finished(report: &Report) -> Vec<Call> {
     let Some(method) = report.callback() else { return Vec::new() };
-    let mut call = Call::new(method).with("result", result(report));
+    let mut last = call(method, map! { "result" => result(report) });
     if let (Status::Failed(consequence), Part::Whole | Part::Summary) =
         (report.status, &report.part)
     {
-        call.options = map! { "ignore_errors" => consequence == Consequence::Ignored };
+        last.options = map! { "ignore_errors" => consequence == Consequence::Ignored };
     }
-    let diff = || Call::new("on_file_diff").with("result", result(report));
-    report.announces_diff().then(diff).into_iter().chain([call]).collect()
+    let diff = || call("on_file_diff", map! { "result" => result(report) });
+    report.announces_diff().then(diff).into_iter().chain([last]).collect()
 }
 
 fn play(label: &PlayLabel) -> Map {

@@ -14,13 +14,13 @@ const CONTEXT_LINES: usize = 3;
 /// After this long a coarser diff will do, so that no host can stall the output.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// Empty unless the task asks for a diff and changed something.
-pub(super) fn of(report: &Report) -> String {
+/// Nothing unless the task asks for a diff and changed something.
+pub(super) fn of(report: &Report) -> Option<String> {
     let is_changed = report.result.get("changed").is_some_and(Value::is_truthy);
     let is_wanted =
         report.site.task.shows_diff && is_changed && !matches!(report.part, Part::Summary);
-    let Some(diffs) = report.result.get("diff").filter(|_| is_wanted) else { return String::new() };
-    diffs.as_list().unwrap_or(std::slice::from_ref(diffs)).iter().map(unified).collect()
+    let diffs = report.result.get("diff").filter(|_| is_wanted)?;
+    Some(diffs.spread().iter().map(unified).collect::<String>()).filter(|text| !text.is_empty())
 }
 
 pub(super) fn show(terminal: &mut Terminal, diff: &str) {
@@ -58,11 +58,8 @@ fn unified(diff: &Value) -> String {
             .to_string();
         text += &if hunks.is_empty() { hunks } else { hunks + "\n" };
     }
-    text + &diff
-        .get("prepared")
-        .filter(|prepared| prepared.is_truthy())
-        .map(Value::to_string)
-        .unwrap_or_default()
+    let prepared = diff.get("prepared").filter(|prepared| prepared.is_truthy());
+    text + &prepared.map(Value::to_string).unwrap_or_default()
 }
 
 fn content(side: &Value) -> String {

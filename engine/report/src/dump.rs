@@ -46,7 +46,11 @@ impl Dump {
 
     pub fn report(&self, report: &Report) -> String {
         let is_indented = report.detail == Detail::Always || self.verbosity > 2;
-        self.map(self.shown(report), if is_indented { Layout::Indented } else { Layout::OneLine })
+        self.result(report, if is_indented { Layout::Indented } else { Layout::OneLine })
+    }
+
+    pub fn result(&self, report: &Report, layout: Layout) -> String {
+        self.map(self.shown(report), layout)
     }
 
     /// The keys that are worth the user's time.
@@ -77,13 +81,12 @@ impl Dump {
             }
         }
         let result = Value::from(result);
-        match write_yaml(&tidied(&result), &YamlStyle::READABLE) {
-            Ok(yaml) => yaml
-                .lines()
-                .flat_map(|line| [if line.is_empty() { "\n" } else { "\n    " }, line])
-                .collect(),
-            Err(_) => json(&result, layout),
-        }
+        let Ok(yaml) = write_yaml(&tidied(&result), &YamlStyle::READABLE) else {
+            return json(&result, layout);
+        };
+        yaml.lines()
+            .flat_map(|line| [if line.is_empty() { "\n" } else { "\n    " }, line])
+            .collect()
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use dsl::diagnostic::Result;
-use dsl::settings::Settings;
 use dsl::value::{Map, Value};
 use engine_core::events::{Event, Part, Report, Status};
 
@@ -15,56 +13,40 @@ const VERDICT: [&str; 7] =
 /// What `jobs` and the timeline know a job by, and what `no_log` leaves of a result.
 const NEUTRAL: [&str; 2] = ["ansible_job_id", "censored"];
 
-pub(super) struct Labels {
-    /// Knows what the screen shows.
-    dump: Dump,
-}
-
-impl Labels {
-    pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
-        Ok(Self { dump: Dump::new(settings, verbosity)? })
-    }
-
-    /// The event as it may be recorded, if that is less than all of it.
-    pub fn conceal(&self, event: &Event) -> Option<Event> {
-        Some(match event {
-            Event::ItemFinished(report) if report.site.task.is_labelled => {
-                Event::ItemFinished(Report { result: self.item(report).into(), ..report.clone() })
-            }
-            Event::HostFinished(report @ Report { part: Part::Summary, .. })
-                if report.site.task.is_labelled =>
-            {
-                let result = summary(&report.result).into();
-                Event::HostFinished(Report { result, ..report.clone() })
-            }
-            Event::Retrying { site, retries_left, result } if site.task.is_labelled => {
-                let (site, result) = (site.clone(), Arc::new(verdict(result)));
-                Event::Retrying { site, retries_left: *retries_left, result }
-            }
-            _ => return None,
-        })
-    }
-
-    /// Any key may repeat the item, as `cmd` does. So a result stays only where the screen shows it.
-    fn item(&self, report: &Report) -> Map {
-        let (whole, mut kept) = (&report.result, verdict(&report.result));
-        let has_failed = matches!(report.status, Status::Failed(_) | Status::Unreachable(_));
-        if has_failed || self.dump.is_wanted(report) {
-            kept.extend(self.dump.shown(report));
-            kept.shift_remove("ansible_loop");
-            whole.get("ansible_loop_var").and_then(|name| kept.shift_remove(name));
+/// The event as it may be recorded, if that is less than all of it. `screen` knows what is shown.
+pub(super) fn conceal(event: &Event, screen: &Dump) -> Option<Event> {
+    Some(match event {
+        Event::ItemFinished(report) if report.site.task.is_labelled => {
+            Event::ItemFinished(Report { result: item(report, screen).into(), ..report.clone() })
         }
-        let diff = whole.get("diff").filter(|_| !super::diff::of(report).is_empty());
-        kept.extend(diff.map(|diff| ("diff".into(), diff.clone())));
-        kept
-    }
+        // Each item has had an event of its own.
+        Event::HostFinished(report @ Report { part: Part::Summary, .. })
+            if report.site.task.is_labelled =>
+        {
+            let mut summary = report.clone();
+            Arc::make_mut(&mut summary.result).shift_remove("results");
+            Event::HostFinished(summary)
+        }
+        Event::Retrying { site, retries_left, result } if site.task.is_labelled => {
+            let (site, result) = (site.clone(), Arc::new(verdict(result)));
+            Event::Retrying { site, retries_left: *retries_left, result }
+        }
+        _ => return None,
+    })
 }
 
-/// Each item has had an event of its own.
-fn summary(result: &Map) -> Map {
-    let mut result = result.clone();
-    result.shift_remove("results");
-    result
+/// Any key may repeat the item, as `cmd` does. So a result stays only where the screen shows it.
+fn item(report: &Report, screen: &Dump) -> Map {
+    let (whole, mut kept) = (&report.result, verdict(&report.result));
+    let has_failed = matches!(report.status, Status::Failed(_) | Status::Unreachable(_));
+    if has_failed || screen.is_wanted(report) {
+        kept.extend(screen.shown(report));
+        kept.shift_remove("ansible_loop");
+        whole.get("ansible_loop_var").and_then(|name| kept.shift_remove(name));
+    }
+    let diff = whole.get("diff").filter(|_| super::diff::of(report).is_some());
+    kept.extend(diff.map(|diff| ("diff".into(), diff.clone())));
+    kept
 }
 
 fn verdict(result: &Map) -> Map {

@@ -8,8 +8,8 @@ use dsl::settings::{Settings, understudy};
 use engine_core::events::Reporter;
 use plugins::Catalog;
 
+use super::dump::Dump;
 use super::follow::Follow;
-use super::labels::Labels;
 use super::live::Live;
 use super::record::{EventLog, Loss, Recorder, Summary};
 use super::style::{Occasion, Style};
@@ -35,14 +35,15 @@ impl Selection {
         verbosity: u8,
         loss: &Loss,
     ) -> Result<Vec<Box<dyn Reporter>>> {
-        let style = Style::choose(settings, occasion)?;
+        let style = Style::choose(settings, occasion);
         let mut screen = style.reporter(settings, catalog, verbosity)?;
         if self.follow {
             screen = Box::new(Follow::new(screen));
         }
         let summaries = self.summaries(settings)?;
         if !summaries.is_empty() {
-            screen = Box::new(Recorder::new(screen, summaries, settings, loss.clone())?);
+            screen =
+                Box::new(Recorder::new(screen, summaries, Dump::new(settings, 0)?, loss.clone()));
         }
         // Another stdout callback may be read by a program, even through a terminal.
         if style.is_native() && !self.no_live && settings.is_on(&understudy::LIVE) {
@@ -50,8 +51,8 @@ impl Selection {
         }
         let mut reporters = vec![screen];
         if let Some(path) = self.events.clone().or_else(|| settings.path(&understudy::EVENTS)) {
-            let labels = Labels::new(settings, verbosity)?;
-            reporters.push(Box::new(EventLog::create(path, labels, loss.clone())?));
+            let dump = Dump::new(settings, verbosity)?;
+            reporters.push(Box::new(EventLog::create(path, dump, loss.clone())?));
         }
         Ok(reporters)
     }

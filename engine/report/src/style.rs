@@ -37,18 +37,17 @@ enum Native {
 }
 
 impl Style {
-    pub fn choose(settings: &Settings, occasion: Occasion) -> Result<Self> {
+    pub fn choose(settings: &Settings, occasion: Occasion) -> Self {
         let has_plugins = occasion == Occasion::Playbook
             || settings.is_on(&ansible::DEFAULT_LOAD_CALLBACK_PLUGINS);
-        let named = settings
-            .text(&ansible::DEFAULT_STDOUT_CALLBACK)
-            .filter(|name| has_plugins && name != "default");
+        let named = settings.text(&ansible::DEFAULT_STDOUT_CALLBACK);
+        let named = named.filter(|name| has_plugins && name != "default");
         let name = match occasion {
             Occasion::Playbook => named.unwrap_or_else(|| "default".into()),
             Occasion::AdHoc => named.unwrap_or_else(|| "minimal".into()),
             Occasion::AdHocOnOneLine => "oneline".into(),
         };
-        Ok(Self { name, has_plugins })
+        Self { name, has_plugins }
     }
 
     pub fn is_native(&self) -> bool {
@@ -68,14 +67,14 @@ impl Style {
             return Ok(Box::new(JobEvents::new(settings, catalog, verbosity, display)?));
         }
 
-        let (terminal, mut dump) =
-            (Terminal::new(settings, verbosity)?, Dump::new(settings, verbosity)?);
+        let terminal = Terminal::new(settings, verbosity);
+        let mut dump = Dump::new(settings, verbosity)?;
         // Under a plugin, ours still shows warnings, and takes over if the plugin fails.
         let ours: Box<dyn Reporter> = match self.native().unwrap_or(Native::Default) {
-            Native::Default => Box::new(Text::new(settings, terminal, dump)?),
+            Native::Default => Box::new(Text::new(settings, terminal, dump)),
             Native::Yaml => {
                 dump.format = Format::Yaml;
-                Box::new(Text::new(settings, terminal, dump)?)
+                Box::new(Text::new(settings, terminal, dump))
             }
             Native::Brief(brevity) => Box::new(Brief { terminal, dump, brevity }),
         };

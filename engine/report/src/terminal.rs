@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
-use dsl::diagnostic::{Diagnostic, Result};
+use dsl::diagnostic::Diagnostic;
 use dsl::settings::{Release, Setting, Settings, ansible};
 use engine_core::events::{Event, Status};
 use engine_core::terminal::harmless;
@@ -64,36 +64,17 @@ pub(super) struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
-        let stdout = io::stdout();
-        let coloured = is_coloured(settings);
-        let columns =
-            rustix::termios::tcgetwinsize(&stdout).map_or(0, |size| usize::from(size.ws_col));
-        let log = settings.path(&ansible::DEFAULT_LOG_PATH).and_then(|path| {
-            let warn = |error: &io::Error| {
-                settings.warnings().push(Diagnostic::new(format!(
-                    "The log '{}' cannot be written: {error}",
-                    path.display()
-                )));
-            };
-            File::options()
-                .create(true)
-                .append(true)
-                .open(&path)
-                .inspect_err(warn)
-                .ok()
-                .map(BufWriter::new)
-        });
-        let output = BufWriter::with_capacity(64 << 10, stdout);
-        Ok(Self {
-            output,
-            log,
-            coloured,
-            width: columns.max(80) - 1,
+    pub fn new(settings: &Settings, verbosity: u8) -> Self {
+        let columns = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| size.ws_col);
+        Self {
+            output: BufWriter::with_capacity(64 << 10, io::stdout()),
+            log: open_log(settings).map(BufWriter::new),
+            coloured: is_coloured(settings),
+            width: usize::from(columns.max(80)) - 1,
             verbosity,
             release: settings.release(),
             said: HashSet::new(),
-        })
+        }
     }
 
     pub fn line(&mut self, colour: Colour, text: &str) {
@@ -148,10 +129,8 @@ impl Terminal {
                 self.line(Colour::Plain, text)
             }
             Event::Warning(warning) if self.is_new(warning) => {
-                self.write(
-                    Channel::Error,
-                    &[(Colour::Purple, &format!("[WARNING]: {}", warning.render()))],
-                );
+                let text = format!("[WARNING]: {}", warning.render());
+                self.write(Channel::Error, &[(Colour::Purple, &text)]);
             }
             Event::Error(error) => self.error(Channel::Error, error),
             Event::Queued { host, behind: Some(holder) } => {
@@ -177,6 +156,15 @@ impl Terminal {
         let _ = self.output.flush();
         let _ = self.log.as_mut().map(BufWriter::flush);
     }
+}
+
+fn open_log(settings: &Settings) -> Option<File> {
+    let path = settings.path(&ansible::DEFAULT_LOG_PATH)?;
+    let warn = |error: &io::Error| {
+        let message = format!("The log '{}' cannot be written: {error}", path.display());
+        settings.warnings().push(Diagnostic::new(message));
+    };
+    File::options().create(true).append(true).open(&path).inspect_err(warn).ok()
 }
 
 pub(super) fn is_coloured(settings: &Settings) -> bool {

@@ -5,15 +5,20 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 /// Tells the date of a moment. Its dates never go back, even if the system's do.
-pub(super) struct Clock(Instant, Timestamp);
+pub(super) struct Clock {
+    pub origin: Instant,
+    pub began: Timestamp,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self { origin: Instant::now(), began: Timestamp::now() }
+    }
+}
 
 impl Clock {
-    pub fn start() -> Self {
-        Self(Instant::now(), Timestamp::now())
-    }
-
     pub fn at(&self, moment: Instant) -> Timestamp {
-        self.1.checked_add(moment - self.0).unwrap_or(self.1)
+        self.began.checked_add(moment - self.origin).unwrap_or(self.began)
     }
 }
 

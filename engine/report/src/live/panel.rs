@@ -118,10 +118,9 @@ impl Panel {
             let (host, time) = (clip(host, names), duration(now - work.since));
             format!("  {host:<names$} {time:>6}  {}", self.details(work, now))
         }));
-        let hidden = self.busy.len() - oldest.len();
-        lines.extend(
-            (hidden > 0).then(|| format!("  and {} at work", counted(hidden, "more host"))),
-        );
+        if let hidden @ 1.. = self.busy.len() - oldest.len() {
+            lines.push(format!("  and {} at work", counted(hidden, "more host")));
+        }
         let one_line = |line: &String| harmless(line).trim_end().replace(['\n', '\t'], " ");
         lines.iter().map(|line| clip(&one_line(line), width)).collect()
     }

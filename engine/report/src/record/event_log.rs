@@ -11,13 +11,14 @@ use dsl::model::Origin;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
 use engine_core::events::{
-    Consequence, Event, JobNews, Part, Recap, Report, Reporter, Site, Status, TaskLabel,
+    Consequence, Event, JobNews, Part, Recap, Report, Reporter, Site, Status, Tally, TaskLabel,
 };
 use serde_json::{Value as Json, json};
 use wire::output::Stream;
 
 use super::{Loss, create, settle};
-use crate::labels::Labels;
+use crate::dump::Dump;
+use crate::labels::conceal;
 use crate::units::Clock;
 use crate::{diff, strict};
 
@@ -29,7 +30,7 @@ pub(crate) struct EventLog {
     /// Gone after the first failure.
     file: Option<BufWriter<File>>,
     clock: Clock,
-    labels: Labels,
+    dump: Dump,
     loss: Loss,
     /// For each host, the start of a character that the last piece of each stream has split.
     split: HashMap<Text, [Vec<u8>; 2]>,
@@ -38,9 +39,9 @@ pub(crate) struct EventLog {
 }
 
 impl EventLog {
-    pub fn create(path: PathBuf, labels: Labels, loss: Loss) -> Result<Self> {
-        let (file, clock) = (Some(BufWriter::new(create(&path)?)), Clock::start());
-        Ok(Self { path, file, clock, labels, loss, split: HashMap::new(), has_secret_stats: false })
+    pub fn create(path: PathBuf, dump: Dump, loss: Loss) -> Result<Self> {
+        let (file, clock) = (Some(BufWriter::new(create(&path)?)), Clock::default());
+        Ok(Self { path, file, clock, dump, loss, split: HashMap::new(), has_secret_stats: false })
     }
 
     fn log(&mut self, event: &Event, moment: Instant) {
@@ -81,7 +82,7 @@ impl Reporter for EventLog {
             Event::Recap(recap) if self.has_secret_stats => {
                 Some(Event::Recap(Recap { custom: Map::default(), ..recap.clone() }))
             }
-            other => self.labels.conceal(other),
+            other => conceal(other, &self.dump),
         };
         self.log(changed.as_ref().unwrap_or(event), moment);
     }
@@ -123,10 +124,8 @@ fn describe(event: &Event) -> Option<(&'static str, Json)> {
         Event::Job { site, id, news } => ("job", at(site, joined(json!({ "id": id }), job(news)))),
         Event::Output { site, stream, bytes } => {
             let stream = if *stream == Stream::Stdout { "stdout" } else { "stderr" };
-            (
-                "output",
-                at(site, json!({ "stream": stream, "text": String::from_utf8_lossy(bytes) })),
-            )
+            let text = String::from_utf8_lossy(bytes);
+            ("output", at(site, json!({ "stream": stream, "text": text })))
         }
         Event::Included { task, name, hosts, .. } => {
             let hosts: Json = hosts.iter().map(|host| host.as_str()).collect();
@@ -174,7 +173,7 @@ fn outcome(report: &Report) -> Json {
         "status": status,
         "ignored": consequence == Some(Consequence::Ignored),
         "delegate": report.delegate.as_deref(),
-        "diff": Some(diff::of(report)).filter(|diff| !diff.is_empty()),
+        "diff": diff::of(report),
         "result": result(&report.result),
     });
     if let Part::Item(label) = &report.part {
@@ -218,9 +217,7 @@ fn diagnostic(diagnostic: &Diagnostic) -> Json {
 }
 
 fn recap(recap: &Recap) -> Json {
-    let hosts = recap
-        .hosts
-        .iter()
-        .map(|(host, tally)| (host.to_string(), tally.counts().into_iter().collect::<Json>()));
-    json!({ "hosts": hosts.collect::<Json>(), "stats": Value::map_to_json(&recap.custom) })
+    let counts = |tally: &Tally| Json::from_iter(tally.counts());
+    let hosts: Json = recap.hosts.iter().map(|(host, it)| (host.as_str(), counts(it))).collect();
+    json!({ "hosts": hosts, "stats": Value::map_to_json(&recap.custom) })
 }

@@ -11,15 +11,14 @@ use itertools::Itertools;
 
 use crate::diff;
 use crate::dump::{Dump, Layout};
-use crate::units::clip;
+use crate::units::{Clock, clip};
 
 /// How many characters of results, and of diffs, are kept for one task on one host.
 const MAX_TEXT: usize = 64 << 10;
 
+#[derive(Default)]
 pub(crate) struct History {
-    dump: Dump,
-    origin: Instant,
-    pub began: jiff::Timestamp,
+    pub clock: Clock,
     /// The time of the last event. All times count from the start of the run.
     pub length: Duration,
     pub playbooks: Vec<String>,
@@ -69,25 +68,8 @@ pub struct Round<'a> {
 }
 
 impl History {
-    pub fn new(dump: Dump) -> Self {
-        Self {
-            dump,
-            origin: Instant::now(),
-            began: jiff::Timestamp::now(),
-            length: Duration::ZERO,
-            playbooks: Vec::new(),
-            plays: Vec::new(),
-            steps: Vec::new(),
-            jobs: Vec::new(),
-            errors: Vec::new(),
-            recap: Vec::new(),
-            open: HashMap::new(),
-            running_jobs: HashMap::new(),
-        }
-    }
-
-    pub fn add(&mut self, event: &Event, moment: Instant) {
-        self.length = self.length.max(moment - self.origin);
+    pub fn add(&mut self, event: &Event, moment: Instant, dump: &Dump) {
+        self.length = self.length.max(moment - self.clock.origin);
         match event {
             Event::PlaybookStarted { path, .. } => {
                 self.playbooks.push(path.file_name().unwrap_or_default().display().to_string());
@@ -102,8 +84,8 @@ impl History {
             Event::Job { site, id, news: JobNews::Succeeded | JobNews::Failed } => {
                 self.end_job(site, id.clone());
             }
-            Event::ItemFinished(report) => self.note(report),
-            Event::HostFinished(report) => self.close(report),
+            Event::ItemFinished(report) => self.note(report, dump),
+            Event::HostFinished(report) => self.close(report, dump),
             Event::Error(error) => self.errors.push(error.to_string()),
             Event::Recap(recap) => self.recap.clone_from(&recap.hosts),
             _ => {}
@@ -130,15 +112,13 @@ impl History {
         }
     }
 
-    fn note(&mut self, report: &Report) {
+    fn note(&mut self, report: &Report, dump: &Dump) {
         let field = |key| report.result.get(key).filter(|value| value.is_truthy());
         if report.site.task.has(Property::WatchesJob) && field("finished").is_some() {
-            self.end_job(
-                &report.site,
-                field("ansible_job_id").map(Value::to_string).unwrap_or_default(),
-            );
+            let id = field("ansible_job_id").map(Value::to_string).unwrap_or_default();
+            self.end_job(&report.site, id);
         }
-        let result = || self.dump.map(self.dump.shown(report), Layout::Indented);
+        let result = || dump.result(report, Layout::Indented);
         let failure = match (&report.part, report.status) {
             (Part::Whole, Status::Failed(_) | Status::Unreachable(_)) => result(),
             (Part::Item(label), Status::Failed(_) | Status::Unreachable(_)) => {
@@ -148,18 +128,17 @@ impl History {
         };
         let step = self.step(&report.site);
         append(&mut step.failures, &failure);
-        append(&mut step.diff, &diff::of(report));
+        append(&mut step.diff, &diff::of(report).unwrap_or_default());
     }
 
-    fn close(&mut self, report: &Report) {
-        self.note(report);
+    fn close(&mut self, report: &Report, dump: &Dump) {
+        self.note(report, dump);
         let Site { task, host } = &report.site;
         let Some(mut step) = self.open.remove(&(task.id, host.clone())) else { return };
         (step.end, step.status) = (self.length, report.status);
         if !matches!(report.status, Status::Ok | Status::Changed) {
-            let reason = ["msg", "skip_reason", "censored"]
-                .into_iter()
-                .find_map(|key| report.result.get(key));
+            let keys = ["msg", "skip_reason", "censored"];
+            let reason = keys.into_iter().find_map(|key| report.result.get(key));
             step.message = clip(&reason.map(Value::to_string).unwrap_or_default(), 500);
         }
         if task.kind == TaskKind::Module || !step.failures.is_empty() {
@@ -182,9 +161,8 @@ impl History {
     /// Each host with the time that it worked and its steps, the slowest first.
     pub fn hosts(&self) -> Vec<(&Text, Duration, Vec<&Step>)> {
         let groups = self.steps.iter().into_group_map_by(|step| &step.site.host);
-        let hosts = groups
-            .into_iter()
-            .map(|(host, steps)| (host, steps.iter().map(|it| it.time()).sum(), steps));
+        let time = |steps: &[&Step]| steps.iter().map(|step| step.time()).sum();
+        let hosts = groups.into_iter().map(|(host, steps)| (host, time(&steps), steps));
         hosts.sorted_by_key(|(host, time, _)| (std::cmp::Reverse(*time), *host)).collect()
     }
 }

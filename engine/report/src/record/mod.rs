@@ -15,12 +15,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::settings::Settings;
 use engine_core::events::{Event, Reporter};
 use engine_core::terminal::harmless;
 
 use super::dump::Dump;
-use super::labels::Labels;
+use super::labels::conceal;
 pub(super) use event_log::EventLog;
 use history::History;
 
@@ -59,25 +58,19 @@ pub(super) struct Recorder {
     screen: Box<dyn Reporter>,
     history: History,
     summaries: Vec<Summary>,
-    labels: Labels,
+    dump: Dump,
     loss: Loss,
 }
 
 impl Recorder {
-    pub fn new(
-        screen: Box<dyn Reporter>,
-        summaries: Vec<Summary>,
-        settings: &Settings,
-        loss: Loss,
-    ) -> Result<Self> {
-        let (history, labels) = (History::new(Dump::new(settings, 0)?), Labels::new(settings, 0)?);
-        Ok(Self { screen, history, summaries, labels, loss })
+    pub fn new(screen: Box<dyn Reporter>, summaries: Vec<Summary>, dump: Dump, loss: Loss) -> Self {
+        Self { screen, history: History::default(), summaries, dump, loss }
     }
 }
 
 impl Reporter for Recorder {
     fn report(&mut self, event: &Event, moment: Instant) {
-        self.history.add(self.labels.conceal(event).as_ref().unwrap_or(event), moment);
+        self.history.add(conceal(event, &self.dump).as_ref().unwrap_or(event), moment, &self.dump);
         self.screen.report(event, moment);
     }
 

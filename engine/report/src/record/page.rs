@@ -50,7 +50,7 @@ fn verdict(history: &History) -> String {
 fn figures(history: &History) -> String {
     let changes = history.steps.iter().filter(|step| step.status == Status::Changed).count();
     let parts = [
-        history.began.strftime("%F %T UTC").to_string(),
+        history.clock.began.strftime("%F %T UTC").to_string(),
         duration(history.length),
         counted(history.hosts().len(), "host"),
         counted(history.rounds().len(), "task"),
@@ -159,18 +159,13 @@ fn timeline(history: &History) -> String {
     let chart = format!(
         "<div class=\"timeline\">\n{lanes}<span></span><div class=\"axis quiet\">{axis}</div></div>\n"
     );
-    section(
-        "Timeline",
-        &format!("{chart}<p>{key}</p>\n{}", left_out(total, hosts.len(), "other host")),
-    )
+    let others = left_out(total, hosts.len(), "other host");
+    section("Timeline", &format!("{chart}<p>{key}</p>\n{others}"))
 }
 
 fn step_bar(step: &Step, length: Duration) -> String {
-    let tries = if step.retries > 0 {
-        format!(", {} retried", counted(step.retries, "time"))
-    } else {
-        "".into()
-    };
+    let tries = (step.retries > 0).then(|| format!(", {} retried", counted(step.retries, "time")));
+    let tries = tries.unwrap_or_default();
     let title = format!("{}: {}{tries}", step.site.task.name, duration(step.time()));
     bar(class(step.status), &title, [step.start, step.end], length)
 }

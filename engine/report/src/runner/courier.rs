@@ -93,11 +93,8 @@ impl Courier {
         mark("{}");
     }
 
-    fn envelope(
-        &self,
-        JobEvent { kind, uuid, parent, mut data }: JobEvent,
-        created: Timestamp,
-    ) -> Map {
+    fn envelope(&self, event: JobEvent, created: Timestamp) -> Map {
+        let JobEvent { kind, uuid, parent, mut data } = event;
         match self.kept {
             Kept::All => {}
             Kept::Failures if FAILURES.contains(&kind) => {}

@@ -20,7 +20,8 @@ use context::{Context, JobEvent};
 use courier::Courier;
 
 use super::callback::{self, JobEnd, JobEnds};
-use super::labels::Labels;
+use super::dump::Dump;
+use super::labels::conceal;
 use super::units::Clock;
 
 /// The stdout callback that ansible-runner asks for.
@@ -31,7 +32,7 @@ pub(super) struct JobEvents {
     display: Box<dyn Reporter>,
     courier: Courier,
     context: Context,
-    labels: Labels,
+    dump: Dump,
     /// An ad hoc command has no events for its play and its task.
     is_ad_hoc: bool,
     verbosity: u8,
@@ -51,7 +52,7 @@ impl Reporter for JobEvents {
         if self.job_ends.hold(event) {
             return;
         }
-        let concealed = self.labels.conceal(event);
+        let concealed = conceal(event, &self.dump);
         let recorded = concealed.as_ref().unwrap_or(event);
         self.lead_up_to(recorded);
         match self.translate(recorded) {
@@ -86,10 +87,10 @@ impl JobEvents {
             display: display(name)?,
             courier,
             context: Context::new(catalog.clone())?,
-            labels: Labels::new(settings, verbosity)?,
+            dump: Dump::new(settings, verbosity)?,
             is_ad_hoc,
             verbosity,
-            clock: Clock::start(),
+            clock: Clock::default(),
             moment: Instant::now(),
             started: HashMap::new(),
             job_ends: JobEnds::default(),
@@ -149,11 +150,10 @@ impl JobEvents {
             Event::ItemFinished(report) | Event::HostFinished(report) => {
                 return self.result(report);
             }
-            Event::Retrying { site, retries_left, result } => context.on_host(
-                "runner_retry",
-                site,
-                map! { "res" => callback::retried(result, *retries_left) },
-            ),
+            Event::Retrying { site, retries_left, result } => {
+                let result = callback::retried(result, *retries_left);
+                context.on_host("runner_retry", site, map! { "res" => result })
+            }
             Event::Job { site, id, news: JobNews::StillRunning { .. } } => {
                 let fields = map! { "res" => callback::polled(id), "jid" => id.as_str() };
                 context.on_host("runner_on_async_poll", site, fields)

@@ -6,10 +6,9 @@ mod results;
 use std::path::Path;
 use std::time::Instant;
 
-use dsl::diagnostic::Result;
 use dsl::model::Origin;
 use dsl::settings::{Settings, ansible, callback};
-use dsl::value::Value;
+use dsl::value::{Map, Value};
 use engine_core::events::{
     Event, JobNews, PlayLabel, Recap, Reporter, Site, TaskKind, TaskLabel, place,
 };
@@ -22,7 +21,6 @@ pub(super) struct Text {
     terminal: Terminal,
     dump: Dump,
     shows: Shows,
-    failures: Channel,
     in_lockstep: bool,
     marks_dry_run: bool,
     /// The task whose banner came last: its start, and where it was written.
@@ -30,6 +28,7 @@ pub(super) struct Text {
 }
 
 struct Shows {
+    failures: Channel,
     ok: bool,
     skipped: bool,
     causes: bool,
@@ -59,7 +58,7 @@ impl Reporter for Text {
             }
             Event::Job { site, id, news } => self.job(site, id, news),
             Event::Included { task, name, hosts, item } => {
-                self.included(task, name, hosts, item.as_ref())
+                self.included(task, name, &hosts.iter().join(", "), item.as_ref())
             }
             Event::Notified { handler, host } if self.terminal.verbosity > 1 => {
                 self.terminal
@@ -73,15 +72,13 @@ impl Reporter for Text {
     fn flush(&mut self) {
         self.terminal.flush();
     }
-
-    fn finish(&mut self) {
-        self.flush();
-    }
 }
 
 impl Text {
-    pub fn new(settings: &Settings, terminal: Terminal, dump: Dump) -> Result<Self> {
+    pub fn new(settings: &Settings, terminal: Terminal, dump: Dump) -> Self {
+        let uses_stderr = settings.is_on(&callback::DISPLAY_FAILED_STDERR);
         let shows = Shows {
+            failures: if uses_stderr { Channel::Error } else { Channel::Output },
             ok: settings.is_on(&callback::DISPLAY_OK_HOSTS),
             skipped: settings.is_on(&ansible::DISPLAY_SKIPPED_HOSTS),
             causes: settings.release().error_blocks,
@@ -90,20 +87,7 @@ impl Text {
             host_starts: settings.is_on(&callback::SHOW_PER_HOST_START),
             path_on_failure: settings.is_on(&callback::SHOW_TASK_PATH_ON_FAILURE),
         };
-        let failures = if settings.is_on(&callback::DISPLAY_FAILED_STDERR) {
-            Channel::Error
-        } else {
-            Channel::Output
-        };
-        Ok(Self {
-            terminal,
-            dump,
-            shows,
-            failures,
-            in_lockstep: true,
-            marks_dry_run: false,
-            last_banner: None,
-        })
+        Self { terminal, dump, shows, in_lockstep: true, marks_dry_run: false, last_banner: None }
     }
 
     fn playbook(&mut self, path: &Path, plays: usize, check_mode: bool) {
@@ -137,11 +121,8 @@ impl Text {
 
     fn play(&mut self, play: &PlayLabel) {
         (self.in_lockstep, self.last_banner) = (play.in_lockstep, None);
-        self.terminal.banner(&format!(
-            "PLAY [{}]{}",
-            play.name.trim(),
-            self.marker(play.check_mode)
-        ));
+        let marker = self.marker(play.check_mode);
+        self.terminal.banner(&format!("PLAY [{}]{marker}", play.name.trim()));
     }
 
     /// Unless it is the last one shown. Hosts that do not keep step share a task's banner.
@@ -155,11 +136,8 @@ impl Text {
             return;
         }
         let word = if task.origin == Origin::Handlers { "RUNNING HANDLER" } else { "TASK" };
-        self.terminal.banner(&format!(
-            "{word} [{}]{}",
-            task.name.trim(),
-            self.marker(task.check_mode)
-        ));
+        let marker = self.marker(task.check_mode);
+        self.terminal.banner(&format!("{word} [{}]{marker}", task.name.trim()));
         if self.terminal.verbosity > 1 {
             self.task_path(task);
         }
@@ -173,11 +151,9 @@ impl Text {
         if check_mode && self.shows.check_mode { " [CHECK MODE]" } else { "" }
     }
 
-    fn retry(&mut self, site: &Site, retries_left: u64, result: &dsl::value::Map) {
-        let mut line = format!(
-            "FAILED - RETRYING: [{}]: {} ({retries_left} retries left).",
-            site.host, site.task.name
-        );
+    fn retry(&mut self, site: &Site, left: u64, result: &Map) {
+        let Site { host, task } = site;
+        let mut line = format!("FAILED - RETRYING: [{host}]: {} ({left} retries left).", task.name);
         if self.terminal.verbosity > 2 {
             line += &format!("Result was: {}", self.dump.map(result.clone(), Layout::Indented));
         }
@@ -197,19 +173,10 @@ impl Text {
         self.terminal.line(Colour::Grey, &line);
     }
 
-    fn included(
-        &mut self,
-        task: &TaskLabel,
-        name: &str,
-        hosts: &[dsl::value::Text],
-        item: Option<&Value>,
-    ) {
+    fn included(&mut self, task: &TaskLabel, name: &str, hosts: &str, item: Option<&Value>) {
         self.banner(task);
-        let item = item
-            .filter(|item| item.is_truthy())
-            .map(|item| format!(" => (item={item})"))
-            .unwrap_or_default();
-        self.terminal
-            .line(Colour::Cyan, &format!("included: {name} for {}{item}", hosts.iter().join(", ")));
+        let item = item.filter(|item| item.is_truthy());
+        let item = item.map(|item| format!(" => (item={item})")).unwrap_or_default();
+        self.terminal.line(Colour::Cyan, &format!("included: {name} for {hosts}{item}"));
     }
 }

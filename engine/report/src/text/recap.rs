@@ -36,20 +36,15 @@ fn host_line(terminal: &mut Terminal, host: &str, tally: &Tally) {
     });
     let host = format!("{host:<26}");
     let counts = counts.iter().map(|(colour, text)| (*colour, text.as_str()));
-    terminal.write(
-        Channel::Output,
-        &[(colour, host.as_str()), (Colour::Plain, " :")].into_iter().chain(counts).collect_vec(),
-    );
+    let parts = [(colour, host.as_str()), (Colour::Plain, " :")].into_iter().chain(counts);
+    terminal.write(Channel::Output, &parts.collect_vec());
 }
 
 fn custom_stats(terminal: &mut Terminal, stats: &Map) {
     let flat = |stats: &Value| json(stats, Layout::Indented).replace("    ", " ").replace('\n', "");
     terminal.banner("CUSTOM STATS:");
-    let of_hosts = stats
-        .iter()
-        .map(|(host, stats)| (host.to_string(), stats))
-        .filter(|(host, _)| host != "_run");
-    for (host, stats) in of_hosts.sorted_by(|a, b| a.0.cmp(&b.0)) {
+    let of_hosts = stats.iter().filter(|(host, _)| host.as_str() != Some("_run"));
+    for (host, stats) in of_hosts.sorted_by_key(|(host, _)| host.to_string()) {
         terminal.line(Colour::Plain, &format!("\t{host}: {}", flat(stats)));
     }
     if let Some(stats) = stats.get("_run") {

@@ -8,8 +8,7 @@ use crate::terminal::{Channel, Colour};
 
 impl Text {
     pub(super) fn result(&mut self, report: &Report) {
-        let diff = diff::of(report);
-        if !diff.is_empty() {
+        if let Some(diff) = diff::of(report) {
             self.banner(&report.site.task);
             diff::show(&mut self.terminal, &diff);
         }
@@ -24,10 +23,8 @@ impl Text {
 
     fn success(&mut self, report: &Report) {
         let is_hidden = report.status == Status::Ok && !self.shows.ok;
-        if is_hidden
-            || report.site.task.kind != TaskKind::Module
-            || matches!(report.part, Part::Summary)
-        {
+        let is_summary = matches!(report.part, Part::Summary);
+        if is_hidden || is_summary || report.site.task.kind != TaskKind::Module {
             return;
         }
         let word = if report.status == Status::Ok { "ok" } else { "changed" };
@@ -53,18 +50,16 @@ impl Text {
 
     fn failure(&mut self, report: &Report, consequence: Consequence) {
         self.banner(&report.site.task);
-        if let Some(cause) =
-            report.cause.as_ref().filter(|_| self.shows.causes && consequence == Consequence::Fatal)
-        {
-            self.terminal.error(self.failures, cause);
+        let shows_cause = self.shows.causes && consequence == Consequence::Fatal;
+        if let Some(cause) = report.cause.as_ref().filter(|_| shows_cause) {
+            self.terminal.error(self.shows.failures, cause);
         }
+        let hosts = hosts(report);
         let head = match (item(report), report.status, &report.part) {
-            (Some(item), ..) => Some(format!("failed: [{}] {item}", hosts(report))),
-            (None, Status::Unreachable(_), _) => {
-                Some(format!("fatal: [{}]: UNREACHABLE!", hosts(report)))
-            }
+            (Some(item), ..) => Some(format!("failed: [{hosts}] {item}")),
+            (None, Status::Unreachable(_), _) => Some(format!("fatal: [{hosts}]: UNREACHABLE!")),
             (None, _, Part::Summary) => None,
-            (None, ..) => Some(format!("fatal: [{}]: FAILED!", hosts(report))),
+            (None, ..) => Some(format!("fatal: [{hosts}]: FAILED!")),
         };
         if self.shows.path_on_failure
             && self.terminal.verbosity < 2
@@ -74,7 +69,7 @@ impl Text {
         }
         if let Some(head) = head {
             let line = format!("{head} => {}", self.dump.report(report));
-            self.terminal.write(self.failures, &[(Colour::of(report.status), &line)]);
+            self.terminal.write(self.shows.failures, &[(Colour::of(report.status), &line)]);
         }
         if consequence == Consequence::Ignored && !matches!(report.part, Part::Item(_)) {
             self.terminal.write(Channel::Output, &[(Colour::Cyan, "...ignoring")]);
@@ -84,10 +79,7 @@ impl Text {
 
 fn hosts(report: &Report) -> String {
     let host = &report.site.host;
-    report
-        .delegate
-        .as_ref()
-        .map_or_else(|| host.to_string(), |delegate| format!("{host} -> {delegate}"))
+    report.delegate.as_ref().map_or(host.to_string(), |delegate| format!("{host} -> {delegate}"))
 }
 
 fn item(report: &Report) -> Option<String> {
