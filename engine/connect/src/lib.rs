@@ -29,19 +29,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use dsl::diagnostic::Diagnostic;
+use dsl::settings::Settings;
 use dsl::template::{Recorder, Renderer};
 use dsl::value::Text;
+use engine_core::lock;
 use futures_util::future::join_all;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use wire::protocol::Urgency;
+use wire::protocol::encoding::{decode, encode};
 
 use agent::Agent;
-use dsl::settings::Settings;
-use engine_core::lock;
 use session::Footprint;
 use session::SharedPlace;
 use transport::Route;
-use wire::protocol::Urgency;
-use wire::protocol::encoding::{decode, encode};
 
 pub use call::{Call, Source, room_for};
 pub use error::{LinkError, Prospect, Result};

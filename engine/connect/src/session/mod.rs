@@ -7,15 +7,16 @@ mod place;
 
 use std::sync::Arc;
 
+use wire::invocation::Invocation;
+use wire::module::{Property, Reply};
+use wire::protocol::{Recovery, Work};
+use wire::{catalog, jobs, queue};
+
 use super::agent::Agent;
 use super::call::{Call, Streams};
 use super::link::Link;
 use super::{Result, Target};
 use exchange::Exchange;
-use wire::invocation::Invocation;
-use wire::module::{Property, Reply};
-use wire::protocol::{Recovery, Work};
-use wire::{catalog, jobs, queue};
 
 pub use batch::Batch;
 pub(super) use footprint::Footprint;

@@ -17,14 +17,14 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc;
+use wire::protocol::Port;
 
 use super::options::{Given, Options, short_name};
 use super::{Asking, LinkError, Prospect};
-use futures_util::future::BoxFuture;
 use process::Stop;
-use wire::protocol::Port;
 
 pub use askpass::Questions;
 pub use context::Context;

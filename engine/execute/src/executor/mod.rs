@@ -11,6 +11,7 @@ mod syslog;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use connect::{Call, Connections, Host, Hosts, Target};
 use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
@@ -18,15 +19,14 @@ use engine_core::events::Event;
 use engine_core::{Fault, Result};
 use plugins::bridge::Bridge;
 use plugins::{Catalog, Route};
+use wire::catalog;
+use wire::invocation::{Behaviours, Invocation};
+use wire::module::{Property, Reply};
 
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
 use crate::step::{JobLimits, Step, connection_keywords};
-use connect::{Call, Connections, Host, Hosts, Target};
 use python::Pythons;
-use wire::catalog;
-use wire::invocation::{Behaviours, Invocation};
-use wire::module::{Property, Reply};
 
 pub(crate) use lane::Lane;
 
@@ -134,7 +134,7 @@ impl<'a> Executor<'a> {
     }
 
     /// The host's Python, if the user has named one.
-    pub fn interpreter(&self) -> Result<Option<String>> {
+    fn interpreter(&self) -> Result<Option<String>> {
         const DISCOVERY: [&str; 4] = ["auto", "auto_silent", "auto_legacy", "auto_legacy_silent"];
         let named = self.step.executor_variables()?.variable("ansible_python_interpreter")?;
         let named = named.filter(Value::is_truthy).map(|command| command.to_string());

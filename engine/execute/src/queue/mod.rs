@@ -7,23 +7,23 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use connect::{Connections, Keywords, Machine, Target};
 use dsl::diagnostic::Diagnostic;
 use dsl::model::Scope;
 use dsl::template::Renderer;
 use dsl::variables::Subject;
+use engine_core::events::Events;
+use engine_core::{Result, lock};
 use futures_util::future::join_all;
 use itertools::Itertools;
 use tokio::task::AbortHandle;
 use tokio::time::Instant;
-
-use connect::{Connections, Keywords, Machine, Target};
-use engine_core::events::Events;
-use engine_core::{Result, lock};
-pub use options::Options;
-use place::{Place, Refusal, Terms};
 use wire::queue::Run;
 
 use crate::step::{Step, text_variable};
+use place::{Place, Refusal, Terms};
+
+pub use options::Options;
 
 /// A host that joins late is out of the order that rules out deadlock, so its wait has an end.
 const LATE_PATIENCE: Duration = Duration::from_secs(60);
@@ -104,7 +104,7 @@ impl Queue {
     }
 
     /// For the end of the run. Each place then goes with its agent, after that agent's last command.
-    pub fn stop_guarding(&self) {
+    pub(crate) fn stop_guarding(&self) {
         lock(&self.held).values().for_each(AbortHandle::abort);
     }
 

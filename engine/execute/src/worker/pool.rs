@@ -7,6 +7,7 @@ use connect::TRAIL;
 use dsl::inventory::HostId;
 use dsl::template::Recorder;
 use dsl::value::Map;
+use engine_core::events::Status;
 use engine_core::events::{Event, Part};
 use engine_core::trail::Trail;
 use engine_core::{Dispatch, Fault, Outcome};
@@ -17,7 +18,6 @@ use tokio::task::JoinSet;
 use super::prepare::Pass;
 use super::verdict::Verdict;
 use super::{Services, work};
-use engine_core::events::Status;
 
 type Answer = (HostId, Outcome);
 

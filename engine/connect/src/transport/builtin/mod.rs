@@ -12,6 +12,7 @@ use russh::{ChannelMsg, ChannelReadHalf, ChannelWriteHalf};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
+use wire::protocol::{CHUNK, Port};
 
 use super::{
     ASIDES, Aside, Channel, Context, Purpose, Resolved, Ssh, Start, Transport, refused, ssh,
@@ -20,7 +21,6 @@ use super::{
 use crate::options::{Given, Options};
 use crate::{Asking, LinkError, Result};
 use arguments::Plan;
-use wire::protocol::{CHUNK, Port};
 
 #[derive(Debug, PartialEq)]
 struct Builtin(Ssh);
