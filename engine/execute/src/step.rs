@@ -203,11 +203,11 @@ pub(crate) fn text_variable(variables: &Renderer, name: &str) -> template::Resul
     Ok(value.map(|value| value.to_string()))
 }
 
-/// What 2.18 says of `{{ }}` in a condition, with its line break.
+/// What 2.18 says of `{{ }}` in a condition.
 pub(crate) fn warn_of_delimiters(loader: &Loader, condition: &Written) {
     if let Some(text) = condition.value.as_text().filter(|text| text.is_template()) {
         loader.warn(Diagnostic::new(format!(
-            "conditional statements should not include jinja2 templating\n\
+            "conditional statements should not include jinja2 templating \
                  delimiters such as {{{{ }}}} or {{% %}}. Found: {}",
             condition.span.quote(text)
         )));
