@@ -3,8 +3,10 @@
 use std::fmt;
 
 use engine_core::Fault;
+use futures_util::future::BoxFuture;
 
 pub type Result<T> = std::result::Result<T, LinkError>;
+pub type Asking<'a, T> = BoxFuture<'a, Result<T>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LinkError {

@@ -6,11 +6,10 @@ use futures_util::future::BoxFuture;
 use wire::jobs;
 use wire::module::Reply;
 
-use crate::{Call, Connections, RawOutput, Result, Session, Target};
+use crate::{Asking, Call, Connections, RawOutput, Session, Target};
 
 /// Chooses the kind of host, once a task's target is known.
 pub type Hosts = dyn Fn(&Target) -> Arc<dyn Host> + Send + Sync;
-pub type Asking<'a, T> = BoxFuture<'a, Result<T>>;
 
 /// A host, as one user. Dropping a request's future cancels the request.
 pub trait Host: Send + Sync {

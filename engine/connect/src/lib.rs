@@ -44,8 +44,8 @@ use session::SharedPlace;
 use transport::Route;
 
 pub use call::{Call, Source, room_for};
-pub use error::{LinkError, Prospect, Result};
-pub use host::{Asking, Host, Hosts};
+pub use error::{Asking, LinkError, Prospect, Result};
+pub use host::{Host, Hosts};
 pub use images::AgentImage;
 pub use options::{Defaults, Keywords};
 pub use raw::RawOutput;
