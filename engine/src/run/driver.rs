@@ -19,7 +19,7 @@ use super::facts::CachedFacts;
 use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
-use super::{Playbook, Run, prompts, signals};
+use super::{Playbook, Run, prompts};
 
 pub(super) struct Driver {
     run: Run,
@@ -32,13 +32,18 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    pub fn new(run: Run, services: Arc<Services>, memory: Option<Memory>) -> Self {
+    pub fn new(
+        run: Run,
+        services: Arc<Services>,
+        memory: Option<Memory>,
+        interrupted: CancellationToken,
+    ) -> Self {
         let mut state = RunState::new(run.world.clone());
         state.stepping = run.options.step;
         Self {
             facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
-            interrupted: signals::listen(&services),
+            interrupted,
             memory,
             run,
             services,

@@ -27,10 +27,12 @@ use engine_core::Exit;
 use engine_core::events::Events;
 use execute::queue::Queue;
 use execute::{Means, Services};
+use futures_util::future::BoxFuture;
 use itertools::Itertools;
 use journal::{Choice, Journal, Subject};
 use report::{Loss, Occasion, Selection};
 use strategy::Rules;
+use tokio_util::sync::CancellationToken;
 
 pub use ad_hoc::AdHoc;
 use driver::Driver;
@@ -109,12 +111,29 @@ impl Run {
     }
 
     /// An error is one that comes before the first event. Later ones are events themselves.
-    fn execute(mut self, agent: AgentImage, events: &Events) -> Result<Exit> {
+    fn execute(self, agent: AgentImage, events: &Events) -> Result<Exit> {
         let no_runtime = |error: &dyn std::fmt::Display| {
             Diagnostic::new(format!("The run cannot go on: {error}"))
         };
         let runtime = runtime().map_err(|error| no_runtime(&error))?;
         let inside = runtime.enter();
+        let driver = self.begin(agent, events, signals::listen)?;
+        // As a task, the driver shares a thread with the worker that it has just started.
+        let exit = runtime.block_on(runtime.spawn(dsl::template::deadline::over(None, driver)));
+        // Signals are heard only while the runtime lives, and a reporter may be stuck.
+        events.finish();
+        drop(inside);
+        runtime.shutdown_background();
+        exit.map_err(|error| no_runtime(&error))
+    }
+
+    /// Opens the journal, and gives the rest of the run. The token from `attend` interrupts it.
+    pub fn begin(
+        mut self,
+        agent: AgentImage,
+        events: &Events,
+        attend: impl FnOnce(&Arc<Services>) -> CancellationToken,
+    ) -> Result<BoxFuture<'static, Exit>> {
         let settings = self.project.settings.clone();
         let mut journal = self.open_journal(events)?;
         if let Some(journal) = journal.as_mut().filter(|journal| journal.is_resumed()) {
@@ -130,21 +149,14 @@ impl Run {
         if matches!(self.options.journal, Choice::Resume { .. }) {
             connections.avoid_old_ids();
         }
-        let services = Services {
+        let services = Arc::new(Services {
             means: Means::new(connections, self.project.catalog.clone()),
             defaults: self.options.task_defaults(&settings)?,
             events: events.clone(),
-
             queue: queue.map(|options| Queue::new(options, identity, &activity, events.clone())),
-        };
-        // As a task, the driver shares a thread with the worker that it has just started.
-        let driver = Box::pin(Driver::new(self, Arc::new(services), memory).run());
-        let exit = runtime.block_on(runtime.spawn(dsl::template::deadline::over(None, driver)));
-        // Signals are heard only while the runtime lives, and a reporter may be stuck.
-        events.finish();
-        drop(inside);
-        runtime.shutdown_background();
-        exit.map_err(|error| no_runtime(&error))
+        });
+        let interrupted = attend(&services);
+        Ok(Box::pin(Driver::new(self, services, memory, interrupted).run()))
     }
 }
 
