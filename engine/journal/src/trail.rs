@@ -9,6 +9,7 @@ use engine_core::events::{Events, Site};
 use engine_core::lock;
 use engine_core::trail::{Mark, News, Trail};
 use serde_bytes::ByteBuf;
+use tokio::runtime::{Handle, RuntimeFlavor};
 use wire::invocation::Invocation;
 use wire::protocol::Attempt;
 
@@ -170,7 +171,10 @@ impl Trail for TaskTrail {
                 format!("{host}: '{}' runs again, because {}.", task.name, reason.words()),
             );
             // It must be on the screen even if the controller dies as the request leaves.
-            tokio::task::block_in_place(|| events.flush());
+            match Handle::current().runtime_flavor() {
+                RuntimeFlavor::MultiThread => tokio::task::block_in_place(|| events.flush()),
+                _ => events.flush(),
+            }
         }
         self.is_permitted.store(true, Relaxed);
         Ok(())
