@@ -85,13 +85,14 @@ impl Driver {
         };
         let hosts = self.run.foreseen_hosts(connections);
         let (mistake, exit) = tokio::select! {
+            biased;
+            () = self.interrupted.cancelled() => {
+                (Diagnostic::new("User interrupted execution"), Exit::Interrupted)
+            }
             taken = queue.take(connections, hosts) => match taken {
                 Ok(()) => return Exit::Success,
                 Err(refusal) => (refusal, Exit::Error),
             },
-            () = self.interrupted.cancelled() => {
-                (Diagnostic::new("User interrupted execution"), Exit::Interrupted)
-            }
         };
         self.emit(Event::Error(mistake));
         exit
