@@ -128,7 +128,7 @@ impl Journal {
                     .map(|opened| Self::new(addressing, store, opened, Role::First, false, events)))
             }
             Choice::Resume { id, rerun_unknown, extra_variables, extent } => {
-                let mut opened = opening::reopen(&store, id, vault, events)
+                let opened = opening::reopen(&store, id, vault, events)
                     .map_err(|cause| refusal(id, cause))?;
                 sitting.follows_gap = opened.ending == Ending::MayBeCut;
                 if sitting.follows_gap && !rerun_unknown && !is_dry {
@@ -138,7 +138,6 @@ impl Journal {
                         "with --rerun-unknown, every task after the last record runs, perhaps again",
                     ));
                 }
-                opened.history.has_gap |= sitting.follows_gap;
                 sitting.extra_variables =
                     extra_variables.iter().map(|it| it.clone().into_vec().into()).collect();
                 sitting.extent = *extent;

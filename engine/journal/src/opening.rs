@@ -88,7 +88,9 @@ pub(super) fn reopen(
         match record {
             Record::Entry(entry) => reading.add(entry).ok_or("its journal is damaged")?,
             Record::Cover(Cover::Sitting(sitting)) => {
-                reading.history.has_gap |= sitting.follows_gap;
+                if sitting.follows_gap {
+                    reading.note_gap();
+                }
                 reading.next_sitting(sitting.extent);
                 needs_voucher = true;
             }
@@ -99,13 +101,14 @@ pub(super) fn reopen(
             Record::Cover(_) => needs_voucher = false,
         }
     }
-    reading.next_sitting(Extent::Whole);
     let (length, voucher) = (reader.whole_length(), Voucher::beside(&store.path(id))?);
     let ending = if needs_voucher && !voucher.vouches_for(length) {
+        reading.note_gap();
         Ending::MayBeCut
     } else {
         Ending::Whole
     };
+    reading.next_sitting(Extent::Whole);
     let writer = Writer::new(file, length, &user_key, &secret)?;
     let scribe = Scribe::new(writer, voucher, header, store.limit, events.clone());
     Ok(Opened { id: id.into(), history: reading.history, scribe, ending })

@@ -32,7 +32,10 @@ struct Present {
     batch: Option<Arc<HashSet<String>>>,
     growth: HashMap<String, Growth>,
     walked: HashMap<String, Vec<StepId>>,
+    last_shared: Option<StepId>,
     losses: HashMap<String, Loss>,
+    /// The blocks that a host must take again.
+    undone: Vec<(StepId, String)>,
     unended: version1::Unended,
 }
 
@@ -117,7 +120,9 @@ impl Reading {
 
     fn walk(&mut self, id: StepId) {
         let step = &self.history.steps[id];
-        if !step.is_shared() {
+        if step.is_shared() {
+            self.now.last_shared = Some(id);
+        } else {
             self.now.walked.entry(step.host.clone()).or_default().push(id);
         }
     }
@@ -166,6 +171,17 @@ impl Reading {
         Some(())
     }
 
+    /// The sitting's last records may be missing, so each block that it was in may have gone on to
+    /// its `rescue` or `always`.
+    pub fn note_gap(&mut self) {
+        let steps = &self.history.steps;
+        let own = self.now.walked.values().filter_map(|walked| walked.last());
+        for step in own.chain(&self.now.last_shared).map(|id| &steps[*id]) {
+            self.now.undone.extend(step.guard.map(|guard| (guard.block, step.host.clone())));
+        }
+        self.history.has_gap = true;
+    }
+
     /// Ends the sitting that has been read.
     pub fn next_sitting(&mut self, extent: Extent) {
         let ended = std::mem::replace(&mut self.now, Present { extent, ..Present::default() });
@@ -186,6 +202,7 @@ impl Reading {
             }
         }
         let mut undone = blocks_with_passwords(history);
+        undone.extend(ended.undone);
         for (host, loss) in ended.losses {
             undone.extend(take_back(history, loss).into_iter().map(|block| (block, host.clone())));
         }

@@ -42,7 +42,9 @@ impl Reader<'_> {
 
     fn read(&self, reading: Reading, play: &mut Play, world: &World) -> Read {
         match reading {
-            Reading::Heading(opening) => Read::Heading(self.heading(&opening, play, world)),
+            Reading::Heading(opening) => {
+                Read::Heading(self.heading(&opening, play, world).map(Box::new))
+            }
             Reading::Names(handlers, world) => {
                 let name = |id| (id, self.handler_name(id, play, &world));
                 Read::Names(handlers.into_iter().map(name).collect())

@@ -24,7 +24,7 @@ pub enum Reading {
 }
 
 pub enum Read {
-    Heading(Result<Heading, Diagnostic>),
+    Heading(Result<Box<Heading>, Diagnostic>),
     Names(Vec<(NodeId, Option<String>)>),
     Includes(Vec<Result<Included, Refusal>>),
 }
@@ -70,7 +70,7 @@ impl Strategy<'_> {
     pub(super) fn resume(&mut self, read: Read) {
         match (self.suspended.take(), read) {
             (Some(Suspended::Opening(task, members)), Read::Heading(heading)) => match heading {
-                Ok(heading) => self.begin(task, members, heading),
+                Ok(heading) => self.begin(task, members, *heading),
                 Err(mistake) => self.stop(Ending::Broken(mistake)),
             },
             (Some(Suspended::Outcome(host, outcome)), Read::Names(names)) => {

@@ -73,9 +73,9 @@ impl<'a> Trial<'a> {
 
     pub fn run(&mut self) -> Vec<Breach> {
         self.sit_until_done();
-        while !self.is_overdue()
-            && !(self.hosts.shell.is_idle() && self.rival.iter().all(Controller::has_ended))
-        {
+        let is_quiet =
+            |it: &Self| it.hosts.shell.is_idle() && it.rival.iter().all(Controller::has_ended);
+        while !(self.is_overdue() || is_quiet(self)) {
             self.step(None);
         }
         if let Some(rival) = self.rival.take() {

@@ -141,7 +141,9 @@ fn what_sudo_logs_holds_no_task() {
     - ping: {data: first-secret}
     - command: echo second-secret";
     sshd.folder(&["web"]).play(play, []).succeeds();
-    wait_until("sudo has logged", || sshd.shell("grep -rl understudy-link /var/log; true") != "");
+    wait_until("sudo has logged", || {
+        !sshd.shell("grep -rl understudy-link /var/log; true").is_empty()
+    });
     assert_eq!(sshd.shell("grep -rl -e -secret /var/log; true"), "");
 }
 

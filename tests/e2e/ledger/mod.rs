@@ -109,9 +109,9 @@ impl<'a> Trial<'a> {
         let mut sittings = Vec::new();
         let ended = catch_unwind(AssertUnwindSafe(|| {
             self.sit_until_done(&faults, &mut sittings);
-            self.rival
-                .take()
-                .map(|rival| self.story += &format!("-- the rival\n{}", rival.finish()));
+            if let Some(rival) = self.rival.take() {
+                self.story += &format!("-- the rival\n{}", rival.finish());
+            }
         }));
         let ledger = self.ledger();
         self.story += &format!("-- the ledger\n{ledger}");
