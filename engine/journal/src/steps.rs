@@ -191,9 +191,7 @@ impl Journal {
 
     fn terms(&self, host: &str, guard: Option<Guard>, reason: Option<Reason>) -> Terms {
         let Self { walk, history, .. } = self;
-        match guard
-            .filter(|guard| !guard.is_cleanup && walk.has_cleanup_ahead(history, guard.block, host))
-        {
+        match guard.filter(|guard| walk.has_cleanup_ahead(history, guard.block, host)) {
             Some(Guard { block, .. }) => Terms::AfterBlockStart(history.steps_in(block, host)),
             None => reason.map_or(Terms::Free, Terms::Repeat),
         }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use engine_core::lock;
+
 use super::format::{Reason, StepId};
 use super::history::{History, State, Step};
 use super::identity::{Identity, Kind};
@@ -75,8 +77,13 @@ impl Walk {
     /// that runs again before it would run without what the block's earlier tasks had set up.
     pub fn has_cleanup_ahead(&self, history: &History, block: StepId, host: &str) -> bool {
         let ahead = self.own.get(host).into_iter().flatten().chain(&self.shared);
-        ahead
-            .map(|id| &history.steps[*id])
-            .any(|step| step.cleans_up(block) && !matches!(step.state, State::Void))
+        ahead.filter(|id| history.steps[**id].cleans_up(block)).any(|id| {
+            match history.steps[*id].state {
+                State::Done(_) => true,
+                // One that was stopped before it sent anything has undone nothing.
+                State::UnderWay => lock(&history.requests).next_number(*id) > 0,
+                State::Void => false,
+            }
+        })
     }
 }

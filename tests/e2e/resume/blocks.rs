@@ -54,6 +54,19 @@ fn a_change_that_shows_only_on_the_way_stops_the_host_before_the_task() {
 }
 
 #[test]
+fn a_block_inside_an_always_is_guarded_from_such_a_change_too() {
+    let tasks = "
+        - set_fact: {copy: '{{ word }}'}
+        - {block: [shell: 'LOG outer'], \
+           always: [{block: [shell: 'LOG up', shell: 'LOG {{ copy }}'], always: [shell: 'LOG down']}]}
+        - command: test -e go";
+    let folder = stopped(Folder::new(), &play_of("", tasks), &["-e", "word=one"]);
+    resume(&folder, &["--", "-e", "word=two"]).exits_with(4).says("Resume once more");
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "outer, up, one, down, outer, up, two, down");
+}
+
+#[test]
 fn what_another_host_did_for_all_runs_again_too() {
     let tasks = "- {block: [{shell: 'LOG up', run_once: true}, command: 'test -e go -o {{ inventory_hostname }} = a'], \
                     always: [{shell: 'LOG down', run_once: true}]}";
