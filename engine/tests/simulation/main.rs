@@ -21,10 +21,12 @@ use trial::Trial;
 
 /// One seed in so many is played twice.
 const REPLAYED: u64 = 25;
+/// These take a rare course, and are played with every range.
+const TELLING: [u64; 2] = [80, 121];
 
 #[test]
 fn no_fault_makes_a_simulated_run_overlap_misreport_repeat_or_hang() {
-    let seeds = std::env::var("SIMULATION_SEEDS").unwrap_or("21..61".into());
+    let seeds = std::env::var("SIMULATION_SEEDS").unwrap_or("0..40".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let seeds = first.parse().unwrap()..end.parse().unwrap();
     // As much stack as the product gives its workers.
@@ -38,7 +40,7 @@ fn play(seeds: Range<u64>) -> Vec<String> {
     let folder = tempfile::tempdir_in("/dev/shm").unwrap();
     let (mut failures, mut counts) = (Vec::new(), BTreeMap::<String, usize>::new());
     let mut count = |what: &str, times| *counts.entry(what.into()).or_default() += times;
-    for seed in seeds {
+    for seed in TELLING.into_iter().filter(|it| !seeds.contains(it)).chain(seeds.clone()) {
         let mut trial = Trial::new(folder.path(), seed);
         let breaches = catch_unwind(AssertUnwindSafe(|| trial.run()));
         let breaches = breaches.unwrap_or_else(|_| panic!("seed {seed}\n{}", trial.story));

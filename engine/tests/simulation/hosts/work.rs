@@ -126,7 +126,10 @@ impl Hosts {
         let Claim { run, has_held, patience, .. } = match operation {
             queue::Operation::Identify => return Some(queue::Answer::Rank(host.to_string())),
             queue::Operation::Take(claim) => claim,
-            queue::Operation::Leave { .. } => panic!("no run's wait has a limit"),
+            queue::Operation::Leave { .. } => {
+                self.queues[host].release(me, Duration::ZERO);
+                return Some(queue::Answer::Left);
+            }
         };
         if waited == Duration::MAX {
             return Some(queue::Answer::Failed("the request was cancelled".into()));
