@@ -23,8 +23,8 @@ pub(super) struct History {
     pub keepsakes: HashMap<String, Vec<u8>>,
     /// The present one. They count from 1, and from 0 in format 1.
     pub sitting: usize,
-    /// Whether tasks may have run of which the journal knows nothing.
-    pub has_gap: bool,
+    /// The last sitting in which tasks may have run of which the journal knows nothing.
+    pub gap: Option<usize>,
 }
 
 /// One host's own steps, in the order of the playbook.
@@ -115,6 +115,13 @@ impl History {
         let is_for_all = self.steps.iter().any(|step| step.is_in(block) && step.is_shared());
         let is_due = |step: &Step| step.is_in(block) && (is_for_all || step.host == host);
         self.steps.iter().positions(is_due).collect()
+    }
+
+    /// Whether the block's `rescue` or `always` may have run, with no record, after a finished step.
+    pub fn has_gap_after(&self, block: StepId, host: &str) -> bool {
+        let Some(gap) = self.gap else { return false };
+        let mut steps = self.steps_in(block, host).into_iter().map(|id| &self.steps[id]);
+        steps.any(|step| step.done().is_some() && step.acted.is_some_and(|acted| acted < gap))
     }
 
     pub fn done(&self) -> impl Iterator<Item = &Done> {

@@ -20,6 +20,7 @@ use super::version1;
 pub(super) struct Reading {
     pub history: History,
     vault: Arc<Vault>,
+    last_shared: Option<StepId>,
     now: Present,
 }
 
@@ -32,7 +33,6 @@ struct Present {
     batch: Option<Arc<HashSet<String>>>,
     growth: HashMap<String, Growth>,
     walked: HashMap<String, Vec<StepId>>,
-    last_shared: Option<StepId>,
     losses: HashMap<String, Loss>,
     /// The blocks that a host must take again.
     undone: Vec<(StepId, String)>,
@@ -50,7 +50,7 @@ struct Loss {
 
 impl Reading {
     pub fn new(vault: Arc<Vault>) -> Self {
-        Self { history: History::default(), vault, now: Present::default() }
+        Self { history: History::default(), vault, last_shared: None, now: Present::default() }
     }
 
     /// `None` if the entry names what no earlier one has brought.
@@ -121,7 +121,7 @@ impl Reading {
     fn walk(&mut self, id: StepId) {
         let step = &self.history.steps[id];
         if step.is_shared() {
-            self.now.last_shared = Some(id);
+            self.last_shared = Some(id);
         } else {
             self.now.walked.entry(step.host.clone()).or_default().push(id);
         }
@@ -174,12 +174,14 @@ impl Reading {
     /// The sitting's last records may be missing, so each block that it was in may have gone on to
     /// its `rescue` or `always`.
     pub fn note_gap(&mut self) {
-        let steps = &self.history.steps;
+        let History { steps, paths, .. } = &self.history;
         let own = self.now.walked.values().filter_map(|walked| walked.last());
-        for step in own.chain(&self.now.last_shared).map(|id| &steps[*id]) {
+        // It may have got as far as the sitting before it with no record at all.
+        let earlier = paths.values().filter_map(|path| path.steps[..path.walked].last());
+        for step in own.chain(earlier).chain(&self.last_shared).map(|id| &steps[*id]) {
             self.now.undone.extend(step.guard.map(|guard| (guard.block, step.host.clone())));
         }
-        self.history.has_gap = true;
+        self.history.gap = Some(self.history.sitting);
     }
 
     /// Ends the sitting that has been read.

@@ -109,7 +109,7 @@ impl Journal {
         }
         let acted = self.history.steps.get(id).filter(|step| step.acted.is_some());
         let reason = acted.and_then(|step| objection.or(step.reason));
-        let reason = reason.or(self.history.has_gap.then_some(Reason::Gap));
+        let reason = reason.or(self.history.gap.map(|_| Reason::Gap));
         self.begin(id, dispatch, &mark, guard, reason);
         let terms = self.terms(&site.host, guard, reason);
         let trail = Arc::new(TaskTrail::new(self.desk.clone(), id, site.clone(), terms));

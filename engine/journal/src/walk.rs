@@ -73,17 +73,18 @@ impl Walk {
         found.or_else(|| own.get_mut(host)?.pop_front_if(is_unnamed))
     }
 
-    /// Whether a `rescue` or an `always` has run since the point that the host has got to. A task
-    /// that runs again before it would run without what the block's earlier tasks had set up.
+    /// Whether a `rescue` or an `always` may have run since the point that the host has got to. A
+    /// task that runs again before it would run without what the block's earlier tasks had set up.
     pub fn has_cleanup_ahead(&self, history: &History, block: StepId, host: &str) -> bool {
         let ahead = self.own.get(host).into_iter().flatten().chain(&self.shared);
-        ahead.filter(|id| history.steps[**id].cleans_up(block)).any(|id| {
+        let is_recorded = ahead.filter(|id| history.steps[**id].cleans_up(block)).any(|id| {
             match history.steps[*id].state {
                 State::Done(_) => true,
                 // One that was stopped before it sent anything has undone nothing.
                 State::UnderWay => lock(&history.requests).next_number(*id) > 0,
                 State::Void => false,
             }
-        })
+        });
+        is_recorded || history.has_gap_after(block, host)
     }
 }
