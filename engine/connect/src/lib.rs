@@ -92,7 +92,9 @@ impl Connections {
     /// Where a task runs. `variables` and `name` are the host's, or its delegate's.
     pub fn target(&self, variables: &Renderer, name: &Text, keywords: &Keywords) -> Result<Target> {
         // What a task does depends on whom it reaches, not on the passwords and options on the way.
-        target::ADDRESSING.into_iter().for_each(|name| drop(variables.variable(name)));
+        for name in target::ADDRESSING.iter().flat_map(|setting| setting.variables) {
+            _ = variables.variable(name);
+        }
         let mut target =
             Recorder::unwatched(|| Target::resolve(variables, name, keywords, &self.defaults))
                 .map_err(LinkError::Failed)?;

@@ -4,7 +4,7 @@ mod escalation;
 
 use std::sync::Arc;
 
-use dsl::settings::{host, sh};
+use dsl::settings::{Setting, doas, docker, host, paramiko, podman, sh, ssh, su, sudo};
 use dsl::template::Renderer;
 use dsl::value::Text;
 
@@ -13,20 +13,24 @@ use crate::transport::{self, Route, Ssh, Unsupported};
 
 pub(super) use escalation::Escalation;
 
-/// The variables that decide the [`Target::addressee`], and the shell that it gets.
-pub(super) const ADDRESSING: [&str; 12] = [
-    "ansible_connection",
-    "ansible_host",
-    "ansible_ssh_host",
-    "ansible_port",
-    "ansible_ssh_port",
-    "ansible_user",
-    "ansible_ssh_user",
-    "ansible_become",
-    "ansible_become_user",
-    "ansible_docker_host",
-    "ansible_podman_host",
-    "ansible_shell_executable",
+/// The settings that decide the [`Target::addressee`], and the shell that it gets.
+pub(super) const ADDRESSING: [&Setting; 16] = [
+    &host::CONNECTION,
+    &host::ADDRESS,
+    &host::SHELL_EXECUTABLE,
+    &host::BECOME,
+    &host::BECOME_METHOD,
+    &ssh::PORT,
+    &ssh::REMOTE_USER,
+    &paramiko::HOST,
+    &paramiko::PORT,
+    &paramiko::REMOTE_USER,
+    &docker::HOST,
+    &docker::REMOTE_USER,
+    &podman::HOST,
+    &sudo::BECOME_USER,
+    &su::BECOME_USER,
+    &doas::BECOME_USER,
 ];
 
 const POSIX_SHELL: &str = "/bin/sh";
