@@ -24,6 +24,8 @@ const FORKER: &str = include_str!("forker.py");
 /// Any Python can read this, which cannot be said of the rest.
 const PRELUDE: &str = "import sys; sys.version_info < (3, 8) and \
     sys.exit('Python modules need Python 3.8 or later, not ' + sys.version.split()[0]); ";
+/// The exit code of a shell that cannot find a program.
+const COMMAND_NOT_FOUND: i32 = 127;
 const MAX_IDLE: usize = 8;
 const CANCELLATION_DELAY: Duration = Duration::from_millis(50);
 
@@ -79,7 +81,7 @@ pub(super) fn run(
                 return Ok(output);
             }
             Err(_) if context.is_cancelled() => return Err(Stop::failed("the task was cancelled")),
-            Err(_) => return Ok(interpreter.post_mortem()),
+            Err(_) => return interpreter.post_mortem(),
         }
     }
 }
@@ -168,7 +170,7 @@ impl Interpreter {
             .run(std::thread::sleep);
     }
 
-    fn post_mortem(mut self) -> Output {
+    fn post_mortem(mut self) -> Result<Output> {
         // The line closes a moment before the shell has had its say and ended.
         let mut stderr = String::new();
         let mut piece = [0; 4096];
@@ -178,7 +180,15 @@ impl Interpreter {
         }
         let status = self.stop().ok();
         let rc = status.and_then(|it| it.code().or(it.signal().map(|signal| -signal)));
-        Output { rc: rc.unwrap_or(-1), stderr, ..Output::default() }
+        if rc == Some(COMMAND_NOT_FOUND) {
+            let message = format!(
+                "The module interpreter '{}' was not found. Set ansible_python_interpreter.",
+                self.identity.command
+            );
+            let missing = Stop::failed(message).with("rc", COMMAND_NOT_FOUND);
+            return Err(missing.with("module_stdout", "").with("module_stderr", stderr));
+        }
+        Ok(Output { rc: rc.unwrap_or(-1), stderr, ..Output::default() })
     }
 
     fn stop(&mut self) -> io::Result<std::process::ExitStatus> {

@@ -40,12 +40,5 @@ fn run_module(context: &Context, interpreter: &str, payload: &Payload) -> Result
         "arguments": pycompat::json::dumps(&json!({ "ANSIBLE_MODULE_ARGS": context.invocation.arguments })),
     });
     let output = interpreter::run(context, interpreter, &payload.foundation, &task)?;
-    let mut result = printed::read_result(context, &output);
-    if output.rc == 127 && output.stdout.is_empty() && output.stderr.contains("not found") {
-        let message = format!(
-            "The module interpreter '{interpreter}' was not found. Set ansible_python_interpreter."
-        );
-        result.insert("msg".into(), message.into());
-    }
-    Ok(result)
+    Ok(printed::read_result(context, &output))
 }
