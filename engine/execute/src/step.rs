@@ -16,7 +16,7 @@ use dsl::value::{Map, Text, Value};
 use dsl::variables::{Subject, World};
 use engine_core::events::{Detail, Events, Site};
 use engine_core::{Effect, Fault, Result};
-use wire::arguments::Field;
+use wire::arguments::{Field, Kind, coerce};
 
 pub(crate) struct Step {
     pub task: Arc<Task>,
@@ -89,9 +89,11 @@ impl Step {
         self.given(name).map(Value::to_string)
     }
 
-    /// What is no boolean counts as false, as in Ansible.
-    pub fn flag_or(&self, name: &str, default: bool) -> bool {
-        self.given(name).map_or(default, |value| value.to_flag() == Some(true))
+    /// One argument, checked as a module's is, for an action that passes the rest on.
+    pub fn flag_or(&self, name: &str, default: bool) -> Result<bool> {
+        let Some(value) = self.given(name) else { return Ok(default) };
+        let flag = coerce(name, Kind::Bool, &value.to_json(), &machine::paths::expand);
+        Ok(flag.map_err(|mismatch| Fault::failed(mismatch.to_string()))? == true)
     }
 
     /// The arguments, checked and converted as a module's are.

@@ -8,7 +8,7 @@ use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
 use itertools::Itertools;
 use pycompat::{codec, shlex};
-use wire::invocation::{Invocation, LIBRARY_MODULE};
+use wire::invocation::LIBRARY_MODULE;
 
 use super::Executor;
 use crate::step::{Step, text_variable};
@@ -78,7 +78,7 @@ pub(super) async fn run_library_module(
     };
     let own = map! { "interpreter" => interpreter.into_iter().collect::<Value>() };
     let mut call = Call::new(host.invocation(LIBRARY_MODULE, &own));
-    let args = with_internal(args, &name, &call.invocation);
+    let args: Map = args.clone().into_iter().chain(host.conventions(&name)?).collect();
     let json = || pycompat::json::dumps(&Value::map_to_json(&args).into());
     let file = match style {
         Style::Binary | Style::WantJson => Some(json()),
@@ -121,25 +121,6 @@ fn interpreter(step: &Step, module: &str, source: &[u8]) -> Result<Vec<String>> 
         words.splice(..1, shlex::split(&chosen).unwrap_or_else(|_| vec![chosen]));
     }
     Ok(words)
-}
-
-/// Adds what Ansible tells every module about the task.
-fn with_internal(args: &Map, module: &str, invocation: &Invocation) -> Map {
-    let mut all = args.clone();
-    all.extend(map! {
-        "_ansible_check_mode" => invocation.check_mode,
-        "_ansible_no_log" => invocation.no_log,
-        "_ansible_debug" => false,
-        "_ansible_diff" => invocation.diff,
-        "_ansible_verbosity" => i32::from(invocation.verbosity),
-        "_ansible_version" => invocation.ansible_version.as_str(),
-        "_ansible_module_name" => module,
-        "_ansible_syslog_facility" => "LOG_USER",
-        "_ansible_shell_executable" => invocation.shell.as_deref().unwrap_or("/bin/sh"),
-        "_ansible_keep_remote_files" => false,
-        "_ansible_remote_tmp" => "~/.ansible/tmp",
-    });
-    all
 }
 
 #[cfg(test)]

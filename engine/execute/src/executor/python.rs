@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use connect::{Call, Source};
 use dsl::map;
-use dsl::settings::sh;
+
 use dsl::template::{Recorder, Renderer};
 use dsl::value::{Map, Text, Value};
 use engine_core::{Fault, Result, lock};
@@ -84,7 +84,7 @@ impl Executor<'_> {
             Interpreter::Known(command) => (command, None),
             Interpreter::JustDiscovered(path) => (path.clone(), Some(path)),
         };
-        let mut arguments = self.conventions(&variables, module.name)?;
+        let mut arguments = self.conventions(module.name)?;
         arguments.extend(module.arguments.clone());
         let request = Request::Module { interpreter, payload };
         let mut call = Call::new(Invocation {
@@ -110,24 +110,21 @@ impl Executor<'_> {
         Ok(slot.insert((payload, Source::bytes(archive))).clone())
     }
 
-    /// The arguments by which `AnsibleModule` learns about its task.
-    fn conventions(&self, variables: &Renderer, name: &str) -> Result<Map> {
-        let step = &self.step;
-        let configured = |variable, setting, default: &str| -> Result<Value> {
-            let otherwise = || step.settings().text(setting).unwrap_or(default.into()).into();
-            Ok(variables.variable(variable)?.unwrap_or_else(otherwise))
-        };
+    /// The arguments by which a module learns about its task.
+    pub(super) fn conventions(&self, name: &str) -> Result<Map> {
+        let (step, target) = (&self.step, self.target()?);
         let syslog = self.syslog(name)?;
         Ok(map! {
             "_ansible_check_mode" => step.check_mode,
             "_ansible_diff" => step.diff,
             "_ansible_no_log" => syslog.is_none(),
             "_ansible_verbosity" => u32::from(step.verbosity),
-            "_ansible_version" => self.bridge().collections.ansible_for(name).map_err(Fault::broken)?.version.as_str(),
+            "_ansible_version" => step.settings().release().version,
             "_ansible_module_name" => name,
-            "_ansible_shell_executable" => self.target()?.shell().unwrap_or("/bin/sh"),
+            "_ansible_shell_executable" => target.shell().unwrap_or("/bin/sh"),
             "_ansible_syslog_facility" => syslog.map_or("LOG_USER".into(), |it| it.facility),
-            "_ansible_remote_tmp" => configured("ansible_remote_tmp", &sh::REMOTE_TMP, "~/.ansible/tmp")?,
+            "_ansible_remote_tmp" => target.remote_tmp().unwrap_or("~/.ansible/tmp"),
+            "_ansible_debug" => false,
             "_ansible_keep_remote_files" => false,
         })
     }

@@ -68,7 +68,7 @@ pub fn assert(step: &Step) -> Result<Map> {
         step.args.get("that").ok_or_else(|| Fault::failed("missing required arguments: that"))?;
     let failure = message(step, &["fail_msg", "msg"], "Assertion failed")?;
     let success = message(step, &["success_msg"], "All assertions passed")?;
-    if !step.flag_or("quiet", false) {
+    if !step.flag_or("quiet", false)? {
         step.set_detail(Detail::Always);
     }
     // One template may stand for a whole list of conditions.

@@ -11,10 +11,8 @@ use crate::step::Step;
 
 pub fn set_fact(step: &Step) -> Result<Map> {
     let mut variables = with_rendered_names(step, &step.args)?;
-    let cacheable = variables.shift_remove("cacheable").unwrap_or(false.into());
-    let is_cacheable = cacheable.to_flag().ok_or_else(|| {
-        Fault::broken(format!("The value {} is not a valid boolean.", cacheable.repr()))
-    })?;
+    variables.shift_remove("cacheable");
+    let is_cacheable = step.flag_or("cacheable", false)?;
     if variables.is_empty() {
         return Err(Fault::failed(
             "No key/value pairs provided, at least one is required for this action to succeed",
@@ -47,10 +45,8 @@ pub fn set_stats(step: &Step) -> Result<Map> {
         Some(_) => return Err(Fault::failed("The 'data' option needs to be a dictionary/hash")),
         None => Map::default(),
     };
-    let flag = |name: &str, default| {
-        step.args.get(name).map_or(default, |flag| flag.to_flag() == Some(true))
-    };
-    let (per_host, aggregate) = (flag("per_host", false), flag("aggregate", true));
+    let per_host = step.flag_or("per_host", false)?;
+    let aggregate = step.flag_or("aggregate", true)?;
     step.effect(Effect::Stats { data: data.clone(), per_host, aggregate });
     Ok(
         map! { "ansible_stats" => map! { "data" => data, "per_host" => per_host, "aggregate" => aggregate } },

@@ -16,7 +16,7 @@ use crate::step::Step;
 pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let (name, _) = source_and_destination(step)?;
     let mut call = Call::new(host.invocation("assemble", &step.args));
-    if !step.flag_or("remote_src", true) {
+    if !step.flag_or("remote_src", true)? {
         let mut options = Value::map_to_json(&step.args);
         options.retain(|name, _| ["delimiter", "regexp", "ignore_hidden"].contains(&name.as_str()));
         let mut fragments: Fragments =
@@ -25,8 +25,9 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
         if let Some(delimiter) = fragments.delimiter.as_mut().filter(|text| !text.is_empty()) {
             delimiter.push('\n');
         }
+        let decrypts = step.flag_or("decrypt", true)?;
         let read = |path: &Path| {
-            let content = match step.flag_or("decrypt", true) {
+            let content = match decrypts {
                 true => step.loader().bytes(path),
                 false => std::fs::read(path).map_err(|error| unreadable(path, &error)),
             };

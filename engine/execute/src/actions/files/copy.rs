@@ -52,7 +52,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
             let parcel = Parcel { name: "content".into(), source: bytes_of(content)?, mode: 0o600 };
             send(step, host, &[], "content".into(), Layout::Content, vec![parcel]).await
         }
-        (Some(_), None) if step.flag_or("remote_src", false) => {
+        (Some(_), None) if step.flag_or("remote_src", false)? => {
             let mut args = step.args.clone();
             args.retain(|name, _| !matches!(name.as_str(), Some("content" | "decrypt")));
             host.call(Call::new(host.invocation("copy", &args))).await
@@ -79,7 +79,7 @@ async fn send_path(step: &Step, host: &Executor<'_>, name: &str) -> Result<Map> 
     let is_contents = name.ends_with('/') || name.ends_with("/.") || name == ".";
     let top = path.file_name().filter(|_| !is_contents).unwrap_or_default();
     let Tree { files, folders, links } =
-        Tree::read(&path, top.as_ref(), step.flag_or("local_follow", true))?;
+        Tree::read(&path, top.as_ref(), step.flag_or("local_follow", true)?)?;
     let mut parcels = Vec::new();
     for (name, file) in files {
         parcels.push(Parcel { name, ..Parcel::like(&file, source(step, &file).await?) });

@@ -35,7 +35,7 @@ fn source_and_destination(step: &Step) -> Result<(String, String)> {
 
 /// A file to send, decrypted if it is in a vault and the task does not say otherwise.
 async fn source(step: &Step, path: &Path) -> Result<Source> {
-    if step.flag_or("decrypt", true) && is_in_vault(path).unwrap_or(false) {
+    if step.flag_or("decrypt", true)? && is_in_vault(path).unwrap_or(false) {
         if step.loader().vault().secrets().is_empty() {
             let path = path.display();
             return Err(Fault::failed(format!(

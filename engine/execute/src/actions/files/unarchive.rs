@@ -15,7 +15,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
     let Some((name, _)) = step.text("src").zip(step.text("dest")) else {
         return Err(Fault::failed("src (or content) and dest are required"));
     };
-    let is_on_host = step.flag_or("remote_src", !step.flag_or("copy", true));
+    let is_on_host = step.flag_or("remote_src", !step.flag_or("copy", true)?)?;
     let mut call = Call::new(host.invocation("unarchive", &step.args));
     call.invocation.arguments.insert("remote_src".into(), is_on_host.into());
     if is_on_host {

@@ -14,7 +14,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
         let message = "This action (uri) does not support check mode.";
         return Ok(map! { "skipped" => true, "changed" => false, "msg" => message });
     }
-    let names = if step.flag_or("remote_src", false) { Vec::new() } else { named_files(step) };
+    let names = if step.flag_or("remote_src", false)? { Vec::new() } else { named_files(step) };
     if names.is_empty() {
         return host.run_module("uri", &step.args).await;
     }
