@@ -2,8 +2,8 @@
 //!
 //! This crate opens no file and starts no process. Its caller supplies the world through traits.
 //!
-//! Each module uses only those before it: `spelling`, `value`, `vault`, `diagnostic`, `settings`,
-//! `yaml`, `loader`, `template`, `inventory`, `model`, `variables`, `parser`.
+//! Each module uses only those before it: `spelling`, `value`, `secrets`, `vault`, `diagnostic`,
+//! `settings`, `yaml`, `loader`, `template`, `inventory`, `model`, `variables`, `parser`.
 
 // Not an interface for other programs: what is public serves the `understudy` binary alone.
 #![doc(hidden)]
@@ -13,6 +13,7 @@ pub mod inventory;
 pub mod loader;
 pub mod model;
 pub mod parser;
+pub mod secrets;
 pub mod settings;
 pub mod spelling;
 pub mod template;

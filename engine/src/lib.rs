@@ -6,6 +6,7 @@
 pub mod check;
 pub mod fleet;
 pub mod project;
+pub mod pull;
 pub mod run;
 
 pub use connect::{AgentImage, Defaults, Keywords};

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 use dsl::diagnostic::Result;
-use engine::Occasion;
 use engine::project::Project;
 use engine::run::{AdHoc, Run};
+use engine::{Occasion, Selection};
 
 use super::project::print_warnings;
 use super::{execution, print_lines};
@@ -42,6 +42,10 @@ pub struct Arguments {
     #[arg(short, long)]
     one_line: bool,
 
+    /// Write each host's result to a file of its name in this folder
+    #[arg(short, long, value_name = "FOLDER")]
+    tree: Option<PathBuf>,
+
     /// Where roles, group_vars and library are looked for
     #[arg(long, value_name = "FOLDER")]
     playbook_dir: Option<PathBuf>,
@@ -62,8 +66,7 @@ impl Arguments {
     fn carry_out(self, project: Project) -> Result<ExitCode> {
         let hosts = project.ad_hoc_targets(&self.pattern)?;
         if self.execution.list_hosts {
-            let names = hosts.iter().map(|host| format!("    {}", project.inventory.name(*host)));
-            print_lines([format!("  hosts ({}):", hosts.len())].into_iter().chain(names));
+            print_lines(super::host_lines(&project.inventory, &hosts));
             return Ok(ExitCode::SUCCESS);
         }
         let occasion = if self.one_line { Occasion::AdHocOnOneLine } else { Occasion::AdHoc };
@@ -77,6 +80,10 @@ impl Arguments {
             poll: self.poll,
             timeout: self.task_timeout,
         })?;
-        self.execution.execute(run, occasion)
+        execution::execute(
+            run,
+            &Selection { tree: self.tree, ..self.execution.selection() },
+            occasion,
+        )
     }
 }

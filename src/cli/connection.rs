@@ -96,7 +96,11 @@ impl Arguments {
             private_key_file: self.private_key.clone(),
             ssh_common_args: self.ssh_common_args.clone(),
             ssh_extra_args: self.ssh_extra_args.clone(),
-            become_password: escalation.become_password(settings, password.as_ref())?,
+            become_password: escalation.become_password(
+                settings,
+                password.as_ref(),
+                self.become_method.as_deref(),
+            )?,
             password,
         })
     }

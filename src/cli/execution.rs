@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, Args};
 use dsl::diagnostic::Result;
-use engine::Occasion;
 use engine::project::Project;
 use engine::run::{Options, Run};
+use engine::{Occasion, Selection};
 
 use super::{connection, project, queue, reports};
 
@@ -64,6 +64,7 @@ impl Arguments {
             diff: self.diff,
             verbosity: self.verbose,
             queue: self.queue.options(&project.settings)?,
+            extra_vars: self.project.extra_vars.clone(),
             ..Options::default()
         })
     }
@@ -73,7 +74,11 @@ impl Arguments {
         Ok(Options { connection, ..self.offline_options(project)? })
     }
 
-    pub fn execute(&self, run: Run, occasion: Occasion) -> Result<ExitCode> {
-        Ok(run.show(&self.reports.selection(), occasion, crate::AGENT)?.code().into())
+    pub fn selection(&self) -> Selection {
+        self.reports.selection()
     }
+}
+
+pub fn execute(run: Run, reports: &Selection, occasion: Occasion) -> Result<ExitCode> {
+    Ok(run.show(reports, occasion, crate::AGENT)?.code().into())
 }

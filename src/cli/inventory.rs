@@ -31,6 +31,10 @@ pub struct Arguments {
     #[arg(long)]
     graph: bool,
 
+    /// Print the names of the hosts that match the group or pattern
+    #[arg(long, conflicts_with_all = ["list", "host", "graph"])]
+    list_hosts: bool,
+
     /// Show variables in the graph
     #[arg(long)]
     vars: bool,
@@ -64,7 +68,14 @@ pub struct Arguments {
 
 pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
     let project = arguments.project.open(arguments.playbook_dir.as_deref(), &[])?;
-    let outcome = arguments.describe(&project).and_then(|text| Ok(arguments.deliver(&text)?));
+    let outcome = arguments.describe(&project).and_then(|text| {
+        let is_masked = project.settings.release().masks_secrets && arguments.output.is_none();
+        Ok(arguments.deliver(&if is_masked {
+            dsl::secrets::mask(&text)
+        } else {
+            text.as_str().into()
+        })?)
+    });
     project::conclude(&project.settings, outcome)
 }
 
@@ -74,6 +85,10 @@ impl Arguments {
         let is_export = self.export || project.settings.is_on(&ansible::INVENTORY_EXPORT);
         let shown = if is_export { Shown::AsWritten } else { Shown::Effective };
         let export = Export { inventory, extra_variables: &project.extra_vars, shown };
+        if self.list_hosts {
+            let hosts = inventory.select_within(&[&self.group], project.limit.as_ref())?;
+            return Ok(super::host_lines(inventory, &hosts).join("\n") + "\n");
+        }
         Ok(match (self.list, &self.host, self.graph) {
             (true, None, false) => {
                 let hosts = inventory.select_within(&["all"], project.limit.as_ref())?;

@@ -9,6 +9,7 @@ mod inventory;
 mod jobs;
 mod link;
 mod project;
+mod pull;
 mod queue;
 mod reports;
 mod run;
@@ -24,21 +25,29 @@ use std::process::ExitCode;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use dsl::diagnostic::{Diagnostic, Result};
+use dsl::inventory::{HostId, Inventory};
 use dsl::settings::Release;
 use engine::Exit;
 use pycompat::codec;
 
 /// The name of a link to this binary, and the command that it stands for.
-const LINKS: [(&str, &str); 4] = [
+const LINKS: [(&str, &str); 5] = [
     ("ansible-playbook", "run"),
     ("ansible", "adhoc"),
     ("ansible-inventory", "inventory"),
+    ("ansible-pull", "pull"),
     ("ansible-vault", "vault"),
 ];
 
 /// Runs Ansible playbooks unchanged
 #[derive(Parser)]
-#[command(name = "understudy", version, args_override_self = true, infer_long_args = true)]
+#[command(
+    name = "understudy",
+    version,
+    propagate_version = true,
+    args_override_self = true,
+    infer_long_args = true
+)]
 #[command(after_help = "Example:\n  understudy run -i hosts.ini site.yml")]
 struct CommandLine {
     #[command(subcommand)]
@@ -61,11 +70,13 @@ enum Command {
     Resume(runs::Resumption),
     /// List past runs, or show one
     Runs(runs::Listing),
+    /// Check a repository out and run its playbook on this machine, as ansible-pull does
+    Pull(pull::Arguments),
     /// Show the inventory, as ansible-inventory does
     Inventory(inventory::Arguments),
     /// Encrypt and decrypt files, as ansible-vault does
     Vault(vault::Arguments),
-    /// Make links named ansible-playbook, ansible, ansible-inventory and ansible-vault
+    /// Make links named ansible-playbook, ansible, ansible-inventory, ansible-pull and ansible-vault
     Link(link::Arguments),
     /// Write man pages or shell completions
     Generate(generate::Arguments),
@@ -126,6 +137,7 @@ impl Command {
             Self::Graph(arguments) => check::graph(arguments),
             Self::Jobs(arguments) => jobs::main(arguments),
             Self::Inventory(arguments) => inventory::main(arguments),
+            Self::Pull(arguments) => pull::main(arguments),
             Self::Vault(arguments) => vault::main(arguments),
             Self::Link(arguments) => link::main(arguments),
             Self::Generate(arguments) => generate::main(arguments),
@@ -133,16 +145,15 @@ impl Command {
     }
 }
 
-/// Tools read the first line to learn which release of ansible-core they are driving.
 fn print_ansible_version(link: &str) -> Result<ExitCode> {
-    let settings = engine::project::read_settings(None)?;
-    let config = settings.config_file().map_or("None".into(), |path| path.display().to_string());
-    print_lines([
-        format!("{link} [core {}]", settings.release().version),
-        format!("  config file = {config}"),
-        format!("  understudy version = {}", env!("CARGO_PKG_VERSION")),
-    ]);
+    print_lines(engine::project::version_lines(link, &engine::project::read_settings(None)?));
     Ok(ExitCode::SUCCESS)
+}
+
+/// What `--list-hosts` prints.
+fn host_lines(inventory: &Inventory, hosts: &[HostId]) -> Vec<String> {
+    let names = hosts.iter().map(|host| format!("    {}", inventory.name(*host)));
+    [format!("  hosts ({}):", hosts.len())].into_iter().chain(names).collect()
 }
 
 fn print_error(mistake: &Diagnostic, release: Release) {

@@ -26,13 +26,14 @@ pub struct Arguments {
 
     /// Variables as name=value words, as JSON or YAML, or from @FILE
     #[arg(short, long, value_name = "VARIABLES")]
-    extra_vars: Vec<String>,
+    pub extra_vars: Vec<String>,
 
     /// Forget the cached facts of every host first
     #[arg(long)]
     flush_cache: bool,
 
-    /// The release of ansible-core to follow where releases differ: 2.18 or 2.19
+    /// The release of ansible-core to follow where releases differ, from 2.14 to 2.22
+    /// [default: the installed one]
     #[arg(long, value_name = "RELEASE")]
     compat: Option<Release>,
 
@@ -92,7 +93,7 @@ impl VaultArguments {
 /// For a command that has no reporter, or fails before it has one.
 pub fn print_warnings(settings: &Settings) {
     for warning in settings.warnings().take() {
-        super::remark(&format!("[WARNING]: {}", warning.render()));
+        super::remark(&format!("[WARNING]: {}", settings.release().shown(&warning).render()));
     }
 }
 

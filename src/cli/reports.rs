@@ -37,6 +37,6 @@ pub struct Arguments {
 impl Arguments {
     pub fn selection(&self) -> Selection {
         let Self { follow, profile, report, junit, events, no_live } = self.clone();
-        Selection { no_live, follow, profile, events, junit, report }
+        Selection { no_live, follow, profile, events, junit, report, tree: None }
     }
 }

@@ -98,8 +98,10 @@ impl Arguments {
             .iter()
             .zip(paths)
             .try_for_each(|(name, path)| run.add_playbook(name, &path));
-        let listed = match read {
-            Ok(()) if runs => return self.execution.execute(run, Occasion::Playbook),
+        let listed = match read.and_then(|()| if runs { run.foresee() } else { Ok(()) }) {
+            Ok(()) if runs => {
+                return execution::execute(run, &self.execution.selection(), Occasion::Playbook);
+            }
             other => other.and_then(|()| run.list(listing)),
         };
         print_warnings(&run.project().settings);

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
 
+use crate::secrets;
 pub use warnings::Warnings;
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
@@ -153,15 +154,25 @@ impl Diagnostic {
         }
     }
 
-    /// The message, then the lines it points at, then the help.
+    /// Without the registered secrets. Lines that hold one are no longer shown.
+    pub fn masked(&self) -> Self {
+        let mut masked = self.clone();
+        masked.message = secrets::mask(&self.message).into();
+        masked.help = self.help.as_ref().map(|help| secrets::mask(help).into());
+        if let Some(span) = &mut masked.span
+            && excerpt(span).is_some_and(|lines| secrets::mask(&lines) != lines)
+        {
+            span.source = Source::new(&span.source.path, span.source.text.clone(), Secrecy::Secret);
+        }
+        masked
+    }
+
+    /// The message, its place as tools read it, the lines there, and the help.
     pub fn render(&self) -> String {
         let mut text = self.message.clone();
-        match &self.span {
-            Some(span) if span.source.secrecy == Secrecy::Secret => {
-                text += &format!("\n  at {span}")
-            }
-            Some(span) => text += &format!("\n{}", excerpt(span)),
-            None => {}
+        if let Some(span) = &self.span {
+            text += &format!("\nOrigin: {span}");
+            text.extend(excerpt(span).map(|lines| format!("\n{lines}")));
         }
         if let Some(help) = &self.help {
             text += &format!("\n  help: {help}");
@@ -197,13 +208,13 @@ pub fn closest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -
 }
 
 /// The first line of the span, underlined, with a line of context on each side.
-fn excerpt(span: &Span) -> String {
+fn excerpt(span: &Span) -> Option<String> {
     let text = &span.source.text;
     let start = text.floor_char_boundary(span.range.start);
     let end = text.floor_char_boundary(span.range.end).max(start);
     let length = text[start..end].find('\n').unwrap_or(end - start);
-    if !is_fit_to_show(text, start) {
-        return format!("  at {span}");
+    if span.source.secrecy == Secrecy::Secret || !is_fit_to_show(text, start) {
+        return None;
     }
     let label = LabeledSpan::new_primary_with_span(None, (start, length));
     let source = NamedSource::new(span.source.path.to_string_lossy(), text.clone());
@@ -211,12 +222,10 @@ fn excerpt(span: &Span) -> String {
 
     let mut drawn = String::new();
     let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode_nocolor());
-    if handler.with_links(false).render_report(&mut drawn, report.as_ref()).is_err() {
-        return format!("  at {span}");
-    }
-    // The first lines hold miette's own heading, which the caller words differently.
-    let lines: Vec<&str> = drawn.lines().skip_while(|line| !line.contains("╭─")).collect();
-    lines.join("\n")
+    handler.with_links(false).render_report(&mut drawn, report.as_ref()).ok()?;
+    // The first lines hold miette's own heading and place, which the caller words differently.
+    let lines = drawn.lines().skip_while(|line| !line.contains("╭─")).skip(1);
+    Some(itertools::join(lines, "\n"))
 }
 
 /// Whether the lines around `offset` neither bury the message nor may hold a secret.

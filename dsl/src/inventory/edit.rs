@@ -216,7 +216,7 @@ impl Inventory {
         }
     }
 
-    pub(super) fn set_host_variables(&mut self, host: HostId, variables: &Map) {
+    pub fn set_host_variables(&mut self, host: HostId, variables: &Map) {
         if !variables.is_empty() {
             let maps = self.shared.loader.settings().map_merge();
             let own = Arc::make_mut(&mut self.host_mut(host).variables);
@@ -224,7 +224,7 @@ impl Inventory {
         }
     }
 
-    pub(super) fn set_group_variables(&mut self, group: GroupId, variables: &Map) -> Result<()> {
+    pub fn set_group_variables(&mut self, group: GroupId, variables: &Map) -> Result<()> {
         let maps = self.shared.loader.settings().map_merge();
         let group = self.group_mut(group);
         let own = Arc::make_mut(&mut group.variables);

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::diagnostic::{Category, Diagnostic, Result, Secrecy, Source};
+use crate::secrets;
 use crate::settings::{Settings, ansible};
 use crate::value::{Map, Value, merged};
 use crate::vault::Vault;
@@ -235,6 +236,9 @@ impl Loader {
 }
 
 fn variables_of(node: &Node) -> Result<Arc<Map>> {
+    if node.span.source.secrecy == Secrecy::Secret {
+        secrets::register_all(&node.to_value());
+    }
     match node.to_value() {
         Value::Map(variables) => Ok(variables),
         empty if !empty.is_truthy() => Ok(Arc::default()),

@@ -20,4 +20,6 @@ pub(crate) use role::{Definition, Exports, Manner, RoleRequest};
 pub use role::{Role, RoleIdentity};
 pub use scope::Scope;
 pub use tags::TagSelection;
-pub use task::{Action, Arguments, Include, IncludeKind, Loop, LoopControl, Meta, Origin, Task};
+pub use task::{
+    Action, Arguments, Include, IncludeKind, Loop, LoopControl, Meta, Origin, Register, Task,
+};

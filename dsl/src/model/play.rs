@@ -74,6 +74,11 @@ pub struct PlayVariables {
 }
 
 impl PlayVariables {
+    /// The same but for `vars_files`, whose names may wait for facts.
+    pub fn without_files(&self) -> Self {
+        Self { files: Vec::new(), ..self.clone() }
+    }
+
     pub fn new(folder: &Path, own: Map, files: Vec<Written>) -> Self {
         Self { folder: folder.into(), own, files, ..Self::default() }
     }

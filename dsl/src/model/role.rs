@@ -13,7 +13,7 @@ pub struct Role {
     pub name: Text,
     /// With its collection, if it has one.
     pub full_name: Text,
-    pub(crate) collection: Option<Text>,
+    pub collection: Option<Text>,
     pub path: PathBuf,
     /// Equal for uses that count as the same, of which a host runs none after it has completed one.
     pub identity: RoleIdentity,

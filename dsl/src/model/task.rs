@@ -4,7 +4,7 @@ use super::keywords::{Keywords, Written};
 use super::scope::Scope;
 use crate::diagnostic::Span;
 use crate::spelling::short_name;
-use crate::value::{Map, Text};
+use crate::value::{Map, Text, Value};
 use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
@@ -19,9 +19,37 @@ pub struct Task {
     pub scope: Scope,
     pub tags: Vec<Text>,
     pub looping: Option<Box<Loop>>,
-    pub register: Option<Text>,
+    pub register: Register,
     /// The topics that a handler answers to, besides its name.
     pub listen: Vec<Written>,
+}
+
+/// What a task keeps of its result.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Register {
+    Nothing,
+    /// All of it, under this name.
+    Result(Text),
+    /// An expression for each name.
+    Projections(Map),
+}
+
+impl Register {
+    pub fn names(&self) -> Vec<Text> {
+        match self {
+            Self::Nothing => Vec::new(),
+            Self::Result(name) => vec![name.clone()],
+            Self::Projections(expressions) => expressions.keys().map(Value::to_text).collect(),
+        }
+    }
+
+    pub fn written(&self) -> Value {
+        match self {
+            Self::Nothing => Value::Null,
+            Self::Result(name) => name.into(),
+            Self::Projections(expressions) => expressions.clone().into(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +163,7 @@ pub struct LoopControl {
 
 impl Task {
     /// A task with nothing but an action.
-    pub(crate) fn plain(
+    pub fn plain(
         action_name: &str,
         action: Action,
         span: &Span,
@@ -152,7 +180,7 @@ impl Task {
             scope,
             tags: Vec::new(),
             looping: None,
-            register: None,
+            register: Register::Nothing,
             listen: Vec::new(),
         }
     }

@@ -7,12 +7,12 @@ use super::key_value::FREE_FORM;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::{
     Action, Block, Handlers, IncludeKind, Keyword, Level, Loop, LoopControl, Meta, NodeId, Origin,
-    Play, Scope, Task, Written,
+    Play, Register, Scope, Task, Written,
 };
 use crate::settings::Settings;
 use crate::spelling::short_name;
 use crate::template::Renderer;
-use crate::value::{Text, Value};
+use crate::value::Value;
 use crate::variables::{Subject, World};
 use crate::yaml::Node;
 
@@ -104,7 +104,7 @@ impl Builder<'_> {
         let variables = fields.take_variables()?;
         task.scope.add_variables(&variables);
         task.name = fields.text("name");
-        task.register = fields.given("register").map(register).transpose()?;
+        task.register = fields.given("register").map_or(Ok(Register::Nothing), register)?;
         task.looping = looping(&mut fields)?;
         if origin == Origin::Handlers {
             task.listen = fields.given("listen").map(Written::each).unwrap_or_default();
@@ -135,6 +135,7 @@ impl Builder<'_> {
             _ => return Err(self.unknown_action(&call, &fields, &task.scope)),
         };
         task.tags = task.keywords().tags(|| self.renderer(&task.scope))?;
+        self.parser.warn_of_reserved_tags(node);
         Ok(self.play.graph.add_task(task))
     }
 
@@ -176,11 +177,20 @@ pub(super) fn block_scope(fields: &mut Fields<'_>, outer: &Scope) -> Result<Scop
     Ok(scope)
 }
 
-fn register(name: &Node) -> Result<Text> {
-    fields::variable_name(name).map_err(|mistake| Diagnostic {
-        message: format!("Invalid variable name in 'register' specified: '{}'", name.to_value()),
-        ..mistake
-    })
+fn register(node: &Node) -> Result<Register> {
+    let name = |name: &Node| {
+        fields::variable_name(name).map_err(|mistake| Diagnostic {
+            message: format!(
+                "Invalid variable name in 'register' specified: '{}'",
+                name.to_value()
+            ),
+            ..mistake
+        })
+    };
+    let Some(entries) = node.as_map() else { return name(node).map(Register::Result) };
+    let projection =
+        |(key, expression): &(Node, Node)| Ok((name(key)?.into(), expression.to_value()));
+    entries.iter().map(projection).collect::<Result<_>>().map(Register::Projections)
 }
 
 fn meta(call: &Call<'_>, task: &Task) -> Result<Meta> {

@@ -80,7 +80,12 @@ impl Parser {
             IncludeKind::Role => {
                 let role = RoleRequest::of_task(Manner::Included, &request.arguments, parameters)
                     .map_err(not_found)?;
-                builder.find_role(&role.name, &scope, None).map_err(not_found)?;
+                let is_rescuable =
+                    request.arguments.get("rescuable").and_then(Value::to_flag) != Some(false);
+                builder.find_role_parts(&role, &scope).map_err(|cause| match is_rescuable {
+                    true => not_found(cause),
+                    false => Refusal::Mistake(cause.at(&task.span)),
+                })?;
                 builder
                     .add_requested_role(&role, &scope)
                     .map(|node| Included { node, name: role.name.to_string() })
@@ -114,7 +119,7 @@ impl Builder<'_> {
         }
         match kind {
             IncludeKind::Tasks => check_file_options(task, &["apply"])?,
-            IncludeKind::Role => check_role_options(task, &["apply"])?,
+            IncludeKind::Role => check_role_options(task, &["apply", "rescuable"])?,
         }
         let apply = call.node.get("apply").or_else(|| node.get("args")?.get("apply"));
         if let Some(apply) = apply.filter(|apply| apply.as_map().is_none()) {

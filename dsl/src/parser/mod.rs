@@ -1,5 +1,6 @@
 //! Reads playbooks into plays, each with its task graph.
 
+mod argument_specs;
 mod builder;
 mod call;
 mod fields;
@@ -19,7 +20,7 @@ use crate::diagnostic::{Diagnostic, Result, Warnings};
 use crate::loader::Loader;
 use crate::model::{Keyword, Keywords, Level, Play, PlayVariables, Scope, Written};
 use crate::spelling::short_name;
-use crate::value::{Map, Text};
+use crate::value::{Map, Text, Value};
 use crate::variables::{Subject, World};
 use crate::yaml::{Kind, Node};
 pub use call::STRUCTURAL;
@@ -73,6 +74,19 @@ impl Parser {
         let message = format!("Ignoring invalid attribute: {keyword}");
         self.loader.warn(Diagnostic { message, ..refusal });
         Ok(())
+    }
+
+    /// These choose tasks on the command line, so a task that has one is not chosen by it.
+    fn warn_of_reserved_tags(&self, entry: &Node) {
+        let Some(tags) = entry.get("tags") else { return };
+        let is_reserved = |tag: &Value| matches!(tag.as_str(), Some("all" | "tagged" | "untagged"));
+        let reserved: Value =
+            tags.spread().iter().map(Node::to_value).filter(is_reserved).collect();
+        if reserved.is_truthy() {
+            let warning = Diagnostic::new(format!("Found reserved tagnames in tags: {reserved}"));
+            self.loader
+                .warn(warning.at(&tags.span).with_help("--tags gives these names another meaning"));
+        }
     }
 
     /// The file that a name on the command line stands for: a path, or a playbook in a collection.

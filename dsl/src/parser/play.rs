@@ -12,7 +12,7 @@ use crate::model::{
     Action, Block, Graph, Handlers, Header, Keyword, Level, Meta, NodeId, Origin, Play,
     PlayVariables, Prompt, Scope, Task, Written,
 };
-use crate::value::Map;
+use crate::value::{Map, Text};
 use crate::variables::World;
 use crate::yaml::Node;
 
@@ -44,12 +44,14 @@ impl Parser {
         let header = header(&mut fields);
         let gathering = gathering_arguments(&mut fields);
         let force_handlers = fields.written("force_handlers");
+        let argument_spec = fields.written("validate_argspec");
         let [handlers, roles, before, tasks, after] =
             ["handlers", "roles", "pre_tasks", "tasks", "post_tasks"]
                 .map(|name| fields.given(name));
         fields.finish()?;
         let header = header?;
         self.warn_of_reserved_names(node.get("vars"));
+        self.warn_of_reserved_tags(node);
         for (name, list) in
             [("handlers", handlers), ("pre_tasks", before), ("tasks", tasks), ("post_tasks", after)]
         {
@@ -78,6 +80,7 @@ impl Parser {
         let mut builder = Builder { parser: self, world, play: &mut play };
         builder.build(Sections {
             gathering,
+            argument_spec,
             force_handlers,
             handlers,
             roles,
@@ -107,6 +110,7 @@ impl Parser {
 
 struct Sections<'a> {
     gathering: Map,
+    argument_spec: Option<Written>,
     force_handlers: Option<Written>,
     handlers: Option<&'a Node>,
     roles: Option<&'a Node>,
@@ -153,6 +157,9 @@ impl Builder<'_> {
         self.play.handlers = handlers;
 
         let mut body = vec![self.fact_gathering(sections.gathering)];
+        if let Some(keyword) = &sections.argument_spec {
+            body.extend(self.play_validation(keyword)?);
+        }
         body.extend([before, main, after].map(|tasks| self.section(tasks, forced)));
         self.play.root = self.play.graph.add_block(Block::of(body));
         Ok(())
@@ -186,9 +193,13 @@ impl Builder<'_> {
         );
         task.name = Some("Gathering Facts".into());
         task.arguments.named = arguments;
-        task.tags =
-            if self.play.tags.is_empty() { vec!["always".into()] } else { self.play.tags.clone() };
+        task.tags = self.opening_tags();
         self.play.graph.add_task(task)
+    }
+
+    /// Those of the tasks that a play begins with, unasked.
+    pub(super) fn opening_tags(&self) -> Vec<Text> {
+        if self.play.tags.is_empty() { vec!["always".into()] } else { self.play.tags.clone() }
     }
 }
 

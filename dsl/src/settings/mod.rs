@@ -76,6 +76,11 @@ impl Settings {
         Self::new(Environment { variables: variables.collect(), ..Environment::default() }, None)
     }
 
+    /// Whether the settings name the release to follow.
+    pub fn names_release(&self) -> bool {
+        self.is_set(&understudy::COMPAT)
+    }
+
     pub fn with_release(self, release: Release) -> Self {
         Self { release, ..self }
     }
@@ -203,8 +208,19 @@ impl Settings {
     /// Fails if a setting that is refused has another value than its default.
     pub(crate) fn check_refused(&self) -> Result<()> {
         let groups = OWNERS.iter().flat_map(|owner| owner.groups);
-        for setting in groups.filter(|it| it.status == Status::Refused).flat_map(|it| it.settings) {
-            self.choice(setting, &[(&setting.written_default().to_string(), ())])?;
+        let is_refused = |status| {
+            status == Status::Refused
+                || status == Status::Obsolete && self.release.reads_obsolete_settings
+        };
+        for setting in groups.filter(|it| is_refused(it.status)).flat_map(|it| it.settings) {
+            let default = self.default_of(setting);
+            if let Some(found) = self.find(setting).filter(|found| !found.text.is_empty())
+                && self.value(setting)?.is_some_and(|value| value != default)
+            {
+                return Err(
+                    found.is_not(&format!("{default}, the only value that Understudy supports"))
+                );
+            }
         }
         Ok(())
     }

@@ -58,6 +58,8 @@ pub enum Status {
     Idle,
     /// Any value but the default is an error.
     Refused,
+    /// Ansible itself no longer reads it. Under a release that does, it is refused.
+    Obsolete,
 }
 
 impl Setting {

@@ -3,7 +3,7 @@
 //! A row is `NAME: Kind = default, [environment] [ansible.cfg] [variables];`, with the default as
 //! JSON. In each list, later names win. Code can name only the rows of a `pub` group.
 //!
-//! Under an owner that is `Whole`, the names, kinds and defaults are those that ansible-core 2.19
+//! Under an owner that is `Whole`, the names, kinds and defaults are those that ansible-core 2.22
 //! documents, and the `config` lookup answers from them.
 
 use super::setting::{Coverage, Group, Kind, Owner, Setting, Status};
@@ -61,7 +61,9 @@ settings! {
 
     ansible "ansible" Whole {
         pub Honoured "" {
+            AGNOSTIC_BECOME_PROMPT: Flag = true, [ANSIBLE_AGNOSTIC_BECOME_PROMPT] [privilege_escalation.agnostic_become_prompt];
             ALLOW_BROKEN_CONDITIONALS: Flag = false, [ANSIBLE_ALLOW_BROKEN_CONDITIONALS] [defaults.allow_broken_conditionals];
+            ALLOW_EMBEDDED_TEMPLATES: Flag = true, [ANSIBLE_ALLOW_EMBEDDED_TEMPLATES] [defaults.allow_embedded_templates];
             ANSIBLE_FORCE_COLOR: Flag = false, [ANSIBLE_FORCE_COLOR] [defaults.force_color];
             ANSIBLE_HOME: Path = "~/.ansible", [ANSIBLE_HOME] [defaults.home];
             ANSIBLE_NOCOLOR: Flag = false, [ANSIBLE_NOCOLOR NO_COLOR] [defaults.nocolor];
@@ -75,6 +77,18 @@ settings! {
             CALLBACKS_ENABLED: List = [], [ANSIBLE_CALLBACKS_ENABLED] [defaults.callbacks_enabled];
             COLLECTIONS_PATHS: SearchPath = ["$ANSIBLE_HOME/collections", "/usr/share/ansible/collections"], [ANSIBLE_COLLECTIONS_PATH] [defaults.collections_path];
             COLLECTIONS_SCAN_SYS_PATH: Flag = true, [ANSIBLE_COLLECTIONS_SCAN_SYS_PATH] [defaults.collections_scan_sys_path];
+            COLOR_CHANGED: Text = "yellow", [ANSIBLE_COLOR_CHANGED] [colors.changed];
+            COLOR_DEBUG: Text = "dark gray", [ANSIBLE_COLOR_DEBUG] [colors.debug];
+            COLOR_DIFF_ADD: Text = "green", [ANSIBLE_COLOR_DIFF_ADD] [colors.diff_add];
+            COLOR_DIFF_LINES: Text = "cyan", [ANSIBLE_COLOR_DIFF_LINES] [colors.diff_lines];
+            COLOR_DIFF_REMOVE: Text = "red", [ANSIBLE_COLOR_DIFF_REMOVE] [colors.diff_remove];
+            COLOR_ERROR: Text = "red", [ANSIBLE_COLOR_ERROR] [colors.error];
+            COLOR_INCLUDED: Text = "cyan", [ANSIBLE_COLOR_INCLUDED] [colors.included];
+            COLOR_OK: Text = "green", [ANSIBLE_COLOR_OK] [colors.ok];
+            COLOR_SKIP: Text = "cyan", [ANSIBLE_COLOR_SKIP] [colors.skip];
+            COLOR_UNREACHABLE: Text = "bright red", [ANSIBLE_COLOR_UNREACHABLE] [colors.unreachable];
+            COLOR_VERBOSE: Text = "blue", [ANSIBLE_COLOR_VERBOSE] [colors.verbose];
+            COLOR_WARN: Text = "bright purple", [ANSIBLE_COLOR_WARN] [colors.warn];
             CONFIG_FILE: Path = null, [] [];
             CONNECTION_PASSWORD_FILE: Path = null, [ANSIBLE_CONNECTION_PASSWORD_FILE] [defaults.connection_password_file];
             DEFAULT_ACTION_PLUGIN_PATH: SearchPath = ["$ANSIBLE_HOME/plugins/action", "/usr/share/ansible/plugins/action"], [ANSIBLE_ACTION_PLUGINS] [defaults.action_plugins];
@@ -115,7 +129,7 @@ settings! {
             DEFAULT_ROLES_PATH: SearchPath = ["$ANSIBLE_HOME/roles", "/usr/share/ansible/roles", "/etc/ansible/roles"], [ANSIBLE_ROLES_PATH] [defaults.roles_path];
             DEFAULT_STDOUT_CALLBACK: Text = "default", [ANSIBLE_STDOUT_CALLBACK] [defaults.stdout_callback];
             DEFAULT_STRATEGY: Text = "linear", [ANSIBLE_STRATEGY] [defaults.strategy];
-            DEFAULT_SYSLOG_FACILITY: Text = "LOG_USER", [ANSIBLE_SYSLOG_FACILITY] [defaults.syslog_facility];
+            DEFAULT_SYSLOG_FACILITY: Text = "LOG_USER", [ANSIBLE_SYSLOG_FACILITY] [defaults.syslog_facility] [ansible_syslog_facility];
             DEFAULT_TEST_PLUGIN_PATH: SearchPath = ["$ANSIBLE_HOME/plugins/test", "/usr/share/ansible/plugins/test"], [ANSIBLE_TEST_PLUGINS] [defaults.test_plugins];
             DEFAULT_TIMEOUT: Int = 10, [ANSIBLE_TIMEOUT] [defaults.timeout];
             DEFAULT_TRANSPORT: Text = "ssh", [ANSIBLE_TRANSPORT] [defaults.transport];
@@ -127,7 +141,9 @@ settings! {
             DEFAULT_VAULT_PASSWORD_FILE: Path = null, [ANSIBLE_VAULT_PASSWORD_FILE] [defaults.vault_password_file];
             DEFAULT_VERBOSITY: Int = 0, [ANSIBLE_VERBOSITY] [defaults.verbosity];
             DIFF_ALWAYS: Flag = false, [ANSIBLE_DIFF_ALWAYS] [diff.always];
-            DISPLAY_SKIPPED_HOSTS: Flag = true, [ANSIBLE_DISPLAY_SKIPPED_HOSTS] [defaults.display_skipped_hosts];
+            DIFF_CONTEXT: Int = 3, [ANSIBLE_DIFF_CONTEXT] [diff.context];
+            DISPLAY_ARGS_TO_STDOUT: Flag = false, [ANSIBLE_DISPLAY_ARGS_TO_STDOUT] [defaults.display_args_to_stdout];
+            DISPLAY_SKIPPED_HOSTS: Flag = true, [ANSIBLE_DISPLAY_SKIPPED_HOSTS] [defaults.display_skipped_hosts] [ansible_display_skipped_hosts];
             DUPLICATE_YAML_DICT_KEY: Text = "warn", [ANSIBLE_DUPLICATE_YAML_DICT_KEY] [defaults.duplicate_dict_key];
             EDITOR: Text = "vi", [ANSIBLE_EDITOR EDITOR] [defaults.editor];
             ERROR_ON_MISSING_HANDLER: Flag = true, [ANSIBLE_ERROR_ON_MISSING_HANDLER] [defaults.error_on_missing_handler];
@@ -135,8 +151,9 @@ settings! {
             HOST_KEY_CHECKING: Flag = true, [ANSIBLE_HOST_KEY_CHECKING] [defaults.host_key_checking];
             HOST_PATTERN_MISMATCH: Text = "warning", [ANSIBLE_HOST_PATTERN_MISMATCH] [inventory.host_pattern_mismatch];
             INJECT_FACTS_AS_VARS: Flag = true, [ANSIBLE_INJECT_FACT_VARS] [defaults.inject_facts_as_vars];
+            INJECT_INVOCATION: Flag = false, [ANSIBLE_INJECT_INVOCATION] [defaults.inject_invocation] [ansible_inject_invocation];
             INTERPRETER_PYTHON: Text = "auto", [ANSIBLE_PYTHON_INTERPRETER] [defaults.interpreter_python] [ansible_python_interpreter];
-            INTERPRETER_PYTHON_FALLBACK: List = ["python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "python3.8", "/usr/bin/python3", "python3"], [] [] [ansible_interpreter_python_fallback];
+            INTERPRETER_PYTHON_FALLBACK: List = ["python3.15", "python3.14", "python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "/usr/bin/python3", "python3"], [] [] [ansible_interpreter_python_fallback];
             INVALID_TASK_ATTRIBUTE_FAILED: Flag = true, [ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED] [defaults.invalid_task_attribute_failed];
             INVENTORY_ANY_UNPARSED_IS_FAILED: Flag = false, [ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED] [inventory.any_unparsed_is_failed];
             INVENTORY_ENABLED: List = ["host_list", "script", "auto", "yaml", "ini", "toml"], [ANSIBLE_INVENTORY_ENABLED] [inventory.enable_plugins];
@@ -146,18 +163,26 @@ settings! {
             INVENTORY_UNPARSED_IS_FAILED: Flag = false, [ANSIBLE_INVENTORY_UNPARSED_FAILED] [inventory.unparsed_is_failed];
             INVENTORY_UNPARSED_WARNING: Flag = true, [ANSIBLE_INVENTORY_UNPARSED_WARNING] [inventory.inventory_unparsed_warning];
             LOCALHOST_WARNING: Flag = true, [ANSIBLE_LOCALHOST_WARNING] [defaults.localhost_warning];
+            LOG_VERBOSITY: Int = null, [ANSIBLE_LOG_VERBOSITY] [defaults.log_verbosity];
+            MAX_FILE_SIZE_FOR_DIFF: Int = 104448, [ANSIBLE_MAX_DIFF_SIZE] [defaults.max_diff_size];
+            MODULE_IGNORE_EXTS: List = [".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini"], [ANSIBLE_MODULE_IGNORE_EXTS] [defaults.module_ignore_exts];
             PARAMIKO_HOST_KEY_AUTO_ADD: Flag = false, [ANSIBLE_PARAMIKO_HOST_KEY_AUTO_ADD] [paramiko_connection.host_key_auto_add];
             PLAYBOOK_DIR: Path = null, [ANSIBLE_PLAYBOOK_DIR] [defaults.playbook_dir];
             PLUGIN_FILTERS_CFG: Path = null, [] [defaults.plugin_filters_cfg];
+            RETRY_FILES_ENABLED: Flag = false, [ANSIBLE_RETRY_FILES_ENABLED] [defaults.retry_files_enabled];
+            RETRY_FILES_SAVE_PATH: Path = null, [ANSIBLE_RETRY_FILES_SAVE_PATH] [defaults.retry_files_save_path];
             SHOW_CUSTOM_STATS: Flag = false, [ANSIBLE_SHOW_CUSTOM_STATS] [defaults.show_custom_stats];
             TAGS_RUN: List = [], [ANSIBLE_RUN_TAGS] [tags.run];
             TAGS_SKIP: List = [], [ANSIBLE_SKIP_TAGS] [tags.skip];
+            TARGET_LOG_INFO: Text = null, [ANSIBLE_TARGET_LOG_INFO] [defaults.target_log_info] [ansible_target_log_info];
             TASK_TIMEOUT: Int = 0, [ANSIBLE_TASK_TIMEOUT] [defaults.task_timeout];
             TRANSFORM_INVALID_GROUP_CHARS: Text = "never", [ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS] [defaults.force_valid_group_names];
             VARIABLE_PLUGINS_ENABLED: List = ["host_group_vars"], [ANSIBLE_VARS_ENABLED] [defaults.vars_plugins_enabled];
             VARIABLE_PRECEDENCE: List = ["all_inventory", "groups_inventory", "all_plugins_inventory", "all_plugins_play", "groups_plugins_inventory", "groups_plugins_play"], [ANSIBLE_PRECEDENCE] [defaults.precedence];
             VAULT_ENCRYPT_SALT: Text = null, [ANSIBLE_VAULT_ENCRYPT_SALT] [defaults.vault_encrypt_salt];
+            VERBOSE_TO_STDERR: Flag = false, [ANSIBLE_VERBOSE_TO_STDERR] [defaults.verbose_to_stderr];
             YAML_FILENAME_EXTENSIONS: List = [".yml", ".yaml", ".json"], [ANSIBLE_YAML_FILENAME_EXT] [defaults.yaml_valid_extensions];
+            _SECRETS_INPUT_FILES: PathList = [], [_ANSIBLE_SECRETS_INPUT_FILES] [];
         }
         Honoured "By the Ansible that the bridge runs, for its own plugins." {
             COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH: Text = "warning", [ANSIBLE_COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH] [defaults.collections_on_ansible_version_mismatch];
@@ -170,58 +195,48 @@ settings! {
         Refused "The other choices take `group_vars` and `host_vars` from other folders." {
             PLAYBOOK_VARS_ROOT: Text = "top", [ANSIBLE_PLAYBOOK_VARS_ROOT] [defaults.playbook_vars_root];
         }
-        Idle "Always as its default." {
-            AGNOSTIC_BECOME_PROMPT: Flag = true, [ANSIBLE_AGNOSTIC_BECOME_PROMPT] [privilege_escalation.agnostic_become_prompt];
-            ALLOW_EMBEDDED_TEMPLATES: Flag = true, [ANSIBLE_ALLOW_EMBEDDED_TEMPLATES] [defaults.allow_embedded_templates];
-            DEFAULT_ALLOW_UNSAFE_LOOKUPS: Flag = false, [] [defaults.allow_unsafe_lookups];
-            DEFAULT_LOG_FILTER: List = [], [ANSIBLE_LOG_FILTER] [defaults.log_filter];
-            DEFAULT_NULL_REPRESENTATION: Text = null, [ANSIBLE_NULL_REPRESENTATION] [defaults.null_representation];
+        pub Honoured "For Python modules." {
             DEFAULT_SELINUX_SPECIAL_FS: List = ["fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"], [ANSIBLE_SELINUX_SPECIAL_FS] [selinux.special_context_filesystems];
-            DEFAULT_SU: Flag = false, [ANSIBLE_SU] [defaults.su];
-            DEFAULT_UNDEFINED_VAR_BEHAVIOR: Flag = true, [ANSIBLE_ERROR_ON_UNDEFINED_VARS] [defaults.error_on_undefined_vars];
-            DIFF_CONTEXT: Int = 3, [ANSIBLE_DIFF_CONTEXT] [diff.context];
-            DISPLAY_ARGS_TO_STDOUT: Flag = false, [ANSIBLE_DISPLAY_ARGS_TO_STDOUT] [defaults.display_args_to_stdout];
             DISPLAY_TRACEBACK: List = ["never"], [ANSIBLE_DISPLAY_TRACEBACK] [defaults.display_traceback];
-            LOG_VERBOSITY: Int = null, [ANSIBLE_LOG_VERBOSITY] [defaults.log_verbosity];
-            MAX_FILE_SIZE_FOR_DIFF: Int = 104448, [ANSIBLE_MAX_DIFF_SIZE] [defaults.max_diff_size];
-            MODULE_IGNORE_EXTS: List = [".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini"], [ANSIBLE_MODULE_IGNORE_EXTS] [defaults.module_ignore_exts];
             PYTHON_MODULE_RLIMIT_NOFILE: Text = 0, [ANSIBLE_PYTHON_MODULE_RLIMIT_NOFILE] [defaults.python_module_rlimit_nofile] [ansible_python_module_rlimit_nofile];
+        }
+        Refused "There is no debugger." {
+            ENABLE_TASK_DEBUGGER: Flag = false, [ANSIBLE_ENABLE_TASK_DEBUGGER] [defaults.enable_task_debugger];
+        }
+        Obsolete "" {
+            DEFAULT_ALLOW_UNSAFE_LOOKUPS: Flag = false, [] [defaults.allow_unsafe_lookups];
+            DEFAULT_NULL_REPRESENTATION: Text = null, [ANSIBLE_NULL_REPRESENTATION] [defaults.null_representation];
+            DEFAULT_UNDEFINED_VAR_BEHAVIOR: Flag = true, [ANSIBLE_ERROR_ON_UNDEFINED_VARS] [defaults.error_on_undefined_vars];
+            STRING_TYPE_FILTERS: List = ["string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"], [ANSIBLE_STRING_TYPE_FILTERS] [jinja2.dont_type_filters];
+        }
+        Idle "A key that is given as text goes to the SSH client itself." {
             SSH_AGENT: Text = "none", [ANSIBLE_SSH_AGENT] [connection.ssh_agent];
             SSH_AGENT_EXECUTABLE: Text = "ssh-agent", [ANSIBLE_SSH_AGENT_EXECUTABLE] [connection.ssh_agent_executable];
             SSH_AGENT_KEY_LIFETIME: Int = null, [ANSIBLE_SSH_AGENT_KEY_LIFETIME] [connection.ssh_agent_key_lifetime];
-            STRING_TYPE_FILTERS: List = ["string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"], [ANSIBLE_STRING_TYPE_FILTERS] [jinja2.dont_type_filters];
-            TARGET_LOG_INFO: Text = null, [ANSIBLE_TARGET_LOG_INFO] [defaults.target_log_info] [ansible_target_log_info];
-            VERBOSE_TO_STDERR: Flag = false, [ANSIBLE_VERBOSE_TO_STDERR] [defaults.verbose_to_stderr];
+        }
+        Idle "No Python library writes to the log." {
+            DEFAULT_LOG_FILTER: List = [], [ANSIBLE_LOG_FILTER] [defaults.log_filter];
+        }
+        Idle "Ansible does not read it either." {
+            DEFAULT_SU: Flag = false, [ANSIBLE_SU] [defaults.su];
         }
         Idle "Any bytes in a result are kept." {
             MODULE_STRICT_UTF8_RESPONSE: Flag = true, [ANSIBLE_MODULE_STRICT_UTF8_RESPONSE] [defaults.module_strict_utf8_response];
         }
-        Idle "The colours are fixed, and there are no cows and no pager." {
+        Idle "Nothing is shown in these colours, and there are no cows and no pager." {
             ANSIBLE_COW_ACCEPTLIST: List = ["bud-frogs", "bunny", "cheese", "daemon", "default", "dragon", "elephant-in-snake", "elephant", "eyes", "hellokitty", "kitty", "luke-koala", "meow", "milk", "moofasa", "moose", "ren", "sheep", "small", "stegosaurus", "stimpy", "supermilker", "three-eyes", "turkey", "turtle", "tux", "udder", "vader-koala", "vader", "www"], [ANSIBLE_COW_ACCEPTLIST] [defaults.cowsay_enabled_stencils];
             ANSIBLE_COW_PATH: Text = null, [ANSIBLE_COW_PATH] [defaults.cowpath];
             ANSIBLE_COW_SELECTION: Text = "default", [ANSIBLE_COW_SELECTION] [defaults.cow_selection];
             ANSIBLE_NOCOWS: Flag = false, [ANSIBLE_NOCOWS] [defaults.nocows];
-            COLOR_CHANGED: Text = "yellow", [ANSIBLE_COLOR_CHANGED] [colors.changed];
             COLOR_CONSOLE_PROMPT: Text = "white", [ANSIBLE_COLOR_CONSOLE_PROMPT] [colors.console_prompt];
-            COLOR_DEBUG: Text = "dark gray", [ANSIBLE_COLOR_DEBUG] [colors.debug];
             COLOR_DEPRECATE: Text = "purple", [ANSIBLE_COLOR_DEPRECATE] [colors.deprecate];
-            COLOR_DIFF_ADD: Text = "green", [ANSIBLE_COLOR_DIFF_ADD] [colors.diff_add];
-            COLOR_DIFF_LINES: Text = "cyan", [ANSIBLE_COLOR_DIFF_LINES] [colors.diff_lines];
-            COLOR_DIFF_REMOVE: Text = "red", [ANSIBLE_COLOR_DIFF_REMOVE] [colors.diff_remove];
             COLOR_DOC_CONSTANT: Text = "dark gray", [ANSIBLE_COLOR_DOC_CONSTANT] [colors.doc_constant];
             COLOR_DOC_DEPRECATED: Text = "magenta", [ANSIBLE_COLOR_DOC_DEPRECATED] [colors.doc_deprecated];
             COLOR_DOC_LINK: Text = "cyan", [ANSIBLE_COLOR_DOC_LINK] [colors.doc_link];
             COLOR_DOC_MODULE: Text = "yellow", [ANSIBLE_COLOR_DOC_MODULE] [colors.doc_module];
             COLOR_DOC_PLUGIN: Text = "yellow", [ANSIBLE_COLOR_DOC_PLUGIN] [colors.doc_plugin];
             COLOR_DOC_REFERENCE: Text = "magenta", [ANSIBLE_COLOR_DOC_REFERENCE] [colors.doc_reference];
-            COLOR_ERROR: Text = "red", [ANSIBLE_COLOR_ERROR] [colors.error];
             COLOR_HIGHLIGHT: Text = "white", [ANSIBLE_COLOR_HIGHLIGHT] [colors.highlight];
-            COLOR_INCLUDED: Text = "cyan", [ANSIBLE_COLOR_INCLUDED] [colors.included];
-            COLOR_OK: Text = "green", [ANSIBLE_COLOR_OK] [colors.ok];
-            COLOR_SKIP: Text = "cyan", [ANSIBLE_COLOR_SKIP] [colors.skip];
-            COLOR_UNREACHABLE: Text = "bright red", [ANSIBLE_COLOR_UNREACHABLE] [colors.unreachable];
-            COLOR_VERBOSE: Text = "blue", [ANSIBLE_COLOR_VERBOSE] [colors.verbose];
-            COLOR_WARN: Text = "bright purple", [ANSIBLE_COLOR_WARN] [colors.warn];
             PAGER: Text = "less", [ANSIBLE_PAGER PAGER] [defaults.pager];
         }
         Idle "These warnings are never given." {
@@ -232,12 +247,7 @@ settings! {
         }
         Idle "There is no debugger." {
             DEFAULT_DEBUG: Flag = false, [ANSIBLE_DEBUG] [defaults.debug];
-            ENABLE_TASK_DEBUGGER: Flag = false, [ANSIBLE_ENABLE_TASK_DEBUGGER] [defaults.enable_task_debugger];
             TASK_DEBUGGER_IGNORE_ERRORS: Flag = true, [ANSIBLE_TASK_DEBUGGER_IGNORE_ERRORS] [defaults.task_debugger_ignore_errors];
-        }
-        Idle "A run is resumed from its journal." {
-            RETRY_FILES_ENABLED: Flag = false, [ANSIBLE_RETRY_FILES_ENABLED] [defaults.retry_files_enabled];
-            RETRY_FILES_SAVE_PATH: Path = null, [ANSIBLE_RETRY_FILES_SAVE_PATH] [defaults.retry_files_save_path];
         }
         Idle "No file is copied to a host to run a module." {
             ANSIBLE_PIPELINING: Flag = false, [ANSIBLE_PIPELINING] [defaults.pipelining connection.pipelining];
@@ -247,6 +257,7 @@ settings! {
         Idle "There are no worker processes." {
             DEFAULT_INTERNAL_POLL_INTERVAL: Float = 0.001, [] [defaults.internal_poll_interval];
             OLD_PLUGIN_CACHE_CLEARING: Flag = false, [ANSIBLE_OLD_PLUGIN_CACHE_CLEAR] [defaults.old_plugin_cache_clear];
+            WORKER_SESSION_ISOLATION: Flag = true, [ANSIBLE_WORKER_SESSION_ISOLATION] [defaults.worker_session_isolation] [ansible_worker_session_isolation];
             WORKER_SHUTDOWN_POLL_COUNT: Int = 0, [ANSIBLE_WORKER_SHUTDOWN_POLL_COUNT] [];
             WORKER_SHUTDOWN_POLL_DELAY: Float = 0.1, [ANSIBLE_WORKER_SHUTDOWN_POLL_DELAY] [];
         }
@@ -328,7 +339,7 @@ settings! {
             USE_TTY: Flag = true, [ANSIBLE_SSH_USETTY] [ssh_connection.usetty] [ansible_ssh_use_tty];
             VERBOSITY: Int = 0, [ANSIBLE_SSH_VERBOSITY] [ssh_connection.verbosity] [ansible_ssh_verbosity];
         }
-        Idle "Always as its default." {
+        Idle "The SSH client is always given the password through its askpass." {
             PASSWORD_MECHANISM: Text = "ssh_askpass", [ANSIBLE_SSH_PASSWORD_MECHANISM] [ssh_connection.password_mechanism] [ansible_ssh_password_mechanism];
         }
         Idle "Files travel over the agent's own stream." {
@@ -357,7 +368,7 @@ settings! {
     }
 
     local "connection.local" Whole {
-        Idle "Always as its default." {
+        Idle "A local become is awaited by its first output, within the silence limit." {
             BECOME_STRIP_PREAMBLE: Flag = true, [] [] [ansible_local_become_strip_preamble];
             BECOME_SUCCESS_TIMEOUT: Int = 10, [] [] [ansible_local_become_success_timeout];
         }
@@ -402,7 +413,7 @@ settings! {
             BECOME_PASS: Text = null, [ANSIBLE_BECOME_PASS ANSIBLE_SU_PASS] [su_become_plugin.password] [ansible_become_password ansible_become_pass ansible_su_pass];
             BECOME_USER: Text = "root", [ANSIBLE_BECOME_USER ANSIBLE_SU_USER] [privilege_escalation.become_user su_become_plugin.user] [ansible_become_user ansible_su_user];
         }
-        Idle "Always as its default." {
+        Idle "A password prompt is recognised in any language." {
             PROMPT_L10N: List = [], [ANSIBLE_SU_PROMPT_L10N] [su_become_plugin.localized_prompts] [ansible_su_prompt_l10n];
         }
     }
@@ -433,15 +444,26 @@ settings! {
         pub Honoured "" {
             CHECK_MODE_MARKERS: Flag = false, [ANSIBLE_CHECK_MODE_MARKERS] [defaults.check_mode_markers];
             DISPLAY_FAILED_STDERR: Flag = false, [ANSIBLE_DISPLAY_FAILED_STDERR] [defaults.display_failed_stderr];
+            DISPLAY_INCLUDED_HOSTS: Flag = true, [ANSIBLE_DISPLAY_INCLUDED_HOSTS] [defaults.display_included_hosts];
             DISPLAY_OK_HOSTS: Flag = true, [ANSIBLE_DISPLAY_OK_HOSTS] [defaults.display_ok_hosts];
+            PRETTY_RESULTS: Flag = null, [ANSIBLE_CALLBACK_FORMAT_PRETTY] [defaults.callback_format_pretty];
             RESULT_FORMAT: Text = "json", [ANSIBLE_CALLBACK_RESULT_FORMAT] [defaults.callback_result_format];
+            RESULT_INDENTATION: Int = 4, [ANSIBLE_CALLBACK_RESULT_INDENTATION] [defaults.callback_result_indentation];
+            RESULT_YAML_LINE_WIDTH: Text = "default", [ANSIBLE_CALLBACK_YAML_LINE_WIDTH] [defaults.callback_result_yaml_line_width];
             SHOW_PER_HOST_START: Flag = false, [ANSIBLE_SHOW_PER_HOST_START] [defaults.show_per_host_start];
             SHOW_TASK_PATH_ON_FAILURE: Flag = false, [ANSIBLE_SHOW_TASK_PATH_ON_FAILURE] [defaults.show_task_path_on_failure];
         }
     }
 
+    jsonfile "cache.jsonfile" Part {
+        pub Honoured "" {
+            PERSIST_METADATA: Flag = true, [ANSIBLE_CACHE_JSONFILE_PERSIST_METADATA] [jsonfile_cache.persist_metadata];
+        }
+    }
+
     inventory "inventory" Part {
         pub Honoured "" {
+            GENERATOR_USES_EXTRA_VARS: Flag = false, [ANSIBLE_INVENTORY_USE_EXTRA_VARS ANSIBLE_GENERATOR_USE_EXTRA_VARS] [inventory_plugins.use_extra_vars inventory_plugin_generator.use_extra_vars];
             SCRIPT_SHOWS_STDERR: Flag = true, [ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR] [inventory_plugin_script.always_show_stderr];
             USE_EXTRA_VARS: Flag = false, [ANSIBLE_INVENTORY_USE_EXTRA_VARS] [inventory_plugins.use_extra_vars];
             YAML_EXTENSIONS: List = [".yaml",".yml",".json"], [ANSIBLE_YAML_FILENAME_EXT ANSIBLE_INVENTORY_PLUGIN_EXTS] [defaults.yaml_valid_extensions inventory_plugin_yaml.yaml_valid_extensions];

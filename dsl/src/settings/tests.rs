@@ -19,6 +19,7 @@ fn lists() -> String {
                 Status::Honoured => "Honoured",
                 Status::Idle => "Nothing to act on",
                 Status::Refused => "Refused",
+                Status::Obsolete => "Nothing to act on since 2.19, and refused before",
             };
             _ = write!(text, "\n{}\n\n", format!("**{status}.** {}", group.note).trim_end());
             text += "| `ansible.cfg` | Environment | Variables |\n|---|---|---|\n";

@@ -32,6 +32,11 @@ impl Renderer {
         }
         let renders_first = self.release().renders_conditions_first;
         let expression = self.with_templates_in_literals(text);
+        if expression.is_some() && !self.dialect().has_embedded_templates {
+            return Err(Error::new(
+                "The condition has a template in a string, which allow_embedded_templates forbids.",
+            ));
+        }
         let is_template = self.compile(text, Form::Inline).is_ok();
         if let Some(expression) = expression.as_ref().filter(|_| !renders_first || !is_template) {
             return self.holds(expression);

@@ -7,6 +7,8 @@ pub struct Dialect {
     pub release: Release,
     pub results: Results,
     pub conditions: Conditions,
+    /// Whether a string in a condition may itself be a template.
+    pub has_embedded_templates: bool,
     pub has_do: bool,
     pub has_loop_controls: bool,
     /// The work of one render, with the variables that it reads.
@@ -39,6 +41,7 @@ impl Dialect {
         release: Release::NEWEST,
         results: Results::Native,
         conditions: Conditions::All,
+        has_embedded_templates: true,
         has_do: true,
         has_loop_controls: true,
         max_steps: 0,
@@ -68,6 +71,7 @@ impl Dialect {
             release,
             results,
             conditions,
+            has_embedded_templates: settings.is_on(&ansible::ALLOW_EMBEDDED_TEMPLATES),
             has_do: extensions.contains("jinja2.ext.do"),
             has_loop_controls: extensions.contains("jinja2.ext.loopcontrols"),
             max_steps: max_steps.unwrap_or(0).max(0).unsigned_abs(),

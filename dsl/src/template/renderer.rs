@@ -11,7 +11,7 @@ use super::eval::Evaluator;
 use super::finish::{Marks, Stage, finish, finish_marking};
 use super::live::{Live, is_container};
 use super::syntax::HEADER;
-use super::world::Overlay;
+use super::world::{Overlay, Projections};
 use super::{Error, Plugins, Recorder, Result, Syntax, Variables, Whose};
 use super::{deadline, legacy, limits, python, session};
 use crate::diagnostic::Diagnostic;
@@ -62,6 +62,12 @@ impl Renderer {
     /// The same, with one more layer of variables on top.
     pub fn with(&self, extra: Map) -> Self {
         let variables = Overlay { top: extra, below: self.variables.clone() };
+        Self::new(self.templates.clone(), Arc::new(variables)).of(self.whose.clone())
+    }
+
+    /// The same, with a variable on top for each of these expressions.
+    pub fn projecting(&self, expressions: Map) -> Self {
+        let variables = Projections { expressions, below: self.clone() };
         Self::new(self.templates.clone(), Arc::new(variables)).of(self.whose.clone())
     }
 

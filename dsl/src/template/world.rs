@@ -83,3 +83,24 @@ impl Variables for Overlay {
         self.below.names().into_iter().chain(self.top.names()).unique().collect()
     }
 }
+
+/// Variables that are each an expression, worked out when it is read.
+pub(super) struct Projections {
+    pub expressions: Map,
+    pub below: Renderer,
+}
+
+impl Variables for Projections {
+    /// An expression sees all the others, and what its own name meant before.
+    fn get(&self, name: &str) -> Option<Value> {
+        let Some(written) = self.expressions.get(name) else { return self.below.written(name) };
+        let Value::Str(expression) = written else { return Some(written.clone()) };
+        let mut others = self.expressions.clone();
+        others.shift_remove(name);
+        Some(self.below.projecting(others).expression(expression).unwrap_or_else(Value::from))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.below.variable_names().into_iter().chain(self.expressions.names()).unique().collect()
+    }
+}

@@ -7,6 +7,7 @@ mod tests;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use crate::secrets;
 use crate::value::{Encrypted, Text, Value};
 use envelope::Envelope;
 
@@ -63,7 +64,9 @@ pub struct Secret {
 
 impl Secret {
     pub fn new(label: impl Into<String>, password: impl Into<Vec<u8>>) -> Self {
-        Self { label: label.into(), password: password.into() }
+        let password = password.into();
+        secrets::register(&pycompat::codec::from_bytes(&password));
+        Self { label: label.into(), password }
     }
 
     pub fn label(&self) -> &str {
@@ -160,7 +163,9 @@ impl Encrypted for Locked {
             let bytes = self.vault.decrypt(self.vault_text.as_bytes());
             let bytes =
                 bytes.map_err(|cause| format!("Attempt to use undecryptable variable: {cause}"))?;
-            Ok(Text::from(pycompat::codec::from_vec(bytes)).with_vault_source(&self.vault_text))
+            let text = pycompat::codec::from_vec(bytes);
+            secrets::register(&text);
+            Ok(Text::from(text).with_vault_source(&self.vault_text))
         };
         self.plaintext.get_or_init(decrypt).clone()
     }

@@ -32,6 +32,7 @@ use dsl::diagnostic::Diagnostic;
 use dsl::settings::Settings;
 use dsl::template::{Recorder, Renderer};
 use dsl::value::Text;
+use engine_core::events::Events;
 use engine_core::lock;
 use futures_util::future::join_all;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -82,6 +83,10 @@ impl Connections {
     /// A resumed run collects requests under their old ids, so its own must be others.
     pub fn avoid_old_ids(&self) {
         self.context.first_id.store(random() >> 16, Ordering::Relaxed);
+    }
+
+    pub fn show_logins(&self, events: &Events) {
+        self.context.events.get_or_init(|| events.clone());
     }
 
     /// For a simulation: every host is reached through the transport that this gives for its name.

@@ -9,7 +9,9 @@ pub struct Secret(Arc<str>);
 
 impl Secret {
     pub fn new(text: impl Into<Arc<str>>) -> Self {
-        Self(text.into())
+        let text = text.into();
+        dsl::secrets::register(&text);
+        Self(text)
     }
 
     pub fn expose(&self) -> &str {

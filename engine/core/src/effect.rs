@@ -39,6 +39,17 @@ pub struct NewHost {
 }
 
 impl Effect {
+    /// The variables that it gives to some host, or to included tasks.
+    pub fn variables(&self) -> Option<&Map> {
+        match self {
+            Self::Facts(variables) | Self::Variables(_, variables) => Some(variables),
+            Self::OnDelegate(_, effect) => effect.variables(),
+            Self::AddHost(new) => Some(&new.variables),
+            Self::Include { request, .. } => Some(&request.loop_variables),
+            _ => None,
+        }
+    }
+
     pub fn sets_variables(&self) -> bool {
         matches!(self, Self::Facts(_) | Self::Variables(..))
     }

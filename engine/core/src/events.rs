@@ -1,4 +1,4 @@
-//! The one stream of events that feeds every reporter. No secret is in any of them.
+//! The one stream of events that feeds every reporter. Nothing that `no_log` hides is in a result.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::map;
-use dsl::model::{NodeId, Origin};
-use dsl::value::{Map, Text, Value};
+use dsl::model::{Keyword, NodeId, Origin, Task};
+use dsl::value::{Map, Text, Trust, Value};
 use wire::output::Stream;
 
 use crate::Property;
@@ -16,7 +16,7 @@ use crate::Property;
 /// Results are written out by recursion, and may nest as deep as any value.
 const STACK_BYTES: usize = 64 << 20;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Event {
     PlaybookStarted {
         path: PathBuf,
@@ -85,7 +85,7 @@ pub fn place(span: &Span) -> String {
     format!("{}:{}", span.source.path.display(), span.line_and_column().0)
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PlayLabel {
     pub name: String,
     pub pattern: String,
@@ -94,15 +94,21 @@ pub struct PlayLabel {
     pub check_mode: bool,
     /// Whether hosts keep step, so that all results under one banner come before the next.
     pub in_lockstep: bool,
+    /// The same for each batch of a play.
+    pub number: usize,
+    pub tags: Vec<Text>,
+    /// Its variables and inventory, if callback plugins listen.
+    pub scene: Value,
 }
 
 /// One start of a task, for one host or for many.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TaskLabel {
     /// Unique in the run.
     pub id: u64,
     /// Rendered, with the role in front.
     pub name: String,
+    pub written: Arc<Task>,
     pub action: Text,
     pub properties: &'static [Property],
     /// Where a short name of an action is looked up.
@@ -128,6 +134,31 @@ pub struct TaskLabel {
 impl TaskLabel {
     pub fn has(&self, property: Property) -> bool {
         self.properties.contains(&property)
+    }
+
+    /// The task as `ansible_failed_task` and callback plugins have it, with its templates as text.
+    pub fn attributes(&self) -> Map {
+        let task = &self.written;
+        let name = task.name.as_ref().and_then(|_| self.name.strip_prefix(&task.title("")));
+        let mut attributes = map! {
+            "name" => name.unwrap_or_default(),
+            "action" => &task.action_name,
+            "args" => task.arguments.named.clone(),
+            "tags" => Value::from_iter(&task.tags),
+            "register" => task.register.written(),
+            "loop" => task.looping.as_ref().map(|looping| looping.items.value.clone()),
+        };
+        for keyword in Keyword::all().filter(|keyword| *keyword != Keyword::Tags) {
+            let mut written = task.keywords().all(keyword).map(|written| written.value.clone());
+            let value = if keyword.adds_up() {
+                written.collect()
+            } else {
+                written.next_back().unwrap_or_default()
+            };
+            attributes.insert(keyword.name().into(), value);
+        }
+        attributes.values_mut().for_each(|value| *value = value.with_trust(Trust::Data));
+        attributes
     }
 }
 

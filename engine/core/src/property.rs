@@ -4,6 +4,8 @@
 pub enum Property {
     /// It waits for its host to come up, so it cannot ask that host's queue first.
     AwaitsHost,
+    /// It may add hosts or groups, or set any variable.
+    ChangesHosts,
     /// It concerns no one host, so the first runs it for all.
     ForThePlay,
     /// The play's `environment` may use the very facts that it is to gather.

@@ -6,12 +6,13 @@
 
 pub mod actions;
 mod executor;
+mod inventory;
 pub mod jobs;
 mod module_defaults;
 pub mod queue;
 mod step;
 mod worker;
 
-pub use executor::Means;
+pub use executor::{Means, is_self_contained};
 pub use step::connection_keywords;
 pub use worker::{Pool, Services, TaskDefaults};

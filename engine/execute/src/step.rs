@@ -9,7 +9,7 @@ use dsl::diagnostic::Diagnostic;
 use dsl::inventory::HostId;
 use dsl::loader::Loader;
 use dsl::model::{Keyword, Keywords, PlayVariables, Task, Written};
-use dsl::settings::Settings;
+use dsl::settings::{Setting, Settings};
 use dsl::spelling::short_name;
 use dsl::template::{self, Renderer, Whose};
 use dsl::value::{Map, Text, Value};
@@ -69,6 +69,8 @@ pub(crate) struct Notes {
     pub detail: Detail,
     /// Whether the result is to be hidden, as under `no_log`.
     pub concealed: bool,
+    /// Whether `register` gets `invocation` too.
+    pub keeps_invocation: bool,
 }
 
 impl Step {
@@ -139,6 +141,17 @@ impl Step {
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
         engine_core::lock(&self.notes)
+    }
+
+    /// A setting, which a variable of the host that does the work may beat.
+    pub fn setting(&self, setting: &Setting) -> Result<Value> {
+        for name in setting.variables.iter().rev() {
+            if let Some(value) = self.executor_variables()?.variable(name)? {
+                return Ok(value);
+            }
+        }
+        let settings = self.settings();
+        Ok(settings.value(setting)?.unwrap_or_else(|| settings.default_of(setting)))
     }
 
     /// The name of the host that does the work.

@@ -81,10 +81,7 @@ fn words(task: &Task, counts: impl Fn(&Span) -> bool + Copy) -> impl Iterator<It
     let looping =
         task.looping.iter().flat_map(|it| [it.lookup.clone().into(), it.items.value.clone()]);
     let templated = task.arguments.templated.iter().map(|written| written.value.clone());
-    let plain = [
-        task.short_action().into(),
-        task.register.clone().into(),
-        task.arguments.named.clone().into(),
-    ];
+    let plain =
+        [task.short_action().into(), task.register.written(), task.arguments.named.clone().into()];
     plain.into_iter().chain(templated).chain(looping).chain(keywords)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use dsl::model::Meta;
 use dsl::parser::IncludeRequest;
+use dsl::secrets;
 use dsl::value::{Map, Text};
 use dsl::variables::Provenance;
 use engine_core::events::{Consequence, Detail, Part, Report, Site, Status};
@@ -66,21 +67,33 @@ pub(super) enum Change {
 pub(super) struct Kept {
     pub result: Pairs,
     pub effects: Vec<Change>,
+    /// The secrets among those values, which a resumed run must mask too.
+    #[serde(default)]
+    pub secrets: Vec<String>,
 }
 
 impl Kept {
     /// `is_registered` says whether a later task can read the result.
     pub fn of(outcome: &Outcome, is_registered: bool, growth: &mut Growth) -> Self {
-        let result = if is_registered || Verdict::of(outcome.report.status) == Verdict::Failed {
+        let is_whole = is_registered || Verdict::of(outcome.report.status) == Verdict::Failed;
+        let result = if is_whole {
             growth.store(&outcome.result)
         } else {
             let changed = outcome.result.get_key_value("changed");
             changed.iter().map(|(key, value)| (Stored::of(key), Stored::of(value))).collect()
         };
-        Self { result, effects: outcome.effects.iter().map(|it| Change::of(it, growth)).collect() }
+        let set = outcome.effects.iter().filter_map(Effect::variables);
+        let secrets =
+            set.chain(is_whole.then_some(&*outcome.result)).flat_map(secrets::within).collect();
+        Self {
+            result,
+            secrets,
+            effects: outcome.effects.iter().map(|it| Change::of(it, growth)).collect(),
+        }
     }
 
     pub fn load(self, loader: &mut Loader) -> (Arc<Map>, Vec<Effect>) {
+        self.secrets.iter().for_each(|secret| secrets::register(secret));
         let result = Arc::new(loader.map(self.result));
         (result, self.effects.into_iter().map(|change| change.into_effect(loader)).collect())
     }

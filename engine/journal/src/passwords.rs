@@ -24,7 +24,7 @@ impl Passwords {
 
     /// Adds all that a task which has read one has set.
     pub fn spread(&self, task: &Task, effects: &[Effect], has_failed: bool) {
-        self.add(task.register.clone());
+        self.add(task.register.names());
         self.add(has_failed.then(|| "ansible_failed_result".into()));
         self.add(effects.iter().flat_map(names_set_by));
     }
@@ -40,10 +40,7 @@ fn names_set_by(effect: &Effect) -> Vec<Text> {
             names.extend((!names.is_empty()).then(|| "ansible_facts".into()));
             names
         }
-        Effect::Variables(_, variables) => keys(variables),
         Effect::OnDelegate(_, effect) => names_set_by(effect),
-        Effect::AddHost(new) => keys(&new.variables),
-        Effect::Include { request, .. } => keys(&request.loop_variables),
-        _ => Vec::new(),
+        other => other.variables().map(keys).unwrap_or_default(),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
+use dsl::model::Register;
 use dsl::model::{Keyword, NodeId};
 use dsl::template::Recorder;
 use engine_core::trail::Trail;
@@ -148,7 +149,7 @@ impl Journal {
         let detail = inputs.map(|(digest, sources)| Detail {
             outcome: Kept::of(
                 outcome,
-                dispatch.task.register.is_some(),
+                matches!(dispatch.task.register, Register::Result(_)),
                 scribe.growth(&dispatch.site.host),
             ),
             sources: scribe.sources(sources),

@@ -62,7 +62,13 @@ impl Unended {
                 let step = self.step(reading, host.clone(), task.clone())?;
                 reading.history.steps[step].task = task;
                 self.0.remove(&host);
-                reading.end(step, verdict, lost, Some(Kept { result, effects }), None)
+                reading.end(
+                    step,
+                    verdict,
+                    lost,
+                    Some(Kept { result, effects, secrets: Vec::new() }),
+                    None,
+                )
             }
             _ => None,
         }

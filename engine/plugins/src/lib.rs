@@ -11,5 +11,5 @@ mod rejected_modules;
 mod waiting;
 
 pub use catalog::Catalog;
-pub use collections::{Bridged, Kind, Route};
+pub use collections::{Bridged, Installation, Kind, Route, brings_plugins};
 pub use waiting::{Opened, blocking};

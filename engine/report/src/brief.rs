@@ -8,7 +8,8 @@ use engine_core::events::{Event, Report, Reporter, Status, TaskKind};
 
 use super::diff;
 use super::dump::{Dump, Layout};
-use super::terminal::{Colour, Terminal};
+use super::palette::Colour;
+use super::terminal::Terminal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Brevity {
@@ -39,7 +40,7 @@ impl Reporter for Brief {
 
 impl Brief {
     fn result(&mut self, report: &Report) {
-        if let Some(diff) = diff::of(report) {
+        if let Some(diff) = diff::of(report, self.dump.context_lines) {
             diff::show(&mut self.terminal, &diff);
         }
         let word = match report.status {

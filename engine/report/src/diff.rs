@@ -7,34 +7,34 @@ use engine_core::events::{Part, Report};
 use similar::TextDiff;
 
 use super::dump::{Layout, json};
-use super::terminal::{Channel, Colour, Terminal};
-
-const CONTEXT_LINES: usize = 3;
+use super::palette::Colour;
+use super::terminal::{Channel, Terminal};
 
 /// After this long a coarser diff will do, so that no host can stall the output.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Nothing unless the task asks for a diff and changed something.
-pub(super) fn of(report: &Report) -> Option<String> {
+pub(super) fn of(report: &Report, context_lines: usize) -> Option<String> {
     let is_changed = report.result.get("changed").is_some_and(Value::is_truthy);
     let is_wanted =
         report.site.task.shows_diff && is_changed && !matches!(report.part, Part::Summary);
     let diffs = report.result.get("diff").filter(|_| is_wanted)?;
-    Some(diffs.spread().iter().map(unified).collect::<String>()).filter(|text| !text.is_empty())
+    Some(diffs.spread().iter().map(|diff| unified(diff, context_lines)).collect::<String>())
+        .filter(|text| !text.is_empty())
 }
 
 pub(super) fn show(terminal: &mut Terminal, diff: &str) {
     let colour = |line: &str| match line.as_bytes().first() {
-        Some(b'+') => Colour::Green,
-        Some(b'-') => Colour::Red,
-        Some(b'@') => Colour::Cyan,
+        Some(b'+') => Colour::DiffAdd,
+        Some(b'-') => Colour::DiffRemove,
+        Some(b'@') => Colour::DiffLines,
         _ => Colour::Plain,
     };
     let lines: Vec<_> = diff.split_inclusive('\n').map(|line| (colour(line), line)).collect();
     terminal.write(Channel::Output, &lines);
 }
 
-fn unified(diff: &Value) -> String {
+fn unified(diff: &Value, context_lines: usize) -> String {
     let mut text = String::new();
     for (key, side) in [("dst", "destination"), ("src", "source")] {
         if diff.get(&format!("{key}_binary")).is_some() {
@@ -53,7 +53,7 @@ fn unified(diff: &Value) -> String {
         let compared = TextDiff::configure().timeout(PATIENCE).diff_lines(&before, &after);
         let hunks = compared
             .unified_diff()
-            .context_radius(CONTEXT_LINES)
+            .context_radius(context_lines)
             .header(&header("before"), &header("after"))
             .to_string();
         text += &if hunks.is_empty() { hunks } else { hunks + "\n" };

@@ -1,7 +1,7 @@
 //! A task's result as text.
 
 use dsl::diagnostic::Result;
-use dsl::settings::{Release, Settings, callback};
+use dsl::settings::{Release, Settings, ansible, callback};
 use dsl::template::formats::{JsonStyle, YamlStyle, write_json, write_yaml};
 use dsl::value::{Map, Value};
 use engine_core::Property;
@@ -27,6 +27,12 @@ pub(super) enum Layout {
 
 pub(super) struct Dump {
     pub format: Format,
+    /// Of a diff.
+    pub context_lines: usize,
+    /// Absent if that depends on the result.
+    is_pretty: Option<bool>,
+    indentation: u8,
+    yaml_width: i32,
     verbosity: u8,
     release: Release,
 }
@@ -35,7 +41,19 @@ impl Dump {
     pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
         let format = settings
             .choice(&callback::RESULT_FORMAT, &[("json", Format::Json), ("yaml", Format::Yaml)])?;
-        Ok(Self { format: format.unwrap_or(Format::Json), verbosity, release: settings.release() })
+        let columns =
+            rustix::termios::tcgetwinsize(std::io::stdout()).map_or(0, |size| size.ws_col);
+        let widths =
+            [("default", 0), ("no-break", -1), ("terminal", i32::from(columns.max(80)) - 5)];
+        Ok(Self {
+            context_lines: settings.int(&ansible::DIFF_CONTEXT)?.try_into().unwrap_or(0),
+            is_pretty: settings.flag(&callback::PRETTY_RESULTS),
+            indentation: settings.int(&callback::RESULT_INDENTATION)?.try_into().unwrap_or(0),
+            yaml_width: settings.choice(&callback::RESULT_YAML_LINE_WIDTH, &widths)?.unwrap_or(0),
+            format: format.unwrap_or(Format::Json),
+            verbosity,
+            release: settings.release(),
+        })
     }
 
     /// Whether a result that is no failure is shown.
@@ -45,7 +63,8 @@ impl Dump {
     }
 
     pub fn report(&self, report: &Report) -> String {
-        let is_indented = report.detail == Detail::Always || self.verbosity > 2;
+        let is_indented =
+            report.detail == Detail::Always || self.verbosity > 2 || self.is_pretty == Some(true);
         self.result(report, if is_indented { Layout::Indented } else { Layout::OneLine })
     }
 
@@ -73,7 +92,7 @@ impl Dump {
 
     pub fn map(&self, mut result: Map, layout: Layout) -> String {
         if self.format == Format::Json {
-            return json(&result.into(), layout);
+            return indented_json(&result.into(), layout, &" ".repeat(self.indentation.into()));
         }
         for (stream, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
             if result.contains_key(stream) && result.contains_key(lines) {
@@ -81,11 +100,14 @@ impl Dump {
             }
         }
         let result = Value::from(result);
-        let Ok(yaml) = write_yaml(&tidied(&result), &YamlStyle::READABLE) else {
+        let mut style = YamlStyle::READABLE;
+        (style.indent, style.width) = (self.indentation.into(), self.yaml_width);
+        let Ok(yaml) = write_yaml(&tidied(&result), &style) else {
             return json(&result, layout);
         };
+        let margin = " ".repeat(self.indentation.into());
         yaml.lines()
-            .flat_map(|line| [if line.is_empty() { "\n" } else { "\n    " }, line])
+            .flat_map(|line| ["\n", if line.is_empty() { "" } else { &margin }, line])
             .collect()
     }
 }
@@ -118,7 +140,11 @@ fn tidied_line(line: &str) -> String {
 
 /// With sorted keys, unless they are of types that do not compare.
 pub(super) fn json(value: &Value, layout: Layout) -> String {
-    let sorted = JsonStyle { ensure_ascii: false, ..JsonStyle::NICE };
+    indented_json(value, layout, "    ")
+}
+
+fn indented_json(value: &Value, layout: Layout, indent: &str) -> String {
+    let sorted = JsonStyle { ensure_ascii: false, indent: Some(indent), ..JsonStyle::NICE };
     let style = match layout {
         Layout::Indented => sorted,
         Layout::Tight => JsonStyle { indent: None, ..sorted },

@@ -44,7 +44,8 @@ fn item(report: &Report, screen: &Dump) -> Map {
         kept.shift_remove("ansible_loop");
         whole.get("ansible_loop_var").and_then(|name| kept.shift_remove(name));
     }
-    let diff = whole.get("diff").filter(|_| super::diff::of(report).is_some());
+    let diff =
+        whole.get("diff").filter(|_| super::diff::of(report, screen.context_lines).is_some());
     kept.extend(diff.map(|diff| ("diff".into(), diff.clone())));
     kept
 }

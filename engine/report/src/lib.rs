@@ -5,12 +5,16 @@
 
 mod brief;
 mod callback;
+mod callback_methods;
 mod callback_plugins;
 mod diff;
 mod dump;
 mod follow;
 mod labels;
 mod live;
+mod masking;
+mod occasion;
+mod palette;
 mod record;
 mod runner;
 mod selection;
@@ -18,10 +22,11 @@ mod strict_json;
 mod style;
 mod terminal;
 mod text;
+mod tree;
 mod units;
 
+pub use occasion::{Amendments, Occasion, Setup};
 pub use record::Loss;
 pub use selection::Selection;
 pub use strict_json::strict;
-pub use style::Occasion;
 pub use units::counted;

@@ -1,18 +1,19 @@
 //! Which reporters a run has.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use dsl::diagnostic::Result;
 use dsl::settings::{Settings, understudy};
 use engine_core::events::Reporter;
-use plugins::Catalog;
 
 use super::dump::Dump;
 use super::follow::Follow;
 use super::live::Live;
+use super::masking::Masked;
+use super::occasion::Setup;
 use super::record::{EventLog, Loss, Recorder, Summary};
-use super::style::{Occasion, Style};
+use super::style::Style;
+use super::tree::Tree;
 
 /// What the command line asks for, beside the ordinary output.
 #[derive(Clone, Debug, Default)]
@@ -23,20 +24,15 @@ pub struct Selection {
     pub events: Option<PathBuf>,
     pub junit: Option<PathBuf>,
     pub report: Option<PathBuf>,
+    pub tree: Option<PathBuf>,
 }
 
 impl Selection {
     /// Files are opened now, so that a bad path stops the run before it starts.
-    pub fn reporters(
-        &self,
-        settings: &Settings,
-        catalog: &Arc<Catalog>,
-        occasion: Occasion,
-        verbosity: u8,
-        loss: &Loss,
-    ) -> Result<Vec<Box<dyn Reporter>>> {
+    pub fn reporters(&self, setup: &Setup, loss: &Loss) -> Result<Vec<Box<dyn Reporter>>> {
+        let Setup { settings, occasion, verbosity, .. } = *setup;
         let style = Style::choose(settings, occasion);
-        let mut screen = style.reporter(settings, catalog, verbosity)?;
+        let mut screen = style.reporter(setup)?;
         if self.follow {
             screen = Box::new(Follow::new(screen));
         }
@@ -49,10 +45,19 @@ impl Selection {
         if style.is_native() && !self.no_live && settings.is_on(&understudy::LIVE) {
             screen = Live::over(screen, settings)?;
         }
-        let mut reporters = vec![screen];
+        let as_the_release_does =
+            |it| if settings.release().masks_secrets { Masked::over(it) } else { it };
+        let mut reporters = vec![as_the_release_does(screen)];
+        if let Some(folder) = self.tree.clone() {
+            reporters.push(as_the_release_does(Box::new(Tree::create(
+                folder,
+                Dump::new(settings, verbosity)?,
+                loss.clone(),
+            )?)));
+        }
         if let Some(path) = self.events.clone().or_else(|| settings.path(&understudy::EVENTS)) {
             let dump = Dump::new(settings, verbosity)?;
-            reporters.push(Box::new(EventLog::create(path, dump, loss.clone())?));
+            reporters.push(Masked::over(Box::new(EventLog::create(path, dump, loss.clone())?)));
         }
         Ok(reporters)
     }

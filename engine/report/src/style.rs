@@ -1,26 +1,16 @@
 //! Which of Ansible's stdout callbacks shows a run, and the reporter that stands for it.
 
-use std::sync::Arc;
-
 use dsl::diagnostic::Result;
 use dsl::settings::{Settings, ansible};
 use engine_core::events::Reporter;
-use plugins::Catalog;
 
 use super::brief::{Brevity, Brief};
 use super::callback_plugins::with_callbacks;
 use super::dump::{Dump, Format};
+use super::occasion::{Occasion, Setup};
 use super::runner::{self, JobEvents};
 use super::terminal::Terminal;
 use super::text::Text;
-
-/// What is being run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
-    Playbook,
-    AdHoc,
-    AdHocOnOneLine,
-}
 
 pub(super) struct Style {
     /// That of a stdout callback.
@@ -55,26 +45,20 @@ impl Style {
     }
 
     /// The reporter for standard output.
-    pub fn reporter(
-        &self,
-        settings: &Settings,
-        catalog: &Arc<Catalog>,
-        verbosity: u8,
-    ) -> Result<Box<dyn Reporter>> {
+    pub fn reporter(&self, setup: &Setup) -> Result<Box<dyn Reporter>> {
+        let Setup { settings, catalog, verbosity, .. } = *setup;
         if self.name == runner::CALLBACK {
-            let display =
-                |name| Self { name, has_plugins: true }.reporter(settings, catalog, verbosity);
+            let display = |name| Self { name, has_plugins: true }.reporter(setup);
             return Ok(Box::new(JobEvents::new(settings, catalog, verbosity, display)?));
         }
-
-        let terminal = Terminal::new(settings, verbosity);
+        let terminal = Terminal::new(settings, verbosity)?;
         let mut dump = Dump::new(settings, verbosity)?;
         // Under a plugin, ours still shows warnings, and takes over if the plugin fails.
         let ours: Box<dyn Reporter> = match self.native().unwrap_or(Native::Default) {
-            Native::Default => Box::new(Text::new(settings, terminal, dump)),
+            Native::Default => Box::new(Text::new(setup, terminal, dump)),
             Native::Yaml => {
                 dump.format = Format::Yaml;
-                Box::new(Text::new(settings, terminal, dump))
+                Box::new(Text::new(setup, terminal, dump))
             }
             Native::Brief(brevity) => Box::new(Brief { terminal, dump, brevity }),
         };
@@ -82,7 +66,7 @@ impl Style {
             return Ok(ours);
         }
         let plugin = (!self.is_native()).then_some(self.name.as_str());
-        Ok(with_callbacks(&catalog.bridge, settings, ours, plugin, verbosity))
+        Ok(with_callbacks(setup, ours, plugin))
     }
 
     fn native(&self) -> Option<Native> {

@@ -4,47 +4,12 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
-use dsl::diagnostic::Diagnostic;
+use dsl::diagnostic::{Diagnostic, Result};
 use dsl::settings::{Release, Setting, Settings, ansible};
-use engine_core::events::{Event, Status};
+use engine_core::events::Event;
 use engine_core::terminal::harmless;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Colour {
-    Plain,
-    Green,
-    Yellow,
-    Cyan,
-    Red,
-    BrightRed,
-    Purple,
-    Grey,
-}
-
-impl Colour {
-    pub fn of(status: Status) -> Self {
-        match status {
-            Status::Ok => Self::Green,
-            Status::Changed => Self::Yellow,
-            Status::Skipped => Self::Cyan,
-            Status::Failed(_) => Self::Red,
-            Status::Unreachable(_) => Self::BrightRed,
-        }
-    }
-
-    fn code(self) -> Option<&'static str> {
-        Some(match self {
-            Self::Plain => return None,
-            Self::Green => "0;32",
-            Self::Yellow => "0;33",
-            Self::Cyan => "0;36",
-            Self::Red => "0;31",
-            Self::BrightRed => "1;31",
-            Self::Purple => "1;35",
-            Self::Grey => "1;30",
-        })
-    }
-}
+use super::palette::{Colour, Palette};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Channel {
@@ -56,7 +21,11 @@ pub(super) enum Channel {
 pub(super) struct Terminal {
     output: BufWriter<Stdout>,
     log: Option<BufWriter<File>>,
-    coloured: bool,
+    palette: Palette,
+    /// The log may hold more than the screen.
+    log_verbosity: u8,
+    /// Where `-v` says its piece.
+    verbose: Channel,
     width: usize,
     pub verbosity: u8,
     release: Release,
@@ -64,17 +33,27 @@ pub(super) struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(settings: &Settings, verbosity: u8) -> Self {
+    pub fn new(settings: &Settings, verbosity: u8) -> Result<Self> {
         let columns = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| size.ws_col);
-        Self {
+        Ok(Self {
             output: BufWriter::with_capacity(64 << 10, io::stdout()),
             log: open_log(settings).map(BufWriter::new),
-            coloured: is_coloured(settings),
+            palette: if is_coloured(settings) {
+                Palette::new(settings)?
+            } else {
+                Palette::default()
+            },
+            log_verbosity: settings.int(&ansible::LOG_VERBOSITY)?.try_into().unwrap_or(0),
+            verbose: if settings.is_on(&ansible::VERBOSE_TO_STDERR) {
+                Channel::Error
+            } else {
+                Channel::Output
+            },
             width: usize::from(columns.max(80)) - 1,
             verbosity,
             release: settings.release(),
             said: HashSet::new(),
-        }
+        })
     }
 
     pub fn line(&mut self, colour: Colour, text: &str) {
@@ -92,7 +71,7 @@ impl Terminal {
         for (colour, text) in parts {
             let text = harmless(text);
             ends_line = text.ends_with('\n');
-            match colour.code().filter(|_| self.coloured) {
+            match self.palette.code(*colour) {
                 None => shown += &text,
                 // Line by line, so that a pager or a log viewer keeps the colour.
                 Some(code) => text.split_inclusive('\n').for_each(|line| {
@@ -115,8 +94,8 @@ impl Terminal {
         let (now, process) =
             (pycompat::time::strftime("%F %T", &jiff::ZonedDateTime::now()), std::process::id());
         let level = match parts {
-            [(Colour::Red | Colour::BrightRed, _)] => "ERROR",
-            [(Colour::Purple, _)] => "WARNING",
+            [(Colour::Error | Colour::Unreachable, _)] => "ERROR",
+            [(Colour::Warn, _)] => "WARNING",
             _ => "INFO",
         };
         let _ = writeln!(log, "{now} p={process} n=ansible {level}| {}", text.trim_matches('\n'));
@@ -125,16 +104,20 @@ impl Terminal {
     /// The events that every style of output shows alike.
     pub fn remark(&mut self, event: &Event) {
         match event {
+            Event::Note { verbosity: 0, text } => self.line(Colour::Plain, text),
             Event::Note { verbosity, text } if *verbosity <= self.verbosity => {
-                self.line(Colour::Plain, text)
+                self.write(self.verbose, &[(Colour::Verbose, text)])
+            }
+            Event::Note { verbosity, text } if *verbosity <= self.log_verbosity => {
+                self.log(&[(Colour::Verbose, text)])
             }
             Event::Warning(warning) if self.is_new(warning) => {
                 let text = format!("[WARNING]: {}", warning.render());
-                self.write(Channel::Error, &[(Colour::Purple, &text)]);
+                self.write(Channel::Error, &[(Colour::Warn, &text)]);
             }
             Event::Error(error) => self.error(Channel::Error, error),
             Event::Queued { host, behind: Some(holder) } => {
-                self.line(Colour::Grey, &format!("waiting: [{host}] is held by {holder}"))
+                self.line(Colour::Debug, &format!("waiting: [{host}] is held by {holder}"))
             }
             _ => {}
         }
@@ -142,7 +125,7 @@ impl Terminal {
 
     pub fn error(&mut self, channel: Channel, error: &Diagnostic) {
         if self.is_new(error) {
-            self.write(channel, &[(Colour::Red, &self.release.render_error(error))]);
+            self.write(channel, &[(Colour::Error, &self.release.render_error(error))]);
         }
     }
 

@@ -31,8 +31,10 @@ pub fn launches_and_readers(tasks: &[&Task]) -> Vec<(usize, Vec<usize>)> {
     let readers = |launch: usize| {
         let (mut readers, name) = (Vec::new(), &tasks[launch].register);
         for (index, task) in tasks.iter().enumerate().skip(launch + 1) {
-            let Some(result) = name else { break };
-            readers.extend(variables_of(task).contains(result.as_str()).then_some(index));
+            let read = variables_of(task);
+            readers.extend(
+                name.names().iter().any(|name| read.contains(name.as_str())).then_some(index),
+            );
             if task.register == *name && !is_join(task) {
                 break;
             }

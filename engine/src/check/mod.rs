@@ -2,9 +2,11 @@
 
 mod drawing;
 mod findings;
+mod foresight;
 mod handlers;
 mod jobs;
 mod modules;
+mod needs;
 mod survey;
 mod templates;
 

@@ -77,6 +77,17 @@ fn uses_of(task: &Task) -> Vec<Use> {
     uses
 }
 
+pub(super) fn is_native(kind: FunctionKind, name: &str) -> bool {
+    kind.is_built_in(name) || provides(&Builtin::new(Arc::new(NoPlugins)), kind, name)
+}
+
+fn provides(plugins: &dyn Plugins, kind: FunctionKind, name: &str) -> bool {
+    match kind {
+        FunctionKind::Filter => plugins.filter(short_name(name)).is_some(),
+        FunctionKind::Test => plugins.test(short_name(name)).is_some(),
+    }
+}
+
 /// The variables that a task reads itself.
 pub fn variables_of(task: &Task) -> BTreeSet<String> {
     let names = uses_of(task).into_iter().filter_map(|it| it.names.ok());
@@ -96,7 +107,7 @@ impl Assigned {
     pub fn by(surveys: &[Survey]) -> Self {
         let mut assigned = Self::default();
         for task in surveys.iter().flat_map(Survey::tasks) {
-            assigned.registered.extend(task.register.iter().map(ToString::to_string));
+            assigned.registered.extend(task.register.names().iter().map(ToString::to_string));
             let sets_variables = actions::has(&task.action_name, Property::SetsVariables);
             let facts = task.arguments.named.keys().filter(|_| sets_variables);
             let control = task.looping.iter().map(|looping| &looping.control);
@@ -185,14 +196,10 @@ impl Checker<'_> {
     }
 
     fn function(&mut self, kind: FunctionKind, name: &str, template: &Use, task: &Task) {
-        let is_in = |plugins: &dyn Plugins| match kind {
-            FunctionKind::Filter => plugins.filter(short_name(name)).is_some(),
-            FunctionKind::Test => plugins.test(short_name(name)).is_some(),
-        };
-        if kind.is_built_in(name) || is_in(&Builtin::new(Arc::new(NoPlugins))) {
+        if is_native(kind, name) {
             return;
         }
-        if is_in(&*self.run.project().catalog.bridge) {
+        if provides(&*self.run.project().catalog.bridge, kind, name) {
             return self.findings.needs_bridge(format!("{kind} {name}"), &task.span);
         }
         let problem = Diagnostic::new(format!("No {kind} is named '{name}'."));

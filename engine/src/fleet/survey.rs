@@ -1,13 +1,16 @@
 //! What came of an order: a table for people, JSON for scripts, and an exit code.
 
 use connect::LinkError;
+use dsl::secrets;
 use dsl::value::Text;
+use dsl::value::Value;
 use engine_core::Exit;
 use itertools::Itertools;
 use jiff::Timestamp;
 use report::strict;
 use serde_json::{Value as Json, json};
 use wire::jobs::{Job, State, Status};
+use wire::module::NEW_SECRETS;
 
 use super::Order;
 
@@ -135,7 +138,9 @@ impl Row {
         });
         match order {
             Order::Wait { .. } if status.state == State::Finished && !status.no_log => {
-                row["result"] = result.clone().into();
+                let mut result = Value::map_from_json(result.clone());
+                result.shift_remove(NEW_SECRETS).iter().for_each(secrets::register_all);
+                row["result"] = secrets::mask_value(&result.into()).to_json();
             }
             Order::Logs(_) | Order::Wait { .. } | Order::Kill if !status.no_log => {
                 (row["stdout"], row["stderr"]) = (json!(output.stdout), json!(output.stderr));

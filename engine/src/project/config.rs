@@ -7,13 +7,15 @@ use dsl::diagnostic::{Diagnostic, Result, Secrecy};
 use dsl::loader::{Files, decode_document, unreadable};
 use dsl::settings::{Environment, Release, Settings};
 use machine::accounts;
+use plugins::Installation;
 use pycompat::codec;
 
 use super::Disk;
 
 const NAME: &str = "ansible.cfg";
 
-/// The settings of this process. `release` overrules theirs.
+/// The settings of this process. They follow `release`, else the one that they name, else the
+/// installed ansible-core, else the newest.
 pub fn read_settings(release: Option<Release>) -> Result<Settings> {
     let environment = environment()?;
     let here = environment.current_dir.join(NAME);
@@ -49,7 +51,10 @@ pub fn read_settings(release: Option<Release>) -> Result<Settings> {
         let help = "run 'chmod o-w .', or name the file in ANSIBLE_CONFIG";
         settings.warnings().push(Diagnostic::new(message).with_help(help));
     }
-    let release = release.unwrap_or(settings.release());
+    let asked = release.or(settings.names_release().then(|| settings.release()));
+    let installed = Installation::find(&settings).ok().and_then(|ansible| ansible.release);
+    let installed = installed.filter(|it| asked.is_none_or(|asked| asked.is_kin_of(it)));
+    let release = installed.or(asked).unwrap_or_default();
     Ok(settings.with_release(release))
 }
 

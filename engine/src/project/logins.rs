@@ -26,10 +26,15 @@ impl Source<'_> {
         &self,
         settings: &Settings,
         login: Option<&Secret>,
+        method: Option<&str>,
     ) -> Result<Option<Secret>> {
         if self.is_typed(settings, &ansible::DEFAULT_BECOME_ASK_PASS) {
+            let is_agnostic = settings.is_on(&ansible::AGNOSTIC_BECOME_PROMPT);
+            let method =
+                method.map_or_else(|| settings.word(&ansible::DEFAULT_BECOME_METHOD), String::from);
+            let name = if is_agnostic { "BECOME".into() } else { method.to_uppercase() };
             let hint = if login.is_some() { "[defaults to SSH password]" } else { "" };
-            return Ok(ask(&format!("BECOME password{hint}: "))?.or(login.cloned()));
+            return Ok(ask(&format!("{name} password{hint}: "))?.or(login.cloned()));
         }
         self.read(settings, &ansible::BECOME_PASSWORD_FILE)
     }

@@ -8,7 +8,9 @@ mod inventory_plugins;
 pub mod logins;
 pub mod passwords;
 mod script;
+mod secret_files;
 pub mod vault_files;
+mod version;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -29,6 +31,7 @@ use inventory_plugins::InventoryPlugins;
 pub use config::read_settings;
 use disk::Disk;
 pub(crate) use fact_cache::FactCache;
+pub use version::version_lines;
 
 /// What the command line says about the project.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +67,7 @@ pub struct Project {
 impl Project {
     /// Warnings wait in `settings`, also when this fails.
     pub fn open(settings: Arc<Settings>, options: &Options) -> Result<Self> {
+        secret_files::register(&settings)?;
         let vault = passwords::gather(&settings, &options.passwords, passwords::Purpose::Decrypt)?;
         let loader = Arc::new(Loader::new(Arc::new(Disk), settings.clone(), Arc::new(vault)));
         let playbook_dir = options.playbook_dir.clone().unwrap_or_default();

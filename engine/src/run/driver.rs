@@ -6,11 +6,13 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::model::Play;
+use dsl::value::Value;
 use engine_core::Exit;
 use engine_core::events::{Event, PlayLabel};
 use execute::{Means, Pool, Services};
 use futures_util::future::OptionFuture;
 use journal::Source;
+use plugins::bridge::scene;
 use strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
@@ -19,7 +21,7 @@ use super::facts::CachedFacts;
 use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
-use super::{Playbook, Run, prompts};
+use super::{Playbook, Run, amendments, prompts, retry_file};
 
 pub(super) struct Driver {
     run: Run,
@@ -29,6 +31,7 @@ pub(super) struct Driver {
     pool: Pool,
     memory: Option<Memory>,
     interrupted: CancellationToken,
+    plays_started: usize,
 }
 
 impl Driver {
@@ -43,6 +46,7 @@ impl Driver {
         Self {
             facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
+            plays_started: 0,
             interrupted,
             memory,
             run,
@@ -100,7 +104,7 @@ impl Driver {
 
     async fn playbook(&mut self, playbook: Playbook) -> Exit {
         self.emit(Event::PlaybookStarted {
-            path: playbook.name.into(),
+            path: playbook.name.clone().into(),
             plays: playbook.plays.len(),
             check_mode: self.run.rules.check_mode,
         });
@@ -119,6 +123,11 @@ impl Driver {
             stopped = Some(exit);
             break;
         }
+        retry_file::write(
+            &pycompat::codec::to_path(&playbook.name),
+            &self.state,
+            &self.services.events,
+        );
         self.emit(Event::Recap(self.state.recap()));
         stopped.unwrap_or(match () {
             () if !self.state.unreachable.is_empty() => Exit::HostsUnreachable,
@@ -128,6 +137,7 @@ impl Driver {
     }
 
     async fn play(&mut self, mut play: Play) -> Result<Ending> {
+        self.plays_started += 1;
         self.facts.load(&mut self.state.world);
         self.services.means.connections.set_local_folder(&play.variables.folder);
         let passwords = prompts::enter_play(&mut play, &mut self.state, &self.services.events)?;
@@ -137,11 +147,11 @@ impl Driver {
         let plan =
             plan(&play, &self.state.world, &self.run.rules, &mut self.run.options.start_at_task)?;
         if plan.hosts.is_empty() {
-            self.announce(&play, &plan, &[]);
+            self.announce(&play, &plan, &[])?;
             self.emit(Event::NoHostsMatched);
         }
         for batch in plan.batches() {
-            self.announce(&play, &plan, batch);
+            self.announce(&play, &plan, batch)?;
             match self.batch(play.clone(), &plan, batch).await {
                 Ending::NextBatch => {}
                 ending => return Ok(ending),
@@ -150,7 +160,8 @@ impl Driver {
         Ok(Ending::NextPlay)
     }
 
-    fn announce(&self, play: &Play, plan: &Plan, batch: &[HostId]) {
+    fn announce(&mut self, play: &Play, plan: &Plan, batch: &[HostId]) -> Result<()> {
+        let has_plugins = self.run.amendments.are_expected();
         self.emit(Event::PlayStarted(PlayLabel {
             name: plan.name.clone(),
             pattern: plan.patterns.join(","),
@@ -158,11 +169,18 @@ impl Driver {
             hosts: batch.len(),
             check_mode: plan.check_mode,
             in_lockstep: plan.pace == Pace::Linear,
+            number: self.plays_started,
+            tags: play.tags.clone(),
+            scene: if has_plugins { scene(&self.state.world, play) } else { Value::Null },
         }));
+        if has_plugins {
+            block_in_place(|| self.services.events.flush());
+        }
+        amendments::apply(&self.run.amendments.take(), &mut self.state.world)
     }
 
     async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
-        let Self { run, services, state, facts, pool, memory, interrupted } = self;
+        let Self { run, services, state, facts, pool, memory, interrupted, .. } = self;
         if let Some(memory) = memory {
             memory
                 .journal

@@ -1,6 +1,7 @@
 //! A run from end to end: its playbooks are read, and then listed or executed.
 
 mod ad_hoc;
+mod amendments;
 mod driver;
 mod facts;
 mod listing;
@@ -10,6 +11,7 @@ mod plan;
 mod prompts;
 mod reader;
 mod rehearsal;
+mod retry_file;
 mod signals;
 #[cfg(test)]
 mod tests;
@@ -22,6 +24,7 @@ use connect::{AgentImage, Connections};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Play;
 use dsl::parser::Parser;
+use dsl::template::Renderer;
 use dsl::variables::World;
 use engine_core::Exit;
 use engine_core::events::Events;
@@ -30,7 +33,7 @@ use execute::{Means, Services};
 use futures_util::future::BoxFuture;
 use itertools::Itertools;
 use journal::{Choice, Journal, Subject};
-use report::{Loss, Occasion, Selection};
+use report::{Amendments, Loss, Occasion, Selection, Setup};
 use strategy::Rules;
 use tokio_util::sync::CancellationToken;
 
@@ -39,6 +42,7 @@ use driver::Driver;
 pub use listing::Listing;
 use memory::Memory;
 pub use options::Options;
+pub(crate) use plan::{pace, patterns};
 
 use crate::project::Project;
 
@@ -50,6 +54,7 @@ pub struct Run {
     pub(crate) parser: Parser,
     pub(crate) world: World,
     playbooks: Vec<Playbook>,
+    amendments: Amendments,
 }
 
 struct Playbook {
@@ -68,7 +73,15 @@ impl Run {
             options: options.parser(&project.settings)?,
         };
         let world = World::new(options.constants(&project, &rules)?, project.inventory.clone());
-        Ok(Self { project, options, rules, parser, world, playbooks: Vec::new() })
+        Ok(Self {
+            project,
+            options,
+            rules,
+            parser,
+            world,
+            playbooks: Vec::new(),
+            amendments: Amendments::default(),
+        })
     }
 
     pub fn project(&self) -> &Project {
@@ -87,6 +100,10 @@ impl Run {
         Ok(())
     }
 
+    pub(crate) fn plays(&self) -> impl Iterator<Item = &Play> {
+        self.playbooks.iter().flat_map(|playbook| &playbook.plays)
+    }
+
     fn open_journal(&self, events: &Events) -> Result<Option<Journal>> {
         let subject = Subject {
             choice: &self.options.journal,
@@ -100,9 +117,21 @@ impl Run {
 
     /// Carries the run out before these reporters.
     pub fn show(self, reports: &Selection, occasion: Occasion, agent: AgentImage) -> Result<Exit> {
-        let (Project { settings, catalog, .. }, loss) = (&self.project, Loss::default());
-        let verbosity = self.options.verbosity(settings)?;
-        let events = Events::new(reports.reporters(settings, catalog, occasion, verbosity, &loss)?)
+        let (Project { settings, catalog, templates, extra_vars, .. }, loss) =
+            (&self.project, Loss::default());
+        let mut command_line = self.options.command_line(&self.project, &self.rules)?;
+        command_line
+            .insert("args".into(), self.playbooks.iter().map(|it| it.name.as_str()).collect());
+        let setup = Setup {
+            occasion,
+            settings,
+            catalog,
+            command_line,
+            verbosity: self.options.verbosity(settings)?,
+            extra_variables: Renderer::new(templates.clone(), extra_vars.clone()),
+            amendments: self.amendments.clone(),
+        };
+        let events = Events::new(reports.reporters(&setup, &loss)?)
             .map_err(|error| Diagnostic::new(format!("The run cannot begin: {error}")))?;
         Ok(match self.execute(agent, &events).inspect_err(|_| events.finish())? {
             Exit::Success if loss.has_happened() => Exit::Error,
@@ -146,6 +175,7 @@ impl Run {
         let queue = self.options.queue.clone();
         let connections =
             Connections::new(agent, settings.clone(), self.options.connection.clone())?;
+        connections.show_logins(events);
         if matches!(self.options.journal, Choice::Resume { .. }) {
             connections.avoid_old_ids();
         }

@@ -26,6 +26,8 @@ pub struct Options {
     pub journal: journal::Choice,
     pub connection: connect::Defaults,
     pub queue: Option<queue::Options>,
+    /// As they were written, for callback plugins.
+    pub extra_vars: Vec<String>,
 }
 
 impl Options {
@@ -127,6 +129,41 @@ impl Options {
         })
     }
 
+    /// The flags under the names that callback plugins know.
+    pub(super) fn command_line(&self, project: &Project, rules: &Rules) -> Result<Map> {
+        let (settings, flags) = (&project.settings, &self.connection);
+        let listed = |words: &[String]| words.iter().map(String::as_str).collect::<Value>();
+        let or_set = |given: &Option<String>, setting| {
+            given.clone().unwrap_or_else(|| settings.word(setting))
+        };
+        Ok(map! {
+            "check" => rules.check_mode,
+            "diff" => rules.diff,
+            "forks" => rules.forks,
+            "verbosity" => i64::from(self.verbosity(settings)?),
+            "inventory" => listed(project.inventory_sources()),
+            "subset" => project.limit.as_ref().map(|limit| limit.text.as_str()),
+            "extra_vars" => listed(&self.extra_vars),
+            "tags" => if rules.tags.run.is_empty() { Value::from_iter(["all"]) } else { listed(&rules.tags.run) },
+            "skip_tags" => listed(&rules.tags.skip),
+            "start_at_task" => self.start_at_task.clone(),
+            "step" => self.step,
+            "force_handlers" => self.force_handlers,
+            "connection" => or_set(&flags.keywords.connection, &ansible::DEFAULT_TRANSPORT),
+            "remote_user" => flags.keywords.remote_user.clone().or(settings.text(&ansible::DEFAULT_REMOTE_USER)),
+            "private_key_file" => flags.private_key_file.clone(),
+            "timeout" => flags.timeout,
+            "ssh_common_args" => flags.ssh_common_args.clone(),
+            "ssh_extra_args" => flags.ssh_extra_args.clone(),
+            "ask_pass" => flags.password.is_some(),
+            "become" => flags.keywords.become_enabled.unwrap_or(settings.is_on(&ansible::DEFAULT_BECOME)),
+            "become_method" => or_set(&flags.keywords.become_method, &ansible::DEFAULT_BECOME_METHOD),
+            "become_user" => flags.keywords.become_user.clone(),
+            "become_ask_pass" => flags.become_password.is_some(),
+            "listhosts" => false, "listtasks" => false, "listtags" => false, "syntax" => false,
+        })
+    }
+
     fn connection_variables(&self, settings: &Settings) -> Map {
         let flags = &self.connection;
         let transport = flags.keywords.connection.clone();
@@ -143,7 +180,8 @@ impl Options {
 
 fn version(release: Release) -> Map {
     let full = release.version;
-    let numbers = full.split('.').map(|number| Value::from(number.parse::<i64>().ok()));
+    let numbers =
+        full.split('.').map(|part| part.parse::<i64>().map_or(Value::from(part), Value::from));
     let parts = ["major", "minor", "revision"].into_iter().map(Value::from).zip(numbers);
     map! { "string" => full, "full" => full }.into_iter().chain(parts).collect()
 }

@@ -20,14 +20,11 @@ pub(super) fn plan(
 ) -> Result<Plan> {
     let header = &play.header;
     let renderer = world.renderer(Subject::Nobody, &play.variables, &play.scope)?;
-    let patterns = flatten(&header.hosts.render("hosts", &renderer)?.unwrap_or_else(|| "".into()));
+    let patterns = patterns(play, &renderer)?;
     let selected = world.inventory.select_within(&patterns, rules.limit.as_ref());
     let listed = selected.map_err(|mistake| mistake.at(&header.hosts.span))?;
     listed.iter().try_for_each(|host| world.inventory.load_variables(*host))?;
-    let strategy = header.strategy.as_ref().map(|it| it.text("strategy", &renderer));
-    let strategy = strategy.transpose()?.flatten();
-    let strategy = short_name(strategy.as_deref().unwrap_or(&rules.strategy));
-    if strategy.starts_with("mitogen") {
+    if strategy(play, rules, &renderer)?.starts_with("mitogen") {
         listed.iter().try_for_each(|host| refuse_mitogen_via(*host, play, world))?;
     }
     let mut hosts = listed.clone();
@@ -45,7 +42,7 @@ pub(super) fn plan(
         check_mode: check_mode.unwrap_or(rules.check_mode),
         name: name.unwrap_or_else(|| patterns.join(",")),
         roster: Roster::new(listed, &world.inventory),
-        pace: pace(strategy, header.strategy.as_ref())?,
+        pace: pace(play, rules, &renderer)?,
         gathers_facts: gathers_facts.unwrap_or(rules.gathering != Gathering::Explicit),
         max_fail_percentage: percentage.transpose()?.flatten(),
         start: start(play, start_at),
@@ -56,6 +53,10 @@ pub(super) fn plan(
         patterns,
         hosts,
     })
+}
+
+pub(crate) fn patterns(play: &Play, renderer: &Renderer) -> Result<Vec<String>> {
+    Ok(flatten(&play.header.hosts.render("hosts", renderer)?.unwrap_or_else(|| "".into())))
 }
 
 fn flatten(patterns: &Value) -> Vec<String> {
@@ -102,7 +103,15 @@ fn refuse_mitogen_via(host: HostId, play: &Play, world: &World) -> Result<()> {
         ))
 }
 
-fn pace(name: &str, written: Option<&Written>) -> Result<Pace> {
+fn strategy(play: &Play, rules: &Rules, renderer: &Renderer) -> Result<String> {
+    let written = play.header.strategy.as_ref().map(|it| it.text("strategy", renderer));
+    let written = written.transpose()?.flatten();
+    let name = short_name(written.as_deref().unwrap_or(&rules.strategy));
+    Ok(name.trim_start_matches("serverscom.mitogen.").into())
+}
+
+pub(crate) fn pace(play: &Play, rules: &Rules, renderer: &Renderer) -> Result<Pace> {
+    let (name, written) = (strategy(play, rules, renderer)?, play.header.strategy.as_ref());
     match name.trim_start_matches("mitogen_") {
         "linear" | "mitogen" => Ok(Pace::Linear),
         "free" => Ok(Pace::Free),

@@ -64,11 +64,15 @@ fn answer(name: &str, options: &Value, events: &Events) -> Result<Value> {
         events.warn("Not prompting as we are not in interactive mode");
         None
     };
+    let is_given = typed.is_some() || default.is_some();
     let answer = match (typed, default) {
         (Some(typed), _) if !typed.is_empty() => typed,
         (_, Some(default)) => default.to_string(),
         (typed, None) => typed.unwrap_or_else(|| "None".into()),
     };
+    if flag("private", true) && is_given {
+        dsl::secrets::register(&answer);
+    }
     if let Some(scheme) = given("encrypt") {
         return hash(&answer, &scheme.to_string(), given("salt"), given("salt_size"));
     }

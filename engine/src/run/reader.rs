@@ -105,6 +105,7 @@ impl Reader<'_> {
         TaskLabel {
             id,
             name,
+            written: task.clone(),
             action: task.action_name.clone(),
             properties: actions::properties(&task.action_name),
             collections: task.scope.collections(),

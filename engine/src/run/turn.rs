@@ -15,11 +15,11 @@ impl Run {
     /// host joins late, and a mistake is reported by the play that has it.
     pub(super) fn foreseen_hosts(&self, connections: &Connections) -> Vec<(Target, Renderer)> {
         let mut state = RunState::new(self.world.clone());
-        let plays = || self.playbooks.iter().flat_map(|playbook| &playbook.plays);
-        if let Some(first) = plays().next() {
+
+        if let Some(first) = self.plays().next() {
             connections.set_local_folder(&first.variables.folder);
         }
-        plays().flat_map(|play| self.hosts_of(play, &mut state, connections)).collect()
+        self.plays().flat_map(|play| self.hosts_of(play, &mut state, connections)).collect()
     }
 
     fn hosts_of(

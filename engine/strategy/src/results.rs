@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use dsl::inventory::HostId;
 use dsl::map;
-use dsl::model::{Keyword, Meta, Task};
-use dsl::value::{Map, Trust, Value};
+use dsl::model::{Meta, Register, Task};
+use dsl::value::{Map, Value};
 use dsl::variables::Provenance;
 use engine_core::events::{Consequence, Event, Status, TaskKind};
 use engine_core::{Effect, Outcome};
@@ -60,7 +60,7 @@ impl Strategy<'_> {
             self.record(round, host, outcome.clone());
         }
         effects.into_iter().for_each(|effect| self.apply(round, host, effect));
-        if let Some(name) = &round.task.register {
+        if let Register::Result(name) = &round.task.register {
             let registered =
                 Effect::Variables(Provenance::SetFact, map! { name => outcome.result.clone() });
             self.apply(round, host, registered);
@@ -126,7 +126,7 @@ impl Strategy<'_> {
 
     fn prepare_rescue(&mut self, round: &mut Round, host: HostId, result: &Arc<Map>) {
         self.run.tally(host).rescued += 1;
-        let failure = map! { "ansible_failed_task" => describe(round), "ansible_failed_result" => result.clone() };
+        let failure = map! { "ansible_failed_task" => round.label.attributes(), "ansible_failed_result" => result.clone() };
         self.apply(round, host, Effect::Variables(Provenance::SetFact, failure));
     }
 
@@ -176,31 +176,4 @@ impl Strategy<'_> {
             Err(mistake) => self.stop(Ending::Broken(mistake.at(&round.task.span))),
         }
     }
-}
-
-/// A task as `ansible_failed_task` shows it.
-fn describe(round: &Round) -> Value {
-    let task = &round.task;
-    let name = task
-        .name
-        .as_ref()
-        .map_or("", |_| round.label.name.strip_prefix(&task.title("")).unwrap_or_default());
-    let mut described = map! {
-        "name" => name,
-        "action" => &task.action_name,
-        "args" => task.arguments.named.clone(),
-        "tags" => Value::from_iter(&task.tags),
-        "register" => task.register.clone(),
-        "loop" => task.looping.as_ref().map(|looping| looping.items.value.clone()),
-    };
-    for keyword in Keyword::all().filter(|keyword| *keyword != Keyword::Tags) {
-        let mut written = task.keywords().all(keyword).map(|written| written.value.clone());
-        let value = if keyword.adds_up() {
-            written.collect()
-        } else {
-            written.next_back().unwrap_or_default()
-        };
-        described.insert(keyword.name().into(), value);
-    }
-    Value::from(described).with_trust(Trust::Data)
 }

@@ -27,7 +27,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use machine::paths::expand_path;
 use serde_json::json;
 use wire::arguments::{Checked, Secrets, hide_url_passwords};
-use wire::module::{Object, Outcome, Reply, Result, Stop, cause};
+use wire::module::{NEW_SECRETS, Object, Outcome, Reply, Result, Stop, cause};
 
 use crate::context::Context;
 use crate::module::Module;
@@ -84,7 +84,13 @@ pub fn run(context: &Context) -> Reply {
     values.retain(|name, _| !name.starts_with('_'));
     values.values_mut().for_each(hide_url_passwords);
     result.insert("invocation".into(), json!({ "module_args": values }));
-    result.values_mut().for_each(|value| secrets.mask(value));
+    // A job's result stays on the host, where nobody would mask it.
+    if context.behaviours().masks_secrets && !invocation.in_job {
+        let secrets = Some(secrets.into_list()).filter(|list| !list.is_empty());
+        result.extend(secrets.map(|list| (NEW_SECRETS.into(), list.into())));
+    } else {
+        result.values_mut().for_each(|value| secrets.mask(value));
+    }
     Reply::Result(result)
 }
 

@@ -21,7 +21,7 @@ const HIDDEN: &str = "********";
 
 /// `values` are the arguments once they have been checked.
 pub(super) fn record(module: &Module, invocation: &Invocation, values: &Object, secrets: &Secrets) {
-    let Some(Syslog { name, facility }) = &invocation.syslog else { return };
+    let Some(Syslog { name, facility, prefix }) = &invocation.syslog else { return };
     let mut values = values.clone();
     let name = match module.name {
         // Ansible runs no module of its own for these, so their arguments are in no log.
@@ -35,8 +35,11 @@ pub(super) fn record(module: &Module, invocation: &Invocation, values: &Object, 
     let line = || {
         let priority = facility_code(facility) | libc::LOG_INFO;
         let time = pycompat::time::strftime("%b %e %H:%M:%S", &jiff::ZonedDateTime::now());
-        let options = describe(module, &invocation.arguments, &values, secrets);
-        format!("<{priority}>{time} ansible-{name}: Invoked with {options}")
+        let mut secrets = secrets.clone();
+        secrets.add(&invocation.secrets.clone().into());
+        let options = describe(module, &invocation.arguments, &values, &secrets);
+        let prefix = prefix.as_ref().map(|prefix| format!("{prefix} ")).unwrap_or_default();
+        format!("<{priority}>{time} ansible-{name}: {prefix}Invoked with {options}")
     };
     // As with syslog(3), a host that keeps no log is no reason to fail.
     let _ = send(line);

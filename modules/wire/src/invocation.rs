@@ -35,6 +35,10 @@ pub struct Invocation {
     /// The release of ansible-core that the run stands in for, such as `2.19.15`.
     pub ansible_version: String,
     pub behaviours: Behaviours,
+    /// Those of the run that `arguments` hold. The host keeps them out of its log.
+    pub secrets: Vec<String>,
+    /// The setting `max_diff_size`. Zero is no limit.
+    pub max_diff_size: Option<u64>,
     /// Whether it runs as a background job.
     pub in_job: bool,
     /// The controller's files that this run may read, and no others.
@@ -43,26 +47,32 @@ pub struct Invocation {
     pub python: Option<crate::python::Request>,
 }
 
-/// Where Ansible's releases differ on a host. The default is the newest release's.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Behaviours {
-    /// `file` gives a `diff` only if one was asked for.
-    pub diff_only_on_request: bool,
-    /// A Python module runs under Ansible's loader, which makes a result of an exception.
-    pub serialization_profiles: bool,
-    /// Of `command`, `ping`, `slurp`, and a module that printed no result.
-    pub reworded_module_errors: bool,
+macro_rules! behaviours {
+    ($($name:ident),*) => {
+        /// The rows of the table of releases that hold on a host. The default is the newest release's.
+        #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+        pub struct Behaviours {
+            $(pub $name: bool,)*
+        }
+
+        impl Default for Behaviours {
+            fn default() -> Self {
+                Self { $($name: true,)* }
+            }
+        }
+    };
 }
 
-impl Default for Behaviours {
-    fn default() -> Self {
-        Self {
-            diff_only_on_request: true,
-            serialization_profiles: true,
-            reworded_module_errors: true,
-        }
-    }
-}
+behaviours!(
+    append_needs_groups,
+    diff_only_on_request,
+    edits_match_characters,
+    masks_secrets,
+    repository_files_keep_names,
+    reworded_module_errors,
+    reworded_verdicts,
+    serialization_profiles
+);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Syslog {
@@ -70,6 +80,8 @@ pub struct Syslog {
     pub name: String,
     /// Such as `LOG_USER`.
     pub facility: String,
+    /// What the user has put before each line, with `target_log_info`.
+    pub prefix: Option<String>,
 }
 
 /// A file on the controller, described so that a host that has it already need not ask for it.

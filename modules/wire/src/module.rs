@@ -9,6 +9,9 @@ use serde_json::Value as Json;
 /// A JSON object: a module's arguments, or its result.
 pub type Object = serde_json::Map<String, Json>;
 
+/// The key of a result under which a module lists the secrets that the controller must mask.
+pub const NEW_SECRETS: &str = "_ansible_new_secrets";
+
 pub type Result<T> = std::result::Result<T, Stop>;
 
 /// What a native module says of itself, for the controller to go by.

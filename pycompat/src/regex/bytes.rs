@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Error, Flags, Regex, Replacement};
+use super::{Error, Flags, Regex};
 use crate::codec;
 
 #[derive(Clone, Debug)]
@@ -52,8 +52,9 @@ impl BytesRegex {
 
     /// `search(subject).expand(template)`, as text.
     pub fn expand(&self, template: &str, subject: &[u8]) -> Result<Option<String>, Error> {
-        let replacement = Replacement::parse(&spelled(&codec::to_bytes(template)), &self.regex)?;
-        Ok(self.regex.search(&spelled(subject))?.map(|found| text_of(&replacement.expand(&found))))
+        let expanded =
+            self.regex.expand(&spelled(&codec::to_bytes(template)), &spelled(subject))?;
+        Ok(expanded.as_deref().map(text_of))
     }
 }
 

@@ -302,6 +302,12 @@ impl Regex {
         }
     }
 
+    /// `search(text).expand(template)`.
+    pub fn expand(&self, template: &str, text: &str) -> Result<Option<String>, Error> {
+        let replacement = Replacement::parse(template, self)?;
+        Ok(self.search(text)?.map(|found| replacement.expand(&found)))
+    }
+
     /// Replaces the first `count` matches, or all if it is 0. The replacement may hold `\1`,
     /// `\g<name>` and escapes.
     pub fn sub(&self, replacement: &str, text: &str, count: usize) -> Result<String, Error> {

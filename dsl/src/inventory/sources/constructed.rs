@@ -178,6 +178,6 @@ fn option(node: &Node, key: &str) -> Option<String> {
     Some(value_of(node, key)).filter(|value| !value.is_null()).map(|value| value.to_string())
 }
 
-fn flag(node: &Node, key: &str) -> Option<bool> {
+pub(super) fn flag(node: &Node, key: &str) -> Option<bool> {
     value_of(node, key).to_flag()
 }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::constructed::flag;
 use super::{Source, entries, items, misshapen, to_map};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::GroupId;
+use crate::settings::inventory;
 use crate::template::Renderer;
 use crate::value::{Map, Value};
 use crate::yaml::Node;
@@ -26,8 +28,13 @@ pub(super) fn read(source: &mut Source) -> Result<()> {
         let message = format!("The layers have more than {MAX_COMBINATIONS} combinations.");
         return Err(Diagnostic::new(message).at(&config.span));
     }
+    let by_default = source.reader.loader.settings().is_on(&inventory::GENERATOR_USES_EXTRA_VARS);
+    let uses_extra = flag(&config, "use_extra_vars").unwrap_or(by_default);
+    let extra =
+        if uses_extra { Map::clone(&source.reader.extra_variables) } else { Map::default() };
+
     for combination in layers.into_iter().multi_cartesian_product() {
-        let variables = Arc::new(Map::from_iter(combination));
+        let variables = Arc::new(Map::from_iter(combination.into_iter().chain(extra.clone())));
         let renderer = Renderer::new(source.reader.templates.clone(), variables);
         let host = source.inventory.ensure_host(&name(hosts, &renderer)?, &source.origin)?;
         for group in add_parents(source, hosts, &renderer)? {

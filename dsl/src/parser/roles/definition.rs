@@ -31,7 +31,7 @@ impl Definition {
     }
 }
 
-pub(in crate::parser) struct Found {
+struct Found {
     /// As it was asked for, but only its last part if it is no name within the roles path.
     name: String,
     path: PathBuf,
@@ -134,12 +134,34 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub(in crate::parser) fn find_role(
+    /// Fails if the role, or a file of it that is asked for, is not there.
+    pub(in crate::parser) fn find_role_parts(
         &self,
-        name: &str,
+        request: &RoleRequest,
         scope: &Scope,
-        dependent: Option<&Path>,
-    ) -> Result<Found> {
+    ) -> Result<()> {
+        let role = self.find_role(&request.name, scope, None)?;
+        let parts = [
+            ("tasks", &request.tasks_from),
+            ("vars", &request.vars_from),
+            ("defaults", &request.defaults_from),
+            ("handlers", &request.handlers_from),
+        ];
+        for (section, name) in
+            parts.into_iter().filter(|_| self.settings().release().missing_role_file_fails_task)
+        {
+            let Some(name) = name.as_deref().filter(|name| *name != "main") else { continue };
+            let folder = role.path.join(section);
+            if self.find_role_file(&folder, Some(name)).is_none()
+                && !self.parser.loader.is_dir(&folder.join(name))
+            {
+                return Err(missing_file(section, name));
+            }
+        }
+        Ok(())
+    }
+
+    fn find_role(&self, name: &str, scope: &Scope, dependent: Option<&Path>) -> Result<Found> {
         let loader = &self.parser.loader;
         let qualified =
             scope.collections().into_iter().map(|collection| format!("{collection}.{name}"));

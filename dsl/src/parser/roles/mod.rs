@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use super::builder::Builder;
 use crate::diagnostic::Result;
-use crate::map;
+
 use crate::model::{
     Action, Block, Definition, Handlers, Manner, Meta, NodeId, Origin, Role, RoleIdentity,
     RoleRequest, Scope, Task,
 };
-use crate::value::{Map, Trust, merged, update};
+use crate::value::{merged, update};
 use crate::yaml::Node;
 
 impl Builder<'_> {
@@ -70,7 +70,7 @@ impl Builder<'_> {
         let mut nodes = dependencies.collect::<Result<Vec<_>>>()?;
         scope.keywords.extend(&definition.collections);
 
-        let mut body = Vec::from_iter(self.validation(definition, &scope)?);
+        let mut body = Vec::from_iter(self.role_validation(definition, &scope)?);
         if let Some(file) = &definition.tasks {
             let mut scope = scope.clone();
             scope.enter_file(&file.span.source.path)?;
@@ -130,35 +130,5 @@ impl Builder<'_> {
             parameters: merged(parameters, maps),
             definition: definition.clone(),
         }
-    }
-
-    /// The task that checks a role's variables against its `argument_specs`.
-    fn validation(&mut self, definition: &Definition, scope: &Scope) -> Result<Option<NodeId>> {
-        let entry_point = definition.request.tasks_from.as_deref().unwrap_or("main");
-        let spec = definition.argument_specs.as_ref().and_then(|specs| specs.get(entry_point));
-        let Some(node) = spec.filter(|spec| definition.request.validate && !spec.is_null()) else {
-            return Ok(None);
-        };
-        let spec = node.to_value();
-        let summary =
-            spec.get("short_description").map(|text| format!(" - {text}")).unwrap_or_default();
-        let action = "ansible.builtin.validate_argument_spec";
-        let mut task =
-            Task::plain(action, Action::Module, &node.span, scope.clone(), Origin::Tasks);
-        task.name =
-            Some(format!("Validating arguments against arg spec '{entry_point}'{summary}").into());
-        task.arguments.named = map! {
-            "argument_spec" => spec.get("options").map_or(Map::default().into(), |options| options.with_trust(Trust::Data)),
-            "provided_arguments" => definition.request.parameters.clone(),
-            "validate_args_context" => map! {
-                "type" => "role",
-                "name" => &definition.name,
-                "argument_spec_name" => entry_point,
-                "path" => definition.path.as_path(),
-            },
-        };
-        task.tags = task.keywords().tags(|| self.renderer(scope))?;
-        task.tags.push("always".into());
-        Ok(Some(self.play.graph.add_task(task)))
     }
 }

@@ -39,9 +39,9 @@ pub enum VaultBehavior {
 
 #[derive(Clone, Copy, Debug)]
 pub struct YamlStyle {
-    pub(crate) indent: i32,
+    pub indent: i32,
     /// Lines are folded after this column. 0 means 80, and -1 never.
-    pub(crate) width: i32,
+    pub width: i32,
     pub(crate) keys: KeyOrder,
     pub(crate) layout: YamlLayout,
     pub(crate) scalars: ScalarStyle,

@@ -14,7 +14,17 @@ pub(super) enum Method {
 }
 
 impl Method {
-    fn named(name: &str) -> Result<Self> {
+    /// Its name, if the task becomes anyone.
+    pub(super) fn asked_for(options: Options, given: Given) -> Result<Option<String>> {
+        let enabled = given.keywords.become_enabled.or(given.flags.keywords.become_enabled);
+        if options.flag(&host::BECOME, enabled)? != Some(true) {
+            return Ok(None);
+        }
+        let method = options.text(&host::BECOME_METHOD, given.text(|it| &it.become_method))?;
+        Ok(Some(method.unwrap_or_else(|| "sudo".into())))
+    }
+
+    pub(super) fn named(name: &str) -> Result<Self> {
         let known = [Self::Sudo, Self::Su, Self::Doas];
         known.into_iter().find(|method| method.name() == short_name(name)).ok_or_else(|| {
             format!(
@@ -63,12 +73,8 @@ impl Escalation {
         given: Given,
         login_user: impl FnOnce() -> Option<&'a str>,
     ) -> Result<Option<Self>> {
-        let enabled = given.keywords.become_enabled.or(given.flags.keywords.become_enabled);
-        if options.flag(&host::BECOME, enabled)? != Some(true) {
-            return Ok(None);
-        }
-        let method = options.text(&host::BECOME_METHOD, given.text(|it| &it.become_method))?;
-        let method = method.map_or(Ok(Method::Sudo), |name| Method::named(&name))?;
+        let Some(method) = Method::asked_for(options, given)? else { return Ok(None) };
+        let method = Method::named(&method)?;
         let [users, executables, flag_names, passwords] = method.options();
         let user = options.text(users, given.text(|it| &it.become_user))?;
         let user = user.unwrap_or_else(|| "root".into());

@@ -12,6 +12,7 @@ use crate::options::{Defaults, Given, Keywords, Options, Result, short_name};
 use crate::transport::{self, Route, Ssh, Unsupported};
 
 pub(super) use escalation::Escalation;
+use escalation::Method;
 
 /// The settings that decide the [`Target::addressee`], and the shell that it gets.
 pub(super) const ADDRESSING: [&Setting; 16] = [
@@ -79,6 +80,18 @@ impl Target {
         let mut target = Self { name: name.clone(), route, escalation: None, connection, shell };
         target.escalation = Escalation::resolve(options, given, || target.user())?;
         Ok(target)
+    }
+
+    /// The connection or the become method that a task would ask for in vain. What cannot be
+    /// worked out yet is not held against it.
+    pub fn lack(variables: &Renderer, keywords: &Keywords, flags: &Defaults) -> Option<String> {
+        let (options, given) = (Options(variables), Given { keywords, flags });
+        let connection =
+            || options.text(&host::CONNECTION, given.text(|it| &it.connection)).ok()?;
+        let method = || Method::asked_for(options, given).ok()?;
+        connection()
+            .and_then(|name| transport::find(&name).err())
+            .or_else(|| Method::named(&method()?).err())
     }
 
     /// The name in the inventory.

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::settings::{Settings, understudy};
+use engine_core::events::Events;
 use tokio::sync::watch;
 use wire::protocol::Urgency;
 
@@ -16,6 +17,8 @@ use crate::images::{AgentImage, Images};
 
 pub struct Context {
     pub settings: Arc<Settings>,
+    /// Where the commands that log in are shown, at `-vvv`.
+    pub events: OnceLock<Events>,
     pub images: Images,
     pub questions: Questions,
     pub local_folder: Mutex<Option<PathBuf>>,
@@ -40,6 +43,7 @@ impl Context {
             local_folder: Mutex::default(),
             urgency: watch::Sender::new(Urgency::Prompt),
             admission: Admission::new(),
+            events: OnceLock::new(),
             first_id: AtomicU64::new(0),
             silence_limit: seconds(&understudy::SILENCE_LIMIT, 0.1)?,
             reconnect_limit: seconds(&understudy::RECONNECT_LIMIT, 0.0)?,

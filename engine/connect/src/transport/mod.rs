@@ -123,15 +123,19 @@ impl Transport for Unsupported {
 }
 
 pub fn named(connection: &str, host: &str, options: Options, given: Given) -> Resolved {
-    if let Some((_, resolve)) = TRANSPORTS.iter().find(|it| it.0.contains(&short_name(connection)))
-    {
-        return resolve(host, options, given);
+    match find(connection) {
+        Ok(resolve) => resolve(host, options, given),
+        Err(lack) => Ok(Arc::new(Unsupported(lack))),
     }
-    let mut known: Vec<_> = TRANSPORTS.iter().map(|(names, _)| names[0]).collect();
-    let (last, others) = (known.pop().unwrap_or_default(), known.join(", "));
-    Ok(Arc::new(Unsupported(format!(
-        "The connection plugin '{connection}' was not found. Understudy has {others} and {last}."
-    ))))
+}
+
+pub fn find(connection: &str) -> crate::options::Result<Resolve> {
+    let found = TRANSPORTS.iter().find(|(names, _)| names.contains(&short_name(connection)));
+    found.map(|(_, resolve)| *resolve).ok_or_else(|| {
+let mut known: Vec<_> = TRANSPORTS.iter().map(|(names, _)| names[0]).collect();
+let (last, others) = (known.pop().unwrap_or_default(), known.join(", "));
+format!("The connection plugin '{connection}' was not found. Understudy has {others} and {last}.")
+})
 }
 
 /// A command to start.

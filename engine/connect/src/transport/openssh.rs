@@ -84,7 +84,16 @@ async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Res
     command.args(arguments(context, ssh).await);
     // The last of -t and -T wins, and a terminal would garble the frames.
     command.arg(if purpose == Purpose::Raw && ssh.use_tty { "-tt" } else { "-T" });
-    command.args(["--", &ssh.host]).arg(to_os(text));
+    command.args(["--", &ssh.host]);
+    // What runs there is left out, since it may be a task's under `no_log`.
+    if let Some(events) = context.events.get() {
+        let words = command.as_std().get_args().map(pycompat::codec::from_os);
+        events.note(
+            3,
+            format!("<{}> SSH: EXEC {} {}", ssh.host, program(ssh), pycompat::shlex::join(words)),
+        );
+    }
+    command.arg(to_os(text));
     let listener = context.questions.listen(context, ssh, &mut command).map_err(failed)?;
     process::leave_terminal(&mut command);
     process::start(command, purpose.stop(context), (key, listener))

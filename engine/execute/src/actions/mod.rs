@@ -51,7 +51,7 @@ impl Action {
         self.properties.contains(&property)
     }
 
-    pub(crate) fn reaches_host(&self) -> bool {
+    pub fn reaches_host(&self) -> bool {
         matches!(self.run, Run::OnHost(_))
     }
 }

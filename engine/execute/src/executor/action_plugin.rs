@@ -9,7 +9,8 @@ use dsl::map;
 use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
-use engine_core::{Fault, Result};
+use dsl::variables::Provenance;
+use engine_core::{Effect, Fault, Result};
 use plugins::blocking;
 use plugins::bridge::{Access, Conversation, Errand, Message, Remark, Request, Verdict};
 use pycompat::codec::to_path;
@@ -17,6 +18,7 @@ use wire::python::Request as Primitive;
 
 use super::Executor;
 use super::python::{Module, Timing, primitive, result_of};
+use crate::inventory;
 use crate::step::Step;
 
 impl Executor<'_> {
@@ -89,6 +91,16 @@ impl Executor<'_> {
                 let limit = room_for(&file).map_or(u64::MAX, |room| room / 2);
                 checked(self.call_now(call.fetching_into(Arc::new(file), limit)).await?)
             }
+            Errand::SetVariables { layer, variables } => {
+                self.step.effect(match layer.as_str() {
+                    "CACHEABLE_FACT" => Effect::Facts(variables),
+                    "INCLUDE_VARS" => Effect::Variables(Provenance::IncludeVars, variables),
+                    _ => Effect::Variables(Provenance::SetFact, variables),
+                });
+                Ok(Map::default())
+            }
+            Errand::AddHost { arguments } => inventory::add_host(&self.step, &arguments),
+            Errand::GroupBy { arguments } => inventory::group_by(&self.step, &arguments),
             Errand::Reset => {
                 self.reach()?.reset().await;
                 Ok(Map::default())

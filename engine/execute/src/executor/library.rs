@@ -44,6 +44,11 @@ impl Style {
     }
 }
 
+/// Whether a module with this text runs without Ansible.
+pub fn is_self_contained(source: &[u8]) -> bool {
+    Style::of(source).is_some()
+}
+
 fn needs_ansible(line: &str) -> bool {
     let mut words = line.split_whitespace();
     match (words.next(), words.next()) {

@@ -12,6 +12,7 @@ mod syslog;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use connect::{Call, Connections, Host, Hosts, Target};
+use dsl::secrets;
 use dsl::settings::ansible;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Value};
@@ -21,7 +22,7 @@ use plugins::bridge::Bridge;
 use plugins::{Catalog, Route};
 use wire::catalog;
 use wire::invocation::{Behaviours, Invocation};
-use wire::module::{Property, Reply};
+use wire::module::{NEW_SECRETS, Property, Reply};
 
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
@@ -29,6 +30,7 @@ use crate::step::{JobLimits, Step, connection_keywords};
 use python::Pythons;
 
 pub(crate) use lane::Lane;
+pub use library::is_self_contained;
 
 const MAX_FOLLOWED_BYTES: usize = 16 << 20;
 
@@ -125,10 +127,22 @@ impl<'a> Executor<'a> {
             interpreter: self.interpreter().unwrap_or_default(),
             ansible_version: release.version.into(),
             behaviours: Behaviours {
+                append_needs_groups: release.append_needs_groups,
                 diff_only_on_request: release.diff_only_on_request,
-                serialization_profiles: release.serialization_profiles,
+                edits_match_characters: release.edits_match_characters,
+                masks_secrets: release.masks_secrets,
+                repository_files_keep_names: release.repository_files_keep_names,
                 reworded_module_errors: release.reworded_module_errors,
+                reworded_verdicts: release.reworded_verdicts,
+                serialization_profiles: release.serialization_profiles,
             },
+            secrets: secrets::within(args),
+            max_diff_size: self
+                .step
+                .settings()
+                .int(&ansible::MAX_FILE_SIZE_FOR_DIFF)
+                .ok()
+                .map(|size| size.try_into().unwrap_or(0)),
             ..Invocation::default()
         }
     }
@@ -180,7 +194,7 @@ impl<'a> Executor<'a> {
 
     pub async fn settle(&self, reply: Reply) -> Result<Map> {
         match reply {
-            Reply::Result(result) => Ok(Value::map_from_json(result)),
+            Reply::Result(_) => python::result_of(reply),
             Reply::Declined(reason) => self.take_over(&reason).await,
         }
     }
@@ -236,4 +250,9 @@ impl<'a> Executor<'a> {
             events.emit(Event::Output { site: site.clone(), stream, bytes: shown.into() })
         })
     }
+}
+
+/// Takes the secrets that a module has listed out of its result, to be masked from now on.
+pub(crate) fn note_secrets(result: &mut Map) {
+    result.shift_remove(NEW_SECRETS).iter().for_each(secrets::register_all);
 }

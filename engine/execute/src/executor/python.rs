@@ -6,11 +6,13 @@ use std::sync::{Arc, Mutex};
 
 use connect::{Call, Source};
 use dsl::map;
+use dsl::settings::ansible;
 
 use dsl::template::{Recorder, Renderer};
 use dsl::value::{Map, Text, Value};
 use engine_core::{Fault, Result, lock};
 use plugins::blocking;
+use plugins::bridge::Packed;
 use wire::invocation::Invocation;
 use wire::python::{Payload, Request};
 
@@ -40,13 +42,20 @@ enum Interpreter {
 /// What a run has found out about Python modules and the hosts that run them.
 #[derive(Default)]
 pub(super) struct Pythons {
-    /// Each is locked while it is being built.
-    payloads: Mutex<HashMap<PathBuf, Arc<Mutex<Option<Built>>>>>,
+    payloads: Mutex<HashMap<PathBuf, Arc<Slot>>>,
     interpreters: Mutex<HashMap<Host, String>>,
 }
 
-/// A module with its `module_utils`, and their archive.
-type Built = (Payload, Source);
+/// A [`Packed`] module, with its files ready to be attached.
+struct Built {
+    payload: Payload,
+    archive: Source,
+    script: Source,
+    conventions: Vec<String>,
+    interpreters: Vec<String>,
+}
+/// It is locked while its module is being built.
+type Slot = Mutex<Option<Arc<Built>>>;
 /// Name, address and port.
 type Host = (Text, String, Option<u16>);
 
@@ -78,20 +87,33 @@ impl Executor<'_> {
 
     /// The call that runs a Python module, and the host's Python if that has only now been found.
     pub(super) async fn module_call(&self, module: &Module<'_>) -> Result<(Call, Option<String>)> {
-        let (payload, archive) = blocking(|| self.payload(module.name, module.path))?;
+        let built = blocking(|| self.payload(module.name, module.path))?;
         let variables = self.step.executor_variables()?;
-        let (interpreter, discovered) = match self.python(&variables).await? {
+        let (interpreter, discovered) = match self.python(&variables, &built.interpreters).await? {
             Interpreter::Known(command) => (command, None),
             Interpreter::JustDiscovered(path) => (path.clone(), Some(path)),
         };
         let mut arguments = self.conventions(module.name)?;
         arguments.extend(module.arguments.clone());
-        let request = Request::Module { interpreter, payload };
+        // A module refuses those that are newer than its release.
+        arguments.retain(|name, _| {
+            name.as_str().is_none_or(|name| {
+                !name.starts_with("_ansible_") || built.conventions.iter().any(|it| it == name)
+            })
+        });
+        let open_files = self
+            .step
+            .setting(&ansible::PYTHON_MODULE_RLIMIT_NOFILE)?
+            .to_string()
+            .parse()
+            .unwrap_or(0);
+        let request = Request::Module { interpreter, payload: built.payload.clone(), open_files };
         let mut call = Call::new(Invocation {
             python: Some(request),
             ..self.invocation(module.name, &arguments)
         });
-        call.attach("payload.zip", &archive);
+        call.attach("payload.zip", &built.archive);
+        call.attach("script.py", &built.script);
         Ok((call, discovered))
     }
 
@@ -100,20 +122,27 @@ impl Executor<'_> {
     }
 
     /// Blocks. Hosts that want the same module wait for one build.
-    fn payload(&self, name: &str, module: &Path) -> Result<Built> {
+    fn payload(&self, name: &str, module: &Path) -> Result<Arc<Built>> {
         let slot = lock(&self.means.pythons.payloads).entry(module.into()).or_default().clone();
         let mut slot = lock(&slot);
         if let Some(built) = &*slot {
             return Ok(built.clone());
         }
-        let (payload, archive) = self.bridge().payload(name, module)?;
-        Ok(slot.insert((payload, Source::bytes(archive))).clone())
+        let Packed { payload, archive, script, conventions, interpreters } =
+            self.bridge().payload(name, module)?;
+        let (archive, script) = (Source::bytes(archive), Source::bytes(script.into_bytes()));
+        Ok(slot
+            .insert(Arc::new(Built { payload, archive, script, conventions, interpreters }))
+            .clone())
     }
 
     /// The arguments by which a module learns about its task.
     pub(super) fn conventions(&self, name: &str) -> Result<Map> {
         let (step, target) = (&self.step, self.target()?);
         let syslog = self.syslog(name)?;
+        let asked = step.settings().list(&ansible::DISPLAY_TRACEBACK);
+        let traced = ["error", "warning", "deprecated", "deprecated_value"].into_iter();
+        let traced = traced.filter(|event| asked.iter().any(|it| it == event || it == "always"));
         Ok(map! {
             "_ansible_check_mode" => step.check_mode,
             "_ansible_diff" => step.diff,
@@ -126,11 +155,15 @@ impl Executor<'_> {
             "_ansible_remote_tmp" => target.remote_tmp().unwrap_or("~/.ansible/tmp"),
             "_ansible_debug" => false,
             "_ansible_keep_remote_files" => false,
+            "_ansible_selinux_special_fs" => step.setting(&ansible::DEFAULT_SELINUX_SPECIAL_FS)?,
+            "_ansible_target_log_info" => step.setting(&ansible::TARGET_LOG_INFO)?,
+            "_ansible_inject_invocation" => step.setting(&ansible::INJECT_INVOCATION)?.to_flag() == Some(true),
+            "_ansible_tracebacks_for" => traced.collect::<Value>(),
         })
     }
 
     /// What was discovered is remembered here, not read back from facts, which a host can set.
-    async fn python(&self, variables: &Renderer) -> Result<Interpreter> {
+    async fn python(&self, variables: &Renderer, usual: &[String]) -> Result<Interpreter> {
         if let Some(command) = self.interpreter()? {
             return Ok(Interpreter::Known(command));
         }
@@ -142,7 +175,7 @@ impl Executor<'_> {
         let listed = variables.variable("ansible_interpreter_python_fallback")?;
         let candidates = match listed.as_ref().and_then(Value::as_list) {
             Some(names) => names.iter().map(Value::to_string).collect(),
-            None => wire::python::INTERPRETERS.map(String::from).into(),
+            None => usual.to_vec(),
         };
         let login = (self.means.hosts)(&target);
         let found = result_of(login.run(primitive(Request::Discover { candidates })).await?)?;
@@ -167,7 +200,11 @@ pub(super) fn primitive(request: Request) -> Call {
 
 pub(super) fn result_of(reply: wire::module::Reply) -> Result<Map> {
     match reply {
-        wire::module::Reply::Result(result) => Ok(Value::map_from_json(result)),
+        wire::module::Reply::Result(result) => {
+            let mut result = Value::map_from_json(result);
+            super::note_secrets(&mut result);
+            Ok(result)
+        }
         wire::module::Reply::Declined(reason) => Err(Fault::broken(reason)),
     }
 }

@@ -103,7 +103,7 @@ fn order(
     let is_template = |written: Value| written.as_text().is_some_and(|text| text.is_template());
     let has_secret_name =
         hides_values(step) && step.renderer.written(NAME).is_some_and(is_template);
-    let task = step.site.task.name.chars().take(200).collect();
+    let task = dsl::secrets::mask(&step.site.task.name).chars().take(200).collect();
     Ok(Launch { id, name, has_secret_name, task, limit: limits.limit, invocation, stand_in })
 }
 

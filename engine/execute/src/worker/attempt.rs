@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
-use dsl::model::{Keyword, Meta};
+use dsl::model::{Keyword, Meta, Register};
 use dsl::parser::IncludeRequest;
 use dsl::parser::key_value::FREE_FORM;
 use dsl::template::{Renderer, deadline};
-use dsl::value::Value;
+
 use engine_core::events::Event;
 use engine_core::task::seconds;
 use engine_core::{Effect, Fault, Property, Result};
@@ -151,21 +151,12 @@ fn judge(pass: &Pass<'_>, verdict: &mut Verdict) -> Result<()> {
         if !keywords.has(keyword) || verdict.is(Flag::Skipped) {
             continue;
         }
-        let answer = Value::from(format!("{}_result", keyword.name()));
-        match keywords.first_false(keyword, &seeing(pass, verdict)?) {
-            Ok(unmet) => {
-                verdict.set(flag, unmet.is_none());
-                verdict.result.extend(
-                    (keyword == Keyword::FailedWhen).then(|| (answer, unmet.is_none().into())),
-                );
-            }
-            Err(mistake) => {
-                verdict.set(Flag::Failed, true);
-                verdict.result.insert(answer, mistake.message.into());
-                verdict.span = mistake.span;
-                break;
-            }
-        }
+        let answer =
+            keywords.first_false(keyword, &seeing(pass, verdict)?).map(|unmet| unmet.is_none());
+        let holds = answer.as_ref().ok().copied();
+        verdict.note_answer(keyword.name(), answer, *pass.renderer.release());
+        let Some(holds) = holds else { break };
+        verdict.set(flag, holds);
     }
     Ok(())
 }
@@ -175,23 +166,22 @@ fn is_done(pass: &Pass<'_>, verdict: &Verdict) -> Result<bool> {
     if !keywords.has(Keyword::Until) {
         return Ok(!verdict.is(Flag::Failed));
     }
-    Ok(keywords.first_false(Keyword::Until, &seeing(pass, verdict)?)?.is_none())
+    Ok(pass.first_false(Keyword::Until, &seeing(pass, verdict)?)?.is_none())
 }
 
 /// The variables as they would be if the task ended with this verdict.
 pub(super) fn seeing(pass: &Pass<'_>, verdict: &Verdict) -> Result<Renderer> {
-    let registered =
-        pass.dispatch.task.register.iter().map(|name| (name.into(), verdict.result.clone().into()));
-    if !verdict.notes.effects.iter().any(Effect::sets_variables) {
-        return Ok(pass.renderer.with(registered.collect()));
+    let (task, effects) = (&pass.dispatch.task, &verdict.notes.effects);
+    let mut renderer = pass.renderer.clone();
+    if effects.iter().any(Effect::sets_variables) {
+        let mut world = pass.world.clone();
+        effects.iter().for_each(|effect| effect.set_variables(&mut world, pass.dispatch.host));
+        renderer = pass.in_world(world)?.renderer;
     }
-    let mut world = pass.world.clone();
-    verdict
-        .notes
-        .effects
-        .iter()
-        .for_each(|effect| effect.set_variables(&mut world, pass.dispatch.host));
-    Ok(pass.in_world(world)?.renderer.with(registered.collect()))
+    if let Register::Result(name) = &task.register {
+        renderer = renderer.with(map! { name => verdict.result.clone() });
+    }
+    Ok(pass.progress.clone().and(verdict.result.clone()).over(renderer, task))
 }
 
 /// An include only says what it wants: the strategy owns the graph.

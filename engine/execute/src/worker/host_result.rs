@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use dsl::settings::ansible;
 use dsl::value::{Map, Value};
 use engine_core::Effect;
 
 use super::verdict::Verdict;
+use crate::executor::note_secrets;
 use crate::step::Step;
 
 pub(super) fn read(step: &Step, verdict: &mut Verdict) {
@@ -13,7 +15,14 @@ pub(super) fn read(step: &Step, verdict: &mut Verdict) {
     if let Some(Value::Map(facts)) = result.get("ansible_facts") {
         effects.push(Effect::Facts(Map::clone(facts)));
     }
+    note_secrets(result);
     remove_internal_keys(result);
+    if step.settings().release().invocation_on_request {
+        let is_wanted =
+            step.setting(&ansible::INJECT_INVOCATION).is_ok_and(|it| it.to_flag() == Some(true));
+        verdict.notes.keeps_invocation = is_wanted;
+        result.retain(|key, _| is_wanted || key.as_str() != Some("invocation"));
+    }
     for (stream, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
         if let Some(Value::Str(text)) = result.get(stream).cloned() {
             result

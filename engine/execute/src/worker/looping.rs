@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
-use dsl::model::{Keyword, Loop, LoopControl, Written};
+use dsl::model::{Keyword, Loop, LoopControl, Register, Written};
 use dsl::template::{self, ErrorKind, Renderer, deadline};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World, check_name};
@@ -17,14 +17,19 @@ use plugins::lookups;
 use super::attempt::seeing;
 use super::pipeline::{self, Pipeline};
 use super::prepare::Pass;
+use super::progress::{Progress, Stage};
 use super::verdict::{Flag, Verdict};
 
 pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
     let site = &outer.dispatch.site;
     let verdict = match items(&outer, looping) {
-        Ok(items) if items.is_empty() => Ok(Verdict::new(map! {
-            "changed" => false, "skipped" => true, "skipped_reason" => "No items in the list", "results" => Vec::new(),
-        })),
+        Ok(items) if items.is_empty() => {
+            let progress = outer.progress.clone().at(Stage::Looped);
+            let verdict = outer.conclude(Ok(Verdict::new(progress.summary())));
+            let variables =
+                |_: &Verdict| Ok(progress.over(outer.renderer.clone(), &outer.dispatch.task));
+            return outer.project_from(variables, verdict).into_outcome(site, Part::Whole);
+        }
         Ok(items) => match each_item(&outer, &looping.control, items).await {
             Ok(summary) => return summary.into_outcome(site, Part::Summary),
             Err(fault) => Err(fault),
@@ -37,7 +42,7 @@ pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
             skipped.ok_or(fault)
         }
     };
-    outer.conclude(verdict).into_outcome(site, Part::Whole)
+    outer.project(outer.conclude(verdict)).into_outcome(site, Part::Whole)
 }
 
 fn items(pass: &Pass<'_>, looping: &Loop) -> template::Result<Arc<Vec<Value>>> {
@@ -68,7 +73,8 @@ async fn each_item(
     }
     let pause =
         control.pause.as_ref().map(|pause| pause.number("pause", &outer.renderer)).transpose()?;
-    let (mut world, mut summary) = (outer.world.for_loop(), Summary::new());
+    let (mut world, mut summary) = (outer.world.for_loop(), Summary::new(outer));
+    let mut last = 0;
     let sends_ahead = items.len() > 1 && pipeline::suits(outer, control);
     let (mut pipeline, mut added_hosts) = (Pipeline::default(), HashSet::new());
     for index in 0..items.len() {
@@ -78,8 +84,9 @@ async fn each_item(
         if let Some(pause) = pause.flatten().and_then(seconds).filter(|_| index > 0) {
             tokio::time::sleep(pause).await;
         }
+        last = index;
         let pass = || {
-            Pass::new(outer.services, outer.dispatch, world.clone(), names.variables(&items, index))
+            outer.for_item(world.clone(), names.variables(&items, index), summary.progress.clone())
         };
         if sends_ahead && pipeline.is_empty() {
             let later = (index + 1..items.len()).map(|index| names.variables(&items, index));
@@ -94,12 +101,19 @@ async fn each_item(
         let stops = finish_item(&pass, control, &items[index], &mut verdict);
         drop(pass);
         carry_forward(outer, &verdict, &mut world);
-        summary.add(verdict);
+        summary = summary.and(verdict);
         if stops {
             break;
         }
     }
-    Ok(summary.into_verdict())
+    let Summary { mut verdict, progress, .. } = summary;
+    verdict.result = progress.summary();
+    let variables = |_: &Verdict| {
+        Ok(outer
+            .for_item(world, names.variables(&items, last), progress.at(Stage::Looped))?
+            .renderer)
+    };
+    Ok(outer.project_from(variables, verdict))
 }
 
 /// The inventory changes only when the task ends, so `add_host` cannot see what earlier items added.
@@ -124,19 +138,19 @@ fn finish_item(
     let label = control.label.as_ref().map(|label| {
         label.render("loop_control.label", &seeing(pass, verdict)?).map_err(Fault::from)
     });
-    let (label, stops) = match (label.transpose(), breaks(pass, control, verdict)) {
-        (Ok(label), Ok(stops)) => (label.flatten(), stops),
-        (Err(fault), _) | (_, Err(fault)) => {
-            let Verdict { result, on_failure, span, .. } = pass.conclude(Err(fault));
-            verdict
-                .result
-                .extend(result.into_iter().filter(|(key, _)| key.as_str() != Some("changed")));
-            (verdict.on_failure, verdict.span) = (on_failure, span);
-            // Not the item, which the label may be there to hide.
-            let label = control.label.as_ref().map(|_| "(no label)".into());
-            (label, !control.break_when.is_empty())
-        }
-    };
+    let label = label.transpose().map(Option::flatten).unwrap_or_else(|fault| {
+        let Verdict { result, span, .. } = Verdict::of_fault(fault);
+        verdict
+            .result
+            .extend(result.into_iter().filter(|(key, _)| key.as_str() != Some("changed")));
+        verdict.span = span;
+        // Not the item, which the label may be there to hide.
+        Some("(no label)".into())
+    });
+    let stops = breaks(pass, control, verdict);
+    if verdict.is(Flag::Failed) {
+        *verdict = pass.conclude(Ok(std::mem::take(verdict)));
+    }
     let report =
         verdict.report(&pass.dispatch.site, Part::Item(label.unwrap_or_else(|| item.clone())));
     for effect in &mut verdict.notes.effects {
@@ -148,15 +162,17 @@ fn finish_item(
     stops
 }
 
-fn breaks(pass: &Pass<'_>, control: &LoopControl, verdict: &Verdict) -> Result<bool> {
+/// A condition that cannot be evaluated fails the item, and ends the loop.
+fn breaks(pass: &Pass<'_>, control: &LoopControl, verdict: &mut Verdict) -> bool {
     if control.break_when.is_empty() {
-        return Ok(false);
+        return false;
     }
-    let renderer = seeing(pass, verdict)?;
-    Ok(control
-        .break_when
-        .iter()
-        .try_fold(true, |all, condition| Ok::<_, Diagnostic>(all && condition.holds(&renderer)?))?)
+    let renderer = seeing(pass, verdict).unwrap_or(pass.renderer.clone());
+    let mut conditions = control.break_when.iter();
+    let answer = conditions.try_fold(true, |all, condition| Ok(all && condition.holds(&renderer)?));
+    let stops = answer.as_ref().map_or(true, |holds| *holds);
+    verdict.note_answer("break_when", answer, *renderer.release());
+    stops
 }
 
 /// Later items see what this one has set and registered, even if it was set for a delegate.
@@ -170,7 +186,7 @@ fn carry_forward(outer: &Pass<'_>, verdict: &Verdict, world: &mut World) {
             _ => effect.set_variables(world, host),
         }
     }
-    if let Some(name) = &outer.dispatch.task.register {
+    if let Register::Result(name) = &outer.dispatch.task.register {
         world.host_mut(host).set(
             Provenance::SetFact,
             &map! { name => verdict.result.clone() },
@@ -241,53 +257,50 @@ impl Names {
     }
 }
 
+/// All of a loop's verdict but its result, which `progress` makes.
 struct Summary {
     verdict: Verdict,
-    results: Vec<Value>,
+    progress: Progress,
+    excuse: Excuse,
+}
+
+/// When the failure of a loop is ignored.
+#[derive(Clone, Copy, PartialEq)]
+enum Excuse {
+    AnyItemIgnores,
+    EachFailedItemIgnores,
 }
 
 impl Summary {
-    fn new() -> Self {
-        let verdict = Verdict::new(map! { "changed" => false, "skipped" => true });
+    fn new(outer: &Pass<'_>) -> Self {
+        let (excuse, so_far) = match outer.renderer.release().uniform_results {
+            true => (Excuse::AnyItemIgnores, Consequence::Fatal),
+            false => (Excuse::EachFailedItemIgnores, Consequence::Ignored),
+        };
         let verdict = Verdict {
             is_excused: true,
-            on_failure: Consequence::Ignored,
-            on_unreachable: Consequence::Ignored,
-            ..verdict
+            on_failure: so_far,
+            on_unreachable: so_far,
+            ..Verdict::default()
         };
-        Self { verdict, results: Vec::new() }
+        Self { verdict, progress: outer.progress.clone().at(Stage::Looping), excuse }
     }
 
-    /// A failure of the loop is ignored only if that of each failed item is.
-    fn add(&mut self, item: Verdict) {
-        let all = &mut self.verdict;
-        let raised = [Flag::Changed, Flag::Failed, Flag::Unreachable].into_iter();
-        raised.filter(|flag| item.is(*flag)).for_each(|flag| all.set(flag, true));
-        if !item.is(Flag::Skipped) {
-            all.set(Flag::Skipped, false);
-        }
-        if let Status::Failed(consequence) = item.status() {
-            all.is_excused = false;
-            if consequence == Consequence::Fatal {
-                all.on_failure = consequence;
+    fn and(mut self, item: Verdict) -> Self {
+        let (all, has_failed) = (&mut self.verdict, matches!(item.status(), Status::Failed(_)));
+        for (so_far, own, is_met) in [
+            (&mut all.on_failure, item.on_failure, has_failed),
+            (&mut all.on_unreachable, item.on_unreachable, item.is(Flag::Unreachable)),
+        ] {
+            match (self.excuse, own) {
+                (Excuse::AnyItemIgnores, Consequence::Ignored) => *so_far = own,
+                (Excuse::EachFailedItemIgnores, Consequence::Fatal) if is_met => *so_far = own,
+                _ => {}
             }
         }
-        if item.is(Flag::Unreachable) && item.on_unreachable == Consequence::Fatal {
-            all.on_unreachable = Consequence::Fatal;
-        }
+        all.is_excused &= !has_failed;
         all.notes.concealed |= item.notes.concealed;
         all.notes.effects.extend(item.notes.effects);
-        self.results.push(item.result.into());
-    }
-
-    fn into_verdict(self) -> Verdict {
-        let Self { mut verdict, results } = self;
-        let message = match () {
-            () if verdict.is(Flag::Failed) => "One or more items failed",
-            () if verdict.is(Flag::Skipped) => "All items skipped",
-            () => "All items completed",
-        };
-        verdict.result.extend(map! { "results" => results, "msg" => message });
-        verdict
+        Self { progress: self.progress.and(item.result), ..self }
     }
 }

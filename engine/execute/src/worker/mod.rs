@@ -10,6 +10,7 @@ mod looping;
 mod pipeline;
 mod pool;
 mod prepare;
+mod progress;
 mod services;
 mod verdict;
 
@@ -32,7 +33,7 @@ async fn work(services: &Services, dispatch: &Dispatch) -> Outcome {
             Some(looping) => {
                 return deadline::over(pass.time_limit, pin!(looping::run(pass, looping))).await;
             }
-            None => pass.run().await,
+            None => pass.project(pass.run().await),
         },
     };
     verdict.into_outcome(&dispatch.site, Part::Whole)

@@ -10,7 +10,7 @@ use connect::{Batch, Call, Session};
 use dsl::model;
 use dsl::model::{Keyword, LoopControl};
 use dsl::template::{Reads, Recorder};
-use dsl::value::{Map, Value};
+use dsl::value::{Map, Text, Value};
 use dsl::variables::Subject;
 use engine_core::{Dispatch, Fault, Result};
 use futures_util::future::BoxFuture;
@@ -21,6 +21,7 @@ use wire::catalog;
 use wire::module::{Property, Reply};
 
 use super::prepare::Pass;
+use super::progress;
 use super::verdict::{Flag, Verdict};
 use crate::actions;
 use crate::executor::{Executor, Lane};
@@ -142,9 +143,10 @@ impl Item<'_> {
 /// Whether an item has read nothing that can change before its turn. `written` is where the items
 /// before it may write.
 fn is_settled(reads: &Reads, dispatch: &Dispatch, written: &[PathBuf]) -> bool {
-    let reads_register = dispatch.task.register.as_ref().is_some_and(|register| {
-        !reads.listings.is_empty() || reads.variables.iter().any(|(_, name)| name == register)
-    });
+    let registered = dispatch.task.register.names();
+    let is_result = |name: &Text| name.as_str() == progress::VARIABLE || registered.contains(name);
+    let reads_register = !reads.listings.is_empty() && !registered.is_empty()
+        || reads.variables.iter().any(|(_, name)| is_result(name));
     let may_change = |file: &PathBuf| {
         let file = real(&std::path::absolute(file).unwrap_or_default());
         KERNEL_FOLDERS.iter().any(|folder| file.starts_with(folder))

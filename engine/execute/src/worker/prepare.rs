@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use dsl::map;
-use dsl::model::{self, Keyword, Meta, Written};
+use dsl::model::{self, Keyword, Meta, Register, Written};
 use dsl::template::{Renderer, Whose, deadline};
 use dsl::value::{Map, Text, Trust, Value};
 use dsl::variables::{Subject, World};
@@ -14,6 +14,8 @@ use engine_core::events::{Consequence, Status};
 use engine_core::task::{seconds, time_limit};
 use engine_core::{Dispatch, Effect, Fault, Result};
 
+use super::attempt::seeing;
+use super::progress::Progress;
 use super::verdict::{Flag, Verdict};
 use super::{Services, arguments, attempt};
 use crate::actions;
@@ -27,6 +29,7 @@ pub(super) struct Pass<'a> {
     /// With what earlier items have set.
     pub world: World,
     pub loop_variables: Map,
+    pub progress: Progress,
     pub renderer: Renderer,
     /// What its renders may take before its action, and again after it.
     pub time_limit: Option<Duration>,
@@ -40,13 +43,26 @@ impl<'a> Pass<'a> {
         world: World,
         loop_variables: Map,
     ) -> Result<Self> {
-        Self::for_delegate(None, services, dispatch, world, loop_variables)
+        let progress = Progress::new(world.constants.loader.settings().release());
+        Self::for_delegate(None, services, dispatch, world, loop_variables, progress)
+    }
+
+    /// A pass of this task's loop.
+    pub fn for_item(&self, world: World, loop_variables: Map, progress: Progress) -> Result<Self> {
+        Self::for_delegate(None, self.services, self.dispatch, world, loop_variables, progress)
     }
 
     /// The same pass with other variables.
     pub fn in_world(&self, world: World) -> Result<Self> {
         let (delegate, loop_variables) = (self.delegate.clone(), self.loop_variables.clone());
-        Self::for_delegate(delegate, self.services, self.dispatch, world, loop_variables)
+        Self::for_delegate(
+            delegate,
+            self.services,
+            self.dispatch,
+            world,
+            loop_variables,
+            self.progress.clone(),
+        )
     }
 
     fn for_delegate(
@@ -55,10 +71,12 @@ impl<'a> Pass<'a> {
         dispatch: &'a Dispatch,
         world: World,
         loop_variables: Map,
+        progress: Progress,
     ) -> Result<Self> {
         let Dispatch { host, play, task, site, .. } = dispatch;
         let subject = delegate.as_ref().map(|delegate| delegate.subject.clone());
         let mut renderer = world.task_renderer(Subject::Host(*host), subject, play, &task.scope)?;
+        renderer = progress.over(renderer, task);
         if !loop_variables.is_empty() {
             renderer = renderer.with(loop_variables.clone());
         }
@@ -69,8 +87,16 @@ impl<'a> Pass<'a> {
             renderer = renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } });
         }
         let time_limit = time_limit(task, &renderer, services.defaults.timeout_seconds);
-        let mut pass =
-            Self { services, dispatch, world, loop_variables, renderer, time_limit, delegate };
+        let mut pass = Self {
+            services,
+            dispatch,
+            world,
+            loop_variables,
+            progress,
+            renderer,
+            time_limit,
+            delegate,
+        };
         if pass.is_concealed() {
             pass.renderer = pass.renderer.with(map! { "ansible_no_log" => true });
         }
@@ -148,7 +174,26 @@ impl<'a> Pass<'a> {
                 .all(Keyword::When)
                 .for_each(|it| warn_of_delimiters(self.renderer.loader(), it));
         }
-        Ok(task.keywords().first_false(Keyword::When, &self.renderer)?.map(skipped))
+        Ok(self.first_false(Keyword::When, &self.renderer)?.map(skipped))
+    }
+
+    /// For `when` and `until`.
+    pub fn first_false(
+        &self,
+        keyword: Keyword,
+        renderer: &Renderer,
+    ) -> Result<Option<&'a Written>> {
+        self.dispatch.task.keywords().first_false(keyword, renderer).map_err(|mut mistake| {
+            if renderer.release().reworded_verdicts {
+                let article = if keyword == Keyword::Until { "An" } else { "A" };
+                mistake.message = format!(
+                    "{article} '{}' expression failed: {}",
+                    keyword.name(),
+                    mistake.message
+                );
+            }
+            mistake.into()
+        })
     }
 
     pub fn executor(&self) -> Result<Executor<'a>> {
@@ -246,13 +291,56 @@ impl<'a> Pass<'a> {
             Ok(Some(true)) => Consequence::Ignored,
             _ => Consequence::Fatal,
         };
-        if verdict.is(Flag::Failed) || verdict.is(Flag::Unreachable) {
+        let release = self.renderer.settings().release();
+        let has_failed = verdict.is(Flag::Failed) || verdict.is(Flag::Unreachable);
+        if has_failed || release.uniform_results && self.dispatch.task.looping.is_some() {
             verdict.on_failure = consequence(Keyword::IgnoreErrors);
             verdict.on_unreachable = consequence(Keyword::IgnoreUnreachable);
-            verdict.word_failure_as(self.renderer.settings().release());
+        }
+        if has_failed {
+            verdict.word_failure_as(release);
+        } else if release.uniform_results {
+            verdict.set(Flag::Failed, false);
         }
         verdict.notes.concealed |= self.is_concealed();
         verdict
+    }
+
+    /// Works out what `register` asks for, at the end of a task that has no loop.
+    pub fn project(&self, verdict: Verdict) -> Verdict {
+        self.project_from(|verdict| seeing(self, verdict), verdict)
+    }
+
+    /// A projection that fails makes the task fail, and the others are still set.
+    pub fn project_from(
+        &self,
+        variables: impl FnOnce(&Verdict) -> Result<Renderer>,
+        mut verdict: Verdict,
+    ) -> Verdict {
+        let Register::Projections(expressions) = &self.dispatch.task.register else {
+            return verdict;
+        };
+        let (renderer, mut faults) =
+            (variables(&verdict).unwrap_or(self.renderer.clone()), Vec::new());
+        for name in expressions.keys() {
+            match deadline::during(self.time_limit, || renderer.variable(&name.to_string())) {
+                Ok(Some(value)) if !value.is_omitted() => {
+                    _ = verdict.projected.insert(name.clone(), value.with_trust(Trust::Data))
+                }
+                Ok(_) => {
+                    faults.push(format!("Register projection '{name}' failed: it has no value"))
+                }
+                Err(error) => faults.push(format!("Register projection '{name}' failed: {error}")),
+            }
+        }
+        if faults.is_empty() {
+            return verdict;
+        }
+        let earlier = verdict.result.get("msg").filter(|_| verdict.is(Flag::Failed));
+        let message =
+            earlier.map(Value::to_string).into_iter().chain(faults).collect::<Vec<_>>().join("\n");
+        verdict.result.extend(map! { "failed" => true, "msg" => message });
+        self.conclude(Ok(Verdict { is_excused: false, ..verdict }))
     }
 
     fn flag(&self, keyword: Keyword) -> Result<Option<bool>> {
@@ -267,7 +355,9 @@ impl<'a> Pass<'a> {
     fn delegate_name(&self) -> Result<Option<Text>> {
         let keywords = self.dispatch.task.keywords();
         let innermost = keywords.all(Keyword::DelegateTo).next_back();
-        if innermost.is_some_and(|written| written.value.as_str() == Some("")) {
+        if innermost.is_some_and(|written| written.value.as_str() == Some(""))
+            && !self.renderer.release().refuses_empty_delegate
+        {
             return Ok(None);
         }
         Ok(keywords.text(Keyword::DelegateTo, &self.renderer)?)
@@ -281,7 +371,14 @@ impl<'a> Pass<'a> {
         let subject = known.map_or_else(|| Subject::Stranger(name.clone()), Subject::Host);
         let (world, loop_variables) = (self.world.clone(), self.loop_variables.clone());
         let delegate = Some(Delegate { name, subject });
-        Self::for_delegate(delegate, self.services, self.dispatch, world, loop_variables)
+        Self::for_delegate(
+            delegate,
+            self.services,
+            self.dispatch,
+            world,
+            loop_variables,
+            self.progress.clone(),
+        )
     }
 
     fn job(&self) -> Result<Option<JobLimits>> {

@@ -9,6 +9,7 @@ use dsl::model::Keyword;
 use dsl::settings::Release;
 use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
+use dsl::variables::Provenance;
 use engine_core::events::{Consequence, Part, Report, Site, Status};
 use engine_core::{Dispatch, Effect, Fault, Outcome};
 
@@ -16,6 +17,8 @@ use crate::step::Notes;
 
 const CENSORED: &str =
     "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
+
+const NO_TRACEBACK: &str = "(traceback unavailable)";
 
 /// What a result says of itself. The flags stay among its keys, where conditions read them and
 /// modules set them, and several may hold at once. [`Verdict::status`] makes one [`Status`] of them.
@@ -28,13 +31,17 @@ pub(super) enum Flag {
 }
 
 impl Flag {
-    fn key(self) -> &'static str {
+    pub fn key(self) -> &'static str {
         match self {
             Self::Changed => "changed",
             Self::Failed => "failed",
             Self::Skipped => "skipped",
             Self::Unreachable => "unreachable",
         }
+    }
+
+    pub fn is_in(self, result: &Value) -> bool {
+        result.get(self.key()).is_some_and(Value::is_truthy)
     }
 }
 
@@ -49,6 +56,8 @@ pub(super) struct Verdict {
     pub is_excused: bool,
     pub on_failure: Consequence,
     pub on_unreachable: Consequence,
+    /// What `register` has projected. It is set however the task has ended.
+    pub projected: Map,
 }
 
 impl Verdict {
@@ -92,14 +101,52 @@ impl Verdict {
         self.result.insert("timedout".into(), details.into());
     }
 
+    /// The answer of a `*_when`, or why it has none, which fails the task.
+    pub fn note_answer(
+        &mut self,
+        keyword: &str,
+        answer: Result<bool, Diagnostic>,
+        release: Release,
+    ) {
+        let had_failed = self.is(Flag::Failed);
+        let is_overruled = had_failed
+            && match &answer {
+                Ok(holds) => !holds && keyword == "failed_when",
+                Err(_) => release.uniform_results,
+            };
+        if is_overruled && release.failures_have_exception {
+            let exception = self.result.shift_remove("exception").unwrap_or(NO_TRACEBACK.into());
+            self.result.insert(format!("{keyword}_suppressed_exception").into(), exception);
+        }
+        let complaint = match &answer {
+            Err(mistake) => Some(format!("failed: {}", mistake.message)),
+            Ok(true) if keyword == "failed_when" => Some("evaluated to 'True'.".into()),
+            Ok(_) => None,
+        };
+        if let Some(complaint) = complaint.filter(|_| release.reworded_verdicts)
+            && !self.result.get("msg").is_some_and(Value::is_truthy)
+        {
+            let message =
+                format!("Task failed: Action failed: A '{keyword}' expression {complaint}");
+            self.result.insert("msg".into(), message.into());
+        }
+        let key = Value::from(format!("{keyword}_result"));
+        match answer {
+            Ok(holds) if release.uniform_results || keyword == "failed_when" => {
+                _ = self.result.insert(key, holds.into())
+            }
+            Ok(_) => {}
+            Err(mistake) => {
+                self.set(Flag::Failed, true);
+                self.result.insert(key, mistake.message.into());
+                self.span = mistake.span;
+            }
+        }
+    }
+
     pub fn word_failure_as(&mut self, release: Release) {
         match (release.failures_have_exception, self.result.get_mut("msg")) {
-            (true, _) => {
-                _ = self
-                    .result
-                    .entry("exception".into())
-                    .or_insert("(traceback unavailable)".into())
-            }
+            (true, _) => _ = self.result.entry("exception".into()).or_insert(NO_TRACEBACK.into()),
             (false, Some(Value::Str(message))) => {
                 *message = message.trim_start_matches("Task failed: ").into()
             }
@@ -133,9 +180,12 @@ impl Verdict {
             Status::Ok => effects.retain(|effect| !matches!(effect, Effect::Notify(_))),
             _ => effects.clear(),
         }
+        let projected = Some(std::mem::take(&mut self.projected)).filter(|it| !it.is_empty());
+        effects.extend(projected.map(|it| Effect::Variables(Provenance::SetFact, it)));
         let report = self.report(site, part);
-        let result = match self.result.shift_remove("invocation").is_some() || self.notes.concealed
-        {
+        let is_cut =
+            !self.notes.keeps_invocation && self.result.shift_remove("invocation").is_some();
+        let result = match is_cut || self.notes.concealed {
             true => Arc::new(self.result),
             false => report.result.clone(),
         };
@@ -143,7 +193,8 @@ impl Verdict {
     }
 
     fn cause(&self) -> Diagnostic {
-        let texts = ["failed_when_result", "changed_when_result", "msg"].into_iter();
+        let texts =
+            ["break_when_result", "failed_when_result", "changed_when_result", "msg"].into_iter();
         let said = texts
             .filter_map(|key| self.result.get(key))
             .find(|text| text.is_truthy() && text.as_int().is_none());

@@ -55,6 +55,9 @@ impl Conversation {
     pub fn request(&mut self, request: Request, folders: &[PathBuf]) -> Result<()> {
         let (name, mut fields) = request.parts();
         fields.insert("folders".into(), folders.iter().map(PathBuf::as_path).collect());
+        let secrets = dsl::secrets::after(self.worker.known_secrets);
+        self.worker.known_secrets += secrets.len();
+        fields.insert("secrets".into(), secrets.into_iter().collect());
         Ok(self.worker.send(&self.handles.encode_message((name, fields))?)?)
     }
 
@@ -73,6 +76,10 @@ impl Conversation {
             let answer = match Incoming::read(&decode_fields(self.worker.receive()?, self.trust)?)?
             {
                 Incoming::Message(message) => return Ok(message),
+                Incoming::Secrets { values } => {
+                    dsl::secrets::register_all(&values);
+                    continue;
+                }
                 Incoming::Get { handle, key } => self.entry(handle, &key),
                 Incoming::Keys { handle } => self.keys(handle),
                 Incoming::Decrypt { vault_text } => self.decrypt(&vault_text),

@@ -54,7 +54,7 @@ impl Bridge {
     }
 }
 
-fn listing(inventory: &Inventory) -> Result<Map> {
+pub(super) fn listing(inventory: &Inventory) -> Result<Map> {
     let mut hosts = Map::default();
     for host in inventory.all_hosts() {
         hosts.insert(inventory.name(host).into(), inventory.own_host_variables(host)?.into());

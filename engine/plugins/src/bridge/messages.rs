@@ -35,7 +35,7 @@ outgoing! {
         LoadFacts { plugin: &'a str, host: &'a str },
         StoreFacts { plugin: &'a str, host: &'a str, facts: Value },
         ClearFacts { plugin: &'a str, host: &'a str },
-        StartCallbacks { stdout: Option<&'a str>, verbosity: u32 },
+        StartCallbacks { stdout: Option<&'a str>, command_line: Map },
         Callback { method: &'a str, subjects: Map, options: Map },
         Inventory { plugin: &'a str, source: Value, so_far: Map, uses_cache: bool },
         Vars { folder: Value, stages: Value, name: Value, is_host: bool },
@@ -65,26 +65,66 @@ pub enum Remark {
 
 /// What an action plugin wants done on its host. The input of a command is in base64.
 pub enum Errand {
-    Module { name: String, arguments: Map, may_be_job: bool },
-    Defaults { module: String },
-    Shell { command: String, input: Option<String>, becomes: bool },
-    Put { local: String, remote: String },
-    Fetch { remote: String, local: String },
+    Module {
+        name: String,
+        arguments: Map,
+        may_be_job: bool,
+    },
+    Defaults {
+        module: String,
+    },
+    Shell {
+        command: String,
+        input: Option<String>,
+        becomes: bool,
+    },
+    Put {
+        local: String,
+        remote: String,
+    },
+    Fetch {
+        remote: String,
+        local: String,
+    },
     Reset,
+    /// `layer` is a name of Ansible's `VariableLayer`.
+    SetVariables {
+        layer: String,
+        variables: Map,
+    },
+    /// With the arguments of the actions of these names.
+    AddHost {
+        arguments: Map,
+    },
+    GroupBy {
+        arguments: Map,
+    },
 }
 
 /// From a worker. All but a message are questions that the conversation answers by itself.
 pub(super) enum Incoming {
     Message(Message),
-    Get { handle: usize, key: String },
-    Keys { handle: usize },
-    Decrypt { vault_text: String },
+    Get {
+        handle: usize,
+        key: String,
+    },
+    Keys {
+        handle: usize,
+    },
+    Decrypt {
+        vault_text: String,
+    },
+    /// It needs no answer.
+    Secrets {
+        values: Value,
+    },
 }
 
 impl Incoming {
     pub fn read(fields: &Map) -> Result<Self> {
         let value = |name: &str| fields.get(name).cloned().unwrap_or_default();
         let text = |name| value(name).to_string();
+        let map = |name| value(name).as_map().cloned().unwrap_or_default();
         let number = |name| value(name).as_int().and_then(|it| usize::try_from(it).ok());
         let handle = || number("handle").ok_or("the bridge named no handle");
         let verdict = |verdict| Self::Message(Message::Verdict(verdict));
@@ -93,6 +133,7 @@ impl Incoming {
             "Get" => Self::Get { handle: handle()?, key: text("key") },
             "Keys" => Self::Keys { handle: handle()? },
             "Decrypt" => Self::Decrypt { vault_text: text("vault_text") },
+            "Secrets" => Self::Secrets { values: value("values") },
             "Done" => verdict(Verdict::Done { value: value("value") }),
             "Failed" => verdict(Verdict::Failed { cause: text("cause") }),
             "Undefined" => verdict(Verdict::Undefined { cause: text("cause") }),
@@ -104,7 +145,7 @@ impl Incoming {
             }
             "Module" => errand(Errand::Module {
                 name: text("name"),
-                arguments: value("arguments").as_map().cloned().unwrap_or_default(),
+                arguments: map("arguments"),
                 may_be_job: value("may_be_job").is_truthy(),
             }),
             "Defaults" => errand(Errand::Defaults { module: text("module") }),
@@ -116,6 +157,11 @@ impl Incoming {
             "Put" => errand(Errand::Put { local: text("local"), remote: text("remote") }),
             "Fetch" => errand(Errand::Fetch { remote: text("remote"), local: text("local") }),
             "Reset" => errand(Errand::Reset),
+            "SetVariables" => {
+                errand(Errand::SetVariables { layer: text("layer"), variables: map("variables") })
+            }
+            "AddHost" => errand(Errand::AddHost { arguments: map("arguments") }),
+            "GroupBy" => errand(Errand::GroupBy { arguments: map("arguments") }),
             other => return Err(format!("the bridge sent '{other}', which is unknown").into()),
         })
     }

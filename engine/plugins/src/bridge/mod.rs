@@ -6,6 +6,7 @@ mod inventory;
 mod messages;
 mod payloads;
 mod pool;
+mod scene;
 mod server;
 mod templating;
 mod wire;
@@ -20,6 +21,8 @@ use crate::collections::{Collections, Kind};
 pub use cache::{CachePlugin, FactStore};
 pub use conversation::{Access, Conversation};
 pub use messages::{Errand, Message, Remark, Request, Verdict};
+pub use payloads::Packed;
+pub use scene::scene;
 pub use server::Leash;
 use server::{Server, Worker};
 

@@ -15,7 +15,7 @@ use wire::python::Payload;
 use super::{Access, Bridge, Request};
 
 /// The number is the version of [`Stored`].
-const FOLDER: &str = "payloads-1";
+const FOLDER: &str = "payloads-2";
 
 /// What `payloads.py` gives, and what a file in the cache holds.
 #[derive(Serialize, Deserialize)]
@@ -24,6 +24,9 @@ struct Stored {
     payload: Payload,
     /// In base64.
     archive: String,
+    script: String,
+    conventions: Vec<String>,
+    interpreters: Vec<String>,
     /// Those whose `module_utils` went into it.
     collections: Vec<String>,
     /// The hash of all the sources that could have gone into it.
@@ -31,11 +34,25 @@ struct Stored {
     sources: String,
 }
 
+/// A module, ready to travel.
+pub struct Packed {
+    pub payload: Payload,
+    pub archive: Vec<u8>,
+    /// What Ansible itself would send.
+    pub script: String,
+    /// The `_ansible_*` arguments that it takes.
+    pub conventions: Vec<String>,
+    /// The Pythons that its release looks for on a host, best first.
+    pub interpreters: Vec<String>,
+}
+
 impl Bridge {
-    /// The module's payload, and its archive. Blocks.
-    pub fn payload(&self, name: &str, module: &Path) -> Result<(Payload, Vec<u8>)> {
-        let Stored { payload, archive, .. } = self.load_or_build(name, module)?;
-        Ok((payload, BASE64_STANDARD.decode(archive).map_err(|error| error.to_string())?))
+    /// Blocks.
+    pub fn payload(&self, name: &str, module: &Path) -> Result<Packed> {
+        let Stored { payload, archive, script, conventions, interpreters, .. } =
+            self.load_or_build(name, module)?;
+        let archive = BASE64_STANDARD.decode(archive).map_err(|error| error.to_string())?;
+        Ok(Packed { payload, archive, script, conventions, interpreters })
     }
 
     fn load_or_build(&self, name: &str, module: &Path) -> Result<Stored> {

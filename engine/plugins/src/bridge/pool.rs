@@ -37,6 +37,13 @@ impl Bridge {
         })
     }
 
+    /// Fails if Ansible does not load. Blocks.
+    pub fn start(&self, user: &str) -> Result<()> {
+        let worker = self.new_worker(user)?;
+        lock(&self.idle).push(worker);
+        Ok(())
+    }
+
     /// Gives the request a worker of its own, which goes with its leash. Blocks.
     pub fn converse(
         &self,

@@ -28,7 +28,7 @@ macro_rules! package {
 /// Each after those that it imports.
 const PACKAGE: &[(&str, &str)] = &package! {
     release messages wire environment
-    actions caches callbacks inventories payloads templating
+    actions caches inventories payloads playbook callbacks templating
     server
 };
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
@@ -50,6 +50,8 @@ pub(super) struct Worker {
     patience: Duration,
     /// How many plugin folders it has been told of.
     pub known_folders: usize,
+    /// And how many secrets.
+    pub known_secrets: usize,
 }
 
 /// Kills a worker, and what it has started, when it is dropped. That also wakes whoever waits for it.
@@ -95,7 +97,8 @@ impl Server {
         let (mut rights, descriptors) = (SendAncillaryBuffer::new(&mut space), [theirs.as_fd()]);
         rights.push(SendAncillaryMessage::ScmRights(&descriptors));
         sendmsg(&self.control, &[IoSlice::new(b"+")], &mut rights, SendFlags::empty())?;
-        let mut worker = Worker { line: BufReader::new(ours), patience, known_folders: 0 };
+        let mut worker =
+            Worker { line: BufReader::new(ours), patience, known_folders: 0, known_secrets: 0 };
         worker.set_patience(patience).map(|()| worker)
     }
 

@@ -87,11 +87,13 @@ impl Bridge {
     /// one fails the request.
     fn lazily(&self, argument: impl Into<Value>) -> Value {
         let ansible = self.collections.ansible_for("a plugin");
-        let is_lazy = ansible.is_ok_and(|ansible| !ansible.version.starts_with("2.18."));
+        let release = ansible.ok().and_then(|ansible| ansible.release);
+        let is_lazy = release.is_some_and(|release| release.lazy_variables);
         if is_lazy { with_failing_templates(&argument.into()) } else { argument.into() }
     }
 
-    fn has(&self, kind: Kind, name: &str) -> Result<bool> {
+    /// The error says what to install.
+    pub fn has(&self, kind: Kind, name: &str) -> Result<bool> {
         Ok(self.file_of(kind, name)?.is_some())
     }
 

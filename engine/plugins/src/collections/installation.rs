@@ -5,12 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use dsl::settings::{Settings, understudy};
+use dsl::settings::{Release, Settings, understudy};
 
 use super::Result;
 
-const SUPPORTED: [&str; 2] = ["2.18.", "2.19."];
-const INSTALL: &str = "pipx install --include-deps 'ansible>=11,<13'";
+/// Any later one is tried.
+const OLDEST_RELEASE: [u32; 2] = [2, 14];
+const INSTALL: &str = "pipx install --include-deps ansible";
 
 #[derive(Debug)]
 pub struct Installation {
@@ -20,31 +21,41 @@ pub struct Installation {
     /// The interpreter's `sys.path`, in which collections may be installed too.
     pub import_path: Vec<PathBuf>,
     pub version: String,
+    /// How it behaves, whatever release the run follows.
+    pub release: Option<Release>,
 }
 
 impl Installation {
     /// The error continues the sentence "... needs ansible-core, but".
-    pub(super) fn find(settings: &Settings) -> Result<Self> {
+    pub fn find(settings: &Settings) -> Result<Self> {
         let Some(python) = interpreter(settings)? else {
             return Err(format!("none is installed. Install it with: {INSTALL}"));
         };
         let by_layout = Self::within(&python, path_of_virtual_environment(&python, settings));
         by_layout.or_else(|| Self::within(&python, ask_for_path(&python))).ok_or_else(|| {
             let python = python.display();
-            format!("{python} has none. Install it with: {python} -m pip install 'ansible>=11,<13'")
+            format!("{python} has none. Install it with: {python} -m pip install ansible")
         })
     }
 
     pub(super) fn supported(&self) -> Result<&Self> {
-        if SUPPORTED.iter().any(|release| self.version.starts_with(release)) {
+        let numbers = self.version.split('.').map(|number| number.parse().unwrap_or(0));
+        if numbers.ge(OLDEST_RELEASE) {
             return Ok(self);
         }
         Err(format!(
-            "{} has ansible-core {}, and the bridge supports 2.18 and 2.19. Install one of them \
+            "{} has ansible-core {}, and the bridge needs 2.14 or later. Install one \
              with: {INSTALL}, or name another interpreter in UNDERSTUDY_PYTHON",
             self.python.display(),
             self.version
         ))
+    }
+
+    /// What its Python says of itself and of Ansible's libraries, as `ansible --version` lists it.
+    pub fn describe_python(&self) -> Vec<String> {
+        let mut command = Command::new(&self.python);
+        command.args(["-c", include_str!("versions.py")]).current_dir("/");
+        printed_lines(command)
     }
 
     fn within(python: &Path, import_path: Vec<PathBuf>) -> Option<Self> {
@@ -53,8 +64,9 @@ impl Installation {
             fs::read_to_string(core.join("release.py")).ok().map(|release| (core, release))
         })?;
         let version = release.lines().find_map(|line| line.strip_prefix("__version__"))?;
-        let version = version.trim_matches([' ', '=', '\'', '"']).into();
-        Some(Self { python: python.into(), core, import_path, version })
+        let version = version.trim_matches([' ', '=', '\'', '"']);
+        let (release, version) = (Release::installed(version), version.into());
+        Some(Self { python: python.into(), core, import_path, version, release })
     }
 }
 
@@ -112,6 +124,10 @@ fn path_of_virtual_environment(python: &Path, settings: &Settings) -> Vec<PathBu
 fn ask_for_path(python: &Path) -> Vec<PathBuf> {
     let mut command = Command::new(python);
     command.args(["-c", r"import sys; print('\n'.join(filter(None, sys.path)))"]);
+    printed_lines(command).into_iter().map(PathBuf::from).collect()
+}
+
+fn printed_lines(mut command: Command) -> Vec<String> {
     let output = command.stdin(Stdio::null()).output().map(|output| output.stdout);
-    String::from_utf8_lossy(&output.unwrap_or_default()).lines().map(PathBuf::from).collect()
+    pycompat::codec::from_vec(output.unwrap_or_default()).lines().map(String::from).collect()
 }

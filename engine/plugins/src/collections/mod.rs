@@ -19,7 +19,7 @@ use dsl::settings::{Settings, ansible};
 use dsl::value::Text;
 use engine_core::lock;
 
-use installation::Installation;
+pub use installation::Installation;
 pub use kind::Kind;
 pub use route::{Bridged, Route};
 use runtime::Runtime;
@@ -58,7 +58,8 @@ impl Found {
             let given = module_folders.iter().filter(|_| kind == Kind::Module).cloned();
             let configured = given.chain(kind.configured_folders(settings));
             let all = added.chain(configured.flat_map(|folder| files_below(&folder, 2)));
-            all.filter(|file| resolve::can_hold(kind, file)).collect()
+            let ignored = settings.list(&ansible::MODULE_IGNORE_EXTS);
+            all.filter(|file| resolve::can_hold(kind, file, &ignored)).collect()
         };
         files.entry(kind).or_insert_with(list).clone()
     }
@@ -83,9 +84,7 @@ impl Collections {
         }
         found.folders.push(folder.into());
         // Most roles bring nothing. Looking through all folders again for each would cost its square.
-        let brings =
-            |name: &str| name.ends_with("_plugins") || ["library", "collections"].contains(&name);
-        if entries(folder).iter().filter_map(|path| path.file_name()?.to_str()).any(brings) {
+        if brings_plugins(folder) {
             (found.files, found.claims, found.routes) = Default::default();
             self.replaces_nothing.store(false, Ordering::Relaxed);
         }
@@ -111,7 +110,9 @@ impl Collections {
         roots.extend(self.settings.paths(&ansible::COLLECTIONS_PATHS));
         roots.iter().find_map(within).or_else(|| {
             let scans = self.settings.is_on(&ansible::COLLECTIONS_SCAN_SYS_PATH);
-            self.installation().ok().filter(|_| scans)?.import_path.iter().find_map(within)
+            let ansible = self.installation().ok()?;
+            let scanned = ansible.import_path.iter().filter(|_| scans);
+            scanned.chain([&ansible.core.join("_internal")]).find_map(within)
         })
     }
 
@@ -167,6 +168,13 @@ impl Collections {
         }
         Ok(runtimes.get(&path).cloned())
     }
+}
+
+/// Whether a playbook's or a role's folder has modules, plugins or collections of its own.
+pub fn brings_plugins(folder: &Path) -> bool {
+    let brings =
+        |name: &str| name.ends_with("_plugins") || ["library", "collections"].contains(&name);
+    entries(folder).iter().filter_map(|path| path.file_name()?.to_str()).any(brings)
 }
 
 fn is_identifier(word: &str) -> bool {

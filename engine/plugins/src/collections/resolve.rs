@@ -2,16 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use dsl::settings::ansible;
 use dsl::value::Text;
 
 use super::{BUILTIN, Collections, Kind, LEGACY, Result, entries, is_identifier};
 
 /// More redirects than this are a loop.
 const MAX_REDIRECTS: usize = 16;
-
-/// Documentation, and what editors and compilers leave beside a module.
-const NO_MODULES: [&str; 11] =
-    ["pyc", "pyo", "swp", "bak", "rpm", "md", "txt", "rst", "yaml", "yml", "ini"];
 
 /// Whether the engine itself implements what has this full name.
 pub type IsNative<'a> = &'a dyn Fn(&str) -> bool;
@@ -52,12 +49,12 @@ pub(super) fn candidates(name: &str, collections: &[Text]) -> Vec<String> {
     searched.map(|collection| format!("{collection}.{name}")).collect()
 }
 
-pub(super) fn can_hold(kind: Kind, file: &Path) -> bool {
+/// `ignored` are the endings of documentation, and of what editors leave beside a module.
+pub(super) fn can_hold(kind: Kind, file: &Path, ignored: &[String]) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let extension = file.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
     let fits = match kind {
-        Kind::Module => !NO_MODULES.contains(&extension) && !name.ends_with('~'),
-        _ => extension == "py",
+        Kind::Module => !ignored.iter().any(|ending| name.ends_with(ending)),
+        _ => name.ends_with(".py"),
     };
     fits && name != "__init__.py"
 }
@@ -135,8 +132,11 @@ impl Collections {
         let path = plugins.join(kind.section()).join(short.replace('.', "/"));
         Some(path.with_extension("py")).filter(|python| python.is_file()).or_else(|| {
             let mut others = entries(path.parent().filter(|_| kind == Kind::Module)?).into_iter();
+            let ignored = self.settings.list(&ansible::MODULE_IGNORE_EXTS);
             others.find(|file| {
-                file.file_stem() == path.file_name() && can_hold(kind, file) && file.is_file()
+                file.file_stem() == path.file_name()
+                    && can_hold(kind, file, &ignored)
+                    && file.is_file()
             })
         })
     }

@@ -31,7 +31,9 @@ pub fn password(request: &Request) -> Result<Vec<Value>> {
                 scheme => scheme,
             },
         };
-        passwords.push(blocking(|| one_password(&inner, &name, scheme))?.into());
+        let password = blocking(|| one_password(&inner, &name, scheme))?;
+        dsl::secrets::register(&password);
+        passwords.push(password.into());
     }
     Ok(passwords)
 }

@@ -37,6 +37,7 @@ const OPTIONS: [(&str, &str); 16] = [
 pub fn url(request: &Request) -> Result<Vec<Value>> {
     Recorder::reach(Outside::Network)?;
     let (arguments, mut found) = (Value::map_to_json(&arguments(request)?), Vec::new());
+    request.option("password").given().into_iter().for_each(dsl::secrets::register_all);
     for address in request.texts()? {
         let (url, arguments) = (address.to_string(), arguments.clone());
         let body = match blocking(|| deadline::detached(move || fetch(&url, arguments)))? {

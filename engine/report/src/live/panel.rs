@@ -181,15 +181,18 @@ impl State {
 #[cfg(test)]
 mod tests {
     use dsl::diagnostic::{Secrecy, Source, Span};
-    use dsl::model::{Block, Graph, Origin};
+    use dsl::model::{Action, Block, Graph, Origin, Scope, Task};
 
     use super::*;
     use engine_core::events::TaskKind;
 
     fn task(properties: &'static [Property]) -> Arc<TaskLabel> {
         let source = Source::new("site.yml", "", Secrecy::Plain);
+        let span = Span { source, range: 0..0 };
         Arc::new(TaskLabel {
             id: 1,
+            written: Task::plain("any", Action::Module, &span, Scope::default(), Origin::Tasks)
+                .into(),
             name: "database : Migrate every table to the schema of the new release".into(),
             action: "any".into(),
             properties,
@@ -200,7 +203,7 @@ mod tests {
             node: Graph::default().add_block(Block::default()),
             kind: TaskKind::Module,
             origin: Origin::Tasks,
-            span: Span { source, range: 0..0 },
+            span,
             check_mode: false,
             shows_diff: false,
             is_for_all: false,

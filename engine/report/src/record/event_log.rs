@@ -16,7 +16,7 @@ use engine_core::events::{
 use serde_json::{Value as Json, json};
 use wire::output::Stream;
 
-use super::{Loss, create, settle};
+use super::{Loss, open, settle};
 use crate::dump::Dump;
 use crate::labels::conceal;
 use crate::units::Clock;
@@ -40,12 +40,12 @@ pub(crate) struct EventLog {
 
 impl EventLog {
     pub fn create(path: PathBuf, dump: Dump, loss: Loss) -> Result<Self> {
-        let (file, clock) = (Some(BufWriter::new(create(&path)?)), Clock::default());
+        let (file, clock) = (Some(BufWriter::new(open(&path)?)), Clock::default());
         Ok(Self { path, file, clock, dump, loss, split: HashMap::new(), has_secret_stats: false })
     }
 
     fn log(&mut self, event: &Event, moment: Instant) {
-        let Some((name, fields)) = describe(event) else { return };
+        let Some((name, fields)) = describe(event, &self.dump) else { return };
         let time = self.clock.at(moment);
         let head = json!({ "version": VERSION, "time": format!("{time:.6}"), "event": name });
         let line = pycompat::json::to_string(&strict(&joined(head, fields)));
@@ -103,7 +103,7 @@ fn joined(mut first: Json, second: Json) -> Json {
     first
 }
 
-fn describe(event: &Event) -> Option<(&'static str, Json)> {
+fn describe(event: &Event, dump: &Dump) -> Option<(&'static str, Json)> {
     Some(match event {
         Event::PlaybookStarted { path, plays, .. } => {
             ("playbook_started", json!({ "path": path.to_string_lossy(), "plays": plays }))
@@ -116,8 +116,8 @@ fn describe(event: &Event) -> Option<(&'static str, Json)> {
         Event::NoHostsRemaining => ("no_hosts_remaining", json!({})),
         Event::TaskStarted(label) => ("task_started", task(label)),
         Event::HostStarted(site) => ("host_started", at(site, json!({}))),
-        Event::ItemFinished(report) => ("item_finished", outcome(report)),
-        Event::HostFinished(report) => ("host_finished", outcome(report)),
+        Event::ItemFinished(report) => ("item_finished", outcome(report, dump)),
+        Event::HostFinished(report) => ("host_finished", outcome(report, dump)),
         Event::Retrying { site, retries_left, result: last } => {
             ("retrying", at(site, json!({ "retries_left": retries_left, "result": result(last) })))
         }
@@ -161,7 +161,7 @@ fn at(site: &Site, fields: Json) -> Json {
     joined(json!({ "task": site.task.id, "host": site.host.as_str() }), fields)
 }
 
-fn outcome(report: &Report) -> Json {
+fn outcome(report: &Report, dump: &Dump) -> Json {
     let (status, consequence) = match report.status {
         Status::Ok => ("ok", None),
         Status::Changed => ("changed", None),
@@ -173,7 +173,7 @@ fn outcome(report: &Report) -> Json {
         "status": status,
         "ignored": consequence == Some(Consequence::Ignored),
         "delegate": report.delegate.as_deref(),
-        "diff": diff::of(report),
+        "diff": diff::of(report, dump.context_lines),
         "result": result(&report.result),
     });
     if let Part::Item(label) = &report.part {

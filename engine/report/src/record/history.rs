@@ -128,7 +128,7 @@ impl History {
         };
         let step = self.step(&report.site);
         append(&mut step.failures, &failure);
-        append(&mut step.diff, &diff::of(report).unwrap_or_default());
+        append(&mut step.diff, &diff::of(report, dump.context_lines).unwrap_or_default());
     }
 
     fn close(&mut self, report: &Report, dump: &Dump) {

@@ -20,6 +20,7 @@ use engine_core::terminal::harmless;
 
 use super::dump::Dump;
 use super::labels::conceal;
+use super::masking::masked;
 pub(super) use event_log::EventLog;
 use history::History;
 
@@ -32,7 +33,7 @@ impl Loss {
         self.0.load(Relaxed)
     }
 
-    fn note(&self, path: &Path, error: &io::Error) -> Diagnostic {
+    pub(super) fn note(&self, path: &Path, error: &io::Error) -> Diagnostic {
         self.0.store(true, Relaxed);
         unwritable(path, error)
     }
@@ -45,11 +46,11 @@ pub(super) enum Summary {
 
 impl Summary {
     pub fn junit(path: PathBuf) -> Result<Self> {
-        Ok(Self::File { file: create(&path)?, path, render: junit::render })
+        Ok(Self::File { file: open(&path)?, path, render: junit::render })
     }
 
     pub fn page(path: PathBuf) -> Result<Self> {
-        Ok(Self::File { file: create(&path)?, path, render: page::render })
+        Ok(Self::File { file: open(&path)?, path, render: page::render })
     }
 }
 
@@ -70,7 +71,12 @@ impl Recorder {
 
 impl Reporter for Recorder {
     fn report(&mut self, event: &Event, moment: Instant) {
-        self.history.add(conceal(event, &self.dump).as_ref().unwrap_or(event), moment, &self.dump);
+        let masked = masked(event);
+        self.history.add(
+            conceal(&masked, &self.dump).as_ref().unwrap_or(&masked),
+            moment,
+            &self.dump,
+        );
         self.screen.report(event, moment);
     }
 
@@ -101,9 +107,12 @@ impl Reporter for Recorder {
 }
 
 /// A new file is private, since results tell much about the hosts.
-fn create(path: &Path) -> Result<File> {
-    let file = File::options().write(true).create(true).truncate(true).mode(0o600).open(path);
-    file.map_err(|error| unwritable(path, &error))
+pub(super) fn create(path: &Path) -> io::Result<File> {
+    File::options().write(true).create(true).truncate(true).mode(0o600).open(path)
+}
+
+fn open(path: &Path) -> Result<File> {
+    create(path).map_err(|error| unwritable(path, &error))
 }
 
 /// Some file systems tell of a failed write only now. A pipe or a terminal has nothing to sync.
@@ -111,7 +120,7 @@ fn settle(file: &File) -> io::Result<()> {
     if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("The report '{}' cannot be written: {error}", path.display()))
 }
 

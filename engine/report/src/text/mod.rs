@@ -6,8 +6,9 @@ mod results;
 use std::path::Path;
 use std::time::Instant;
 
-use dsl::model::Origin;
-use dsl::settings::{Settings, ansible, callback};
+use dsl::model::{Keyword, Origin};
+use dsl::secrets::mask_value;
+use dsl::settings::{ansible, callback};
 use dsl::value::{Map, Value};
 use engine_core::events::{
     Event, JobNews, PlayLabel, Recap, Reporter, Site, TaskKind, TaskLabel, place,
@@ -15,7 +16,9 @@ use engine_core::events::{
 use itertools::Itertools;
 
 use super::dump::{Dump, Layout};
-use super::terminal::{Channel, Colour, Terminal};
+use super::occasion::Setup;
+use super::palette::Colour;
+use super::terminal::{Channel, Terminal};
 
 pub(super) struct Text {
     terminal: Terminal,
@@ -36,6 +39,9 @@ struct Shows {
     check_mode: bool,
     host_starts: bool,
     path_on_failure: bool,
+    includes: bool,
+    arguments: bool,
+    tracebacks: bool,
 }
 
 impl Reporter for Text {
@@ -45,7 +51,7 @@ impl Reporter for Text {
                 self.playbook(path, *plays, *check_mode)
             }
             Event::PlayStarted(play) => self.play(play),
-            Event::NoHostsMatched => self.terminal.line(Colour::Cyan, "skipping: no hosts matched"),
+            Event::NoHostsMatched => self.terminal.line(Colour::Skip, "skipping: no hosts matched"),
             Event::NoHostsRemaining => self.terminal.banner("NO MORE HOSTS LEFT"),
             // Otherwise a banner waits for a line to go under it.
             Event::TaskStarted(task) if self.in_lockstep && self.shows.ok && self.shows.skipped => {
@@ -57,7 +63,7 @@ impl Reporter for Text {
                 self.retry(site, *retries_left, result)
             }
             Event::Job { site, id, news } => self.job(site, id, news),
-            Event::Included { task, name, hosts, item } => {
+            Event::Included { task, name, hosts, item } if self.shows.includes => {
                 self.included(task, name, &hosts.iter().join(", "), item.as_ref())
             }
             Event::Notified { handler, host } if self.terminal.verbosity > 1 => {
@@ -75,16 +81,25 @@ impl Reporter for Text {
 }
 
 impl Text {
-    pub fn new(settings: &Settings, terminal: Terminal, dump: Dump) -> Self {
+    pub fn new(setup: &Setup, terminal: Terminal, dump: Dump) -> Self {
+        let settings = setup.settings;
+        let given = |name: &&str| setup.extra_variables.variable(name).ok()??.to_flag();
+        let shows_skipped = ansible::DISPLAY_SKIPPED_HOSTS.variables.iter().find_map(given);
         let uses_stderr = settings.is_on(&callback::DISPLAY_FAILED_STDERR);
         let shows = Shows {
             failures: if uses_stderr { Channel::Error } else { Channel::Output },
             ok: settings.is_on(&callback::DISPLAY_OK_HOSTS),
-            skipped: settings.is_on(&ansible::DISPLAY_SKIPPED_HOSTS),
+            skipped: shows_skipped.unwrap_or(settings.is_on(&ansible::DISPLAY_SKIPPED_HOSTS)),
             causes: settings.release().error_blocks,
             custom_stats: settings.is_on(&ansible::SHOW_CUSTOM_STATS),
             check_mode: settings.is_on(&callback::CHECK_MODE_MARKERS),
             host_starts: settings.is_on(&callback::SHOW_PER_HOST_START),
+            includes: settings.is_on(&callback::DISPLAY_INCLUDED_HOSTS),
+            arguments: settings.is_on(&ansible::DISPLAY_ARGS_TO_STDOUT),
+            tracebacks: settings
+                .list(&ansible::DISPLAY_TRACEBACK)
+                .iter()
+                .any(|it| it == "error" || it == "always"),
             path_on_failure: settings.is_on(&callback::SHOW_TASK_PATH_ON_FAILURE),
         };
         Self { terminal, dump, shows, in_lockstep: true, marks_dry_run: false, last_banner: None }
@@ -114,8 +129,7 @@ impl Text {
     fn host_start(&mut self, Site { task, host }: &Site) {
         if task.kind != TaskKind::Meta {
             let word = if task.origin == Origin::Handlers { "HANDLER" } else { "TASK" };
-            self.terminal
-                .line(Colour::Green, &format!(" [started {word}: {} on {host}]", task.name));
+            self.terminal.line(Colour::Ok, &format!(" [started {word}: {} on {host}]", task.name));
         }
     }
 
@@ -137,14 +151,18 @@ impl Text {
         }
         let word = if task.origin == Origin::Handlers { "RUNNING HANDLER" } else { "TASK" };
         let marker = self.marker(task.check_mode);
-        self.terminal.banner(&format!("{word} [{}]{marker}", task.name.trim()));
+        let is_open = self.shows.arguments && !task.written.keywords().has(Keyword::NoLog);
+        let arguments = task.written.arguments.named.iter().filter(|_| is_open);
+        let arguments =
+            arguments.map(|(name, value)| format!(" {name}={}", mask_value(value))).join(",");
+        self.terminal.banner(&format!("{word} [{}{arguments}]{marker}", task.name.trim()));
         if self.terminal.verbosity > 1 {
             self.task_path(task);
         }
     }
 
     fn task_path(&mut self, task: &TaskLabel) {
-        self.terminal.line(Colour::Grey, &format!("task path: {}", place(&task.span)));
+        self.terminal.line(Colour::Debug, &format!("task path: {}", place(&task.span)));
     }
 
     fn marker(&self, check_mode: bool) -> &'static str {
@@ -157,7 +175,7 @@ impl Text {
         if self.terminal.verbosity > 2 {
             line += &format!("Result was: {}", self.dump.map(result.clone(), Layout::Indented));
         }
-        self.terminal.line(Colour::Grey, &line);
+        self.terminal.line(Colour::Debug, &line);
     }
 
     fn job(&mut self, site: &Site, id: &str, news: &JobNews) {
@@ -170,13 +188,13 @@ impl Text {
             JobNews::Succeeded => format!("ASYNC OK on {host}: jid={id}"),
             JobNews::Failed => format!("ASYNC FAILED on {host}: jid={id}"),
         };
-        self.terminal.line(Colour::Grey, &line);
+        self.terminal.line(Colour::Debug, &line);
     }
 
     fn included(&mut self, task: &TaskLabel, name: &str, hosts: &str, item: Option<&Value>) {
         self.banner(task);
         let item = item.filter(|item| item.is_truthy());
         let item = item.map(|item| format!(" => (item={item})")).unwrap_or_default();
-        self.terminal.line(Colour::Cyan, &format!("included: {name} for {hosts}{item}"));
+        self.terminal.line(Colour::Included, &format!("included: {name} for {hosts}{item}"));
     }
 }

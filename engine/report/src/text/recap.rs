@@ -5,7 +5,8 @@ use engine_core::events::{Recap, Tally};
 use itertools::Itertools;
 
 use crate::dump::{Layout, json};
-use crate::terminal::{Channel, Colour, Terminal};
+use crate::palette::Colour;
+use crate::terminal::{Channel, Terminal};
 
 pub(super) fn show(terminal: &mut Terminal, recap: &Recap, with_custom_stats: bool) {
     terminal.banner("PLAY RECAP");
@@ -18,19 +19,19 @@ pub(super) fn show(terminal: &mut Terminal, recap: &Recap, with_custom_stats: bo
 
 fn host_line(terminal: &mut Terminal, host: &str, tally: &Tally) {
     let colour = match tally {
-        _ if tally.failed + tally.unreachable > 0 => Colour::Red,
-        _ if tally.changed > 0 => Colour::Yellow,
-        _ => Colour::Green,
+        _ if tally.failed + tally.unreachable > 0 => Colour::Error,
+        _ if tally.changed > 0 => Colour::Changed,
+        _ => Colour::Ok,
     };
     let counts = tally.counts().map(|(name, count)| {
         let colour = match name {
             _ if count == 0 => Colour::Plain,
-            "changed" => Colour::Yellow,
-            "unreachable" => Colour::BrightRed,
-            "failed" => Colour::Red,
-            "skipped" => Colour::Cyan,
-            "ignored" => Colour::Purple,
-            _ => Colour::Green,
+            "changed" => Colour::Changed,
+            "unreachable" => Colour::Unreachable,
+            "failed" => Colour::Error,
+            "skipped" => Colour::Skip,
+            "ignored" => Colour::Warn,
+            _ => Colour::Ok,
         };
         (colour, format!(" {name}={count:<4}"))
     });

@@ -1,14 +1,16 @@
 //! The line for one host's result, or for one item's.
 
+use dsl::value::Value;
 use engine_core::events::{Consequence, Part, Report, Status, TaskKind};
 
 use super::Text;
 use crate::diff;
-use crate::terminal::{Channel, Colour};
+use crate::palette::Colour;
+use crate::terminal::Channel;
 
 impl Text {
     pub(super) fn result(&mut self, report: &Report) {
-        if let Some(diff) = diff::of(report) {
+        if let Some(diff) = diff::of(report, self.dump.context_lines) {
             self.banner(&report.site.task);
             diff::show(&mut self.terminal, &diff);
         }
@@ -54,6 +56,10 @@ impl Text {
         if let Some(cause) = report.cause.as_ref().filter(|_| shows_cause) {
             self.terminal.error(self.shows.failures, cause);
         }
+        let traceback = report.result.get("exception").and_then(Value::as_str);
+        if let Some(traceback) = traceback.filter(|it| self.shows.tracebacks && it.contains('\n')) {
+            self.terminal.write(self.shows.failures, &[(Colour::Error, traceback)]);
+        }
         let hosts = hosts(report);
         let head = match (item(report), report.status, &report.part) {
             (Some(item), ..) => Some(format!("failed: [{hosts}] {item}")),
@@ -72,7 +78,7 @@ impl Text {
             self.terminal.write(self.shows.failures, &[(Colour::of(report.status), &line)]);
         }
         if consequence == Consequence::Ignored && !matches!(report.part, Part::Item(_)) {
-            self.terminal.write(Channel::Output, &[(Colour::Cyan, "...ignoring")]);
+            self.terminal.write(Channel::Output, &[(Colour::Skip, "...ignoring")]);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The `jsonfile` fact cache, in the files that ansible-core writes.
 //!
 //! Version 1 (ansible-core 2.19) is `s1_HOST`, whose `__payload__` holds the facts as JSON text.
-//! Under `--compat 2.18` the file is `HOST`, and holds the facts themselves.
+//! Before 2.19, and without `persist_metadata`, the file is `HOST`, and holds the facts themselves.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::loader::Files;
-use dsl::settings::{Release, Settings, ansible};
+use dsl::settings::{Settings, ansible, jsonfile};
 use dsl::value::{Map, Value};
 use plugins::bridge::FactStore;
 use pycompat::{codec, json};
@@ -24,7 +24,7 @@ const PAYLOAD: &str = "__payload__";
 const TYPE_KEY: &str = "__ansible_type";
 
 pub(super) struct JsonFiles {
-    release: Release,
+    is_versioned: bool,
     folder: PathBuf,
     prefix: String,
     /// Absent if facts never expire.
@@ -41,7 +41,8 @@ impl JsonFiles {
         })?;
         let seconds = settings.int(&ansible::CACHE_PLUGIN_TIMEOUT)?;
         Ok(Self {
-            release: settings.release(),
+            is_versioned: settings.release().versioned_fact_cache
+                && settings.is_on(&jsonfile::PERSIST_METADATA),
             folder,
             prefix: settings.text(&ansible::CACHE_PLUGIN_PREFIX).unwrap_or_default(),
             lifetime: (seconds != 0).then(|| Duration::from_secs(seconds.max(0).unsigned_abs())),
@@ -49,7 +50,7 @@ impl JsonFiles {
     }
 
     fn path(&self, host: &str) -> PathBuf {
-        let version = if self.release.versioned_fact_cache { "s1_" } else { "" };
+        let version = if self.is_versioned { "s1_" } else { "" };
         let name = format!("{}{version}{}", self.prefix, host.replace('/', "%2F"));
         self.folder.join(codec::to_path(&name))
     }
@@ -76,7 +77,7 @@ impl FactStore for JsonFiles {
     fn store(&self, host: &str, facts: &Map) -> Result<(), String> {
         let mut facts = Json::from(Value::map_to_json(facts));
         remove_type_keys(&mut facts);
-        let content = match self.release.versioned_fact_cache {
+        let content = match self.is_versioned {
             false => json::to_string(&facts),
             true => json::to_string(&json!({ PAYLOAD: json::to_string(&facts) })),
         };

@@ -1,10 +1,8 @@
 """A warm interpreter on a host, which forks a process for each task.
 
 It has imported `basic` and parts of the standard library, and never anything else: what a module
-finds missing may be installed by the next task. Runs on Python 3.8 and later.
+finds missing may be installed by the next task. Runs on Python 3.6 and later.
 """
-
-from __future__ import annotations
 
 import sys
 
@@ -14,15 +12,17 @@ sys.path[:] = [entry for entry in sys.path if entry not in ("", ".")]
 import contextlib
 import gc
 import importlib
+import inspect
 import json
 import os
+import resource
 import runpy
 import select
 import shutil
 import site
 import tempfile
 import time
-from typing import Any, BinaryIO, Dict
+from typing import Any, BinaryIO, Dict, List, Optional
 
 Task = Dict[str, Any]
 
@@ -47,11 +47,16 @@ def serve() -> None:
             unpack(task["archive"], task["folder"])
         if not warm_folder:
             warm_folder = task["folder"]
-            warm_up(task)
+            try:
+                warm_up(task)
+            except BaseException:  # `basic` exits under a Python that its release does not support.
+                send(answers, "unfit")
+                return
         # Between tasks it keeps no file system busy.
         os.chdir("/")
         out, err = os.pipe(), os.pipe()
-        gc.freeze()
+        if hasattr(gc, "freeze"):
+            gc.freeze()
         child = os.fork()
         if child == 0:
             requests.close()
@@ -79,7 +84,7 @@ def send(answers: BinaryIO, heading: object, *streams: bytearray) -> None:
     answers.flush()
 
 
-def installation() -> list[int | None]:
+def installation() -> List[Optional[int]]:
     """Changes when Python is upgraded, or a package is installed or removed."""
     places = [sys.executable, *site.getsitepackages(), site.getusersitepackages()]
     return [os.stat(place).st_mtime_ns if os.path.exists(place) else None for place in places]
@@ -122,14 +127,20 @@ def run_module(task: Task) -> None:
     with contextlib.suppress(OSError):
         os.chdir(task["directory"])
     name, folder, arguments = task["name"], task["folder"], task["arguments"].encode()
-    # 2.19's loader makes a result of an uncaught exception. Under 2.18 it is a traceback on stderr.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft < task["open_files"]:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(task["open_files"], hard), hard))
+    # The loader makes a result of an uncaught exception. Without one, that is a traceback on stderr.
     if task["profile"] and task["uses_loader"]:
-        importlib.import_module(LOADER).run_module(
+        run = importlib.import_module(LOADER).run_module
+        secrets = {"secrets": frozenset(task["secrets"])} if "secrets" in inspect.signature(run).parameters else {}
+        run(
             json_params=arguments,
             profile=task["profile"],
             module_fqn=name,
             modlib_path=folder,
             extensions={},
+            **secrets,
         )
     else:
         vars(sys.modules[BASIC]).update(_ANSIBLE_ARGS=arguments, _ANSIBLE_PROFILE=task["profile"])

@@ -22,10 +22,9 @@ use crate::lock;
 
 const FORKER: &str = include_str!("forker.py");
 /// Any Python can read this, which cannot be said of the rest.
-const PRELUDE: &str = "import sys; sys.version_info < (3, 8) and \
-    sys.exit('Python modules need Python 3.8 or later, not ' + sys.version.split()[0]); ";
-/// The exit code of a shell that cannot find a program.
-const COMMAND_NOT_FOUND: i32 = 127;
+const PRELUDE: &str =
+    r#"import os, sys; sys.version_info < (3, 6) and sys.exit(os.write(0, b'"unfit"\n')); "#;
+
 const MAX_IDLE: usize = 8;
 const CANCELLATION_DELAY: Duration = Duration::from_millis(50);
 
@@ -49,19 +48,30 @@ struct Interpreter {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Answer {
+enum Answer<T> {
     /// Python or its packages have changed since it started. The task has not been run.
     Stale,
-    /// The two streams follow, with these lengths.
-    Ended { rc: i32, stdout: u64, stderr: u64, truncated: bool },
+    /// This Python cannot serve the payload. The task has not been run.
+    Unfit,
+    Ended(T),
 }
 
+/// The two streams follow, with these lengths.
+#[derive(Deserialize)]
+struct Ending {
+    rc: i32,
+    stdout: u64,
+    stderr: u64,
+    truncated: bool,
+}
+
+/// Gives nothing if a warm interpreter cannot serve.
 pub(super) fn run(
     context: &Context,
     command: &str,
     foundation: &str,
     task: &Json,
-) -> Result<Output> {
+) -> Result<Option<Output>> {
     let environment = context.environment().collect();
     let identity = Identity { command: command.into(), foundation: foundation.into(), environment };
     loop {
@@ -75,13 +85,14 @@ pub(super) fn run(
         }
         context.rolls.remove(pid);
         match answer {
-            Ok(None) => {}
-            Ok(Some(output)) => {
+            Ok(Answer::Stale) => {}
+            Ok(Answer::Unfit) => return Ok(None),
+            Ok(Answer::Ended(output)) => {
                 keep(interpreter);
-                return Ok(output);
+                return Ok(Some(output));
             }
             Err(_) if context.is_cancelled() => return Err(Stop::failed("the task was cancelled")),
-            Err(_) => return interpreter.post_mortem(),
+            Err(_) => return interpreter.post_mortem().map(Some),
         }
     }
 }
@@ -129,8 +140,9 @@ fn start(identity: &Identity) -> Result<Interpreter> {
 }
 
 impl Interpreter {
-    fn run(&mut self, context: &Context, task: &Json) -> io::Result<Option<Output>> {
-        self.line.get_mut().write_all((pycompat::json::dumps(task) + "\n").as_bytes())?;
+    fn run(&mut self, context: &Context, task: &Json) -> io::Result<Answer<Output>> {
+        // One that has left early has still said why.
+        let _ = self.line.get_mut().write_all((pycompat::json::dumps(task) + "\n").as_bytes());
         while !wait_readable(self.line.get_ref(), CANCELLATION_DELAY) {
             if context.is_cancelled() {
                 return Err(io::ErrorKind::Interrupted.into());
@@ -138,13 +150,14 @@ impl Interpreter {
         }
         let mut heading = String::new();
         self.line.read_line(&mut heading)?;
-        let Answer::Ended { rc, stdout, stderr, truncated } = serde_json::from_str(&heading)?
-        else {
-            return Ok(None);
+        let Ending { rc, stdout, stderr, truncated } = match serde_json::from_str(&heading)? {
+            Answer::Ended(ending) => ending,
+            Answer::Stale => return Ok(Answer::Stale),
+            Answer::Unfit => return Ok(Answer::Unfit),
         };
         let (stdout, stderr) =
             (read_text(&mut self.line, stdout)?, read_text(&mut self.line, stderr)?);
-        Ok(Some(Output { rc, stdout, stderr, truncated, cut_off: false }))
+        Ok(Answer::Ended(Output { rc, stdout, stderr, truncated, cut_off: false }))
     }
 
     /// dnf, for one, does its work inside the module's process, which leads a group of its own.
@@ -180,15 +193,8 @@ impl Interpreter {
         }
         let status = self.stop().ok();
         let rc = status.and_then(|it| it.code().or(it.signal().map(|signal| -signal)));
-        if rc == Some(COMMAND_NOT_FOUND) {
-            let message = format!(
-                "The module interpreter '{}' was not found. Set ansible_python_interpreter.",
-                self.identity.command
-            );
-            let missing = Stop::failed(message).with("rc", COMMAND_NOT_FOUND);
-            return Err(missing.with("module_stdout", "").with("module_stderr", stderr));
-        }
-        Ok(Output { rc: rc.unwrap_or(-1), stderr, ..Output::default() })
+        let output = Output { rc: rc.unwrap_or(-1), stderr, ..Output::default() };
+        super::unless_missing(&self.identity.command, output)
     }
 
     fn stop(&mut self) -> io::Result<std::process::ExitStatus> {

@@ -194,7 +194,11 @@ impl Arguments {
         outcome.set("start", moment(&start));
         outcome.set("end", moment(&ZonedDateTime::now()));
         outcome.set("delta", span(delta));
-        judge(outcome, &output)
+        let complaint = match context.behaviours().reworded_verdicts {
+            true => "The command exited with a non-zero return code.",
+            false => "non-zero return code",
+        };
+        judge(outcome, &output, complaint)
     }
 
     fn spawn(&self, context: &Context, words: &[String]) -> io::Result<Output> {
@@ -213,14 +217,15 @@ impl Arguments {
 }
 
 /// Fails a command that did not exit with 0 or printed too much, and flags output that was cut.
-pub(super) fn judge(mut outcome: Outcome, output: &Output) -> Result<Outcome> {
+pub(super) fn judge(mut outcome: Outcome, output: &Output, complaint: &str) -> Result<Outcome> {
     if output.truncated || output.cut_off {
         outcome.set("output_truncated", true);
     }
     match output {
         Output { truncated: true, .. } => Err(failure(outcome, OUTPUT_TOO_LONG)),
         Output { rc: 0, .. } => Ok(outcome),
-        _ => Err(failure(outcome, "non-zero return code")),
+
+        _ => Err(failure(outcome, complaint)),
     }
 }
 

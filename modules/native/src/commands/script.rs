@@ -57,7 +57,7 @@ impl Arguments {
         let shell = Command::new(context, default_shell(context));
         let output = shell.args(["-c", &line]).streamed().run()?;
         let outcome = Outcome::new(true).with("rc", output.rc).with("stdout", &output.stdout);
-        judge(outcome.with("stderr", &output.stderr), &output)
+        judge(outcome.with("stderr", &output.stderr), &output, "non-zero return code")
     }
 }
 

@@ -49,7 +49,7 @@ impl Run for Assemble {
         if (differs || !self.remote_src) && context.wants_diff() {
             let header = paths::text(&self.dest);
             let before = File::open(&self.dest).ok().map(|file| (header.as_str(), file));
-            outcome.set("diff", diff::files(before, (&header, content.as_slice())));
+            outcome.set("diff", diff::files(context, before, (&header, content.as_slice())));
         }
         if differs {
             let replaced = self.write(context, &content)?;

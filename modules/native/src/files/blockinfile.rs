@@ -5,15 +5,16 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use machine::paths;
-use pycompat::codec;
+
 use pycompat::regex::Regex;
 use wire::arguments;
 use wire::arguments::Rule;
-use wire::module::{OrFail, Outcome, Property, Result};
+use wire::module::{Outcome, Property, Result};
 
 use super::edit::{self, Anchor, Document, positions};
 use crate::context::Context;
 use crate::module::Run;
+use crate::support::encoding::Encoding;
 use crate::support::presence::Presence;
 use crate::support::replace::Writing;
 
@@ -30,6 +31,7 @@ arguments! {
         marker_end: String = "END",
         append_newline: bool = false,
         prepend_newline: bool = false,
+        encoding: String = "utf-8",
         writing: Writing,
     }
     rules: [Rule::Exclusive(&["insertbefore", "insertafter"])]
@@ -39,7 +41,7 @@ impl Run for BlockInFile {
     const PROPERTIES: &[Property] = &[Property::CheckMode];
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let document = Document::open(&self.path)?;
+        let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?;
         if !document.exists() && !self.create {
             return Err(document.missing("Path"));
         } else if !document.exists() && self.state == Presence::Absent {
@@ -47,7 +49,7 @@ impl Run for BlockInFile {
             return Ok(Outcome::new(false).with("msg", message));
         }
         let block = self.marked_block();
-        let text = self.edited(&document, &block)?;
+        let text = self.edited(context, &document, &block)?;
         let message = match document.exists() {
             true if text == document.text() => None,
             true if block.is_empty() => Some("Block removed"),
@@ -79,11 +81,11 @@ impl BlockInFile {
         edit::splice(&[&begin, &self.block], &end, &[])
     }
 
-    fn edited(&self, document: &Document, block: &str) -> Result<String> {
+    fn edited(&self, context: &Context, document: &Document, block: &str) -> Result<String> {
         let lines = lines(document.text());
         let old = match self.old_block(&lines) {
             Some(old) => old,
-            None => self.place(document, &lines).map(|at| at..at)?,
+            None => self.place(context, document, &lines).map(|at| at..at)?,
         };
         let (before, after) = (&lines[..old.start], &lines[old.end..]);
         let gap = |wanted: bool, neighbour: Option<&&str>| {
@@ -100,19 +102,21 @@ impl BlockInFile {
         Some(begin?.min(end?)..begin?.max(end?) + 1)
     }
 
-    fn place(&self, document: &Document, lines: &[&str]) -> Result<usize> {
-        let (pattern, is_after) =
-            match Anchor::new(self.insertbefore.as_deref(), self.insertafter.as_deref())? {
-                Anchor::Start => return Ok(0),
-                Anchor::End => return Ok(lines.len()),
-                Anchor::Before(pattern) => (pattern, false),
-                Anchor::After(pattern) => (pattern, true),
-            };
-        let anchor = if spans_lines(pattern.0.as_str()) {
-            let text = codec::to_bytes(document.text());
-            let found = pattern.0.search(&text).or_fail(|| "Could not search the file")?;
-            let edge = found.map(|it| if is_after { it.range.end } else { it.range.start });
-            edge.map(|edge| text[..edge].iter().filter(|&&byte| byte == b'\n').count())
+    fn place(&self, context: &Context, document: &Document, lines: &[&str]) -> Result<usize> {
+        let (pattern, is_after) = match Anchor::new(
+            context,
+            self.insertbefore.as_deref(),
+            self.insertafter.as_deref(),
+        )? {
+            Anchor::Start => return Ok(0),
+            Anchor::End => return Ok(lines.len()),
+            Anchor::Before(pattern) => (pattern, false),
+            Anchor::After(pattern) => (pattern, true),
+        };
+        let anchor = if spans_lines(pattern.as_str()) {
+            pattern
+                .lines_in(document.text())?
+                .map(|[start, end]| if is_after { end } else { start })
         } else {
             positions(lines, |line| pattern.is_in(line))?.last().copied()
         };

@@ -1,33 +1,44 @@
 //! What the modules that edit a text file share.
 
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use machine::paths;
-use pycompat::codec;
-use pycompat::regex::{BytesRegex, Flags};
+use pycompat::codec::{self, Codec};
+use pycompat::regex::{BytesRegex, Flags, Regex};
 use wire::arguments::{Json, json};
 use wire::module::{OrFail, Outcome, Result, Stop};
 
 use crate::context::Context;
 use crate::support::attributes::{Attributes, Changes};
 use crate::support::diff;
+use crate::support::encoding::Encoding;
 use crate::support::replace::{Replaced, Writing};
 
 /// A file's text as it was found. Bytes that are not UTF-8 survive an edit.
 pub(super) struct Document<'a> {
     path: &'a Path,
     text: Option<String>,
+    encoding: Encoding<'a>,
 }
 
 impl<'a> Document<'a> {
     pub(super) fn open(path: &'a Path) -> Result<Self> {
+        Self::open_as(Encoding::Own(Codec::Utf8), path)
+    }
+
+    pub(super) fn open_as(encoding: Encoding<'a>, path: &'a Path) -> Result<Self> {
         if path.is_dir() {
             let message = format!("Path {} is a directory !", path.display());
             return Err(Stop::failed(message).with("rc", 256));
         }
-        let text = paths::read_if_present(path)?.map(codec::from_vec);
-        Ok(Self { path, text })
+        let decode = |bytes: Vec<u8>| match encoding {
+            Encoding::Own(Codec::Utf8) => Ok(codec::from_vec(bytes)),
+            _ => encoding.decode(&bytes),
+        };
+        let text = paths::read_if_present(path)?.map(decode).transpose()?;
+        Ok(Self { path, text, encoding })
     }
 
     pub(super) fn exists(&self) -> bool {
@@ -52,7 +63,10 @@ impl<'a> Document<'a> {
     ) -> Result<Replaced> {
         let unchanged = |changes| Replaced { changes, ..Replaced::default() };
         let content = match new_text {
-            Some(text) => codec::to_bytes(text),
+            Some(text) if matches!(self.encoding, Encoding::Own(Codec::Utf8)) => {
+                codec::to_bytes(text)
+            }
+            Some(text) => self.encoding.encode(text)?.into(),
             None if self.exists() => {
                 return writing.attributes.apply(context, self.path).map(unchanged);
             }
@@ -102,19 +116,64 @@ pub(super) fn outcome(edit: Option<&str>, changes: &Changes) -> Outcome {
     Outcome::new(!parts.is_empty()).with("msg", parts.join(" and "))
 }
 
-/// A pattern for a file's lines. Ansible matches these as bytes, so `.` is one byte.
-pub(super) struct Pattern(pub(super) BytesRegex);
+/// A pattern for a file's lines.
+pub(super) enum Pattern {
+    Characters(Regex),
+    /// `.` is one byte.
+    Bytes(BytesRegex),
+}
 
 impl Pattern {
-    pub(super) fn new(option: &str, pattern: &str) -> Result<Self> {
-        let regex = BytesRegex::new(pattern, Flags::default());
-        regex.map(Self).or_fail(|| format!("{option} is not a valid regular expression"))
+    pub(super) fn new(context: &Context, option: &str, pattern: &str) -> Result<Self> {
+        match context.behaviours().edits_match_characters {
+            true => Regex::new(pattern).map(Self::Characters),
+            false => BytesRegex::new(pattern, Flags::default()).map(Self::Bytes),
+        }
+        .or_fail(|| format!("{option} is not a valid regular expression"))
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        match self {
+            Self::Characters(regex) => regex.as_str(),
+            Self::Bytes(regex) => regex.as_str(),
+        }
     }
 
     pub(super) fn is_in(&self, line: &str) -> Result<bool> {
-        self.0
-            .is_match(&codec::to_bytes(line))
-            .or_fail(|| format!("Could not search for {}", self.0.as_str()))
+        match self {
+            Self::Characters(regex) => regex.is_match(line),
+            Self::Bytes(regex) => regex.is_match(&codec::to_bytes(line)),
+        }
+        .or_fail(|| format!("Could not search for {}", self.as_str()))
+    }
+
+    /// The numbers of the lines in which its first match starts and ends.
+    pub(super) fn lines_in(&self, text: &str) -> Result<Option<[usize; 2]>> {
+        let lines = |text: &[u8], found: Range<usize>| {
+            [found.start, found.end]
+                .map(|edge| text[..edge].iter().filter(|&&byte| byte == b'\n').count())
+        };
+        match self {
+            Self::Characters(regex) => {
+                regex.search(text).map(|found| Some(lines(text.as_bytes(), found?.range())))
+            }
+            Self::Bytes(regex) => {
+                let text = codec::to_bytes(text);
+                regex.search(&text).map(|found| Some(lines(&text, found?.range)))
+            }
+        }
+        .or_fail(|| "Could not search the file")
+    }
+
+    /// The template, with the groups of the first match in `line`.
+    pub(super) fn expand(&self, template: &str, line: &str) -> Result<String> {
+        let expanded = match self {
+            Self::Characters(regex) => regex.expand(template, line),
+            Self::Bytes(regex) => regex.expand(template, &codec::to_bytes(line)),
+        };
+        Ok(expanded
+            .or_fail(|| "Could not fill in the back references of line")?
+            .unwrap_or_default())
     }
 }
 
@@ -133,12 +192,16 @@ pub(super) enum Anchor {
 }
 
 impl Anchor {
-    pub(super) fn new(before: Option<&str>, after: Option<&str>) -> Result<Self> {
+    pub(super) fn new(
+        context: &Context,
+        before: Option<&str>,
+        after: Option<&str>,
+    ) -> Result<Self> {
         Ok(match (before, after) {
             (Some("BOF"), _) => Self::Start,
             (None, None) | (_, Some("EOF")) => Self::End,
-            (_, Some(pattern)) => Self::After(Pattern::new("insertafter", pattern)?),
-            (Some(pattern), _) => Self::Before(Pattern::new("insertbefore", pattern)?),
+            (_, Some(pattern)) => Self::After(Pattern::new(context, "insertafter", pattern)?),
+            (Some(pattern), _) => Self::Before(Pattern::new(context, "insertbefore", pattern)?),
         })
     }
 }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use machine::paths;
-use pycompat::codec;
+
 use wire::arguments;
 use wire::arguments::Rule;
-use wire::module::{OrFail, Outcome, Property, Result, Stop};
+use wire::module::{Outcome, Property, Result, Stop};
 
 use super::edit::{self, Anchor, Document, Pattern, positions};
 use crate::context::Context;
 use crate::module::Run;
+use crate::support::encoding::Encoding;
 use crate::support::presence::Presence;
 use crate::support::replace::Writing;
 
@@ -26,6 +27,7 @@ arguments! {
         backrefs: bool = false,
         create: bool = false,
         firstmatch: bool = false,
+        encoding: String = "utf-8",
         writing: Writing,
     }
     rules: [
@@ -42,9 +44,10 @@ impl Run for LineInFile {
     const PROPERTIES: &[Property] = &[Property::CheckMode];
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let document = Document::open(&self.path)?;
+        let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?;
         self.warn_of_empty_searches(context);
-        let pattern = self.regexp.as_ref().map(|it| Pattern::new("regexp", it)).transpose()?;
+        let pattern =
+            self.regexp.as_ref().map(|it| Pattern::new(context, "regexp", it)).transpose()?;
         let lines: Vec<_> = document.text().split_inclusive('\n').collect();
         let (edit, found) = match self.state {
             Presence::Present => {
@@ -52,7 +55,7 @@ impl Run for LineInFile {
                 if !document.exists() && !self.create {
                     return Err(document.missing("Destination"));
                 }
-                (self.ensure(&lines, line, pattern.as_ref())?, None)
+                (self.ensure(context, &lines, line, pattern.as_ref())?, None)
             }
             Presence::Absent if self.line.is_none() && !self.searches() => {
                 let message = "one of line, search_string, or regexp is required with state=absent";
@@ -128,14 +131,20 @@ impl LineInFile {
         Ok(((found > 0).then(|| (text, format!("{found} line(s) removed"))), found))
     }
 
-    fn ensure(&self, lines: &[&str], line: &str, pattern: Option<&Pattern>) -> Result<Edit> {
+    fn ensure(
+        &self,
+        context: &Context,
+        lines: &[&str],
+        line: &str,
+        pattern: Option<&Pattern>,
+    ) -> Result<Edit> {
         if let Some(index) = self.choose(&self.search(lines, pattern)?) {
             return Ok(match pattern.filter(|_| self.backrefs) {
-                Some(pattern) => replace(lines, index, &expand(pattern, lines[index], line)?),
+                Some(pattern) => replace(lines, index, &pattern.expand(line, lines[index])?),
                 None => replace(lines, index, line),
             });
         }
-        let place = self.place(lines)?;
+        let place = self.place(context, lines)?;
         // With `firstmatch`, Ansible looks for the line no further than its first anchor.
         let seen = place.filter(|_| self.firstmatch).map_or(lines.len(), |(anchor, _)| anchor + 1);
         if let Some(index) = lines.iter().take(seen).rposition(|old| bare(old) == line) {
@@ -159,10 +168,10 @@ impl LineInFile {
     }
 
     /// The line that `insertbefore` or `insertafter` finds, and the place that it stands for.
-    fn place(&self, lines: &[&str]) -> Result<Option<(usize, usize)>> {
+    fn place(&self, context: &Context, lines: &[&str]) -> Result<Option<(usize, usize)>> {
         let [before, after] = [&self.insertbefore, &self.insertafter]
             .map(|option| option.as_deref().filter(|text| !["", "BOF"].contains(text)));
-        let (pattern, offset) = match Anchor::new(before, after)? {
+        let (pattern, offset) = match Anchor::new(context, before, after)? {
             Anchor::Start | Anchor::End => return Ok(None),
             Anchor::Before(pattern) => (pattern, 0),
             Anchor::After(pattern) => (pattern, 1),
@@ -185,10 +194,4 @@ fn replace(lines: &[&str], index: usize, line: &str) -> Edit {
     let line = if line.ends_with('\n') { line.into() } else { format!("{line}\n") };
     let text = || edit::splice(&lines[..index], &line, &lines[index + 1..]);
     (lines[index] != line).then(|| (text(), "line replaced".into()))
-}
-
-fn expand(pattern: &Pattern, old: &str, template: &str) -> Result<String> {
-    let expanded = pattern.0.expand(template, &codec::to_bytes(old));
-    let doing = || "Could not fill in the back references of line";
-    Ok(expanded.or_fail(doing)?.unwrap_or_default())
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use machine::paths;
-use pycompat::codec::{self, Codec};
 use pycompat::regex::{self, Flags, Regex};
 use wire::arguments;
 use wire::module::{OrFail, Outcome, Property, Result};
@@ -32,31 +31,27 @@ impl Run for Replace {
     const PROPERTIES: &[Property] = &[Property::CheckMode];
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let encoding = Encoding::named(context, &self.encoding)?;
-        let document = Document::open(&self.path)?;
+        let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?;
         if !document.exists() {
             return Err(document.missing("Path"));
         }
-        let old = match encoding {
-            Encoding::Own(Codec::Utf8) => document.text().into(),
-            _ => encoding.decode(&codec::to_bytes(document.text()))?,
-        };
+        let old = document.text();
         let doing = || "Unable to process replace due to error";
-        let Some(section) = self.section(&old).or_fail(doing)? else {
+        let Some(section) = self.section(old).or_fail(doing)? else {
             let pattern = self.section_pattern();
             let message =
                 format!("Pattern for before/after params did not match the given file: {pattern}");
             return Ok(Outcome::new(false).with("msg", message).with("rc", 0));
         };
-        let (new, count) = self.substitute(&old, section).or_fail(doing)?;
+        let (new, count) = self.substitute(old, section).or_fail(doing)?;
         let message = (new != old).then(|| format!("{count} replacements made"));
-        let encoded = codec::from_bytes(&encoding.encode(&new)?);
-        let saved = document.save(context, &self.writing, message.as_ref().and(Some(&encoded)))?;
+
+        let saved = document.save(context, &self.writing, message.as_ref().and(Some(&new)))?;
         let mut outcome = edit::outcome(message.as_deref(), &saved.changes).with("rc", 0);
         saved.report(&mut outcome, "backup_file");
         if message.is_some() && context.wants_diff() {
             let header = paths::text(&self.path);
-            outcome.set("diff", diff::texts(&header, &old, &new));
+            outcome.set("diff", diff::texts(&header, old, &new));
         }
         Ok(outcome)
     }

@@ -1,4 +1,4 @@
-//! `slurp`: a file's content, in base64.
+//! `slurp`: a file's content, in base64 or as text.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -18,6 +18,7 @@ const LARGEST: u64 = 128 << 20;
 arguments! {
     pub struct Slurp {
         src | path: PathBuf,
+        armor: bool = true,
     }
 }
 
@@ -27,10 +28,14 @@ impl Run for Slurp {
     fn run(self, context: &Context) -> Result<Outcome> {
         let content = read(&self.src)
             .map_err(|error| Stop::failed(unreadable(context, &self.src, &error)))?;
+        let (content, encoding) = match self.armor {
+            true => (BASE64_STANDARD.encode(content), "base64"),
+            false => (pycompat::codec::from_vec(content), "utf-8"),
+        };
         Ok(Outcome::new(false)
-            .with("content", BASE64_STANDARD.encode(content))
+            .with("content", content)
             .with("source", paths::text(&self.src))
-            .with("encoding", "base64"))
+            .with("encoding", encoding))
     }
 }
 

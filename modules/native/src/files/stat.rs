@@ -16,6 +16,7 @@ use wire::module::{Outcome, Property, Result, Stop};
 use crate::context::Context;
 use crate::module::Run;
 use crate::process::{Command, which};
+use crate::support::selinux;
 
 const MODE_BITS: [(&str, u32); 11] = [
     ("wusr", 0o200),
@@ -36,6 +37,7 @@ arguments! {
         path | dest | name: PathBuf,
         follow: bool = false,
         get_checksum: bool = true,
+        get_selinux_context: bool = false,
         get_mime | mime | mime_type | "mime-type": bool = true,
         get_attributes | attr | attributes: bool = true,
         checksum_algorithm | checksum | checksum_algo: Algorithm = "sha1",
@@ -63,6 +65,7 @@ impl Stat {
         let mut stat = Outcome::default().with("exists", true);
         stat.keys.extend(describe(path, metadata).keys);
         stat.set("blocks", metadata.blocks());
+        stat.set("disk_usage_bytes", metadata.blocks() * 512);
         stat.set("block_size", metadata.blksize());
         stat.set("device_type", metadata.rdev());
         stat.set("readable", paths::may(path, Access::READ_OK));
@@ -89,6 +92,12 @@ impl Stat {
             let (mimetype, charset) = media_type(context, path).unwrap_or_else(unknown);
             stat.set("mimetype", mimetype);
             stat.set("charset", charset);
+        }
+        if self.get_selinux_context {
+            let path = if self.follow { &paths::real(path) } else { path };
+            let label = selinux::label(path);
+            let parts = label.as_ref().map(|label| json!(Vec::from_iter(label.splitn(4, ':'))));
+            stat.set("selinux_context", parts.unwrap_or(json!([null, null, null, null])));
         }
         if self.get_attributes {
             let flags = Flags::of(path).unwrap_or_default();

@@ -10,5 +10,5 @@ pub mod mode;
 pub(crate) mod presence;
 pub(crate) mod probe;
 pub(crate) mod replace;
-mod selinux;
+pub mod selinux;
 pub(crate) mod tools;

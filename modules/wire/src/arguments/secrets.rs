@@ -7,11 +7,11 @@ use super::Json;
 const WHOLE: &str = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER";
 const PART: &str = "********";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets(Vec<String>);
 
 impl Secrets {
-    pub(super) fn add(&mut self, value: &Json) {
+    pub fn add(&mut self, value: &Json) {
         match value {
             Json::Null | Json::Bool(_) => {}
             Json::Array(items) => items.iter().for_each(|item| self.add(item)),
@@ -20,6 +20,10 @@ impl Secrets {
         }
         // The longest goes first, so that one secret inside another leaves nothing of either.
         self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    }
+
+    pub fn into_list(self) -> Vec<String> {
+        self.0
     }
 
     pub fn mask(&self, value: &mut Json) {

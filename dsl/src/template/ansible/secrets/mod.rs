@@ -1,4 +1,4 @@
-//! Password hashes and vault texts.
+//! Password hashes, vault texts and masking.
 
 mod crypt;
 
@@ -8,18 +8,52 @@ use pycompat::codec;
 
 pub use crypt::{HashOptions, HashScheme};
 
+use crate::secrets;
 use crate::template::{Accepts, Argument, Call, Function, Result, deadline};
 use crate::value::Value;
 use crate::vault::{self, IdMatch, Secret, Vault};
 
 pub const FILTERS: &[Function] = &[
+    Function::new("mask_secrets", mask_secrets),
     Function::new("password_hash", password_hash),
+    Function::new("register_secret", register_secret),
     Function::new("unvault", unvault).accepting(Accepts::Missing),
     Function::new("vault", vault),
 ];
 
 pub const TESTS: &[Function] =
     &[Function::new("vault_encrypted", is_vault_encrypted).accepting(Accepts::Missing)];
+
+fn mask_secrets(call: &Call) -> Result<Value> {
+    let [placeholder] = call.arguments(["mask_placeholder"])?;
+    Ok(secrets::mask_with(placeholder.str_or(secrets::PLACEHOLDER)?, call.subject().str()?)
+        .as_ref()
+        .into())
+}
+
+fn register_secret(call: &Call) -> Result<Value> {
+    let [action] = call.arguments(["validation_action"])?;
+    let fault = match call.input.as_str() {
+        None => Some("Secret must be a string"),
+        Some(text) if text.trim().is_empty() => {
+            Some("Secret must not be empty after trimming whitespace")
+        }
+        Some(_) => None,
+    };
+    match (action.str_or("error")?, fault) {
+        ("error" | "warn" | "ignore", None) => secrets::register_all(call.input),
+        ("error", Some(fault)) => return Err(fault.into()),
+        ("warn", Some(fault)) => call.renderer.warn(fault),
+        ("ignore", Some(_)) => {}
+        (other, _) => {
+            return Err(format!(
+                "validation_action must be one of error, warn, ignore, not '{other}'"
+            )
+            .into());
+        }
+    }
+    Ok(call.input.clone())
+}
 
 fn is_vault_encrypted(call: &Call) -> Result<Value> {
     call.arguments([])?;
@@ -56,7 +90,9 @@ fn unvault(call: &Call) -> Result<Value> {
     }
     let bytes =
         keys.decrypt(text.as_bytes()).map_err(|cause| format!("Unable to decrypt: {cause}"))?;
-    Ok(codec::from_vec(bytes).into())
+    let plaintext = codec::from_vec(bytes);
+    secrets::register(&plaintext);
+    Ok(plaintext.into())
 }
 
 /// A count that may be spelled as a string. Zero is "not given".

@@ -107,7 +107,7 @@ fn regex_escape(call: &Call) -> Result<Value> {
     match dialect.str_or("python")? {
         "python" => Ok(regex::escape(&text).into()),
         "posix_basic" => Ok(pycompat::text::backslashed(&text, r"].[^$*\").into()),
-        "posix_extended" => Err("Regex type (posix_extended) not yet implemented".into()),
+        "posix_extended" => Ok(pycompat::text::backslashed(&text, r"].[^$*\+?(){}|").into()),
         other => Err(format!("Invalid regex type ({other})").into()),
     }
 }
@@ -131,6 +131,10 @@ fn matches(regex: &Regex, kind: &str, value: &Value) -> Result<Value> {
         "search" => regex.is_match(&text)?,
         "match" => regex.match_start(&text)?.is_some(),
         "fullmatch" => regex.fullmatch(&text)?.is_some(),
-        _ => return Err(format!("match_type is search, match or fullmatch, not '{kind}'").into()),
+        _ => {
+            return Err(
+                "Invalid match_type specified. Expected one of: search, match, fullmatch.".into()
+            );
+        }
     }))
 }

@@ -59,6 +59,12 @@ impl Check {
         let value_of = |name, option| spellings(name, option).find_map(|name| given.get(name));
         let is_required =
             |option: &Value| option.get("required").and_then(Value::to_flag) == Some(true);
+        for (name, option) in spec
+            .iter()
+            .filter(|(_, option)| option.get("no_log").and_then(Value::to_flag) == Some(true))
+        {
+            value_of(name, option).into_iter().for_each(dsl::secrets::register_all);
+        }
         let missing = spec
             .iter()
             .filter(|(name, option)| is_required(option) && value_of(name, option).is_none());

@@ -2,14 +2,17 @@
 
 mod argument_spec;
 mod include_vars;
-mod inventory;
+
 mod messages;
 mod pause;
 mod variables;
 
-use engine_core::Property;
+use dsl::value::Map;
+use engine_core::{Property, Result};
 
 use super::{Action, Run};
+use crate::inventory;
+use crate::step::Step;
 
 macro_rules! on_controller {
     ($name:literal, $run:expr, [$($property:ident),*]) => {
@@ -27,10 +30,10 @@ pub(super) const ACTIONS: &[Action] = &[
     on_controller!("set_fact", variables::set_fact, [SetsVariables]),
     Action { conditions: &["that"], ..on_controller!("assert", messages::assert, []) },
     on_controller!("fail", messages::fail, []),
-    on_controller!("include_vars", include_vars::run, []),
+    on_controller!("include_vars", include_vars::run, [ChangesHosts]),
     on_controller!("set_stats", variables::set_stats, []),
-    on_controller!("group_by", inventory::group_by, []),
-    on_controller!("add_host", inventory::add_host, [ForThePlay]),
+    on_controller!("group_by", group_by, [ChangesHosts]),
+    on_controller!("add_host", add_host, [ChangesHosts, ForThePlay]),
     on_controller!("validate_argument_spec", argument_spec::run, []),
     Action {
         name: "pause",
@@ -39,3 +42,12 @@ pub(super) const ACTIONS: &[Action] = &[
         conditions: &[],
     },
 ];
+
+fn add_host(step: &Step) -> Result<Map> {
+    inventory::add_host(step, &step.args)
+}
+
+fn group_by(step: &Step) -> Result<Map> {
+    messages::refuse_unknown(step, &["key", "parents"])?;
+    inventory::group_by(step, &step.args)
+}

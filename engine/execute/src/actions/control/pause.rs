@@ -33,6 +33,9 @@ pub async fn run(step: &Step) -> Result<Map> {
         None if can_ask() => answer = ask(step, &pause).await?,
         None => step.warn("Not waiting for response to prompt as stdin is not interactive"),
     }
+    if !pause.echo {
+        dsl::secrets::register(&answer);
+    }
     let elapsed = started.elapsed().as_secs_f64();
     let (length, unit) =
         if pause.seconds.is_some() { (elapsed, "seconds") } else { (elapsed / 60.0, "minutes") };

@@ -45,8 +45,9 @@ pub fn set_stats(step: &Step) -> Result<Map> {
         Some(_) => return Err(Fault::failed("The 'data' option needs to be a dictionary/hash")),
         None => Map::default(),
     };
-    let per_host = step.flag_or("per_host", false)?;
-    let aggregate = step.flag_or("aggregate", true)?;
+    // Playbooks count on any other word being false here.
+    let flag = |name, default| step.flag_or(name, default).unwrap_or(false);
+    let (per_host, aggregate) = (flag("per_host", false), flag("aggregate", true));
     step.effect(Effect::Stats { data: data.clone(), per_host, aggregate });
     Ok(
         map! { "ansible_stats" => map! { "data" => data, "per_host" => per_host, "aggregate" => aggregate } },

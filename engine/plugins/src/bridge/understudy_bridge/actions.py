@@ -21,7 +21,7 @@ from ansible.utils.display import Display
 
 from . import release
 from .environment import new_loader, new_templar
-from .messages import Defaults, Fetch, Module, Put, Request, Reset, Shell
+from .messages import AddHost, Defaults, Fetch, GroupBy, Module, Put, Request, Reset, SetVariables, Shell
 from .wire import Variables, line
 
 ansibles_execute_module = ActionBase._execute_module
@@ -35,7 +35,8 @@ class Connection(ConnectionBase):  # type: ignore[misc]
     has_pipelining = True
 
     def __init__(self, context: Any, transport: str, options: dict[str, Any]) -> None:
-        super().__init__(context)
+        # Old releases want a stream for input as well.
+        super().__init__(context, None)
         self.transport = self._load_name = self.ansible_name = transport
         self._remote_is_local = transport == "local"
         self._options = options
@@ -129,6 +130,19 @@ def expand_user(self: Any, path: str, sudoable: bool = True, pathsep: str | None
     return ansibles_expand_user(self, path, sudoable, pathsep)
 
 
+def register_host_variables(self: Any, variables: dict[str, Any], layer: Any = None) -> None:
+    line.ask(SetVariables("REGISTER_VARS" if layer is None else layer.name, variables))
+
+
+def add_host(self: Any, host_name: str, *, host_vars: Any = None, parent_group_names: Any = None) -> Any:
+    arguments = {**(host_vars or {}), "name": host_name, "groups": parent_group_names}
+    return line.ask(AddHost(arguments))["changed"]
+
+
+def add_group(self: Any, group_name: str, *, parent_group_names: Any = None) -> Any:
+    return line.ask(GroupBy({"key": group_name, "parents": parent_group_names or ["all"]}))["changed"]
+
+
 def new_task(attributes: dict[str, Any], variables: Variables) -> Any:
     search_path = variables.get("ansible_search_path") or []
     Task.get_search_path = lambda _: list(search_path)
@@ -154,6 +168,9 @@ class Action(Request):
         ActionBase._execute_module = execute_module
         ActionBase._make_tmp_path = make_tmp_path
         ActionBase._remote_expand_user = expand_user
+        for method in (register_host_variables, add_host, add_group):
+            if hasattr(ActionBase, method.__name__):
+                setattr(ActionBase, method.__name__, method)
         release.use_module_defaults(lambda module: line.ask(Defaults(module)))
         variables = Variables(0)
         task = new_task(self.task, variables)

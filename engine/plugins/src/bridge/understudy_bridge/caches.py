@@ -1,5 +1,7 @@
 """Cache plugins, which keep facts between runs."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from ansible.errors import AnsibleError

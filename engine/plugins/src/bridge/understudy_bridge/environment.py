@@ -1,5 +1,7 @@
 """Makes Ansible's library see what the engine sees: its folders, its vault and its terminal."""
 
+from __future__ import annotations
+
 import base64
 import re
 from typing import Any
@@ -27,7 +29,7 @@ known_folders: list[str] = []
 
 
 def prepare() -> None:
-    plugins.init_plugin_loader()
+    release.load_plugins()
     release.admit_to_templates(Variables, View)
     release.use_vault_secrets(SECRETS)
     VaultLib.decrypt_and_get_vault_id = decrypt

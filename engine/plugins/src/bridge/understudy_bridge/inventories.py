@@ -1,5 +1,7 @@
 """Inventory plugins and vars plugins."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from ansible import constants
@@ -15,6 +17,7 @@ from .environment import new_loader
 from .messages import Request
 from .wire import Variables
 
+PRIORITY = "ansible_group_priority"
 SET_BY_THE_ENGINE = ("inventory_file", "inventory_dir")
 
 
@@ -55,6 +58,7 @@ def fill(inventory: Any, listed: dict[str, Any]) -> None:
         inventory.add_group(name)
     for name, group in groups.items():
         inventory.groups[name].vars.update(group.get("vars", {}))
+        inventory.groups[name].set_priority(group.get("vars", {}).get(PRIORITY, 1))
         for host in group.get("hosts", []):
             inventory.add_host(host, group=name)
         for child in group.get("children", []):
@@ -65,18 +69,21 @@ def host_variables(listed: dict[str, Any]) -> dict[str, Any]:
     return dict(listed.get("_meta", {}).get("hostvars", {}))
 
 
+def changed(now: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
+    kept = (name for name in now if name not in SET_BY_THE_ENGINE)
+    return {name: now[name] for name in kept if name not in old or old[name] is not now[name]}
+
+
 def listing(inventory: Any, before: dict[str, Any]) -> dict[str, Any]:
     """Variables that the plugin left alone are left out, so that the engine keeps its own."""
-
-    def changed(now: dict[str, Any], old: dict[str, Any]) -> dict[str, Any]:
-        kept = (name for name in now if name not in SET_BY_THE_ENGINE)
-        return {name: now[name] for name in kept if name not in old or old[name] is not now[name]}
 
     listed: dict[str, Any] = {
         name: {
             "hosts": [host.name for host in group.hosts],
             "children": [child.name for child in group.child_groups],
-            "vars": changed(group.vars, before.get(name, {}).get("vars", {})),
+            "vars": changed(
+                {**group.vars, PRIORITY: group.priority}, {PRIORITY: 1, **before.get(name, {}).get("vars", {})}
+            ),
         }
         for name, group in inventory.groups.items()
     }

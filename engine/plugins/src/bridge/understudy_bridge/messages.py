@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, dataclass_transform
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from typing_extensions import dataclass_transform
+else:
+
+    def dataclass_transform() -> Any:
+        """Python has it only since 3.11."""
+        return lambda cls: cls
+
 
 CLASSES: dict[str, type[Message]] = {}
 
@@ -20,6 +29,7 @@ class Request(Message):
     """Work for this process. Its subclasses stand beside the code for their kind of plugin."""
 
     folders: list[str]
+    secrets: list[str]
 
     def answer(self) -> object:
         raise NotImplementedError
@@ -52,6 +62,10 @@ class Say(Message):
 
 class Warn(Message):
     text: str
+
+
+class Secrets(Message):
+    values: list[str]
 
 
 class Get(Message):
@@ -91,6 +105,19 @@ class Put(Message):
 class Fetch(Message):
     remote: str
     local: str
+
+
+class SetVariables(Message):
+    layer: str
+    variables: dict[str, Any]
+
+
+class AddHost(Message):
+    arguments: dict[str, Any]
+
+
+class GroupBy(Message):
+    arguments: dict[str, Any]
 
 
 class Reset(Message):

@@ -1,20 +1,72 @@
-"""All that differs between ansible-core 2.18 and 2.19."""
+"""All that differs between the releases of ansible-core. Each is asked what it has, never for its version."""
 
+from __future__ import annotations
+
+import copy
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any, cast
 
-from ansible import errors, template
+from ansible import constants, errors, template
 from ansible.parsing import vault
+from ansible.plugins import loader
 from ansible.release import __version__
 
 VERSION: str = __version__
 
 # Since 2.19 a string is a template only if it is marked as trusted. Before, unless it was marked
 # as unsafe.
-MARKS_TRUST = not VERSION.startswith("2.18.")
+MARKS_TRUST = hasattr(template, "trust_as_template")
 
 STRUCTURED = ("exception", "warnings", "deprecations")
+
+
+def optional(module: str) -> Any:
+    """None if this release has no such module."""
+    try:
+        return import_module(module)
+    except ImportError:
+        return None
+
+
+SECRETS = optional("ansible.module_utils._internal._secrets")
+
+
+def load_plugins() -> None:
+    """Before 2.15, importing the loader has done it."""
+    if hasattr(loader, "init_plugin_loader"):
+        loader.init_plugin_loader()
+
+
+def register_secrets(secrets: list[str]) -> None:
+    if SECRETS:
+        SECRETS._secret_masker.register_secret_texts(secrets)
+
+
+def watch_secrets() -> Callable[[], list[str]]:
+    """Gives a function that tells which secrets have been registered since its last call."""
+    if not SECRETS:
+        return list
+    tracker = SECRETS._secret_masker.track_new_secrets()
+    return lambda: list(tracker.flush())
+
+
+def can_run_warm() -> bool:
+    """Whether the agent's interpreter knows all that this release's loader asks for."""
+    module_loader = optional("ansible.module_utils._internal._ansiballz._loader")
+    if not hasattr(module_loader, "run_module"):
+        return not MARKS_TRUST
+    asked = set(inspect.signature(module_loader.run_module).parameters) - {"secrets", "init_globals"}
+    return asked == {"json_params", "profile", "module_fqn", "modlib_path", "extensions"}
+
+
+def interpreters() -> list[str]:
+    """A release that has a table of distributions takes the system's own Python first."""
+    has_table = getattr(constants, "INTERPRETER_PYTHON_DISTRO_MAP", None)
+    own = ["/usr/libexec/platform-python", "/usr/bin/python3"] if has_table else []
+    return [*own, *constants.INTERPRETER_PYTHON_FALLBACK]
 
 
 def trusted(text: str) -> str:
@@ -33,7 +85,7 @@ def is_trusted(text: str) -> bool:
 
 
 def handed_back(result: object) -> object:
-    """2.18 cannot tell a template of the user's from a host's words, and so took all for data."""
+    """Before 2.19 a template of the user's could not be told from a host's words, so all was data."""
     return result if MARKS_TRUST else import_module("ansible.utils.unsafe_proxy").wrap_var(result)
 
 
@@ -91,13 +143,23 @@ def callback_plugins(manager: Any) -> list[Any]:
     return [*([] if MARKS_TRUST else [manager._stdout_callback]), *manager._callback_plugins]
 
 
-def task_result(host: Any, task: Any, result: dict[str, Any]) -> Any:
+def task_result(host: Any, task: Any, result: dict[str, Any], fields: dict[str, Any]) -> Any:
     results = import_module("ansible.executor.task_result")
     if not MARKS_TRUST:
-        return results.TaskResult(host, task, result, {})
-    # 2.19 keeps structures under these keys, and the engine has shown them already.
+        return results.TaskResult(host, task, result, fields)
+    # Structures are expected under these keys, and the engine has shown them already.
     plain = {key: result[key] for key in result if key not in STRUCTURED}
-    return results._RawTaskResult(host, task, plain, {})
+    if hasattr(results, "_RawTaskResult"):
+        return results._RawTaskResult(host, task, plain, fields)
+    shown = {key: plain[key] for key in plain if key not in ("failed", "skipped")}
+    unified = SimpleNamespace(
+        as_result_dict=lambda **_: copy.deepcopy(shown),
+        exception=None,
+        warnings=None,
+        deprecations=None,
+        **{flag: bool(result.get(flag)) for flag in ("changed", "failed", "skipped", "unreachable")},
+    )
+    return import_module("ansible._internal._task").HostTaskResult(host=host, task=task, utr=unified)
 
 
 def admit_to_templates(variables: type, view: type) -> None:

@@ -1,5 +1,7 @@
 """Imports Ansible once, and forks a worker for each line that the engine hands over."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import signal
@@ -9,7 +11,7 @@ from typing import NoReturn
 from ansible.errors import AnsibleConnectionFailure, AnsibleUndefinedVariable
 from jinja2 import UndefinedError
 
-from . import environment
+from . import environment, release
 from .messages import Done, Failed, Request, Started, Undefined, Unreachable
 from .wire import line
 
@@ -47,6 +49,7 @@ def work(engine: socket.socket) -> NoReturn:
 def answer(request: Request) -> None:
     try:
         environment.add_folders(request.folders)
+        release.register_secrets(request.secrets)
         line.send(Done(request.answer()))
     except (AnsibleUndefinedVariable, UndefinedError) as error:
         line.send(Undefined(str(error)))

@@ -1,5 +1,7 @@
 """Filters, tests and lookups. Ansible's own templar calls them, so each gets what it expects."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from ansible.errors import AnsibleError

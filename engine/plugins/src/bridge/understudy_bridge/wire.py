@@ -7,14 +7,14 @@ import json
 import math
 import secrets
 import socket
-from collections.abc import Iterator, Mapping, MappingView, MutableMapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, MappingView, MutableMapping, Sequence, Set
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleUndefinedVariable
 from jinja2 import Undefined as UndefinedValue
 
 from . import release
-from .messages import CLASSES, Done, Get, Keys, Message, Undefined, Unreachable
+from .messages import CLASSES, Done, Get, Keys, Message, Secrets, Undefined, Unreachable
 
 OMIT = f"__omit_place_holder__{secrets.token_hex(20)}"
 ERRORS = {Undefined: AnsibleUndefinedVariable, Unreachable: AnsibleConnectionFailure}
@@ -25,8 +25,15 @@ class Line:
 
     def connect(self, engine: socket.socket) -> None:
         self._stream = engine.makefile("rwb")
+        self._new_secrets = release.watch_secrets()
 
     def send(self, message: Message) -> None:
+        """The secrets that a plugin has registered go first, since the message may hold them."""
+        if registered := self._new_secrets():
+            self._write(Secrets(registered))
+        self._write(message)
+
+    def _write(self, message: Message) -> None:
         fields = {name: encode(value) for name, value in vars(message).items()}
         text = json.dumps({"message": type(message).__name__, **fields}, ensure_ascii=False)
         # A surrogate, which stands for a byte that is not UTF-8, becomes its escape in JSON.
@@ -88,8 +95,12 @@ class LazyMap(Mapping[str, Any]):
 class View(LazyMap):
     """Finished values, such as those of `hostvars`."""
 
-    # Keeps 2.18 from walking through all of it, to render what is rendered already.
+    # Keeps the releases before 2.19 from walking through all of it, to render what is rendered already.
     __UNSAFE__ = True
+
+    def as_written(self) -> Variables:
+        """For a view that the engine has filled with templates."""
+        return Variables(self._handle)
 
 
 class Variables(LazyMap, MutableMapping[str, Any]):
@@ -122,62 +133,54 @@ class Variables(LazyMap, MutableMapping[str, Any]):
     __copy__ = copy
 
 
+READERS: dict[str, Callable[[Any], Any]] = {
+    "map": lambda items: dict(zip(items[::2], items[1::2])),
+    "trusted": release.trusted,
+    "data": release.untrusted,
+    "view": View,
+    "int": lambda digits: int(digits, 16),
+    "float": float,
+    "date": datetime.date.fromisoformat,
+    "datetime": datetime.datetime.fromisoformat,
+    "omit": lambda _: OMIT,
+}
+
+
 def decode(tagged: dict[str, Any]) -> Any:
-    match next(iter(tagged.items())):
-        case "message", _:
-            return CLASSES[tagged.pop("message")](**tagged)
-        case "map", items:
-            return dict(zip(items[::2], items[1::2], strict=True))
-        case "trusted", text:
-            return release.trusted(text)
-        case "data", text:
-            return release.untrusted(text)
-        case "view", handle:
-            return View(handle)
-        case "int", digits:
-            return int(digits, 16)
-        case "float", digits:
-            return float(digits)
-        case "date", text:
-            return datetime.date.fromisoformat(text)
-        case "datetime", text:
-            return datetime.datetime.fromisoformat(text)
-        case _:
-            return OMIT
+    if "message" in tagged:
+        return CLASSES[tagged.pop("message")](**tagged)
+    [(tag, content)] = tagged.items()
+    return READERS[tag](content)
 
 
 def encode(value: object) -> object:
     """Raises for what is not data. Its text would only pass for it."""
     if isinstance(value, UndefinedValue):
         value._fail_with_undefined_error()
-    match value:
-        case None | bool():
-            return value
-        case int():
-            # Python refuses to spell a very long number in decimal.
-            return value if abs(value) < 1 << 63 else {"int": f"{int(value):x}"}
-        case float():
-            return value if math.isfinite(value) else {"float": repr(float(value))}
-        case str() if value == OMIT:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        # Python refuses to spell a very long number in decimal.
+        return value if abs(value) < 1 << 63 else {"int": f"{int(value):x}"}
+    if isinstance(value, float):
+        return value if math.isfinite(value) else {"float": repr(float(value))}
+    if isinstance(value, str):
+        if value == OMIT:
             return {"omit": None}
-        case str():
-            return {"trusted": value} if "{" in value and release.is_trusted(value) else value
-        case bytes() | bytearray():
-            return value.decode(errors="surrogateescape")
-        case datetime.datetime():
-            return {"datetime": value.isoformat()}
-        case datetime.date():
-            return {"date": value.isoformat()}
-        case datetime.time():
-            return value.isoformat()
-        case Mapping():
-            return {"map": [part for key in value for part in (encode_key(key), encode(value[key]))]}
-        case _ if (text := release.text_of(value)) is not None:
-            return text
-        case Sequence() | Set() if not isinstance(value, MappingView):
-            return [encode(item) for item in value]
-        case _:
-            raise unsendable(f"Type '{type(value).__name__}' is unsupported for variable storage")
+        return {"trusted": value} if "{" in value and release.is_trusted(value) else value
+    if isinstance(value, (bytes, bytearray)):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, datetime.date):
+        return {"datetime" if isinstance(value, datetime.datetime) else "date": value.isoformat()}
+    if isinstance(value, datetime.time):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return {"map": [part for key in value for part in (encode_key(key), encode(value[key]))]}
+    if (text := release.text_of(value)) is not None:
+        return text
+    if isinstance(value, (Sequence, Set)) and not isinstance(value, MappingView):
+        return [encode(item) for item in value]
+    raise unsendable(f"Type '{type(value).__name__}' is unsupported for variable storage")
 
 
 def encode_key(key: object) -> object:

@@ -141,5 +141,9 @@ fn compare(context: &Context, upload: &Upload, delivery: &Delivery) -> Result<Js
     let dest = paths::text(&delivery.dest);
     let before = delivery.dest.is_file().then(|| File::open(&delivery.dest).ok()).flatten();
     let header = if matches!(upload.layout, Layout::Content) { &dest } else { &upload.origin };
-    Ok(diff::files(before.map(|file| (dest.as_str(), file)), (header, open(context, delivery)?)))
+    Ok(diff::files(
+        context,
+        before.map(|file| (dest.as_str(), file)),
+        (header, open(context, delivery)?),
+    ))
 }

@@ -7,7 +7,8 @@ use http::download_bytes;
 use machine::paths;
 use pycompat::codec;
 use wire::arguments::Json;
-use wire::module::{OrFail, Outcome, Property, Result};
+use wire::arguments::Rule;
+use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use wire::{arguments, choices};
 
 use super::FOLDER;
@@ -35,6 +36,10 @@ arguments! {
         architectures: Option<Vec<String>>,
         languages: Option<Vec<String>>,
         targets: Option<Vec<String>>,
+        include: Option<Vec<String>>,
+        exclude: Option<Vec<String>>,
+        // No library is needed here.
+        install_python_debian: bool = false,
         signed_by: Option<String>,
         inrelease_path: Option<String>,
         date_max_future: Option<i64>,
@@ -48,13 +53,14 @@ arguments! {
         pdiffs: Option<bool>,
         trusted: Option<bool>,
     }
+    rules: [Rule::Exclusive(&["exclude", "include"])]
 }
 
 impl Run for Deb822 {
     const PROPERTIES: &[Property] = &[Property::CheckMode];
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let slug = slug(&self.name);
+        let slug = self.file_stem(context)?;
         let dest = PathBuf::from(format!("{FOLDER}/{slug}.sources"));
         let key_path = |extension| PathBuf::from(format!("{KEYRINGS}/{slug}.{extension}"));
         let (mut changed, mut key_file, mut text) = (false, None, None);
@@ -89,6 +95,20 @@ impl Run for Deb822 {
 }
 
 impl Deb822 {
+    /// A file that an older release has named keeps that name.
+    fn file_stem(&self, context: &Context) -> Result<String> {
+        let slug = slug(&self.name);
+        if !context.behaviours().repository_files_keep_names
+            || Path::new(&format!("{FOLDER}/{slug}.sources")).exists()
+        {
+            return Ok(slug);
+        }
+        if self.name.contains('/') {
+            return Err(Stop::failed("name must not contain a slash, since it names a file"));
+        }
+        Ok(self.name.replace(' ', "-"))
+    }
+
     fn text(&self, key_file: Option<&Path>) -> String {
         let word = |value: &str| format!(" {value}");
         let flag = |value: Option<bool>| value.map(|it| word(if it { "yes" } else { "no" }));
@@ -105,6 +125,8 @@ impl Deb822 {
             ("Components", list(&self.components)),
             ("Date-Max-Future", self.date_max_future.map(|seconds| word(&seconds.to_string()))),
             ("Enabled", flag(self.enabled)),
+            ("Exclude", list(&self.exclude)),
+            ("Include", list(&self.include)),
             ("Inrelease-Path", self.inrelease_path.as_deref().map(word)),
             ("Languages", list(&self.languages)),
             ("X-Repolib-Name", Some(word(&self.name))),

@@ -64,6 +64,11 @@ impl Run for User {
         require_shadow_tools(context)?;
         self.password.warn_unless_hashed(context);
         if self.append && self.groups.is_none() {
+            if context.behaviours().append_needs_groups {
+                return Err(Stop::failed(
+                    "append is True but all of the following are missing: groups",
+                ));
+            }
             context.warn(
                 "'append' is set, but no 'groups' are specified. Use 'groups' for appending new \
                  groups.",

@@ -1,4 +1,4 @@
-//! `add_host` and `group_by`.
+//! `add_host` and `group_by`, for the actions of those names and for action plugins.
 
 use dsl::inventory::{HostId, Inventory, split_port};
 use dsl::map;
@@ -6,15 +6,14 @@ use dsl::value::{Map, MapMerge, Text, Value};
 use engine_core::{Effect, Fault, NewHost, Result};
 use itertools::Itertools;
 
-use super::messages::refuse_unknown;
 use crate::step::Step;
 
 const NAME: [&str; 3] = ["name", "hostname", "host"];
 const GROUPS: [&str; 3] = ["groupname", "groups", "group"];
 
-pub fn add_host(step: &Step) -> Result<Map> {
+pub fn add_host(step: &Step, args: &Map) -> Result<Map> {
     let given = |names: [&str; 3]| {
-        names.into_iter().find_map(|name| step.args.get(name).filter(|it| it.is_truthy()))
+        names.into_iter().find_map(|name| args.get(name).filter(|it| it.is_truthy()))
     };
     let address = given(NAME)
         .ok_or_else(|| Fault::failed("name, host or hostname needs to be provided"))?
@@ -29,7 +28,7 @@ pub fn add_host(step: &Step) -> Result<Map> {
         }
         Some(_) => return Err(Fault::failed("Groups must be specified as a list.")),
     };
-    let mut variables = step.args.clone();
+    let mut variables = args.clone();
     variables.retain(|name, _| {
         !matches!(name.as_str(), Some("name" | "hostname" | "groupname" | "groups"))
     });
@@ -50,13 +49,12 @@ pub fn add_host(step: &Step) -> Result<Map> {
     Ok(map! { "changed" => changed, "add_host" => added })
 }
 
-pub fn group_by(step: &Step) -> Result<Map> {
-    refuse_unknown(step, &["key", "parents"])?;
+pub fn group_by(step: &Step, args: &Map) -> Result<Map> {
     let group_name = |name: &Value| Text::from(name.to_string().replace(' ', "-"));
-    let group = step.args.get("key").map(group_name);
+    let group = args.get("key").map(group_name);
     let group =
         group.ok_or_else(|| Fault::failed("the 'key' param is required when using group_by"))?;
-    let parents: Vec<Text> = match step.args.get("parents") {
+    let parents: Vec<Text> = match args.get("parents") {
         Some(Value::List(parents)) => parents.iter().map(group_name).collect(),
         Some(parent) => vec![group_name(parent)],
         None => vec!["all".into()],
