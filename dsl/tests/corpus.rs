@@ -182,8 +182,8 @@ fn check(version: &str) {
 }
 
 #[test]
-fn templates_agree_with_ansible_2_19() {
-    check("2.19");
+fn templates_agree_with_ansible_2_22() {
+    check("2.22");
 }
 
 #[test]

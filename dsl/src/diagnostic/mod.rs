@@ -114,17 +114,23 @@ pub struct Diagnostic {
     pub category: Option<Category>,
 }
 
-/// What is wrong with a file. Ansible has an exit code for each.
+/// What is wrong. Ansible has an exit code for each kind of error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
     /// It is missing, or no password opens it.
     Unreadable,
     Malformed,
+    /// It works, but is to be removed.
+    Deprecated,
 }
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), span: None, help: None, category: None }
+    }
+
+    pub fn deprecation(message: impl Into<String>) -> Self {
+        Self::new(message).of(Category::Deprecated)
     }
 
     pub(crate) fn of(self, category: Category) -> Self {
@@ -243,6 +249,7 @@ fn is_fit_to_show(text: &str, offset: usize) -> bool {
         };
         line.len() > MAX_QUOTE
             || line.contains(['\0', '\x1b'])
+            || line.contains("register_secret")
             || line.rsplit([':', '=']).skip(1).any(assigns_secret)
     };
     !around(1).lines().any(is_unfit) && !around(NO_LOG_REACH).contains("no_log")

@@ -77,7 +77,7 @@ impl Inventory {
             |host: &Arc<Host>| Arc::new(Host { name: host.name.clone(), ..Host::default() });
         empty.hosts.extend(self.hosts.iter().skip(1).map(unlisted));
         empty.host_ids = self.host_ids.clone();
-        if let Some(folder) = &self.playbook_folder {
+        if let Some(folder) = self.playbook_folders.first() {
             empty.set_playbook_dir(folder.path());
         }
         empty

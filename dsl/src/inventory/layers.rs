@@ -114,7 +114,7 @@ impl Inventory {
                     continue;
                 }
                 Place::BesideSources => &self.source_folders[..],
-                Place::BesidePlaybook => self.playbook_folder.as_slice(),
+                Place::BesidePlaybook => &self.playbook_folders[..],
             };
             add_files(&mut layers, folders, &self.entities(groups))?;
         }
@@ -141,7 +141,7 @@ impl Inventory {
     }
 
     fn all_folders(&self) -> impl Iterator<Item = &Arc<Folder>> {
-        self.source_folders.iter().chain(&self.playbook_folder)
+        self.source_folders.iter().chain(&*self.playbook_folders)
     }
 
     fn merged(&self, layers: &[Arc<Map>]) -> Map {

@@ -12,9 +12,10 @@ mod sources;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::collections::HashSet;
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use itertools::Itertools;
 
@@ -25,7 +26,7 @@ use crate::value::{Map, Text, Value};
 use edit::Addition;
 use folders::Folder;
 use layers::LayerCache;
-use rules::Rules;
+use rules::{Root, Rules};
 
 pub use address::split_port;
 pub use export::{Export, Format, Shown};
@@ -96,6 +97,8 @@ struct Shared {
 struct Derived {
     groups: OnceLock<Value>,
     layers: LayerCache,
+    /// This inventory with other folders beside the playbook.
+    rerooted: Mutex<HashMap<Vec<PathBuf>, Arc<Inventory>>>,
 }
 
 /// Made of persistent collections: a clone is cheap, and so is a change to one.
@@ -109,7 +112,8 @@ pub struct Inventory {
     groups: imbl::Vector<Arc<Group>>,
     group_ids: imbl::HashMap<Text, GroupId>,
     source_folders: Arc<Vec<Arc<Folder>>>,
-    playbook_folder: Option<Arc<Folder>>,
+    /// From the weakest to the strongest.
+    playbook_folders: Arc<[Arc<Folder>]>,
     /// What tasks have added, to be added again when the sources are read again.
     additions: imbl::Vector<Arc<Addition>>,
     derived: Arc<Derived>,
@@ -160,7 +164,7 @@ impl Inventory {
             groups: imbl::Vector::new(),
             group_ids: imbl::HashMap::new(),
             source_folders: Arc::default(),
-            playbook_folder: None,
+            playbook_folders: Arc::default(),
             additions: imbl::Vector::new(),
             derived: Arc::default(),
         };
@@ -249,10 +253,38 @@ impl Inventory {
 
     /// The folder whose `group_vars` and `host_vars` beat those beside the sources.
     pub fn set_playbook_dir(&mut self, folder: &Path) {
-        if self.playbook_folder.as_ref().is_none_or(|known| known.path() != folder) {
-            self.playbook_folder = Some(Folder::new(folder, Stage::Playbook, &self.shared));
-            self.forget_derived();
+        if self.playbook_folders.first().is_none_or(|known| known.path() != folder) {
+            self.set_playbook_folders(&[folder.into()]);
         }
+    }
+
+    /// What a task sees under `playbook_vars_root`, if that is not this. Its search path begins with
+    /// the innermost folder.
+    pub(crate) fn for_search_path<'a>(
+        &self,
+        search_path: impl Iterator<Item = &'a Path>,
+    ) -> Option<Arc<Self>> {
+        let count = match self.shared.rules.root {
+            Root::Top => return None,
+            Root::Bottom => 1,
+            Root::All => usize::MAX,
+        };
+        let mut folders: Vec<PathBuf> =
+            search_path.unique().take(count).map(PathBuf::from).collect();
+        folders.reverse();
+        let mut known = self.derived.rerooted.lock().unwrap_or_else(PoisonError::into_inner);
+        let rerooted = known.entry(folders).or_insert_with_key(|folders| {
+            let mut copy = self.clone();
+            copy.set_playbook_folders(folders);
+            Arc::new(copy)
+        });
+        Some(rerooted.clone())
+    }
+
+    fn set_playbook_folders(&mut self, folders: &[PathBuf]) {
+        let open = |folder: &PathBuf| Folder::new(folder, Stage::Playbook, &self.shared);
+        self.playbook_folders = folders.iter().map(open).collect();
+        self.forget_derived();
     }
 
     fn host(&self, host: HostId) -> &Host {

@@ -53,7 +53,19 @@ enum InvalidName {
     Replace,
 }
 
+/// Which folders a task takes `group_vars` and `host_vars` from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Root {
+    /// The play's.
+    #[default]
+    Top,
+    /// The innermost of its roles and files.
+    Bottom,
+    All,
+}
+
 pub(super) struct Rules {
+    pub root: Root,
     pub mismatch: Mismatch,
     pub tiers: Vec<Tier>,
     /// Whether `group_vars` and `host_vars` are read.
@@ -65,6 +77,7 @@ impl Default for Rules {
     fn default() -> Self {
         Self {
             mismatch: Mismatch::default(),
+            root: Root::default(),
             tiers: TIERS.map(|(_, tier)| tier).into(),
             reads_folders: true,
             invalid_name: InvalidName::default(),
@@ -83,6 +96,7 @@ impl Rules {
             ("always", InvalidName::ReplaceAndWarn),
             ("silently", InvalidName::Replace),
         ];
+        let roots = [("top", Root::Top), ("bottom", Root::Bottom), ("all", Root::All)];
         let tier = |name: &String| {
             let tier = TIERS.iter().find(|(known, _)| known == name).map(|(_, tier)| *tier);
             if tier.is_none() {
@@ -93,6 +107,7 @@ impl Rules {
         };
         let is_ours = |name: &String| short_name(name) == "host_group_vars";
         Ok(Self {
+            root: settings.choice(&ansible::PLAYBOOK_VARS_ROOT, &roots)?.unwrap_or_default(),
             mismatch: settings
                 .choice(&ansible::HOST_PATTERN_MISMATCH, &mismatches)?
                 .unwrap_or_default(),

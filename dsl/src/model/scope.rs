@@ -147,6 +147,11 @@ impl Scope {
         std::iter::successors(self.role.as_deref(), |role| role.parent.as_deref())
     }
 
+    /// The folders of the roles, from the innermost, and then that of the file.
+    pub(crate) fn search_path(&self) -> impl Iterator<Item = &Path> {
+        self.roles().map(|role| role.path.as_path()).chain(self.folders().take(1))
+    }
+
     /// The folders of the files that led here, innermost first.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().rev().filter_map(|file| file.parent())

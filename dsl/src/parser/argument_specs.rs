@@ -69,8 +69,10 @@ impl Builder<'_> {
                 let header = &self.play.header;
                 let written =
                     Written { value: header.name.clone().into(), span: header.span.clone() };
-                let unnamed =
-                    Diagnostic::new("A play name is required when validate_argspec is True.");
+                let unnamed = Diagnostic::new(
+                    "A play name is required when validate_argspec is True. \
+                     Alternatively, set validate_argspec to the name of an argument spec.",
+                );
                 let name = written.text("name", renderer)?.filter(|name| !name.is_empty());
                 name.map(Some).ok_or(unnamed.at(&keyword.span))
             }

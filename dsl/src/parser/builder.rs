@@ -94,6 +94,7 @@ impl Builder<'_> {
             always: self.sequence(always, &scope, origin)?.into(),
             role: None,
         };
+        self.parser.warn_of_reserved_names(node);
         Ok(self.play.graph.add_block(block))
     }
 
@@ -135,7 +136,7 @@ impl Builder<'_> {
             _ => return Err(self.unknown_action(&call, &fields, &task.scope)),
         };
         task.tags = task.keywords().tags(|| self.renderer(&task.scope))?;
-        self.parser.warn_of_reserved_tags(node);
+        self.parser.warn_of_reserved_names(node);
         Ok(self.play.graph.add_task(task))
     }
 

@@ -60,6 +60,7 @@ impl<'a> Spellings<'a> {
         fields: &Fields<'a>,
         is_action: impl Fn(&str) -> bool,
     ) -> Result<Call<'a>> {
+        let mut nested = None;
         let (name, span, value, node) = match (self.action, self.local_action, fields.left()) {
             (Some(_), Some(local), _) => {
                 return Err(Diagnostic::new("action and local_action are mutually exclusive")
@@ -67,6 +68,7 @@ impl<'a> Spellings<'a> {
             }
             (Some(node), None, []) | (None, Some(node), []) => {
                 let (name, value) = split_action(node)?;
+                nested = node.get("args").filter(|args| gives_all_arguments(&args.to_value()));
                 (name, &node.span, value, node)
             }
             (None, None, []) => {
@@ -91,7 +93,7 @@ impl<'a> Spellings<'a> {
             }
         };
         let mut arguments = Arguments::default();
-        if let Some(args) = self.args {
+        for args in self.args.into_iter().chain(nested) {
             arguments.add_extra(args.into())?;
         }
         // The mistake in `comand: uptime` is the name, which the caller reports.
@@ -136,6 +138,7 @@ fn split_action(node: &Node) -> Result<(Text, Value)> {
             arguments.extend(parse_line(short_name(&name), &rest, &node.span)?);
             match arguments.shift_remove("args") {
                 Some(Value::Map(nested)) => arguments.extend(Map::clone(&nested)),
+                Some(whole) if gives_all_arguments(&whole) => {}
                 Some(Value::Str(line)) => {
                     arguments.extend(parse_line(short_name(&name), &line, &node.span)?);
                 }
@@ -148,6 +151,10 @@ fn split_action(node: &Node) -> Result<(Text, Value)> {
         )
         .at(&node.span)),
     }
+}
+
+fn gives_all_arguments(args: &Value) -> bool {
+    args.as_text().is_some_and(|text| text.is_template() && text.starts_with("{{"))
 }
 
 fn parse_line(action: &str, line: &Text, span: &Span) -> Result<Map> {

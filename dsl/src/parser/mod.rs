@@ -21,6 +21,7 @@ use crate::loader::Loader;
 use crate::model::{Keyword, Keywords, Level, Play, PlayVariables, Scope, Written};
 use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
+use crate::variables::reserved_name_warning;
 use crate::variables::{Subject, World};
 use crate::yaml::{Kind, Node};
 pub use call::STRUCTURAL;
@@ -76,8 +77,13 @@ impl Parser {
         Ok(())
     }
 
-    /// These choose tasks on the command line, so a task that has one is not chosen by it.
-    fn warn_of_reserved_tags(&self, entry: &Node) {
+    /// Among the variables and the tags of a play, a block or a task.
+    fn warn_of_reserved_names(&self, entry: &Node) {
+        for (key, _) in entry.get("vars").and_then(Node::as_map).unwrap_or_default() {
+            if let Some(warning) = key.as_str().and_then(reserved_name_warning) {
+                self.loader.warn(warning.at(&key.span));
+            }
+        }
         let Some(tags) = entry.get("tags") else { return };
         let is_reserved = |tag: &Value| matches!(tag.as_str(), Some("all" | "tagged" | "untagged"));
         let reserved: Value =

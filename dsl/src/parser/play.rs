@@ -50,8 +50,7 @@ impl Parser {
                 .map(|name| fields.given(name));
         fields.finish()?;
         let header = header?;
-        self.warn_of_reserved_names(node.get("vars"));
-        self.warn_of_reserved_tags(node);
+        self.warn_of_reserved_names(node);
         for (name, list) in
             [("handlers", handlers), ("pre_tasks", before), ("tasks", tasks), ("post_tasks", after)]
         {
@@ -89,22 +88,6 @@ impl Parser {
             after,
         })?;
         Ok(play)
-    }
-
-    /// Such a variable hides a function that templates may need.
-    fn warn_of_reserved_names(&self, variables: Option<&Node>) {
-        const FUNCTIONS: &str =
-            "cycler dict joiner lipsum lookup namespace now q query range undef";
-        for (key, _) in variables.and_then(Node::as_map).unwrap_or_default() {
-            if let Some(name) =
-                key.as_str().filter(|name| FUNCTIONS.split(' ').any(|it| it == *name))
-            {
-                self.loader.warn(
-                    Diagnostic::new(format!("Found variable using reserved name: {name}"))
-                        .at(&key.span),
-                );
-            }
-        }
     }
 }
 

@@ -36,7 +36,6 @@ const fn before(minor: u32, first: u32) -> bool {
 }
 
 behaviours! {
-
     // Templates
     /// A template gives the value of its only output. Without it, it gives text, which is read back
     /// if it spells a list, a map or a boolean.
@@ -83,6 +82,8 @@ behaviours! {
     lookups_drop_trust: before 19;
     /// `first_found` looks in `files` first, even outside a loop.
     first_found_starts_in_files: before 19;
+    /// `first_found` looks in the subfolder that suits its task, even outside a loop.
+    first_found_follows_task: since 21;
     /// `nested` and `together` take a string for the list of its characters.
     lookups_iterate_strings: since 19;
     /// `with_items` takes a map for the list of its keys, and `with_list` and `with_indexed_items`
@@ -100,6 +101,10 @@ behaviours! {
     none_converts_to_text: since 19;
     /// Every failed result has the key `exception`.
     failures_have_exception: since 19;
+    /// A result lists the warnings that its action gave.
+    results_hold_warnings: since 19;
+    /// `debug` fails on a `var` that is no text, or that is not the user's own.
+    debug_checks_var: since 19;
     /// `debug` shows `ansible_loop_var` and its kin.
     debug_shows_loop_names: before 19;
     /// A file of the fact cache has the version of its format in its name, and wraps the facts.
@@ -124,6 +129,10 @@ behaviours! {
     missing_role_file_fails_task: since 21;
     /// `delegate_to: ""` is an error, and no way to turn delegation off.
     refuses_empty_delegate: since 22;
+    /// A result that fails by its `rc` alone is deprecated.
+    deprecates_bare_rc: since 22;
+    /// There is a fact `distribution_cpe_name`.
+    has_cpe_name: since 22;
     /// Secrets are redacted on the screen, and a `no_log` option's value stays whole in a result.
     masks_secrets: since 22;
 

@@ -79,6 +79,7 @@ settings! {
             COLLECTIONS_SCAN_SYS_PATH: Flag = true, [ANSIBLE_COLLECTIONS_SCAN_SYS_PATH] [defaults.collections_scan_sys_path];
             COLOR_CHANGED: Text = "yellow", [ANSIBLE_COLOR_CHANGED] [colors.changed];
             COLOR_DEBUG: Text = "dark gray", [ANSIBLE_COLOR_DEBUG] [colors.debug];
+            COLOR_DEPRECATE: Text = "purple", [ANSIBLE_COLOR_DEPRECATE] [colors.deprecate];
             COLOR_DIFF_ADD: Text = "green", [ANSIBLE_COLOR_DIFF_ADD] [colors.diff_add];
             COLOR_DIFF_LINES: Text = "cyan", [ANSIBLE_COLOR_DIFF_LINES] [colors.diff_lines];
             COLOR_DIFF_REMOVE: Text = "red", [ANSIBLE_COLOR_DIFF_REMOVE] [colors.diff_remove];
@@ -140,6 +141,7 @@ settings! {
             DEFAULT_VAULT_ID_MATCH: Text = false, [ANSIBLE_VAULT_ID_MATCH] [defaults.vault_id_match];
             DEFAULT_VAULT_PASSWORD_FILE: Path = null, [ANSIBLE_VAULT_PASSWORD_FILE] [defaults.vault_password_file];
             DEFAULT_VERBOSITY: Int = 0, [ANSIBLE_VERBOSITY] [defaults.verbosity];
+            DEPRECATION_WARNINGS: Flag = true, [ANSIBLE_DEPRECATION_WARNINGS] [defaults.deprecation_warnings] [ansible_deprecation_warnings];
             DIFF_ALWAYS: Flag = false, [ANSIBLE_DIFF_ALWAYS] [diff.always];
             DIFF_CONTEXT: Int = 3, [ANSIBLE_DIFF_CONTEXT] [diff.context];
             DISPLAY_ARGS_TO_STDOUT: Flag = false, [ANSIBLE_DISPLAY_ARGS_TO_STDOUT] [defaults.display_args_to_stdout];
@@ -168,6 +170,8 @@ settings! {
             MODULE_IGNORE_EXTS: List = [".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini"], [ANSIBLE_MODULE_IGNORE_EXTS] [defaults.module_ignore_exts];
             PARAMIKO_HOST_KEY_AUTO_ADD: Flag = false, [ANSIBLE_PARAMIKO_HOST_KEY_AUTO_ADD] [paramiko_connection.host_key_auto_add];
             PLAYBOOK_DIR: Path = null, [ANSIBLE_PLAYBOOK_DIR] [defaults.playbook_dir];
+            PLAYBOOK_VARS_ROOT: Text = "top", [ANSIBLE_PLAYBOOK_VARS_ROOT] [defaults.playbook_vars_root];
+            VALIDATE_ACTION_GROUP_METADATA: Flag = true, [ANSIBLE_VALIDATE_ACTION_GROUP_METADATA] [defaults.validate_action_group_metadata];
             PLUGIN_FILTERS_CFG: Path = null, [] [defaults.plugin_filters_cfg];
             RETRY_FILES_ENABLED: Flag = false, [ANSIBLE_RETRY_FILES_ENABLED] [defaults.retry_files_enabled];
             RETRY_FILES_SAVE_PATH: Path = null, [ANSIBLE_RETRY_FILES_SAVE_PATH] [defaults.retry_files_save_path];
@@ -188,12 +192,8 @@ settings! {
             COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH: Text = "warning", [ANSIBLE_COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH] [defaults.collections_on_ansible_version_mismatch];
             DEFAULT_CACHE_PLUGIN_PATH: SearchPath = ["$ANSIBLE_HOME/plugins/cache", "/usr/share/ansible/plugins/cache"], [ANSIBLE_CACHE_PLUGINS] [defaults.cache_plugins];
             DEFAULT_LOCAL_TMP: Path = "$ANSIBLE_HOME/tmp", [ANSIBLE_LOCAL_TEMP] [defaults.local_tmp];
-            DEPRECATION_WARNINGS: Flag = true, [ANSIBLE_DEPRECATION_WARNINGS] [defaults.deprecation_warnings] [ansible_deprecation_warnings];
             DOC_FRAGMENT_PLUGIN_PATH: SearchPath = ["$ANSIBLE_HOME/plugins/doc_fragments", "/usr/share/ansible/plugins/doc_fragments"], [ANSIBLE_DOC_FRAGMENT_PLUGINS] [defaults.doc_fragment_plugins];
             RUN_VARS_PLUGINS: Text = "demand", [ANSIBLE_RUN_VARS_PLUGINS] [defaults.run_vars_plugins];
-        }
-        Refused "The other choices take `group_vars` and `host_vars` from other folders." {
-            PLAYBOOK_VARS_ROOT: Text = "top", [ANSIBLE_PLAYBOOK_VARS_ROOT] [defaults.playbook_vars_root];
         }
         pub Honoured "For Python modules." {
             DEFAULT_SELINUX_SPECIAL_FS: List = ["fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"], [ANSIBLE_SELINUX_SPECIAL_FS] [selinux.special_context_filesystems];
@@ -229,7 +229,6 @@ settings! {
             ANSIBLE_COW_SELECTION: Text = "default", [ANSIBLE_COW_SELECTION] [defaults.cow_selection];
             ANSIBLE_NOCOWS: Flag = false, [ANSIBLE_NOCOWS] [defaults.nocows];
             COLOR_CONSOLE_PROMPT: Text = "white", [ANSIBLE_COLOR_CONSOLE_PROMPT] [colors.console_prompt];
-            COLOR_DEPRECATE: Text = "purple", [ANSIBLE_COLOR_DEPRECATE] [colors.deprecate];
             COLOR_DOC_CONSTANT: Text = "dark gray", [ANSIBLE_COLOR_DOC_CONSTANT] [colors.doc_constant];
             COLOR_DOC_DEPRECATED: Text = "magenta", [ANSIBLE_COLOR_DOC_DEPRECATED] [colors.doc_deprecated];
             COLOR_DOC_LINK: Text = "cyan", [ANSIBLE_COLOR_DOC_LINK] [colors.doc_link];
@@ -243,7 +242,6 @@ settings! {
             ACTION_WARNINGS: Flag = true, [ANSIBLE_ACTION_WARNINGS] [defaults.action_warnings];
             DEVEL_WARNING: Flag = true, [ANSIBLE_DEVEL_WARNING] [defaults.devel_warning];
             SYSTEM_WARNINGS: Flag = true, [ANSIBLE_SYSTEM_WARNINGS] [defaults.system_warnings];
-            VALIDATE_ACTION_GROUP_METADATA: Flag = true, [ANSIBLE_VALIDATE_ACTION_GROUP_METADATA] [defaults.validate_action_group_metadata];
         }
         Idle "There is no debugger." {
             DEFAULT_DEBUG: Flag = false, [ANSIBLE_DEBUG] [defaults.debug];

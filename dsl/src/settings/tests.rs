@@ -62,7 +62,7 @@ fn a_default_follows_the_home_that_is_set() {
 #[test]
 fn a_refused_setting_may_only_have_its_default() {
     let check =
-        |root| Settings::from_variables([("ANSIBLE_PLAYBOOK_VARS_ROOT", root)])?.check_refused();
-    assert!(check("top").is_ok());
-    assert!(check("all").unwrap_err().message.contains("ANSIBLE_PLAYBOOK_VARS_ROOT"));
+        |flag| Settings::from_variables([("ANSIBLE_ENABLE_TASK_DEBUGGER", flag)])?.check_refused();
+    assert!(check("no").is_ok());
+    assert!(check("yes").unwrap_err().message.contains("ANSIBLE_ENABLE_TASK_DEBUGGER"));
 }

@@ -125,7 +125,7 @@ impl Syntax {
         for pair in line.split(',') {
             let (name, literal) = (pair.split_once(':'))
                 .map(|(name, literal)| (name.trim(), literal.trim()))
-                .ok_or_else(|| refuse(format!("'{pair}' has no colon as key-value separator")))?;
+                .ok_or_else(|| refuse(format!("Missing key-value separator `:` in '{pair}'")))?;
             let value = Value::read_literal(literal, Spelling::Python)
                 .ok_or_else(|| refuse(format!("the value of {name} is not a Python literal")))?;
             match (rules.slot(name), value) {

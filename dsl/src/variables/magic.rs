@@ -97,14 +97,7 @@ impl Place {
             "ansible_parent_role_names" => includers(|role| (&role.full_name).into()),
             "ansible_parent_role_paths" => includers(|role| role.path.as_path().into()),
             "ansible_search_path" => {
-                let roles = self.scope.roles().map(|role| role.path.as_path());
-                Some(
-                    roles
-                        .chain(self.scope.folders().take(1))
-                        .chain([play.folder.as_path()])
-                        .unique()
-                        .collect(),
-                )
+                Some(self.scope.search_path().chain([play.folder.as_path()]).unique().collect())
             }
             _ => None,
         }

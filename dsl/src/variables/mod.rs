@@ -104,7 +104,11 @@ impl World {
     }
 
     fn layers(&self, subject: Subject, play: &Arc<PlayVariables>, scope: &Scope) -> Result<Layers> {
-        let mut layers = Layers::in_play(Arc::new(self.clone()), subject, play.clone(), scope);
+        let mut world = self.clone();
+        if let Some(inventory) = self.inventory.for_search_path(scope.search_path()) {
+            world.inventory = inventory;
+        }
+        let mut layers = Layers::in_play(Arc::new(world), subject, play.clone(), scope);
         layers.load_files()?;
         Ok(layers)
     }
@@ -131,4 +135,11 @@ pub fn check_name(name: &str) -> Result<()> {
     }
     Err(Diagnostic::new(format!("Invalid variable name '{name}'."))
         .with_help("a variable name is made of ASCII letters, digits and underscores, and starts with no digit"))
+}
+
+/// For a variable that hides a function which templates may need.
+pub fn reserved_name_warning(name: &str) -> Option<Diagnostic> {
+    const FUNCTIONS: &str = "cycler dict joiner lipsum lookup namespace now q query range undef";
+    let is_reserved = FUNCTIONS.split(' ').any(|function| function == name);
+    is_reserved.then(|| Diagnostic::new(format!("Found variable using reserved name '{name}'.")))
 }

@@ -19,7 +19,7 @@ impl Exit {
         match mistake.category {
             Some(Category::Unreadable) => Self::Error,
             Some(Category::Malformed) => Self::PlaybookMistake,
-            None => usual,
+            Some(Category::Deprecated) | None => usual,
         }
     }
 

@@ -9,12 +9,12 @@ use dsl::diagnostic::Diagnostic;
 use dsl::inventory::HostId;
 use dsl::loader::Loader;
 use dsl::model::{Keyword, Keywords, PlayVariables, Task, Written};
-use dsl::settings::{Setting, Settings};
+use dsl::settings::{Setting, Settings, ansible};
 use dsl::spelling::short_name;
 use dsl::template::{self, Renderer, Whose};
 use dsl::value::{Map, Text, Value};
-use dsl::variables::{Subject, World};
-use engine_core::events::{Detail, Events, Site};
+use dsl::variables::{Subject, World, check_name};
+use engine_core::events::{Detail, Event, Events, Site};
 use engine_core::{Effect, Fault, Result};
 use wire::arguments::{Field, Kind, coerce};
 
@@ -71,6 +71,7 @@ pub(crate) struct Notes {
     pub concealed: bool,
     /// Whether `register` gets `invocation` too.
     pub keeps_invocation: bool,
+    pub warnings: Vec<Value>,
 }
 
 impl Step {
@@ -135,8 +136,17 @@ impl Step {
         std::mem::take(&mut self.notes())
     }
 
+    /// Shows a warning, and keeps it for the result.
     pub fn warn(&self, message: impl Into<String>) {
+        let message = message.into();
+        self.notes().warnings.push(message.as_str().into());
         self.events.warn(message);
+    }
+
+    pub fn deprecate(&self, message: impl Into<String>) {
+        if self.setting(&ansible::DEPRECATION_WARNINGS).is_ok_and(|it| it.to_flag() == Some(true)) {
+            self.events.emit(Event::Warning(Diagnostic::deprecation(message)));
+        }
     }
 
     fn notes(&self) -> MutexGuard<'_, Notes> {
@@ -218,13 +228,20 @@ pub(crate) fn text_variable(variables: &Renderer, name: &str) -> template::Resul
     Ok(value.map(|value| value.to_string()))
 }
 
-/// What 2.18 says of `{{ }}` in a condition.
+/// What Ansible says of `{{ }}` in a condition.
 pub(crate) fn warn_of_delimiters(loader: &Loader, condition: &Written) {
-    if let Some(text) = condition.value.as_text().filter(|text| text.is_template()) {
+    let Some(text) = condition.value.as_text().filter(|text| text.is_template()) else { return };
+    let (settings, found) = (loader.settings(), condition.span.quote(text));
+    let inside = text.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+    // A lone name may stand for the text of a condition, which needs the delimiters.
+    let is_needless = inside.is_some_and(|it| !it.contains("{{") && check_name(it.trim()).is_err());
+    if settings.release().warns_of_delimiters {
         loader.warn(Diagnostic::new(format!(
             "conditional statements should not include jinja2 templating \
-                 delimiters such as {{{{ }}}} or {{% %}}. Found: {}",
-            condition.span.quote(text)
+             delimiters such as {{{{ }}}} or {{% %}}. Found: {found}"
         )));
+    } else if is_needless && settings.is_on(&ansible::DEPRECATION_WARNINGS) {
+        let notice = "Conditionals should not be surrounded by templating delimiters.";
+        loader.warn(Diagnostic::deprecation(notice).at(&condition.span));
     }
 }

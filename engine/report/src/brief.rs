@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use dsl::value::Value;
 use engine_core::Property;
-use engine_core::events::{Event, Report, Reporter, Status, TaskKind};
+use engine_core::events::{Detail, Event, Report, Reporter, Status, TaskKind};
 
 use super::diff;
 use super::dump::{Dump, Layout};
@@ -62,6 +62,11 @@ impl Brief {
                 self.command(report, word)
             }
             (_, Brevity::Minimal) => dumped(Layout::Indented),
+            (_, Brevity::OneLine) if report.detail == Detail::Always => {
+                let mut shown = self.dump.shown(report);
+                shown.extend(report.result.get("changed").map(|it| ("changed".into(), it.clone())));
+                format!("{word} => {}", self.dump.map(shown, Layout::Indented).replace('\n', ""))
+            }
             (_, Brevity::OneLine) => dumped(Layout::Tight),
         };
         self.terminal.line(Colour::of(report.status), &format!("{} | {text}", report.site.host));

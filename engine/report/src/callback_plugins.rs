@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use dsl::diagnostic::Diagnostic;
+use dsl::diagnostic::{self, Diagnostic};
 use dsl::settings::ansible;
 use dsl::template::Result;
 use dsl::value::Value;
@@ -35,7 +35,7 @@ pub(crate) fn with_callbacks(
     setup: &Setup,
     terminal: Box<dyn Reporter>,
     stdout: Option<&str>,
-) -> Box<dyn Reporter> {
+) -> diagnostic::Result<Box<dyn Reporter>> {
     let (settings, bridge) = (setup.settings, &setup.catalog.bridge);
     let files = bridge.collections.own_files(Kind::Callback);
     let own = files.iter().filter_map(|file| file.file_stem()?.to_str());
@@ -44,7 +44,7 @@ pub(crate) fn with_callbacks(
     let names = stdout.into_iter().chain(enabled.iter().map(String::as_str)).chain(own);
     let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
     if names.is_empty() {
-        return terminal;
+        return Ok(terminal);
     }
     // What the plugins print has not passed the mask that stands before them.
     let mut terminal =
@@ -57,18 +57,26 @@ pub(crate) fn with_callbacks(
     let started = opened.and_then(|(mut plugins, leash)| {
         await_verdict(&mut plugins, &mut *terminal)?.into_result().map(|_| (plugins, leash))
     });
+    // A program may wait for that output. Without Ansible, ours is the only one to be had.
+    if let (Some(name), Err(cause), Ok(_)) =
+        (stdout, &started, bridge.collections.ansible_for("it"))
+    {
+        return Err(Diagnostic::new(format!(
+            "The stdout callback '{name}' cannot be loaded: {cause}"
+        )));
+    }
     let plugins = started.inspect_err(|cause| {
         let message = format!("The callback plugins {} are not run: {cause}", names.join(", "));
         warn(&mut *terminal, message);
     });
-    Box::new(Callbacks {
+    Ok(Box::new(Callbacks {
         terminal,
         plugins: plugins.ok(),
         replaces_terminal: stdout.is_some(),
         job_ends: JobEnds::default(),
         amendments: setup.amendments.clone(),
         catalog: setup.catalog.clone(),
-    })
+    }))
 }
 
 /// Shows what the plugins print meanwhile.
@@ -77,7 +85,7 @@ fn await_verdict(plugins: &mut Conversation, terminal: &mut dyn Reporter) -> Res
         Remark::Say { text, .. } => {
             terminal.report(&Event::Note { verbosity: 0, text }, Instant::now())
         }
-        Remark::Warn { text } => warn(terminal, text),
+        other => terminal.report(&Event::Warning(other.into_warning()), Instant::now()),
     })
 }
 

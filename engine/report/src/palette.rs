@@ -14,6 +14,7 @@ pub(super) enum Colour {
     Error,
     Unreachable,
     Warn,
+    Deprecate,
     Debug,
     Verbose,
     DiffAdd,
@@ -23,7 +24,7 @@ pub(super) enum Colour {
 }
 
 /// In the order of [`Colour`].
-const SETTINGS: [Setting; 12] = [
+const SETTINGS: [Setting; 13] = [
     ansible::COLOR_OK,
     ansible::COLOR_CHANGED,
     ansible::COLOR_SKIP,
@@ -31,6 +32,7 @@ const SETTINGS: [Setting; 12] = [
     ansible::COLOR_ERROR,
     ansible::COLOR_UNREACHABLE,
     ansible::COLOR_WARN,
+    ansible::COLOR_DEPRECATE,
     ansible::COLOR_DEBUG,
     ansible::COLOR_VERBOSE,
     ansible::COLOR_DIFF_ADD,

@@ -66,7 +66,7 @@ impl Style {
             return Ok(ours);
         }
         let plugin = (!self.is_native()).then_some(self.name.as_str());
-        Ok(with_callbacks(setup, ours, plugin))
+        with_callbacks(setup, ours, plugin)
     }
 
     fn native(&self) -> Option<Native> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
-use dsl::diagnostic::{Diagnostic, Result};
+use dsl::diagnostic::{Category, Diagnostic, Result};
 use dsl::settings::{Release, Setting, Settings, ansible};
 use engine_core::events::Event;
 use engine_core::terminal::harmless;
@@ -112,8 +112,14 @@ impl Terminal {
                 self.log(&[(Colour::Verbose, text)])
             }
             Event::Warning(warning) if self.is_new(warning) => {
-                let text = format!("[WARNING]: {}", warning.render());
-                self.write(Channel::Error, &[(Colour::Warn, &text)]);
+                let (colour, label) = match warning.category {
+                    Some(Category::Deprecated) => (Colour::Deprecate, "DEPRECATION WARNING"),
+                    _ => (Colour::Warn, "WARNING"),
+                };
+                self.write(
+                    Channel::Error,
+                    &[(colour, &format!("[{label}]: {}", warning.render()))],
+                );
             }
             Event::Error(error) => self.error(Channel::Error, error),
             Event::Queued { host, behind: Some(holder) } => {

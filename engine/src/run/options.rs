@@ -171,6 +171,7 @@ impl Options {
             "ansible_connection" => transport.unwrap_or_else(|| settings.word(&ansible::DEFAULT_TRANSPORT)),
             "ansible_user" => flags.keywords.remote_user.clone().or_else(|| settings.text(&ansible::DEFAULT_REMOTE_USER)),
             "ansible_private_key_file" => flags.private_key_file.clone(),
+        "ansible_password" => flags.password.as_ref().map(|password| password.expose()),
             "ansible_timeout" => flags.timeout.unwrap_or(10),
         };
         variables.retain(|_, value| !value.is_null());

@@ -14,15 +14,17 @@ use strategy::{Answer, RunState};
 use tokio::task::block_in_place;
 
 /// Enters a play, and turns its prompts into variables. One that `-e` gives is not asked for.
-/// Gives the names of those that were typed unseen, as passwords are.
+/// Gives the names of those that were typed unseen, as passwords are, and of the login's.
 pub(super) fn enter_play(
     play: &mut Play,
     state: &mut RunState,
     events: &Events,
 ) -> Result<Vec<Text>> {
     state.enter_play(&play.variables.folder);
-    let mut passwords = Vec::new();
     let world = &state.world;
+    let login = ["ansible_password", "ansible_ssh_pass"].map(Text::from);
+    let is_typed = world.constants.connection_defaults.contains_key(login[0].as_str());
+    let mut passwords = if is_typed { login.into() } else { Vec::new() };
     for entry in std::mem::take(&mut play.header.prompts) {
         if world.constants.extra_variables.contains_key(entry.name.as_str()) {
             continue;

@@ -1,7 +1,7 @@
 //! Reads and renders what the strategy asks for.
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::model::{Action, IncludeKind, Keyword, NodeId, Play};
+use dsl::model::{Action, IncludeKind, Keyword, Keywords, NodeId, Play};
 use dsl::parser::Parser;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Text;
@@ -67,7 +67,7 @@ impl Reader<'_> {
                 keywords
                     .flag(Keyword::AnyErrorsFatal, &renderer)?
                     .unwrap_or(self.rules.any_errors_fatal),
-                keywords.number(Keyword::Throttle, &renderer)?.filter(|limit| *limit >= 1.0),
+                throttle(keywords, &renderer)?,
             ))
         })?;
         let is_linear = self.pace == Pace::Linear;
@@ -152,4 +152,21 @@ pub(super) fn render_name(name: &Text, renderer: &Renderer) -> String {
         false => renderer.render(&name.into()).unwrap_or_else(|_| name.into()),
     }
     .to_string()
+}
+
+/// The most hosts that may run a task at once.
+fn throttle(keywords: &Keywords, renderer: &Renderer) -> Result<Option<f64>> {
+    let limit = keywords.number(Keyword::Throttle, renderer).map_err(|mistake| {
+        let written = keywords.all(Keyword::Throttle).next_back();
+        let cause = match written.map(|written| renderer.render(&written.value)) {
+            Some(Ok(value)) => format!("invalid literal for int(): {}", value.repr()),
+            Some(Err(error)) => error.message,
+            None => return mistake,
+        };
+        Diagnostic {
+            message: format!("Failed to convert the throttle value to an integer: {cause}"),
+            ..mistake
+        }
+    })?;
+    Ok(limit.filter(|limit| *limit >= 1.0))
 }

@@ -68,6 +68,7 @@ fn parse(printed: &str) -> Result<(Object, &str), String> {
 
 /// ansible-core 2.19 sends errors, warnings and deprecations as structures. Playbooks see text.
 pub fn flatten_messages(result: &mut Object) {
+    result.values_mut().for_each(unwrap_tags);
     let text_of = |summary: &Json| summary.pointer("/event/msg").cloned();
     if let Some(Json::String(message)) = result.get("exception").and_then(text_of) {
         let traceback = result["exception"].pointer("/event/formatted_traceback").cloned();
@@ -83,6 +84,21 @@ pub fn flatten_messages(result: &mut Object) {
             let collection = notice.pointer("/deprecator/resolved_name");
             *notice = json!({ "msg": message, when: notice[when], "collection_name": collection });
         }
+    }
+}
+
+/// A value that a module has marked, as deprecated for example, comes in a wrapper. So does a date.
+fn unwrap_tags(value: &mut Json) {
+    if value.get("__ansible_type").is_some()
+        && let Some(inner) =
+            ["value", "iso8601"].iter().find_map(|key| value.get_mut(key).map(Json::take))
+    {
+        *value = inner;
+    }
+    match value {
+        Json::Array(items) => items.iter_mut().for_each(unwrap_tags),
+        Json::Object(fields) => fields.values_mut().for_each(unwrap_tags),
+        _ => {}
     }
 }
 

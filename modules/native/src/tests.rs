@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::{io, thread};
 
 use wire::arguments::{Json, json};
-use wire::invocation::Invocation;
+use wire::invocation::{Behaviours, Invocation};
 use wire::module::Reply;
 
 use crate::context::Context;
@@ -98,10 +98,18 @@ fn a_diff_shows_no_large_file() {
 }
 
 #[test]
-fn a_password_is_in_no_result() {
+fn a_password_is_in_no_result_where_the_controller_does_not_mask() {
     let folder = tempfile::tempdir().unwrap();
-    let rehearsal =
-        Invocation { check_mode: true, diff: true, ..with_program(&folder, "debconf-show", "") };
+    let behaviours = Behaviours { masks_secrets: false, ..Behaviours::default() };
+    let run = |module, arguments| {
+        run_as(module, arguments, Invocation { behaviours, ..Invocation::default() })
+    };
+    let rehearsal = Invocation {
+        check_mode: true,
+        diff: true,
+        behaviours,
+        ..with_program(&folder, "debconf-show", "")
+    };
     let question = json!({"name": "a", "question": "a/b", "vtype": "password", "answer": "sesame"});
     let set = run_as("debconf", question, rehearsal);
     assert_eq!(set["current"], json!({"a/b": "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"}));

@@ -67,6 +67,7 @@ behaviours!(
     append_needs_groups,
     diff_only_on_request,
     edits_match_characters,
+    has_cpe_name,
     masks_secrets,
     repository_files_keep_names,
     reworded_module_errors,

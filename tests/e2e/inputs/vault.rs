@@ -142,5 +142,6 @@ fn uses_of_a_role_that_differ_only_in_a_vault_value_both_run() {
     let roles = [entry("one"), entry("two")].join(", ");
     let play = format!("- {{hosts: all, gather_facts: false, roles: [{roles}]}}");
 
-    folder.play(&play, ["--vault-id", "password"]).succeeds().says("got one").says("got two");
+    let unmasked = folder.play(&play, ["--vault-id", "password", "--compat", "2.21"]);
+    unmasked.succeeds().says("got one").says("got two");
 }

@@ -40,8 +40,14 @@ fn project(sshd: &Sshd) -> Folder {
 }
 
 fn ending(folder: &Folder, outcome: &Outcome) -> String {
+    // A run that had ended before the signal came is summed up with less padding.
     let recap: Vec<_> = outcome.stdout.lines().filter(|line| line.contains(": ok=")).collect();
-    format!("{}\n{}{}", recap.join("\n"), folder.read("a.log"), folder.read("b.log"))
+    format!(
+        "{}\n{}{}",
+        recap.join("\n").replace(' ', ""),
+        folder.read("a.log"),
+        folder.read("b.log")
+    )
 }
 
 #[test]

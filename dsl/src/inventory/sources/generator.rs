@@ -9,8 +9,8 @@ use super::{Source, entries, items, misshapen, to_map};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::GroupId;
 use crate::settings::inventory;
-use crate::template::Renderer;
-use crate::value::{Map, Value};
+use crate::template::{ErrorKind, Renderer};
+use crate::value::Map;
 use crate::yaml::Node;
 
 const MAX_COMBINATIONS: usize = 100_000;
@@ -47,11 +47,23 @@ pub(super) fn read(source: &mut Source) -> Result<()> {
 fn add_parents(source: &mut Source, child: &Node, renderer: &Renderer) -> Result<Vec<GroupId>> {
     let mut groups = Vec::new();
     for parent in items(child.get("parents"), "'parents'")? {
-        let group = source.inventory.ensure_group(&name(parent, renderer)?)?;
-        let variables = Value::from(to_map(entries(parent.get("vars"), "'vars'")?));
-        if let Value::Map(variables) = render(&variables, parent, renderer)? {
-            source.inventory.set_group_variables(group, &variables)?;
+        if parent.get("name").is_none() {
+            let child = name(child, renderer)?;
+            return Err(Diagnostic::new(format!("Element {child} has a parent with no name."))
+                .at(&parent.span));
         }
+        let group = source.inventory.ensure_group(&name(parent, renderer)?)?;
+        let mut variables = to_map(entries(parent.get("vars"), "'vars'")?);
+        for value in variables.values_mut() {
+            // What the layers do not settle is left for the play.
+            match renderer.render(value) {
+                Err(error) if error.kind == ErrorKind::Undefined => {}
+                rendered => {
+                    *value = rendered.map_err(|cause| Diagnostic::from(cause).at(&parent.span))?
+                }
+            }
+        }
+        source.inventory.set_group_variables(group, &variables)?;
         for grandparent in add_parents(source, parent, renderer)? {
             source.inventory.adopt(grandparent, group).map_err(|it| it.at(&parent.span))?;
         }
@@ -62,9 +74,6 @@ fn add_parents(source: &mut Source, child: &Node, renderer: &Renderer) -> Result
 
 fn name(entry: &Node, renderer: &Renderer) -> Result<String> {
     let name = entry.get("name").ok_or_else(|| misshapen(entry, "entry", "a map with a 'name'"))?;
-    Ok(render(&name.to_value(), name, renderer)?.to_string())
-}
-
-fn render(value: &Value, written: &Node, renderer: &Renderer) -> Result<Value> {
-    renderer.render(value).map_err(|cause| Diagnostic::from(cause).at(&written.span))
+    let rendered = renderer.render(&name.to_value());
+    Ok(rendered.map_err(|cause| Diagnostic::from(cause).at(&name.span))?.to_string())
 }

@@ -7,7 +7,7 @@ use crate::template::formats::{
     JsonStyle, KeyOrder, VaultBehavior, YamlLayout, YamlStyle, write_json, write_yaml,
 };
 use crate::template::{Argument, Call, Function, Result, python};
-use crate::value::Value;
+use crate::value::{Map, Value};
 use crate::yaml;
 
 pub const FILTERS: &[Function] = &[
@@ -28,10 +28,26 @@ impl KeyOrder {
 
 fn from_json(call: &Call) -> Result<Value> {
     let [profile, strict] = call.arguments(["profile", "strict"])?;
-    check_profile(profile)?;
+    let is_inventory = profile.str_or("tagless")? == "inventory_legacy";
+    if !is_inventory {
+        check_profile(profile)?;
+    }
     let controls =
         if strict.flag_or(true) { ControlCharacters::Refused } else { ControlCharacters::Allowed };
-    Ok(json::parse_with(call.subject().str()?, controls)?.into())
+    let value = json::parse_with(call.subject().str()?, controls)?.into();
+    Ok(if is_inventory { without_unsafe_marks(&value) } else { value })
+}
+
+/// What a filter gives is data, so the marks that `ansible-inventory` prints say nothing more.
+fn without_unsafe_marks(value: &Value) -> Value {
+    match value.get("__ansible_unsafe").unwrap_or(value) {
+        Value::List(items) => items.iter().map(without_unsafe_marks).collect(),
+        Value::Map(map) => {
+            let entries = map.iter().map(|(key, item)| (key.clone(), without_unsafe_marks(item)));
+            entries.collect::<Map>().into()
+        }
+        scalar => scalar.clone(),
+    }
 }
 
 fn check_profile(profile: Argument) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::template::compile::tree::{Argument, Expression, Passing};
 use crate::template::dispatch::Arguments;
 use crate::template::live::Live;
 use crate::template::python::{self, Comparison};
-use crate::template::{Result, legacy, limits, memory, session};
+use crate::template::{ErrorKind, Result, legacy, limits, memory, session};
 use crate::value::{Map, Text, Value};
 
 impl Evaluator<'_> {
@@ -50,7 +50,7 @@ impl Evaluator<'_> {
             Expression::Negate(operand) => python::negate(&self.evaluate(operand)?),
             Expression::Binary(operator, operands) => {
                 let [left, right] = self.all(operands)?;
-                memory::account(operator.apply(&left, &right)?)
+                memory::account(self.operation(operator.apply(&left, &right), [&left, &right])?)
             }
             Expression::And(operands) => self.unless_first_is(false, operands),
             Expression::Or(operands) => self.unless_first_is(true, operands),
@@ -74,6 +74,19 @@ impl Evaluator<'_> {
             }
             Expression::Macro(definition) => Ok(self.define(definition)),
         }
+    }
+
+    /// Says where an operator's own error arose. That of a missing operand has been worded already.
+    fn operation<T>(&self, result: Result<T>, operands: [&Value; 2]) -> Result<T> {
+        result.map_err(|mut error| {
+            if self.renderer.release().reworded_task_errors
+                && error.kind == ErrorKind::Other
+                && operands.iter().all(|operand| operand.present().is_ok())
+            {
+                error.message = format!("Error rendering {}: {error}", self.noun);
+            }
+            error
+        })
     }
 
     fn name(&mut self, name: &Text) -> Value {
@@ -133,7 +146,7 @@ impl Evaluator<'_> {
         let mut left = self.evaluate(first)?;
         for (comparison, right) in rest {
             let right = self.evaluate(right)?;
-            if !comparison.holds(&left, &right)? {
+            if !self.operation(comparison.holds(&left, &right), [&left, &right])? {
                 return Ok(false);
             }
             left = right;

@@ -36,6 +36,8 @@ pub struct Evaluator<'a> {
     /// Present while errors in the output are to be shown instead of raised.
     marks: Option<&'a mut Marks>,
     inheritance: Inheritance,
+    /// What messages call the text that is being evaluated.
+    noun: &'static str,
 }
 
 /// How a list of statements ended.
@@ -57,6 +59,7 @@ impl<'a> Evaluator<'a> {
             output: Output::new(renderer.dialect()),
             marks: None,
             inheritance: Inheritance::default(),
+            noun: "template",
         }
     }
 
@@ -73,6 +76,7 @@ impl<'a> Evaluator<'a> {
 
     /// The value of a template that was compiled from an expression.
     pub fn only_expression(mut self) -> Result<Value> {
+        self.noun = "expression";
         let expression = self.compiled.template.only_expression();
         expression.map_or(Ok(Value::Null), |expression| self.evaluate(expression))
     }

@@ -88,10 +88,14 @@ impl Escalation {
         let password = options.secret(passwords, given.flags.become_password.as_ref())?;
         let flags = options.written(flag_names, given.text(|it| &it.become_flags))?;
         let flags = match method {
-            Method::Sudo => sudo_flags(flags, password.is_some(), options)?,
+            Method::Sudo => sudo_flags(flags, password.is_some())?,
             Method::Su | Method::Doas => flags.unwrap_or_default(),
         };
-        let executable = executable.unwrap_or_else(|| method.name().into());
+        let mut executable = executable.unwrap_or_else(|| method.name().into());
+        // sudo's own --chdir needs a rule in sudoers.
+        if let (Method::Sudo, Some(folder)) = (method, options.text(&sudo::SUDO_CHDIR, None)?) {
+            executable = format!("cd {} && {executable}", shlex::quote(&folder));
+        }
         Ok(Some(Self { method, user, executable, flags, password }))
     }
 
@@ -134,14 +138,11 @@ impl Escalation {
     }
 }
 
-fn sudo_flags(written: Option<String>, has_password: bool, options: Options) -> Result<String> {
+fn sudo_flags(written: Option<String>, has_password: bool) -> Result<String> {
     let mut flags = written.unwrap_or_else(|| "-H -S -n".into());
     if has_password {
         flags =
             shlex::join(split(&sudo::BECOME_FLAGS, &flags)?.into_iter().filter_map(interactive));
-    }
-    if let Some(folder) = options.text(&sudo::SUDO_CHDIR, None)? {
-        flags += &format!(" --chdir={}", shlex::quote(&folder));
     }
     Ok(flags)
 }

@@ -44,6 +44,10 @@ impl Transport for Local {
 /// Starts the embedded agent on this machine, straight from memory.
 pub fn local_agent(context: &Context) -> std::io::Result<Channel> {
     let mut command = Command::new(context.images.local_path()?);
+    context
+        .events
+        .get()
+        .inspect(|events| events.note(3, "<localhost> EXEC understudy-agent serve"));
     command.arg0("understudy-agent").arg("serve");
     start_in_local_folder(context, &mut command);
     process::spawn(command, Stop::AtOnce, ())

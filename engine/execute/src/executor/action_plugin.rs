@@ -10,6 +10,7 @@ use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
 use dsl::variables::Provenance;
+use engine_core::events::Detail;
 use engine_core::{Effect, Fault, Result};
 use plugins::blocking;
 use plugins::bridge::{Access, Conversation, Errand, Message, Remark, Request, Verdict};
@@ -40,7 +41,7 @@ impl Executor<'_> {
                 Message::Verdict(Verdict::Done { value }) => {
                     leash.release();
                     let fault = || Fault::broken("the action plugin returned no dictionary");
-                    return value.as_map().cloned().ok_or_else(fault);
+                    return value.as_map().cloned().ok_or_else(fault).inspect(|it| heed(step, it));
                 }
                 Message::Verdict(Verdict::Failed { cause } | Verdict::Undefined { cause }) => {
                     return Err(Fault::broken(cause));
@@ -50,6 +51,7 @@ impl Executor<'_> {
                 }
                 Message::Remark(_) if step.no_log => {}
                 Message::Remark(Remark::Warn { text }) => step.warn(text),
+                Message::Remark(Remark::Deprecate { text }) => step.deprecate(text),
                 Message::Remark(Remark::Say { level, text }) => step.events.note(level, text),
                 Message::Errand(errand) => {
                     let done =
@@ -120,6 +122,25 @@ impl Executor<'_> {
         let path =
             path.ok_or_else(|| Fault::broken(format!("The module {name} was not found.")))?;
         self.run_python(Module { name, path: &path, arguments, timing }).await
+    }
+}
+
+/// The keys through which an action plugin, but no module, steers what is shown.
+fn heed(step: &Step, result: &Map) {
+    let holds = |key| result.get(key).is_some_and(Value::is_truthy);
+    if holds("_ansible_no_log") {
+        step.conceal_result();
+    }
+    if holds("_ansible_verbose_override") {
+        step.set_detail(Detail::Never);
+    } else if holds("_ansible_verbose_always") {
+        step.set_detail(Detail::Always);
+    }
+    if holds("rc") && !result.contains_key("failed") && step.settings().release().deprecates_bare_rc
+    {
+        step.deprecate(
+            "Inferring a task failure from a non-zero `rc` is deprecated. Set `failed`.",
+        );
     }
 }
 

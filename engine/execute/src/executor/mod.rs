@@ -130,6 +130,7 @@ impl<'a> Executor<'a> {
                 append_needs_groups: release.append_needs_groups,
                 diff_only_on_request: release.diff_only_on_request,
                 edits_match_characters: release.edits_match_characters,
+                has_cpe_name: release.has_cpe_name,
                 masks_secrets: release.masks_secrets,
                 repository_files_keep_names: release.repository_files_keep_names,
                 reworded_module_errors: release.reworded_module_errors,

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
-use dsl::model::{Keyword, Task};
+use dsl::model::{Keyword, Task, Written};
 use dsl::parser::key_value;
 use dsl::settings::Release;
 use dsl::template::{Error, ErrorKind, Renderer, spelled_collection};
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Property, Result};
-use plugins::Catalog;
+use plugins::{Catalog, lookups};
 
 use crate::actions;
 use crate::module_defaults::module_defaults;
@@ -23,6 +23,7 @@ pub(super) fn render(
     catalog: &Catalog,
     renderer: &Renderer,
 ) -> Result<Map> {
+    let renderer = &lookups::for_action(renderer, module);
     let mut layers = vec![module_defaults(catalog, &task.scope, module, renderer)?];
     let release = renderer.settings().release();
     for written in &task.arguments.templated {
@@ -33,9 +34,7 @@ pub(super) fn render(
             other => {
                 let words = other.as_text().and_then(|line| key_value::parse(line).ok());
                 let words = words.filter(|words| !words.contains_key(key_value::FREE_FORM));
-                words.ok_or_else(|| {
-                    Fault::broken(format!("invalid or malformed argument: '{other}'"))
-                })?
+                words.ok_or_else(|| no_arguments(module, written, &other, release))?
             }
         });
     }
@@ -56,11 +55,31 @@ pub(super) fn render(
     Ok(args)
 }
 
+fn in_full(module: &str) -> String {
+    if module.contains('.') { module.into() } else { format!("ansible.builtin.{module}") }
+}
+
+/// For a template that was to give all the arguments.
+fn no_arguments(module: &str, written: &Written, found: &Value, release: Release) -> Fault {
+    let module = in_full(module);
+    Fault::broken(
+        match (release.reworded_task_errors, written.value.to_string().starts_with('{')) {
+            (true, true) => format!(
+                "Finalization of task args for '{module}' failed: \
+             Task args must resolve to a 'dict' not '{}'.",
+                found.type_name()
+            ),
+            (true, false) => format!("Action '{module}' does not support raw params."),
+            (false, _) => format!("invalid or malformed argument: '{found}'"),
+        },
+    )
+}
+
 fn unresolved(module: &str, argument: &str, error: &Error, release: Release) -> Fault {
-    let collection = if module.contains('.') { "" } else { "ansible.builtin." };
+    let module = in_full(module);
     Fault::broken(match (release.reworded_task_errors, error.kind) {
         (true, _) => format!(
-            "Finalization of task args for '{collection}{module}' failed: \
+            "Finalization of task args for '{module}' failed: \
              Error while resolving value for '{argument}': {error}"
         ),
         (false, ErrorKind::Undefined) => {

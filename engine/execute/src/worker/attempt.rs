@@ -123,6 +123,9 @@ async fn execute(host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict
     if action.is_none_or(Action::reaches_host) {
         host_result::read(step, &mut verdict);
     }
+    if step.settings().release().results_hold_warnings {
+        verdict.list_warnings();
+    }
     verdict.result.entry("failed".into()).or_insert(false.into());
     verdict.result.entry("changed".into()).or_insert(false.into());
     Ok(verdict)

@@ -38,10 +38,23 @@ pub(super) fn read(step: &Step, verdict: &mut Verdict) {
         effects.push(Effect::Stats { data: data.clone(), per_host, aggregate });
     }
     let is_hidden = step.no_log || verdict.notes.concealed;
-    let warnings = result.get("warnings").and_then(Value::as_list).filter(|_| !is_hidden);
-    warnings.unwrap_or_default().iter().for_each(|warning| step.warn(warning.to_string()));
+    let listed = |key| result.get(key).and_then(Value::as_list).filter(|_| !is_hidden);
+    listed("warnings").into_iter().flatten().for_each(|it| step.events.warn(it.to_string()));
+    listed("deprecations").into_iter().flatten().for_each(|it| step.deprecate(announced(it)));
     let failed = result.get("rc").is_some_and(|rc| rc.to_string() != "0");
     result.entry("failed".into()).or_insert(failed.into());
+}
+
+/// An entry of `deprecations` as a sentence.
+fn announced(notice: &Value) -> String {
+    let field = |key| notice.get(key).filter(|value| value.is_truthy());
+    let owner = field("collection_name").map(|name| format!(" from {name}")).unwrap_or_default();
+    let end = match (field("version"), field("date")) {
+        (Some(version), _) => format!(" It will be removed{owner} in version {version}."),
+        (None, Some(date)) => format!(" It will be removed{owner} after {date}."),
+        (None, None) => String::new(),
+    };
+    format!("{}{end}", field("msg").unwrap_or(notice))
 }
 
 fn remove_internal_keys(map: &mut Map) {

@@ -32,6 +32,10 @@ pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
         }
         Ok(items) => match each_item(&outer, &looping.control, items).await {
             Ok(summary) => return summary.into_outcome(site, Part::Summary),
+            // A mistake in `loop_control` is reported before the task has begun.
+            Err(Fault::Broken { message, span }) => {
+                Ok(Verdict { span, ..Verdict::of_fault(Fault::failed(message)) })
+            }
             Err(fault) => Err(fault),
         },
         Err(error) => {
@@ -215,7 +219,10 @@ impl Names {
             let Some(written) = written else { return Ok(None) };
             let name = written.text(keyword, renderer)?;
             name.iter().try_for_each(|name| {
-                check_name(name).map_err(|mistake| mistake.at(&written.span))
+                check_name(name).map_err(|mistake| {
+                    Diagnostic::new(format!("Invalid '{keyword}': {}", mistake.message))
+                        .at(&written.span)
+                })
             })?;
             Ok(name)
         };

@@ -169,10 +169,9 @@ impl<'a> Pass<'a> {
                 "false_condition" => condition.value.with_trust(Trust::Data),
             })
         };
-        if self.renderer.release().warns_of_delimiters && !self.is_concealed() {
-            task.keywords()
-                .all(Keyword::When)
-                .for_each(|it| warn_of_delimiters(self.renderer.loader(), it));
+        let conditions = || task.keywords().all(Keyword::When);
+        if conditions().any(|it| it.value.needs_rendering()) && !self.is_concealed() {
+            conditions().for_each(|it| warn_of_delimiters(self.renderer.loader(), it));
         }
         Ok(self.first_false(Keyword::When, &self.renderer)?.map(skipped))
     }
@@ -339,8 +338,8 @@ impl<'a> Pass<'a> {
         let earlier = verdict.result.get("msg").filter(|_| verdict.is(Flag::Failed));
         let message =
             earlier.map(Value::to_string).into_iter().chain(faults).collect::<Vec<_>>().join("\n");
-        verdict.result.extend(map! { "failed" => true, "msg" => message });
-        self.conclude(Ok(Verdict { is_excused: false, ..verdict }))
+        verdict.result.extend(map! { "failed" => true, "msg" => message.as_str() });
+        self.conclude(Ok(Verdict { is_excused: false, cause: Some(message), ..verdict }))
     }
 
     fn flag(&self, keyword: Keyword) -> Result<Option<bool>> {

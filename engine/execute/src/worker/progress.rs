@@ -86,12 +86,21 @@ impl Progress {
 
 const NO_ITEMS: &str = "No items in the list";
 
+/// Under `_task` both lists are always there.
+fn with_notices(result: &Value) -> Value {
+    let mut result = result.as_map().cloned().unwrap_or_default();
+    for key in ["warnings", "deprecations"] {
+        result.entry(key.into()).or_insert_with(|| Vec::new().into());
+    }
+    result.into()
+}
+
 impl View for Progress {
     fn get(&self, key: &str) -> Option<Value> {
         match (key, self.stage) {
             ("loop_result", Stage::Looping | Stage::Looped)
             | ("polymorphic_result", Stage::Looped) => Some(self.summary().into()),
-            ("result" | "polymorphic_result", _) => self.results.last().cloned(),
+            ("result" | "polymorphic_result", _) => self.results.last().map(with_notices),
             _ => None,
         }
     }

@@ -18,6 +18,7 @@ use crate::step::Notes;
 const CENSORED: &str =
     "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
+const FAILED: &str = "Task failed: ";
 const NO_TRACEBACK: &str = "(traceback unavailable)";
 
 /// What a result says of itself. The flags stay among its keys, where conditions read them and
@@ -52,6 +53,8 @@ pub(super) struct Verdict {
     pub delegate: Option<Text>,
     /// Where the playbook is at fault, if it is more exact than the task.
     pub span: Option<Span>,
+    /// Why it failed, if its result does not say so first.
+    pub cause: Option<String>,
     /// `failed_when` has cleared a result that `until` then marked as failed, and has the last word.
     pub is_excused: bool,
     pub on_failure: Consequence,
@@ -95,6 +98,16 @@ impl Verdict {
         }
     }
 
+    /// Puts the action's warnings before those of its module.
+    pub fn list_warnings(&mut self) {
+        let mut all = std::mem::take(&mut self.notes.warnings);
+        if !all.is_empty() {
+            let listed = self.result.entry("warnings".into()).or_default();
+            all.extend_from_slice(listed.as_list().unwrap_or_default());
+            *listed = all.into();
+        }
+    }
+
     pub fn note_timeout(&mut self, module: &str, limit: Duration) {
         let frame = format!("the {} action", short_name(module));
         let details = map! { "period" => limit.as_secs(), "frame" => frame };
@@ -123,12 +136,9 @@ impl Verdict {
             Ok(true) if keyword == "failed_when" => Some("evaluated to 'True'.".into()),
             Ok(_) => None,
         };
-        if let Some(complaint) = complaint.filter(|_| release.reworded_verdicts)
-            && !self.result.get("msg").is_some_and(Value::is_truthy)
-        {
-            let message =
-                format!("Task failed: Action failed: A '{keyword}' expression {complaint}");
-            self.result.insert("msg".into(), message.into());
+        if let Some(complaint) = complaint.filter(|_| release.reworded_verdicts) {
+            let culprit = if had_failed { "Module" } else { "Action" };
+            self.blame(format!("{culprit} failed: A '{keyword}' expression {complaint}"));
         }
         let key = Value::from(format!("{keyword}_result"));
         match answer {
@@ -144,11 +154,21 @@ impl Verdict {
         }
     }
 
+    /// Gives a failure a cause that is not the action's. A message of the action's own is kept.
+    fn blame(&mut self, cause: String) {
+        let cause = format!("{FAILED}{cause}");
+        let own = self.result.get("msg").filter(|it| it.is_truthy());
+        if own.is_none_or(|message| message.to_string().starts_with(FAILED)) {
+            self.result.insert("msg".into(), cause.as_str().into());
+        }
+        self.cause = Some(cause);
+    }
+
     pub fn word_failure_as(&mut self, release: Release) {
         match (release.failures_have_exception, self.result.get_mut("msg")) {
             (true, _) => _ = self.result.entry("exception".into()).or_insert(NO_TRACEBACK.into()),
             (false, Some(Value::Str(message))) => {
-                *message = message.trim_start_matches("Task failed: ").into()
+                *message = message.trim_start_matches(FAILED).into()
             }
             (false, _) => {}
         }
@@ -156,8 +176,9 @@ impl Verdict {
 
     pub fn report(&self, site: &Site, part: Part) -> Report {
         let (status, concealed) = (self.status(), self.notes.concealed);
-        let has_cause =
-            matches!(status, Status::Failed(_)) && !concealed && !matches!(part, Part::Summary);
+        // The items of a loop have shown their own.
+        let is_explained = matches!(part, Part::Summary) && self.cause.is_none();
+        let has_cause = matches!(status, Status::Failed(_)) && !concealed && !is_explained;
         Report {
             site: site.clone(),
             delegate: self.delegate.clone().filter(|_| !concealed),
@@ -198,12 +219,9 @@ impl Verdict {
         let said = texts
             .filter_map(|key| self.result.get(key))
             .find(|text| text.is_truthy() && text.as_int().is_none());
-        let said = said.map_or_else(|| "a condition of the task says so".into(), Value::to_string);
-        Diagnostic::new(if said.starts_with("Task failed") {
-            said
-        } else {
-            format!("Task failed: {said}")
-        })
+        let said = self.cause.clone().or_else(|| said.map(Value::to_string));
+        let said = said.unwrap_or_else(|| "a condition of the task says so".into());
+        Diagnostic::new(format!("{FAILED}{}", said.trim_start_matches(FAILED)))
     }
 }
 

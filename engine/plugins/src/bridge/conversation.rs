@@ -8,7 +8,7 @@ use dsl::template::{Renderer, Result, deadline};
 use dsl::value::{Trust, Value};
 use dsl::vault::Vault;
 
-use super::messages::{Incoming, Message, Remark, Request, Verdict};
+use super::messages::{Incoming, Message, News, Remark, Request, Verdict};
 use super::server::Worker;
 use super::wire::{Handles, Lazy, decode_fields};
 
@@ -55,17 +55,26 @@ impl Conversation {
     pub fn request(&mut self, request: Request, folders: &[PathBuf]) -> Result<()> {
         let (name, mut fields) = request.parts();
         fields.insert("folders".into(), folders.iter().map(PathBuf::as_path).collect());
-        let secrets = dsl::secrets::after(self.worker.known_secrets);
-        self.worker.known_secrets += secrets.len();
-        fields.insert("secrets".into(), secrets.into_iter().collect());
+        self.share_secrets()?;
         Ok(self.worker.send(&self.handles.encode_message((name, fields))?)?)
     }
 
     /// An answer that cannot be sent, such as a missing value, becomes the failure that says why.
     pub fn answer(&mut self, verdict: Verdict) -> Result<()> {
+        self.share_secrets()?;
         let mut encode = |verdict: Verdict| self.handles.encode_message(verdict.parts());
         let message = encode(verdict).or_else(|error| encode(error.into()))?;
         Ok(self.worker.send(&message)?)
+    }
+
+    fn share_secrets(&mut self) -> Result<()> {
+        let new = dsl::secrets::after(self.worker.known_secrets);
+        if new.is_empty() {
+            return Ok(());
+        }
+        self.worker.known_secrets += new.len();
+        let news = News::Secrets { values: new.into_iter().collect() };
+        Ok(self.worker.send(&self.handles.encode_message(news.parts())?)?)
     }
 
     /// Blocks. An error means that the worker is lost.

@@ -1,5 +1,6 @@
 //! What the engine and a worker say to each other. Each variant is a class of that name in Python.
 
+use dsl::diagnostic::Diagnostic;
 use dsl::template::{Error, ErrorKind, Result};
 use dsl::value::{Map, Value};
 use engine_core::Fault;
@@ -42,6 +43,11 @@ outgoing! {
         Payload { name: &'a str, path: Value },
     }
 
+    /// What a worker must know before it reads the answer that follows.
+    pub enum News {
+        Secrets { values: Value },
+    }
+
     /// The answer of either side to what the other has asked.
     pub enum Verdict {
         Done { value: Value },
@@ -61,6 +67,7 @@ pub enum Message {
 pub enum Remark {
     Say { level: u8, text: String },
     Warn { text: String },
+    Deprecate { text: String },
 }
 
 /// What an action plugin wants done on its host. The input of a command is in base64.
@@ -139,6 +146,7 @@ impl Incoming {
             "Undefined" => verdict(Verdict::Undefined { cause: text("cause") }),
             "Unreachable" => verdict(Verdict::Unreachable { cause: text("cause") }),
             "Warn" => Self::Message(Message::Remark(Remark::Warn { text: text("text") })),
+            "Deprecate" => Self::Message(Message::Remark(Remark::Deprecate { text: text("text") })),
             "Say" => {
                 let level = number("level").and_then(|it| it.try_into().ok()).unwrap_or(0);
                 Self::Message(Message::Remark(Remark::Say { level, text: text("text") }))
@@ -164,6 +172,16 @@ impl Incoming {
             "GroupBy" => errand(Errand::GroupBy { arguments: map("arguments") }),
             other => return Err(format!("the bridge sent '{other}', which is unknown").into()),
         })
+    }
+}
+
+impl Remark {
+    /// For a caller that has no screen of its own.
+    pub fn into_warning(self) -> Diagnostic {
+        match self {
+            Self::Say { text, .. } | Self::Warn { text } => Diagnostic::new(text),
+            Self::Deprecate { text } => Diagnostic::deprecation(text),
+        }
     }
 }
 

@@ -109,8 +109,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn version_1_of_the_cache_is_read_and_written_alike() {
-        let fixture = r#"{"import_name":"ansible.modules.ping","foundation":"f0","profile":"legacy","archive":"UEs=","collections":["a.b"],"sources":"5e"}"#;
+    fn version_2_of_the_cache_is_read_and_written_alike() {
+        let fixture = r#"{"import_name":"ansible.modules.ping","foundation":"f0","profile":"legacy","archive":"UEs=","script":"pass","conventions":["_ansible_diff"],"interpreters":["python3"],"collections":["a.b"],"sources":"5e"}"#;
         let stored: Stored = serde_json::from_str(fixture).unwrap();
         assert_eq!(serde_json::to_string(&stored).unwrap(), fixture);
     }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use dsl::diagnostic::Diagnostic;
 use dsl::settings::understudy;
 use dsl::template::{Result, deadline};
 use dsl::value::Value;
@@ -10,7 +9,7 @@ use engine_core::lock;
 
 use super::Bridge;
 use super::conversation::{Access, Conversation};
-use super::messages::{Remark, Request};
+use super::messages::Request;
 use super::server::{Leash, Server, Worker};
 
 const MAX_IDLE: usize = 16;
@@ -24,10 +23,8 @@ impl Bridge {
             let (worker, mut leash) = idle.map_or_else(|| self.new_worker(user), Ok)?;
             let mut conversation = self.open(worker, request, access)?;
             leash.is_at_work = true;
-            let verdict =
-                conversation.verdict(|(Remark::Say { text, .. } | Remark::Warn { text })| {
-                    self.settings.warnings().push(Diagnostic::new(text));
-                })?;
+            let verdict = conversation
+                .verdict(|remark| self.settings.warnings().push(remark.into_warning()))?;
             leash.is_at_work = false;
             let mut idle = lock(&self.idle);
             if idle.len() < MAX_IDLE {

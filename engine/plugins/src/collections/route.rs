@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use dsl::diagnostic::Diagnostic;
+use dsl::settings::ansible;
 use dsl::value::Text;
 use engine_core::lock;
 
@@ -79,6 +81,14 @@ impl Collections {
             let Some((collection, short)) = split(&name) else { continue };
             let found = self.runtime(collection)?.and_then(|runtime| runtime.group(short));
             let Some(found) = found.filter(|_| seen.insert(name.clone())) else { continue };
+            if !found.flaws.is_empty()
+                && self.settings.is_on(&ansible::VALIDATE_ACTION_GROUP_METADATA)
+            {
+                self.settings.warnings().push(Diagnostic::new(format!(
+                    "Invalid metadata was found for action_group {name} while loading module_defaults. {}",
+                    found.flaws.join(" ")
+                )));
+            }
             let in_full = |name: &String| candidates(name, &[collection.into()]).swap_remove(0);
             waiting.extend(found.extends.iter().map(in_full));
             let routes =
@@ -137,11 +147,16 @@ impl Collections {
             Ok(Outcome::File(action)) => Some(action.name),
             _ => None,
         };
+        // An action that the name itself leads to is what the task is known as.
+        let name = match (&module.action, &action) {
+            (None, Outcome::File(action)) => action.name.clone(),
+            _ => module.name.clone(),
+        };
         let action = module.action.or_else(|| match action {
             Outcome::File(action) => Some(action.name),
             _ => of_same_name(&module.name).or_else(|| self.own_default_action()),
         });
-        Bridged { name: module.name, module: Some(module.path), action, lacks: None }
+        Bridged { name, module: Some(module.path), action, lacks: None }
     }
 
     /// Without Ansible nothing tells a mistyped name from one that it would have brought, so the

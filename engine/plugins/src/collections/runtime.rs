@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use dsl::value::Value;
+use dsl::value::{Map, Value};
+use itertools::Itertools;
 
 use super::{Kind, Result};
 
@@ -21,6 +22,8 @@ pub(super) struct Routing {
 pub(super) struct Group {
     pub members: Vec<String>,
     pub extends: Vec<String>,
+    /// What is wrong with its metadata.
+    pub flaws: Vec<String>,
 }
 
 impl Runtime {
@@ -49,7 +52,12 @@ impl Runtime {
 
     pub fn group(&self, name: &str) -> Option<Group> {
         let mut group = Group::default();
-        for entry in below(&self.0, &["action_groups", name])?.as_list()? {
+        let entries = below(&self.0, &["action_groups", name])?.as_list()?;
+        if entries.iter().filter(|entry| entry.as_map().is_some()).count() > 1 {
+            group.flaws.push("The group contains multiple metadata entries.".into());
+        }
+        for entry in entries {
+            group.flaws.extend(entry.as_map().and_then(flaw));
             group.members.extend(entry.as_str().map(String::from));
             if let Some(others) = below(entry, &["metadata", "extend_group"]) {
                 let names = others.spread().iter().filter_map(Value::as_str);
@@ -57,6 +65,25 @@ impl Runtime {
             }
         }
         Some(group)
+    }
+}
+
+fn flaw(entry: &Map) -> Option<String> {
+    let keys = |map: &Map| map.keys().map(Value::to_string).sorted().join(", ");
+    let Some(metadata) = entry.get("metadata").filter(|_| entry.len() == 1) else {
+        return Some(format!("The only expected key is metadata, but got keys: {}", keys(entry)));
+    };
+    let Some(mut options) = metadata.as_map().cloned() else {
+        return Some(format!("The metadata is not a dictionary. Got {metadata}"));
+    };
+    match options.shift_remove("extend_group") {
+        _ if !options.is_empty() => {
+            Some(format!("The metadata contains unexpected keys: {}", keys(&options)))
+        }
+        Some(other) if !matches!(other, Value::Str(_) | Value::List(_)) => Some(format!(
+            "The metadata contains unexpected key types: extend_group is {other} (expected type list)"
+        )),
+        _ => None,
     }
 }
 

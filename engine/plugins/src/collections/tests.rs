@@ -1,3 +1,5 @@
+use dsl::settings::Release;
+
 use std::fs;
 
 use super::*;
@@ -108,13 +110,13 @@ fn without_ansible_a_name_fails_only_at_its_task() {
 }
 
 #[test]
-fn another_release_is_refused_by_name() {
+fn a_newer_release_is_tried() {
     let root = tempfile::tempdir().unwrap();
     let collections = installed(root.path());
     let release = root.path().join("env/lib/python3.11/site-packages/ansible/release.py");
-    fs::write(release, "__version__ = '2.20.0'").unwrap();
-    let refusal = collections.ansible_for("this").unwrap_err();
-    assert!(refusal.contains("ansible-core 2.20.0, and the bridge supports 2.18 and 2.19"));
+    fs::write(release, "__version__ = '2.31.0'").unwrap();
+    let found = collections.ansible_for("this").unwrap().release.unwrap();
+    assert_eq!(found, Release { version: "2.31.0", ..Release::NEWEST });
 }
 
 #[test]

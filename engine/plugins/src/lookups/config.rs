@@ -12,7 +12,9 @@ pub fn config(request: &Request) -> Result<Vec<Value>> {
     let on_missing = request.text_or("on_missing", "error")?;
     if !["error", "skip", "warn"].contains(&&*on_missing) {
         let known = "valid values are error, skip and warn";
-        return Err(format!("Invalid value '{on_missing}' for 'on_missing': {known}").into());
+        return Err(
+            format!("Config 'on_missing' has an invalid value '{on_missing}': {known}").into()
+        );
     }
     let owner = owner(request)?;
     let Some(owner) = settings::owner(&owner) else {

@@ -6,20 +6,26 @@ use dsl::value::{Map, Value};
 use super::find_file;
 use super::request::Request;
 
-/// The option through which `with_first_found` names the subfolder that suits its task.
+/// The option of a loop, or else the variable, that names the subfolder which suits the task.
 pub const SUBFOLDER: &str = "_subdir";
 
 pub fn first_found(request: &Request) -> Result<Vec<Value>> {
     let mut search = Search { options: request.options, names: Vec::new() };
     match request.terms {
-        [] => search.add_files(request.options.get("files"))?,
+        [] => search.add_files(request.options.get("files").map(Value::present).transpose()?)?,
         terms => search.add_terms(terms)?,
     }
     let first_in = |subfolder: &str| {
         search.names.iter().find_map(|name| find_file(request.renderer, subfolder, name).ok())
     };
     let skips = request.with_options(search.options).flag_or("skip", false);
-    let usual = if request.renderer.release().first_found_starts_in_files { "files" } else { "" };
+    let release = request.renderer.release();
+    let suited = release.first_found_follows_task.then(|| request.renderer.written(SUBFOLDER));
+    let usual = match &suited {
+        Some(subfolder) => subfolder.as_ref().and_then(Value::as_str).unwrap_or("files"),
+        None if release.first_found_starts_in_files => "files",
+        None => "",
+    };
     let found = match request.option(SUBFOLDER).str_or(usual)? {
         // Outside a loop 2.19 no longer looks in `files`. Where it would fail for that, we do.
         "" if !skips => first_in("").or_else(|| first_in("files")),

@@ -30,6 +30,14 @@ pub fn loop_items(
     renderer.lookup(lookup, terms.spread(), &Map::default())
 }
 
+/// The variables for the arguments of a task that runs `action`.
+pub fn for_action(renderer: &Renderer, action: &str) -> Renderer {
+    match subfolder_of(action) {
+        "files" => renderer.clone(),
+        subfolder => renderer.with(map! { SUBFOLDER => subfolder }),
+    }
+}
+
 fn subfolder_of(action: &str) -> &'static str {
     match action {
         _ if action.contains("template") => "templates",

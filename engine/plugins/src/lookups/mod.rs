@@ -24,7 +24,7 @@ use dsl::spelling::short_name;
 use dsl::template::{ErrorKind, Function, Plugin, Plugins, Renderer, Result};
 use dsl::value::{Map, Value};
 
-pub use loops::loop_items;
+pub use loops::{for_action, loop_items};
 pub use paths::is_in_vault;
 use request::Request;
 pub use search::find_file;

@@ -51,8 +51,11 @@ impl<'a> Request<'a> {
     pub fn int(&self, name: &'static str) -> Result<Option<i128>> {
         let read = |value: &Value| {
             whole_number(value.present()?).ok_or_else(|| {
-                let fault = self.worded("Invalid value for", "Invalid type for");
-                format!("{fault} the option '{name}': {} is no integer", value.repr()).into()
+                let fault = self.worded(
+                    format!("Config '{name}' for '{}' has an invalid value", self.name),
+                    format!("Invalid type for the option '{name}'"),
+                );
+                format!("{fault}: {} is no integer", value.repr()).into()
             })
         };
         self.option(name).given().map(read).transpose()

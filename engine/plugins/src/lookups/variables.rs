@@ -37,6 +37,11 @@ pub fn vars(request: &Request) -> Result<Vec<Value>> {
         }
         (Err(error), _) => Err(error),
     };
+    if let Some(term) = request.terms.iter().find(|term| term.as_text().is_none())
+        && request.renderer.release().reworded_lookup_errors
+    {
+        return Err(format!("Variable name must be 'str' not '{}'.", term.type_name()).into());
+    }
     identifiers(request)?.into_iter().map(value).collect()
 }
 

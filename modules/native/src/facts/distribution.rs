@@ -32,6 +32,7 @@ pub struct Distribution {
     pub version: String,
     pub release: String,
     minor_version: Option<String>,
+    cpe_name: Option<String>,
     /// The file that settled the name, and Ansible's label for its kind.
     source: (&'static str, &'static str),
 }
@@ -57,6 +58,7 @@ impl Distribution {
             version: field("VERSION_ID").unwrap_or(UNKNOWN).into(),
             release: codename.unwrap_or(UNKNOWN).into(),
             minor_version: None,
+            cpe_name: field("CPE_NAME").map(String::from),
             source: (OS_RELEASE, UNKNOWN),
         };
         let id = field("ID").unwrap_or_default();
@@ -160,8 +162,13 @@ fn bracketed(text: &str) -> Option<&str> {
     Some(text.split_once('(')?.1.split_once(')')?.0)
 }
 
-pub fn collect() -> Json {
-    Distribution::of_host().facts()
+pub fn collect(context: &Context) -> Json {
+    let found = Distribution::of_host();
+    let mut facts = found.facts();
+    if context.behaviours().has_cpe_name {
+        facts["distribution_cpe_name"] = found.cpe_name.into();
+    }
+    facts
 }
 
 /// `lsb_release` is a slow script, so it runs only where the files do not hold its answer.

@@ -65,7 +65,7 @@ const MINIMAL: &[Collector] = &[
         .waits(),
     Collector::new("cmdline", |_| kernel::command_line()),
     Collector::new("date_time", |_| date_time::collect()),
-    Collector::new("distribution", |_| distribution::collect())
+    Collector::new("distribution", |it| distribution::collect(it.context))
         .also("distribution_major_version distribution_release distribution_version os_family"),
     Collector::new("dns", |_| network::dns()),
     Collector::new("env", |it| platform::environment(it.context)),

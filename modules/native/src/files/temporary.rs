@@ -32,7 +32,9 @@ impl Run for Tempfile {
     fn run(self, context: &Context) -> Result<Outcome> {
         for (option, part) in [("prefix", &self.prefix), ("suffix", &self.suffix)] {
             if part.contains('/') {
-                return Err(Stop::failed(format!("{option} may not hold a slash: {part}")));
+                return Err(Stop::failed(format!(
+                    "{option} must be a valid file name component, got '{part}'"
+                )));
             }
         }
         let [prefix, suffix] = [&self.prefix, &self.suffix].map(|part| codec::to_os(part));

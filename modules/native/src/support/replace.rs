@@ -222,7 +222,7 @@ fn validate(context: &Context, command: &str, file: &Path) -> Result<Output> {
         let word = paths::expand_path(word, &context.invocation.environment);
         word.split("%%").map(|part| part.replace("%s", &file)).collect::<Vec<_>>().join("%")
     };
-    let words = shlex::split(command).or_fail(|| format!("Could not split {command}"))?;
+    let words = shlex::split(command).or_fail(|| format!("Invalid command syntax in {command}"))?;
     let mut words = words.iter().map(fill);
     Command::new(context, words.next().unwrap_or_default()).args(words).run()
 }

@@ -23,7 +23,7 @@
         that:
           - told.check
           - told.colour == 'blue'
-          - told.secret == 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER'
+          - (told.secret == 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER') == (ansible_version.minor < 22)
 
     - name: A module that does not support check mode is skipped
       demo.kit.double: {number: 1}

@@ -35,7 +35,7 @@
           gives: {stdout: "3"}
         - module: shell
           args: {cmd: "echo $0 $WORD; echo e >&2; exit 3"}
-          gives: {rc: 3, stdout: /bin/sh two words, stderr: e, changed: true, msg: non-zero return code}
+          gives: {rc: 3, stdout: /bin/sh two words, stderr: e, changed: true, msg: The command exited with a non-zero return code.}
         - module: shell
           args: {cmd: echo $0, executable: /bin/bash}
           gives: {stdout: /bin/bash, cmd: echo $0}

@@ -68,7 +68,7 @@ a_delegate_lends_its_connection:
         - debug: msg={{ theirs.ansible_host }}-{{ theirs.inventory_hostname }}
           vars: {theirs: "{{ ansible_delegated_vars.far }}"}
           delegate_to: far
-        - {debug: msg=here, delegate_to: ""}
+        - {debug: msg=here, delegate_to: "{{ omit }}"}
   files:
     host_vars/a.yml: "ansible_host: own"
     host_vars/b.yml: "{ansible_host: lent, ansible_port: 2}"

@@ -14,10 +14,13 @@ use pycompat::regex::Regex;
 use walkdir::WalkDir;
 use wire::{arguments, choices};
 
+use super::variables::warn_of_reserved_names;
 use crate::step::Step;
 
 const FOLDER_OPTIONS: &[&str] =
     &["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];
+
+const OTHER_OPTIONS: &[&str] = &["file", FREE_FORM, "name", "hash_behaviour"];
 
 choices! {
     enum HashBehaviour { Replace = "replace", Merge = "merge" }
@@ -44,6 +47,7 @@ pub fn run(step: &Step) -> Result<Map> {
             "You are mixing file only and dir only arguments, these are incompatible",
         ));
     }
+    check_options(step)?;
     load(step, &step.parse_args()?).map_err(|fault| match fault {
         Fault::Failed { message, .. } => Fault::failed(&message)
             .with("message", message)
@@ -51,6 +55,21 @@ pub fn run(step: &Step) -> Result<Map> {
             .with("ansible_included_var_files", Vec::new()),
         other => other,
     })
+}
+
+/// Stricter than for a module, where a number passes for a list of one.
+fn check_options(step: &Step) -> Result<()> {
+    for (name, value) in &step.args {
+        let name = name.to_string();
+        if ![FOLDER_OPTIONS, OTHER_OPTIONS].concat().contains(&name.as_str()) {
+            return Err(Fault::broken(format!("{name} is not a valid option in include_vars")));
+        }
+        let takes_list = matches!(name.as_str(), "extensions" | "ignore_files");
+        if takes_list && !matches!(value, Value::List(_) | Value::Str(_) | Value::Null) {
+            return Err(Fault::broken(format!("The '{name}' option must be a list.")));
+        }
+    }
+    Ok(())
 }
 
 fn load(step: &Step, options: &Options) -> Result<Map> {
@@ -74,6 +93,7 @@ fn load(step: &Step, options: &Options) -> Result<Map> {
     if options.hash_behaviour == Some(HashBehaviour::Merge) {
         variables = merged_with_current(step, &variables);
     }
+    warn_of_reserved_names(step, &variables);
     step.effect(Effect::Variables(Provenance::IncludeVars, variables.clone()));
     let files: Value = files.iter().map(PathBuf::as_path).collect();
     Ok(map! { "ansible_included_var_files" => files, "ansible_facts" => variables })

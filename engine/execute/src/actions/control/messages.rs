@@ -25,6 +25,12 @@ pub fn debug(step: &Step) -> Result<Map> {
     step.set_detail(Detail::Always);
     let mut result = match step.given("var").filter(|var| var.is_truthy()) {
         Some(Value::Str(expression)) => map! { expression => evaluate(step, expression)? },
+        Some(other) if step.settings().release().debug_checks_var => {
+            return Err(Fault::failed(format!(
+                "argument 'var' is of type {}: '{other}' is not a string and conversion is not allowed",
+                other.type_name()
+            )));
+        }
         Some(other) => map! { format!("<class '{}'>", other.type_name()) => other.clone() },
         None => {
             map! { "msg" => step.args.get("msg").cloned().unwrap_or_else(|| "Hello world!".into()) }
@@ -37,10 +43,14 @@ pub fn debug(step: &Step) -> Result<Map> {
 
 /// The value of `var`, with a description in place of each part that has none.
 fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
-    // A name that a template put together is not trusted, but a bare path runs no code.
-    let is_path = expression
-        .chars()
-        .all(|character| character.is_alphanumeric() || "_.[]'\"- ".contains(character));
+    // A name that a template put together is not trusted, but a bare path runs no code. One that is
+    // data from end to end would let a host choose what is shown.
+    let written = step.task.arguments.named.get("var").and_then(Value::as_text);
+    let is_composed = written.is_some_and(|it| it.is_template() && !is_one_expression(it));
+    let is_path = (is_composed || !step.settings().release().debug_checks_var)
+        && expression
+            .chars()
+            .all(|character| character.is_alphanumeric() || "_.[]'\"- ".contains(character));
     let expression =
         if is_path { expression.clone().with_trust(Trust::User) } else { expression.clone() };
     let error = match step.renderer.expression(&expression) {
@@ -62,6 +72,11 @@ fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
     Ok(step.renderer.render_marked(&marked))
 }
 
+fn is_one_expression(template: &str) -> bool {
+    let inside = template.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+    inside.is_some_and(|inside| !inside.contains("{{"))
+}
+
 pub fn assert(step: &Step) -> Result<Map> {
     refuse_unknown(step, &["fail_msg", "msg", "quiet", "success_msg", "that"])?;
     let that =
@@ -79,7 +94,7 @@ pub fn assert(step: &Step) -> Result<Map> {
     let that = listed.as_ref().filter(|listed| listed.as_list().is_some()).unwrap_or(that);
     for condition in that.spread() {
         let written = Written { value: condition.clone(), span: step.task.span.clone() };
-        if step.settings().release().warns_of_delimiters && !step.no_log {
+        if !step.no_log {
             warn_of_delimiters(step.loader(), &written);
         }
         if !written.holds(&step.renderer)? {

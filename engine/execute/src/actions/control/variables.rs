@@ -3,7 +3,8 @@
 use dsl::map;
 use dsl::settings::ansible;
 use dsl::value::{Map, Value};
-use dsl::variables::{Provenance, check_name};
+use dsl::variables::{Provenance, check_name, reserved_name_warning};
+use engine_core::events::Event;
 use engine_core::{Effect, Fault, Result};
 
 use super::messages::refuse_unknown;
@@ -23,11 +24,17 @@ pub fn set_fact(step: &Step) -> Result<Map> {
     {
         variables.values_mut().for_each(read_boolean_word);
     }
+    warn_of_reserved_names(step, &variables);
     if is_cacheable {
         step.effect(Effect::Facts(variables.clone()));
     }
     step.effect(Effect::Variables(Provenance::SetFact, variables.clone()));
     Ok(map! { "ansible_facts" => variables })
+}
+
+pub fn warn_of_reserved_names(step: &Step, variables: &Map) {
+    let warnings = variables.keys().filter_map(Value::as_str).filter_map(reserved_name_warning);
+    warnings.for_each(|warning| step.events.emit(Event::Warning(warning.at(&step.task.span))));
 }
 
 fn read_boolean_word(value: &mut Value) {
@@ -59,6 +66,10 @@ fn with_rendered_names(step: &Step, variables: &Map) -> Result<Map> {
         let name = step.renderer.render(name)?;
         let is_reworded = step.settings().release().reworded_task_errors;
         check_name(&name.to_string()).map_err(|mistake| match is_reworded {
+            true if name.as_str().is_none() => Fault::broken(format!(
+                "Invalid variable name '{name}' of type '{}'.",
+                name.type_name()
+            )),
             true => Fault::broken(mistake.message),
             false => Fault::failed(format!(
                 "The variable name '{name}' is not valid. Variables must start with a letter or \

@@ -77,10 +77,11 @@ class Audience:
     def result(self, report: dict[str, Any]) -> Any:
         task = self.task(report["task"])
         task.delegate_to, task.loop = report.get("delegate"), report.get("loop")
+        task.host = Host(report["host"])
         if "ignore_errors" in report:
             task.ignore_errors = report["ignore_errors"]
         fields = {name: getattr(task, name) for name in ("name", "action", "args", "ignore_errors", "tags")}
-        return release.task_result(Host(report["host"]), task, report["result"], fields)
+        return release.task_result(task.host, task, report["result"], fields)
 
     def included(self, file: dict[str, Any]) -> Any:
         item = {"_ansible_item_label": file["item"]} if file["item"] else {}

@@ -16,7 +16,7 @@ from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
 
 from . import release
-from .messages import Decrypt, Say, Warn
+from .messages import Decrypt, Deprecate, Say, Warn
 from .wire import Variables, View, line
 
 # Passwords stay in the engine. Ansible refuses to decrypt unless it believes that it has one.
@@ -54,7 +54,7 @@ def say_if_verbose(level: int, message: object) -> None:
 
 def deprecated(_: object, msg: object, *args: object, **kwargs: object) -> None:
     if constants.DEPRECATION_WARNINGS:
-        line.send(Warn(f"Deprecated: {msg}"))
+        line.send(Deprecate(str(msg)))
 
 
 def decrypt(_: object, vaulttext: Any, *args: object, **kwargs: object) -> tuple[Any, ...]:

@@ -29,7 +29,6 @@ class Request(Message):
     """Work for this process. Its subclasses stand beside the code for their kind of plugin."""
 
     folders: list[str]
-    secrets: list[str]
 
     def answer(self) -> object:
         raise NotImplementedError
@@ -61,6 +60,10 @@ class Say(Message):
 
 
 class Warn(Message):
+    text: str
+
+
+class Deprecate(Message):
     text: str
 
 

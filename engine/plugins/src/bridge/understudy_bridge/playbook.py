@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
+from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.inventory.manager import InventoryManager
 from ansible.playbook.block import Block
@@ -12,6 +13,7 @@ from ansible.playbook.handler import Handler
 from ansible.playbook.play import Play
 from ansible.playbook.role import Role
 from ansible.playbook.task import Task
+from ansible.plugins.loader import connection_loader
 from ansible.vars.manager import VariableManager
 
 from . import inventories
@@ -68,6 +70,21 @@ class LabelledPlay(Labelled, Play):  # type: ignore[misc]
 
 
 class LabelledTask(Labelled, Task):  # type: ignore[misc]
+    # That of its latest result.
+    host: Any = None
+
+    @property
+    def connection(self) -> Any:
+        """In full, and as the host's variables have it."""
+        variables = self._variable_manager.get_vars(host=self.host)
+        name = variables.get("ansible_connection") or self.label["attributes"]["connection"]
+        found = connection_loader.find_plugin_with_context(str(name or constants.DEFAULT_TRANSPORT))
+        return found.resolved_fqcn or name
+
+    @connection.setter
+    def connection(self, name: object) -> None:
+        """The label has it."""
+
     @property
     def resolved_action(self) -> Any:
         return self.label["resolved_action"]

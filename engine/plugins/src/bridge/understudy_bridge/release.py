@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
-from types import SimpleNamespace
 from typing import Any, cast
 
 from ansible import constants, errors, template
@@ -151,15 +149,9 @@ def task_result(host: Any, task: Any, result: dict[str, Any], fields: dict[str, 
     plain = {key: result[key] for key in result if key not in STRUCTURED}
     if hasattr(results, "_RawTaskResult"):
         return results._RawTaskResult(host, task, plain, fields)
-    shown = {key: plain[key] for key in plain if key not in ("failed", "skipped")}
-    unified = SimpleNamespace(
-        as_result_dict=lambda **_: copy.deepcopy(shown),
-        exception=None,
-        warnings=None,
-        deprecations=None,
-        **{flag: bool(result.get(flag)) for flag in ("changed", "failed", "skipped", "unreachable")},
-    )
-    return import_module("ansible._internal._task").HostTaskResult(host=host, task=task, utr=unified)
+    internals = import_module("ansible._internal._task")
+    unified = internals.UnifiedTaskResult.from_action_result_dict(plain)
+    return internals.HostTaskResult(host=host, task=task, utr=unified)
 
 
 def admit_to_templates(variables: type, view: type) -> None:

@@ -11,7 +11,7 @@ from typing import NoReturn
 from ansible.errors import AnsibleConnectionFailure, AnsibleUndefinedVariable
 from jinja2 import UndefinedError
 
-from . import environment, release
+from . import environment
 from .messages import Done, Failed, Request, Started, Undefined, Unreachable
 from .wire import line
 
@@ -49,7 +49,6 @@ def work(engine: socket.socket) -> NoReturn:
 def answer(request: Request) -> None:
     try:
         environment.add_folders(request.folders)
-        release.register_secrets(request.secrets)
         line.send(Done(request.answer()))
     except (AnsibleUndefinedVariable, UndefinedError) as error:
         line.send(Undefined(str(error)))

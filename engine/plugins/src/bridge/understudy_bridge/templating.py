@@ -25,6 +25,8 @@ class Find(Request):
             found = loader.get(self.name, class_only=True) if self.kind == "lookup" else loader.get(self.name)
         except KeyError:
             return None
+        except Exception as error:  # Importing a plugin runs its code.
+            raise AnsibleError(f"The {self.kind} plugin {self.name!r} failed to load: {error}") from None
         return None if found is None else str(getattr(found, "_original_path", ""))
 
 

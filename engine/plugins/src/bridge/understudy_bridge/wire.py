@@ -42,7 +42,9 @@ class Line:
 
     def receive(self) -> Any:
         """A message, or None when the engine has hung up."""
-        return json.loads(self._stream.readline() or "null", object_hook=decode)
+        while isinstance(message := json.loads(self._stream.readline() or "null", object_hook=decode), Secrets):
+            release.register_secrets(message.values)
+        return message
 
     def ask(self, question: Message) -> Any:
         self.send(question)
