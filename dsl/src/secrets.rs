@@ -139,10 +139,12 @@ pub fn mask_value(value: &Value) -> Value {
             for (key, item) in map.iter() {
                 let key = mask_value(key);
                 // Two secrets must not become one key.
-                let is_taken = masked.contains_key(&key);
-                let key = if is_taken { format!("{key} ({})", masked.len()).into() } else { key };
-                masked.insert(key, mask_value(item));
+                let numbered = (2..).map(|number| format!("{key} ({number})").into());
+                let free =
+                    [key.clone()].into_iter().chain(numbered).find(|it| !masked.contains_key(it));
+                masked.insert(free.unwrap_or(key), mask_value(item));
             }
+            split_again(map, &mut masked);
             masked.into()
         }
         Value::Encrypted(_) => PLACEHOLDER.into(),
@@ -153,10 +155,34 @@ pub fn mask_value(value: &Value) -> Value {
     }
 }
 
+/// Takes `stdout_lines` and its kin from the masked streams, since no single line shows that it is
+/// part of a secret.
+pub fn split_again(result: &Map, masked: &mut Map) {
+    for (stream, lines) in [("stdout", "stdout_lines"), ("stderr", "stderr_lines")] {
+        if let Some(Value::Str(text)) =
+            masked.get(stream).filter(|it| result.get(stream) != Some(it))
+            && masked.contains_key(lines)
+        {
+            let split = pycompat::text::splitlines(text).collect();
+            masked.insert(lines.into(), split);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::map;
+
+    #[test]
+    fn the_lines_of_a_stream_hold_no_line_of_a_secret() {
+        register("first of two\nxy");
+        let result = map! { "stdout" => "a first of two\nxy", "stdout_lines" => Value::from_iter(["a first of two", "xy"]) };
+        assert_eq!(
+            mask_value(&result.into()).get("stdout_lines"),
+            Some(&Value::from_iter(["a $REDACTED$"]))
+        );
+    }
 
     #[test]
     fn secrets_that_overlap_leave_nothing_of_either() {
@@ -181,7 +207,7 @@ mod tests {
     fn lines_numbers_and_keys_are_masked() {
         register_all(&map! { "a" => "first of two\nsecond of two", "b" => 904_117 }.into());
         let shown = map! { "first of two" => 904_117, "second of two" => 9_041_170 };
-        let masked = map! { PLACEHOLDER => PLACEHOLDER, "$REDACTED$ (1)" => 9_041_170 };
+        let masked = map! { PLACEHOLDER => PLACEHOLDER, "$REDACTED$ (2)" => 9_041_170 };
         assert_eq!(mask_value(&shown.into()), masked.into());
     }
 }

@@ -12,6 +12,7 @@ mod language;
 mod ledger;
 mod lookups;
 mod network;
+mod pull;
 mod reports;
 mod resume;
 mod runner;

@@ -269,9 +269,8 @@ impl Inventory {
             Root::Bottom => 1,
             Root::All => usize::MAX,
         };
-        let mut folders: Vec<PathBuf> =
-            search_path.unique().take(count).map(PathBuf::from).collect();
-        folders.reverse();
+        let folders: Vec<PathBuf> = search_path.unique().take(count).map(PathBuf::from).collect();
+
         let mut known = self.derived.rerooted.lock().unwrap_or_else(PoisonError::into_inner);
         let rerooted = known.entry(folders).or_insert_with_key(|folders| {
             let mut copy = self.clone();

@@ -107,9 +107,13 @@ impl Written {
     }
 
     pub fn holds(&self, renderer: &Renderer) -> Result<bool> {
-        renderer
-            .condition(&self.value)
-            .map_err(|error| Diagnostic::new(error.message).at(&self.span))
+        renderer.condition(&self.value).map_err(|error| Diagnostic {
+            help: self
+                .value
+                .as_map()
+                .map(|_| "YAML reads `: ` as a map. Put quotes around all of it".into()),
+            ..Diagnostic::new(error.message).at(&self.span)
+        })
     }
 
     fn convert<T>(

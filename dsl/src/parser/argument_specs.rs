@@ -37,14 +37,21 @@ impl Builder<'_> {
     /// For the keyword `validate_argspec`. The specs are in `NAME.meta.yml`, beside the playbook.
     pub(super) fn play_validation(&mut self, keyword: &Written) -> Result<Option<NodeId>> {
         let scope = self.play.scope.clone();
-        let Some(name) = self.spec_name(keyword, &self.renderer(&scope)?)? else { return Ok(None) };
+        let Some(name) = self.spec_name(keyword, &self.renderer(&scope)?).transpose() else {
+            return Ok(None);
+        };
         let refuse = |message: String| Diagnostic::new(message).at(&keyword.span);
         let playbook = self.play.header.span.source.path.clone();
         let files = ["meta.yml", "meta.yaml", "meta.json"].map(|end| playbook.with_extension(end));
         let file = files.iter().find(|file| self.parser.loader.is_file(file)).ok_or_else(|| {
             let tried = itertools::join(files.iter().map(|file| file.display()), ", ");
-            refuse(format!("A playbook meta file is required. Considered: {tried}"))
+            let earlier = name.as_ref().err().map(|mistake| format!("{} ", mistake.message));
+            refuse(format!(
+                "{}A playbook meta file is required. Considered: {tried}",
+                earlier.unwrap_or_default()
+            ))
         })?;
+        let name = name?;
         let meta = self.parser.loader.yaml(file)?;
         let spec = meta.get("argument_specs").and_then(|specs| specs.get(&name));
         let spec = spec.filter(|spec| spec.get("options").is_some_and(|it| it.as_map().is_some()));

@@ -5,7 +5,7 @@ use super::builder::{Builder, block_scope};
 use super::call::Call;
 use super::fields::Fields;
 use super::task_files::{FILE_OPTIONS, TaskFile, Verb};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Category, Diagnostic, Result};
 use crate::model::{
     Action, Block, Include, IncludeKind, Keyword, Level, Manner, NodeId, Origin, Play, RoleRequest,
     Scope, Task,
@@ -43,7 +43,10 @@ pub enum Refusal {
 
 impl From<Diagnostic> for Refusal {
     fn from(mistake: Diagnostic) -> Self {
-        Self::Mistake(mistake)
+        match mistake.category {
+            Some(Category::Unreadable) => Self::NotFound(mistake),
+            _ => Self::Mistake(mistake),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use pycompat::path::normalize;
 
 use super::builder::Builder;
 use super::key_value::FREE_FORM;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Category, Diagnostic, Result};
 use crate::model::{Origin, Scope};
 use crate::value::Map;
 
@@ -51,7 +51,8 @@ impl Builder<'_> {
             None => Err(Diagnostic::new(format!(
                 "Could not find or access '{}' on the Ansible Controller.",
                 self.play.variables.folder.join(&name).display()
-            ))),
+            ))
+            .of(Category::Unreadable)),
         }
     }
 

@@ -74,6 +74,12 @@ behaviours! {
     json_sorts_keys_by_value: before 19;
     /// `allow_unsafe_lookups` and the other settings that are marked as obsolete have an effect.
     reads_obsolete_settings: before 19;
+    /// `sum` makes up for rounding, as the Python that the release needs does.
+    sums_exactly: since 20;
+    /// The salt of a password's hash is made from the one that is given, as libxcrypt makes it.
+    derives_salts: since 21;
+    /// `strftime` calls its zone UTC, and not GMT.
+    names_utc: since 21;
     /// `_task` holds the results of the task so far.
     has_task_variable: since 21;
 

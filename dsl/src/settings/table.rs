@@ -141,6 +141,7 @@ settings! {
             DEFAULT_VAULT_ID_MATCH: Text = false, [ANSIBLE_VAULT_ID_MATCH] [defaults.vault_id_match];
             DEFAULT_VAULT_PASSWORD_FILE: Path = null, [ANSIBLE_VAULT_PASSWORD_FILE] [defaults.vault_password_file];
             DEFAULT_VERBOSITY: Int = 0, [ANSIBLE_VERBOSITY] [defaults.verbosity];
+            DEFAULT_DEBUG: Flag = false, [ANSIBLE_DEBUG] [defaults.debug];
             DEPRECATION_WARNINGS: Flag = true, [ANSIBLE_DEPRECATION_WARNINGS] [defaults.deprecation_warnings] [ansible_deprecation_warnings];
             DIFF_ALWAYS: Flag = false, [ANSIBLE_DIFF_ALWAYS] [diff.always];
             DIFF_CONTEXT: Int = 3, [ANSIBLE_DIFF_CONTEXT] [diff.context];
@@ -244,7 +245,6 @@ settings! {
             SYSTEM_WARNINGS: Flag = true, [ANSIBLE_SYSTEM_WARNINGS] [defaults.system_warnings];
         }
         Idle "There is no debugger." {
-            DEFAULT_DEBUG: Flag = false, [ANSIBLE_DEBUG] [defaults.debug];
             TASK_DEBUGGER_IGNORE_ERRORS: Flag = true, [ANSIBLE_TASK_DEBUGGER_IGNORE_ERRORS] [defaults.task_debugger_ignore_errors];
         }
         Idle "No file is copied to a host to run a module." {

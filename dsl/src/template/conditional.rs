@@ -19,10 +19,9 @@ impl Renderer {
             Value::Null => self.empty(true),
             Value::Str(text) if text.trim().is_empty() => self.empty(true),
             Value::Str(text) => self.written_condition(&text),
-            Value::Map(_) if self.dialect().conditions != Conditions::All => Err(Error::new(
-                "Conditional expressions must be strings. This one is a map, since YAML reads `: ` so. \
-                 Put quotes around all of it.",
-            )),
+            Value::Map(_) if self.dialect().conditions != Conditions::All => {
+                Err(Error::new("Conditional expressions must be strings."))
+            }
             other => self.truth(&self.render(&other)?),
         })
     }

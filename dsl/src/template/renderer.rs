@@ -120,6 +120,22 @@ impl Renderer {
         self.render_each(value, &mut { render }).unwrap_or_else(Value::from)
     }
 
+    /// The same, for the parts of what one template gives too.
+    pub fn render_in_parts(&self, value: &Value) -> Value {
+        let mut render = |leaf: &Value| {
+            let Value::Str(text) = leaf else { return Ok(self.render_lenient(leaf)) };
+            let parts = self.nested(|| {
+                finish_marking(
+                    &self.evaluate(text, None)?,
+                    self.last_stage(),
+                    Some(&mut Marks::Kept),
+                )
+            });
+            Ok(parts.unwrap_or_else(Value::from))
+        };
+        self.render_each(value, &mut render).unwrap_or_else(Value::from)
+    }
+
     /// Never fails: `<< error 1 - 'x' is undefined >>` stands in for each part that cannot be
     /// rendered. For task names.
     pub fn render_marked(&self, value: &Value) -> Value {

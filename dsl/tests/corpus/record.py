@@ -25,7 +25,7 @@ os.environ.update(
 
 VAULT_PASSWORD = b"corpus"
 # The messages that playbooks match on. For any other error, only its kind is recorded.
-UNDEFINED = re.compile(r"'[^']+' is undefined|object of type '\w+' has no attribute \S+$|\w+ object has no element \S+$")
+UNDEFINED = re.compile(r"'[^']+' is undefined|object of type '\w+' has no attribute \S+$")
 
 
 def ansible(module: str) -> Any:

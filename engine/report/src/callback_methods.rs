@@ -121,6 +121,10 @@ map! { "name" => &role.name, "path" => role.path.as_path(), "collection" => role
 
     fn result(&self, report: &Report) -> Map {
         let mut result = Arc::unwrap_or_clone(report.result.clone());
+        if let (Part::Summary, Some(Value::List(items))) = (&report.part, result.get_mut("results"))
+        {
+            Arc::make_mut(items).iter_mut().for_each(drop_false_flags);
+        }
         result.extend(report.annotations());
         let mut described = self.on_host(&report.site, result);
         described.extend(map! {
@@ -133,6 +137,13 @@ map! { "name" => &role.name, "path" => role.path.as_path(), "collection" => role
 
     fn on_host(&self, site: &Site, result: Map) -> Map {
         map! { "host" => &site.host, "task" => self.task(&site.task), "result" => result }
+    }
+}
+
+fn drop_false_flags(item: &mut Value) {
+    if let Value::Map(item) = item {
+        let is_flag = |key: &Value| matches!(key.as_str(), Some("failed" | "skipped"));
+        Arc::make_mut(item).retain(|key, value| !is_flag(key) || value.is_truthy());
     }
 }
 

@@ -167,7 +167,9 @@ fn mask_result(result: &Map) -> Map {
         };
         (key.clone(), value)
     };
-    result.iter().map(entry).collect()
+    let mut masked = result.iter().map(entry).collect();
+    secrets::split_again(result, &mut masked);
+    masked
 }
 
 fn mask_entries(value: &Value) -> Value {

@@ -24,6 +24,8 @@ pub(super) struct Terminal {
     palette: Palette,
     /// The log may hold more than the screen.
     log_verbosity: u8,
+    /// The highest level of a note that is shown. The setting `debug` shows all.
+    note_verbosity: u8,
     /// Where `-v` says its piece.
     verbose: Channel,
     width: usize,
@@ -44,6 +46,11 @@ impl Terminal {
                 Palette::default()
             },
             log_verbosity: settings.int(&ansible::LOG_VERBOSITY)?.try_into().unwrap_or(0),
+            note_verbosity: if settings.is_on(&ansible::DEFAULT_DEBUG) {
+                u8::MAX
+            } else {
+                verbosity
+            },
             verbose: if settings.is_on(&ansible::VERBOSE_TO_STDERR) {
                 Channel::Error
             } else {
@@ -105,7 +112,7 @@ impl Terminal {
     pub fn remark(&mut self, event: &Event) {
         match event {
             Event::Note { verbosity: 0, text } => self.line(Colour::Plain, text),
-            Event::Note { verbosity, text } if *verbosity <= self.verbosity => {
+            Event::Note { verbosity, text } if *verbosity <= self.note_verbosity => {
                 self.write(self.verbose, &[(Colour::Verbose, text)])
             }
             Event::Note { verbosity, text } if *verbosity <= self.log_verbosity => {

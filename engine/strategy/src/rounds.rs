@@ -64,6 +64,12 @@ impl Strategy<'_> {
     }
 
     pub(super) fn end_section(&mut self, members: &[HostId]) {
+        if members.iter().any(|host| !self.walkers[host].notifications.is_empty()) {
+            self.emit(Event::Note {
+                verbosity: 5,
+                text: "META: triggered running handlers".into(),
+            });
+        }
         members.iter().for_each(|host| self.flush_handlers(*host));
         self.release(members);
     }

@@ -80,8 +80,7 @@ pub fn run(context: &Context) -> Reply {
     if !warnings.is_empty() {
         result.insert("warnings".into(), warnings.into());
     }
-    // What an action passes to its module is not the user's, and can be long.
-    values.retain(|name, _| !name.starts_with('_'));
+    values.retain(|name, _| is_users_option(name));
     values.values_mut().for_each(hide_url_passwords);
     result.insert("invocation".into(), json!({ "module_args": values }));
     // A job's result stays on the host, where nobody would mask it.
@@ -92,6 +91,11 @@ pub fn run(context: &Context) -> Reply {
         result.values_mut().for_each(|value| secrets.mask(value));
     }
     Reply::Result(result)
+}
+
+/// The others are what an action passes to its module, and can be long.
+fn is_users_option(name: &str) -> bool {
+    !name.starts_with('_') || matches!(name, "_raw_params" | "_uses_shell")
 }
 
 fn execute(

@@ -56,9 +56,7 @@ fn send(line: impl FnOnce() -> String) -> io::Result<usize> {
 /// Each option under its own name, and under the alias that it was given by.
 fn describe(module: &Module, given: &Object, values: &Object, secrets: &Secrets) -> String {
     let mut parameters = (module.spec)().parameters;
-    // The others with such a name are what an action passes to its module.
-    parameters
-        .retain(|it| !it.name.starts_with('_') || matches!(it.name, "_raw_params" | "_uses_shell"));
+    parameters.retain(|it| crate::is_users_option(it.name));
     let is_given = |name: &&str| given.contains_key(*name);
     parameters.sort_by_key(|it| !is_given(&it.name) && !it.aliases.iter().any(is_given));
     let mut words = Vec::new();

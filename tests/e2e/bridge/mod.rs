@@ -1,6 +1,6 @@
 //! The bridge, with the real ansible-core whose interpreter `UNDERSTUDY_TEST_PYTHON` names.
 //!
-//! The playbooks in `project` check themselves, and pass under ansible-playbook 2.19 too.
+//! The playbooks in `project` check themselves, and pass under ansible-playbook too.
 
 mod faults;
 
@@ -11,7 +11,7 @@ const PROJECT: &str = "tests/e2e/bridge/project";
 pub fn python() -> String {
     std::env::var("UNDERSTUDY_TEST_PYTHON").expect(
         "set UNDERSTUDY_TEST_PYTHON to the interpreter of a virtual environment that has \
-         ansible-core 2.18 or 2.19, and ansible-runner 2.4",
+         ansible-core, and ansible-runner 2.4",
     )
 }
 
@@ -35,6 +35,33 @@ fn python_modules_run_over_ssh() {
     let folder = with_ansible(sshd.folder(&["web"]));
     let outcome = folder.run(["run", "-v", "-i", "hosts", "modules.yml"]).succeeds();
     outcome.says("bridge: demo.kit.double on web").says("be careful").never_says("hunter2");
+}
+
+#[test]
+#[ignore = "needs an ansible-core that supports the Python in UNDERSTUDY_TEST_HOST_PYTHON"]
+fn a_module_runs_under_an_old_python() {
+    let old = std::env::var("UNDERSTUDY_TEST_HOST_PYTHON").unwrap();
+    let module = "#!/usr/bin/python
+import sys
+from ansible.module_utils.basic import AnsibleModule
+module = AnsibleModule({'word': {}})
+module.exit_json(word=module.params['word'], python=sys.executable)";
+    let folder = project().file("library/asks.py", module).env("ANSIBLE_PYTHON_INTERPRETER", &old);
+    let check = format!("assert: {{that: [\"it.word == 'é'\", it.python == '{old}']}}");
+    let now = format!("{{asks: {{word: é}}, register: it}}, {check}");
+    let as_job = format!("{{asks: {{word: é}}, async: 30, poll: 1, register: it}}, {check}");
+    folder.play(&play(&format!("{now}, {as_job}")), []).succeeds();
+}
+
+#[test]
+fn an_action_plugin_may_hide_its_result() {
+    let plugin = "from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        return {'word': 'hunter' + '2', '_ansible_no_log': True}";
+    let folder = project().file("action_plugins/shy.py", plugin);
+    let tasks = play("{shy: , register: it, failed_when: it.word | length != 7}");
+    folder.play(&tasks, ["-v"]).succeeds().says("censored").never_says("hunter2");
 }
 
 #[test]

@@ -26,6 +26,11 @@ fn hosts_are_left_as_under_ansible() {
     all_pass("hosts");
 }
 
+#[test]
+fn the_newest_release_is_followed() {
+    all_pass("current");
+}
+
 fn all_pass(subject: &str) {
     let folder = Path::new(ROOT).join("tests/cases").join(subject);
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

@@ -5,6 +5,7 @@ mod fact_cache;
 mod forms;
 mod inventory;
 mod limits;
+mod masking;
 mod secrets;
 mod settings;
 mod vault;

@@ -81,12 +81,6 @@ fn a_jump_host_that_only_mitogen_knows_is_refused() {
 }
 
 #[test]
-fn another_root_for_group_vars_is_refused() {
-    let folder = Folder::new().env("ANSIBLE_PLAYBOOK_VARS_ROOT", "all");
-    folder.play("- hosts: all", []).exits_with(1).says("ANSIBLE_PLAYBOOK_VARS_ROOT must be");
-}
-
-#[test]
 fn an_include_that_never_ends_is_refused() {
     let folder = Folder::new().file("again.yml", "- include_tasks: again.yml");
     let play = "- {hosts: all, gather_facts: no, tasks: [include_tasks: again.yml]}";

@@ -1,11 +1,13 @@
 //! Plays, tasks, variables and the output of a run.
 
 mod examples;
+mod foresight;
 mod generated;
 mod inventory_plugins;
 mod mistakes;
 mod older_idioms;
 mod pipelining;
+mod releases;
 mod scenarios;
 mod scheduling;
 

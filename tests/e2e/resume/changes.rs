@@ -44,6 +44,18 @@ fn a_changed_file_is_sent_again_and_its_handler_runs_again() {
 }
 
 #[test]
+fn a_task_runs_again_for_another_become_user_under_any_spelling() {
+    let tasks = "
+        - {command: id -un, become: true, name: Asks}
+        - command: test -e go";
+    let folder =
+        stopped(Folder::new(), &play_of("vars: {}", tasks), &["-e", "ansible_sudo_user=root"]);
+    resume(&folder, &["--", "-v", "-e", "ansible_sudo_user=daemon"])
+        .succeeds()
+        .says("\"stdout\": \"daemon\"");
+}
+
+#[test]
 fn what_chance_gave_stands() {
     let tasks = "
         - shell: 'LOG {{ 2 | random + 9 > 0 }}; echo {{ now() }}'

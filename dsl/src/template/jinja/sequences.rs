@@ -170,9 +170,28 @@ fn sum(call: &Call) -> Result<Value> {
             }
             Ok(all.into())
         }
-        _ => parts
-            .try_fold(start, |total, part| memory::account(Operator::Add.apply(&total, &part?)?)),
+        _ => {
+            let (mut total, mut lost) = (start, 0.0);
+            for part in parts {
+                let part = part?;
+                let next = memory::account(Operator::Add.apply(&total, &part)?)?;
+                lost += rounding(&total, &part, &next).unwrap_or(0.0);
+                total = next;
+            }
+            Ok(match total {
+                Value::Float(sum) if call.renderer.release().sums_exactly && lost.is_finite() => {
+                    (sum + lost).into()
+                }
+                other => other,
+            })
+        }
     }
+}
+
+/// What adding two numbers has lost, by Neumaier's method.
+fn rounding(a: &Value, b: &Value, sum: &Value) -> Option<f64> {
+    let (Value::Float(a), Value::Float(b), Value::Float(sum)) = (a, b, sum) else { return None };
+    Some(if a.abs() >= b.abs() { (a - sum) + b } else { (b - sum) + a })
 }
 
 fn batch(call: &Call) -> Result<Value> {

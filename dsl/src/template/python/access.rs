@@ -53,7 +53,7 @@ fn lacking(owner: &Value, key: &Value, release: &Release) -> Value {
 }
 
 pub fn explain_lack(class: &str, key: &Value, release: &Release) -> String {
-    if release.jinja_wording || key.as_str().is_none() && matches!(class, "list" | "dict") {
+    if release.jinja_wording || key.as_int() == Some(0) {
         return legacy::explain_lack(class, key);
     }
     format!("object of type '{class}' has no attribute {}", key.repr())

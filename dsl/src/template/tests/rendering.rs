@@ -111,7 +111,10 @@ fn an_error_in_a_file_names_the_file_and_the_line() {
     for (content, message) in [
         ("a\r\nb\r\n{{ nope }}", "'nope' is undefined (in template /t/main.j2:3)"),
         ("#jinja2:trim_blocks:False\n{{ nope }}", "'nope' is undefined (in template /t/main.j2:2)"),
-        ("\n\n\n{% include 'part.j2' %}", "division by zero (in template /t/part.j2:2)"),
+        (
+            "\n\n\n{% include 'part.j2' %}",
+            "Error rendering template: division by zero (in template /t/part.j2:2)",
+        ),
         (
             "{{ 1, 2 }}\n{% nope %}",
             "Syntax error in template: unknown statement nope (in template /t/main.j2:2)",

@@ -69,11 +69,10 @@ expressions: |
   {'a': 'b' | vault('pw', wrap_object=true)} | to_yaml
 # ansible-core 2.21 calls the ciphertext a wrong result, and has `vault_behavior`.
 differences:
-  "holder | to_yaml": "'{key: hidden}"
-  "holder | to_nice_yaml": "'key: hidden"
-  "secret | to_yaml": "'hidden"
-  "holder | combine({'a': 1}) | to_nice_yaml": "'a: 1\\nkey: hidden"
-  "holder | to_yaml(vault_behavior='decrypt')": "'{key: hidden}"
-  "holder | to_yaml(vault_behavior='keep_encrypted')": "'key: !vault |\\n  $ANSIBLE_VAULT;1.1"
-  "holder | to_yaml(vault_behavior='redact')": "'{key: <redacted>}"
   "{'a': 'b' | vault('pw', wrap_object=true)} | to_yaml": "'{a: b}"
+  # A mistake is no reason to weaken a hash, or to make one of the word "None".
+  "'secret' | password_hash('sha512', 'salt', rounds=10)": "Other: "
+  "1 | password_hash('md5', 'salt')": "Other: "
+  "none | password_hash('md5', 'salt')": "Other: "
+  # Releases before 2.21 ran this.
+  "'secret' | password_hash('sha512', 1234, rounds=1000)": "'$6$rounds=1000$"

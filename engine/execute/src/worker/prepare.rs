@@ -76,10 +76,10 @@ impl<'a> Pass<'a> {
         let Dispatch { host, play, task, site, .. } = dispatch;
         let subject = delegate.as_ref().map(|delegate| delegate.subject.clone());
         let mut renderer = world.task_renderer(Subject::Host(*host), subject, play, &task.scope)?;
-        renderer = progress.over(renderer, task);
         if !loop_variables.is_empty() {
             renderer = renderer.with(loop_variables.clone());
         }
+        renderer = progress.over(renderer, task);
         if let Some(Delegate { name, subject }) = &delegate {
             let theirs = world.task_renderer(subject.clone(), None, play, &task.scope)?;
             let theirs = theirs.of(Whose::Delegate(name.clone()));

@@ -138,7 +138,13 @@ impl Verdict {
         };
         if let Some(complaint) = complaint.filter(|_| release.reworded_verdicts) {
             let culprit = if had_failed { "Module" } else { "Action" };
-            self.blame(format!("{culprit} failed: A '{keyword}' expression {complaint}"));
+            let cause = format!("{FAILED}{culprit} failed: A '{keyword}' expression {complaint}");
+            // A message of the action's own is kept. So is any that ends a loop.
+            let own = self.result.get("msg").filter(|it| it.is_truthy());
+            if own.is_none_or(|it| it.to_string().starts_with(FAILED) && keyword != "break_when") {
+                self.result.insert("msg".into(), cause.as_str().into());
+            }
+            self.cause = Some(cause);
         }
         let key = Value::from(format!("{keyword}_result"));
         match answer {
@@ -152,16 +158,6 @@ impl Verdict {
                 self.span = mistake.span;
             }
         }
-    }
-
-    /// Gives a failure a cause that is not the action's. A message of the action's own is kept.
-    fn blame(&mut self, cause: String) {
-        let cause = format!("{FAILED}{cause}");
-        let own = self.result.get("msg").filter(|it| it.is_truthy());
-        if own.is_none_or(|message| message.to_string().starts_with(FAILED)) {
-            self.result.insert("msg".into(), cause.as_str().into());
-        }
-        self.cause = Some(cause);
     }
 
     pub fn word_failure_as(&mut self, release: Release) {

@@ -16,7 +16,7 @@ pub fn loop_items(
 ) -> Result<Vec<Value>> {
     if short_name(lookup) == "first_found" {
         let options = map! { SUBFOLDER => subfolder_of(action) };
-        return renderer.lookup(lookup, renderer.render_lenient(terms).spread(), &options);
+        return renderer.lookup(lookup, renderer.render_in_parts(terms).spread(), &options);
     }
     let iterates_maps = renderer.release().loops_iterate_maps;
     let terms = match (renderer.render(terms)?, short_name(lookup)) {

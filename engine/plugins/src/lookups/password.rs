@@ -66,6 +66,7 @@ fn one_password(request: &Request, name: &str, scheme: Option<HashScheme>) -> Re
     let Some((scheme, salt)) = scheme.zip(record.salt.as_deref()) else {
         return Ok(record.password);
     };
+    let salt = &scheme.salt_for(salt, request.renderer.release())?;
     scheme
         .hash(&record.password, &HashOptions { salt, rounds: None, ident: record.ident.as_deref() })
 }

@@ -71,7 +71,7 @@
     - find: {paths: "{{ dir }}", patterns: "{{ odd }}.t?t"}
       register: r
       failed_when: r.files | map(attribute='path') | list != [f]
-    - lineinfile: {path: "{{ f }}", regexp: '[\x80-\xff]=', line: "{{ odd }}=2"}
+    - lineinfile: {path: "{{ f }}", regexp: '[^ -~]=', line: "{{ odd }}=2"}
     - replace: {path: "{{ f }}", regexp: "{{ odd }}=2", replace: "{{ odd }}=3"}
     - blockinfile: {path: "{{ f }}", block: "{{ odd }}"}
     - ini_file: {path: "{{ f }}.ini", section: "{{ odd }}", option: a, value: "{{ big }}"}

@@ -18,8 +18,8 @@ fn strftime(call: &Call) -> Result<Value> {
             .and_then(|seconds| Timestamp::from_second(seconds.floor() as i64).ok())
             .ok_or_else(|| format!("Invalid value for epoch value ({second})"))?,
     };
-    // C's `gmtime` calls its zone GMT.
     let zone = match utc.flag_or(false) {
+        true if call.renderer.release().names_utc => TimeZone::UTC,
         true => TimeZone::posix("GMT0").unwrap_or(TimeZone::UTC),
         false => TimeZone::system(),
     };

@@ -5,6 +5,7 @@ use base64::alphabet;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use md5::{Digest, Md5};
 
+use crate::settings::Release;
 use crate::template::Result;
 use crate::template::ansible::Random;
 
@@ -70,6 +71,28 @@ impl HashScheme {
         Random::new(None)?.text(DIGITS, size)
     }
 
+    fn check_salt(self, salt: &str) -> Result<()> {
+        if !salt.chars().all(|character| DIGITS.contains(character)) {
+            return Err("invalid characters in salt: use letters, digits, '.' and '/'".into());
+        }
+        self.check_salt_size(salt.len())
+    }
+
+    /// The salt that stands in the hash when the user has given this one.
+    pub fn salt_for(self, given: &str, release: &Release) -> Result<String> {
+        self.check_salt(given)?;
+        let bytes = given.as_bytes();
+        Ok(match self {
+            _ if !release.derives_salts => given.into(),
+            Self::Bcrypt => GeneralPurpose::new(&alphabet::BCRYPT, NO_PAD).encode(&bytes[..16]),
+            // Only groups of three that more follows are used.
+            _ => {
+                let groups = (bytes.len().saturating_sub(1) / 3).min(self.salt_size() / 4);
+                encode(bytes, (0..groups).flat_map(|group| [2, 1, 0].map(|at| group * 3 + at)))
+            }
+        })
+    }
+
     pub fn hash(self, password: &str, options: &HashOptions) -> Result<String> {
         let (password, salt) = (&*pycompat::codec::to_bytes(password), options.salt);
         if password.len() > MAX_PASSWORD_BYTES || password.contains(&0) {
@@ -77,10 +100,7 @@ impl HashScheme {
                 format!("a password has no NUL and at most {MAX_PASSWORD_BYTES} bytes").into()
             );
         }
-        if !salt.chars().all(|character| DIGITS.contains(character)) {
-            return Err("invalid characters in salt: use letters, digits, '.' and '/'".into());
-        }
-        self.check_salt_size(salt.len())?;
+        self.check_salt(salt)?;
         match (self, options.rounds) {
             (Self::Md5, None) => Ok(md5_crypt(password, salt)),
             (Self::Md5, Some(_)) => Err("md5 has a fixed number of rounds".into()),

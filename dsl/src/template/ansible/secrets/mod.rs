@@ -114,7 +114,7 @@ fn password_hash(call: &Call) -> Result<Value> {
         format!("{name} is not in the list of supported passlib algorithms: {known}")
     })?;
     let salt = match salt.value.filter(|salt| salt.is_truthy()) {
-        Some(salt) => salt.to_string(),
+        Some(salt) => scheme.salt_for(&salt.to_string(), call.renderer.release())?,
         None => scheme.random_salt(count(salt_size)?)?,
     };
     let ident = ident.given().map(Value::to_string);

@@ -54,7 +54,11 @@ fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
     let expression =
         if is_path { expression.clone().with_trust(Trust::User) } else { expression.clone() };
     let error = match step.renderer.expression(&expression) {
-        Ok(value) => return Ok(if value.is_omitted() { "<<Omit>>".into() } else { value }),
+        Ok(value) if value.is_omitted() => {
+            step.warn("The value of `var` could not be omitted, so a placeholder is shown.");
+            return Ok("<<Omit>>".into());
+        }
+        Ok(value) => return Ok(value),
         Err(error) => error,
     };
     if !step.settings().release().marks_errors_in_place

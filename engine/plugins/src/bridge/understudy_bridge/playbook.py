@@ -16,7 +16,8 @@ from ansible.playbook.task import Task
 from ansible.plugins.loader import connection_loader
 from ansible.vars.manager import VariableManager
 
-from . import inventories
+from . import inventories, release
+from .environment import new_templar
 from .wire import Variables
 
 
@@ -78,8 +79,8 @@ class LabelledTask(Labelled, Task):  # type: ignore[misc]
         """In full, and as the host's variables have it."""
         variables = self._variable_manager.get_vars(host=self.host)
         name = variables.get("ansible_connection") or self.label["attributes"]["connection"]
-        found = connection_loader.find_plugin_with_context(str(name or constants.DEFAULT_TRANSPORT))
-        return found.resolved_fqcn or name
+        name = new_templar(variables).template(release.trusted(str(name or constants.DEFAULT_TRANSPORT)))
+        return connection_loader.find_plugin_with_context(name).resolved_fqcn or name
 
     @connection.setter
     def connection(self, name: object) -> None:

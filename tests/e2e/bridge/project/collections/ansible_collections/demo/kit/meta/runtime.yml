@@ -1,4 +1,4 @@
-requires_ansible: ">=2.18"
+requires_ansible: ">=2.14"
 plugin_routing:
   modules:
     former:
