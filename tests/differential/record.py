@@ -6,7 +6,7 @@ Run it as root with the Python of an environment that has Ansible:
     $VENV/bin/python tests/differential/record.py [--all] [NAME...]
 
 NAME is a file in cases/, without its extension. Only new and edited cases are run, unless --all
-is given.
+is given. A case with `recorded_with` is left to that release.
 """
 
 import argparse
@@ -16,12 +16,16 @@ import os
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 HERE = Path(__file__).resolve().parent
+
+REFERENCE = "2.22"
+RELEASE = version("ansible-core")
 
 # The test accepts any value in place of this one, but still wants the key.
 VARIES = "<varies>"
@@ -33,7 +37,7 @@ ALWAYS_VARIES = {
 }
 
 # Keys that tell how Ansible ran the module, and nothing of what the module did.
-DROPPED = {"invocation", "exception", "deprecations", "warnings"}
+DROPPED = {"ansible_parsed", "invocation", "exception", "deprecations", "warnings"}
 
 TEMPORARY_NAME = re.compile(r"\.ansible/tmp|/tmp/(ansible|tmp)|\.\d+\.[\d-]+@[\d:]+~$")
 
@@ -94,9 +98,10 @@ def layout(expected: dict[str, Any]) -> str:
 def record(cases_path: Path, everything: bool) -> None:
     cases = yaml.safe_load(cases_path.read_text())["cases"]
     expected_path = HERE / "expected" / f"{cases_path.stem}.json"
-    known = {} if everything or not expected_path.exists() else json.loads(expected_path.read_text())
+    known = json.loads(expected_path.read_text()) if expected_path.exists() else {}
     prints = {name: fingerprint(case) for name, case in cases.items()}
-    stale = [name for name in cases if known.get(name, {}).get("case") != prints[name]]
+    ours = [name for name, case in cases.items() if RELEASE.startswith(case.get("recorded_with", REFERENCE))]
+    stale = [name for name in ours if everything or known.get(name, {}).get("case") != prints[name]]
     for name, outcome in (play(cases_path, stale) if stale else {}).items():
         known[name] = {"case": prints[name]} | expectation(cases[name], outcome)
     expected_path.write_text(layout({name: known[name] for name in cases}))

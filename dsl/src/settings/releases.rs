@@ -120,7 +120,7 @@ behaviours! {
     serialization_profiles: since 19;
     /// `file` returns a `diff` only with `--diff`.
     diff_only_on_request: since 19;
-    /// `lineinfile` and `blockinfile` match characters, not bytes.
+    /// The modules that edit lines match characters, not bytes, and read any end of a line as `\n`.
     edits_match_characters: since 20;
     /// Every result has `failed`, and each `*_when` leaves its answer in it. One item's
     /// `ignore_errors` holds for its whole loop.
@@ -129,6 +129,8 @@ behaviours! {
     invocation_on_request: since 21;
     /// `user` refuses `append` without `groups`.
     append_needs_groups: since 21;
+    /// `user` returns the groups that the account has, not those that were asked for.
+    user_returns_memberships: since 21;
     /// `deb822_repository` names a new file as the repository is named.
     repository_files_keep_names: since 21;
     /// A file that `include_role` cannot find fails the task, and not the playbook.
@@ -161,6 +163,8 @@ behaviours! {
     reworded_module_errors: since 19;
     /// A command that exits with another code than 0, and a condition that cannot be evaluated.
     reworded_verdicts: since 21;
+    /// A request of `get_url` that fails.
+    reworded_download_errors: since 22;
 }
 
 impl Release {

@@ -70,6 +70,12 @@ impl<'a> Context<'a> {
         Self::new(invocation, &Nobody, &NEVER)
     }
 
+    /// Whether secrets are taken out of a result here. A job's stays on the host, where the
+    /// controller cannot mask it.
+    pub fn masks_results(&self) -> bool {
+        !self.behaviours().masks_secrets || self.invocation.in_job
+    }
+
     pub fn check_mode(&self) -> bool {
         self.invocation.check_mode
     }

@@ -83,12 +83,11 @@ pub fn run(context: &Context) -> Reply {
     values.retain(|name, _| is_users_option(name));
     values.values_mut().for_each(hide_url_passwords);
     result.insert("invocation".into(), json!({ "module_args": values }));
-    // A job's result stays on the host, where nobody would mask it.
-    if context.behaviours().masks_secrets && !invocation.in_job {
+    if context.masks_results() {
+        result.values_mut().for_each(|value| secrets.mask(value));
+    } else {
         let secrets = Some(secrets.into_list()).filter(|list| !list.is_empty());
         result.extend(secrets.map(|list| (NEW_SECRETS.into(), list.into())));
-    } else {
-        result.values_mut().for_each(|value| secrets.mask(value));
     }
     Reply::Result(result)
 }

@@ -70,9 +70,11 @@ behaviours!(
     has_cpe_name,
     masks_secrets,
     repository_files_keep_names,
+    reworded_download_errors,
     reworded_module_errors,
     reworded_verdicts,
-    serialization_profiles
+    serialization_profiles,
+    user_returns_memberships
 );
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

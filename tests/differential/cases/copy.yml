@@ -43,6 +43,7 @@ cases:
   tree:
     task: {copy: {src: /source/tree, dest: /case/a, mode: "0640", directory_mode: "0750", owner: daemon}}
   tree_contents_over_old_ones:
+    recorded_with: "2.19" # Later releases pass over a folder that is there and holds files.
     given: mkdir -p a/sub a/empty; echo old >a/sub/b; touch a/extra
     task: {copy: {src: /source/tree/, dest: /case/a, local_follow: false, directory_mode: "0750", group: bin}}
   tree_of_one_file:
@@ -63,6 +64,7 @@ cases:
     given: mkdir -p a/sub; echo old >a/sub/b; touch a/extra
     task: {copy: {src: /source/tree/, dest: /case/a, remote_src: true, local_follow: false}}
   tree_over_folders_that_hold_files:
+    recorded_with: "2.19" # Later releases pass over a folder that is there and holds files.
     given: mkdir -p a/sub a/empty; cp /source/tree/a a; cp /source/tree/a a/link; cp /source/tree/sub/b a/sub
     task: {copy: {src: /source/tree/, dest: /case/a, directory_mode: "0700"}, diff: true}
   tree_with_its_modes:

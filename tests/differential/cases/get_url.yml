@@ -55,7 +55,7 @@ cases:
     task: {get_url: {url: "http://localhost:8000/gzip", dest: /case/a}}
   unknown_certificate:
     task: {get_url: {url: "https://localhost:8443/file", dest: /case/a}}
-    varies: [msg]
+    varies: [msg, response]
   unchecked_certificate:
     task: {get_url: {url: "https://localhost:8443/file", dest: /case/a, validate_certs: false}}
   certificate_in_the_store:

@@ -27,6 +27,7 @@ cases:
     task: {git: {repo: /source/repo, dest: /case/r, version: old, single_branch: true}}
     observe: *head
   a_refspec:
+    recorded_with: "2.19" # Later releases fail in check mode alone.
     task: {git: {repo: /source/repo, dest: /case/r, version: pr, refspec: "+refs/pull/1:refs/heads/pr"}}
     varies: [cmd, msg]
     observe: *head
@@ -34,6 +35,11 @@ cases:
     given: &behind git clone -q file:///source/repo r; git -C r reset -q --hard v1
     task: {git: {repo: /source/repo, dest: /case/r}, diff: true}
     observe: *head
+  keeps_local_commits:
+    given: git clone -q file:///source/repo r; git -C r -c user.name=a -c user.email=a@b commit -q --allow-empty -m own
+    task: {git: {repo: /source/repo, dest: /case/r, version: main}}
+    observe: git -C r log -1 --format=%s
+    varies: [before, after]
   switches_to_a_tag:
     given: *behind
     task: {git: {repo: /source/repo, dest: /case/r, version: light}}
@@ -63,7 +69,7 @@ cases:
     observe: *head
   unknown_version:
     task: {git: {repo: /source/repo, dest: /case/r, version: none}}
-    varies: [cmd]
+    varies: [cmd, rc, stderr, stderr_lines]
   unknown_repository:
     task: {git: {repo: /source/none, dest: /case/r}}
     varies: [cmd]

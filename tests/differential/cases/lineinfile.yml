@@ -15,6 +15,7 @@ cases:
     given: *settings
     task: {lineinfile: {path: /case/f, line: c, insertbefore: BOF}}
   after_a_last_line_without_an_end:
+    recorded_with: "2.19" # Later releases crash on bytes that are not UTF-8.
     given: printf 'a\377' >f
     task: {lineinfile: {path: /case/f, line: c}}
   back_references:

@@ -17,6 +17,7 @@ cases:
     given: printf 'a\r\nb\r\n' >f
     task: {replace: {path: /case/f, regexp: ^a, replace: c}}
   not_utf_8:
+    recorded_with: "2.19" # Later releases crash on such bytes.
     given: printf 'a\377\n' >f
     task: {replace: {path: /case/f, regexp: a, replace: c}}
   bad_group:

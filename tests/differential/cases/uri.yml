@@ -16,6 +16,7 @@ cases:
   form:
     task: {uri: {url: *echo, method: POST, body: {a: b c&, d: [1, true], e: null}, body_format: form-urlencoded}}
   multipart:
+    recorded_with: "2.19" # Later releases send it in chunks, which not every server reads.
     task:
       uri:
         url: *echo

@@ -11,7 +11,7 @@ from tree import BACKUP, RECENT
 VARIES = "<varies>"
 ALWAYS_VARIES = {"atime", "ctime", "inode", "dev", "blocks", "block_size", "version"}
 # These tell how a module was run, and nothing of what it did.
-DROPPED = {"invocation", "exception", "deprecations", "warnings"}
+DROPPED = {"ansible_parsed", "invocation", "exception", "deprecations", "warnings"}
 TEMPORARY = re.compile(r"/tmp/(ansible|tmp)|\.ansible/tmp|understudy-")
 
 

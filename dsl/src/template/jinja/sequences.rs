@@ -157,7 +157,7 @@ fn sum(call: &Call) -> Result<Value> {
     let [attribute, start] = call.arguments(["attribute", "start"])?;
     let (attribute, start) = (Attribute::new(call, attribute.given())?, start.or(0));
     let items = iterate(call.input)?;
-    let mut parts = items.iter().map(|item| attribute.of(item));
+    let parts = items.iter().map(|item| attribute.of(item));
     match start.type_name() {
         "str" => Err("sum() can't sum strings [use ''.join(seq) instead]".into()),
         // Adding them one by one would copy the first items again and again.

@@ -133,9 +133,11 @@ impl<'a> Executor<'a> {
                 has_cpe_name: release.has_cpe_name,
                 masks_secrets: release.masks_secrets,
                 repository_files_keep_names: release.repository_files_keep_names,
+                reworded_download_errors: release.reworded_download_errors,
                 reworded_module_errors: release.reworded_module_errors,
                 reworded_verdicts: release.reworded_verdicts,
                 serialization_profiles: release.serialization_profiles,
+                user_returns_memberships: release.user_returns_memberships,
             },
             secrets: secrets::within(args),
             max_diff_size: self

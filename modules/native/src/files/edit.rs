@@ -41,6 +41,14 @@ impl<'a> Document<'a> {
         Ok(Self { path, text, encoding })
     }
 
+    /// As the release reads a file of lines.
+    pub(super) fn with_line_ends_of(mut self, context: &Context) -> Self {
+        if context.behaviours().edits_match_characters {
+            self.text = self.text.map(|text| text.replace("\r\n", "\n").replace('\r', "\n"));
+        }
+        self
+    }
+
     pub(super) fn exists(&self) -> bool {
         self.text.is_some()
     }

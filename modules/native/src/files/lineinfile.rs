@@ -44,7 +44,8 @@ impl Run for LineInFile {
     const PROPERTIES: &[Property] = &[Property::CheckMode];
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?;
+        let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?
+            .with_line_ends_of(context);
         self.warn_of_empty_searches(context);
         let pattern =
             self.regexp.as_ref().map(|it| Pattern::new(context, "regexp", it)).transpose()?;

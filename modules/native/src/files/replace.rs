@@ -31,7 +31,8 @@ impl Run for Replace {
     const PROPERTIES: &[Property] = &[Property::CheckMode];
 
     fn run(self, context: &Context) -> Result<Outcome> {
-        let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?;
+        let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?
+            .with_line_ends_of(context);
         if !document.exists() {
             return Err(document.missing("Path"));
         }

@@ -64,8 +64,6 @@ impl Stat {
         let path = &self.path;
         let mut stat = Outcome::default().with("exists", true);
         stat.keys.extend(describe(path, metadata).keys);
-        stat.set("blocks", metadata.blocks());
-        stat.set("disk_usage_bytes", metadata.blocks() * 512);
         stat.set("block_size", metadata.blksize());
         stat.set("device_type", metadata.rdev());
         stat.set("readable", paths::may(path, Access::READ_OK));
@@ -125,6 +123,8 @@ pub(super) fn describe(path: &Path, metadata: &Metadata) -> Outcome {
         .with("uid", metadata.uid())
         .with("gid", metadata.gid())
         .with("size", metadata.len())
+        .with("blocks", metadata.blocks())
+        .with("disk_usage_bytes", metadata.blocks() * 512)
         .with("inode", metadata.ino())
         .with("dev", metadata.dev())
         .with("nlink", metadata.nlink())

@@ -95,12 +95,22 @@ impl Download<'_> {
 
     fn send(&self, request: Request) -> Result<Response<'_>> {
         let about = self.about(&self.task.dest).with("url", request.url.to_string());
+        let refuse = |status: Json, response: &str, plain: &str| {
+            let message = match self.context.behaviours().reworded_download_errors {
+                true => format!("Request failed with msg {response}"),
+                false => plain.into(),
+            };
+            about.with("status_code", status).with("response", response).into_failure(message)
+        };
         match self.client.send(request) {
             Ok(response) if matches!(response.status, None | Some(200 | 304)) => Ok(response),
-            Ok(response) => Err((about.with("status_code", response.status))
-                .with("response", response.summary())
-                .into_failure("Request failed")),
-            Err(failure) => Err(about.into_failure(failure.message()?)),
+            Ok(response) => {
+                Err(refuse(response.status.into(), &response.summary(), "Request failed"))
+            }
+            Err(failure) => {
+                let cause = failure.message()?;
+                Err(refuse((-1).into(), &cause, &cause))
+            }
         }
     }
 

@@ -72,7 +72,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
         Some(sums) if !field("changed").is_truthy() => {
             Ok(describe(&dest, &sums, map! { "changed" => false, "file" => source }))
         }
-        _ => options.keep(spool, &dest, field("checksum")).await,
+        _ => options.keep(spool, &dest, &source, field("checksum")).await,
     }
 }
 
@@ -136,14 +136,20 @@ impl Fetch {
         confine(&dest, &below)
     }
 
-    async fn keep(&self, spool: NamedTempFile, dest: &Path, promised: Value) -> Result<Map> {
+    async fn keep(
+        &self,
+        spool: NamedTempFile,
+        dest: &Path,
+        source: &str,
+        promised: Value,
+    ) -> Result<Map> {
         let sums = sums(spool.path()).await?;
         let is_whole = promised.as_str() == Some(&sums.sha1);
-        let keys = map! { "changed" => true, "remote_md5sum" => Value::Null, "remote_checksum" => promised };
+        let keys = map! { "changed" => true, "file" => source, "remote_md5sum" => Value::Null, "remote_checksum" => promised };
         let result = describe(dest, &sums, keys);
         if self.validate_checksum && !is_whole {
             let mut keys = result;
-            keys.extend(map! { "changed" => false, "file" => &*self.src });
+            keys.insert("changed".into(), false.into());
             return Err(Fault::Failed { message: "checksum mismatch".into(), keys });
         }
         install(spool, &paths::real(dest))

@@ -33,7 +33,16 @@ impl Links {
             }
         }
         let (ids, uuids, labels) = (by("by-id"), by("by-uuid"), by("by-label"));
-        Self([("ids", ids), ("uuids", uuids), ("labels", labels), ("masters", masters)].into())
+        Self(
+            [
+                ("ids", ids),
+                ("uuids", uuids),
+                ("labels", labels),
+                ("masters", masters),
+                ("paths", by("by-path")),
+            ]
+            .into(),
+        )
     }
 
     pub fn facts(&self) -> Json {

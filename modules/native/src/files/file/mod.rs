@@ -212,6 +212,9 @@ impl Task<'_> {
         let mut changes = Changes::default();
         let mut changed = found == Found::Absent;
         match found {
+            Found::Absent if let Some(file) = path.ancestors().find(|it| it.is_file()) => {
+                return Err(Stop::failed(format!("{} is not a directory", file.display())));
+            }
             Found::Absent if self.context.check_mode() => {}
             Found::Absent => {
                 self.file.attributes.resolve().map_err(|it| it.with("path", paths::text(&path)))?;

@@ -185,13 +185,10 @@ impl Tests<'_> {
             _ => encoding.decode(bytes).ok(),
         };
         text.ok_or_else(|| {
-            let encoding = self.criteria.encoding.as_deref();
+            let encoding = self.criteria.encoding.as_deref().unwrap_or("UTF-8");
             Stop::failed(format!(
-                "Failed to read the file {} due to an encoding error. current encoding: {}",
-                paths::text(path),
-                encoding.unwrap_or(
-                    "None (default determined by the Python built-in function \"open\")"
-                ),
+                "Failed to decode the file '{}' with encoding: {encoding}",
+                paths::text(path)
             ))
         })
     }

@@ -145,11 +145,12 @@ impl Repository<'_> {
         })
     }
 
-    /// Moves the work tree and its submodules to the wanted version, and names its commit.
-    pub(super) fn check_out(&self, outcome: &mut Outcome) -> Result<String> {
+    /// Moves the work tree and its submodules to the wanted version, and names its commit. It
+    /// fails where it would drop one of `precious`.
+    pub(super) fn check_out(&self, precious: &[String], outcome: &mut Outcome) -> Result<String> {
         let Git { bare, recursive, verify_commit, .. } = *self.options;
         if !bare {
-            self.switch()?;
+            self.switch(precious)?;
         }
         if verify_commit {
             self.verify_signature()?;
@@ -162,7 +163,7 @@ impl Repository<'_> {
         self.head()
     }
 
-    fn switch(&self) -> Result<()> {
+    fn switch(&self, precious: &[String]) -> Result<()> {
         let Git { version, remote, depth, .. } = self.options;
         let run = |words: &[&str]| {
             let failure = format!("Failed to checkout {version}");
@@ -175,6 +176,16 @@ impl Repository<'_> {
         };
         let tracked = format!("{remote}/{branch}");
         if self.has_branch(&branch)? {
+            let dropped = match precious {
+                [] => String::new(),
+                _ => self.git(["rev-list", &format!("{tracked}..refs/heads/{branch}"), "--"])?,
+            };
+            if dropped.lines().any(|commit| precious.iter().any(|it| it == commit)) {
+                return Err(Stop::failed(format!(
+                    "Unable to advance to {tracked} because local commits will be lost. \
+                     Use `force: yes` to overwrite local commits."
+                )));
+            }
             run(&["checkout", "--force", &branch, "--"])?;
             return run(&["reset", "--hard", &tracked, "--"]);
         }

@@ -71,7 +71,7 @@ impl Run for Git {
             None if context.check_mode() || !self.clone => repository.remote_commit()?,
             None => {
                 repository.clone_it()?;
-                repository.check_out(&mut outcome)?
+                repository.check_out(&[], &mut outcome)?
             }
             Some(before) if !self.update => before.clone(),
             Some(before) => update(&repository, before, &mut outcome)?,
@@ -128,6 +128,8 @@ fn update(repository: &Repository, before: &str, outcome: &mut Outcome) -> Resul
     if check_mode {
         return repository.remote_commit();
     }
+    // Afterwards, what the remote has rewritten would pass for the user's own.
+    let unpushed = repository.unpushed_commits()?;
     repository.fetch()?;
-    repository.check_out(outcome)
+    repository.check_out(&unpushed, outcome)
 }

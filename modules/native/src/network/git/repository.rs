@@ -142,6 +142,15 @@ impl<'a> Repository<'a> {
         Ok(!self.options.bare && !self.git(status)?.is_empty())
     }
 
+    /// Those that were made here, unless `force` gives them up.
+    pub(super) fn unpushed_commits(&self) -> Result<Vec<String>> {
+        if self.options.bare || self.options.force {
+            return Ok(Vec::new());
+        }
+        let listed = self.git(["rev-list", "--branches", "--not", "--remotes"])?;
+        Ok(listed.lines().map(String::from).collect())
+    }
+
     /// The branch that is checked out, or else the one that the remote's HEAD named.
     pub(super) fn default_branch(&self) -> Result<String> {
         let remote = format!("refs/remotes/{}/", self.options.remote);
@@ -190,7 +199,17 @@ impl<'a> Repository<'a> {
     pub(super) fn remote_commit(&self) -> Result<String> {
         match (self.upstream()?, &self.options.version) {
             (Upstream::Branch(commit) | Upstream::Tag(commit), _) => Ok(commit.clone()),
-            (Upstream::Other, version) if version != "HEAD" => Ok(version.clone()),
+            (Upstream::Other, version) if version != "HEAD" => {
+                let may_be_commit = version.chars().all(|it| it.is_ascii_hexdigit());
+                let is_known =
+                    || self.exists() && self.git(["rev-parse", "--verify", version]).is_ok();
+                if !may_be_commit && self.options.refspec.is_none() && !is_known() {
+                    self.git_or(["ls-remote", "--exit-code", &self.url, version], |output| {
+                        output.failure(format!("fatal: couldn't find remote ref {version}"))
+                    })?;
+                }
+                Ok(version.clone())
+            }
             (Upstream::Other, _) => {
                 Err(Stop::failed("Could not determine remote revision for HEAD"))
             }

@@ -116,9 +116,9 @@ impl Uri {
         if content.len() as u64 <= LARGEST_CONTENT {
             let text = decode(context, &content, &media_type);
             if let Some(json) = is_json.then(|| pycompat::json::parse(&text).ok()).flatten() {
-                let password =
-                    self.call.url_password.as_ref().map(Secret::expose).unwrap_or_default();
-                outcome.set("json", mask_keys(json, password));
+                let password = self.call.url_password.as_ref().filter(|_| context.masks_results());
+                outcome
+                    .set("json", mask_keys(json, password.map(Secret::expose).unwrap_or_default()));
             }
             if self.return_content {
                 outcome.set("content", text);

@@ -33,7 +33,7 @@ pub fn install(apt: &AptGet, sources: &str) -> Result<Outcome> {
     if archives.is_empty() {
         return Ok(apt.report(false, &Output::default()).with("diff", ""));
     }
-    let earlier = install_dependencies(apt, &archives)?;
+    let earlier = install_dependencies(apt, &database, &archives)?;
     let mut words: Vec<_> = apt.flags.for_dpkg().collect();
     words.extend(apt.context.check_mode().then(|| "--simulate".into()));
     words.extend(apt.flags.force.then(|| "--force-all".into()));
@@ -95,7 +95,7 @@ impl Archive {
 
 /// apt-get works out what the files need. As in Ansible, what they only recommend is left out,
 /// unless the task asks for it.
-fn install_dependencies(apt: &AptGet, archives: &[Archive]) -> Result<Output> {
+fn install_dependencies(apt: &AptGet, database: &Database, archives: &[Archive]) -> Result<Output> {
     let narrowing =
         apt.flags.install_recommends.is_none().then(|| "--no-install-recommends".into());
     let words: Vec<_> =
@@ -120,5 +120,10 @@ fn install_dependencies(apt: &AptGet, archives: &[Archive]) -> Result<Output> {
     if needed.is_empty() {
         return Ok(Output::default());
     }
-    apt.change("apt-get", &["install"], &needed)
+    let output = apt.change("apt-get", &["install"], &needed)?;
+    let new: Vec<_> = needed.iter().filter(|name| database.installed(name).is_none()).collect();
+    if !new.is_empty() && !apt.context.check_mode() {
+        tool(apt.context, "apt-mark")?.arg("auto").args(new).run()?;
+    }
+    Ok(output)
 }

@@ -42,7 +42,7 @@ impl Virtualenv {
         let python = self.virtualenv_python.clone().or_else(own_python).filter(|_| !is_venv);
         let mut options = Options(words);
         options.switch("--system-site-packages", self.virtualenv_site_packages).value("-p", python);
-        options.0.push(paths::text(&std::path::absolute(root).unwrap_or_else(|_| root.into())));
+        options.0.push(paths::text(root));
         Ok(options.0)
     }
 }

@@ -104,7 +104,8 @@ impl Pip {
 
     fn root(&self) -> Option<PathBuf> {
         let root = self.environment.virtualenv.as_ref().filter(|it| !it.as_os_str().is_empty())?;
-        Some(self.chdir.as_ref().map_or(root.clone(), |folder| folder.join(root)))
+        std::path::absolute(self.chdir.as_ref().map_or(root.clone(), |folder| folder.join(root)))
+            .ok()
     }
 
     /// The words that start pip.

@@ -4,7 +4,13 @@ use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Line {
-    Source { source: String, enabled: bool, comment: String },
+    /// `source` is what is `written`, with single spaces.
+    Source {
+        source: String,
+        written: String,
+        enabled: bool,
+        comment: String,
+    },
     Other(String),
 }
 
@@ -14,13 +20,21 @@ impl Line {
         let rest = line.strip_prefix('#').unwrap_or(line);
         let (source, comment) = rest.split_once('#').unwrap_or((rest, ""));
         let words: Vec<_> = source.split_whitespace().collect();
-        if !matches!(words.first(), Some(&("deb" | "deb-src"))) {
+        if !matches!(words[..], ["deb" | "deb-src", _, _, ..]) {
             return Self::Other(line.into());
         }
         Self::Source {
             source: words.join(" "),
+            written: source.trim().into(),
             enabled: rest == line,
             comment: comment.trim().into(),
+        }
+    }
+
+    pub fn without_comment(&self) -> Self {
+        match self {
+            Self::Source { written, .. } => Self::parse(written),
+            other => other.clone(),
         }
     }
 
@@ -35,10 +49,10 @@ impl Line {
 impl fmt::Display for Line {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Source { source, enabled, comment } => {
+            Self::Source { written, enabled, comment, .. } => {
                 let before = if *enabled { "" } else { "# " };
                 let between = if comment.is_empty() { "" } else { " # " };
-                write!(formatter, "{before}{source}{between}{comment}")
+                write!(formatter, "{before}{written}{between}{comment}")
             }
             Self::Other(line) => match line.strip_prefix('#') {
                 Some(comment) => write!(formatter, "# {}", comment.trim_start()),

@@ -59,7 +59,7 @@ impl Run for Repository {
             })
         })?;
         let name = ppa.as_ref().map_or_else(|| list::name_for(source), Ppa::file_name);
-        let edits = self.plan(source, self.filename.as_ref().unwrap_or(&name))?;
+        let edits = self.plan(&line, self.filename.as_ref().unwrap_or(&name))?;
         if !edits.is_empty() && !context.check_mode() {
             if let Some(ppa) = ppa.filter(|_| self.state == Presence::Present) {
                 ppa.trust(context, self.validate_certs)?;
@@ -80,7 +80,8 @@ impl Run for Repository {
 }
 
 impl Repository {
-    fn plan(&self, source: &str, name: &str) -> Result<Vec<Edit>> {
+    fn plan(&self, wanted: &Line, name: &str) -> Result<Vec<Edit>> {
+        let source = wanted.enabled_source().unwrap_or_default();
         let parts = probe::list(FOLDER).into_iter().filter(|name| name.ends_with(".list"));
         let parts = parts.map(|name| format!("{FOLDER}/{name}"));
         let (mut edits, mut is_listed) = (Vec::new(), false);
@@ -92,7 +93,7 @@ impl Repository {
         }
         if self.state == Presence::Present && !is_listed {
             let path = paths::text(&Path::new(FOLDER).join(format!("{name}.list")));
-            edits.extend(Edit::of(path, |lines| lines.push(Line::parse(source)))?);
+            edits.extend(Edit::of(path, |lines| lines.push(wanted.without_comment()))?);
         }
         Ok(edits)
     }

@@ -11,6 +11,7 @@ use wire::module::{OrFail, Outcome, Property, Result, Stop};
 use crate::context::Context;
 use crate::module::Run;
 use crate::process::Command;
+use crate::process::Output;
 use crate::support::attributes::Attributes;
 use crate::support::presence::Presence;
 use crate::support::tools::tool;
@@ -104,10 +105,10 @@ impl KnownHosts {
         let key = format!("{}\n", key.trim_end());
         fs::write(&file, pycompat::codec::to_bytes(&key)).or_fail(doing)?;
         let search = self.keygen(context, "-F", file.path())?.args(self.hash_host.then_some("-H"));
-        let printed = search.run()?.stdout;
+        let Output { stdout: printed, rc, .. } = search.run()?;
         let found: Vec<_> = printed.lines().filter(|line| !line.starts_with('#')).collect();
         let mismatch = "Host parameter does not match hashed host field in supplied key";
-        let first = found.first().ok_or_else(|| Stop::failed(mismatch))?;
+        let first = found.first().ok_or_else(|| Stop::failed(mismatch).with("rc", rc))?;
         // A line with a marker keeps its pattern.
         let is_hashed = self.hash_host && !first.starts_with('@');
         Ok(if is_hashed { configuration::join_lines(found) } else { key })

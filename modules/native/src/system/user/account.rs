@@ -120,11 +120,11 @@ fn find_group(name: &str) -> Result<Group> {
         .ok_or_else(|| Stop::failed(format!("Group {name} does not exist")))
 }
 
-fn memberships(user: &str) -> BTreeSet<String> {
+pub(super) fn memberships(user: &str) -> BTreeSet<String> {
     let is_member = |group: &Group| group.members.iter().any(|member| member == user);
     accounts::all_groups().into_iter().filter(is_member).map(|group| group.name).collect()
 }
 
-fn commas(names: BTreeSet<String>) -> String {
+pub(super) fn commas(names: BTreeSet<String>) -> String {
     Vec::from_iter(names).join(",")
 }

@@ -5,7 +5,7 @@ mod home;
 mod password;
 mod ssh_key;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use machine::accounts;
 use pycompat::codec;
@@ -60,8 +60,11 @@ arguments! {
 impl Run for User {
     const PROPERTIES: &[Property] = &[Property::CheckMode, Property::MindsProcesses];
 
-    fn run(self, context: &Context) -> Result<Outcome> {
+    fn run(mut self, context: &Context) -> Result<Outcome> {
         require_shadow_tools(context)?;
+        if self.seuser.take_if(|_| !Path::new("/sys/fs/selinux/enforce").exists()).is_some() {
+            context.warn("'seuser' is ignored, since SELinux is not enabled.");
+        }
         self.password.warn_unless_hashed(context);
         if self.append && self.groups.is_none() {
             if context.behaviours().append_needs_groups {
@@ -110,13 +113,20 @@ impl Run for User {
         }
         self.ssh_key.converge(context, &account, self.force, &mut outcome)?;
         self.ageing.converge(context, &self.name, &mut outcome)?;
-        Ok(self.describe(account, outcome))
+        Ok(self.describe(context, account, outcome))
     }
 }
 
 impl User {
-    fn describe(&self, account: accounts::User, mut outcome: Outcome) -> Outcome {
-        if let Some(groups) = &self.groups {
+    fn describe(
+        &self,
+        context: &Context,
+        account: accounts::User,
+        mut outcome: Outcome,
+    ) -> Outcome {
+        if context.behaviours().user_returns_memberships {
+            outcome.set("groups", account::commas(account::memberships(&self.name)));
+        } else if let Some(groups) = &self.groups {
             outcome.set("groups", groups.join(","));
         }
         if self.password.password.is_some() {
