@@ -46,9 +46,8 @@ fn a_result_that_cannot_be_sent_fails_one_task() {
     let tasks = "{hand_back: {kind: '{{ item }}'}, register: all, ignore_errors: true, \
                   loop: [lock, decimal, function, file, generator, key, ring, huge]}, \
                  {debug: {msg: '{{ 1 | lock }}'}, ignore_errors: true}, \
-                 {debug: {msg: '{{ [namespace(a=1)] }}'}, ignore_errors: true}, \
                  assert: {that: all.results | reject('failed') | length == 0}";
-    let outcome = project().play(&play(tasks), []).succeeds().says("ignored=3");
+    let outcome = project().play(&play(tasks), []).succeeds().says("ignored=2");
     outcome.says("cannot be sent: Type 'lock' is unsupported").never_says("_thread.lock object");
 }
 

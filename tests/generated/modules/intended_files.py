@@ -16,6 +16,7 @@ TARGETS = ("to/real", "to/r\udce9al")
 CRASHES = [
     "codec can't",
     "NoneType found",
+    "got 'NoneType'",
     "Module failed: [Errno 2]",
     "Error while linking: [Errno 2]",
     "exploded file",
@@ -75,7 +76,8 @@ def an_impossible_path_fails(case: Case, theirs: Json, ours: Json, difference: D
 
 @rule
 def no_folder_is_made_for_nothing(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
-    return is_of(case, "lineinfile", "ini_file") and difference.subject.startswith("to/no") and ours["untouched"]
+    is_edit = is_of(case, "lineinfile", "blockinfile", "ini_file")
+    return is_edit and difference.subject.startswith("to/no") and ours["untouched"]
 
 
 @rule
@@ -133,6 +135,8 @@ def a_tree_is_copied_whole(case: Case, theirs: Json, ours: Json, difference: Dif
     """Ansible passes over links, files of the same size and time, and with no force all in a new folder."""
     if not is_remote_tree(case):
         return False
+    if difference.place == ("result", "changed") and nodes(case, "symlink") and not ours["untouched"]:
+        return bool(difference.ours)
     if "force" in case.arguments and says(theirs, "already exists") or says(ours, "Could not read"):
         return True
     their_file, our_file = (outcome["files"].get(difference.subject, {}) for outcome in (theirs, ours))
@@ -152,6 +156,13 @@ def a_trees_result_is_its_own(case: Case, theirs: Json, ours: Json, difference: 
     is_of_a_part = os.path.basename(str(theirs["result"].get("dest"))) in ("sub", "empty", "link")
     is_true = "check_mode" in case.keywords or ours["result"]["changed"] != ours["untouched"]
     return is_of(case, "copy_tree") and is_small and is_of_a_part and is_true and difference.place[0] == "result"
+
+
+@rule
+def a_file_replaces_a_link_to_a_folder(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
+    """Ansible writes into the folder that the link leads to."""
+    is_linked = any(node.content == "sub" for node in nodes(case, "symlink"))
+    return is_of(case, "copy_tree") and is_linked and difference.subject in ("to/from/link", "to/from/sub/link")
 
 
 @rule

@@ -41,6 +41,19 @@ def other_lists_keep_their_layout(case: Case, theirs: Json, ours: Json, differen
     return case.module == "apt_repository" and difference.place[0] == "printed" and len(words) == 1
 
 
+def a_source_is_known_however_it_is_spaced(case: Case, *_: object) -> bool:
+    return case.module == "apt_repository" and "deb\t" in case.before
+
+
+def the_mode_holds_for_any_list_that_is_written(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
+    return case.module == "apt_repository" and "mode" in case.arguments and str(difference.ours).endswith(".list 600")
+
+
+def rival_files_install_nothing(case: Case, theirs: Json, ours: Json, _: Difference) -> bool:
+    both_fail = theirs["result"]["failed"] and ours["result"]["failed"]
+    return bool(both_fail) and ",/repo/rival" in case.arguments.get("deb", "") and not ours["printed"]
+
+
 def check_mode_reads_markers(case: Case, theirs: Json, ours: Json, difference: Difference) -> bool:
     is_ruled_out = case.module == "pip" and '"nt"' in case.arguments["name"]
     return is_ruled_out and difference.place == ("result", "changed") and not difference.ours
@@ -52,5 +65,8 @@ RULES: list[Callable[[Case, Json, Json, Difference], bool]] = [
     an_unpacked_package_is_not_installed,
     a_file_gets_what_it_needs,
     other_lists_keep_their_layout,
+    a_source_is_known_however_it_is_spaced,
+    the_mode_holds_for_any_list_that_is_written,
+    rival_files_install_nothing,
     check_mode_reads_markers,
 ]

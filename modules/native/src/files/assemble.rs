@@ -40,7 +40,8 @@ impl Run for Assemble {
         }
         let content = self.content(context)?;
         let sums = Sums::of(content.as_slice()).or_fail(String::new)?;
-        let differs = !paths::holds(&self.dest, Some(content.len() as u64), &sums.sha1);
+        let differs = !self.remote_src && self.dest.is_symlink()
+            || !paths::holds(&self.dest, Some(content.len() as u64), &sums.sha1);
         let mut outcome =
             summary(differs, &self.dest, Some(&sums)).with("src", paths::text(&self.src));
         if self.remote_src {

@@ -82,7 +82,7 @@ impl BlockInFile {
     }
 
     fn edited(&self, context: &Context, document: &Document, block: &str) -> Result<String> {
-        let lines = lines(document.text());
+        let lines = lines(context, document.text());
         let old = match self.old_block(&lines) {
             Some(old) => old,
             None => self.place(context, document, &lines).map(|at| at..at)?,
@@ -125,10 +125,16 @@ impl BlockInFile {
 }
 
 /// Here, unlike in `lineinfile`, a carriage return by itself ends a line too.
-fn lines(text: &str) -> Vec<&str> {
-    let ends = text.match_indices(['\r', '\n']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+fn lines<'a>(context: &Context, text: &'a str) -> Vec<&'a str> {
+    let breaks = match context.behaviours().edits_match_characters {
+        true => "\r\n\x0b\x0c\x1c\x1d\x1e\u{85}\u{2028}\u{2029}",
+        false => "\r\n",
+    };
+    let ends = text
+        .match_indices(|it| breaks.contains(it))
+        .filter(|(at, _)| !text[*at..].starts_with("\r\n"));
     let mut start = 0;
-    let ends = ends.map(|(at, _)| at + 1).chain([text.len()]);
+    let ends = ends.map(|(at, end)| at + end.len()).chain([text.len()]);
     ends.map(|end| &text[replace(&mut start, end)..end]).filter(|line| !line.is_empty()).collect()
 }
 

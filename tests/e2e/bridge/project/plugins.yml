@@ -2,6 +2,7 @@
   gather_facts: false
   vars:
     plain: 1
+    is_lazy: "{{ ansible_version.minor >= 19 }}"
     nested: "{{ plain + 1 }}"
     broken: "{{ nothing.at.all }}"
     shapes: [null, 1.5, {1: a, trusted: b}, 2020-01-02]
@@ -23,18 +24,23 @@
           - lookup('rendered', 'nested') | int == 2
           - query('rendered', 'plain', 'shapes') == [1, shapes]
 
-    - name: Nothing is altered on the way, and what a plugin does not read may be missing
+    - name: Nothing is altered on the way
       assert:
         that:
           - latin | same == latin and latin | hexadecimal == '636166e9'
           - latin | raw | hexadecimal == '636166e9'
           - (-7 ** 99) | same == -7 ** 99
-          - partial | pick('fine') == 2 and partial | pick('undefined') is undefined
-    - debug: {msg: "{{ partial | pick('broken') | default(0) }}"}
-      register: picked
-      ignore_errors: true
-    - assert:
-        that: "'division by zero' in picked.msg"
+
+    - name: What a plugin does not read may be missing
+      when: is_lazy
+      block:
+        - assert:
+            that: partial | pick('fine') == 2 and partial | pick('undefined') is undefined
+        - debug: {msg: "{{ partial | pick('broken') | default(0) }}"}
+          register: picked
+          ignore_errors: true
+        - assert:
+            that: "'division by zero' in picked.msg"
 
     - name: A plugin's error is the task's
       debug: {msg: "{{ 'this' | refuse }}"}
@@ -62,6 +68,7 @@
       register: ours
     - assert:
         that: ours.value == 2 and handed == 2 and ours.built | length == 11
+      when: is_lazy
     - hand_back: {variable: said}
       register: theirs
     - assert:

@@ -58,7 +58,7 @@ impl Copy {
             changed |= ownership.apply(context, entry.path())?.any();
         }
         // With both, `mode` is meant for files, and may well shut everyone out of a folder.
-        attributes.mode = attributes.mode.map(|mode| self.directory_mode.clone().unwrap_or(mode));
+        attributes.mode = self.directory_mode.clone().or(attributes.mode);
         Ok(summary(changed | attributes.apply(context, dest)?.any(), dest, None))
     }
 

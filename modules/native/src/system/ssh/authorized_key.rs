@@ -45,7 +45,7 @@ impl Run for AuthorizedKey {
         let file = if self.follow { paths::real(&named) } else { named.clone() };
         let before = configuration::read(&file)?.replace("\r\n", "\n");
         let after = self.edited(&before, &wanted);
-        let mut outcome = Outcome::new(after.is_some()).with("keyfile", paths::text(&named));
+        let mut outcome = Outcome::new(after.is_some()).with("keyfile", paths::text(&file));
         if let Some(after) = after {
             if let Some(owner) = owner.filter(|_| !context.check_mode()) {
                 // The folder of a link's target may hold the keys of others.

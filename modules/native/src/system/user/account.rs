@@ -83,7 +83,7 @@ impl User {
 
     fn change_groups(&self, options: &mut Options) -> Result<()> {
         let Some(wanted) = self.wanted_groups()? else { return Ok(()) };
-        let current = memberships(&self.name);
+        let current: BTreeSet<_> = memberships(&self.name).map(|group| group.name).collect();
         if self.append && !wanted.is_subset(&current) {
             options.switch("-a", true).value("-G", Some(commas(&wanted - &current)));
         } else if !self.append && wanted != current {
@@ -120,11 +120,11 @@ fn find_group(name: &str) -> Result<Group> {
         .ok_or_else(|| Stop::failed(format!("Group {name} does not exist")))
 }
 
-pub(super) fn memberships(user: &str) -> BTreeSet<String> {
-    let is_member = |group: &Group| group.members.iter().any(|member| member == user);
-    accounts::all_groups().into_iter().filter(is_member).map(|group| group.name).collect()
+pub(super) fn memberships(user: &str) -> impl Iterator<Item = Group> {
+    let is_member = move |group: &Group| group.members.iter().any(|member| member == user);
+    accounts::all_groups().into_iter().filter(is_member)
 }
 
-pub(super) fn commas(names: BTreeSet<String>) -> String {
+fn commas(names: BTreeSet<String>) -> String {
     Vec::from_iter(names).join(",")
 }

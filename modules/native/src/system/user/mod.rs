@@ -125,7 +125,8 @@ impl User {
         mut outcome: Outcome,
     ) -> Outcome {
         if context.behaviours().user_returns_memberships {
-            outcome.set("groups", account::commas(account::memberships(&self.name)));
+            let others = account::memberships(&self.name).filter(|group| group.gid != account.gid);
+            outcome.set("groups", Vec::from_iter(others.map(|group| group.name)).join(","));
         } else if let Some(groups) = &self.groups {
             outcome.set("groups", groups.join(","));
         }
