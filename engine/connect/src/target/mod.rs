@@ -147,6 +147,10 @@ impl Target {
         self.route.ssh()?.key_file.as_deref()
     }
 
+    pub fn password(&self) -> Option<&str> {
+        Some(self.route.ssh()?.password.as_ref()?.expose())
+    }
+
     /// The user's own arguments for ssh, for a plugin that runs ssh itself.
     pub fn ssh_arguments(&self) -> impl Iterator<Item = &String> {
         self.route.ssh().into_iter().flat_map(Ssh::written_arguments)

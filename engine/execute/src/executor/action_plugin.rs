@@ -184,6 +184,7 @@ fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
         "port" => target.port().map(u32::from),
         "remote_user" => target.user(),
         "private_key_file" => target.private_key_file(),
+        "password" => target.password(),
         "executable" => target.shell().unwrap_or("/bin/sh"),
         "become" => target.become_user().is_some(),
         "become_user" => target.become_user(),
@@ -194,6 +195,7 @@ fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
     };
     let options = map! {
         "host" => target.address(),
+        "remote_password" => target.password(),
         "ssh_args" => pycompat::shlex::join(target.ssh_arguments()),
         "ssh_common_args" => "",
         "ssh_extra_args" => "",

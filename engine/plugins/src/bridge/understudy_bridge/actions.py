@@ -39,7 +39,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         super().__init__(context, None)
         self.transport = self._load_name = self.ansible_name = transport
         self._remote_is_local = transport == "local"
-        self._options = {"remote_password": None, "password": None} | options
+        self._options = options
 
     def get_option(self, option: str, hostvars: object = None) -> Any:
         return self._options[option]
