@@ -89,18 +89,18 @@ impl Written {
     }
 
     pub fn flag(&self, name: &str, renderer: &Renderer) -> Result<Option<bool>> {
-        self.convert(name, renderer, "bool", Value::to_flag)
+        self.convert(name, renderer, ("bool", "a valid boolean"), Value::to_flag)
     }
 
     pub fn number(&self, name: &str, renderer: &Renderer) -> Result<Option<f64>> {
-        self.convert(name, renderer, "float", |value| {
+        self.convert(name, renderer, ("float", "a number"), |value| {
             let number = value.as_float().or_else(|| value.as_str()?.trim().parse().ok());
             number.filter(|number| number.is_finite())
         })
     }
 
     pub fn text(&self, name: &str, renderer: &Renderer) -> Result<Option<Text>> {
-        self.convert(name, renderer, "str", |value| match value {
+        self.convert(name, renderer, ("str", "a string"), |value| match value {
             Value::List(_) | Value::Map(_) => None,
             other => Some(other.to_text()),
         })
@@ -120,14 +120,19 @@ impl Written {
         &self,
         name: &str,
         renderer: &Renderer,
-        wanted: &str,
+        (class, wanted): (&str, &str),
         convert: impl Fn(&Value) -> Option<T>,
     ) -> Result<Option<T>> {
         let value = self.render(name, renderer)?.filter(|value| !value.is_null());
         let refuse = |value: &Value| {
             self.mistake(
                 name,
-                format!("The value {} could not be converted to '{wanted}'.", value.repr()),
+                match renderer.release().reworded_task_errors {
+                    true => {
+                        format!("The value {} could not be converted to '{class}'.", value.repr())
+                    }
+                    false => format!("{} is not {wanted}", value.repr()),
+                },
             )
         };
         value.map(|value| convert(&value).ok_or_else(|| refuse(&value))).transpose()

@@ -80,7 +80,8 @@ impl Parser {
     /// Among the variables and the tags of a play, a block or a task.
     fn warn_of_reserved_names(&self, entry: &Node) {
         for (key, _) in entry.get("vars").and_then(Node::as_map).unwrap_or_default() {
-            if let Some(warning) = key.as_str().and_then(reserved_name_warning) {
+            let release = self.loader.settings().release();
+            if let Some(warning) = key.as_str().and_then(|it| reserved_name_warning(it, release)) {
                 self.loader.warn(warning.at(&key.span));
             }
         }

@@ -78,6 +78,8 @@ behaviours! {
     sums_exactly: since 20;
     /// The salt of a password's hash is made from the one that is given, as libxcrypt makes it.
     derives_salts: since 21;
+    /// `regex_escape` takes `posix_extended`.
+    escapes_posix_extended: since 22;
     /// `strftime` calls its zone UTC, and not GMT.
     names_utc: since 21;
     /// `_task` holds the results of the task so far.
@@ -147,21 +149,24 @@ behaviours! {
     // Messages, which playbooks and tools match on
     /// An error starts with `[ERROR]:` in place of `ERROR!`, and a failed task gets one.
     error_blocks: since 19;
+    /// A warning is broken into lines of the terminal's width.
+    wraps_warnings: before 19;
     /// The error of a filter, a test or a lookup starts with the plugin's name.
     errors_name_the_plugin: since 19;
     /// An undefined value or an unknown filter is explained in Jinja's words.
     jinja_wording: before 19;
-    /// Duplicate keys, and inventory sources that cannot be read.
+    /// Duplicate keys, reserved names, and inventory sources that cannot be read.
     reworded_input_errors: since 19;
     /// `mandatory`, `password_hash` and `rekey_on_member`.
     reworded_filter_errors: since 19;
     /// `config`, `ini`, `vars`, and options of the wrong type.
     reworded_lookup_errors: since 19;
-    /// Arguments, timeouts and the names of variables.
+    /// Arguments, keywords, timeouts and the names of variables.
     reworded_task_errors: since 19;
     /// `command`, `ping`, `slurp`, and a Python module that gives no result.
     reworded_module_errors: since 19;
-    /// A command that exits with another code than 0, and a condition that cannot be evaluated.
+    /// A command that exits with another code than 0, a condition that cannot be evaluated, and a
+    /// file that `find` cannot decode.
     reworded_verdicts: since 21;
     /// A request of `get_url` that fails.
     reworded_download_errors: since 22;

@@ -10,6 +10,7 @@ mod precedence;
 use std::sync::Arc;
 
 use crate::model::{PlayVariables, Scope};
+use crate::settings::Release;
 pub use facts::{HostState, Provenance};
 use precedence::Layers;
 
@@ -138,8 +139,13 @@ pub fn check_name(name: &str) -> Result<()> {
 }
 
 /// For a variable that hides a function which templates may need.
-pub fn reserved_name_warning(name: &str) -> Option<Diagnostic> {
+pub fn reserved_name_warning(name: &str, release: Release) -> Option<Diagnostic> {
     const FUNCTIONS: &str = "cycler dict joiner lipsum lookup namespace now q query range undef";
     let is_reserved = FUNCTIONS.split(' ').any(|function| function == name);
-    is_reserved.then(|| Diagnostic::new(format!("Found variable using reserved name '{name}'.")))
+    is_reserved.then(|| {
+        Diagnostic::new(match release.reworded_input_errors {
+            true => format!("Found variable using reserved name '{name}'."),
+            false => format!("Found variable using reserved name: {name}"),
+        })
+    })
 }

@@ -123,10 +123,9 @@ impl Terminal {
                     Some(Category::Deprecated) => (Colour::Deprecate, "DEPRECATION WARNING"),
                     _ => (Colour::Warn, "WARNING"),
                 };
-                self.write(
-                    Channel::Error,
-                    &[(colour, &format!("[{label}]: {}", warning.render()))],
-                );
+                let message = self.wrapped(format!("[{label}]: {}", warning.message));
+                let text = Diagnostic { message, ..warning.clone() }.render();
+                self.write(Channel::Error, &[(colour, &text)]);
             }
             Event::Error(error) => self.error(Channel::Error, error),
             Event::Queued { host, behind: Some(holder) } => {
@@ -134,6 +133,15 @@ impl Terminal {
             }
             _ => {}
         }
+    }
+
+    fn wrapped(&self, warning: String) -> String {
+        // A path is left whole, so that it can be copied.
+        let options = textwrap::Options::new(self.width).break_words(false);
+        let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
+        let options = options.wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+        if self.release.wraps_warnings { textwrap::fill(&warning, options) } else { warning }
     }
 
     pub fn error(&mut self, channel: Channel, error: &Diagnostic) {

@@ -107,7 +107,10 @@ fn regex_escape(call: &Call) -> Result<Value> {
     match dialect.str_or("python")? {
         "python" => Ok(regex::escape(&text).into()),
         "posix_basic" => Ok(pycompat::text::backslashed(&text, r"].[^$*\").into()),
-        "posix_extended" => Ok(pycompat::text::backslashed(&text, r"].[^$*\+?(){}|").into()),
+        "posix_extended" if call.renderer.release().escapes_posix_extended => {
+            Ok(pycompat::text::backslashed(&text, r"].[^$*\+?(){}|").into())
+        }
+        "posix_extended" => Err("Regex type (posix_extended) not yet implemented".into()),
         other => Err(format!("Invalid regex type ({other})").into()),
     }
 }

@@ -33,7 +33,8 @@ pub fn set_fact(step: &Step) -> Result<Map> {
 }
 
 pub fn warn_of_reserved_names(step: &Step, variables: &Map) {
-    let warnings = variables.keys().filter_map(Value::as_str).filter_map(reserved_name_warning);
+    let warning = |name: &Value| reserved_name_warning(name.as_str()?, step.settings().release());
+    let warnings = variables.keys().filter_map(warning);
     warnings.for_each(|warning| step.events.emit(Event::Warning(warning.at(&step.task.span))));
 }
 

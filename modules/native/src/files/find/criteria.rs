@@ -10,6 +10,7 @@ use pycompat::codec::{self, Codec};
 use pycompat::fnmatch;
 use pycompat::regex::Regex;
 use wire::arguments::Json;
+use wire::invocation::Behaviours;
 use wire::module::{OrFail, Result, Stop};
 use wire::{arguments, choices};
 
@@ -55,6 +56,7 @@ pub(super) struct Tests<'a> {
     /// A fault in these is reported for each path that is searched.
     content: Option<Result<(Regex, Encoding<'a>)>>,
     now: f64,
+    behaviours: Behaviours,
 }
 
 impl Criteria {
@@ -72,6 +74,7 @@ impl Criteria {
             mode: self.mode()?,
             content,
             now: paths::now(),
+            behaviours: context.invocation.behaviours,
         })
     }
 
@@ -185,11 +188,19 @@ impl Tests<'_> {
             _ => encoding.decode(bytes).ok(),
         };
         text.ok_or_else(|| {
-            let encoding = self.criteria.encoding.as_deref().unwrap_or("UTF-8");
-            Stop::failed(format!(
-                "Failed to decode the file '{}' with encoding: {encoding}",
-                paths::text(path)
-            ))
+            let (path, encoding) = (paths::text(path), self.criteria.encoding.as_deref());
+            Stop::failed(match self.behaviours.reworded_verdicts {
+                true => format!(
+                    "Failed to decode the file '{path}' with encoding: {}",
+                    encoding.unwrap_or("UTF-8")
+                ),
+                false => format!(
+                    "Failed to read the file {path} due to an encoding error. current encoding: {}",
+                    encoding.unwrap_or(
+                        "None (default determined by the Python built-in function \"open\")"
+                    ),
+                ),
+            })
         })
     }
 }
