@@ -44,7 +44,7 @@ fn a_tilde_that_an_action_expands_is_the_accounts_home() {
 #[test]
 fn the_suffix_of_a_temporary_file_holds_no_path() {
     let playbook = "- {hosts: all, gather_facts: false, tasks: [tempfile: {suffix: /../stray}]}";
-    Folder::new().play(playbook, []).exits_with(2).says("suffix may not hold a slash");
+    Folder::new().play(playbook, []).exits_with(2).says("suffix must be a valid file name");
 }
 
 #[test]

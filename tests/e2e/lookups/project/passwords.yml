@@ -26,7 +26,7 @@
     - name: The salt joins the password in a private file
       vars:
         plain: "{{ hostvars.web1.shared }}"
-        salt: "{{ hashed.split('$')[2] }}"
+        salt: "{{ lookup('file', 'kept/shared one').split(' salt=')[1] }}"
       assert:
         that:
           - hashed == plain | password_hash('md5', salt)
