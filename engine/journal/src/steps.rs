@@ -12,7 +12,7 @@ use engine_core::{Course, Dispatch, Outcome, lock};
 
 use super::format::{Detail, Entry, Guard, Reason, StepEnd, StepId};
 use super::history::{History, State};
-use super::identity::Kind;
+use super::identity::{Identity, Kind};
 use super::inputs::Sources;
 use super::judge::Mark;
 use super::notices::Notices;
@@ -77,7 +77,7 @@ impl Journal {
         let (site, mark) = (&dispatch.site, self.judge.mark(dispatch));
         let old = self.walk.take(&self.history, &mark.identity, &site.host);
         let id = old.unwrap_or(self.progress.next_step);
-        let guard = self.guard(id, course);
+        let guard = self.guard(id, &mark.identity, course);
         self.void_if_notified_anew(id, dispatch.host, course);
         self.void_if_overwritten(id, dispatch.host);
 
@@ -181,12 +181,15 @@ impl Journal {
         }
     }
 
-    /// A block keeps the number that it had in earlier sittings.
-    fn guard(&mut self, id: StepId, course: &Course) -> Option<Guard> {
-        let guard = course.guard?;
-        let earlier = self.history.steps.get(id).and_then(|step| step.guard);
-        let block =
-            self.progress.blocks.entry(guard.block).or_insert(earlier.map_or(id, |it| it.block));
+    /// A block keeps the number that it had in earlier sittings, even if the first host to enter it
+    /// now had not come so far then.
+    fn guard(&mut self, id: StepId, task: &Identity, course: &Course) -> Option<Guard> {
+        let (Self { history, walk, progress, .. }, guard) = (self, course.guard?);
+        let block = progress.blocks.entry(guard.block).or_insert_with(|| {
+            let earlier =
+                history.steps.get(id).or_else(|| walk.step_of_another_host(history, task));
+            earlier.and_then(|step| step.guard).map_or(id, |it| it.block)
+        });
         Some(Guard { block: *block, is_cleanup: guard.is_cleanup })
     }
 

@@ -73,6 +73,16 @@ impl Walk {
         found.or_else(|| own.get_mut(host)?.pop_front_if(is_unnamed))
     }
 
+    /// The step of this task that a host of the batch has yet to come to.
+    pub fn step_of_another_host<'a>(
+        &self,
+        history: &'a History,
+        task: &Identity,
+    ) -> Option<&'a Step> {
+        let ahead = self.batch.iter().filter_map(|host| self.own.get(host)).flatten();
+        ahead.map(|id| &history.steps[*id]).find(|step| step.task.is_same(task))
+    }
+
     /// Whether a `rescue` or an `always` may have run since the point that the host has got to. A
     /// task that runs again before it would run without what the block's earlier tasks had set up.
     pub fn has_cleanup_ahead(&self, history: &History, block: StepId, host: &str) -> bool {

@@ -22,7 +22,7 @@ use trial::Trial;
 /// One seed in so many is played twice.
 const REPLAYED: u64 = 25;
 /// These take a rare course, and are played with every range.
-const TELLING: [u64; 4] = [80, 121, 126, 939];
+const TELLING: [u64; 5] = [80, 121, 126, 939, 2305];
 
 #[test]
 fn no_fault_makes_a_simulated_run_overlap_misreport_repeat_or_hang() {
