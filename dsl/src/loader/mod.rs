@@ -236,10 +236,11 @@ impl Loader {
 }
 
 fn variables_of(node: &Node) -> Result<Arc<Map>> {
+    let value = node.to_value();
     if node.span.source.secrecy == Secrecy::Secret {
-        secrets::register_all(&node.to_value());
+        secrets::register_all(&value);
     }
-    match node.to_value() {
+    match value {
         Value::Map(variables) => Ok(variables),
         empty if !empty.is_truthy() => Ok(Arc::default()),
         _ => {

@@ -13,6 +13,6 @@ pub mod queue;
 mod step;
 mod worker;
 
-pub use executor::{Means, is_self_contained};
+pub use executor::{Means, is_self_contained, note_secrets};
 pub use step::connection_keywords;
 pub use worker::{Pool, Services, TaskDefaults};

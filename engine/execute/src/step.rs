@@ -228,13 +228,17 @@ pub(crate) fn text_variable(variables: &Renderer, name: &str) -> template::Resul
     Ok(value.map(|value| value.to_string()))
 }
 
+/// What stands between the delimiters, if the template is no more than that.
+pub(crate) fn sole_expression(template: &str) -> Option<&str> {
+    template.trim().strip_prefix("{{")?.strip_suffix("}}").filter(|inside| !inside.contains("{{"))
+}
+
 /// What Ansible says of `{{ }}` in a condition.
 pub(crate) fn warn_of_delimiters(loader: &Loader, condition: &Written) {
     let Some(text) = condition.value.as_text().filter(|text| text.is_template()) else { return };
     let (settings, found) = (loader.settings(), condition.span.quote(text));
-    let inside = text.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
     // A lone name may stand for the text of a condition, which needs the delimiters.
-    let is_needless = inside.is_some_and(|it| !it.contains("{{") && check_name(it.trim()).is_err());
+    let is_needless = sole_expression(text).is_some_and(|it| check_name(it.trim()).is_err());
     if settings.release().warns_of_delimiters {
         loader.warn(Diagnostic::new(format!(
             "conditional statements should not include jinja2 templating \

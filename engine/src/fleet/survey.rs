@@ -10,7 +10,6 @@ use jiff::Timestamp;
 use report::strict;
 use serde_json::{Value as Json, json};
 use wire::jobs::{Job, State, Status};
-use wire::module::NEW_SECRETS;
 
 use super::Order;
 
@@ -139,7 +138,7 @@ impl Row {
         match order {
             Order::Wait { .. } if status.state == State::Finished && !status.no_log => {
                 let mut result = Value::map_from_json(result.clone());
-                result.shift_remove(NEW_SECRETS).iter().for_each(secrets::register_all);
+                execute::note_secrets(&mut result);
                 row["result"] = secrets::mask_value(&result.into()).to_json();
             }
             Order::Logs(_) | Order::Wait { .. } | Order::Kill if !status.no_log => {

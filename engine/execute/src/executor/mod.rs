@@ -256,6 +256,6 @@ impl<'a> Executor<'a> {
 }
 
 /// Takes the secrets that a module has listed out of its result, to be masked from now on.
-pub(crate) fn note_secrets(result: &mut Map) {
+pub fn note_secrets(result: &mut Map) {
     result.shift_remove(NEW_SECRETS).iter().for_each(secrets::register_all);
 }

@@ -54,15 +54,12 @@ impl<'a> Pass<'a> {
 
     /// The same pass with other variables.
     pub fn in_world(&self, world: World) -> Result<Self> {
-        let (delegate, loop_variables) = (self.delegate.clone(), self.loop_variables.clone());
-        Self::for_delegate(
-            delegate,
-            self.services,
-            self.dispatch,
-            world,
-            loop_variables,
-            self.progress.clone(),
-        )
+        self.again(self.delegate.clone(), world)
+    }
+
+    fn again(&self, delegate: Option<Delegate>, world: World) -> Result<Self> {
+        let (loop_variables, progress) = (self.loop_variables.clone(), self.progress.clone());
+        Self::for_delegate(delegate, self.services, self.dispatch, world, loop_variables, progress)
     }
 
     fn for_delegate(
@@ -368,16 +365,7 @@ impl<'a> Pass<'a> {
         }
         let known = self.world.inventory.find(&name);
         let subject = known.map_or_else(|| Subject::Stranger(name.clone()), Subject::Host);
-        let (world, loop_variables) = (self.world.clone(), self.loop_variables.clone());
-        let delegate = Some(Delegate { name, subject });
-        Self::for_delegate(
-            delegate,
-            self.services,
-            self.dispatch,
-            world,
-            loop_variables,
-            self.progress.clone(),
-        )
+        self.again(Some(Delegate { name, subject }), self.world.clone())
     }
 
     fn job(&self) -> Result<Option<JobLimits>> {

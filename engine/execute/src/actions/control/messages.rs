@@ -8,7 +8,7 @@ use dsl::value::{Map, Text, Trust, Value};
 use engine_core::events::Detail;
 use engine_core::{Fault, Result};
 
-use crate::step::{Step, warn_of_delimiters};
+use crate::step::{Step, sole_expression, warn_of_delimiters};
 
 pub fn debug(step: &Step) -> Result<Map> {
     refuse_unknown(step, &["msg", "var", "verbosity"])?;
@@ -46,7 +46,7 @@ fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
     // A name that a template put together is not trusted, but a bare path runs no code. One that is
     // data from end to end would let a host choose what is shown.
     let written = step.task.arguments.named.get("var").and_then(Value::as_text);
-    let is_composed = written.is_some_and(|it| it.is_template() && !is_one_expression(it));
+    let is_composed = written.is_some_and(|it| it.is_template() && sole_expression(it).is_none());
     let is_path = (is_composed || !step.settings().release().debug_checks_var)
         && expression
             .chars()
@@ -74,11 +74,6 @@ fn evaluate(step: &Step, expression: &Text) -> Result<Value> {
         step.warn(format!("Encountered a template error: {error}"));
     }
     Ok(step.renderer.render_marked(&marked))
-}
-
-fn is_one_expression(template: &str) -> bool {
-    let inside = template.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
-    inside.is_some_and(|inside| !inside.contains("{{"))
 }
 
 pub fn assert(step: &Step) -> Result<Map> {
