@@ -48,6 +48,19 @@ fn the_suffix_of_a_temporary_file_holds_no_path() {
 }
 
 #[test]
+fn a_file_that_cannot_be_seen_does_not_count_as_absent() {
+    let playbook = r#"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - file: {path: "{{ playbook_dir }}/shut", mode: "0700"}
+    - {file: {path: "{{ playbook_dir }}/shut/a", state: absent}, become: true, become_user: daemon}"#;
+    let folder = Folder::new().file("shut/a", "there");
+    folder.play(playbook, []).exits_with(2).says("Could not inspect").says("Permission denied");
+    assert_eq!(folder.read("shut/a"), "there");
+}
+
+#[test]
 fn a_kernel_file_is_a_source_like_any_other() {
     let playbook = r#"
 - hosts: all

@@ -4,7 +4,7 @@ mod links;
 mod times;
 
 use std::fs::{self, File as Handle};
-use std::io;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -53,7 +53,7 @@ impl Run for File {
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         self.descend_into_folder();
-        let found = self.find(context)?;
+        let found = Found::at(&self.path)?;
         let state = self.state.unwrap_or(match found {
             Found::Absent if self.recurse => State::Directory,
             Found::Absent | Found::File => State::File,
@@ -91,16 +91,6 @@ impl Run for File {
 }
 
 impl File {
-    fn find(&self, context: &Context) -> Result<Found> {
-        let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
-        if self.state == Some(State::Absent) && self.path.symlink_metadata().is_err_and(is_denied) {
-            let path = self.path.display();
-            context.warn(format!("Insufficient permissions to access {path}. Treating as absent."));
-            return Ok(Found::Absent);
-        }
-        Found::at(&self.path)
-    }
-
     fn source(&self) -> Option<&Path> {
         self.src.as_deref().filter(|source| !source.as_os_str().is_empty())
     }
