@@ -170,6 +170,11 @@ impl Agent {
             }
             (None, _) => Box::pin(self.log_in_with_retries()).await,
         };
+        let linked = linked.map_err(|error| match error {
+            // The agent before it may have begun the task, which must not be run another way.
+            LinkError::NoAgent(why) if self.latest_link().is_some() => LinkError::Failed(why),
+            error => error,
+        });
         *failure = linked.as_ref().err().map(|error| (Instant::now(), error.clone()));
         if let Ok(link) = &linked {
             lock(&self.links).push(link.clone());

@@ -13,6 +13,8 @@ pub enum LinkError {
     Unreachable(String, Prospect),
     /// The host is there, but this task cannot be done or its outcome cannot be known.
     Failed(String),
+    /// The host is there and has been sent nothing, but no agent can run on it.
+    NoAgent(String),
 }
 
 /// What another try at an unreachable host may bring.
@@ -33,7 +35,7 @@ impl LinkError {
 
 impl fmt::Display for LinkError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Unreachable(message, _) | Self::Failed(message)) = self;
+        let (Self::Unreachable(message, _) | Self::Failed(message) | Self::NoAgent(message)) = self;
         f.write_str(message)
     }
 }
@@ -44,7 +46,7 @@ impl From<LinkError> for Fault {
     fn from(error: LinkError) -> Self {
         match error {
             LinkError::Unreachable(reason, _) => Self::Unreachable(reason),
-            LinkError::Failed(cause) => Self::broken(cause),
+            LinkError::Failed(cause) | LinkError::NoAgent(cause) => Self::broken(cause),
         }
     }
 }

@@ -11,6 +11,7 @@ mod admission;
 mod agent;
 mod call;
 mod error;
+mod handover;
 mod host;
 mod images;
 mod launch;
@@ -40,19 +41,20 @@ use wire::protocol::Urgency;
 use wire::protocol::encoding::{decode, encode};
 
 use agent::Agent;
-use session::Footprint;
+use handover::Handovers;
 use session::SharedPlace;
 use transport::Route;
 
 pub use call::{Call, Source, room_for};
 pub use error::{Asking, LinkError, Prospect, Result};
+pub use handover::{leave_if_agentless, unless_agentless};
 pub use host::{Host, Hosts};
 pub use images::AgentImage;
-pub use options::{Defaults, Keywords};
+pub use options::{Defaults, Given, Keywords};
 pub use raw::RawOutput;
 pub use secret::Secret;
-pub use session::{Batch, Session, TRAIL, note_typed_password};
-pub use target::{Machine, Target};
+pub use session::{Batch, Footprint, Session, TRAIL, note_typed_password};
+pub use target::{BecomeCommand, Hosting, Machine, PluginKind, Plugins, Target, Wrapping};
 pub use transport::{Aside, Channel, Context, Purpose, Start, Transport};
 
 type StandIn = dyn Fn(&str) -> Arc<dyn Transport> + Send + Sync;
@@ -67,6 +69,8 @@ pub struct Connections {
     detached: Mutex<Vec<Weak<Agent>>>,
     interrupted: AtomicBool,
     stand_in: OnceLock<Box<StandIn>>,
+    plugins: OnceLock<Box<dyn Plugins>>,
+    handovers: Handovers,
 }
 
 impl Connections {
@@ -77,7 +81,42 @@ impl Connections {
     ) -> std::result::Result<Arc<Self>, Diagnostic> {
         let context = Arc::new(Context::new(image, settings)?);
         let (logins, places, detached, interrupted, stand_in) = Default::default();
-        Ok(Arc::new(Self { context, defaults, logins, places, detached, interrupted, stand_in }))
+        let (plugins, handovers) = Default::default();
+        Ok(Arc::new(Self {
+            context,
+            defaults,
+            logins,
+            places,
+            detached,
+            interrupted,
+            stand_in,
+            plugins,
+            handovers,
+        }))
+    }
+
+    pub fn flags(&self) -> &Defaults {
+        &self.defaults
+    }
+
+    /// Without them, every become plugin makes its target a hosted one.
+    pub fn use_plugins(&self, plugins: impl Plugins + 'static) {
+        self.plugins.get_or_init(|| Box::new(plugins));
+    }
+
+    /// Makes the target a hosted one from now on, since it has been found to have no agent.
+    pub fn hand_over(&self, target: &Target, why: String) -> Target {
+        self.handovers.add(target, why.clone());
+        target.clone().hosted(Hosting::NoAgent(why))
+    }
+
+    /// Says at `-v` why a target is hosted, once for each host.
+    pub fn announce_hosting(&self, target: &Target) {
+        if let Some((why, events)) = target.hosting().zip(self.context.events.get())
+            && self.handovers.is_news(target)
+        {
+            events.note(1, format!("hosted: Ansible's plugins serve {}. {why}", target.name()));
+        }
     }
 
     /// A resumed run collects requests under their old ids, so its own must be others.
@@ -100,13 +139,14 @@ impl Connections {
         for name in target::ADDRESSING.iter().flat_map(|setting| setting.variables) {
             _ = variables.variable(name);
         }
-        let mut target =
-            Recorder::unwatched(|| Target::resolve(variables, name, keywords, &self.defaults))
-                .map_err(LinkError::Failed)?;
+        let given = Given { keywords, flags: &self.defaults };
+        let plugins = self.plugins.get().map(Box::as_ref);
+        let mut target = Recorder::unwatched(|| Target::resolve(variables, name, given, plugins))
+            .map_err(LinkError::Failed)?;
         if let Some(make) = self.stand_in.get() {
             target.route.transport = make(name);
         }
-        Ok(target)
+        Ok(self.handovers.find(&target).into_iter().fold(target, Target::hosted))
     }
 
     /// Connects when it is first used.

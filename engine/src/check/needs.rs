@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use connect::Target;
+use connect::{Given, Target};
 use dsl::diagnostic::{Diagnostic, Result, Span};
 use dsl::inventory::HostId;
 use dsl::model::{Keyword, Play, PlayVariables, Task};
@@ -172,7 +172,9 @@ impl<'a> Needs<'a> {
         let lack = |host: HostId, play: &Arc<PlayVariables>| {
             let variables = world.renderer(Subject::Host(host), play, &task.scope).ok()?;
             let keywords = connection_keywords(keywords, &variables).ok()?;
-            Target::lack(&variables, &keywords, &self.run.options.connection)
+            let given = Given { keywords: &keywords, flags: &self.run.options.connection };
+            let (_, name) = Target::foreign_plugins(&variables, given).into_iter().next()?;
+            self.bridge().collections.ansible_for(&format!("the plugin '{name}'")).err()
         };
         // Reading `vars_files` this early may warn, so it is done only to confirm.
         let without_files = Arc::new(play.variables.without_files());

@@ -18,7 +18,7 @@ named ansible_connection=community.docker.docker ansible_host=db ansible_user=ap
 pod ansible_connection=containers.podman.podman expected="podman exec -i pod."
 absent ansible_connection=docker expected="No such container: absent"
 option ansible_connection=podman ansible_host=--privileged expected="not a valid container name"
-other ansible_connection=winrm expected="connection plugin 'winrm' was not found"
+other ansible_connection=winrm expected="connection plugin 'winrm' cannot start the agent"
 [all:vars]
 command=echo $WORDS
 "#;

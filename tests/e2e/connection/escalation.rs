@@ -54,7 +54,7 @@ fn sudo() {
         ("other-network", "ansible_become_exe='sudo unshare --net sudo' pings=true", ROOT),
         ("exe", "ansible_become_exe=/run/wrapper command='echo from $SUDO_USER'", "from service"),
         ("no-exe", "ansible_become_exe=/run/absent", "/run/absent: not found"),
-        ("no-method", "ansible_become_method=wish", "Invalid become method"),
+        ("no-method", "ansible_become_method=wish", "become plugin 'wish' cannot start"),
     ];
     check(&folder_of(&sshd, &TRANSPORTS, cases).env("ANSIBLE_BECOME", "true"))
         .never_says("-secret");

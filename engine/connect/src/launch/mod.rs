@@ -90,9 +90,9 @@ pub async fn await_agent(dialogue: &mut Dialogue<'_>, images: &[Image]) -> Resul
             {
                 dialogue.upload(image.bytes).await?;
             }
-            ("unsupported", system) => return Err(Refusal::Failed(images::missing_for(system))),
+            ("unsupported", system) => return Err(Refusal::NoAgent(images::missing_for(system))),
             ("homeless", _) => {
-                return Err(Refusal::Failed(format!(
+                return Err(Refusal::NoAgent(format!(
                     "The host has no folder from which the agent can run. Set ansible_remote_tmp \
                      to one that is writable, has room and is not mounted noexec.\n{}",
                     dialogue.last_words().await

@@ -17,6 +17,7 @@ pub enum Refusal {
         said: String,
     },
     Failed(String),
+    NoAgent(String),
 }
 
 impl Refusal {
@@ -24,6 +25,7 @@ impl Refusal {
     pub fn of_login(self, route: &Route) -> LinkError {
         let reason = match self {
             Self::Failed(message) => return LinkError::Failed(message),
+            Self::NoAgent(why) => return LinkError::NoAgent(why),
             Self::Ended { status: Some(status), said } if said.is_empty() => {
                 format!("the command ended with status {status} before it began its work")
             }
@@ -40,6 +42,7 @@ impl Refusal {
         let (user, method) = (&escalation.user, escalation.method());
         LinkError::Failed(match self {
             Self::Failed(message) => message,
+            Self::NoAgent(why) => return LinkError::NoAgent(why),
             Self::Ended { said, .. } => format!("Failed to become {user} with {method}: {said}"),
             Self::TimedOut { after, said } => {
                 format!(

@@ -6,7 +6,7 @@ use wire::module::Reply;
 
 use super::Session;
 use super::exchange::Exchange;
-use crate::{Call, Result};
+use crate::{Call, LinkError, Result};
 
 /// How many calls are sent at a time. Each waits in a thread of the agent.
 const AHEAD: usize = 128;
@@ -31,6 +31,9 @@ impl Batch {
         if self.left.front()?.as_ref().is_ok_and(|first| !first.is_sent() && !first.has_past())
             && let Err(error) = self.send_ahead().await
         {
+            if let LinkError::NoAgent(_) = error {
+                self.left.iter_mut().for_each(|call| *call = Err(error.clone()));
+            }
             return self.left.pop_front().map(|_| Err(error));
         }
         Some(match self.left.pop_front()? {

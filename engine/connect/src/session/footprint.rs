@@ -12,7 +12,7 @@ use wire::jobs::Operation;
 use wire::protocol::{Attempt, Event, Outcome, Work};
 
 use super::Session;
-use crate::{LinkError, Prospect, Result};
+use crate::{LinkError, Prospect, Result, Target};
 
 tokio::task_local! {
     /// That of the task which this worker runs, if the run keeps a journal.
@@ -41,7 +41,7 @@ pub struct Footprint {
 
 impl Footprint {
     /// `None` if a resumed run can simply ask again.
-    pub fn of(addressee: &str, work: &Work) -> Option<Self> {
+    pub(crate) fn of(addressee: &str, work: &Work) -> Option<Self> {
         let trail = TRAIL.try_with(Arc::clone).ok()?;
         let (digest, repeat, invocation) = match work {
             Work::Module(it) if super::only_reads(it) => return None,
@@ -63,10 +63,27 @@ impl Footprint {
     }
 
     /// That of a command which runs with no agent.
-    pub fn of_command(addressee: &str, command: &str, executable: Option<&str>) -> Option<Self> {
+    pub(crate) fn of_command(
+        addressee: &str,
+        command: &str,
+        executable: Option<&str>,
+    ) -> Option<Self> {
         let trail = TRAIL.try_with(Arc::clone).ok()?;
         let digest = digest(&(command, executable));
         Some(Self::new(trail, addressee, digest, Repeat::MayChangeHost, None))
+    }
+
+    /// That of a whole task on a hosted host, which is a job if it has a `limit`.
+    pub fn of_hosted(target: &Target, task: &Invocation, limit: Option<u64>) -> Option<Self> {
+        let trail = TRAIL.try_with(Arc::clone).ok()?;
+        let digest = digest(&(target.connection(), essence(task), limit));
+        Some(Self::new(trail, &target.addressee(), digest, Repeat::MayChangeHost, Some(task)))
+    }
+
+    /// That of the wait for a job on a hosted host.
+    pub fn of_hosted_wait(target: &Target, job: &str) -> Option<Self> {
+        let trail = TRAIL.try_with(Arc::clone).ok()?;
+        Some(Self::new(trail, &target.addressee(), digest(&job), Repeat::Harmless, None))
     }
 
     fn new(
@@ -85,7 +102,7 @@ impl Footprint {
     }
 
     /// The answer that an earlier run had, or was waiting for. With none, the request may be sent.
-    pub async fn recall(&self, session: &Session) -> Result<Option<Vec<u8>>> {
+    pub(crate) async fn recall(&self, session: &Session) -> Result<Option<Vec<u8>>> {
         let known = self.trail.old_answer(self.mark);
         if known.is_some() || self.repeat == Repeat::Harmless {
             return Ok(known);
@@ -103,7 +120,13 @@ impl Footprint {
                 _ => {}
             }
         }
+        self.recall_from_journal()
+    }
+
+    /// The same, where no agent has kept anything.
+    pub fn recall_from_journal(&self) -> Result<Option<Vec<u8>>> {
         match self.trail.old_answer(self.mark) {
+            None if self.repeat == Repeat::Harmless => Ok(None),
             // As unreachable, so that no `rescue` or `ignore_errors` goes on as if it had failed.
             None => self
                 .trail
@@ -122,6 +145,11 @@ impl Footprint {
 
     pub fn note_answer(&self, answer: &[u8]) {
         self.trail.note(self.mark, News::Answered(self.digest, answer));
+    }
+
+    /// For a request that more went into than its digest covers. No later one counts as the same.
+    pub fn note_unrepeatable_answer(&self) {
+        self.trail.note(self.mark, News::Answered(digest(&self.digest), &[]));
     }
 
     pub fn note_not_begun(&self) {

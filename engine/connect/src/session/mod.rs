@@ -15,12 +15,11 @@ use wire::{catalog, jobs, queue};
 use super::agent::Agent;
 use super::call::{Call, Streams};
 use super::link::Link;
-use super::{Result, Target};
+use super::{Hosting, LinkError, Result, Target, leave_if_agentless};
 use exchange::Exchange;
 
 pub use batch::Batch;
-pub(super) use footprint::Footprint;
-pub use footprint::{TRAIL, note_typed_password};
+pub use footprint::{Footprint, TRAIL, note_typed_password};
 pub(super) use place::SharedPlace;
 
 /// Dropping a request's future cancels the request on the host.
@@ -31,13 +30,15 @@ pub struct Session {
     agent: Arc<Agent>,
     place: SharedPlace,
     pub(super) addressee: Arc<str>,
+    hosting: Option<Arc<Hosting>>,
 }
 
 impl Session {
     pub(super) fn new(login: Arc<Agent>, target: &Target, place: SharedPlace) -> Self {
         let escalated = target.escalation.as_ref().map(|escalation| login.escalated(escalation));
-        let addressee = target.addressee().into();
-        Self { agent: escalated.unwrap_or_else(|| login.clone()), login, place, addressee }
+        let (addressee, hosting) = (target.addressee().into(), target.hosting().cloned());
+        let agent = escalated.unwrap_or_else(|| login.clone());
+        Self { agent, login, place, addressee, hosting: hosting.map(Arc::new) }
     }
 
     pub(crate) async fn run(&self, call: Call) -> Result<Reply> {
@@ -105,7 +106,11 @@ impl Session {
     }
 
     pub(super) async fn link(&self) -> Result<Arc<Link>> {
-        let link = self.agent.link(&self.login).await?;
+        let link = match &self.hosting {
+            Some(why) => Err(LinkError::NoAgent(why.to_string())),
+            None => self.agent.link(&self.login).await,
+        };
+        let link = leave_if_agentless(link).await?;
         self.enlist(&link).await?;
         Ok(link)
     }

@@ -3,6 +3,7 @@
 use dsl::settings::{Setting, ansible, doas, host, su, sudo};
 use pycompat::shlex;
 
+use super::{BecomeCommand, Wrapping};
 use crate::Secret;
 use crate::options::{Given, Options, Result, check_name, short_name, split};
 
@@ -24,17 +25,11 @@ impl Method {
         Ok(Some(method.unwrap_or_else(|| "sudo".into())))
     }
 
-    pub(super) fn named(name: &str) -> Result<Self> {
-        let known = [Self::Sudo, Self::Su, Self::Doas];
-        known.into_iter().find(|method| method.name() == short_name(name)).ok_or_else(|| {
-            format!(
-                "Invalid become method specified, could not find matching plugin: '{name}'. \
-                 Understudy has sudo, su and doas."
-            )
-        })
+    pub(super) fn named(name: &str) -> Option<Self> {
+        [Self::Sudo, Self::Su, Self::Doas].into_iter().find(|it| it.name() == short_name(name))
     }
 
-    pub(super) fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Sudo => "sudo",
             Self::Su => "su",
@@ -57,29 +52,38 @@ impl Method {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Escalation {
-    pub(super) method: Method,
+    program: Program,
     pub user: String,
-    /// Shell text, as in Ansible: `sudo su -` is a common one.
-    executable: String,
-    /// Shell text too.
-    flags: String,
     pub password: Option<Secret>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Program {
+    /// The executable and the flags are shell text, as in Ansible: `sudo su -` is a common one.
+    Known {
+        method: Method,
+        executable: String,
+        flags: String,
+    },
+    Plugin {
+        name: String,
+        wrapping: Wrapping,
+    },
 }
 
 impl Escalation {
     /// `None` if the task stays the user that logs in.
-    pub(super) fn resolve<'a>(
+    pub(super) fn resolve(
+        method: Method,
         options: Options,
         given: Given,
-        login_user: impl FnOnce() -> Option<&'a str>,
+        login_user: Option<&str>,
     ) -> Result<Option<Self>> {
-        let Some(method) = Method::asked_for(options, given)? else { return Ok(None) };
-        let method = Method::named(&method)?;
         let [users, executables, flag_names, passwords] = method.options();
         let user = options.text(users, given.text(|it| &it.become_user))?;
         let user = user.unwrap_or_else(|| "root".into());
         check_name("user name", &user)?;
-        if login_user() == Some(&user)
+        if login_user == Some(&user)
             && options.flag(&ansible::BECOME_ALLOW_SAME_USER, None)? != Some(true)
         {
             return Ok(None);
@@ -96,28 +100,54 @@ impl Escalation {
         if let (Method::Sudo, Some(folder)) = (method, options.text(&sudo::SUDO_CHDIR, None)?) {
             executable = format!("cd {} && {executable}", shlex::quote(&folder));
         }
-        Ok(Some(Self { method, user, executable, flags, password }))
+        Ok(Some(Self { program: Program::Known { method, executable, flags }, user, password }))
     }
 
-    pub fn method(&self) -> &'static str {
-        self.method.name()
+    /// With no command the target is hosted, and this only says whom it becomes.
+    pub(super) fn of_plugin(
+        name: String,
+        command: Option<BecomeCommand>,
+        options: Options,
+        given: Given,
+    ) -> Result<Self> {
+        let BecomeCommand { user, password, wrapping } = match command {
+            Some(command) => command,
+            None => BecomeCommand {
+                user: options.text(&doas::BECOME_USER, given.text(|it| &it.become_user))?,
+                password: options.secret(&doas::BECOME_PASS, None)?,
+                wrapping: Wrapping::default(),
+            },
+        };
+        let user = user.unwrap_or_else(|| "root".into());
+        check_name("user name", &user)?;
+        Ok(Self { program: Program::Plugin { name, wrapping }, user, password })
+    }
+
+    pub fn method(&self) -> &str {
+        match &self.program {
+            Program::Known { method, .. } => method.name(),
+            Program::Plugin { name, .. } => name,
+        }
     }
 
     /// Whether the command may pass through the become user's own shell, as with `sudo -i`.
     pub fn may_use_shell(&self) -> bool {
+        let Program::Known { method, executable, flags } = &self.program else { return true };
         let asks_for_shell = |flag: &str| match flag.strip_prefix("--") {
             Some(name) => name == "login" || name == "shell",
             None => flag.starts_with('-') && flag.contains(['i', 's']),
         };
-        self.method == Method::Su
-            || self.executable != self.method()
-            || self.flags.split_whitespace().any(asks_for_shell)
+        *method == Method::Su
+            || executable != method.name()
+            || flags.split_whitespace().any(asks_for_shell)
     }
 
     /// Whether that shell is a login shell, whose profile may run any program.
     pub fn reads_profile(&self) -> bool {
-        let letter = if self.method == Method::Su { 'l' } else { 'i' };
-        self.flags.split_whitespace().any(|flag| match flag.strip_prefix("--") {
+        // Nothing tells what a plugin's program reads.
+        let Program::Known { method, flags, .. } = &self.program else { return true };
+        let letter = if *method == Method::Su { 'l' } else { 'i' };
+        flags.split_whitespace().any(|flag| match flag.strip_prefix("--") {
             Some(name) => name == "login",
             None => flag == "-" || flag.starts_with('-') && flag.contains(letter),
         })
@@ -125,9 +155,12 @@ impl Escalation {
 
     /// Shell text that runs `words` as the become user.
     pub fn wrap(&self, words: &[&str]) -> String {
-        let Self { executable, flags, .. } = self;
         let (user, command) = (shlex::quote(&self.user), shlex::join(words));
-        match (self.method, &self.password) {
+        let (method, executable, flags) = match &self.program {
+            Program::Known { method, executable, flags } => (method, executable, flags),
+            Program::Plugin { wrapping, .. } => return wrapping.around(&command),
+        };
+        match (method, &self.password) {
             (Method::Sudo, Some(_)) => {
                 format!("{executable} {flags} -p '[sudo] password:' -u {user} {command}")
             }

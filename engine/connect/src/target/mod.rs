@@ -1,18 +1,18 @@
 //! Where a task runs and as whom, worked out from variables, keywords, flags and settings.
 
 mod escalation;
-
-use std::sync::Arc;
+mod hosting;
 
 use dsl::settings::{Setting, doas, docker, host, paramiko, podman, sh, ssh, su, sudo};
 use dsl::template::Renderer;
 use dsl::value::Text;
 
-use crate::options::{Defaults, Given, Keywords, Options, Result, short_name};
-use crate::transport::{self, Route, Ssh, Unsupported};
+use crate::options::{Given, Options, Result, short_name};
+use crate::transport::{self, Foreign, Route, Ssh};
 
 pub(super) use escalation::Escalation;
 use escalation::Method;
+pub use hosting::{BecomeCommand, Hosting, PluginKind, Plugins, Wrapping};
 
 /// The settings that decide the [`Target::addressee`], and the shell that it gets.
 pub(super) const ADDRESSING: [&Setting; 16] = [
@@ -43,6 +43,45 @@ pub struct Target {
     pub(super) escalation: Option<Escalation>,
     connection: String,
     shell: Option<String>,
+    hosting: Option<Hosting>,
+}
+
+/// The plugins that a task names on its way to its host.
+struct Way {
+    connection: String,
+    shell_type: Option<String>,
+    /// `None` if it becomes nobody.
+    become_method: Option<String>,
+}
+
+impl Way {
+    fn read(options: Options, given: Given) -> Result<Self> {
+        let connection = options.text(&host::CONNECTION, given.text(|it| &it.connection))?;
+        Ok(Self {
+            connection: connection.unwrap_or_else(|| "ssh".into()),
+            shell_type: options.text(&host::SHELL_TYPE, None)?,
+            become_method: Method::asked_for(options, given)?,
+        })
+    }
+
+    /// Those that we do not have, and those that the user has replaced.
+    fn foreign_plugins(&self, plugins: Option<&dyn Plugins>) -> Vec<(PluginKind, String)> {
+        let is_ours = |kind, name: &str| match kind {
+            _ if plugins.is_some_and(|it| it.has_own(kind, name)) => false,
+            PluginKind::Connection => transport::find(name).is_some(),
+            PluginKind::Shell => matches!(short_name(name), "sh" | "csh" | "fish"),
+            PluginKind::Become => Method::named(name).is_some(),
+        };
+        let named = [
+            (PluginKind::Connection, Some(&self.connection)),
+            (PluginKind::Shell, self.shell_type.as_ref()),
+            (PluginKind::Become, self.become_method.as_ref()),
+        ];
+        let foreign = |(kind, name): (_, Option<&String>)| {
+            Some((kind, name.filter(|name| !is_ours(kind, name))?.clone()))
+        };
+        named.into_iter().filter_map(foreign).collect()
+    }
 }
 
 /// Where a target's tasks work, whoever logs in there.
@@ -57,41 +96,70 @@ impl Target {
     pub(super) fn resolve(
         variables: &Renderer,
         name: &Text,
-        keywords: &Keywords,
-        flags: &Defaults,
+        given: Given,
+        plugins: Option<&dyn Plugins>,
     ) -> Result<Self> {
-        let (options, given) = (Options(variables), Given { keywords, flags });
-        let connection = options.text(&host::CONNECTION, given.text(|it| &it.connection))?;
-        let connection = connection.unwrap_or_else(|| "ssh".into());
-        let mut transport = transport::named(&connection, name, options, given)?;
+        let options = Options(variables);
+        let way = Way::read(options, given)?;
+        let foreign = way.foreign_plugins(plugins);
+        let is_foreign = |kind| foreign.iter().any(|(of, _)| *of == kind);
+        let ours = transport::find(&way.connection).filter(|_| !is_foreign(PluginKind::Connection));
+        let transport = ours.unwrap_or(Foreign::transport)(name, options, given)?;
         let shell =
             options.text(&host::SHELL_EXECUTABLE, None)?.filter(|shell| shell != POSIX_SHELL);
-        let mut sh = POSIX_SHELL;
-        match options.text(&host::SHELL_TYPE, None)?.as_deref().map(short_name) {
-            None | Some("sh") => sh = shell.as_deref().filter(|it| is_posix(it)).unwrap_or(sh),
-            Some("csh" | "fish") => {}
-            Some(other) => {
-                transport =
-                    Arc::new(Unsupported(format!("The shell type '{other}' is not supported.")));
-            }
-        }
+        let is_sh = way.shell_type.as_deref().is_none_or(|it| short_name(it) == "sh");
+        let sh = shell.as_deref().filter(|it| is_sh && is_posix(it)).unwrap_or(POSIX_SHELL);
         let route =
             Route { transport, sh: sh.into(), remote_tmp: options.text(&sh::REMOTE_TMP, None)? };
-        let mut target = Self { name: name.clone(), route, escalation: None, connection, shell };
-        target.escalation = Escalation::resolve(options, given, || target.user())?;
-        Ok(target)
+        let mut hosting = match foreign.iter().find(|(kind, _)| *kind != PluginKind::Become) {
+            Some((kind, name)) => Some(Hosting::Plugin(*kind, name.clone())),
+            None => (route.is_local() && !cfg!(target_os = "linux"))
+                .then(|| Hosting::NoAgent("The agent runs on Linux only.".into())),
+        };
+        let escalation = match way.become_method {
+            None => None,
+            Some(method) => {
+                match Method::named(&method).filter(|_| !is_foreign(PluginKind::Become)) {
+                    Some(ours) => {
+                        Escalation::resolve(ours, options, given, route.transport.user())?
+                    }
+                    None => {
+                        let asked = plugins.filter(|_| hosting.is_none());
+                        let command = asked.map(|it| it.become_command(&method, variables, given));
+                        let command = command.transpose()?.flatten();
+                        if command.is_none() {
+                            hosting
+                                .get_or_insert(Hosting::Plugin(PluginKind::Become, method.clone()));
+                        }
+                        Some(Escalation::of_plugin(method, command, options, given)?)
+                    }
+                }
+            }
+        };
+        Ok(Self {
+            name: name.clone(),
+            route,
+            escalation,
+            connection: way.connection,
+            shell,
+            hosting,
+        })
     }
 
-    /// The connection or the become method that a task would ask for in vain. What cannot be
-    /// worked out yet is not held against it.
-    pub fn lack(variables: &Renderer, keywords: &Keywords, flags: &Defaults) -> Option<String> {
-        let (options, given) = (Options(variables), Given { keywords, flags });
-        let connection =
-            || options.text(&host::CONNECTION, given.text(|it| &it.connection)).ok()?;
-        let method = || Method::asked_for(options, given).ok()?;
-        connection()
-            .and_then(|name| transport::find(&name).err())
-            .or_else(|| Method::named(&method()?).err())
+    /// The plugins of Ansible's that a task would need on its way to its host. What cannot be
+    /// worked out yet is left out. All but a become plugin are sure to make the target hosted.
+    pub fn foreign_plugins(variables: &Renderer, given: Given) -> Vec<(PluginKind, String)> {
+        Way::read(Options(variables), given).map_or(Vec::new(), |way| way.foreign_plugins(None))
+    }
+
+    /// Why the plugins of the user's Ansible serve it, if no agent does. That a host can have no
+    /// agent is known only once a task has tried to start one.
+    pub fn hosting(&self) -> Option<&Hosting> {
+        self.hosting.as_ref()
+    }
+
+    pub(super) fn hosted(self, why: Hosting) -> Self {
+        Self { hosting: self.hosting.or(Some(why)), ..self }
     }
 
     /// The name in the inventory.
@@ -120,7 +188,7 @@ impl Target {
     }
 
     pub fn port(&self) -> Option<u16> {
-        self.route.ssh()?.port
+        self.route.transport.port()
     }
 
     /// Who logs in, unless that is left to the transport.
@@ -140,7 +208,7 @@ impl Target {
     }
 
     pub fn become_method(&self) -> Option<&str> {
-        self.escalation.as_ref().map(|escalation| escalation.method.name())
+        self.escalation.as_ref().map(|escalation| escalation.method())
     }
 
     pub fn private_key_file(&self) -> Option<&std::path::Path> {
@@ -169,8 +237,8 @@ impl Target {
     pub fn describe(&self) -> String {
         let user = self.user().map(|user| format!("{user}@")).unwrap_or_default();
         let port = self.port().map(|port| format!(":{port}")).unwrap_or_default();
-        let command =
-            self.escalation.as_ref().map(|it| format!(", then {}", it.wrap(&[&self.route.sh])));
+        let escalation = self.escalation.as_ref().filter(|_| self.hosting.is_none());
+        let command = escalation.map(|it| format!(", then {}", it.wrap(&[&self.route.sh])));
         format!(
             "<{}> {} to {user}{}{port}{}",
             self.name,

@@ -17,6 +17,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use dsl::settings;
 use futures_util::future::BoxFuture;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc;
@@ -41,7 +42,7 @@ pub const ASIDES: usize = 16;
 /// How often in each silence limit a quiet host is asked for a sign of life.
 const BEATS: u32 = 4;
 
-/// Each transport by the names of its connections. The first name is the one that we show.
+/// Each transport by the names of its connections.
 const TRANSPORTS: &[(&[&str], Resolve)] = &[
     (&["ssh", "smart"], openssh::transport),
     (&["builtin", "paramiko", "paramiko_ssh", "libssh"], builtin::transport),
@@ -66,6 +67,10 @@ pub trait Transport: Comparable + Debug + Send + Sync {
     /// `None` if the host's name is all that there is.
     fn address(&self) -> Option<&str> {
         Some(&self.ssh()?.host)
+    }
+
+    fn port(&self) -> Option<u16> {
+        self.ssh()?.port
     }
 
     fn user(&self) -> Option<&str> {
@@ -112,30 +117,46 @@ impl<T: Any + PartialEq> Comparable for T {
     }
 }
 
-/// Only a task that needs the host fails, with this message.
+/// A connection plugin of Ansible's. It starts nothing here, since its target is hosted.
 #[derive(Debug, PartialEq)]
-pub struct Unsupported(pub String);
+pub struct Foreign {
+    address: String,
+    port: Option<u16>,
+    user: Option<String>,
+}
 
-impl Transport for Unsupported {
+impl Foreign {
+    pub fn transport(name: &str, options: Options, given: Given) -> Resolved {
+        let port = given.keywords.port.or(given.flags.keywords.port);
+        Ok(Arc::new(Self {
+            address: options.text(&settings::host::ADDRESS, None)?.unwrap_or_else(|| name.into()),
+            port: options.number(&settings::ssh::PORT, port)?,
+            user: options.text(&settings::ssh::REMOTE_USER, given.text(|it| &it.remote_user))?,
+        }))
+    }
+}
+
+impl Transport for Foreign {
     fn open<'a>(&'a self, _: &'a Context, _: Start<'a>) -> Asking<'a, Channel> {
-        Box::pin(async { Err(LinkError::Failed(self.0.clone())) })
+        Box::pin(async { Err(LinkError::NoAgent("Only Ansible's plugins reach the host.".into())) })
+    }
+
+    fn address(&self) -> Option<&str> {
+        Some(&self.address)
+    }
+
+    fn port(&self) -> Option<u16> {
+        self.port
+    }
+
+    fn user(&self) -> Option<&str> {
+        self.user.as_deref()
     }
 }
 
-pub fn named(connection: &str, host: &str, options: Options, given: Given) -> Resolved {
-    match find(connection) {
-        Ok(resolve) => resolve(host, options, given),
-        Err(lack) => Ok(Arc::new(Unsupported(lack))),
-    }
-}
-
-pub fn find(connection: &str) -> crate::options::Result<Resolve> {
+pub fn find(connection: &str) -> Option<Resolve> {
     let found = TRANSPORTS.iter().find(|(names, _)| names.contains(&short_name(connection)));
-    found.map(|(_, resolve)| *resolve).ok_or_else(|| {
-let mut known: Vec<_> = TRANSPORTS.iter().map(|(names, _)| names[0]).collect();
-let (last, others) = (known.pop().unwrap_or_default(), known.join(", "));
-format!("The connection plugin '{connection}' was not found. Understudy has {others} and {last}.")
-})
+    found.map(|(_, resolve)| *resolve)
 }
 
 /// A command to start.
