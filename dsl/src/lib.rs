@@ -2,8 +2,8 @@
 //!
 //! This crate opens no file and starts no process. Its caller supplies the world through traits.
 //!
-//! Each module uses only those before it: `spelling`, `value`, `secrets`, `vault`, `diagnostic`,
-//! `settings`, `yaml`, `loader`, `template`, `inventory`, `model`, `variables`, `parser`.
+//! Each module uses only those before it: `spelling`, `source`, `value`, `secrets`, `vault`,
+//! `diagnostic`, `settings`, `yaml`, `loader`, `template`, `inventory`, `model`, `variables`, `parser`.
 
 // Not an interface for other programs: what is public serves the `understudy` binary alone.
 #![doc(hidden)]
@@ -15,6 +15,7 @@ pub mod model;
 pub mod parser;
 pub mod secrets;
 pub mod settings;
+mod source;
 pub mod spelling;
 pub mod template;
 pub mod value;

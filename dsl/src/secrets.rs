@@ -85,6 +85,12 @@ fn each_scalar(value: &Value, visit: &mut impl FnMut(&str)) {
     }
 }
 
+/// Whether a name says that its value is a secret, although nothing has registered it.
+pub fn is_telling(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["pass", "secret", "token", "private_key"].iter().any(|word| name.contains(word))
+}
+
 pub fn exist() -> bool {
     !read().secrets.is_empty()
 }
@@ -124,6 +130,24 @@ pub fn mask_with<'a>(placeholder: &str, text: &'a str) -> Cow<'a, str> {
         done = done.max(place.end);
     }
     (masked + &text[done..]).into()
+}
+
+/// For showing variables that nobody has asked a task to print: what stands under a
+/// [telling](is_telling) name is hidden too.
+pub fn mask_variable(name: &str, value: &Value) -> Value {
+    fn by_name(name: &str, value: &Value) -> Value {
+        match value {
+            Value::Null | Value::Bool(_) => value.clone(),
+            _ if is_telling(name) => PLACEHOLDER.into(),
+            Value::List(items) => items.iter().map(|item| by_name(name, item)).collect(),
+            Value::Map(map) => {
+                let entry = |(key, item): (&Value, _)| (key.clone(), by_name(&key.to_text(), item));
+                map.iter().map(entry).collect::<Map>().into()
+            }
+            _ => value.clone(),
+        }
+    }
+    mask_value(&by_name(name, value))
 }
 
 /// Masks strings and keys. A number that is a secret becomes the placeholder.

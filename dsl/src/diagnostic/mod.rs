@@ -3,106 +3,21 @@
 mod warnings;
 
 use std::fmt;
-use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
 
 use crate::secrets;
+use crate::source::MAX_QUOTE;
+pub use crate::source::{Secrecy, Source, Span};
+use crate::value::{Link, Trace};
 pub use warnings::Warnings;
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// The most bytes of a line that a diagnostic shows.
-const MAX_QUOTE: usize = 400;
-/// A line that gives a value to a name with one of these in it is never shown.
-const SECRET_NAMES: [&str; 4] = ["pass", "secret", "token", "private_key"];
-/// Nor is one within this many lines of a `no_log`.
+/// A line within this many of a `no_log` is never shown.
 const NO_LOG_REACH: usize = 20;
-
-/// The decoded text of one file.
-#[derive(Debug)]
-pub struct Source {
-    pub path: PathBuf,
-    pub text: Arc<str>,
-    pub secrecy: Secrecy,
-    /// Reports name the line of every task, so the text is searched for its lines only once.
-    line_starts: OnceLock<Vec<usize>>,
-}
-
-impl Source {
-    pub fn new(path: impl Into<PathBuf>, text: impl Into<Arc<str>>, secrecy: Secrecy) -> Arc<Self> {
-        Arc::new(Self {
-            path: path.into(),
-            text: text.into(),
-            secrecy,
-            line_starts: OnceLock::new(),
-        })
-    }
-
-    /// Each line, and where it is.
-    pub(crate) fn lines(self: &Arc<Self>) -> impl Iterator<Item = (&str, Span)> {
-        self.text.split('\n').scan(0, |start, line| {
-            let range = *start..*start + line.len();
-            *start = range.end + 1;
-            Some((line, Span { source: self.clone(), range }))
-        })
-    }
-
-    fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| {
-            let later = self.text.match_indices('\n').map(|(end, _)| end + 1);
-            std::iter::once(0).chain(later).collect()
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Secrecy {
-    Plain,
-    /// Decrypted from a vault file, so a diagnostic never quotes it.
-    Secret,
-}
-
-/// A range of bytes in a [`Source`].
-#[derive(Clone)]
-pub struct Span {
-    pub source: Arc<Source>,
-    pub range: Range<usize>,
-}
-
-impl Span {
-    /// Both count from 1.
-    pub fn line_and_column(&self) -> (usize, usize) {
-        let (text, starts) = (&self.source.text, self.source.line_starts());
-        let offset = text.floor_char_boundary(self.range.start);
-        let line = starts.partition_point(|start| *start <= offset);
-        (line, text[starts[line - 1]..offset].chars().count() + 1)
-    }
-
-    /// Text from here, as a message may show it: not at all if it is in a vault.
-    pub fn quote<'a>(&self, text: &'a str) -> &'a str {
-        match self.source.secrecy {
-            Secrecy::Plain => &text[..text.floor_char_boundary(MAX_QUOTE)],
-            Secrecy::Secret => "...",
-        }
-    }
-}
-
-/// `path:line:column`.
-impl fmt::Display for Span {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (line, column) = self.line_and_column();
-        write!(f, "{}:{line}:{column}", self.source.path.display())
-    }
-}
-
-impl fmt::Debug for Span {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+/// Of a longer chain of variables, the rest is only counted.
+const LINKS_SHOWN: usize = 12;
 
 /// An error or a warning for the user to read.
 #[derive(Clone, Debug)]
@@ -112,6 +27,8 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Absent if the step that met the error decides its exit code.
     pub category: Option<Category>,
+    /// The variables that lead from `span` to the cause.
+    pub trace: Trace,
 }
 
 /// What is wrong. Ansible has an exit code for each kind of error.
@@ -126,7 +43,13 @@ pub enum Category {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: None, help: None, category: None }
+        Self {
+            message: message.into(),
+            span: None,
+            help: None,
+            category: None,
+            trace: Trace::default(),
+        }
     }
 
     pub fn deprecation(message: impl Into<String>) -> Self {
@@ -146,6 +69,10 @@ impl Diagnostic {
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    pub fn with_trace(self, trace: Trace) -> Self {
+        Self { trace, ..self }
     }
 
     /// Adds a "did you mean" if one of `known` is close to `typed`.
@@ -176,7 +103,9 @@ impl Diagnostic {
     /// The message, its place as tools read it, the lines there, and the help.
     pub fn render(&self) -> String {
         let mut text = self.message.clone();
-        if let Some(span) = &self.span {
+        if let Some(cause) = self.trace.links().first() {
+            text += &self.chain_from(cause);
+        } else if let Some(span) = &self.span {
             text += &format!("\nOrigin: {span}");
             text.extend(excerpt(span).map(|lines| format!("\n{lines}")));
         }
@@ -184,6 +113,25 @@ impl Diagnostic {
             text += &format!("\n  help: {help}");
         }
         text
+    }
+
+    /// The template that failed, and then each that waited for it.
+    fn chain_from(&self, cause: &Link) -> String {
+        let links = self.trace.links();
+        let is_secret =
+            links.iter().filter_map(|it| it.variable.as_deref()).any(secrets::is_telling);
+        let lines = excerpt(&cause.span).filter(|it| !is_secret && secrets::mask(it) == *it);
+        let mut told = vec![format!("\nOrigin: {}", cause.span)];
+        told.extend(lines);
+        told.extend(cause.variable.iter().map(|name| format!("  in the variable '{name}'")));
+        told.extend(links[1..].iter().take(LINKS_SHOWN).map(|link| match &link.variable {
+            Some(name) => format!("  read by '{name}' at {}", link.span),
+            None => format!("  read at {}", link.span),
+        }));
+        let more = links.len().saturating_sub(1 + LINKS_SHOWN);
+        told.extend((more > 0).then(|| format!("  and {more} more")));
+        told.extend(self.span.iter().map(|span| format!("  read at {span}")));
+        told.join("\n")
     }
 }
 
@@ -244,8 +192,7 @@ fn is_fit_to_show(text: &str, offset: usize) -> bool {
     let is_unfit = |line: &str| {
         let assigns_secret = |piece: &str| {
             let name = piece.rsplit([' ', '{', ',']).find(|word| !word.is_empty());
-            let name = name.unwrap_or_default().to_lowercase();
-            SECRET_NAMES.iter().any(|word| name.contains(word))
+            name.is_some_and(secrets::is_telling)
         };
         line.len() > MAX_QUOTE
             || line.contains(['\0', '\x1b'])

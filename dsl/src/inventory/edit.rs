@@ -218,6 +218,7 @@ impl Inventory {
 
     pub fn set_host_variables(&mut self, host: HostId, variables: &Map) {
         if !variables.is_empty() {
+            self.shared.loader.warn_of_reserved_names(variables);
             let maps = self.shared.loader.settings().map_merge();
             let own = Arc::make_mut(&mut self.host_mut(host).variables);
             update(own, variables, maps);
@@ -225,6 +226,7 @@ impl Inventory {
     }
 
     pub fn set_group_variables(&mut self, group: GroupId, variables: &Map) -> Result<()> {
+        self.shared.loader.warn_of_reserved_names(variables);
         let maps = self.shared.loader.settings().map_merge();
         let group = self.group_mut(group);
         let own = Arc::make_mut(&mut group.variables);

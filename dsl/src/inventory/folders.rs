@@ -60,6 +60,7 @@ impl Folder {
             return files.clone();
         }
         let files = self.read(subfolder, name, entity);
+        files.iter().flatten().for_each(|file| self.shared.loader.warn_of_reserved_names(file));
         read.insert(name.into(), files.clone());
         files
     }

@@ -1,6 +1,7 @@
 //! A host's variables: shared maps in order of precedence, searched by name and never merged.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use itertools::Itertools;
@@ -11,7 +12,7 @@ use super::rules::{Place, Tier, Whose};
 use super::{Entity, GroupId, HostId, Inventory};
 use crate::diagnostic::Result;
 use crate::template;
-use crate::value::{Map, MapMerge, Text, Value, merged, winner};
+use crate::value::{Assignment, Map, MapMerge, Text, Value, assignments, merged, winner};
 
 /// From the weakest to the strongest.
 type Layers = Vec<Arc<Map>>;
@@ -19,6 +20,26 @@ type Layers = Vec<Arc<Map>>;
 /// The key `None` stands for any host that is not in the inventory.
 pub(super) type LayerCache =
     RwLock<HashMap<Option<HostId>, Result<Layers>, foldhash::fast::RandomState>>;
+
+/// Whose variables a layer holds, and where they are kept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Standing {
+    /// Absent for the host's own.
+    group: Option<Text>,
+    place: Place,
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let owner = if self.group.is_some() { "group" } else { "host" };
+        match self.place {
+            Place::Sources => write!(f, "inventory {owner} vars"),
+            Place::BesideSources => write!(f, "inventory {owner}_vars"),
+            Place::BesidePlaybook => write!(f, "playbook {owner}_vars"),
+        }?;
+        self.group.iter().try_for_each(|group| write!(f, " ({group})"))
+    }
+}
 
 impl Inventory {
     /// Reads the variable files that a host needs. If one cannot be read, every variable of the
@@ -34,6 +55,15 @@ impl Inventory {
     /// For a host that is not in the inventory, which has the variables of `all`.
     pub(crate) fn stranger_variable(&self, name: &str, maps: MapMerge) -> Option<Value> {
         self.look_up(None, name, maps)
+    }
+
+    /// Each value that the inventory gives a variable of this host, the winner first.
+    pub(crate) fn assignments(&self, host: HostId, name: &str) -> Vec<(Standing, Assignment)> {
+        let layers = self.layers(Some(host)).unwrap_or_default();
+        let of_layer = |(standing, layer): (Standing, Arc<Map>)| {
+            assignments(&layer, name).into_iter().map(move |it| (standing.clone(), it))
+        };
+        layers.into_iter().rev().flat_map(of_layer).collect()
     }
 
     pub fn variable_names(&self, host: HostId) -> Vec<Text> {
@@ -95,35 +125,52 @@ impl Inventory {
         if let Some(layers) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&host) {
             return read(layers);
         }
-        let layers = self.layers(host);
+        let layers = self.layers(host).map(|all| all.into_iter().map(|(_, layer)| layer).collect());
         read(cache.write().unwrap_or_else(PoisonError::into_inner).entry(host).or_insert(layers))
     }
 
-    fn layers(&self, host: Option<HostId>) -> Result<Layers> {
+    fn layers(&self, host: Option<HostId>) -> Result<Vec<(Standing, Arc<Map>)>> {
         let mut others = host.map(|host| self.ranked_groups(host)).unwrap_or_default();
         others.retain(|group| *group != GroupId::ALL);
-        let mut layers = Layers::new();
+        let mut layers = Vec::new();
+        let mut add = |group: Option<&Text>, place, layer: &Arc<Map>| {
+            if !layer.is_empty() {
+                layers.push((Standing { group: group.cloned(), place }, layer.clone()));
+            }
+        };
         for Tier(whose, place) in &self.shared.rules.tiers {
             let groups = match whose {
                 Whose::All => &[GroupId::ALL],
                 Whose::Groups => &others[..],
             };
-            let folders = match place {
-                Place::Sources => {
-                    layers.extend(groups.iter().map(|id| self.group(*id).variables.clone()));
-                    continue;
-                }
-                Place::BesideSources => &self.source_folders[..],
-                Place::BesidePlaybook => &self.playbook_folders[..],
-            };
-            add_files(&mut layers, folders, &self.entities(groups))?;
+            let groups = groups.iter().map(|id| self.group(*id));
+            if *place == Place::Sources {
+                groups.clone().for_each(|group| add(Some(&group.name), *place, &group.variables));
+            }
+            for (folder, group) in self.folders_at(*place).iter().cartesian_product(groups) {
+                let files = folder.variables(Entity::Group(&group.name))?;
+                files.iter().for_each(|file| add(Some(&group.name), *place, file));
+            }
         }
         if let Some(id) = host {
-            layers.extend([self.host(id).origin.clone(), self.host(id).variables.clone()]);
-            add_files(&mut layers, self.all_folders(), &[Entity::Host(self.name(id))])?;
+            add(None, Place::Sources, &self.host(id).origin);
+            add(None, Place::Sources, &self.host(id).variables);
+            for place in [Place::BesideSources, Place::BesidePlaybook] {
+                for folder in self.folders_at(place) {
+                    let files = folder.variables(Entity::Host(self.name(id)))?;
+                    files.iter().for_each(|file| add(None, place, file));
+                }
+            }
         }
-        layers.retain(|layer| !layer.is_empty());
         Ok(layers)
+    }
+
+    fn folders_at(&self, place: Place) -> &[Arc<Folder>] {
+        match place {
+            Place::Sources => &[],
+            Place::BesideSources => &self.source_folders,
+            Place::BesidePlaybook => &self.playbook_folders,
+        }
     }
 
     /// A child beats its parent; among equals priority decides, and then the name.

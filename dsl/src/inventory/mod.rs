@@ -30,6 +30,7 @@ use rules::{Root, Rules};
 
 pub use address::split_port;
 pub use export::{Export, Format, Shown};
+pub use layers::Standing;
 pub use pattern::Limit;
 pub use plugins::{Entity, NoPlugins, Offer, PluginCache, Plugins, Stage};
 pub use sources::Reader;

@@ -27,7 +27,7 @@ pub(super) enum Whose {
     Groups,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     Sources,
     BesideSources,

@@ -2,6 +2,7 @@
 
 mod decode;
 mod files;
+mod reserved;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

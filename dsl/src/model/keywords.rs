@@ -63,6 +63,32 @@ impl Keyword {
     }
 }
 
+/// The values of the `debugger` keyword: after which outcomes a task stops in the debugger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breakpoint {
+    Always,
+    Never,
+    OnFailed,
+    OnUnreachable,
+    OnSkipped,
+}
+
+impl Breakpoint {
+    pub fn named(name: &str) -> Result<Self> {
+        let all = [
+            ("always", Self::Always),
+            ("never", Self::Never),
+            ("on_failed", Self::OnFailed),
+            ("on_unreachable", Self::OnUnreachable),
+            ("on_skipped", Self::OnSkipped),
+        ];
+        all.iter().find(|(own, _)| *own == name).map(|(_, it)| *it).ok_or_else(|| {
+            Diagnostic::new(format!("'{name}' is not a valid value for debugger."))
+                .with_help(format!("it is one of {}", all.map(|(name, _)| name).join(", ")))
+        })
+    }
+}
+
 /// A value from a playbook, not yet rendered, and where it was written.
 #[derive(Clone, Debug)]
 pub struct Written {
@@ -84,7 +110,9 @@ impl Written {
 
     /// `None` if it renders to `omit`.
     pub fn render(&self, name: &str, renderer: &Renderer) -> Result<Option<Value>> {
-        let value = renderer.render(&self.value).map_err(|error| self.mistake(name, error))?;
+        let value = renderer
+            .render(&self.value)
+            .map_err(|error| self.mistake(name, &error).with_trace(error.trace))?;
         Ok(Some(value).filter(|value| !value.is_omitted()))
     }
 
@@ -112,7 +140,7 @@ impl Written {
                 .value
                 .as_map()
                 .map(|_| "YAML reads `: ` as a map. Put quotes around all of it".into()),
-            ..Diagnostic::new(error.message).at(&self.span)
+            ..Diagnostic::from(error).at(&self.span)
         })
     }
 

@@ -14,7 +14,7 @@ pub use cursor::{Cursor, Guard, Place};
 pub use graph::{Block, Graph, Node, NodeId, Sequence};
 pub use handlers::Handlers;
 pub(crate) use keywords::Level;
-pub use keywords::{Keyword, Keywords, Written};
+pub use keywords::{Breakpoint, Keyword, Keywords, Written};
 pub use play::{Header, Play, PlayVariables, Prompt};
 pub(crate) use role::{Definition, Exports, Manner, RoleRequest};
 pub use role::{Role, RoleIdentity};

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::Role;
 use super::keywords::{Keyword, Keywords};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::{Map, Text};
+use crate::value::{Map, MapMerge, Text, update};
 use crate::yaml::Node;
 
 /// Recursion through includes is an idiom for loops, so this is far above any plain nesting.
@@ -160,6 +160,6 @@ impl Scope {
 
 fn extend(shared: &mut Arc<Map>, more: &Map) {
     if !more.is_empty() {
-        Arc::make_mut(shared).extend(more.clone());
+        update(Arc::make_mut(shared), more, MapMerge::Replace);
     }
 }

@@ -120,6 +120,7 @@ impl Builder<'_> {
         let call = spellings.into_call(&fields, |name| self.is_action(name, &task.scope))?;
         task.action_name = call.name.clone();
         task.arguments = call.arguments.clone();
+        self.parser.warn_of_reserved_names(node);
         task.action = match short_name(&call.name) {
             "import_tasks" => return self.import_tasks(node, task),
             "import_role" => return self.import_role(node, task, variables),
@@ -136,7 +137,6 @@ impl Builder<'_> {
             _ => return Err(self.unknown_action(&call, &fields, &task.scope)),
         };
         task.tags = task.keywords().tags(|| self.renderer(&task.scope))?;
-        self.parser.warn_of_reserved_names(node);
         Ok(self.play.graph.add_task(task))
     }
 

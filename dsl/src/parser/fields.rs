@@ -1,8 +1,8 @@
 //! Reads the keys of one play, block, role entry or task, and refuses those that nobody took.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::model::{Keyword, Keywords, Level, Written};
-use crate::value::{Map, Text};
+use crate::model::{Breakpoint, Keyword, Keywords, Level, Written};
+use crate::value::{Map, MapMerge, Text, update};
 use crate::yaml::Node;
 
 pub(super) struct Fields<'a> {
@@ -68,10 +68,9 @@ impl<'a> Fields<'a> {
     pub fn take_keywords(&mut self, level: Level, into: &mut Keywords) -> Result<()> {
         for keyword in Keyword::allowed_at(level) {
             let Some(node) = self.take(keyword.name()) else { continue };
-            if keyword == Keyword::Debugger && !node.is_null() && node.as_str() != Some("never") {
-                return Err(
-                    Diagnostic::new("the 'debugger' keyword is not supported").at(&node.span)
-                );
+            let written = (keyword == Keyword::Debugger).then(|| node.to_value());
+            if let Some(name) = written.filter(|it| it.is_truthy() && !it.needs_rendering()) {
+                Breakpoint::named(&name.to_text()).map_err(|mistake| mistake.at(&node.span))?;
             }
             into.add(keyword, node);
         }
@@ -87,9 +86,10 @@ impl<'a> Fields<'a> {
                 let message = format!("Vars in {} must be specified as a dictionary", self.what);
                 return Err(Diagnostic::new(message).at(&map.span));
             };
-            for (key, value) in entries {
-                variables.insert(variable_name(key)?.into(), value.to_value());
-            }
+            let entry =
+                |(key, value): &(Node, Node)| Ok((variable_name(key)?.into(), value.to_value()));
+            let more = entries.iter().map(entry).collect::<Result<_>>()?;
+            update(&mut variables, &more, MapMerge::Replace);
         }
         Ok(variables)
     }

@@ -1,5 +1,7 @@
 //! `import_*`, which is resolved as the playbook is read, and `include_*`, resolved as it runs.
 
+use std::path::PathBuf;
+
 use super::Parser;
 use super::builder::{Builder, block_scope};
 use super::call::Call;
@@ -10,7 +12,7 @@ use crate::model::{
     Action, Block, Include, IncludeKind, Keyword, Level, Manner, NodeId, Origin, Play, RoleRequest,
     Scope, Task,
 };
-use crate::value::{Map, Value};
+use crate::value::{Map, MapMerge, Value, update};
 use crate::variables::World;
 use crate::yaml::Node;
 
@@ -63,7 +65,7 @@ impl Parser {
             return Err(Diagnostic::new("this task includes nothing").at(&task.span).into());
         };
         let mut parameters = include.own_variables.clone();
-        parameters.extend(request.loop_variables.clone());
+        update(&mut parameters, &request.loop_variables, MapMerge::Replace);
         let mut scope = include.outer.for_include();
         scope.add_include_parameters(&parameters);
         if let Some(apply) = &include.apply {
@@ -95,6 +97,29 @@ impl Parser {
             }
         };
         Ok(included.map_err(|mistake| mistake.at(&task.span))?)
+    }
+
+    /// The folders in which an include looks for its file or its role, in order.
+    pub fn include_folders(&self, play: &mut Play, world: &World, task: &Task) -> Vec<PathBuf> {
+        let builder = Builder { parser: self, world, play };
+        match &task.action {
+            Action::Include(include) if include.kind == IncludeKind::Role => {
+                builder.role_folders(&task.scope, None)
+            }
+            _ => builder.task_folders(Verb::Include, &task.scope, task.origin),
+        }
+    }
+
+    /// The folder of the role that `task` would include under this name.
+    pub fn role_folder(
+        &self,
+        play: &mut Play,
+        world: &World,
+        task: &Task,
+        name: &str,
+    ) -> Option<PathBuf> {
+        let found = Builder { parser: self, world, play }.find_role(name, &task.scope, None);
+        Some(found.ok()?.path)
     }
 }
 

@@ -21,7 +21,6 @@ use crate::loader::Loader;
 use crate::model::{Keyword, Keywords, Level, Play, PlayVariables, Scope, Written};
 use crate::spelling::short_name;
 use crate::value::{Map, Text, Value};
-use crate::variables::reserved_name_warning;
 use crate::variables::{Subject, World};
 use crate::yaml::{Kind, Node};
 pub use call::STRUCTURAL;
@@ -79,11 +78,10 @@ impl Parser {
 
     /// Among the variables and the tags of a play, a block or a task.
     fn warn_of_reserved_names(&self, entry: &Node) {
-        for (key, _) in entry.get("vars").and_then(Node::as_map).unwrap_or_default() {
-            let release = self.loader.settings().release();
-            if let Some(warning) = key.as_str().and_then(|it| reserved_name_warning(it, release)) {
-                self.loader.warn(warning.at(&key.span));
-            }
+        let variables = entry.get("vars").and_then(Node::as_map).unwrap_or_default();
+        for name in variables.iter().map(|(key, _)| key).chain(entry.get("register")) {
+            let warning = name.as_scalar().and_then(|it| self.loader.reserved_name_warning(it));
+            warning.into_iter().for_each(|warning| self.loader.warn(warning.at(&name.span)));
         }
         let Some(tags) = entry.get("tags") else { return };
         let is_reserved = |tag: &Value| matches!(tag.as_str(), Some("all" | "tagged" | "untagged"));

@@ -12,7 +12,7 @@ use crate::model::{
     Action, Block, Graph, Handlers, Header, Keyword, Level, Meta, NodeId, Origin, Play,
     PlayVariables, Prompt, Scope, Task, Written,
 };
-use crate::value::{Map, Text};
+use crate::value::{Map, MapMerge, Text, update};
 use crate::variables::World;
 use crate::yaml::Node;
 
@@ -38,7 +38,7 @@ impl Parser {
         }
         fields.take_keywords(Level::Play, &mut scope.keywords)?;
         let mut variables = fields.take_variables()?;
-        variables.extend(Map::clone(&imported.variables));
+        update(&mut variables, &imported.variables, MapMerge::Replace);
         let files = fields.given("vars_files").map(Written::each).unwrap_or_default();
 
         let header = header(&mut fields);

@@ -42,9 +42,7 @@ impl Builder<'_> {
             home if home.starts_with('~') => self.settings().expand_path(home),
             plain => codec::to_path(plain),
         };
-        // Where Ansible gives up, a file beside those that led here is still found.
-        let folders = self.folders(verb, scope, origin).into_iter();
-        let folders = folders.chain(scope.folders().map(Path::to_path_buf));
+        let folders = self.task_folders(verb, scope, origin).into_iter();
         let mut candidates = folders.map(|folder| normalize(&folder.join(&name)));
         match candidates.find(|path| self.parser.loader.is_file(path)) {
             Some(path) => Ok(TaskFile { name, path }),
@@ -54,6 +52,13 @@ impl Builder<'_> {
             ))
             .of(Category::Unreadable)),
         }
+    }
+
+    /// Where Ansible gives up, a file beside those that led here is still found.
+    pub(super) fn task_folders(&self, verb: Verb, scope: &Scope, origin: Origin) -> Vec<PathBuf> {
+        let mut folders = self.folders(verb, scope, origin);
+        folders.extend(scope.folders().map(Path::to_path_buf));
+        folders
     }
 
     /// The folders that Ansible tries, in its order. It goes by how the enclosing imports and

@@ -208,10 +208,8 @@ impl Settings {
     /// Fails if a setting that is refused has another value than its default.
     pub(crate) fn check_refused(&self) -> Result<()> {
         let groups = OWNERS.iter().flat_map(|owner| owner.groups);
-        let is_refused = |status| {
-            status == Status::Refused
-                || status == Status::Obsolete && self.release.reads_obsolete_settings
-        };
+        let is_refused =
+            |status| status == Status::Obsolete && self.release.reads_obsolete_settings;
         for setting in groups.filter(|it| is_refused(it.status)).flat_map(|it| it.settings) {
             let default = self.default_of(setting);
             if let Some(found) = self.find(setting).filter(|found| !found.text.is_empty())

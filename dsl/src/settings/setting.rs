@@ -56,9 +56,8 @@ pub enum Status {
     Honoured,
     /// There is nothing to act on.
     Idle,
-    /// Any value but the default is an error.
-    Refused,
-    /// Ansible itself no longer reads it. Under a release that does, it is refused.
+    /// Ansible itself no longer reads it. Under a release that does, any value but the default
+    /// is an error.
     Obsolete,
 }
 

@@ -201,8 +201,9 @@ settings! {
             DISPLAY_TRACEBACK: List = ["never"], [ANSIBLE_DISPLAY_TRACEBACK] [defaults.display_traceback];
             PYTHON_MODULE_RLIMIT_NOFILE: Text = 0, [ANSIBLE_PYTHON_MODULE_RLIMIT_NOFILE] [defaults.python_module_rlimit_nofile] [ansible_python_module_rlimit_nofile];
         }
-        Refused "There is no debugger." {
+        pub Honoured "For [the debugger](debugger.md)." {
             ENABLE_TASK_DEBUGGER: Flag = false, [ANSIBLE_ENABLE_TASK_DEBUGGER] [defaults.enable_task_debugger];
+            TASK_DEBUGGER_IGNORE_ERRORS: Flag = true, [ANSIBLE_TASK_DEBUGGER_IGNORE_ERRORS] [defaults.task_debugger_ignore_errors];
         }
         Obsolete "" {
             DEFAULT_ALLOW_UNSAFE_LOOKUPS: Flag = false, [] [defaults.allow_unsafe_lookups];
@@ -243,9 +244,6 @@ settings! {
             ACTION_WARNINGS: Flag = true, [ANSIBLE_ACTION_WARNINGS] [defaults.action_warnings];
             DEVEL_WARNING: Flag = true, [ANSIBLE_DEVEL_WARNING] [defaults.devel_warning];
             SYSTEM_WARNINGS: Flag = true, [ANSIBLE_SYSTEM_WARNINGS] [defaults.system_warnings];
-        }
-        Idle "There is no debugger." {
-            TASK_DEBUGGER_IGNORE_ERRORS: Flag = true, [ANSIBLE_TASK_DEBUGGER_IGNORE_ERRORS] [defaults.task_debugger_ignore_errors];
         }
         Idle "No file is copied to a host to run a module." {
             ANSIBLE_PIPELINING: Flag = false, [ANSIBLE_PIPELINING] [defaults.pipelining connection.pipelining];

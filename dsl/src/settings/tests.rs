@@ -18,7 +18,6 @@ fn lists() -> String {
             let status = match group.status {
                 Status::Honoured => "Honoured",
                 Status::Idle => "Nothing to act on",
-                Status::Refused => "Refused",
                 Status::Obsolete => "Nothing to act on since 2.19, and refused before",
             };
             _ = write!(text, "\n{}\n\n", format!("**{status}.** {}", group.note).trim_end());
@@ -61,8 +60,12 @@ fn a_default_follows_the_home_that_is_set() {
 
 #[test]
 fn a_refused_setting_may_only_have_its_default() {
-    let check =
-        |flag| Settings::from_variables([("ANSIBLE_ENABLE_TASK_DEBUGGER", flag)])?.check_refused();
-    assert!(check("no").is_ok());
-    assert!(check("yes").unwrap_err().message.contains("ANSIBLE_ENABLE_TASK_DEBUGGER"));
+    const NAME: &str = "ANSIBLE_ERROR_ON_UNDEFINED_VARS";
+    let check = |flag| {
+        let mut settings = Settings::from_variables([(NAME, flag)])?;
+        settings.release = "2.18".parse().unwrap();
+        settings.check_refused()
+    };
+    assert!(check("yes").is_ok());
+    assert!(check("no").unwrap_err().message.contains(NAME));
 }

@@ -119,9 +119,10 @@ impl Renderer {
         let value = self.evaluate_expression(expression, Form::Conditional);
         match value.and_then(|value| finish(&value, Stage::Data)) {
             Ok(value) => self.truth(&value),
-            Err(error) if error.kind == ErrorKind::Undefined => {
-                Err(Error::undefined(format!("Error while evaluating conditional: {error}")))
-            }
+            Err(error) if error.kind == ErrorKind::Undefined => Err(Error {
+                message: format!("Error while evaluating conditional: {error}"),
+                ..error
+            }),
             Err(error) => Err(error),
         }
     }

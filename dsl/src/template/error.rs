@@ -5,9 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::value::{Missing, Value};
-
-const PLACE: &str = " (in template ";
+use crate::value::{Missing, Reason, Text, Trace, Value};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -15,6 +13,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
+    pub trace: Trace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,16 +26,23 @@ pub enum ErrorKind {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Other, message: message.into() }
+        Self { kind: ErrorKind::Other, message: message.into(), trace: Trace::default() }
     }
 
     /// From a filter, a test or a lookup, this becomes a value that `default` can replace.
     pub fn undefined(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Undefined, message: message.into() }
+        Self { kind: ErrorKind::Undefined, ..Self::new(message) }
+    }
+
+    pub(super) fn undefined_name(name: &Text) -> Self {
+        Self {
+            trace: Trace::of_undefined(name),
+            ..Self::undefined(format!("'{name}' is undefined"))
+        }
     }
 
     pub(crate) fn syntax(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Syntax, message: message.into() }
+        Self { kind: ErrorKind::Syntax, ..Self::new(message) }
     }
 
     /// Unlike any other failure of a lookup, `errors='ignore'` does not excuse this.
@@ -53,8 +59,8 @@ impl Error {
 
     /// Adds the place in a template file, unless a file that it included has added its own.
     pub(super) fn in_file(mut self, path: &Path, line: usize) -> Self {
-        if !self.message.contains(PLACE) {
-            self.message += &format!("{PLACE}{}:{line})", path.display());
+        if self.trace.leave_file() {
+            self.message += &format!(" (in template {}:{line})", path.display());
         }
         self
     }
@@ -93,16 +99,17 @@ impl From<Diagnostic> for Error {
 
 impl From<Error> for Diagnostic {
     fn from(error: Error) -> Self {
-        Self::new(error.message)
+        Self::new(error.message).with_trace(error.trace)
     }
 }
 
 /// Puts the error off until something uses the value.
 impl From<Error> for Value {
     fn from(error: Error) -> Self {
+        let reason = Reason { text: error.message, trace: error.trace };
         Self::Missing(Arc::new(match error.kind {
-            ErrorKind::Undefined => Missing::Undefined(error.message),
-            ErrorKind::Syntax | ErrorKind::Other => Missing::Broken(error.message),
+            ErrorKind::Undefined => Missing::Undefined(reason),
+            ErrorKind::Syntax | ErrorKind::Other => Missing::Broken(reason),
         }))
     }
 }
@@ -111,10 +118,11 @@ impl Value {
     /// The value itself, or the error that it stands for. `omit` is no error.
     pub fn present(&self) -> Result<&Self> {
         let Self::Missing(missing) = self else { return Ok(self) };
-        match &**missing {
-            Missing::Undefined(why) => Err(Error::undefined(why)),
-            Missing::Broken(why) => Err(Error::new(why)),
-            Missing::Omitted => Ok(self),
-        }
+        let (kind, reason) = match &**missing {
+            Missing::Undefined(reason) => (ErrorKind::Undefined, reason),
+            Missing::Broken(reason) => (ErrorKind::Other, reason),
+            Missing::Omitted => return Ok(self),
+        };
+        Err(Error { kind, message: reason.text.clone(), trace: reason.trace.clone() })
     }
 }

@@ -74,7 +74,7 @@ pub fn blame(template: &str, error: Error, release: &Release) -> Error {
     let inside = template.strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
     let is_bare = inside.is_some_and(|inside| !inside.contains(['\'', '"', '{', '}']));
     if release.jinja_wording && is_bare && error.kind == ErrorKind::Undefined {
-        return Error::undefined(format!("{template}: {error}"));
+        return Error { message: format!("{template}: {error}"), ..error };
     }
     error
 }

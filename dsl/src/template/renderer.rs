@@ -177,7 +177,11 @@ impl Renderer {
     }
 
     pub fn variable(&self, name: &str) -> Result<Option<Value>> {
-        self.written(name).map(|value| self.render(&value)).transpose()
+        let Some(written) = self.written(name) else { return Ok(None) };
+        self.render(&written).map(Some).map_err(|mut error| {
+            written.as_text().into_iter().for_each(|it| error.trace.pass(it, Some(name)));
+            error
+        })
     }
 
     /// A variable for a lookup to return, of which only the parts that are read get rendered.
@@ -284,7 +288,11 @@ impl Renderer {
 
     /// A variable as a template sees it.
     pub(super) fn read_variable(&self, name: &str) -> Option<Value> {
-        self.written(name).map(|written| self.read(&written))
+        let written = self.written(name)?;
+        Some(match (self.read(&written), &written) {
+            (value, Value::Str(template)) => value.out_of(template, Some(name)),
+            (value, _) => value,
+        })
     }
 
     /// A value that the user wrote, as a template sees it. This is the only way from a value to
@@ -292,8 +300,12 @@ impl Renderer {
     pub(super) fn read(&self, written: &Value) -> Value {
         match written {
             Value::Str(text) if text.is_template() => Live::fork(session::once(self, text, || {
-                let value = self.nested(|| self.evaluate(text, None));
-                value.unwrap_or_else(|error| legacy::blame(text, error, self.release()).into())
+                let value = self.nested(|| {
+                    let compiled = self.compile(text, Form::Inline)?;
+                    Evaluator::new(self, &compiled, &[]).of_variable(text).run(None)
+                });
+                let blame = |error| legacy::blame(text, error, self.release()).into();
+                value.unwrap_or_else(blame).out_of(text, None)
             })),
             _ if is_container(written) => Live::written(written.clone(), self),
             _ => written.clone(),

@@ -3,7 +3,9 @@
 use std::borrow::Borrow;
 use std::sync::Arc;
 
-use super::{Map, Value};
+use indexmap::map::MutableKeys;
+
+use super::{Assignment, Map, Value};
 
 /// What happens when both sides hold a map under one key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,9 +42,31 @@ pub fn merge(base: &mut Map, over: &Map, maps: MapMerge, lists: ListMerge) {
     }
 }
 
-/// Lays variables over others, as `hash_behaviour` says.
-pub(crate) fn update(base: &mut Map, over: &Map, maps: MapMerge) {
-    merge(base, over, maps, ListMerge::Replace);
+/// Lays variables over others, as `hash_behaviour` says. Each name keeps its [`assignments`].
+pub fn update(base: &mut Map, over: &Map, maps: MapMerge) {
+    for (key, new) in over {
+        let Some((_, old_key, old)) = base.get_full_mut2(key) else {
+            base.insert(key.clone(), new.clone());
+            continue;
+        };
+        if let (Value::Str(old_name), Value::Str(name)) = (old_key, key)
+            && !name.has_pedigree_of(old_name)
+        {
+            let (mut all, mut beaten) = (name.assignments(new), old_name.assignments(old));
+            beaten.retain(|loser| all.iter().all(|it| it.span != loser.span));
+            all.append(&mut beaten);
+            *old_name = old_name.clone().contested_by(all);
+        }
+        *old = overlay(std::mem::take(old), new, maps);
+    }
+}
+
+/// Each value that a map of variables has been given for a name, the winner first.
+pub(crate) fn assignments(variables: &Map, name: &str) -> Vec<Assignment> {
+    match variables.get_key_value(name) {
+        Some((Value::Str(name), value)) => name.assignments(value),
+        _ => Vec::new(),
+    }
 }
 
 /// The layers in one map. The last one wins.
@@ -56,7 +80,7 @@ pub(crate) fn merged<M: Borrow<Map>>(layers: impl IntoIterator<Item = M>, maps: 
 pub(crate) fn overlay(under: Value, over: &Value, maps: MapMerge) -> Value {
     match (under, over) {
         (Value::Map(mut under), Value::Map(over)) if maps == MapMerge::Recursive => {
-            update(Arc::make_mut(&mut under), over, maps);
+            merge(Arc::make_mut(&mut under), over, maps, ListMerge::Replace);
             Value::Map(under)
         }
         _ => over.clone(),

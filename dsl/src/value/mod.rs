@@ -10,6 +10,7 @@ mod merge;
 mod object;
 mod order;
 mod text;
+mod trace;
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,11 +22,12 @@ use num_traits::ToPrimitive;
 pub use date::DateTime;
 pub(crate) use date::TimeDelta;
 pub(crate) use integer::{INTEGER_TOO_LARGE, MAX_INTEGER_BITS, has_too_many_digits};
-pub use merge::{ListMerge, MapMerge, merge};
-pub(crate) use merge::{merged, overlay, update, winner};
+pub use merge::{ListMerge, MapMerge, merge, update};
+pub(crate) use merge::{assignments, merged, overlay, winner};
 pub(crate) use object::Object;
 pub(crate) use text::Flavor;
-pub use text::{Text, Trust};
+pub use text::{Assignment, Text, Trust};
+pub use trace::{Link, Reason, Trace};
 
 /// An ordered map. Look a string key up with a plain `&str`.
 pub type Map = IndexMap<Value, Value, foldhash::fast::RandomState>;
@@ -61,9 +63,9 @@ pub enum Value {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Missing {
     /// A name, key or index that does not exist. `default` and `is defined` catch it.
-    Undefined(String),
+    Undefined(Reason),
     /// A variable whose own template failed. Nothing catches it.
-    Broken(String),
+    Broken(Reason),
     /// The `omit` variable: the entry that holds it is dropped.
     Omitted,
 }
@@ -92,7 +94,8 @@ pub trait View: fmt::Debug + Send + Sync {
 
 impl Value {
     pub fn undefined(reason: impl Into<String>) -> Self {
-        Self::Missing(Arc::new(Missing::Undefined(reason.into())))
+        let reason = Reason { text: reason.into(), trace: Trace::default() };
+        Self::Missing(Arc::new(Missing::Undefined(reason)))
     }
 
     pub fn is_null(&self) -> bool {

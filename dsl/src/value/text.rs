@@ -6,6 +6,9 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::Value;
+use crate::source::Span;
+
 /// Who wrote a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trust {
@@ -22,8 +25,25 @@ pub struct Text {
     trust: Trust,
     /// Worked out once, since every read of a variable asks.
     is_template: bool,
-    vault_source: Option<Arc<String>>,
+    pedigree: Option<Arc<Pedigree>>,
     flavor: Flavor,
+}
+
+/// Where a string is from. Any string made from it has none.
+enum Pedigree {
+    /// It was decrypted from this vault text.
+    Vault(String),
+    /// A key or a template in the user's files.
+    Written(Span),
+    /// The name of a variable in a map that was made of several. The winner comes first.
+    Contested(Vec<Assignment>),
+}
+
+/// A value that a variable is given, and the place of its name if that is in a file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assignment {
+    pub span: Option<Span>,
+    pub value: Value,
 }
 
 /// What a template has said about text that it made.
@@ -52,12 +72,48 @@ impl Text {
     }
 
     pub(crate) fn with_vault_source(self, vault_text: &str) -> Self {
-        Self { vault_source: Some(Arc::new(vault_text.into())), ..self }
+        self.with_pedigree(Pedigree::Vault(vault_text.into()))
     }
 
-    /// The vault text that this was decrypted from. Any string made from this one has none.
+    pub(crate) fn written_at(self, span: &Span) -> Self {
+        self.with_pedigree(Pedigree::Written(span.clone()))
+    }
+
+    pub(super) fn contested_by(self, assignments: Vec<Assignment>) -> Self {
+        self.with_pedigree(Pedigree::Contested(assignments))
+    }
+
+    fn with_pedigree(self, pedigree: Pedigree) -> Self {
+        Self { pedigree: Some(Arc::new(pedigree)), ..self }
+    }
+
+    /// Where a key or a template was written.
+    pub fn span(&self) -> Option<&Span> {
+        match self.pedigree.as_deref()? {
+            Pedigree::Vault(_) => None,
+            Pedigree::Written(span) => Some(span),
+            Pedigree::Contested(assignments) => assignments.first()?.span.as_ref(),
+        }
+    }
+
+    /// All that went into the entry of a map of variables that has this key and `value`.
+    pub(super) fn assignments(&self, value: &Value) -> Vec<Assignment> {
+        match self.pedigree.as_deref() {
+            Some(Pedigree::Contested(assignments)) => assignments.clone(),
+            _ => vec![Assignment { span: self.span().cloned(), value: value.clone() }],
+        }
+    }
+
+    pub(super) fn has_pedigree_of(&self, other: &Self) -> bool {
+        self.pedigree.as_ref().map(Arc::as_ptr) == other.pedigree.as_ref().map(Arc::as_ptr)
+    }
+
+    /// The vault text that this was decrypted from.
     pub(crate) fn vault_source(&self) -> Option<&str> {
-        self.vault_source.as_deref().map(String::as_str)
+        match self.pedigree.as_deref()? {
+            Pedigree::Vault(vault_text) => Some(vault_text),
+            _ => None,
+        }
     }
 
     /// For text made of the user's own words alone. It may become a conditional, but a result is
@@ -105,7 +161,7 @@ impl From<Arc<str>> for Text {
             content,
             trust: Trust::Data,
             is_template: false,
-            vault_source: None,
+            pedigree: None,
             flavor: Flavor::Plain,
         }
     }

@@ -1,6 +1,7 @@
 //! Variables: shared layers, searched by name in order of precedence.
 
 mod connection;
+mod definitions;
 mod facts;
 mod files;
 mod hostvars;
@@ -10,7 +11,7 @@ mod precedence;
 use std::sync::Arc;
 
 use crate::model::{PlayVariables, Scope};
-use crate::settings::Release;
+pub use definitions::{Definition, Precedence};
 pub use facts::{HostState, Provenance};
 use precedence::Layers;
 
@@ -21,6 +22,7 @@ use crate::template::{Renderer, Templates};
 use crate::value::{Map, MapMerge, Text};
 
 /// What stays the same for a whole run.
+#[derive(Clone)]
 pub struct Constants {
     pub templates: Arc<Templates>,
     pub loader: Arc<Loader>,
@@ -104,6 +106,17 @@ impl World {
         Ok(Renderer::new(self.constants.templates.clone(), Arc::new(variables)))
     }
 
+    /// Every place that sets a variable of [`Self::renderer`], the winner first.
+    pub fn definitions(
+        &self,
+        subject: Subject,
+        play: &Arc<PlayVariables>,
+        scope: &Scope,
+        name: &str,
+    ) -> Result<Vec<Definition>> {
+        Ok(self.layers(subject, play, scope)?.definitions(name))
+    }
+
     fn layers(&self, subject: Subject, play: &Arc<PlayVariables>, scope: &Scope) -> Result<Layers> {
         let mut world = self.clone();
         if let Some(inventory) = self.inventory.for_search_path(scope.search_path()) {
@@ -136,16 +149,4 @@ pub fn check_name(name: &str) -> Result<()> {
     }
     Err(Diagnostic::new(format!("Invalid variable name '{name}'."))
         .with_help("a variable name is made of ASCII letters, digits and underscores, and starts with no digit"))
-}
-
-/// For a variable that hides a function which templates may need.
-pub fn reserved_name_warning(name: &str, release: Release) -> Option<Diagnostic> {
-    const FUNCTIONS: &str = "cycler dict joiner lipsum lookup namespace now q query range undef";
-    let is_reserved = FUNCTIONS.split(' ').any(|function| function == name);
-    is_reserved.then(|| {
-        Diagnostic::new(match release.reworded_input_errors {
-            true => format!("Found variable using reserved name '{name}'."),
-            false => format!("Found variable using reserved name: {name}"),
-        })
-    })
 }

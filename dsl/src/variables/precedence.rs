@@ -6,11 +6,15 @@ use itertools::Itertools;
 
 use super::facts::Assignments;
 use super::files::FileEntry;
-use super::{HostState, Subject, World};
+use super::{Definition, HostState, Precedence, Subject, World};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{PlayVariables, Role, Scope, Written};
+use crate::model::{PlayVariables, Scope, Written};
 use crate::template::{Error, Renderer, Variables};
-use crate::value::{Map, Text, Value, winner};
+use crate::value::{Assignment, Map, Text, Value, assignments, winner};
+
+/// These magic variables rank with a host's facts, so a playbook may set them.
+const OF_A_HOST: [&str; 4] =
+    ["ansible_facts", "group_names", "inventory_hostname", "inventory_hostname_short"];
 
 /// The layers that one host sees from one place in a play, or from outside any play.
 #[derive(Clone)]
@@ -38,27 +42,28 @@ enum Layer<'a> {
 impl Layers {
     /// The order of precedence, from the winner down. Most magic variables come before them all.
     #[rustfmt::skip]
-    fn in_order(&self) -> [Layer<'_>; 14] {
+    fn in_order(&self) -> [(Precedence, Layer<'_>); 14] {
+        use Precedence::*;
         let constants = &self.world.constants;
         let (place, host) = (self.place.as_deref(), self.host_state());
         let (play, scope) = (place.map(|place| &*place.play), place.map(|place| &place.scope));
-        let role: Option<&Role> = scope.and_then(|scope| scope.role.as_deref());
+        let role = scope.and_then(|scope| scope.role.as_deref());
         let facts = host.filter(|_| constants.inject_facts);
         [
-            Layer::Map(&constants.extra_variables),                                 // -e
-            scope.map_or(Layer::Absent, |it| Layer::Map(&it.include_parameters)),   // vars of an include
-            role .map_or(Layer::Absent, |it| Layer::Map(&it.parameters)),           // role parameters
-            host .map_or(Layer::Absent, |it| Layer::Assigned(&it.assigned)),        // set_fact, register
-            host .map_or(Layer::Absent, |it| Layer::Assigned(&it.included)),        // include_vars
-            scope.map_or(Layer::Absent, |it| Layer::Map(&it.variables)),            // task and block vars
-            role .map_or(Layer::Absent, |it| Layer::Map(&it.variables)),            // this role's vars
-            play .map_or(Layer::Absent, |it| Layer::Map(&it.role_variables)),       // other roles' vars
-            place.map_or(Layer::Absent, |it| Layer::Files(&it.files)),              // vars_files
-            play .map_or(Layer::Absent, |it| Layer::Map(&it.own)),                  // play vars, vars_prompt
-            facts.map_or(Layer::Absent, |it| Layer::Map(&it.injected)),             // facts
-            Layer::Inventory,                                                       // host, then group variables
-            role .map_or(Layer::Absent, |it| Layer::Map(&it.defaults)),             // this role's defaults
-            play .map_or(Layer::Absent, |it| Layer::Map(&it.role_defaults)),        // other roles' defaults
+            (Extra,             Layer::Map(&constants.extra_variables)),
+            (IncludeParameters, scope.map_or(Layer::Absent, |it| Layer::Map(&it.include_parameters))),
+            (RoleParameters,    role .map_or(Layer::Absent, |it| Layer::Map(&it.parameters))),
+            (Assigned,          host .map_or(Layer::Absent, |it| Layer::Assigned(&it.assigned))),
+            (IncludeVars,       host .map_or(Layer::Absent, |it| Layer::Assigned(&it.included))),
+            (Task,              scope.map_or(Layer::Absent, |it| Layer::Map(&it.variables))),
+            (Role,              role .map_or(Layer::Absent, |it| Layer::Map(&it.variables))),
+            (OtherRoles,        play .map_or(Layer::Absent, |it| Layer::Map(&it.role_variables))),
+            (PlayFiles,         place.map_or(Layer::Absent, |it| Layer::Files(&it.files))),
+            (Play,              play .map_or(Layer::Absent, |it| Layer::Map(&it.own))),
+            (Facts,             facts.map_or(Layer::Absent, |it| Layer::Map(&it.injected))),
+            (Inventory,         Layer::Inventory),
+            (Defaults,          role .map_or(Layer::Absent, |it| Layer::Map(&it.defaults))),
+            (OtherDefaults,     play .map_or(Layer::Absent, |it| Layer::Map(&it.role_defaults))),
         ]
     }
 
@@ -119,15 +124,62 @@ impl Layers {
         }
     }
 
-    /// The magic variables that describe a host rank with its facts, so a playbook may set them.
     fn overriding(&self, name: &str) -> Option<Value> {
-        const OF_A_HOST: [&str; 4] =
-            ["ansible_facts", "group_names", "inventory_hostname", "inventory_hostname_short"];
-        const ABOVE_FACTS: usize = 10;
         if !OF_A_HOST.contains(&name) {
             return None;
         }
-        self.in_order()[..ABOVE_FACTS].iter().find_map(|layer| self.find(layer, name))
+        let mut above = self.in_order().into_iter().take_while(|(it, _)| *it < Precedence::Facts);
+        above.find_map(|(_, layer)| self.find(&layer, name))
+    }
+
+    /// All that [`Self::get`] chooses from, in its order. A place that two layers hold counts once.
+    pub fn definitions(&self, name: &str) -> Vec<Definition> {
+        let mut all: Vec<Definition> = Vec::new();
+        for (precedence, layer) in self.in_order() {
+            for definition in self.definitions_in(precedence, &layer, name) {
+                if definition.span.is_none() || all.iter().all(|it| it.span != definition.span) {
+                    all.push(definition);
+                }
+            }
+        }
+        if let Some(value) = self.magic(name) {
+            let beats_magic =
+                |it: &Definition| OF_A_HOST.contains(&name) && it.precedence < Precedence::Facts;
+            let magic = Definition::new(Precedence::Magic, Assignment { span: None, value });
+            all.insert(all.partition_point(beats_magic), magic);
+        }
+        all
+    }
+
+    fn definitions_in(
+        &self,
+        precedence: Precedence,
+        layer: &Layer<'_>,
+        name: &str,
+    ) -> Vec<Definition> {
+        let found = match (layer, &self.subject) {
+            (Layer::Map(map), _) => assignments(map, name),
+            (Layer::Files(files), _) => {
+                files.iter().rev().flat_map(|it| assignments(it, name)).collect()
+            }
+            (Layer::Inventory, Subject::Host(host)) => {
+                let define = |(standing, it)| Definition {
+                    standing: Some(standing),
+                    ..Definition::new(precedence, it)
+                };
+                return self
+                    .world
+                    .inventory
+                    .assignments(*host, name)
+                    .into_iter()
+                    .map(define)
+                    .collect();
+            }
+            _ => {
+                Vec::from_iter(self.find(layer, name).map(|value| Assignment { span: None, value }))
+            }
+        };
+        found.into_iter().map(|it| Definition::new(precedence, it)).collect()
     }
 
     fn find(&self, layer: &Layer<'_>, name: &str) -> Option<Value> {
@@ -161,7 +213,7 @@ impl Variables for Layers {
         self.overriding(name).or_else(|| self.magic(name)).or_else(|| {
             let layers = self.in_order();
             winner(
-                layers.iter().filter_map(|layer| self.find(layer, name)),
+                layers.iter().filter_map(|(_, layer)| self.find(layer, name)),
                 self.world.constants.map_merge,
             )
         })
@@ -172,7 +224,7 @@ impl Variables for Layers {
         layers
             .iter()
             .rev()
-            .flat_map(|layer| self.names_in(layer))
+            .flat_map(|(_, layer)| self.names_in(layer))
             .chain(self.magic_names())
             .unique()
             .collect()

@@ -263,7 +263,8 @@ impl<'a> Composer<'a> {
             true => codec::from_bytes(text.as_bytes()).into(),
             false => Text::from(text),
         };
-        Ok(text.with_trust(trust).into())
+        let text = text.with_trust(trust);
+        Ok(if text.is_template() { text.written_at(span) } else { text }.into())
     }
 
     fn list(&mut self, tag: Option<&str>, mut span: Span, place: Place) -> Result<Node> {
@@ -295,7 +296,10 @@ impl<'a> Composer<'a> {
             }
             let is_merge =
                 event.scalar().is_some_and(|(text, style)| text == "<<" && is_plain(style));
-            let key = self.node(event, at, inside)?;
+            let mut key = self.node(event, at, inside)?;
+            if let (Kind::Scalar(Value::Str(name)), Trust::User) = (&mut key.kind, self.trust) {
+                *name = name.clone().written_at(&key.span);
+            }
             let name = key_value(&key)?;
             let (event, at) = self.next()?;
             let value = self.node(event, at, inside)?;

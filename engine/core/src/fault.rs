@@ -2,7 +2,7 @@
 
 use dsl::diagnostic::{Diagnostic, Span};
 use dsl::map;
-use dsl::value::{Map, Value};
+use dsl::value::{Map, Trace, Value};
 use wire::module::Stop;
 
 pub type Result<T> = std::result::Result<T, Fault>;
@@ -18,6 +18,7 @@ pub enum Fault {
     Broken {
         message: String,
         span: Option<Span>,
+        trace: Trace,
     },
     Unreachable(String),
 }
@@ -28,7 +29,7 @@ impl Fault {
     }
 
     pub fn broken(message: impl Into<String>) -> Self {
-        Self::Broken { message: message.into(), span: None }
+        Self::Broken { message: message.into(), span: None, trace: Trace::default() }
     }
 
     /// Adds a key, such as `rc`, to a failure's result.
@@ -58,15 +59,15 @@ impl Fault {
 }
 
 impl From<Diagnostic> for Fault {
-    fn from(Diagnostic { message, span, help, .. }: Diagnostic) -> Self {
+    fn from(Diagnostic { message, span, help, trace, .. }: Diagnostic) -> Self {
         let message = help.into_iter().fold(message, |message, help| format!("{message} ({help})"));
-        Self::Broken { message, span }
+        Self::Broken { message, span, trace }
     }
 }
 
 impl From<dsl::template::Error> for Fault {
     fn from(error: dsl::template::Error) -> Self {
-        Self::broken(error.message)
+        Diagnostic::from(error).into()
     }
 }
 

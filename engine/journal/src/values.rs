@@ -85,8 +85,8 @@ impl Stored {
             }
             Value::Object(_) => Self::Data(value.to_string()),
             Value::Missing(missing) => match &**missing {
-                Missing::Undefined(why) => Self::Undefined(why.clone()),
-                Missing::Broken(why) => Self::Broken(why.clone()),
+                Missing::Undefined(why) => Self::Undefined(why.to_string()),
+                Missing::Broken(why) => Self::Broken(why.to_string()),
                 Missing::Omitted => Self::Omitted,
             },
         }

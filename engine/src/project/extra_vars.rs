@@ -5,14 +5,15 @@ use std::sync::Arc;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::Loader;
 use dsl::parser::key_value;
-use dsl::value::{ListMerge, Map, Text, Value, merge};
+use dsl::value::{Map, Text, Value, update};
 
 /// Each argument is `@file`, JSON or YAML in braces, or `name=value` words. The later one wins.
 pub(super) fn parse(arguments: &[String], loader: &Loader) -> Result<Map> {
     let mut variables = Map::default();
     for argument in arguments.iter().filter(|argument| !argument.is_empty()) {
         let more = parse_one(argument, loader)?;
-        merge(&mut variables, &more, loader.settings().map_merge(), ListMerge::Replace);
+        loader.warn_of_reserved_names(&more);
+        update(&mut variables, &more, loader.settings().map_merge());
     }
     Ok(variables)
 }

@@ -8,7 +8,7 @@ use super::Source;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::inventory::GroupId;
 
-use crate::value::{Map, Trust, Value};
+use crate::value::{Map, Text, Trust, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -73,7 +73,7 @@ impl Parser<'_, '_> {
                     let help = "put a comment on a line of its own, or the value in quotes";
                     self.source.reader.loader.warn(warning.at(span).with_help(help));
                 }
-                let variable = Map::from_iter([variable(name, value)]);
+                let variable = Map::from_iter([variable(name, value, span)]);
                 self.source.inventory.set_group_variables(self.group, &variable)
             }
         }
@@ -124,7 +124,7 @@ impl Parser<'_, '_> {
                     "Expected key=value host variable assignment, got: {found}"
                 ))
             })?;
-            variables.extend([variable(name, value)]);
+            variables.extend([variable(name, value, span)]);
         }
         self.source.add_hosts(pattern, self.group, &variables)
     }
@@ -190,7 +190,11 @@ fn is_comment(rest: &str) -> bool {
 }
 
 /// A value is a Python literal if it can be read as one, and otherwise text.
-fn variable(name: &str, value: &str) -> (Value, Value) {
+fn variable(name: &str, value: &str, line: &Span) -> (Value, Value) {
     let value = Value::read_literal(value, Spelling::Python).unwrap_or_else(|| value.into());
-    (name.into(), value.with_trust(Trust::User))
+    let value = match value.with_trust(Trust::User) {
+        Value::Str(text) if text.is_template() => text.written_at(line).into(),
+        other => other,
+    };
+    (Text::from(name).written_at(line).into(), value)
 }

@@ -1,10 +1,13 @@
 //! The TOML format: a table for each group, with `hosts`, `vars` and a list of `children`.
 
-use ::toml::{Table, Value as Toml};
+use std::sync::Arc;
+
+use ::toml::de::{DeTable, DeValue};
+use ::toml::{Spanned, Table, Value as Toml};
 
 use super::Source;
 use super::listing::{as_map, names};
-use crate::diagnostic::{Diagnostic, Result, Secrecy, Span};
+use crate::diagnostic::{self, Diagnostic, Result, Secrecy, Span};
 use crate::inventory::GroupId;
 use crate::loader::require_utf8;
 use crate::value::{Map, Text, Value};
@@ -19,9 +22,12 @@ pub(super) fn read(source: &mut Source) -> Result<()> {
     if groups.get("plugin").is_some_and(Toml::is_str) {
         return Err(Diagnostic::new("Plugin configuration TOML file, not TOML inventory"));
     }
-    for (name, definition) in groups {
+    let written = DeTable::parse(&document.text).map(Spanned::into_inner).unwrap_or_default();
+    for ((name, definition), written) in groups.into_iter().zip(written.values()) {
         let group = source.inventory.ensure_group(&name)?;
-        for (key, content) in &*as_map(&convert(definition), &format!("the group '{name}'"))? {
+        for (key, content) in
+            &*as_map(&convert(definition, written, &document), &format!("the group '{name}'"))?
+        {
             add_section(source, group, &key.to_string(), content)?;
         }
     }
@@ -51,9 +57,11 @@ fn add_section(source: &mut Source, group: GroupId, key: &str, content: &Value) 
     Ok(())
 }
 
-fn convert(value: Toml) -> Value {
+/// `written` is the same value with its places, but with numbers that are not yet checked.
+fn convert(value: Toml, written: &Spanned<DeValue>, file: &Arc<diagnostic::Source>) -> Value {
+    let at = |range| Span { source: file.clone(), range };
     match value {
-        Toml::String(text) => Text::trusted(text).into(),
+        Toml::String(text) => Text::trusted(text).written_at(&at(written.span())).into(),
         Toml::Integer(number) => number.into(),
         Toml::Float(number) => number.into(),
         Toml::Boolean(flag) => flag.into(),
@@ -63,9 +71,20 @@ fn convert(value: Toml) -> Value {
                 time.date.and_then(|_| crate::yaml::parse_data(&time.to_string()).ok()?.pop());
             parsed.unwrap_or_else(|| time.to_string().into())
         }
-        Toml::Array(items) => items.into_iter().map(convert).collect(),
+        Toml::Array(items) => {
+            let written = written.get_ref().as_array().into_iter().flat_map(|it| it.iter());
+            items
+                .into_iter()
+                .zip(written)
+                .map(|(item, written)| convert(item, written, file))
+                .collect()
+        }
         Toml::Table(table) => {
-            table.into_iter().map(|(key, item)| (key.into(), convert(item))).collect::<Map>().into()
+            let entries = table.into_iter().zip(written.get_ref().as_table().into_iter().flatten());
+            let entries = entries.map(|((key, item), (name, written))| {
+                (Text::from(key).written_at(&at(name.span())).into(), convert(item, written, file))
+            });
+            entries.collect::<Map>().into()
         }
     }
 }

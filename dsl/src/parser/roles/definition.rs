@@ -8,7 +8,9 @@ use pycompat::codec;
 use pycompat::path::normalize;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::model::{Definition, Exports, Keyword, Keywords, Level, RoleRequest, Scope, Written};
+use crate::model::{
+    Definition, Exports, Keyword, Keywords, Level, Manner, RoleRequest, Scope, Written,
+};
 use crate::parser::builder::Builder;
 use crate::parser::fields;
 use crate::parser::fields::Fields;
@@ -31,10 +33,10 @@ impl Definition {
     }
 }
 
-struct Found {
+pub(in crate::parser) struct Found {
     /// As it was asked for, but only its last part if it is no name within the roles path.
     name: String,
-    path: PathBuf,
+    pub path: PathBuf,
     collection: Option<Text>,
 }
 
@@ -89,6 +91,12 @@ impl Builder<'_> {
             argument_specs: None,
             path,
         };
+        let of_entry = (request.manner == Manner::Listed).then_some(&request.variables);
+        let given = [&*definition.defaults, &definition.variables, &request.parameters];
+        given
+            .into_iter()
+            .chain(of_entry)
+            .for_each(|it| self.parser.loader.warn_of_reserved_names(it));
         self.read_meta(&mut definition, scope, dependents)?;
         definition.exports = definition.exports(self.settings().map_merge());
         Ok(Arc::new(definition))
@@ -161,7 +169,26 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn find_role(&self, name: &str, scope: &Scope, dependent: Option<&Path>) -> Result<Found> {
+    pub(in crate::parser) fn role_folders(
+        &self,
+        scope: &Scope,
+        dependent: Option<&Path>,
+    ) -> Vec<PathBuf> {
+        let playbook_folder = &self.play.variables.folder;
+        let mut folders = vec![playbook_folder.join("roles")];
+        folders.extend(self.parser.options.roles_path.iter().cloned());
+        let caller = dependent.or(scope.role.as_ref().map(|role| role.path.as_path()));
+        folders.extend(caller.and_then(Path::parent).map(Path::to_path_buf));
+        folders.push(playbook_folder.clone());
+        folders
+    }
+
+    pub(in crate::parser) fn find_role(
+        &self,
+        name: &str,
+        scope: &Scope,
+        dependent: Option<&Path>,
+    ) -> Result<Found> {
         let loader = &self.parser.loader;
         let qualified =
             scope.collections().into_iter().map(|collection| format!("{collection}.{name}"));
@@ -172,12 +199,7 @@ impl Builder<'_> {
                 return Ok(Found { name: last_part(&path), path, collection: Some(collection) });
             }
         }
-        let playbook_folder = &self.play.variables.folder;
-        let mut folders = vec![playbook_folder.join("roles")];
-        folders.extend(self.parser.options.roles_path.iter().cloned());
-        let caller = dependent.or(scope.role.as_ref().map(|role| role.path.as_path()));
-        folders.extend(caller.and_then(Path::parent).map(Path::to_path_buf));
-        folders.push(playbook_folder.clone());
+        let folders = self.role_folders(scope, dependent);
         let expanded = self.settings().expand_path(name);
         let elsewhere = self.settings().environment().current_dir.join(&expanded);
         let candidates =

@@ -8,7 +8,7 @@ use crate::template::compile::tree::{Argument, Expression, Passing};
 use crate::template::dispatch::Arguments;
 use crate::template::live::Live;
 use crate::template::python::{self, Comparison};
-use crate::template::{ErrorKind, Result, legacy, limits, memory, session};
+use crate::template::{Error, ErrorKind, Result, legacy, limits, memory, session};
 use crate::value::{Map, Text, Value};
 
 impl Evaluator<'_> {
@@ -96,8 +96,10 @@ impl Evaluator<'_> {
             Err(Parent::Globals) => None,
             Err(_) => self.variable(name),
         };
-        (found.or_else(|| globals::get(name, self.renderer)))
-            .unwrap_or_else(|| Value::undefined(format!("'{name}' is undefined")))
+        found.or_else(|| globals::get(name, self.renderer)).unwrap_or_else(|| {
+            let undefined = Value::from(Error::undefined_name(name));
+            self.held.into_iter().fold(undefined, |it, template| it.out_of(template, None))
+        })
     }
 
     fn variable(&mut self, name: &Text) -> Option<Value> {

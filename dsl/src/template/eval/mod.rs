@@ -38,6 +38,8 @@ pub struct Evaluator<'a> {
     inheritance: Inheritance,
     /// What messages call the text that is being evaluated.
     noun: &'static str,
+    /// The text, if a variable holds it. A name that it lacks may fail only much later.
+    held: Option<&'a Text>,
 }
 
 /// How a list of statements ended.
@@ -60,7 +62,12 @@ impl<'a> Evaluator<'a> {
             marks: None,
             inheritance: Inheritance::default(),
             noun: "template",
+            held: None,
         }
+    }
+
+    pub fn of_variable(self, template: &'a Text) -> Self {
+        Self { held: Some(template), ..self }
     }
 
     /// The value of the template. Parts of it may be missing, or not yet rendered.

@@ -77,7 +77,7 @@ fn no_arguments(module: &str, written: &Written, found: &Value, release: Release
 
 fn unresolved(module: &str, argument: &str, error: &Error, release: Release) -> Fault {
     let module = in_full(module);
-    Fault::broken(match (release.reworded_task_errors, error.kind) {
+    let message = match (release.reworded_task_errors, error.kind) {
         (true, _) => format!(
             "Finalization of task args for '{module}' failed: \
              Error while resolving value for '{argument}': {error}"
@@ -86,7 +86,8 @@ fn unresolved(module: &str, argument: &str, error: &Error, release: Release) -> 
             format!("The task includes an option with an undefined variable.. {error}")
         }
         (false, _) => error.to_string(),
-    })
+    };
+    Error { message, ..error.clone() }.into()
 }
 
 pub(super) fn environment(task: &Task, renderer: &Renderer) -> Result<BTreeMap<String, String>> {
@@ -101,7 +102,9 @@ pub(super) fn environment(task: &Task, renderer: &Renderer) -> Result<BTreeMap<S
             true => without_undefined(renderer.render_lenient(&written.value)),
             false => written.value.clone(),
         };
-        let value = renderer.render(&value).map_err(|error| refuse(error.message))?;
+        let value = renderer
+            .render(&value)
+            .map_err(|error| refuse(error.message).with_trace(error.trace))?;
         for part in value.spread() {
             match part {
                 Value::Map(variables) => environment.extend(

@@ -33,17 +33,17 @@ pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
         Ok(items) => match each_item(&outer, &looping.control, items).await {
             Ok(summary) => return summary.into_outcome(site, Part::Summary),
             // A mistake in `loop_control` is reported before the task has begun.
-            Err(Fault::Broken { message, span }) => {
-                Ok(Verdict { span, ..Verdict::of_fault(Fault::failed(message)) })
+            Err(Fault::Broken { message, span, trace }) => {
+                Ok(Verdict { span, trace, ..Verdict::of_fault(Fault::failed(message)) })
             }
             Err(fault) => Err(fault),
         },
         Err(error) => {
-            let fault = Fault::failed(error.message);
+            let failure = Verdict::of_fault(Fault::failed(error.message));
             // `when: list is defined` guards a loop over that list.
             let skipped =
                 (error.kind == ErrorKind::Undefined).then(|| outer.skipped().ok()?).flatten();
-            skipped.ok_or(fault)
+            Ok(skipped.unwrap_or(Verdict { trace: error.trace, ..failure }))
         }
     };
     outer.project(outer.conclude(verdict)).into_outcome(site, Part::Whole)

@@ -295,6 +295,7 @@ impl<'a> Pass<'a> {
         }
         if has_failed {
             verdict.word_failure_as(release);
+            verdict.suggest_from(&self.renderer);
         } else if release.uniform_results {
             verdict.set(Flag::Failed, false);
         }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use dsl::diagnostic::{Diagnostic, Span};
+use dsl::diagnostic::{Diagnostic, Span, closest};
 use dsl::map;
 use dsl::model::Keyword;
 use dsl::settings::Release;
 use dsl::spelling::short_name;
-use dsl::value::{Map, Text, Value};
+use dsl::template::{Recorder, Renderer};
+use dsl::value::{Map, Text, Trace, Value};
 use dsl::variables::Provenance;
 use engine_core::events::{Consequence, Part, Report, Site, Status};
 use engine_core::{Dispatch, Effect, Fault, Outcome};
@@ -53,6 +54,10 @@ pub(super) struct Verdict {
     pub delegate: Option<Text>,
     /// Where the playbook is at fault, if it is more exact than the task.
     pub span: Option<Span>,
+    /// The variables that lead from there to the cause.
+    pub trace: Trace,
+    /// The variable that an undefined name is nearly.
+    pub meant: Option<Text>,
     /// Why it failed, if its result does not say so first.
     pub cause: Option<String>,
     /// `failed_when` has cleared a result that `until` then marked as failed, and has the last word.
@@ -69,8 +74,17 @@ impl Verdict {
     }
 
     pub fn of_fault(fault: Fault) -> Self {
-        let span = if let Fault::Broken { span, .. } = &fault { span.clone() } else { None };
-        Self { span, ..Self::new(fault.into_result()) }
+        let (span, trace) = match &fault {
+            Fault::Broken { span, trace, .. } => (span.clone(), trace.clone()),
+            _ => Default::default(),
+        };
+        Self { span, trace, ..Self::new(fault.into_result()) }
+    }
+
+    /// No result depends on the suggestion, so a new variable does not make the task another.
+    pub fn suggest_from(&mut self, variables: &Renderer) {
+        let names = || Recorder::unwatched(|| variables.variable_names());
+        self.meant = self.trace.undefined().and_then(|name| closest(name, names()));
     }
 
     /// For a task whose variables cannot be had, so that any `no_log` may be true.
@@ -155,7 +169,7 @@ impl Verdict {
             Err(mistake) => {
                 self.set(Flag::Failed, true);
                 self.result.insert(key, mistake.message.into());
-                self.span = mistake.span;
+                (self.span, self.trace) = (mistake.span, mistake.trace);
             }
         }
     }
@@ -217,7 +231,9 @@ impl Verdict {
             .find(|text| text.is_truthy() && text.as_int().is_none());
         let said = self.cause.clone().or_else(|| said.map(Value::to_string));
         let said = said.unwrap_or_else(|| "a condition of the task says so".into());
-        Diagnostic::new(format!("{FAILED}{}", said.trim_start_matches(FAILED)))
+        let cause = Diagnostic::new(format!("{FAILED}{}", said.trim_start_matches(FAILED)));
+        let help = self.meant.as_ref().map(|name| format!("did you mean '{name}'?"));
+        Diagnostic { help, ..cause.with_trace(self.trace.clone()) }
     }
 }
 

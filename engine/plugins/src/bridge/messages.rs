@@ -196,7 +196,7 @@ impl Verdict {
 }
 
 impl From<Error> for Verdict {
-    fn from(Error { kind, message: cause }: Error) -> Self {
+    fn from(Error { kind, message: cause, .. }: Error) -> Self {
         if kind == ErrorKind::Undefined {
             Self::Undefined { cause }
         } else {

@@ -1,5 +1,6 @@
 //! The line for one host's result, or for one item's.
 
+use dsl::diagnostic::Diagnostic;
 use dsl::value::Value;
 use engine_core::events::{Consequence, Part, Report, Status, TaskKind};
 
@@ -52,8 +53,11 @@ impl Text {
 
     fn failure(&mut self, report: &Report, consequence: Consequence) {
         self.banner(&report.site.task);
-        let shows_cause = self.shows.causes && consequence == Consequence::Fatal;
-        if let Some(cause) = report.cause.as_ref().filter(|_| shows_cause) {
+        // Older releases show no causes, but nothing else tells which variable is at fault.
+        let is_shown = |cause: &&Diagnostic| self.shows.causes || !cause.trace.links().is_empty();
+        if let Some(cause) = report.cause.as_ref().filter(is_shown)
+            && consequence == Consequence::Fatal
+        {
             self.terminal.error(self.shows.failures, cause);
         }
         let traceback = report.result.get("exception").and_then(Value::as_str);

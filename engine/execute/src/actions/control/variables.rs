@@ -3,7 +3,7 @@
 use dsl::map;
 use dsl::settings::ansible;
 use dsl::value::{Map, Value};
-use dsl::variables::{Provenance, check_name, reserved_name_warning};
+use dsl::variables::{Provenance, check_name};
 use engine_core::events::Event;
 use engine_core::{Effect, Fault, Result};
 
@@ -33,8 +33,7 @@ pub fn set_fact(step: &Step) -> Result<Map> {
 }
 
 pub fn warn_of_reserved_names(step: &Step, variables: &Map) {
-    let warning = |name: &Value| reserved_name_warning(name.as_str()?, step.settings().release());
-    let warnings = variables.keys().filter_map(warning);
+    let warnings = variables.keys().filter_map(|name| step.loader().reserved_name_warning(name));
     warnings.for_each(|warning| step.events.emit(Event::Warning(warning.at(&step.task.span))));
 }
 
