@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
+use std::time::Duration;
 
 use machine::accounts;
 use rustls::pki_types::ServerName;
@@ -50,21 +51,23 @@ fn reach(client: &Client, url: &Url, proxy: Option<&Proxy>) -> io::Result<Box<dy
         stream.set_write_timeout(Some(client.timeout))?;
         return Ok(Box::new(stream));
     }
-    let mut stream = dial(client, proxy.map_or(url, |proxy| &proxy.url))?;
+    let peer = proxy.map_or(url, |proxy| &proxy.url);
+    let mut stream = client.task.dial(peer.host(), peer.port(), client.timeout)?;
     if let Some(proxy) = proxy.filter(|_| url.is_secure()) {
         proxy.tunnel(&mut stream, url)?;
     }
     Ok(Box::new(stream))
 }
 
-fn dial(client: &Client, url: &Url) -> io::Result<TcpStream> {
+/// Tries each of the host's addresses. `timeout` then holds for each read and write too.
+pub fn dial(host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream> {
     let mut outcome = Err(io::Error::other("[Errno -2] Name or service not known"));
-    for address in accounts::resolve_host(url.host(), url.port()).unwrap_or_default() {
-        outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, client.timeout));
+    for address in accounts::resolve_host(host, port).unwrap_or_default() {
+        outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, timeout));
     }
     let stream = outcome?;
     stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(client.timeout))?;
-    stream.set_write_timeout(Some(client.timeout))?;
+    stream.set_read_timeout(Some(timeout))?;
+    stream.set_write_timeout(Some(timeout))?;
     Ok(stream)
 }

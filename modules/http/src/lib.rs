@@ -19,6 +19,7 @@ mod tls;
 mod url;
 
 use std::io::{self, BufReader, Write};
+use std::net::TcpStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,6 +30,7 @@ use wire::{arguments, choices};
 
 pub use self::auth::Credentials;
 pub use self::call::Call;
+pub use self::connect::dial;
 pub use self::cookies::Cookies;
 pub use self::headers::{Headers, parameter};
 pub use self::message::{Failure, Payload, Request, Response};
@@ -69,6 +71,11 @@ pub trait Task {
     /// Of the environment that names proxies, `.netrc` and certificate authorities.
     fn variable(&self, name: &str) -> Option<String>;
     fn is_cancelled(&self) -> bool;
+
+    /// Opens each TCP connection.
+    fn dial(&self, host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream> {
+        dial(host, port, timeout)
+    }
 }
 
 pub struct Client<'a> {

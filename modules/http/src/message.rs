@@ -59,7 +59,7 @@ impl Request<'_> {
     }
 
     /// Whether the server is only asked to show something.
-    pub(super) fn is_safe(&self) -> bool {
+    pub fn is_safe(&self) -> bool {
         matches!(self.method.as_str(), "GET" | "HEAD")
     }
 

@@ -15,6 +15,7 @@ mod packages;
 pub mod printed;
 pub mod process;
 pub mod roll;
+pub mod stage;
 mod support;
 mod syslog;
 mod system;
@@ -32,6 +33,9 @@ use wire::module::{NEW_SECRETS, Object, Outcome, Reply, Result, Stop, cause};
 use crate::context::Context;
 use crate::module::Module;
 use crate::support::description::describe_named_file;
+
+pub use facts::of_machine as facts_of_machine;
+pub use support::probe::unescape;
 
 const FAMILIES: [&[Module]; 6] = [
     commands::MODULES,

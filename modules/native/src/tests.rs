@@ -104,14 +104,14 @@ fn a_password_is_in_no_result_where_the_controller_does_not_mask() {
     let run = |module, arguments| {
         run_as(module, arguments, Invocation { behaviours, ..Invocation::default() })
     };
-    let rehearsal = Invocation {
+    let dry_run = Invocation {
         check_mode: true,
         diff: true,
         behaviours,
         ..with_program(&folder, "debconf-show", "")
     };
     let question = json!({"name": "a", "question": "a/b", "vtype": "password", "answer": "sesame"});
-    let set = run_as("debconf", question, rehearsal);
+    let set = run_as("debconf", question, dry_run);
     assert_eq!(set["current"], json!({"a/b": "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"}));
     let url = "http://ann:sesame@localhost/a b";
     let refused = run("uri", json!({"url": url}));

@@ -12,4 +12,5 @@ pub mod output;
 pub mod protocol;
 pub mod python;
 pub mod queue;
+pub mod stage;
 pub mod upload;

@@ -31,6 +31,9 @@ pub enum Property {
     RunsCommand,
     /// Once its arguments have passed, it never hands the task to the bridge.
     NeverDeclines,
+    /// All that it changes lies outside a stage, as a firewall's rules do. A rehearsal runs it in
+    /// check mode on the real host.
+    ActsOutside,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -16,4 +16,6 @@ mod virtualization;
 
 use crate::module::Module;
 
+pub use subsets::of_machine;
+
 pub(super) const MODULES: &[Module] = &[Module::new::<setup::Setup>("setup")];

@@ -12,6 +12,7 @@ use super::{
     security, virtualization,
 };
 use crate::context::Context;
+use crate::stage;
 
 pub struct Request<'a> {
     pub context: &'a Context<'a>,
@@ -32,13 +33,14 @@ pub struct Collector {
     aliases: &'static str,
     needs: &'static [&'static str],
     pub pace: Pace,
-    /// Gives an object of facts, named without `ansible_`.
+    /// Whether it describes the machine, which a stage does not show as it is.
+    is_of_machine: bool,
     pub collect: fn(&Request) -> Json,
 }
 
 impl Collector {
     const fn new(name: &'static str, collect: fn(&Request) -> Json) -> Self {
-        Self { name, aliases: "", needs: &[], pace: Pace::Instant, collect }
+        Self { name, aliases: "", needs: &[], pace: Pace::Instant, is_of_machine: false, collect }
     }
 
     const fn also(self, aliases: &'static str) -> Self {
@@ -51,6 +53,16 @@ impl Collector {
 
     const fn waits(self) -> Self {
         Self { pace: Pace::Waits, ..self }
+    }
+
+    const fn of_machine(self) -> Self {
+        Self { is_of_machine: true, ..self }
+    }
+
+    /// Gives an object of facts, named without `ansible_`.
+    pub fn collect(&self, request: &Request) -> Json {
+        let of_real_host = self.is_of_machine.then(|| stage::facts_outside(self.name));
+        of_real_host.flatten().unwrap_or_else(|| (self.collect)(request))
     }
 
     fn names(&self) -> impl Iterator<Item = &'static str> {
@@ -79,6 +91,7 @@ const MINIMAL: &[Collector] = &[
     Collector::new("python", |it| python::collect(it.context)).waits(),
     Collector::new("selinux", |_| security::selinux()),
     Collector::new("service_mgr", |_| managers::service_facts())
+        .of_machine()
         .needs(&["platform", "distribution"]),
     Collector::new("ssh_pub_keys", |_| security::ssh_host_keys()).also(
         "ssh_host_pub_keys ssh_host_key_dsa_public ssh_host_key_ecdsa_public \
@@ -91,21 +104,23 @@ const MINIMAL: &[Collector] = &[
 ];
 
 const FURTHER: &[Collector] = &[
-    Collector::new("chroot", |_| kernel::chroot()).also("is_chroot"),
+    Collector::new("chroot", |_| kernel::chroot()).also("is_chroot").of_machine(),
     Collector::new("facter", |it| local::facter(it.context)),
     Collector::new("fibre_channel_wwn", |_| hardware::fibre_channel()),
     Collector::new("hardware", |it| hardware::collect(it.context, it.timeout))
+        .of_machine()
         .also("devices mounts processor processor_cores processor_count")
         .needs(&["platform"]),
     Collector::new("iscsi", |_| hardware::iscsi()),
     Collector::new("loadavg", |_| kernel::load_average()),
     Collector::new("network", |_| network::collect())
+        .of_machine()
         .also("all_ipv4_addresses all_ipv6_addresses default_ipv4 default_ipv6 interfaces")
         .needs(&["platform", "distribution"]),
     Collector::new("nvme", |_| hardware::nvme()),
     Collector::new("ohai", |it| local::ohai(it.context)),
     Collector::new("systemd", |it| managers::systemd_facts(it.context)).waits(),
-    Collector::new("virtual", |_| virtualization::collect()).also(
+    Collector::new("virtual", |_| virtualization::collect()).of_machine().also(
         "virtualization_role virtualization_tech_guest virtualization_tech_host \
          virtualization_type",
     ),
@@ -113,6 +128,12 @@ const FURTHER: &[Collector] = &[
 
 fn collectors() -> impl Iterator<Item = &'static Collector> {
     MINIMAL.iter().chain(FURTHER)
+}
+
+/// What the real host answers when a stage asks for one collector's facts.
+pub fn of_machine(context: &Context, name: &str) -> Option<Json> {
+    let request = Request { context, timeout: Duration::from_secs(10), fact_path: Path::new("") };
+    collectors().find(|it| it.is_of_machine && it.name == name).map(|it| it.collect(&request))
 }
 
 /// `min` is chosen unless it is refused. A name beats its own `!name`, and what a chosen

@@ -9,11 +9,13 @@ use std::{fs, io};
 use machine::{accounts, paths};
 use pycompat::regex::{BytesRegex, Flags};
 use wire::module::{Object, OrFail, Outcome, Property, Result, Stop};
+use wire::stage::Note;
 use wire::{arguments, choices};
 
 use super::sockets::{self, Peers};
 use crate::context::Context;
 use crate::module::Run;
+use crate::stage::{self, record};
 
 /// How much of what a server says is searched.
 const LONGEST_GREETING: usize = 1 << 20;
@@ -72,8 +74,13 @@ impl Run for WaitFor {
             .transpose()
             .or_fail(|| "Invalid regular expression")?;
         let wait = Wait { options: &self, context, pattern, started: Instant::now() };
-        context.sleep(Duration::from_secs(self.delay.into()))?;
-        let groups = wait.run().map_err(|stop| stop.with("elapsed", wait.elapsed()))?;
+        let groups = if stage::is_set() && wait.is_for_a_service() {
+            record::add(&Note::Assumed);
+            Groups::default()
+        } else {
+            context.sleep(Duration::from_secs(self.delay.into()))?;
+            wait.run().map_err(|stop| stop.with("elapsed", wait.elapsed()))?
+        };
         Ok(Outcome::new(false)
             .with("state", self.state)
             .with("port", self.port)
@@ -110,6 +117,16 @@ impl WaitFor {
 }
 
 impl Wait<'_> {
+    /// A stage has no service that could open a port, or write a log or a pid file.
+    fn is_for_a_service(&self) -> bool {
+        let is_met = |path: &Path| match self.options.state {
+            State::Absent => !path.exists(),
+            _ => matches!(self.look_in_file(path), Ok(Some(_))),
+        };
+        let lacks_file = self.options.path.as_deref().is_some_and(|path| !is_met(path));
+        self.options.port.is_some() || lacks_file && record::has_services()
+    }
+
     fn run(&self) -> Result<Groups> {
         let WaitFor { host, state, .. } = self.options;
         let wants_it_gone = matches!(state, State::Absent | State::Stopped);

@@ -11,10 +11,12 @@ use machine::processes;
 use pycompat::codec;
 use wire::module::{Result, Stop};
 use wire::output::{OUTPUT_TOO_LONG, WRITER_CUT_OFF};
+use wire::stage::Note;
 
 use super::pump::{Ending, Pump};
 use super::{locale_variables, search};
 use crate::context::Context;
+use crate::stage::{self, record};
 
 /// What a program did. The streams keep every byte, as [`codec`] carries them.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +56,15 @@ pub struct Command<'a> {
     input: Option<Vec<u8>>,
     umask: Option<u32>,
     streamed: bool,
+    errand: Errand,
+}
+
+/// What a program is run for, where that matters on a stage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Errand {
+    Other,
+    Download,
+    Install,
 }
 
 impl<'a> Command<'a> {
@@ -67,6 +78,7 @@ impl<'a> Command<'a> {
             input: None,
             umask: None,
             streamed: false,
+            errand: Errand::Other,
         }
     }
 
@@ -108,6 +120,17 @@ impl<'a> Command<'a> {
         self
     }
 
+    /// The program only downloads. On a stage no other gets the network.
+    pub fn downloading(self) -> Self {
+        Self { errand: Errand::Download, ..self }
+    }
+
+    /// The program installs or removes packages. A rehearsal counts the files that it writes, and
+    /// does not list them.
+    pub fn installing(self) -> Self {
+        Self { errand: Errand::Install, ..self }
+    }
+
     /// Runs the program to its end. An exit code other than 0 is no error.
     pub fn run(self) -> Result<Output> {
         let output = self.try_run().map_err(|error| {
@@ -141,6 +164,7 @@ impl<'a> Command<'a> {
         if self.context.is_cancelled() {
             return Err(cancelled());
         }
+        let began = self.is_on_stage_to(Errand::Install).then(record::now);
         let child = self.spawn()?;
         let (pid, rolls) = (child.id().cast_signed(), &self.context.rolls);
         // On the roll that matters, the child has listed itself.
@@ -149,6 +173,7 @@ impl<'a> Command<'a> {
         let mut pump = Pump::new(self.context, child, input, self.streamed);
         let ending = pump.run();
         rolls.remove(pid);
+        began.inspect(|began| record::add(&Note::Installed(*began, record::file_time())));
         match ending? {
             Ending::Exited(status) => {
                 let rc = status.code().or(status.signal().map(|signal| -signal)).unwrap_or(-1);
@@ -162,10 +187,20 @@ impl<'a> Command<'a> {
         }
     }
 
+    fn is_on_stage_to(&self, errand: Errand) -> bool {
+        self.errand == errand && stage::is_set()
+    }
+
     fn spawn(&self) -> io::Result<process::Child> {
-        let mut command = process::Command::new(self.locate()?);
+        let mut command;
+        if self.is_on_stage_to(Errand::Download) {
+            command = process::Command::new("/proc/self/exe");
+            command.arg(stage::DOWNLOAD).arg(self.locate()?);
+        } else {
+            command = process::Command::new(self.locate()?);
+            command.arg0(&self.program);
+        }
         command
-            .arg0(&self.program)
             .args(&self.arguments)
             .envs(self.context.environment())
             .envs(locale_variables(self.context))

@@ -65,11 +65,15 @@ impl<'a> Repository<'a> {
 
     /// Runs git in the clone, or where the task started if there is none yet.
     pub(super) fn try_git<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Result<Output> {
-        let mut command = (Command::new(self.context, &self.program).args(words))
+        let words: Vec<_> = words.into_iter().collect();
+        let mut command = (Command::new(self.context, &self.program).args(&words))
             .env("GIT_SSH_COMMAND", self.ssh_command())
             .env("GIT_TERMINAL_PROMPT", "0")
             .env("LC_ALL", "C.UTF-8")
             .env("LANGUAGE", "C");
+        if matches!(words[..], ["clone" | "fetch" | "ls-remote" | "submodule", ..]) {
+            command = command.downloading();
+        }
         if self.exists() {
             command = command.cwd(&self.dest);
         }

@@ -16,6 +16,7 @@ use wire::module::{Object, OrFail, Outcome, Property, Result, Stop};
 use self::body::Body;
 use crate::context::Context;
 use crate::module::Run;
+use crate::stage;
 use crate::support::attributes::Attributes;
 use crate::support::encoding::Encoding;
 use crate::support::replace::Writing;
@@ -50,6 +51,9 @@ impl Run for Uri {
             return Ok(Outcome::new(false).with("stdout", format!("skipped, since {reason}")));
         }
         let (asked, started) = (request.url.to_string(), Instant::now());
+        if stage::is_set() && !request.is_safe() {
+            return Ok(stage::withhold(format!("it would send {} to {asked}", request.method)));
+        }
         let sent = self.call.client(context).send(request);
         let (status, message, mut outcome) = match sent {
             Ok(response) => {

@@ -38,7 +38,7 @@ pub fn install(apt: &AptGet, sources: &str) -> Result<Outcome> {
     words.extend(apt.context.check_mode().then(|| "--simulate".into()));
     words.extend(apt.flags.force.then(|| "--force-all".into()));
     words.extend(["-i".into()].into_iter().chain(archives.into_iter().map(|it| it.file)));
-    let dpkg = || tool(apt.context, "dpkg")?.args(&words).run();
+    let dpkg = || tool(apt.context, "dpkg")?.args(&words).installing().run();
     let mut output =
         apt.under_policy(|| until_unlocked(apt.context, apt.flags.lock_timeout, dpkg))?;
     output.stdout.insert_str(0, &earlier.stdout);

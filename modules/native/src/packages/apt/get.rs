@@ -13,9 +13,14 @@ use super::tool;
 use crate::context::Context;
 use crate::packages::dpkg;
 use crate::process::Output;
+use crate::stage;
 use crate::support::attributes::Attributes;
 use crate::support::configuration;
 use crate::support::tools::chosen;
+
+/// The verbs that may need archives. On a stage those are downloaded in a step of their own.
+const FETCHING: [&str; 7] =
+    ["install", "remove", "build-dep", "upgrade", "dist-upgrade", "full-upgrade", "safe-upgrade"];
 
 arguments! {
     pub struct Flags {
@@ -83,9 +88,17 @@ impl AptGet<'_> {
         }
         words.extend(self.context.check_mode().then(|| "--simulate".into()));
         words.extend(verb.iter().map(|word| (*word).into()).chain(packages.iter().cloned()));
+        let command = || Ok::<_, Stop>(tool(self.context, program)?.args(&words));
         let output = self.under_policy(|| {
             until_unlocked(self.context, self.flags.lock_timeout, || {
-                tool(self.context, program)?.args(&words).run()
+                let fetches = verb.iter().any(|word| FETCHING.contains(word));
+                if fetches && stage::is_set() && !self.context.check_mode() {
+                    let fetched = command()?.arg("--download-only").downloading().run()?;
+                    if !fetched.success() {
+                        return Ok(fetched);
+                    }
+                }
+                command()?.installing().run()
             })
         })?;
         if output.success() {

@@ -38,7 +38,9 @@ pub fn exist() -> bool {
 }
 
 pub fn fetch(context: &Context, lock_timeout: i64) -> Result<Output> {
-    until_unlocked(context, lock_timeout, || tool(context, "apt-get")?.arg("update").run())
+    until_unlocked(context, lock_timeout, || {
+        tool(context, "apt-get")?.arg("update").downloading().run()
+    })
 }
 
 /// Fetches the lists, waiting twice as long after each failure.

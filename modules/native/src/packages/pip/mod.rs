@@ -1,5 +1,6 @@
 //! `pip`: Python packages, on the host or in a virtual environment.
 
+mod download;
 mod environment;
 mod logins;
 mod requirement;
@@ -18,6 +19,7 @@ use crate::context::Context;
 use crate::facts::python;
 use crate::module::Run;
 use crate::process::{self, Command, Output};
+use crate::stage;
 
 choices! {
     pub enum State {
@@ -170,7 +172,13 @@ impl Pip {
         let compares = packages.is_empty() || packages.iter().any(Requirement::is_repository);
         let before = compares.then(|| self.list(context, pip)).transpose()?;
         let words = [pip, &self.words(packages)?].concat();
-        let output = self.run_or_fail(context, &words, &creation.clone().unwrap_or_default())?;
+        let earlier = creation.clone().unwrap_or_default();
+        let output = if stage::is_set() {
+            let output = self.install_on_stage(context, pip, &words[pip.len()..])?;
+            self.judge(output, &words, &earlier)?
+        } else {
+            self.run_or_fail(context, &words, &earlier)?
+        };
         let changed = match before {
             _ if self.state == State::Absent => output.stdout.contains("Successfully uninstalled"),
             Some((_, before)) => before.stdout != self.list(context, pip)?.1.stdout,
@@ -214,10 +222,13 @@ impl Pip {
         Ok((words, output))
     }
 
-    /// The output follows what an `earlier` command printed.
     fn run_or_fail(&self, context: &Context, words: &[String], earlier: &Output) -> Result<Output> {
-        let mut output =
-            self.command(context, words)?.run().map_err(|it| it.with("cmd", shown(words)))?;
+        let output = self.command(context, words)?.installing().run();
+        self.judge(output.map_err(|it| it.with("cmd", shown(words)))?, words, earlier)
+    }
+
+    /// The output follows what an `earlier` command printed.
+    fn judge(&self, mut output: Output, words: &[String], earlier: &Output) -> Result<Output> {
         output.stdout.insert_str(0, &earlier.stdout);
         output.stderr.insert_str(0, &earlier.stderr);
         let Output { stdout, stderr, .. } = &output;

@@ -115,7 +115,7 @@ impl AptKey {
                 let words = ["adv", "--no-tty", "--keyserver", server, "--recv", id];
                 let server = without_url_passwords(server);
                 succeeded(
-                    apt_key.args(words).run()?,
+                    apt_key.args(words).downloading().run()?,
                     &format!("Error fetching key {id} from keyserver: {server}"),
                 )
             }

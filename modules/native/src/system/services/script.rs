@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use pycompat::shlex;
 use wire::module::{OrFail, Result, Stop};
+use wire::stage::Verb;
 
 use crate::context::Context;
+use crate::facts::managers;
 use crate::process::{self, Command, Output};
+use crate::stage;
 use crate::support::probe;
 use crate::support::tools::tool;
 
@@ -55,6 +58,9 @@ impl<'a> Script<'a> {
 
     /// A `pattern` is looked for among the processes, for a script that has no `status`.
     pub fn is_running(&self, pattern: Option<&str>) -> Result<bool> {
+        if self.is_predicted() {
+            return stage::is_script_running(self.name, pattern);
+        }
         if let Some(pattern) = pattern.filter(|pattern| !pattern.is_empty()) {
             let pids = probe::list("/proc").into_iter().filter(|name| name.parse::<u32>().is_ok());
             let mut commands = pids.filter_map(|pid| probe::read(format!("/proc/{pid}/cmdline")));
@@ -69,6 +75,9 @@ impl<'a> Script<'a> {
 
     /// A restart is a stop, a pause and a start, since not every script has one of its own.
     pub fn tell(&self, verb: &str, arguments: Option<&str>, pause: u64) -> Result<Output> {
+        if let Some(verb) = Verb::named(verb).filter(|_| self.is_predicted()) {
+            return stage::tell_script(self.name, verb).map(|()| Output::default());
+        }
         let arguments = shlex::split(arguments.unwrap_or_default())
             .or_fail(|| "Could not split the arguments")?;
         let run = |verb| self.command().arg(verb).args(&arguments).run();
@@ -82,6 +91,11 @@ impl<'a> Script<'a> {
         }
         let cause = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
         Err(output.failure(format!("Failed to {verb} service: {}: {}", self.name, cause.trim())))
+    }
+
+    /// Under systemd a script hands its work to `systemctl`, which a stage has a stand-in for.
+    fn is_predicted(&self) -> bool {
+        stage::is_set() && !managers::is_systemd_running()
     }
 
     /// `service` gives the script a clean environment.
