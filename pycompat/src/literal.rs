@@ -179,10 +179,12 @@ impl Reader<'_> {
                 Some(word.parse().map_or(Literal::None, Literal::Bool))
             }
             _ if !digits.starts_with(|it: char| it.is_ascii_digit() || it == '.') => None,
-            _ if let Some((digits, radix)) = int_digits(word, 0) => {
-                Some(Literal::Int(digits, radix))
-            }
-            _ => parse_float(word).filter(|_| word.contains(['.', 'e', 'E'])).map(Literal::Float),
+            _ => match int_digits(word, 0) {
+                Some((digits, radix)) => Some(Literal::Int(digits, radix)),
+                None => {
+                    parse_float(word).filter(|_| word.contains(['.', 'e', 'E'])).map(Literal::Float)
+                }
+            },
         }
     }
 }

@@ -10,14 +10,14 @@ pub fn json_str(value: &Json) -> String {
 }
 
 pub fn json(value: &Json) -> String {
+    if let Some(spelling) = wide_number(value) {
+        return spelling.replace("Infinity", "inf").to_lowercase();
+    }
     match value {
         Json::Null => "None".into(),
         Json::Bool(flag) => if *flag { "True" } else { "False" }.into(),
         Json::Number(number) => {
             number.as_f64().filter(|_| number.is_f64()).map_or_else(|| number.to_string(), float)
-        }
-        _ if let Some(spelling) = wide_number(value) => {
-            spelling.replace("Infinity", "inf").to_lowercase()
         }
         Json::String(text) => string(text),
         Json::Array(items) => {

@@ -222,8 +222,7 @@ impl Bound<'_> {
                 let is_named = self.renderer.release().errors_name_the_plugin;
                 if is_named { self.callee.failure(&error) } else { error }
             }),
-            (Err(_), _) if let Some(answer) = self.answer_for_undefined(input) => Ok(answer),
-            (Err(error), _) => Ok(error.into()),
+            (Err(error), _) => Ok(self.answer_for_undefined(input).unwrap_or_else(|| error.into())),
             (_, Err(error)) => Ok(error.clone().into()),
         }
     }

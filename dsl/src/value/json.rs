@@ -8,13 +8,15 @@ use super::{INTEGER_TOO_LARGE, Map, Missing, Value};
 /// JSON is always data: none of its strings is trusted.
 impl From<Json> for Value {
     fn from(json: Json) -> Self {
+        if let Some(spelling) = json::wide_number(&json) {
+            return Self::wide_number(spelling);
+        }
         match json {
             Json::Null => Self::Null,
             Json::Bool(flag) => flag.into(),
             Json::Number(number) => {
                 number.as_i128().map_or_else(|| number.as_f64().into(), Self::Int)
             }
-            _ if let Some(spelling) = json::wide_number(&json) => Self::wide_number(spelling),
             Json::String(text) => text.into(),
             Json::Array(items) => items.into_iter().collect(),
             Json::Object(entries) => Self::map_from_json(entries).into(),
@@ -48,8 +50,10 @@ impl Value {
         match self {
             Self::Null => Json::Null,
             Self::Bool(flag) => (*flag).into(),
-            Self::Int(number) if let Ok(number) = i64::try_from(*number) => number.into(),
-            Self::Int(_) | Self::BigInt(_) => json::integer(&self.to_string()),
+            Self::Int(number) => {
+                i64::try_from(*number).map_or_else(|_| json::integer(&self.to_string()), Json::from)
+            }
+            Self::BigInt(_) => json::integer(&self.to_string()),
             Self::Float(number) => json::float(*number),
             Self::List(items) | Self::Tuple(items) => items.iter().map(Self::to_json).collect(),
             Self::Map(map) => Self::map_to_json(map).into(),

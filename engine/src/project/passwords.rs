@@ -70,7 +70,8 @@ pub fn gather(settings: &Settings, sources: &Sources, purpose: Purpose) -> Resul
     for request in sources.requests(settings)? {
         match request.read(settings, &secrets, purpose) {
             Ok(secret) => secrets.push(secret),
-            Err(failure) if let Origin::File(name) = &request.origin => {
+            Err(failure) => {
+                let Origin::File(name) = &request.origin else { return Err(failure) };
                 let step = match settings.expand_path(name).exists() {
                     true => "in vault password file loading",
                     false => "getting vault password file",
@@ -79,7 +80,6 @@ pub fn gather(settings: &Settings, sources: &Sources, purpose: Purpose) -> Resul
                 let message = format!("Error {step} ({label}): {}", failure.message);
                 failures.push(Diagnostic { message, ..failure });
             }
-            Err(failure) => return Err(failure),
         }
     }
     let fatal = failures.pop_if(|_| secrets.is_empty());

@@ -108,10 +108,11 @@ impl<'a> Trial<'a> {
             let faults = if number < troubled { self.random.usize(1..3) } else { 0 };
             let sitting = self.sit(choice, faults);
             let rerun_unknown = sitting.output.contains("--rerun-unknown");
-            let (last, run) = (self.sittings.push_mut(sitting), latest(&self.settings));
+            self.sittings.push(sitting);
+            let run = latest(&self.settings);
             // It may have been killed as it ended.
             if run.1 {
-                return last.status = 0;
+                return self.sittings.last_mut().unwrap().status = 0;
             }
             let (id, extra_variables) = (run.0, Vec::new());
             choice = Choice::Resume { id, rerun_unknown, extra_variables, extent: Extent::Whole };

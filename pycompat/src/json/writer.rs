@@ -34,8 +34,10 @@ pub fn to_string(json: &Json) -> String {
 
 fn push_value(out: &mut String, json: &Json, separators: [&str; 2], escape: Escape) {
     let [comma, colon] = separators;
+    if let Some(spelling) = wide_number(json) {
+        return *out += spelling;
+    }
     match json {
-        _ if let Some(spelling) = wide_number(json) => *out += spelling,
         Json::String(text) => push_string(out, text, escape),
         Json::Array(items) => {
             out.push('[');
@@ -55,9 +57,7 @@ fn push_value(out: &mut String, json: &Json, separators: [&str; 2], escape: Esca
             }
             out.push('}');
         }
-        _ if let Some(float) = json.as_f64().filter(|_| json.is_f64()) => {
-            *out += &crate::repr::float(float);
-        }
+        Json::Number(_) => *out += &crate::repr::json(json),
         _ => *out += &json.to_string(),
     }
 }

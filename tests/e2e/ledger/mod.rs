@@ -141,7 +141,9 @@ impl<'a> Trial<'a> {
             }
             words = vec!["resume"];
             words.extend(sitting.output.contains("--rerun-unknown").then_some("--rerun-unknown"));
-            if sittings.push_mut(sitting).status == 0 {
+            let status = sitting.status;
+            sittings.push(sitting);
+            if status == 0 {
                 return;
             }
             if number >= 2 || self.random.u8(..4) > 0 {

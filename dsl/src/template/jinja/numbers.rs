@@ -51,10 +51,10 @@ fn float(call: &Call) -> Result<Value> {
 
 fn abs(call: &Call) -> Result<Value> {
     call.arguments([])?;
-    let is_negative = match call.input.as_object::<TimeDelta>() {
-        Some(delta) => delta.micros < 0,
-        None if let Some(number) = call.input.as_integer() => number.is_negative(),
-        None => call.subject().float()?.is_sign_negative(),
+    let is_negative = match (call.input.as_object::<TimeDelta>(), call.input.as_integer()) {
+        (Some(delta), _) => delta.micros < 0,
+        (None, Some(number)) => number.is_negative(),
+        (None, None) => call.subject().float()?.is_sign_negative(),
     };
     if is_negative {
         python::negate(call.input)

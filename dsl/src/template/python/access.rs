@@ -45,11 +45,12 @@ pub fn path(container: &Value, keys: &[Value], release: &Release) -> Result<Valu
 }
 
 fn lacking(owner: &Value, key: &Value, release: &Release) -> Value {
-    match owner {
-        Value::Missing(missing) if **missing != Missing::Omitted => owner.clone(),
-        Value::View(view) if let Some(reason) = view.explain_lack(key) => Value::undefined(reason),
-        _ => Value::undefined(explain_lack(owner.type_name(), key, release)),
-    }
+    let own_reason = match owner {
+        Value::Missing(missing) if **missing != Missing::Omitted => return owner.clone(),
+        Value::View(view) => view.explain_lack(key),
+        _ => None,
+    };
+    Value::undefined(own_reason.unwrap_or_else(|| explain_lack(owner.type_name(), key, release)))
 }
 
 pub fn explain_lack(class: &str, key: &Value, release: &Release) -> String {

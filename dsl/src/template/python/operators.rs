@@ -74,16 +74,18 @@ impl Operator {
             (Self::Modulo, Value::Str(format), _) => {
                 percent_format(format, &finish(right, Stage::Data)?).map(Value::from)
             }
-            (Self::Multiply, _, _)
-                if let Some(product) = repeated(left, right).or_else(|| repeated(right, left)) =>
-            {
-                product
-            }
-            _ => dates::arithmetic(self, left, right).unwrap_or_else(|| {
-                let types = format!("'{}' and '{}'", left.type_name(), right.type_name());
-                Err(format!("unsupported operand type(s) for {}: {types}", self.symbol()).into())
-            }),
+            (Self::Multiply, _, _) => repeated(left, right)
+                .or_else(|| repeated(right, left))
+                .unwrap_or_else(|| self.on_dates(left, right)),
+            _ => self.on_dates(left, right),
         }
+    }
+
+    fn on_dates(self, left: &Value, right: &Value) -> Result<Value> {
+        dates::arithmetic(self, left, right).unwrap_or_else(|| {
+            let types = format!("'{}' and '{}'", left.type_name(), right.type_name());
+            Err(format!("unsupported operand type(s) for {}: {types}", self.symbol()).into())
+        })
     }
 
     fn on_floats(self, a: f64, b: f64) -> Result<f64> {

@@ -97,7 +97,8 @@ fn lay_out(value: &Value, kind: char, specification: &Specification) -> Result<S
         ('s' | 'r' | 'a', _) => specification.text(&converted(value, kind)?),
         ('c', Value::Str(text)) if text.chars().count() == 1 => specification.text(text),
         ('c', _) => specification.text(&character(value)?.to_string()),
-        ('d' | 'i' | 'u', Value::Float(number)) if let Some(whole) = Value::truncated(*number) => {
+        ('d' | 'i' | 'u', Value::Float(number)) => {
+            let whole = Value::truncated(*number).ok_or_else(|| requires("a real number"))?;
             lay_out(&whole, kind, specification)
         }
         ('d' | 'i' | 'u', _) => specification

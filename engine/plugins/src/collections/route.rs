@@ -51,7 +51,9 @@ impl Collections {
             return Ok(route.clone());
         }
         let route = match self.find_route(name, collections, is_native)? {
-            Route::Native(_) if let Some(own) = self.through_own_default(name, collections) => own,
+            native @ Route::Native(_) => {
+                self.through_own_default(name, collections).unwrap_or(native)
+            }
             route => route,
         };
         lock(&self.found).routes.insert(key, route.clone());

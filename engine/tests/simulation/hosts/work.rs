@@ -161,16 +161,16 @@ impl Hosts {
                 self.jobs.push(Record { host, command, is_supervised: true, id, limit });
                 self.look(self.jobs.len() - 1)
             }
-            jobs::Operation::Status { id, patience } if let Some(index) = find(id) => {
-                Some(self.look(index))
-                    .filter(|it| !it.status.is_running() || waited >= *patience)?
-            }
-            jobs::Operation::Remove { id } if let Some(index) = find(id) => {
-                self.jobs.remove(index);
-                return Some(jobs::Answer::Removed { path: id.clone() });
-            }
-            jobs::Operation::Status { id, .. } | jobs::Operation::Remove { id } => {
+            jobs::Operation::Status { id, .. } | jobs::Operation::Remove { id }
+                if find(id).is_none() =>
+            {
                 return Some(jobs::Answer::NotFound { path: id.clone() });
+            }
+            jobs::Operation::Status { id, patience } => Some(self.look(find(id)?))
+                .filter(|it| !it.status.is_running() || waited >= *patience)?,
+            jobs::Operation::Remove { id } => {
+                self.jobs.remove(find(id)?);
+                return Some(jobs::Answer::Removed { path: id.clone() });
             }
             _ => panic!("no generated task asks that of a job"),
         };

@@ -201,10 +201,12 @@ impl Task<'_> {
         let refusal = |message: String| Stop::failed(message).with("path", paths::text(&path));
         let mut changes = Changes::default();
         let mut changed = found == Found::Absent;
+        if found == Found::Absent
+            && let Some(file) = path.ancestors().find(|it| it.is_file())
+        {
+            return Err(Stop::failed(format!("{} is not a directory", file.display())));
+        }
         match found {
-            Found::Absent if let Some(file) = path.ancestors().find(|it| it.is_file()) => {
-                return Err(Stop::failed(format!("{} is not a directory", file.display())));
-            }
             Found::Absent if self.context.check_mode() => {}
             Found::Absent => {
                 self.file.attributes.resolve().map_err(|it| it.with("path", paths::text(&path)))?;
