@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::Folder;
+use crate::support::{Folder, engine};
 
 fn output(command: &mut Command) -> String {
     let output = command.output().unwrap();
@@ -40,6 +40,33 @@ fn what_is_not_ours_is_never_replaced_or_removed() {
         assert!(folder.path(name).join("ansible-vault").symlink_metadata().is_ok());
     }
     assert_eq!(folder.read("file/ansible-vault"), "kept");
+}
+
+#[test]
+fn the_ansible_that_was_installed_with_the_binary_is_found_through_a_symlink() {
+    let with_ansible = |folder: Folder, name: &str, version: &str| {
+        let python = folder.path(name).join("bin/python");
+        let release = format!("{name}/lib/python3.13/site-packages/ansible/release.py");
+        folder
+            .script(&format!("{name}/bin/ansible-doc"), &format!("#!{}\n", python.display()))
+            .file(&format!("{name}/pyvenv.cfg"), "include-system-site-packages = false")
+            .file(&release, format!("__version__ = '{version}'"))
+    };
+    let folder = with_ansible(with_ansible(Folder::new(), "tool", "2.20.1"), "other", "2.19.2");
+    fs::copy(engine(), folder.path("tool/bin/understudy")).unwrap();
+    symlink("tool/bin/understudy", folder.path("ansible")).unwrap();
+    let version = || {
+        // A shell tries again where another test's fork still has the new file open for writing.
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", "until ./ansible --version || [ $? != 126 ]; do :; done"]);
+        command.current_dir(folder.root()).env_clear().env("PATH", folder.path("other/bin"));
+        output(command.env("HOME", folder.root()))
+    };
+    assert!(version().starts_with("ansible [core 2.20.1]"), "{}", version());
+
+    // Outside a virtual environment, PATH comes first.
+    fs::remove_file(folder.path("tool/pyvenv.cfg")).unwrap();
+    assert!(version().starts_with("ansible [core 2.19.2]"), "{}", version());
 }
 
 /// The indented lines below a heading of the help.

@@ -78,7 +78,12 @@ pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>> {
         candidates.filter(|path| path.is_file()).collect::<Vec<_>>()
     };
     let Some(named) = settings.text(&understudy::PYTHON).filter(|named| !named.is_empty()) else {
-        let mut commands = ["ansible-playbook", "ansible-doc"].into_iter().flat_map(on_path);
+        // Away from a virtual environment, as in /usr/bin, being beside Ansible says little.
+        let beside = beside_this_program("ansible-doc");
+        let installed_with =
+            beside.clone().filter(|it| it.with_file_name("../pyvenv.cfg").is_file());
+        let chosen = ["ansible-playbook", "ansible-doc"].into_iter().flat_map(on_path);
+        let mut commands = installed_with.into_iter().chain(chosen).chain(beside);
         return Ok(commands.find_map(|command| interpreter_of(&command, on_path)));
     };
     if named == "none" {
@@ -90,6 +95,11 @@ pub(super) fn interpreter(settings: &Settings) -> Result<Option<PathBuf>> {
         false => on_path(&named).into_iter().next(),
     };
     found.map(Some).ok_or_else(|| format!("UNDERSTUDY_PYTHON names '{named}', which is not there"))
+}
+
+/// pipx and uv put only a symlink to this program on `PATH`.
+fn beside_this_program(name: &str) -> Option<PathBuf> {
+    Some(std::env::current_exe().and_then(fs::canonicalize).ok()?.with_file_name(name))
 }
 
 /// A binary of that name is a link to Understudy itself. A shell script is a version manager's
