@@ -4,17 +4,15 @@ mod cli;
 
 use std::process::ExitCode;
 
-use engine::AgentImage;
-
-const AGENT: AgentImage = AgentImage {
-    bytes: include_bytes!(env!("UNDERSTUDY_AGENT_PATH")),
-    sha256: env!("UNDERSTUDY_AGENT_SHA256"),
-};
+static AGENTS: engine::Agents = include!(concat!(env!("OUT_DIR"), "/agents.rs"));
 
 /// Blocks and imports are read by recursion, as deep as their limits allow.
 const STACK_BYTES: usize = 256 << 20;
 
 fn main() -> ExitCode {
+    if let Some(status) = engine::act_as_askpass() {
+        return status;
+    }
     // A panic's message may quote a secret. Whoever catches it reports it, under `no_log`.
     std::panic::set_hook(Box::new(|panic| {
         panic.location().inspect(|at| cli::remark(&format!("understudy: a bug was hit at {at}")));

@@ -80,5 +80,5 @@ impl Arguments {
 }
 
 pub fn execute(run: Run, reports: &Selection, occasion: Occasion) -> Result<ExitCode> {
-    Ok(run.show(reports, occasion, crate::AGENT)?.code().into())
+    Ok(run.show(reports, occasion, crate::AGENTS)?.code().into())
 }

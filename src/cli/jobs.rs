@@ -99,7 +99,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode, Diagnostic> {
     let (words, folder) = (&scope.words, scope.async_dir.as_deref());
     let errand =
         Errand { order, words, folder, sink: if scope.json { None } else { Some(&print) } };
-    let survey = Run::new(project, options).and_then(|run| errand.execute(&run, crate::AGENT));
+    let survey = Run::new(project, options).and_then(|run| errand.execute(&run, crate::AGENTS));
     project::print_warnings(&settings);
 
     let survey = survey?;

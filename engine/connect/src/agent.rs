@@ -14,7 +14,7 @@ use wire::protocol::{Origin, Start, Token, Urgency};
 use super::launch::{self, Dialogue, Refusal};
 use super::link::{Link, Outbox, Ticket, tunnel};
 use super::target::{Escalation, Target};
-use super::transport::{self, Channel, Context, Purpose, Route, Writer};
+use super::transport::{self, Channel, Context, Purpose, Route};
 use super::{LinkError, Prospect, Result, random};
 
 /// How long an idle agent's exit is waited for. On a slow link it leaves after the controller.
@@ -277,7 +277,7 @@ impl Agent {
         let command = escalation.wrap(&[sh, "-c", &self.script()?]);
         let tunnel = |outer| {
             let words = [sh, "-c", &command].map(String::from).into();
-            tunnel::open(outer, login.next_id(), words).map(|(it, frames)| (it, Some(frames)))
+            tunnel::open(outer, login.next_id(), words).map(|(it, relay)| (it, Some(relay)))
         };
         if let Some(coming) = login.coming_link().cloned() {
             let escalated = self.await_agent(tunnel(coming.clone())?).map(Ok);
@@ -302,10 +302,9 @@ impl Agent {
         Ok(launch::script(images, &self.route, self.escalation.as_ref()))
     }
 
-    /// The writer takes the frames, if the command's input is not to.
     async fn await_agent(
         &self,
-        (channel, frames): (Channel, Option<Writer>),
+        (channel, relay): (Channel, Option<tunnel::Relay>),
     ) -> std::result::Result<Arc<Link>, Refusal> {
         let Self { context, route, escalation, .. } = self;
         let mut dialogue = Dialogue::new(
@@ -314,7 +313,7 @@ impl Agent {
             &context.questions,
             context.patience(route),
         )
-        .sending_ahead(lock(&self.first_outbox).take(), frames);
+        .sending_ahead(lock(&self.first_outbox).take(), relay);
         launch::await_agent(&mut dialogue, context.images.all().map_err(Refusal::Failed)?).await?;
         let (channel, unread, outbox) = dialogue.finish();
         let dropped: Vec<_> = lock(&self.links).iter().filter(|it| !it.is_up()).cloned().collect();

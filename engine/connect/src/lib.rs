@@ -49,13 +49,13 @@ pub use call::{Call, Source, room_for};
 pub use error::{Asking, LinkError, Prospect, Result};
 pub use handover::{leave_if_agentless, unless_agentless};
 pub use host::{Host, Hosts};
-pub use images::AgentImage;
+pub use images::{Agents, Image};
 pub use options::{Defaults, Given, Keywords};
 pub use raw::RawOutput;
 pub use secret::Secret;
 pub use session::{Batch, Footprint, Session, TRAIL, note_typed_password};
 pub use target::{BecomeCommand, Hosting, Machine, PluginKind, Plugins, Target, Wrapping};
-pub use transport::{Aside, Channel, Context, Purpose, Start, Transport};
+pub use transport::{Aside, Channel, Context, Purpose, Start, Transport, act_as_askpass};
 
 type StandIn = dyn Fn(&str) -> Arc<dyn Transport> + Send + Sync;
 
@@ -75,11 +75,11 @@ pub struct Connections {
 
 impl Connections {
     pub fn new(
-        image: AgentImage,
+        agents: Agents,
         settings: Arc<Settings>,
         defaults: Defaults,
     ) -> std::result::Result<Arc<Self>, Diagnostic> {
-        let context = Arc::new(Context::new(image, settings)?);
+        let context = Arc::new(Context::new(agents, settings)?);
         let (logins, places, detached, interrupted, stand_in) = Default::default();
         let (plugins, handovers) = Default::default();
         Ok(Arc::new(Self {
@@ -232,6 +232,7 @@ impl Connections {
         logins.extend(lock(&self.detached).drain(..).filter_map(|login| login.upgrade()));
         join_all(logins.iter().map(|login| login.close())).await;
         self.context.urgency.closed().await;
+        self.context.private_folders.remove_all();
     }
 
     /// Where tasks on the `local` connection start from now on.

@@ -19,7 +19,7 @@ pub(super) struct Voucher {
 
 impl Voucher {
     pub fn beside(journal: &Path) -> io::Result<Self> {
-        let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id")?;
+        let boot = machine::processes::read_boot_id()?;
         let ground = format!("{} {:020} ", boot.trim(), fs::metadata(journal)?.dev());
         Ok(Self { path: path_for(journal), ground, file: None })
     }

@@ -7,7 +7,7 @@ mod survey;
 use std::sync::Arc;
 use std::time::Duration;
 
-use connect::{AgentImage, Connections, Keywords, LinkError};
+use connect::{Agents, Connections, Keywords, LinkError};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::model::{PlayVariables, Scope};
@@ -53,7 +53,7 @@ pub type Sink<'a> = dyn Fn(Stream, &[u8]) + Sync + 'a;
 
 impl Errand<'_> {
     /// `run` holds the inventory and the connection's flags. It needs no playbook.
-    pub fn execute(&self, run: &Run, agent: AgentImage) -> Result<Survey> {
+    pub fn execute(&self, run: &Run, agent: Agents) -> Result<Survey> {
         let project = run.project();
         let selection = Selection::new(self.words, project)?;
         if let Order::Prune { .. } = self.order {

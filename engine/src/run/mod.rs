@@ -20,7 +20,7 @@ mod turn;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use connect::{AgentImage, Connections};
+use connect::{Agents, Connections};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Play;
 use dsl::parser::Parser;
@@ -116,7 +116,7 @@ impl Run {
     }
 
     /// Carries the run out before these reporters.
-    pub fn show(self, reports: &Selection, occasion: Occasion, agent: AgentImage) -> Result<Exit> {
+    pub fn show(self, reports: &Selection, occasion: Occasion, agent: Agents) -> Result<Exit> {
         let (Project { settings, catalog, templates, extra_vars, .. }, loss) =
             (&self.project, Loss::default());
         let mut command_line = self.options.command_line(&self.project, &self.rules)?;
@@ -140,7 +140,7 @@ impl Run {
     }
 
     /// An error is one that comes before the first event. Later ones are events themselves.
-    fn execute(self, agent: AgentImage, events: &Events) -> Result<Exit> {
+    fn execute(self, agent: Agents, events: &Events) -> Result<Exit> {
         let no_runtime = |error: &dyn std::fmt::Display| {
             Diagnostic::new(format!("The run cannot go on: {error}"))
         };
@@ -159,7 +159,7 @@ impl Run {
     /// Opens the journal, and gives the rest of the run. The token from `attend` interrupts it.
     pub fn begin(
         mut self,
-        agent: AgentImage,
+        agent: Agents,
         events: &Events,
         attend: impl FnOnce(&Arc<Services>) -> CancellationToken,
     ) -> Result<BoxFuture<'static, Exit>> {

@@ -16,7 +16,7 @@ use tokio::task::{JoinHandle, yield_now};
 use tokio_util::sync::CancellationToken;
 use understudy_engine::project::{self, Project};
 use understudy_engine::run::{Options, Run};
-use understudy_engine::{AgentImage, Choice, Exit, queue};
+use understudy_engine::{Agents, Choice, Exit, queue};
 use wire::protocol::Urgency;
 
 use crate::hosts::{Hosts, Party, Wire};
@@ -59,7 +59,7 @@ impl Controller {
         let (screen, interrupted) = (Screen::default(), CancellationToken::new());
         let (events, mut connections) =
             (Events::new(vec![Box::new(screen.clone())]).unwrap(), None);
-        let agent = AgentImage { bytes: &[], sha256: "" };
+        let agent = Agents::default();
         let begun = read(party, settings, journal).unwrap().begin(agent, &events, |services| {
             let doors = hosts.doors.clone();
             connections.insert(services.means.connections.clone()).stand_in(move |name: &str| {

@@ -23,6 +23,12 @@ pub fn install(sha256: &str) -> io::Result<()> {
     prune()
 }
 
+/// This program, if it has that SHA-256.
+pub fn own_executable(sha256: &[u8]) -> Option<Vec<u8>> {
+    let content = fs::read("/proc/self/exe").ok()?;
+    (hex::encode(Sha256::digest(&content)).as_bytes() == sha256).then_some(content)
+}
+
 /// Removes other versions that nobody has run lately, and uploads that were cut short.
 fn prune() -> io::Result<()> {
     for entry in fs::read_dir(".")?.flatten() {

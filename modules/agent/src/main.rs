@@ -1,6 +1,5 @@
 //! The agent: one process that serves a controller's requests over its standard streams.
 
-mod askpass;
 mod attempts;
 mod caller;
 mod door;
@@ -26,7 +25,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use door::Door;
 use machine::accounts;
-use wire::protocol::{ASKPASS_VARIABLE, MARKER, VERSION};
+use wire::protocol::{MARKER, VERSION};
 use workplace::Workplace;
 
 /// Does what the command line says:
@@ -38,6 +37,7 @@ use workplace::Workplace;
 /// - `install SHA256` checks this executable and gives it its name in the cache.
 /// - `supervise` becomes a job's supervisor.
 /// - `hold FOLDER TOKEN` makes the shell that runs it hold a run's place in a host queue.
+/// - `stamp` names the sources that it was built from. A controller looks for that text in it.
 fn main() -> ExitCode {
     accounts::pin_name_service();
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
@@ -55,10 +55,8 @@ fn main() -> ExitCode {
         [mode, folder, token] if mode == "hold" => {
             queue::hold_for_parent(Path::new(folder), token.to_string_lossy().into())
         }
-        other => match (std::env::var(ASKPASS_VARIABLE), other) {
-            (Ok(address), [question]) => askpass::ask(&address, &question.to_string_lossy()),
-            _ => Err(io::Error::other("this program is for Understudy to start")),
-        },
+        [mode] if mode == "stamp" => writeln!(io::stdout(), "{}", env!("UNDERSTUDY_STAMP")),
+        _ => Err(io::Error::other("this program is for Understudy to start")),
     };
     match done {
         Ok(()) => ExitCode::SUCCESS,

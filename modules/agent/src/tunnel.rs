@@ -1,7 +1,7 @@
 //! Runs a become command and relays its bytes. The controller does all the talking.
 
 use std::fs::File;
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
@@ -17,7 +17,7 @@ use serde_bytes::ByteBuf;
 use wire::protocol::{CHUNK, Event, MARKER, Port, VERSION};
 
 use super::line::Line;
-use super::{door, lock};
+use super::{door, install, lock};
 
 const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 200_000_000 };
 /// For how long the command may run on after its input has ended.
@@ -33,11 +33,12 @@ pub fn run(words: &[String], input: Receiver<Input>, line: &Line, id: u64) -> io
     let stdin = child.stdin.take().map(|pipe| File::from(OwnedFd::from(pipe)));
     let keyboard = terminal.as_ref().map(|terminal| terminal.master.try_clone()).transpose()?;
     let (input_ended, input_open) = io::pipe()?;
+    let (declined, decline) = io::pipe()?;
     let way = stdin.as_ref().map(File::try_clone).transpose()?;
     let frames = Arc::new(Mutex::new(Frames { way, waiting: Some(Vec::new()) }));
     let fed = frames.clone();
     std::thread::Builder::new().spawn(move || {
-        feed(input, stdin, keyboard, &fed);
+        feed(input, stdin, keyboard, &fed, decline);
         drop(input_open);
     })?;
 
@@ -46,6 +47,7 @@ pub fn run(words: &[String], input: Receiver<Input>, line: &Line, id: u64) -> io
         (Port::Standard, child.stdout.take().map(OwnedFd::from)),
         (Port::Error, child.stderr.take().map(OwnedFd::from)),
         (Port::Terminal, screen.map(OwnedFd::from)),
+        (Port::Agent, Some(declined.into())),
     ];
     let sources = sources.into_iter().filter_map(|(port, fd)| Some((port, File::from(fd?))));
     let mut before_greeting = Some(Vec::new());
@@ -138,10 +140,15 @@ fn feed(
     mut stdin: Option<File>,
     mut keyboard: Option<File>,
     frames: &Mutex<Frames>,
+    mut decline: PipeWriter,
 ) {
     for (port, bytes) in input {
         match port {
             Port::Link => lock(frames).pass(&bytes),
+            Port::Agent => match install::own_executable(&bytes) {
+                Some(executable) => write_or_close(&mut stdin, &executable),
+                None => drop(writeln!(decline)),
+            },
             Port::Terminal => write_or_close(&mut keyboard, &bytes),
             Port::Standard | Port::Error => write_or_close(&mut stdin, &bytes),
         }

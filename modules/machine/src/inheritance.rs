@@ -22,13 +22,13 @@ const LARGEST: usize = 65536;
 
 /// Whether the path leads to a file that some users may not read.
 pub fn is_private(path: &Path) -> bool {
-    const ALL_READ: u32 = libc::S_IRGRP | libc::S_IROTH;
+    const ALL_READ: u32 = 0o044;
     let mut acl = vec![0; LARGEST];
     let length = getxattr(path, ACL, &mut acl[..]).unwrap_or(0);
     // After a header of 4 bytes, each entry has a tag, its permissions and an id.
     let mut entries = acl[..length].get(4..).unwrap_or_default().chunks_exact(8);
     path.metadata().is_ok_and(|file| file.is_file() && file.mode() & ALL_READ != ALL_READ)
-        || entries.any(|entry| u32::from(entry[2]) & libc::S_IROTH == 0)
+        || entries.any(|entry| entry[2] & 0o4 == 0)
         || is_sheltered(path)
 }
 

@@ -5,6 +5,7 @@
 
 pub mod accounts;
 pub mod checksum;
+#[cfg(target_os = "linux")]
 pub mod flags;
 pub mod fragments;
 pub mod inheritance;
@@ -25,9 +26,7 @@ pub const PERMISSIONS: u32 = 0o7777;
 
 /// Differs between machines, and after each reboot.
 pub fn boot_id() -> &'static str {
-    static ID: LazyLock<String> = LazyLock::new(|| {
-        std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default()
-    });
+    static ID: LazyLock<String> = LazyLock::new(|| processes::read_boot_id().unwrap_or_default());
     ID.trim()
 }
 

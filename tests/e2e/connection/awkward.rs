@@ -1,5 +1,6 @@
 //! Hosts that make it hard to start the agent.
 
+use super::first_contact::replacing;
 use super::{AGENT_SHA256, Case, TRANSPORTS, check, folder_of, require, seeded_machine};
 use crate::support::Sshd;
 
@@ -16,7 +17,7 @@ fn noise_and_other_login_shells() {
         ("noisy", "ansible_user=noisy pings=true", "I am noisy."),
         ("csh", "ansible_user=csh pings=true", "I am csh."),
         ("locked", "ansible_user=locked", "This account is currently not available"),
-        ("windows", "ansible_shell_type=powershell", "shell type 'powershell' is not supported"),
+        ("windows", "ansible_shell_type=powershell", "shell plugin 'powershell' cannot start the agent"),
     ];
     check(&folder_of(&sshd, &TRANSPORTS, cases));
 }
@@ -65,10 +66,7 @@ fn busybox_with_no_python_is_enough() {
 
 #[test]
 fn another_architecture_needs_an_agent_of_its_own() {
-    let setup = r"
-        mkdir /run/bin; printf '#!/bin/sh\necho Linux vax\n' >/run/bin/uname; chmod 755 /run/bin/uname
-        echo 'SetEnv PATH=/run/bin:/usr/bin:/bin' >>/run/machine/sshd_config";
-    let sshd = seeded_machine(setup, "tester");
+    let sshd = seeded_machine(&replacing("uname", "echo Linux vax"), "tester");
     let missing = ("old", "", "architecture, Linux vax. Build one, name it understudy-agent-vax");
     check(&folder_of(&sshd, &TRANSPORTS, &[missing]));
 
@@ -78,4 +76,23 @@ fn another_architecture_needs_an_agent_of_its_own() {
     let folder = folder_of(&sshd, &["ssh"], &[case]).file("agents/understudy-agent-vax", agent);
     check(&folder.env("UNDERSTUDY_AGENT_DIR", "agents"));
     assert!(sshd.inside(&format!("/home/tester/.cache/understudy/agent-{AGENT_SHA256}")).exists());
+}
+
+#[test]
+fn a_become_user_on_another_architecture_gets_its_own_agent() {
+    let sshd = seeded_machine(&replacing("uname", "echo Linux vax"), "tester");
+    let mut agent = std::fs::read(env!("UNDERSTUDY_AGENT_PATH")).unwrap();
+    agent.extend(b"another build");
+    let case = ("mixed", "ansible_become=true", "I am root.");
+    let folder = folder_of(&sshd, &["ssh"], &[case]).file("agents/understudy-agent-vax", agent);
+    check(&folder.env("UNDERSTUDY_AGENT_DIR", "agents"));
+    assert!(sshd.inside(&format!("/var/cache/understudy/agent-{AGENT_SHA256}")).exists());
+}
+
+#[test]
+fn an_agent_from_other_sources_is_refused() {
+    let case = ("web", "", "understudy-agent-vax was not built from this controller's sources");
+    let folder = folder_of(&Sshd::start(), &["ssh"], &[case]);
+    let folder = folder.file("agents/understudy-agent-vax", "understudy-sources:0123");
+    check(&folder.env("UNDERSTUDY_AGENT_DIR", "agents"));
 }

@@ -67,7 +67,15 @@ fn credentials() {
         ),
         ("no-passphrase", &locked, "Permission denied"),
     ];
-    check(&folder_of(&sshd, &TRANSPORTS, cases)).never_says("-secret").never_says(PASSPHRASE);
+    let temporary = tempfile::tempdir().unwrap();
+    let folder =
+        folder_of(&sshd, &TRANSPORTS, cases).env("TMPDIR", temporary.path().to_str().unwrap());
+    check(&folder).never_says("-secret").never_says(PASSPHRASE);
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
+
+    for unfit in ["/nowhere".into(), format!("/tmp{}", "/.".repeat(50))] {
+        check(&folder_of(&sshd, &["ssh"], &[cases[0], cases[3]]).env("TMPDIR", unfit));
+    }
 }
 
 #[test]

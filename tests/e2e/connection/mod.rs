@@ -5,6 +5,7 @@ mod containers;
 mod drops;
 mod escalation;
 mod faults;
+mod first_contact;
 mod host_keys;
 mod hostile;
 mod interrupts;

@@ -8,8 +8,9 @@ use wire::protocol::{CHUNK, MARKER, Port};
 
 use super::Refusal;
 use crate::link::Outbox;
+use crate::link::tunnel::Relay;
 use crate::target::Escalation;
-use crate::transport::{Aside, Channel, Questions, Transcript, Writer};
+use crate::transport::{Aside, Channel, Questions, Transcript};
 
 /// The most that is sent ahead. The script skips exactly so much before each upload.
 pub const AHEAD: usize = 16 << 10;
@@ -44,7 +45,9 @@ pub struct Dialogue<'a> {
     /// What has gone ahead down the command's own input.
     sent_ahead: usize,
     /// Where frames go instead, behind a become program.
-    frames: Option<Writer>,
+    relay: Option<Relay>,
+    /// The agent that the relay has been asked for, in case it has none like it.
+    asked_for: Option<&'static [u8]>,
 }
 
 impl<'a> Dialogue<'a> {
@@ -68,17 +71,18 @@ impl<'a> Dialogue<'a> {
             password,
             outbox,
             sent_ahead,
-            frames: None,
+            relay: None,
+            asked_for: None,
         }
     }
 
-    pub fn sending_ahead(self, outbox: Option<Outbox>, frames: Option<Writer>) -> Self {
-        Self { outbox, frames, ..self }
+    pub fn sending_ahead(self, outbox: Option<Outbox>, relay: Option<Relay>) -> Self {
+        Self { outbox, relay, ..self }
     }
 
     /// The channel, the output that has been read but not used, and the outbox if it still serves.
     pub fn finish(self) -> (Channel, Vec<u8>, Option<Outbox>) {
-        let stdin = self.frames.unwrap_or(self.channel.stdin);
+        let stdin = self.relay.map_or(self.channel.stdin, |relay| relay.frames);
         (Channel { stdin, ..self.channel }, self.unread, self.outbox)
     }
 
@@ -110,14 +114,18 @@ impl<'a> Dialogue<'a> {
                 Some(aside) = self.channel.asides.recv() => {
                     self.transcript.note(&aside);
                     match aside {
+                        Aside::Said(Port::Agent, _) => if let Some(image) = self.asked_for.take() {
+                            self.send(image).await?;
+                            deadline = Instant::now() + self.patience;
+                        },
                         Aside::Said(port, bytes) => self.hear(port, &bytes),
                         Aside::Exited(_) => deadline = Instant::now() + LAST_WORDS,
                     }
                 }
                 Some(frames) = frames_to_send_ahead(&mut self.outbox, self.sent_ahead) => {
-                    if let Some(way) = &mut self.frames {
+                    if let Some(relay) = &mut self.relay {
                         // It fails only with the login's link, which the next read shows.
-                        let _ = way.write_all(&frames).await;
+                        let _ = relay.frames.write_all(&frames).await;
                     } else {
                         self.sent_ahead += frames.len();
                         self.send(&frames).await?;
@@ -134,11 +142,15 @@ impl<'a> Dialogue<'a> {
     }
 
     /// All that was sent ahead down the command's input is lost, and its link ends.
-    pub async fn upload(&mut self, image: &[u8]) -> Result<(), Refusal> {
-        self.outbox.take_if(|_| self.frames.is_none());
+    pub async fn upload(&mut self, sha256: &str, image: &'static [u8]) -> Result<(), Refusal> {
+        self.outbox.take_if(|_| self.relay.is_none());
         let padding = vec![0; AHEAD - std::mem::take(&mut self.sent_ahead)];
         self.send(&padding).await?;
-        self.send(image).await
+        let Some(relay) = &mut self.relay else { return self.send(image).await };
+        // The login's agent passes itself on, so it crosses the network only once.
+        self.asked_for = Some(image);
+        let _ = relay.agent.write_all(sha256.as_bytes()).await;
+        Ok(())
     }
 
     /// A failure to write is left for the next read to explain.

@@ -18,8 +18,13 @@ const MAX_UPLOADS: usize = 8;
 
 /// The script that starts an agent, in one line.
 pub fn script(images: &[Image], route: &Route, escalation: Option<&Escalation>) -> String {
-    let choices = images.iter().map(|Image { machine, sha256, bytes }| {
-        format!("\"Linux {machine}\") u_sha={sha256}; u_size={};; ", dialogue::AHEAD + bytes.len())
+    let choices = images.iter().map(|image @ Image { sha256, bytes, gzip, .. }| {
+        let [size, packed] = [Some(*bytes), gzip.filter(|_| escalation.is_none())]
+            .map(|it| it.map(|it| (dialogue::AHEAD + it.len()).to_string()).unwrap_or_default());
+        format!(
+            "\"Linux {}\") u_sha={sha256}; u_size={size}; u_packed={packed};; ",
+            image.machine()
+        )
     });
     let choices: String = choices.collect();
     let remote_tmp = route.remote_tmp.as_deref();
@@ -85,10 +90,11 @@ pub async fn await_agent(dialogue: &mut Dialogue<'_>, images: &[Image]) -> Resul
                 let advice = "Build the agents in UNDERSTUDY_AGENT_DIR from this release's source.";
                 return Err(Refusal::Failed(format!("The agent is of another release. {advice}")));
             }
-            ("upload", sha256)
-                if let Some(image) = images.iter().find(|it| it.sha256 == sha256) =>
-            {
-                dialogue.upload(image.bytes).await?;
+            ("upload", wish) => {
+                let (sha256, filter) = wish.split_once(' ').unwrap_or_default();
+                let Some(image) = images.iter().find(|it| it.sha256 == sha256) else { break };
+                let packed = image.gzip.filter(|_| filter != "cat");
+                dialogue.upload(image.sha256, packed.unwrap_or(image.bytes)).await?;
             }
             ("unsupported", system) => return Err(Refusal::NoAgent(images::missing_for(system))),
             ("homeless", _) => {
@@ -112,7 +118,7 @@ mod tests {
 
     #[test]
     fn the_script_holds_nothing_that_a_login_shell_or_sudo_would_change() {
-        let image = Image { machine: "x86_64".into(), bytes: b"elf", sha256: "ab".into() };
+        let image = Image { machine: None, sha256: "ab", bytes: b"elf", gzip: Some(b"gz") };
         let route =
             Route { transport: std::sync::Arc::new(Local), sh: "/bin/sh".into(), remote_tmp: None };
         let script = script(&[image], &route, None);

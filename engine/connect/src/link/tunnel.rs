@@ -16,8 +16,15 @@ use super::{Link, Ticket};
 use crate::transport::{ASIDES, Aside, Channel, Writer};
 use crate::{LinkError, Result};
 
-/// The writer is for frames. They reach the agent that the command becomes, and not the command.
-pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<(Channel, Writer)> {
+/// The ways to the agent that relays a command, beside the command's own streams.
+pub struct Relay {
+    /// For frames. They reach the agent that the command becomes, and not the command.
+    pub frames: Writer,
+    /// See [`Port::Agent`].
+    pub agent: Writer,
+}
+
+pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<(Channel, Relay)> {
     let work = encode(&Work::Tunnel(words)).map_err(LinkError::Failed)?;
     let ticket = link.request(Request {
         id,
@@ -38,7 +45,8 @@ pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<(Channel, Wr
         }
     });
     let (stdin, keyboard) = (writer(Port::Standard), Some(writer(Port::Terminal)));
-    Ok((Channel { stdin, stdout: Box::new(stdout), asides, keyboard }, writer(Port::Link)))
+    let relay = Relay { frames: writer(Port::Link), agent: writer(Port::Agent) };
+    Ok((Channel { stdin, stdout: Box::new(stdout), asides, keyboard }, relay))
 }
 
 async fn relay(mut ticket: Ticket, mut stdout: DuplexStream, asides: &mpsc::Sender<Aside>) {

@@ -1,13 +1,15 @@
 //! Answers ssh's questions: from the host's variables, or else by asking the user.
 //!
-//! ssh runs the agent as its `SSH_ASKPASS`, and that brings the question here over a socket. So a
-//! password is in no argument list, environment or file, and many logins share one terminal.
+//! ssh runs this program again as its `SSH_ASKPASS`, through a link in a private folder, and that
+//! brings the question here over a socket beside the link. So a password is in no argument list,
+//! environment or file, and many logins share one terminal.
 
 use std::collections::{HashMap, HashSet};
-use std::io;
-use std::os::linux::net::SocketAddrExt;
-use std::os::unix::net::SocketAddr;
-use std::sync::Arc;
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::{Arc, LazyLock};
 
 use engine_core::terminal::prompt::{self, Echo};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -15,12 +17,19 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::process::Command;
 use tokio::sync::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
-use wire::protocol::ASKPASS_VARIABLE;
 
 use super::{Context, Ssh};
 use crate::{Secret, random};
 
 const MAX_QUESTION: u64 = 16 << 10;
+const LINK: &str = "understudy-askpass";
+const SOCKET: &str = "socket";
+/// Tells ssh's own askpass from the user's other processes.
+const TICKET: &str = "UNDERSTUDY_ASKPASS";
+
+/// Asked for once, since Linux gives no usable path after an upgrade has replaced the file.
+static PROGRAM: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| std::env::current_exe().and_then(std::path::absolute).ok());
 
 /// The user at the terminal, who is asked one thing at a time.
 #[derive(Clone, Default)]
@@ -55,16 +64,14 @@ impl Questions {
         if !has_answers && (environment.variable("SSH_ASKPASS").is_some() || !has_terminal()) {
             return Ok(None);
         }
-        let name = format!("understudy-{:x}", random());
-        let listener =
-            std::os::unix::net::UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name)?)?;
-        listener.set_nonblocking(true)?;
-        let listener = UnixListener::from_std(listener)?;
+        let folder = context.private_folders.make()?;
+        let listener = UnixListener::bind(folder.path().join(SOCKET))?;
+        let program =
+            PROGRAM.as_ref().ok_or_else(|| io::Error::other("this program has no path"))?;
+        let link = folder.path().join(LINK);
+        std::os::unix::fs::symlink(program, &link)?;
         let ticket = format!("{:x}{:x}", random(), random());
-        command.env(ASKPASS_VARIABLE, format!("{name} {ticket}"));
-        command
-            .env("SSH_ASKPASS", context.images.local_path()?)
-            .env("SSH_ASKPASS_REQUIRE", "force");
+        command.env(TICKET, &ticket).env("SSH_ASKPASS", link).env("SSH_ASKPASS_REQUIRE", "force");
         // Before 8.4, ssh uses its askpass only where there seems to be a display.
         command.env("DISPLAY", environment.variable("DISPLAY").unwrap_or("-"));
 
@@ -72,6 +79,7 @@ impl Questions {
         let mut answerer = Answerer { questions, ssh, ticket, asked };
         let ended = CancellationToken::new();
         tokio::spawn(ended.clone().run_until_cancelled_owned(async move {
+            let _kept = folder;
             while let Ok((caller, _)) = listener.accept().await {
                 let _ = answerer.serve(caller).await;
             }
@@ -129,6 +137,38 @@ impl Answerer {
             _ => self.questions.other(question).await,
         }
     }
+}
+
+/// Does nothing, unless ssh has started this program to ask a question.
+pub fn act_as_askpass() -> Option<ExitCode> {
+    let mut words = std::env::args_os();
+    let link = words.next().map(PathBuf::from).filter(|called| called.ends_with(LINK))?;
+    let question = words.next().unwrap_or_default();
+    let carried = carry(&link.with_file_name(SOCKET), &question.to_string_lossy());
+    Some(carried.map_or_else(
+        |error| {
+            let _ = writeln!(io::stderr(), "understudy: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    ))
+}
+
+fn carry(socket: &Path, question: &str) -> io::Result<()> {
+    let mut socket = std::os::unix::net::UnixStream::connect(socket)?;
+    // ssh says `none` when it only has something to show, such as "touch your key".
+    let [ticket, kind] =
+        [TICKET, "SSH_ASKPASS_PROMPT"].map(|name| std::env::var(name).unwrap_or_default());
+    write!(socket, "{ticket}\n{kind}\n{question}")?;
+    socket.shutdown(Shutdown::Write)?;
+
+    let mut answer = Vec::new();
+    socket.read_to_end(&mut answer)?;
+    if answer.is_empty() {
+        let question = question.lines().next().unwrap_or_default().trim();
+        return Err(io::Error::other(format!("there is no answer to: {question}")));
+    }
+    io::stdout().write_all(&answer)
 }
 
 fn has_terminal() -> bool {

@@ -11,9 +11,10 @@ use engine_core::events::Events;
 use tokio::sync::watch;
 use wire::protocol::Urgency;
 
+use super::private_folder::PrivateFolders;
 use super::{Questions, Route};
 use crate::admission::Admission;
-use crate::images::{AgentImage, Images};
+use crate::images::{Agents, Images};
 
 pub struct Context {
     pub settings: Arc<Settings>,
@@ -21,6 +22,7 @@ pub struct Context {
     pub events: OnceLock<Events>,
     pub images: Images,
     pub questions: Questions,
+    pub private_folders: PrivateFolders,
     pub local_folder: Mutex<Option<PathBuf>>,
     /// For `raw` commands. Each has a receiver until it has stopped.
     pub urgency: watch::Sender<Urgency>,
@@ -31,15 +33,16 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(image: AgentImage, settings: Arc<Settings>) -> Result<Self, Diagnostic> {
+    pub fn new(agents: Agents, settings: Arc<Settings>) -> Result<Self, Diagnostic> {
         let seconds = |setting, least: f64| {
             settings
                 .float(setting)
                 .map(|seconds| Duration::from_secs_f64(seconds.clamp(least, 1e6)))
         };
         Ok(Self {
-            images: Images::new(image, &settings),
+            images: Images::new(agents, &settings),
             questions: Questions::default(),
+            private_folders: PrivateFolders::default(),
             local_folder: Mutex::default(),
             urgency: watch::Sender::new(Urgency::Prompt),
             admission: Admission::new(),

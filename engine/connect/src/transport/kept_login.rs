@@ -14,8 +14,8 @@ use super::{Context, Ssh};
 
 /// What Ansible's `ssh_args` ask for until the user sets them.
 const BY_DEFAULT: [&str; 2] = ["ControlMaster=auto", "ControlPersist=60s"];
-/// A socket's path has 107 bytes, and ssh first binds to one that is 17 longer.
-const LONGEST_PATH: usize = 90;
+/// A socket's path has 103 or 107 bytes, and ssh first binds to one that is 17 longer.
+const LONGEST_PATH: usize = if cfg!(target_os = "macos") { 86 } else { 90 };
 
 pub struct KeptLogin {
     /// It may hold tokens that only ssh can expand.

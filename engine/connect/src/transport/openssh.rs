@@ -6,16 +6,15 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use pycompat::codec::to_os;
-use rustix::fs::Mode;
 use tokio::io::AsyncReadExt;
 use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::kept_login::KeptLogin;
+use super::key_pipe::KeyPipe;
 use super::process::{self, Stop};
 use super::ssh::Client;
 use super::{BEATS, Channel, Context, Purpose, Resolved, Ssh, Start, Transport, builtin};
-use crate::images::MemoryFile;
 use crate::options::{Given, Options};
 use crate::{Asking, LinkError, Result};
 
@@ -75,10 +74,8 @@ async fn open(context: &Context, ssh: &Ssh, text: &str, purpose: Purpose) -> Res
         stop_master(context, ssh).await;
     }
     let failed = |error| LinkError::Failed(format!("Cannot prepare to run ssh: {error}"));
-    let key = ssh.key.as_ref().map(|key| {
-        MemoryFile::new(format!("{}\n", key.expose().trim()).as_bytes(), Mode::RUSR).map_err(failed)
-    });
-    let key = key.transpose()?;
+    let key = ssh.key.as_ref().map(|key| KeyPipe::new(context.private_folders.make()?, key));
+    let key = key.transpose().map_err(failed)?;
     let mut command = Command::new(program(ssh));
     command.args(key.iter().flat_map(|key| ["-i".as_ref(), key.path.as_os_str()]));
     command.args(arguments(context, ssh).await);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use connect::{AgentImage, Asking, Call, Connections, Host, LinkError, Prospect, RawOutput};
+use connect::{Agents, Asking, Call, Connections, Host, LinkError, Prospect, RawOutput};
 use engine_core::events::Events;
 use engine_core::lock;
 use execute::{Means, Pool, Services, TaskDefaults, actions};
@@ -68,7 +68,7 @@ async fn asked_by(keywords: &str) -> String {
     let (settings, host) = (parser.loader.settings(), Arc::new(InMemory::default()));
     let names = actions::all().map(|action| action.name).collect();
     let catalog = Catalog::new(Bridge::new(settings.clone()), &parser.loader, names).unwrap();
-    let no_agent = AgentImage { bytes: b"", sha256: "" };
+    let no_agent = Agents::default();
     let connections = Connections::new(no_agent, settings.clone(), Default::default()).unwrap();
     let (mut means, only) = (Means::new(connections, catalog.into()), host.clone());
     means.hosts = Box::new(move |_| only.clone());

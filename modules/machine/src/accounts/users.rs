@@ -93,10 +93,12 @@ fn by_id<T: Entry>(id: u32) -> Option<T> {
     local.or_else(|| remote(&id.to_string()))
 }
 
+#[cfg(target_os = "linux")]
 pub fn user_by_name(name: &str) -> Option<User> {
     by_name(name)
 }
 
+#[cfg(target_os = "linux")]
 pub fn user_by_id(uid: u32) -> Option<User> {
     by_id(uid)
 }
@@ -118,7 +120,7 @@ pub fn all_groups() -> Vec<Group> {
 
 /// The effective user. A container may run as an id that has no entry.
 pub fn current_user() -> Option<User> {
-    user_by_id(rustix::process::geteuid().as_raw())
+    super::user_by_id(rustix::process::geteuid().as_raw())
 }
 
 /// Expands a leading `~` (from `$HOME`) or `~user`. An unknown user leaves the path as it is.
@@ -127,7 +129,7 @@ pub fn expand_home(path: &str) -> PathBuf {
     let (name, tail) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let home = match name {
         "" => codec::variable("HOME").or_else(|| Some(current_user()?.home)),
-        name => user_by_name(name).map(|user| user.home),
+        name => super::user_by_name(name).map(|user| user.home),
     };
     match home.as_deref().map(|home| home.trim_end_matches('/')) {
         None => codec::to_path(path),

@@ -143,6 +143,9 @@ pub enum Port {
     Terminal,
     /// Input only: frames for the agent that the process becomes. They wait until it has greeted.
     Link,
+    /// Input is a SHA-256. The relaying agent writes its own executable to the process's standard
+    /// input if that is the one, and else answers with a line end.
+    Agent,
 }
 
 impl From<Stream> for Port {

@@ -24,6 +24,3 @@ pub const CHUNK: usize = 128 << 10;
 
 /// The chunks that one transfer may have on their way: enough to keep ssh's own window full.
 pub const WINDOW: u64 = 32;
-
-/// Set when ssh starts the agent as its `SSH_ASKPASS`: a socket's name, a space, and a ticket.
-pub const ASKPASS_VARIABLE: &str = "UNDERSTUDY_ASKPASS";

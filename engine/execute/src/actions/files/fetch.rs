@@ -9,7 +9,6 @@ use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
 use machine::checksum::Sums;
-use machine::flags::Flags;
 use machine::{inheritance, paths};
 use pycompat::codec;
 use pycompat::path::normalize;
@@ -168,9 +167,11 @@ fn install(spool: NamedTempFile, dest: &Path) -> std::io::Result<()> {
     };
     inheritance::drop_capabilities(spool.as_file())?;
     inheritance::set_mode(spool.as_file(), mode)?;
-    let flags = Flags::of(dest);
+    #[cfg(target_os = "linux")]
+    let flags = machine::flags::Flags::of(dest);
     spool.persist(dest)?;
     // Not every file system has flags, and not every user may set them.
+    #[cfg(target_os = "linux")]
     let _ = flags.and_then(|flags| flags.set_on(dest));
     Ok(())
 }

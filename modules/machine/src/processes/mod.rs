@@ -1,12 +1,16 @@
 //! Finding all the processes that a command started, and stopping them.
 
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod system;
+
 use std::collections::{HashMap, HashSet};
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde::{Deserialize, Serialize};
+
+pub use system::*;
 
 /// The time between SIGTERM and SIGKILL.
 pub const GRACE: Duration = Duration::from_secs(1);
@@ -43,40 +47,15 @@ impl ProcessId {
         self.is_alive() && self.as_pid().is_some_and(|pid| kill_process(pid, signal).is_ok())
     }
 
-    /// The start of its program's name, or nothing if it has gone.
-    pub fn name(self) -> String {
-        fs::read_to_string(format!("/proc/{}/comm", self.pid)).unwrap_or_default().trim().into()
-    }
-
     pub fn as_pid(self) -> Option<Pid> {
         Pid::from_raw(self.pid.max(0))
     }
 }
 
 impl Process {
-    pub fn read(pid: i32) -> Option<Self> {
-        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        // The program's name comes first, in brackets, and may hold any byte.
-        let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-        let fields: Vec<_> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
-        Some(Self {
-            id: ProcessId { pid, start_tick: fields.get(19)?.parse().ok()? },
-            parent: fields.get(1)?.parse().ok()?,
-            group: fields.get(2)?.parse().ok()?,
-            // A process whose first thread has left shows as a zombie while the others run.
-            zombie: matches!(*fields.first()?, "Z" | "X") && matches!(*fields.get(17)?, "0" | "1"),
-        })
-    }
-
-    /// Whether its stdout or stderr is one of these, as `/proc` names them.
-    pub fn writes_to(&self, pipes: &[PathBuf]) -> bool {
-        let target = |descriptor| fs::read_link(format!("/proc/{}/fd/{descriptor}", self.id.pid));
-        !pipes.is_empty() && [1, 2].into_iter().flat_map(target).any(|name| pipes.contains(&name))
-    }
-
     /// Whether it was started with this `NAME=value` in its environment.
     pub fn inherited(&self, variable: &str) -> bool {
-        fs::read(format!("/proc/{}/environ", self.id.pid))
+        system::environment(self.id.pid)
             .is_ok_and(|all| all.split(|&byte| byte == 0).any(|entry| entry == variable.as_bytes()))
     }
 }
@@ -85,7 +64,7 @@ impl Process {
 pub fn with_descendants(is_root: impl Fn(&Process) -> bool) -> Vec<ProcessId> {
     let mut found = Vec::new();
     let mut children: HashMap<i32, Vec<Process>> = HashMap::new();
-    let others = numbered_entries("/proc").filter(|&pid| pid != own_pid());
+    let others = system::pids().filter(|&pid| pid != own_pid());
     for process in others.filter_map(Process::read) {
         if is_root(&process) {
             found.push(process);
@@ -95,17 +74,6 @@ pub fn with_descendants(is_root: impl Fn(&Process) -> bool) -> Vec<ProcessId> {
     }
     found.sort_by_key(|process| process.id.start_tick);
     descend(found, |pid| children.remove(&pid).unwrap_or_default())
-}
-
-/// All that lives below this process. Where the kernel lists children, the cost does not grow with
-/// the rest of the machine, which matters when a thousand jobs reach their deadline together.
-pub fn own_descendants() -> Vec<ProcessId> {
-    let own = own_pid();
-    if Path::new(&format!("/proc/{own}/task/{own}/children")).exists() {
-        descend(listed_children(own), listed_children)
-    } else {
-        with_descendants(|process| process.parent == own)
-    }
 }
 
 /// Sends SIGTERM, and after [`GRACE`] SIGKILL, until `find` finds nothing and all it found is gone.
@@ -162,18 +130,6 @@ fn descend(
         next += 1;
     }
     found.into_iter().filter(|process| !process.zombie).map(|process| process.id).collect()
-}
-
-fn listed_children(pid: i32) -> Vec<Process> {
-    let lists = numbered_entries(&format!("/proc/{pid}/task"))
-        .flat_map(|thread| fs::read_to_string(format!("/proc/{pid}/task/{thread}/children")))
-        .collect::<String>();
-    lists.split_whitespace().flat_map(str::parse).filter_map(Process::read).collect()
-}
-
-fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
 }
 
 pub fn manages_packages(name: &str) -> bool {
