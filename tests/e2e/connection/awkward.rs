@@ -17,7 +17,11 @@ fn noise_and_other_login_shells() {
         ("noisy", "ansible_user=noisy pings=true", "I am noisy."),
         ("csh", "ansible_user=csh pings=true", "I am csh."),
         ("locked", "ansible_user=locked", "This account is currently not available"),
-        ("windows", "ansible_shell_type=powershell", "shell plugin 'powershell' cannot start the agent"),
+        (
+            "windows",
+            "ansible_shell_type=powershell",
+            "shell plugin 'powershell' cannot start the agent",
+        ),
     ];
     check(&folder_of(&sshd, &TRANSPORTS, cases));
 }

@@ -64,7 +64,11 @@ impl Questions {
         if !has_answers && (environment.variable("SSH_ASKPASS").is_some() || !has_terminal()) {
             return Ok(None);
         }
-        let folder = context.private_folders.make()?;
+        let folder = match context.private_folders.make() {
+            // Most logins ask nothing, and one that does fails as it would with no terminal.
+            Err(_) if !has_answers => return Ok(None),
+            made => made?,
+        };
         let listener = UnixListener::bind(folder.path().join(SOCKET))?;
         let program =
             PROGRAM.as_ref().ok_or_else(|| io::Error::other("this program has no path"))?;

@@ -26,8 +26,10 @@ impl PrivateFolders {
             parent.to_str().is_some_and(|text| text.len() <= LONGEST_PARENT && is_plain(text))
         };
         let chosen = std::path::absolute(std::env::temp_dir()).ok().filter(is_fit);
-        let made = chosen.and_then(|parent| builder.tempdir_in(parent).ok());
-        let folder = Arc::new(made.map_or_else(|| builder.tempdir_in("/tmp"), Ok)?);
+        // A container whose root is read-only may have only the last.
+        let mut parents = chosen.into_iter().chain(["/tmp", "/dev/shm"].map(PathBuf::from));
+        let folder = parents.find_map(|parent| builder.tempdir_in(parent).ok()).map(Arc::new);
+        let folder = folder.ok_or_else(|| io::Error::other("TMPDIR and /tmp cannot be written"))?;
         let mut folders = lock(&self.0);
         folders.retain(|folder| folder.strong_count() > 0);
         folders.push(Arc::downgrade(&folder));
