@@ -124,6 +124,10 @@ impl Step {
         self.notes().effects.push(effect);
     }
 
+    pub fn count_effects(&self) -> usize {
+        self.notes().effects.len()
+    }
+
     pub fn set_detail(&self, detail: Detail) {
         self.notes().detail = detail;
     }

@@ -162,9 +162,14 @@ impl Walk<'_> {
                     self.needs.of_module(task)?;
                     if !self.catalog.may_have_more() {
                         self.needs.of_templates(task)?;
-                    }
-                    if self.knows_hosts {
-                        self.needs.of_connection(task, &stage.play, stage.world, &stage.hosts)?;
+                        if self.knows_hosts {
+                            self.needs.of_connection(
+                                task,
+                                &stage.play,
+                                stage.world,
+                                &stage.hosts,
+                            )?;
+                        }
                     }
                 }
                 self.note_effects(task);

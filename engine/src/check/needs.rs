@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use connect::{Given, Target};
+use connect::{Given, Hosting, PluginKind, Target};
 use dsl::diagnostic::{Diagnostic, Result, Span};
 use dsl::inventory::HostId;
 use dsl::model::{Keyword, Play, PlayVariables, Task};
 use dsl::template::{self, FunctionKind, Names};
 use dsl::value::Value;
 use dsl::variables::{Subject, World};
+use execute::queue::needs_agent;
 use execute::{actions, connection_keywords, is_self_contained};
 use plugins::bridge::Bridge;
 use plugins::lookups::Builtin;
@@ -173,8 +174,8 @@ impl<'a> Needs<'a> {
             let variables = world.renderer(Subject::Host(host), play, &task.scope).ok()?;
             let keywords = connection_keywords(keywords, &variables).ok()?;
             let given = Given { keywords: &keywords, flags: &self.run.options.connection };
-            let (_, name) = Target::foreign_plugins(&variables, given).into_iter().next()?;
-            self.bridge().collections.ansible_for(&format!("the plugin '{name}'")).err()
+            let mut plugins = Target::foreign_plugins(&variables, given).into_iter();
+            plugins.find_map(|(kind, name)| self.of_way(kind, name, world.inventory.name(host)))
         };
         // Reading `vars_files` this early may warn, so it is done only to confirm.
         let without_files = Arc::new(play.variables.without_files());
@@ -184,6 +185,29 @@ impl<'a> Needs<'a> {
         {
             Some((host, lack)) => Err(refusal(&format!("{host}: {lack}"), &task.span)),
             None => Ok(()),
+        }
+    }
+
+    /// What keeps a task from going to its host through this plugin of Ansible's.
+    fn of_way(&self, kind: PluginKind, name: String, host: &str) -> Option<String> {
+        if let Err(lack) = self.bridge().collections.ansible_for(&format!("the plugin '{name}'")) {
+            return Some(lack);
+        }
+        let found = match kind {
+            PluginKind::Connection => self.bridge().has(Kind::Connection, &name),
+            PluginKind::Become => self.bridge().has(Kind::Become, &name),
+            PluginKind::Shell => Ok(true),
+        };
+        match (found, kind) {
+            (Err(error), _) => Some(error.message),
+            (Ok(false), PluginKind::Become) => Some(format!(
+                "Invalid become method specified, could not find matching plugin: '{name}'."
+            )),
+            (Ok(false), _) => Some(format!("The connection plugin '{name}' was not found.")),
+            // It may yet turn out to keep the agent.
+            (Ok(true), PluginKind::Become) => None,
+            (Ok(true), _) => (self.run.options.queue.as_ref())
+                .map(|_| needs_agent(host, &Hosting::Plugin(kind, name))),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! The playbooks in `project` check themselves, and pass under ansible-playbook too.
 
 mod faults;
+mod hosted;
 
 use crate::support::{Folder, Sshd};
 

@@ -31,6 +31,11 @@ fn the_newest_release_is_followed() {
     all_pass("current");
 }
 
+#[test]
+fn every_host_that_ansible_reaches_is_served() {
+    all_pass("anywhere");
+}
+
 fn all_pass(subject: &str) {
     let folder = Path::new(ROOT).join("tests/cases").join(subject);
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

@@ -25,29 +25,40 @@ use crate::step::Step;
 impl Executor<'_> {
     /// If the task is cancelled, the plugin's process goes with it.
     pub(super) async fn run_action(&self, plugin: &str) -> Result<Map> {
-        let step = &self.step;
-        // A template of the user's that the plugin hands back is still a template.
-        let mut access = Access { trust: Trust::User, ..Access::to(&step.renderer) };
-        access.variables.push(step.executor_variables()?);
+        let (step, access) = (&self.step, self.access()?);
         let user = format!("the action '{}'", step.module);
         let request = request(plugin, step, &self.target()?);
-        let (mut conversation, mut leash) =
+        let (conversation, mut leash) =
             blocking(|| self.bridge().converse(&user, request, access))?;
         leash.is_at_work = true;
-        loop {
+        let answer = self.attend(conversation).await?.1?;
+        leash.release();
+        plugins_result(&answer).inspect(|it| heed(step, it))
+    }
+
+    pub(super) fn access(&self) -> Result<Access> {
+        // A template of the user's that the plugin hands back is still a template.
+        let mut access = Access { trust: Trust::User, ..Access::to(&self.step.renderer) };
+        access.variables.push(self.step.executor_variables()?);
+        Ok(access)
+    }
+
+    /// Serves a plugin until it answers. An error means that its process is lost.
+    pub(super) async fn attend(
+        &self,
+        mut conversation: Conversation,
+    ) -> Result<(Conversation, Result<Value>)> {
+        let step = &self.step;
+        let answer = loop {
             let message;
             (conversation, message) = listen(conversation).await?;
             match message {
-                Message::Verdict(Verdict::Done { value }) => {
-                    leash.release();
-                    let fault = || Fault::broken("the action plugin returned no dictionary");
-                    return value.as_map().cloned().ok_or_else(fault).inspect(|it| heed(step, it));
-                }
+                Message::Verdict(Verdict::Done { value }) => break Ok(value),
                 Message::Verdict(Verdict::Failed { cause } | Verdict::Undefined { cause }) => {
-                    return Err(Fault::broken(cause));
+                    break Err(Fault::broken(cause));
                 }
                 Message::Verdict(Verdict::Unreachable { cause }) => {
-                    return Err(Fault::Unreachable(cause));
+                    break Err(Fault::Unreachable(cause));
                 }
                 Message::Remark(_) if step.no_log => {}
                 Message::Remark(Remark::Warn { text }) => step.warn(text),
@@ -59,7 +70,8 @@ impl Executor<'_> {
                     conversation.answer(done.unwrap_or_else(Verdict::from))?;
                 }
             }
-        }
+        };
+        Ok((conversation, answer))
     }
 
     async fn serve(&self, errand: Errand) -> Result<Map> {
@@ -125,8 +137,15 @@ impl Executor<'_> {
     }
 }
 
+pub(super) fn plugins_result(answer: &Value) -> Result<Map> {
+    answer
+        .as_map()
+        .cloned()
+        .ok_or_else(|| Fault::broken("the action plugin returned no dictionary"))
+}
+
 /// The keys through which an action plugin, but no module, steers what is shown.
-fn heed(step: &Step, result: &Map) {
+pub(super) fn heed(step: &Step, result: &Map) {
     let holds = |key| result.get(key).is_some_and(Value::is_truthy);
     if holds("_ansible_no_log") {
         step.conceal_result();
@@ -157,12 +176,11 @@ fn checked(result: Map) -> Result<Map> {
     }
 }
 
-/// What `actions.py` makes a task, a play context and a connection of.
-fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
-    let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
+/// What `actions.py` makes a task of, whatever its connection.
+pub(super) fn task_attributes(step: &Step) -> Map {
     let environment =
         step.environment.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into()));
-    let task = map! {
+    map! {
         "action" => &step.module,
         "name" => step.task.name.clone().unwrap_or_default(),
         "args" => step.args.clone(),
@@ -171,12 +189,20 @@ fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
         "check_mode" => step.check_mode,
         "diff" => step.diff,
         "no_log" => step.no_log,
+        "delegate_to" => step.delegate.as_ref().map(|delegate| &delegate.name),
+    }
+}
+
+/// With a play context and a connection that lead back to the engine.
+fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
+    let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
+    let mut task = task_attributes(step);
+    task.extend(map! {
         "become" => target.become_user().is_some(),
         "become_user" => target.become_user(),
-        "delegate_to" => step.delegate.as_ref().map(|delegate| &delegate.name),
         "async_val" => step.job.map_or(0, |job| seconds(job.limit).unwrap_or(u32::MAX.into())),
         "poll" => step.job.and_then(|job| seconds(job.poll)).unwrap_or(0),
-    };
+    });
     let connection = short_name(target.connection());
     let context = map! {
         "connection" => if connection == "builtin" { "ssh" } else { connection },

@@ -1,6 +1,6 @@
 //! A way for a step's call to travel with those of other loop items.
 
-use connect::Call;
+use connect::{Call, leave_if_agentless};
 use engine_core::{Fault, Result};
 use tokio::sync::oneshot;
 use wire::module::Reply;
@@ -19,6 +19,8 @@ impl Lane {
 
     pub async fn run(self, call: Call) -> Result<Reply> {
         let _ = self.call.send(call);
-        Ok(self.reply.await.map_err(|_| Fault::broken("the loop lost the host's reply"))??)
+        let reply =
+            self.reply.await.map_err(|_| Fault::broken("the loop lost the host's reply"))?;
+        Ok(leave_if_agentless(reply).await?)
     }
 }

@@ -4,6 +4,7 @@
 
 mod action_plugin;
 mod bridged;
+mod hosted;
 mod lane;
 mod library;
 mod python;
@@ -27,6 +28,7 @@ use wire::module::{NEW_SECRETS, Property, Reply};
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
 use crate::step::{JobLimits, Step, connection_keywords};
+use hosted::{Seats, UsersPlugins};
 use python::Pythons;
 
 pub(crate) use lane::Lane;
@@ -40,13 +42,15 @@ pub struct Means {
     pub hosts: Box<Hosts>,
     pub catalog: Arc<Catalog>,
     pub jobs: Register,
+    pub(crate) seats: Seats,
     pythons: Pythons,
 }
 
 impl Means {
     pub fn new(connections: Arc<Connections>, catalog: Arc<Catalog>) -> Self {
-        let (jobs, pythons) = Default::default();
-        Self { hosts: connections.hosts(), connections, catalog, jobs, pythons }
+        connections.use_plugins(UsersPlugins::new(catalog.bridge.clone()));
+        let (jobs, seats, pythons) = Default::default();
+        Self { hosts: connections.hosts(), connections, catalog, jobs, seats, pythons }
     }
 }
 
@@ -59,11 +63,14 @@ pub(crate) struct Executor<'a> {
     lane: Mutex<Option<Lane>>,
     /// Worked out on first use, since many steps reach no host.
     target: OnceLock<Result<Target>>,
+    /// The target, once this step has found that it has no agent.
+    handed_over: OnceLock<Target>,
 }
 
 impl<'a> Executor<'a> {
     pub fn new(means: &'a Means, step: Step, route: Route, has_action: bool) -> Self {
-        Self { step, means, route, has_action, lane: Mutex::default(), target: OnceLock::new() }
+        let (lane, target, handed_over) = Default::default();
+        Self { step, means, route, has_action, lane, target, handed_over }
     }
 
     /// Its first call goes there, and not to the host.

@@ -61,9 +61,9 @@ type Host = (Text, String, Option<u16>);
 
 impl Executor<'_> {
     pub(super) async fn run_python(&self, module: Module<'_>) -> Result<Map> {
-        if module.path.extension().is_some_and(|extension| extension == "ps1") {
+        if is_powershell(module.path) {
             return Err(Fault::broken(format!(
-                "'{}' is for Windows, which is not supported",
+                "'{}' is a PowerShell module, which an action plugin can call only on a hosted host",
                 module.name
             )));
         }
@@ -192,6 +192,10 @@ impl Executor<'_> {
         lock(&self.means.pythons.interpreters).insert(host, path.into());
         Ok(Interpreter::JustDiscovered(pycompat::shlex::quote(path)))
     }
+}
+
+pub(super) fn is_powershell(module: &Path) -> bool {
+    module.extension().is_some_and(|extension| extension == "ps1")
 }
 
 pub(super) fn primitive(request: Request) -> Call {

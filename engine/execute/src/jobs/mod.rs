@@ -14,8 +14,9 @@ use crate::step::Step;
 
 pub use desk::{Desk, misfit};
 pub use register::Register;
+pub(crate) use results::{JOB_ID, overrun};
 pub use tail::Tail;
-pub(crate) use task::{unprepared, wait_for_retry};
+pub(crate) use task::{NAME, tell, unprepared, wait_for_retry};
 
 /// One step's dealings with the jobs of its host.
 pub(crate) struct Jobs<'a> {

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 use wire::jobs::{Job, State};
 use wire::module::Object;
 
-pub(super) const JOB_ID: &str = "ansible_job_id";
+pub(crate) const JOB_ID: &str = "ansible_job_id";
 pub(super) const JOB_STATE: &str = "job_state";
 
 /// `attached` says that a running job of the same name was found, and none was started.
@@ -57,14 +57,17 @@ pub(crate) fn status(job: Job) -> Object {
 
 /// What a task with `poll` gives.
 pub(super) fn polled(job: Job) -> Object {
-    let overrun = job.status.limit.filter(|_| job.status.state == State::TimedOut);
+    let exceeded = job.status.limit.filter(|_| job.status.state == State::TimedOut);
     let mut result = status(job);
-    if let Some(limit) = overrun {
+    if let Some(limit) = exceeded {
         result.insert("async_result".into(), result.clone().into());
-        let message = format!("async task did not complete within the requested time - {limit}s");
-        result.insert("msg".into(), message.into());
+        result.insert("msg".into(), overrun(limit).into());
     }
     result
+}
+
+pub(crate) fn overrun(seconds: u64) -> String {
+    format!("async task did not complete within the requested time - {seconds}s")
 }
 
 pub(crate) fn not_found(id: &str, path: &str) -> Object {

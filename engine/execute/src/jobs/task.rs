@@ -17,7 +17,7 @@ use super::tail::Tail;
 use super::{Desk, Jobs, misfit};
 use crate::step::{JobLimits, Step, text_variable};
 
-const NAME: &str = "understudy_job";
+pub(crate) const NAME: &str = "understudy_job";
 /// A host has ended a job by this long after its limit, even if the supervisor froze.
 const OVERTIME: Duration = Duration::from_secs(60);
 /// Between tries to reach a host that went away under a polled job.
@@ -174,7 +174,7 @@ fn hides_values(step: &Step) -> bool {
     step.no_log || step.site.task.is_labelled
 }
 
-fn tell(step: &Step, id: &JobId, news: JobNews) {
+pub(crate) fn tell(step: &Step, id: impl ToString, news: JobNews) {
     step.events.emit(Event::Job { site: step.site.clone(), id: id.to_string(), news });
 }
 

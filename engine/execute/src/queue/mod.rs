@@ -4,16 +4,17 @@ mod options;
 mod place;
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use connect::{Connections, Keywords, Machine, Target};
+use connect::{Connections, Keywords, LinkError, Machine, Target};
 use dsl::diagnostic::Diagnostic;
 use dsl::model::Scope;
 use dsl::template::Renderer;
 use dsl::variables::Subject;
 use engine_core::events::Events;
-use engine_core::{Result, lock};
+use engine_core::{Fault, Result, lock};
 use futures_util::future::join_all;
 use itertools::Itertools;
 use tokio::task::AbortHandle;
@@ -56,8 +57,8 @@ impl Queue {
 
     /// Waits until the run holds all these hosts, each given with its variables.
     ///
-    /// A full queue or the timeout refuses the whole run. A host with any other trouble is tried
-    /// again by its first task, since earlier tasks may be what brings it up.
+    /// A full queue, the timeout or a hosted host refuses the whole run. A host with any other
+    /// trouble is tried again by its first task, since earlier tasks may be what brings it up.
     pub async fn take(
         &self,
         connections: &Connections,
@@ -67,11 +68,16 @@ impl Queue {
         let places: Vec<_> =
             hosts.flat_map(|(target, it)| self.place(connections, target, it)).collect();
         let ranks = join_all(places.iter().map(|place| place.rank())).await;
-        let mut ranked: Vec<_> = ranks
-            .into_iter()
-            .zip(places)
-            .filter_map(|(rank, place)| Some((rank.ok()?, place)))
-            .collect();
+        let mut ranked = Vec::new();
+        for (rank, place) in ranks.into_iter().zip(places) {
+            match rank {
+                Ok(rank) => ranked.push((rank, place)),
+                Err(Refusal::Link(LinkError::NoAgent(why))) => {
+                    return Err(Diagnostic::new(needs_agent(&place.host, &why)));
+                }
+                Err(_) => {}
+            }
+        }
         ranked.sort_by(|(left, _), (right, _)| left.cmp(right));
         let terms = self.terms(self.options.timeout);
         for (_, place) in ranked {
@@ -89,8 +95,14 @@ impl Queue {
         step: &Step,
         target: &Target,
     ) -> Result<()> {
-        if self.holds(&target.machine()) || is_errand_on_controller(connections, step, target)? {
+        let is_held = self.holds(&target.machine());
+        if is_held && target.hosting().is_none()
+            || is_errand_on_controller(connections, step, target)?
+        {
             return Ok(());
+        }
+        if let Some(why) = target.hosting() {
+            return Err(Fault::broken(needs_agent(target.name(), why)));
         }
         let place = self.place(connections, target, &step.executor_variables()?)?;
         let terms = self.terms(Some(self.options.timeout.unwrap_or(LATE_PATIENCE)));
@@ -141,6 +153,11 @@ impl Queue {
             events: self.events.clone(),
         })
     }
+}
+
+/// The refusal of a hosted host. Only an agent can keep a place, and hold its commands to it.
+pub fn needs_agent(host: &str, why: &impl Display) -> String {
+    format!("--queue needs the agent on {host}. {why}")
 }
 
 /// Whether the step runs here for another host, by delegation or by what its play says.

@@ -4,16 +4,18 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use connect::unless_agentless;
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
 use dsl::model::{Keyword, Meta, Register};
 use dsl::parser::IncludeRequest;
 use dsl::parser::key_value::FREE_FORM;
 use dsl::template::{Renderer, deadline};
-
+use dsl::value::Map;
 use engine_core::events::Event;
 use engine_core::task::seconds;
 use engine_core::{Effect, Fault, Property, Result};
+use futures_util::future::BoxFuture;
 
 use super::host_result;
 use super::prepare::Pass;
@@ -91,7 +93,7 @@ async fn within_timeout(
     let period =
         pass.number(Keyword::Timeout)?.unwrap_or(pass.services.defaults.timeout_seconds).trunc();
     let execution = pin!(async {
-        match (execute(host, action).await, deadline::missed()) {
+        match (execute(pass, host, action).await, deadline::missed()) {
             (Ok(verdict), _) if !verdict.is(Flag::Failed) => Ok(Ok(verdict)),
             (_, Some(limit)) => Ok(Err(limit)),
             (ended, None) => ended.map(Ok),
@@ -105,15 +107,15 @@ async fn within_timeout(
     }
 }
 
-async fn execute(host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict> {
+async fn execute(pass: &Pass<'_>, host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict> {
     let step = &host.step;
     let ended = match action {
         Some(action) if step.job.is_some() && !action.has(Property::TakesAsync) => {
             Err(Fault::failed(format!("This action ({}) does not support async.", action.name)))
         }
         Some(Action { run: Run::OnController(run), .. }) => run(step).await,
-        Some(Action { run: Run::OnHost(run), .. }) => run(step, host).await,
-        None => Box::pin(host.run_routed()).await,
+        Some(Action { run: Run::OnHost(run), .. }) => on_host(pass, host, run(step, host)).await,
+        None => on_host(pass, host, Box::pin(host.run_routed())).await,
     };
     let result = match ended {
         Err(fault @ Fault::Failed { .. }) => fault.into_result(),
@@ -129,6 +131,25 @@ async fn execute(host: &Executor<'_>, action: Option<&Action>) -> Result<Verdict
     verdict.result.entry("failed".into()).or_insert(false.into());
     verdict.result.entry("changed".into()).or_insert(false.into());
     Ok(verdict)
+}
+
+/// Does the work `with_agent`, or else leaves the whole action to Ansible's plugins.
+async fn on_host(
+    pass: &Pass<'_>,
+    host: &Executor<'_>,
+    with_agent: BoxFuture<'_, Result<Map>>,
+) -> Result<Map> {
+    let target = match host.hosted_target() {
+        Some(target) => target,
+        None => match unless_agentless(with_agent).await {
+            Ok(ended) => return ended,
+            Err(why) => host.hand_over(why)?,
+        },
+    };
+    if let Some(queue) = &pass.services.queue {
+        Box::pin(queue.admit(&pass.services.means.connections, &host.step, &target)).await?;
+    }
+    host.run_hosted(&target).await
 }
 
 fn timed_out(step: &Step, limit: Duration) -> Verdict {
@@ -203,6 +224,9 @@ pub(super) fn include(step: &Step) -> Verdict {
 pub(super) async fn meta(host: &Executor<'_>, meta: Meta) -> Result<Verdict> {
     if meta == Meta::ResetConnection {
         host.reach()?.reset().await;
+        if let Some(target) = host.hosted_target() {
+            Box::pin(host.reset_hosted(&target)).await?;
+        }
     }
     let mut verdict = Verdict::new(map! { "changed" => false });
     verdict.notes.effects.push(Effect::Meta(meta));

@@ -83,6 +83,7 @@ impl Slot {
                 self.surrogate(&format!("the worker panicked: {}", wire::module::cause(&*panic)))
             }
         });
+        self.services.means.seats.vacate(self.dispatch.host).await;
     }
 
     /// A task that an earlier run had begun does not pass as skipped, or as done with fewer items.

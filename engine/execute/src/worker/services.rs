@@ -27,6 +27,7 @@ impl Services {
     /// For the end of the run, before its connections close.
     pub async fn wind_down(&self) {
         self.means.jobs.secrets.remove_remains(&self.means.hosts).await;
+        self.means.seats.end_logins(&self.means.catalog.bridge).await;
         self.queue.iter().for_each(Queue::stop_guarding);
     }
 }

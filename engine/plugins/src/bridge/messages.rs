@@ -41,6 +41,12 @@ outgoing! {
         Inventory { plugin: &'a str, source: Value, so_far: Map, uses_cache: bool },
         Vars { folder: Value, stages: Value, name: Value, is_host: bool },
         Payload { name: &'a str, path: Value },
+        Become { name: &'a str, keywords: Map },
+        SetUp { host: &'a str, task: Map, flags: Map, passwords: Map, connection: Option<&'a str> },
+        Act {},
+        LogOut {},
+        Leave {},
+        EndLogin { socket: &'a str },
     }
 
     /// What a worker must know before it reads the answer that follows.

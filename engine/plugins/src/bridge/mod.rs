@@ -2,6 +2,7 @@
 
 mod cache;
 mod conversation;
+mod hosted;
 mod inventory;
 mod messages;
 mod payloads;

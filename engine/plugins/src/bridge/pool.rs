@@ -53,7 +53,7 @@ impl Bridge {
     }
 
     /// Blocks. A server that has died is started again.
-    fn new_worker(&self, user: &str) -> Result<(Worker, Leash)> {
+    pub(super) fn new_worker(&self, user: &str) -> Result<(Worker, Leash)> {
         let python = &self.collections.ansible_for(user)?.python;
         let seconds = self.settings.int(&understudy::BRIDGE_TIMEOUT)?;
         let patience = Duration::from_secs(seconds.max(1).unsigned_abs());
@@ -67,7 +67,12 @@ impl Bridge {
         Ok(deadline::during(None, || slot.insert(server).fork(patience))?)
     }
 
-    fn open(&self, mut worker: Worker, request: Request, access: Access) -> Result<Conversation> {
+    pub(super) fn open(
+        &self,
+        mut worker: Worker,
+        request: Request,
+        access: Access,
+    ) -> Result<Conversation> {
         let folders = self.collections.folders();
         let known = std::mem::replace(&mut worker.known_folders, folders.len());
         let mut conversation = Conversation::new(worker, access);

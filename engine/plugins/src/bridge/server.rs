@@ -28,7 +28,7 @@ macro_rules! package {
 /// Each after those that it imports.
 const PACKAGE: &[(&str, &str)] = &package! {
     release messages wire environment
-    actions caches inventories payloads playbook callbacks templating
+    actions become caches hosted inventories payloads playbook callbacks templating
     server
 };
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
@@ -141,6 +141,10 @@ impl Worker {
     pub fn is_alive(&self) -> bool {
         let peeked = recv(self.line.get_ref(), &mut [0; 1], RecvFlags::PEEK | RecvFlags::DONTWAIT);
         peeked.err() == Some(rustix::io::Errno::AGAIN)
+    }
+
+    pub fn wait_without_limit(&mut self) {
+        self.patience = Duration::MAX;
     }
 
     fn set_patience(&mut self, patience: Duration) -> io::Result<()> {

@@ -14,6 +14,8 @@ pub enum Kind {
     Inventory,
     Vars,
     Callback,
+    Connection,
+    Become,
 }
 
 impl Kind {
@@ -27,6 +29,8 @@ impl Kind {
             Self::Inventory => ("inventory", ansible::DEFAULT_INVENTORY_PLUGIN_PATH),
             Self::Vars => ("vars", ansible::DEFAULT_VARS_PLUGIN_PATH),
             Self::Callback => ("callback", ansible::DEFAULT_CALLBACK_PLUGIN_PATH),
+            Self::Connection => ("connection", ansible::DEFAULT_CONNECTION_PLUGIN_PATH),
+            Self::Become => ("become", ansible::BECOME_PLUGIN_PATH),
         }
     }
 

@@ -99,6 +99,12 @@ impl Collections {
         Err(format!("the redirects of '{first}' form a loop"))
     }
 
+    /// Whether the name reaches a plugin in the user's own folders.
+    pub fn has_own(&self, kind: Kind, name: &str) -> bool {
+        let short = split(name).filter(|(collection, _)| *collection == LEGACY);
+        named(&self.own_files(kind), short.map_or(name, |(_, short)| short)).is_some()
+    }
+
     /// Whether it is worth asking Python for a controller plugin. The error says what to install.
     pub(crate) fn may_have(&self, kind: Kind, name: &str) -> Result<bool> {
         let is_short = split(name).is_none_or(|(collection, _)| collection == LEGACY);

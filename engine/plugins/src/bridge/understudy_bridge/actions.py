@@ -151,7 +151,32 @@ def new_task(attributes: dict[str, Any], variables: Variables) -> Any:
         setattr(task, name, value)
     if "role_path" in variables:
         task._role = Role(variables["role_name"], variables["role_path"])
+    if task.delegate_to:
+        variables["ansible_delegated_vars"] = {task.delegate_to: Variables(1)}
     return task
+
+
+def serve_actions() -> None:
+    """Has the engine answer for the run's variables, inventory and `module_defaults`."""
+    for method in (register_host_variables, add_host, add_group):
+        if hasattr(ActionBase, method.__name__):
+            setattr(ActionBase, method.__name__, method)
+    release.use_module_defaults(lambda module: line.ask(Defaults(module)))
+
+
+def run_action(action: Any, variables: Variables) -> object:
+    try:
+        return release.handed_back(action.run(task_vars=variables))
+    except AnsibleConnectionFailure:
+        raise
+    except AnsibleError as error:
+        result = release.contributed_result(error)
+        if result is None:
+            raise
+        return release.handed_back(result)
+    finally:
+        action.cleanup()
+        action._loader.cleanup_all_tmp_files()
 
 
 class Action(Request):
@@ -168,14 +193,9 @@ class Action(Request):
         ActionBase._execute_module = execute_module
         ActionBase._make_tmp_path = make_tmp_path
         ActionBase._remote_expand_user = expand_user
-        for method in (register_host_variables, add_host, add_group):
-            if hasattr(ActionBase, method.__name__):
-                setattr(ActionBase, method.__name__, method)
-        release.use_module_defaults(lambda module: line.ask(Defaults(module)))
+        serve_actions()
         variables = Variables(0)
         task = new_task(self.task, variables)
-        if task.delegate_to:
-            variables["ansible_delegated_vars"] = {task.delegate_to: Variables(1)}
         context = PlayContext()
         for attribute, value in self.context.items():
             setattr(context, attribute, value)
@@ -192,15 +212,4 @@ class Action(Request):
         )
         if action is None:
             raise AnsibleError(f"the action plugin {self.name!r} was not found")
-        try:
-            return release.handed_back(action.run(task_vars=variables))
-        except AnsibleConnectionFailure:
-            raise
-        except AnsibleError as error:
-            result = release.contributed_result(error)
-            if result is None:
-                raise
-            return release.handed_back(result)
-        finally:
-            action.cleanup()
-            action._loader.cleanup_all_tmp_files()
+        return run_action(action, variables)

@@ -37,7 +37,7 @@ def prepare() -> None:
 
 def forward_display() -> None:
     Display.display = display
-    Display.verbose = lambda _, msg, host=None, caplevel=2: say_if_verbose(caplevel + 1, msg)
+    Display.verbose = lambda _, msg, host=None, caplevel=2: say_if_verbose(caplevel + 1, msg, host)
     Display.warning = lambda _, msg, *args, **kwargs: line.send(Warn(str(msg)))
     Display.deprecated = deprecated
 
@@ -47,9 +47,9 @@ def display(_: object, msg: object, *args: object, log_only: bool = False, **kwa
         line.send(Say(0, TERMINAL_CODES.sub("", str(msg))))
 
 
-def say_if_verbose(level: int, message: object) -> None:
+def say_if_verbose(level: int, message: object, host: object) -> None:
     if Display().verbosity >= level:
-        line.send(Say(level, str(message)))
+        line.send(Say(level, str(message) if host is None else f"<{host}> {message}"))
 
 
 def deprecated(_: object, msg: object, *args: object, **kwargs: object) -> None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import inspect
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import Any, cast
@@ -134,6 +137,54 @@ def use_module_defaults(defaults_of: Callable[[str], dict[str, Any]]) -> None:
         common._get_action_arg_defaults = lambda module, *_, **__: defaults_of(module)
     else:
         common.get_action_args_with_defaults = lambda module, args, *_, **__: defaults_of(module) | args
+
+
+def made_of(kind: Any, parts: dict[str, Any]) -> Any:
+    """An object whose constructor gets those of the parts that it asks for, and None for any other."""
+    return kind(**{name: parts.get(name) for name in inspect.signature(kind).parameters})
+
+
+def task_scope(task: Any, variables: Any, host: str) -> contextlib.AbstractContextManager[Any]:
+    """Since 2.19 the executor and its plugins expect to find their task around them."""
+    internals = optional("ansible._internal._task")
+    if internals is None:
+        return contextlib.nullcontext()
+    create = getattr(internals.TaskContext, "create", internals.TaskContext)
+    scope: contextlib.AbstractContextManager[Any]
+    scope = made_of(create, {"task": task, "task_vars": variables, "host_name": host})
+    return scope
+
+
+def as_registered(result: object) -> object:
+    """Since 2.19 an action's result has keys that are meant for the executor alone."""
+    if not MARKS_TRUST or not isinstance(result, Mapping):
+        return result
+    hidden = {"ansible_parsed", *([] if isinstance(result.get("exception"), str) else ["exception"])}
+    return {key: result[key] for key in result if key not in hidden and (result[key] or key not in STRUCTURED)}
+
+
+def error_of(result: Any) -> Exception:
+    """What has made the executor give up, and return this in place of running an action."""
+    keys = result if isinstance(result, Mapping) else result.as_result_dict()
+    kind = errors.AnsibleConnectionFailure if keys.get("unreachable") else errors.AnsibleError
+    error: Exception = kind(str(keys.get("msg")).removeprefix("Task failed: "))
+    return error
+
+
+def survive_killed_builders() -> None:
+    """Before 2.19, a process that is killed while it builds a module leaves a lock that stops all others."""
+    common: Any = import_module("ansible.executor.module_common")
+    if hasattr(common, "action_write_locks"):
+        common.action_write_locks.action_write_locks = {None: _FolderLock()}
+
+
+class _FolderLock:
+    def __enter__(self) -> None:
+        self._folder = os.open(constants.DEFAULT_LOCAL_TMP, os.O_RDONLY)
+        fcntl.flock(self._folder, fcntl.LOCK_EX)
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._folder)
 
 
 def callback_plugins(manager: Any) -> list[Any]:

@@ -22,7 +22,8 @@ class Find(Request):
     def answer(self) -> str | None:
         loader = getattr(plugins, f"{self.kind}_loader")
         try:
-            found = loader.get(self.name, class_only=True) if self.kind == "lookup" else loader.get(self.name)
+            is_function = self.kind in ("filter", "test")
+            found = loader.get(self.name) if is_function else loader.get(self.name, class_only=True)
         except KeyError:
             return None
         except Exception as error:  # Importing a plugin runs its code.

@@ -64,13 +64,18 @@ class LazyMap(Mapping[str, Any]):
         self._handle = handle
         # Each entry is a list of its one value, or an empty list if there is no such key.
         self._known: dict[str, list[Any]] = {}
+        self._fetched: dict[str, list[Any]] = {}
 
     def _entry(self, key: object) -> list[Any]:
         if not isinstance(key, str):
             return []
         if key not in self._known:
-            self._known[key] = line.ask(Get(self._handle, key))
+            self._known[key] = self._fetched[key] = line.ask(Get(self._handle, key))
         return self._known[key]
+
+    def forget(self) -> None:
+        """Each entry that has not been changed here is fetched again."""
+        self._known = {key: it for key, it in self._known.items() if it is not self._fetched.get(key)}
 
     def __getitem__(self, key: str) -> Any:
         for value in self._entry(key):
@@ -129,7 +134,7 @@ class Variables(LazyMap, MutableMapping[str, Any]):
 
     def copy(self) -> Variables:
         twin = Variables(self._handle)
-        twin._known = dict(self._known)
+        twin._known, twin._fetched = dict(self._known), dict(self._fetched)
         return twin
 
     __copy__ = copy
