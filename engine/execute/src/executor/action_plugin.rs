@@ -28,6 +28,7 @@ impl Executor<'_> {
         let (step, access) = (&self.step, self.access()?);
         let user = format!("the action '{}'", step.module);
         let request = request(plugin, step, &self.target()?);
+        blocking(|| self.bridge().preload_action(&user, plugin))?;
         let (conversation, mut leash) =
             blocking(|| self.bridge().converse(&user, request, access))?;
         leash.is_at_work = true;

@@ -23,18 +23,21 @@ pub use cache::{CachePlugin, FactStore};
 pub use conversation::{Access, Conversation};
 pub use messages::{Errand, Message, Remark, Request, Verdict};
 pub use payloads::Packed;
+use pool::Pool;
 pub use scene::scene;
 pub use server::Leash;
-use server::{Server, Worker};
+use server::Server;
 
 /// One for each run. Until it is used, it has read nothing and started nothing.
 pub struct Bridge {
     pub collections: Collections,
     settings: Arc<Settings>,
-    idle: Mutex<Vec<(Worker, Leash)>>,
+    pool: Pool,
     server: Mutex<Option<Server>>,
     /// The filters, tests and lookups that Python is known to have, and their files.
     functions: Mutex<HashMap<(Kind, String), PathBuf>>,
+    /// Hosts that want the same plugin wait for one import.
+    finding: Mutex<()>,
 }
 
 impl Bridge {
@@ -42,9 +45,10 @@ impl Bridge {
         Arc::new(Self {
             collections: Collections::new(settings.clone()),
             settings,
-            idle: Mutex::default(),
+            pool: Pool::default(),
             server: Mutex::default(),
             functions: Mutex::default(),
+            finding: Mutex::default(),
         })
     }
 }

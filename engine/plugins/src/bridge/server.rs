@@ -1,5 +1,6 @@
 //! The Python process that has imported Ansible, and the workers that it forks.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, IoSlice, Read, Seek, Write};
 use std::mem::MaybeUninit;
@@ -34,6 +35,9 @@ const PACKAGE: &[(&str, &str)] = &package! {
 const BOOTSTRAP: &str = include_str!("bootstrap.py");
 /// Importing Ansible may be slow on a busy machine, however short the user's limit for plugins.
 const TIME_TO_START: Duration = Duration::from_secs(60);
+/// What the server is to do with a line that it is handed.
+const FORK: &[u8] = b"+";
+const SERVE: &[u8] = b"=";
 /// The size of one message.
 const MAX_MIB: u64 = 256;
 
@@ -43,6 +47,8 @@ pub(super) struct Server {
     control: UnixStream,
     /// What it and its plugins print. A pipe would fill up, and a terminal is the reporters'.
     printed: File,
+    /// The plugins that it has been asked to import.
+    pub preloaded: HashSet<String>,
 }
 
 pub(super) struct Worker {
@@ -74,7 +80,7 @@ impl Server {
             .process_group(0)
             .spawn()?;
         control.write_all(package.as_bytes())?;
-        Ok(Self { process, control, printed })
+        Ok(Self { process, control, printed, preloaded: HashSet::new() })
     }
 
     pub fn is_alive(&mut self) -> bool {
@@ -82,21 +88,34 @@ impl Server {
     }
 
     pub fn fork(&mut self, patience: Duration) -> Result<(Worker, Leash), String> {
-        let worker = self.hand_over(patience.max(TIME_TO_START));
+        self.connect(FORK, patience)
+            .map(|(worker, pid)| (worker, Leash { worker: pid, is_at_work: false }))
+    }
+
+    /// The server itself, for one request. What that imports, every later worker has.
+    pub fn lend(&mut self, patience: Duration) -> Result<Worker, String> {
+        deadline::during(None, || self.connect(SERVE, patience)).map(|(worker, _)| worker)
+    }
+
+    pub fn kill(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+
+    fn connect(&mut self, order: &[u8], patience: Duration) -> Result<(Worker, Pid), String> {
+        let worker = self.hand_over(order, patience.max(TIME_TO_START));
         let mut worker = worker.map_err(|error| self.failure(error.to_string()))?;
         let greeting = worker.receive().map_err(|cause| self.failure(cause))?;
         worker.set_patience(patience).map_err(|error| error.to_string())?;
         let pid = greeting["pid"].as_i64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?));
-        let pid = pid.ok_or("the bridge did not say who it is")?;
-        Ok((worker, Leash { worker: pid, is_at_work: false }))
+        Ok((worker, pid.ok_or("the bridge did not say who it is")?))
     }
 
-    fn hand_over(&self, patience: Duration) -> io::Result<Worker> {
+    fn hand_over(&self, order: &[u8], patience: Duration) -> io::Result<Worker> {
         let (ours, theirs) = UnixStream::pair()?;
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let (mut rights, descriptors) = (SendAncillaryBuffer::new(&mut space), [theirs.as_fd()]);
         rights.push(SendAncillaryMessage::ScmRights(&descriptors));
-        sendmsg(&self.control, &[IoSlice::new(b"+")], &mut rights, SendFlags::empty())?;
+        sendmsg(&self.control, &[IoSlice::new(order)], &mut rights, SendFlags::empty())?;
         let mut worker =
             Worker { line: BufReader::new(ours), patience, known_folders: 0, known_secrets: 0 };
         worker.set_patience(patience).map(|()| worker)
@@ -105,7 +124,7 @@ impl Server {
     /// A server that cannot fork is of no more use. The last line of a traceback says why.
     fn failure(&mut self, cause: String) -> String {
         let mut printed = Vec::new();
-        let _ = self.process.kill().and_then(|()| self.process.wait());
+        self.kill();
         let _ = self.printed.rewind().and_then(|()| self.printed.read_to_end(&mut printed));
         let printed = String::from_utf8_lossy(&printed);
         let last_words = printed.lines().rfind(|line| !line.trim().is_empty());

@@ -100,11 +100,13 @@ impl Bridge {
     /// One file may hold many filters, so only Python knows their names.
     fn file_of(&self, kind: Kind, name: &str) -> Result<Option<PathBuf>> {
         let key = (kind, name.to_owned());
-        if let Some(file) = lock(&self.functions).get(&key) {
-            return Ok(Some(file.clone()));
+        let known = || lock(&self.functions).get(&key).cloned();
+        if known().is_some() || !self.collections.may_have(kind, name)? {
+            return Ok(known());
         }
-        if !self.collections.may_have(kind, name)? {
-            return Ok(None);
+        let _turn = crate::blocking(|| lock(&self.finding));
+        if let Some(file) = known() {
+            return Ok(Some(file));
         }
         let request = Request::Find { kind: kind.section(), name };
         let file = self.ask(&kind.plugin(name), request, Access::none())?;

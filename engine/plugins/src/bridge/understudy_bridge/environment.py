@@ -66,7 +66,7 @@ def add_folders(folders: list[str]) -> None:
     for folder in folders:
         plugins.add_all_plugin_dirs(folder)
     if folders:
-        known_folders.extend(folders)
+        known_folders.extend(folder for folder in folders if folder not in known_folders)
         AnsibleCollectionConfig.playbook_paths = known_folders
 
 

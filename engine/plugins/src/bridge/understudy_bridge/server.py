@@ -15,13 +15,19 @@ from . import environment
 from .messages import Done, Failed, Request, Started, Undefined, Unreachable
 from .wire import line
 
+SERVE = b"="
+
 
 def serve(control: socket.socket) -> None:
     environment.prepare()
     workers: set[int] = set()
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+    while (received := socket.recv_fds(control, 1, 1))[1]:
+        order, descriptors, *_ = received
         workers = {pid for pid in workers if os.waitpid(pid, os.WNOHANG)[0] == 0}
         with socket.socket(fileno=descriptors[0]) as engine:
+            if order == SERVE:
+                serve_one(engine)
+                continue
             if (pid := os.fork()) == 0:
                 control.close()
                 work(engine)
@@ -30,6 +36,14 @@ def serve(control: socket.socket) -> None:
     for pid in workers:
         with contextlib.suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
+
+
+def serve_one(engine: socket.socket) -> None:
+    """What the request imports stays, for every worker that is forked from now on."""
+    line.connect(engine)
+    line.send(Started(os.getpid()))
+    if request := line.receive():
+        answer(request)
 
 
 def work(engine: socket.socket) -> NoReturn:
