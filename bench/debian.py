@@ -5,7 +5,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from lab import STATE, append, make_key, run, wait_until, write_inventory
+from lab import STATE, append, make_key, relay, run, wait_until, write_inventory
 
 PACKAGES = "systemd,systemd-sysv,dbus,openssh-server,sudo,python3,python3-apt,ca-certificates,procps,iproute2"
 
@@ -20,7 +20,7 @@ def build_image(image: Path) -> None:
     partial.rename(image)
 
 
-def boot(image: Path) -> Path:
+def boot(image: Path, round_trip: float) -> Path:
     """Gives the inventory. Every change to the host is in memory."""
     if not image.exists():
         build_image(image)
@@ -49,8 +49,12 @@ def boot(image: Path) -> Path:
     login = ["ssh", "-i", str(key), "-p", str(port), *ssh_options.split(), "-o", "BatchMode=yes", "bench@127.0.0.1"]
     has_booted = [*login, "test ! -e /run/nologin"]
     wait_until("the host has booted", lambda: subprocess.run(has_booted, capture_output=True).returncode == 0)
+    # The roles tell sshd its port, so the relay has the same one.
+    address = "127.0.0.2" if round_trip else "127.0.0.1"
+    if round_trip:
+        relay((address, port), port, round_trip)
     return write_inventory(
-        [f"debian ansible_host=127.0.0.1 ansible_port={port} ansible_user=bench"],
+        [f"debian ansible_host={address} ansible_port={port} ansible_user=bench"],
         ansible_ssh_private_key_file=key,
         ansible_ssh_common_args=ssh_options,
         ansible_python_interpreter="/usr/bin/python3",

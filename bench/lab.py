@@ -61,9 +61,9 @@ def ssh_hosts(count: int, round_trip: float = 0) -> Path:
     add_accounts(names)
     start_sshd()
     if round_trip:
-        threading.Thread(target=lambda: asyncio.run(serve_delayed(round_trip / 2)), daemon=True).start()
+        relay(("0.0.0.0", DELAYED_PORT), SSHD_PORT, round_trip)
     port = DELAYED_PORT if round_trip else SSHD_PORT
-    wait_until("the hosts listen", lambda: is_listening(SSHD_PORT) and is_listening(port))
+    wait_until("the hosts listen", lambda: is_listening(SSHD_PORT))
     (STATE / "root/.ssh").mkdir()
     (STATE / "root/.ssh/known_hosts").write_text(f"* {(STATE / 'host_key.pub').read_text()}")
     pairs = zip(names, addresses, strict=True)
@@ -117,12 +117,19 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-async def serve_delayed(one_way: float) -> None:
+def relay(address: tuple[str, int], port: int, round_trip: float) -> None:
+    """Makes `address` lead to a port of 127.0.0.1 from afar."""
+    listener = socket.create_server(address)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    threading.Thread(target=lambda: asyncio.run(serve_delayed(listener, port, round_trip / 2)), daemon=True).start()
+
+
+async def serve_delayed(listener: socket.socket, port: int, one_way: float) -> None:
     async def accept(from_client: asyncio.StreamReader, to_client: asyncio.StreamWriter) -> None:
-        from_server, to_server = await asyncio.open_connection("127.0.0.1", SSHD_PORT)
+        from_server, to_server = await asyncio.open_connection("127.0.0.1", port)
         await asyncio.gather(forward(from_client, to_server, one_way), forward(from_server, to_client, one_way))
 
-    server = await asyncio.start_server(accept, "0.0.0.0", DELAYED_PORT)
+    server = await asyncio.start_server(accept, sock=listener)
     await server.serve_forever()
 
 

@@ -17,7 +17,7 @@ import scale
 from timing import Setup
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-PEER_PACKAGES = ["ansible-core==2.19.15", "mitogen==0.3.54"]
+PEER_PACKAGES = ["ansible-core==2.19.15", "ansible==12.3.0", "mitogen==0.3.54", "netaddr", "passlib"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -27,8 +27,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--engine", type=os.path.abspath, help="a binary to time, in place of a new release build")
     parser.add_argument("--peers", default="ansible,mitogen", help="which to time; empty for none")
     parser.add_argument("--venv", type=os.path.abspath, help="a virtualenv that has the peers already")
-    parser.add_argument("--roles", type=os.path.abspath, help="a folder that has the roles of `roles` already")
-    parser.add_argument("--image", type=os.path.abspath, help="a Debian root folder for `roles`, made if missing")
+    parser.add_argument("--content", type=os.path.abspath, help="a folder that has the roles and collections already")
+    parser.add_argument("--image", type=os.path.abspath, help="a Debian root folder, made if missing")
     parser.add_argument("--runs", type=int, default=3, help="timed runs of each engine")
     parser.add_argument("--inside", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -48,7 +48,7 @@ def setup_from(arguments: argparse.Namespace) -> Setup:
         work=work,
         engine=Path(arguments.engine or target / "release/understudy"),
         venv=Path(arguments.venv or work / "venv"),
-        roles=Path(arguments.roles or work / "roles"),
+        content=Path(arguments.content or work / "content"),
         image=Path(arguments.image or work / "debian"),
         peers=[peer for peer in arguments.peers.split(",") if peer],
         runs=arguments.runs,
@@ -68,7 +68,7 @@ def print_table(heading: list[str], rows: list[str], arguments: argparse.Namespa
     all_ran = True
     for row in rows:
         # The booted host installs packages, so it shares this machine's network.
-        network = [] if row == "roles" else ["--net"]
+        network = [] if row in race.WORKLOADS and race.WORKLOADS[row].boots_debian else ["--net"]
         namespaces = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc", *network]
         # The shell stays as process 1, to reap orphans.
         reaper = ["sh", "-c", '"$@"; exit', "sh"]
@@ -99,7 +99,7 @@ def main() -> int:
     setup.work.mkdir(parents=True, exist_ok=True)
     if not arguments.engine:
         lab.run("cargo", "build", "--release", "--locked", "--manifest-path", REPOSITORY / "Cargo.toml")
-    if workloads and setup.peers or "roles" in workloads:
+    if workloads:
         install_peers(setup.venv)
     tables = [(race.HEADING, workloads), (scale.HEADING, lines)]
     return int(not all([print_table(heading, rows, arguments) for heading, rows in tables if rows]))

@@ -5,7 +5,7 @@ import os
 import re
 import statistics
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import lab
@@ -64,16 +64,28 @@ def transfer(setup: Setup, round_trip: float = 0) -> Rows:
 
 
 def growth(setup: Setup) -> Rows:
-    def play(tasks: int = 1, items: int = 1, hosts: int = 1) -> Run:
-        task = {"debug": {"msg": "{{ inventory_hostname }} {{ item }}"}, "loop": f"{{{{ range({items}) | list }}}}"}
+    def play(steps: Sequence[object], hosts: int = 1, **keywords: object) -> Run:
         playbook = Path("growth.yml")
-        steps = [task | {"register": f"result_{number}"} for number in range(tasks)]
-        playbook.write_text(json.dumps([{"hosts": "lab", "gather_facts": False, "tasks": steps}], indent=1))
+        playbook.write_text(json.dumps([{"hosts": "lab", "gather_facts": False, "tasks": steps} | keywords], indent=1))
         runs = [setup.understudy.play(lab.local_hosts(hosts), playbook) for _ in range(setup.runs)]
         return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
-    for what, count in [("tasks", 1000), ("items", 5000), ("hosts", 2000)]:
-        few, many = play(**{what: count}), play(**{what: count * 10})
+    def messages(tasks: int = 1, items: int = 1) -> list[object]:
+        task = {"debug": {"msg": "{{ inventory_hostname }} {{ item }}"}, "loop": f"{{{{ range({items}) | list }}}}"}
+        return [task | {"register": f"result_{number}"} for number in range(tasks)]
+
+    Path("included.yml").write_text("- debug: {var: item}")
+    Path("settings.yml").write_text("".join(f"name_{number}: {number}\n" for number in range(2000)))
+    own_include = {"include_tasks": "included.yml", "loop": ["{{ inventory_hostname }}"]}
+    sizes: list[tuple[str, int, Callable[[int], Run]]] = [
+        ("tasks", 1000, lambda count: play(messages(tasks=count))),
+        ("items", 5000, lambda count: play(messages(items=count))),
+        ("hosts", 2000, lambda count: play(messages(), count)),
+        ("hosts, each with an include of its own", 500, lambda count: play([own_include], count)),
+        ("hosts, ten tasks and `vars_files`", 500, lambda count: play(messages(10), count, vars_files="settings.yml")),
+    ]
+    for what, count, run in sizes:
+        few, many = run(count), run(count * 10)
         yield [
             f"{count:,} and {count * 10:,} {what}",
             f"{few.seconds:.2f} and {many.seconds:.2f} s ({many.seconds / few.seconds:.1f}×)",

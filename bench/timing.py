@@ -62,7 +62,7 @@ class Setup:
     work: Path
     engine: Path
     venv: Path
-    roles: Path
+    content: Path
     image: Path
     peers: list[str]
     runs: int
