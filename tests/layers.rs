@@ -32,7 +32,7 @@ fn no_two_folders_import_each_other() {
 
 #[test]
 fn each_part_of_the_language_uses_only_those_before_it() {
-    const ORDER: &str = "spelling source value secrets vault diagnostic settings yaml loader template \
+    const ORDER: &str = "guess spelling source value secrets vault diagnostic settings yaml loader template \
                          inventory model variables parser";
     let rank = |place: &str| ORDER.split(' ').position(|name| place == format!("dsl/src/{name}"));
     for (from, to) in imports("dsl").iter().filter(|(from, _)| parent(from) == "dsl/src") {

@@ -9,6 +9,7 @@
 #![doc(hidden)]
 
 pub mod diagnostic;
+pub mod guess;
 pub mod inventory;
 pub mod loader;
 pub mod model;

@@ -1,5 +1,6 @@
 //! Tests of the real binary. They share one executable, which keeps linking short.
 
+mod ahead;
 mod bridge;
 mod cases;
 mod check;

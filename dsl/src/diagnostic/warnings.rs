@@ -21,6 +21,9 @@ struct State {
 
 impl Warnings {
     pub fn push(&self, warning: Diagnostic) {
+        if crate::guess::is_on() {
+            return;
+        }
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let place = warning.span.as_ref().map(|span| (span.source.path.clone(), span.range.start));
         if state.waiting.len() > MAX_WARNINGS

@@ -59,7 +59,7 @@ impl Folder {
         if let Some(files) = read.get(name) {
             return files.clone();
         }
-        let files = self.read(subfolder, name, entity);
+        let files = crate::guess::aside(|| self.read(subfolder, name, entity));
         files.iter().flatten().for_each(|file| self.shared.loader.warn_of_reserved_names(file));
         read.insert(name.into(), files.clone());
         files

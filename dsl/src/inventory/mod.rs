@@ -275,7 +275,7 @@ impl Inventory {
         let mut known = self.derived.rerooted.lock().unwrap_or_else(PoisonError::into_inner);
         let rerooted = known.entry(folders).or_insert_with_key(|folders| {
             let mut copy = self.clone();
-            copy.set_playbook_folders(folders);
+            crate::guess::aside(|| copy.set_playbook_folders(folders));
             Arc::new(copy)
         });
         Some(rerooted.clone())

@@ -29,8 +29,12 @@ pub struct Loader {
     files: Arc<dyn Files>,
     settings: Arc<Settings>,
     vault: Arc<Vault>,
-    cache: Mutex<HashMap<PathBuf, Arc<Cached>>>,
+    cache: Cache,
+    /// Apart, since a file warns only when it is first parsed, and a guess does not.
+    guesses: Cache,
 }
+
+type Cache = Mutex<HashMap<PathBuf, Arc<Cached>>>;
 
 /// One version of a file, and what has been made of it so far.
 struct Cached {
@@ -51,7 +55,7 @@ impl Default for Loader {
 
 impl Loader {
     pub fn new(files: Arc<dyn Files>, settings: Arc<Settings>, vault: Arc<Vault>) -> Self {
-        Self { files, settings, vault, cache: Mutex::default() }
+        Self { files, settings, vault, cache: Cache::default(), guesses: Cache::default() }
     }
 
     pub fn files(&self) -> &dyn Files {
@@ -192,7 +196,8 @@ impl Loader {
 
     fn cached(&self, path: &Path) -> Result<Arc<Cached>> {
         let raw = self.read(path)?;
-        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = if crate::guess::is_on() { &self.guesses } else { &self.cache };
+        let cache = || cache.lock().unwrap_or_else(PoisonError::into_inner);
         let known = cache().get(path).cloned();
         if let Some(cached) = known.filter(|cached| cached.raw == raw) {
             return Ok(cached);

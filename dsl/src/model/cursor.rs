@@ -1,7 +1,5 @@
 //! One host's place in the graph, and where a failure takes it.
 
-use std::cmp::Ordering;
-
 use super::{Block, Graph, Node, NodeId, Sequence};
 
 #[derive(Clone, Debug)]
@@ -29,6 +27,10 @@ enum Section {
     Spliced,
     Handlers,
 }
+
+/// Orders the cursors on one graph by whose task comes first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position(Vec<usize>);
 
 /// Where the cursor met a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,12 +115,25 @@ impl Cursor {
             })
     }
 
-    /// Whether a failure here would end in a `rescue`.
-    pub fn would_rescue(&self, graph: &Graph) -> bool {
-        self.frames.iter().any(|frame| match frame.section {
-            Section::Body(id) => block(graph, id).is_some_and(|block| !block.rescue.is_empty()),
-            _ => false,
+    /// The block in whose `rescue` a failure here would end.
+    pub fn rescuer(&self, graph: &Graph) -> Option<NodeId> {
+        self.frames.iter().rev().find_map(|frame| match frame.section {
+            Section::Body(id) if !block(graph, id)?.rescue.is_empty() => Some(id),
+            _ => None,
         })
+    }
+
+    /// Readies it for a failure elsewhere, which ends in the `rescue` of `rescuer` or in none, and
+    /// so in no other here. False if it is not inside that block, and the failure does not concern it.
+    pub fn defer_to(&mut self, rescuer: Option<NodeId>) -> bool {
+        let depth = |id| self.frames.iter().position(|frame| frame.section == Section::Body(id));
+        let Some(inside) = rescuer.map_or(Some(0), |id| Some(depth(id)? + 1)) else { return false };
+        for frame in &mut self.frames[inside..] {
+            if let Section::Body(id) = frame.section {
+                frame.section = Section::Rescue(id);
+            }
+        }
+        true
     }
 
     /// Leaves for the nearest `rescue` or `always`.
@@ -164,9 +179,8 @@ impl Cursor {
         self.frames.clear();
     }
 
-    /// Orders two cursors on one graph by which task comes first.
-    pub fn compare(&self, other: &Self) -> Ordering {
-        self.frames.iter().map(Frame::rank).cmp(other.frames.iter().map(Frame::rank))
+    pub fn position(&self) -> Position {
+        Position(self.frames.iter().map(Frame::rank).collect())
     }
 
     fn push(&mut self, nodes: Sequence, section: Section) {

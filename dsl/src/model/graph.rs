@@ -40,9 +40,10 @@ impl Block {
     }
 }
 
+/// A clone is a cheap snapshot.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
-    nodes: Vec<Node>,
+    nodes: imbl::Vector<Node>,
 }
 
 impl Graph {
@@ -55,7 +56,7 @@ impl Graph {
     }
 
     fn add(&mut self, node: Node) -> NodeId {
-        self.nodes.push(node);
+        self.nodes.push_back(node);
         NodeId(self.nodes.len() - 1)
     }
 

@@ -10,7 +10,7 @@ mod scope;
 mod tags;
 mod task;
 
-pub use cursor::{Cursor, Guard, Place};
+pub use cursor::{Cursor, Guard, Place, Position};
 pub use graph::{Block, Graph, Node, NodeId, Sequence};
 pub use handlers::Handlers;
 pub(crate) use keywords::Level;

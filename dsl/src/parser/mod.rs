@@ -51,6 +51,7 @@ pub struct ParserOptions {
     pub mistakes: Option<Arc<Warnings>>,
 }
 
+#[derive(Clone)]
 pub struct Parser {
     pub loader: Arc<Loader>,
     pub catalog: Arc<dyn Catalog>,

@@ -54,6 +54,7 @@ settings! {
             QUEUE_TIMEOUT: Float = null, [UNDERSTUDY_QUEUE_TIMEOUT] [understudy.queue_timeout];
             RECONNECT_LIMIT: Float = 60, [UNDERSTUDY_RECONNECT_LIMIT] [understudy.reconnect_limit];
             REPORT: Path = null, [UNDERSTUDY_REPORT] [understudy.report];
+            SEND_AHEAD: Text = "auto", [UNDERSTUDY_SEND_AHEAD] [understudy.send_ahead];
             SILENCE_LIMIT: Float = 20, [UNDERSTUDY_SILENCE_LIMIT] [understudy.silence_limit];
             TEMPLATE_STEPS: Int = 50000000, [UNDERSTUDY_TEMPLATE_STEPS] [understudy.template_steps];
         }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::path::{Path, PathBuf};
 use std::pin::pin;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Result, session};
@@ -58,6 +59,8 @@ pub(super) struct Watch {
     recorder: Recorder,
     outer: Option<Arc<Watch>>,
 }
+
+static TIMES_REACHED: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
     static WATCH: RefCell<Option<Arc<Watch>>> = const { RefCell::new(None) };
@@ -121,8 +124,16 @@ impl Recorder {
         Self::note_outside(what);
         match outwards(watch().as_deref()).any(|recorder| recorder.is_ahead_of_turn) {
             true => Err(session::give_up("its turn has not come".into())),
-            false => Ok(()),
+            false => {
+                TIMES_REACHED.fetch_add(1, Ordering::SeqCst);
+                Ok(())
+            }
         }
+    }
+
+    /// How often any render of this process has [reached](Self::reach) out.
+    pub fn times_reached() -> u64 {
+        TIMES_REACHED.load(Ordering::SeqCst)
     }
 
     pub(crate) fn note_variable(whose: &Whose, name: &str) {

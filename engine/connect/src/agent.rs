@@ -11,6 +11,7 @@ use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout_at};
 use wire::protocol::{Origin, Start, Token, Urgency};
 
+use super::early::EarlyAnswers;
 use super::launch::{self, Dialogue, Refusal};
 use super::link::{Link, Outbox, Ticket, tunnel};
 use super::target::{Escalation, Target};
@@ -37,7 +38,8 @@ pub struct Agent {
     links: Mutex<Vec<Arc<Link>>>,
     /// Held while connecting. It keeps the last failure, and when that came.
     connecting: tokio::sync::Mutex<Option<(Instant, LinkError)>>,
-    next_id: AtomicU64,
+    pub early: Arc<EarlyAnswers>,
+    pub ids: Arc<AtomicU64>,
     closed: AtomicBool,
 }
 
@@ -53,8 +55,8 @@ impl Agent {
         reconnect_limit: Duration,
     ) -> Arc<Self> {
         let (context, route) = (context.clone(), route.clone());
-        let (others, links, connecting, closed) = Default::default();
-        let next_id = AtomicU64::new(context.first_id.load(Relaxed));
+        let (others, links, connecting, early, closed) = Default::default();
+        let ids = Arc::new(AtomicU64::new(context.first_id.load(Relaxed)));
         let (first_link, first_outbox) =
             new_link(&context, origin(&route, escalation.as_ref()), &[]);
         let first_outbox = Mutex::new(Some(first_outbox));
@@ -68,7 +70,8 @@ impl Agent {
             first_outbox,
             links,
             connecting,
-            next_id,
+            early,
+            ids,
             closed,
         })
     }
@@ -106,7 +109,7 @@ impl Agent {
     }
 
     pub fn next_id(&self) -> u64 {
-        self.next_id.fetch_add(1, Relaxed)
+        self.ids.fetch_add(1, Relaxed)
     }
 
     pub fn waits_for_host(&self) -> bool {

@@ -10,6 +10,8 @@
 mod admission;
 mod agent;
 mod call;
+mod calm;
+mod early;
 mod error;
 mod handover;
 mod host;
@@ -21,7 +23,7 @@ mod raw;
 mod secret;
 mod session;
 mod target;
-
+mod traffic;
 mod transport;
 
 use std::collections::HashMap;
@@ -46,6 +48,8 @@ use session::SharedPlace;
 use transport::Route;
 
 pub use call::{Call, Source, room_for};
+pub use calm::Stir;
+pub use early::Lead;
 pub use error::{Asking, LinkError, Prospect, Result};
 pub use handover::{leave_if_agentless, unless_agentless};
 pub use host::{Host, Hosts};
@@ -55,6 +59,7 @@ pub use raw::RawOutput;
 pub use secret::Secret;
 pub use session::{Batch, Footprint, Session, TRAIL, note_typed_password};
 pub use target::{BecomeCommand, Hosting, Machine, PluginKind, Plugins, Target, Wrapping};
+pub use traffic::{SendingAhead, Traffic};
 pub use transport::{Aside, Channel, Context, Purpose, Start, Transport, act_as_askpass};
 
 type StandIn = dyn Fn(&str) -> Arc<dyn Transport> + Send + Sync;
@@ -71,6 +76,7 @@ pub struct Connections {
     stand_in: OnceLock<Box<StandIn>>,
     plugins: OnceLock<Box<dyn Plugins>>,
     handovers: Handovers,
+    traffic: Arc<Traffic>,
 }
 
 impl Connections {
@@ -79,6 +85,7 @@ impl Connections {
         settings: Arc<Settings>,
         defaults: Defaults,
     ) -> std::result::Result<Arc<Self>, Diagnostic> {
+        let traffic = Arc::new(Traffic::new(&settings)?);
         let context = Arc::new(Context::new(agents, settings)?);
         let (logins, places, detached, interrupted, stand_in) = Default::default();
         let (plugins, handovers) = Default::default();
@@ -92,7 +99,12 @@ impl Connections {
             stand_in,
             plugins,
             handovers,
+            traffic,
         }))
+    }
+
+    pub fn traffic(&self) -> &Traffic {
+        &self.traffic
     }
 
     pub fn flags(&self) -> &Defaults {
@@ -162,6 +174,7 @@ impl Connections {
             login.clone(),
             target,
             lock(&self.places).entry(target.machine()).or_default().clone(),
+            self.traffic.clone(),
         )
     }
 

@@ -354,6 +354,11 @@ impl Events {
         Ok(Self { sender, wants_output })
     }
 
+    /// For work that is not reported.
+    pub fn unheard() -> Self {
+        Self { sender: mpsc::channel().0, wants_output: false }
+    }
+
     pub fn emit(&self, event: Event) {
         let _ = self.sender.send(Message::Event(Box::new(event), Instant::now()));
     }

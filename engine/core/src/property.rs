@@ -10,10 +10,14 @@ pub enum Property {
     ForThePlay,
     /// The play's `environment` may use the very facts that it is to gather.
     GathersFacts,
+    /// It is there to fail, and so to keep later tasks from running.
+    Guards,
     /// It makes no sense without a line of arguments.
     NeedsLine,
     /// It makes one call, which writes only to its `dest`. A loop may send its items ahead.
     OneCall,
+    /// It changes nothing but through the modules that it calls.
+    OnlyCalls,
     /// Its result is a message for the user.
     PrintsMessage,
     /// It may ask the user something.

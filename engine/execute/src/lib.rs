@@ -15,4 +15,4 @@ mod worker;
 
 pub use executor::{Means, is_self_contained, note_secrets};
 pub use step::connection_keywords;
-pub use worker::{Pool, Services, TaskDefaults};
+pub use worker::{Pool, Prospect, Scout, Services, TaskDefaults};

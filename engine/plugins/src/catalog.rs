@@ -72,7 +72,9 @@ impl dsl::parser::Catalog for Catalog {
     }
 
     fn add_plugin_folder(&self, folder: &Path) {
-        self.bridge.collections.add_plugin_folder(folder);
+        if !dsl::guess::is_on() {
+            self.bridge.collections.add_plugin_folder(folder);
+        }
     }
 
     fn collection(&self, name: &str) -> Option<PathBuf> {

@@ -21,6 +21,7 @@ use super::facts::CachedFacts;
 use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
+use super::scouts::Scouts;
 use super::{Playbook, Run, amendments, prompts, retry_file};
 
 pub(super) struct Driver {
@@ -29,6 +30,7 @@ pub(super) struct Driver {
     state: RunState,
     facts: CachedFacts,
     pool: Pool,
+    scouts: Scouts,
     memory: Option<Memory>,
     interrupted: CancellationToken,
     plays_started: usize,
@@ -46,6 +48,7 @@ impl Driver {
         Self {
             facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
+            scouts: Scouts::new(services.clone(), run.parser.clone()),
             plays_started: 0,
             interrupted,
             memory,
@@ -74,6 +77,7 @@ impl Driver {
         {
             self.emit(Event::Note { verbosity: 0, text });
         }
+        self.emit(Event::Note { verbosity: 3, text: connections.traffic().summary() });
         self.services.wind_down().await;
         if let Some(Memory { journal, .. }) = &self.memory {
             journal.close(exit, &self.state.recap());
@@ -180,7 +184,7 @@ impl Driver {
     }
 
     async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
-        let Self { run, services, state, facts, pool, memory, interrupted, .. } = self;
+        let Self { run, services, state, facts, pool, scouts, memory, interrupted, .. } = self;
         if let Some(memory) = memory {
             memory
                 .journal
@@ -233,6 +237,10 @@ impl Driver {
                             interruption = None;
                             pool.interrupt();
                             Input::Interrupted
+                        }
+                        Some(lead) = scouts.next_lead() => {
+                            scouts.send_out(lead, &strategy).await;
+                            continue;
                         }
                         Some((host, outcome)) = pool.next() => Input::Finished(host, outcome),
                     }

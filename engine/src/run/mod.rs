@@ -12,6 +12,7 @@ mod prompts;
 mod reader;
 mod rehearsal;
 mod retry_file;
+mod scouts;
 mod signals;
 #[cfg(test)]
 mod tests;

@@ -13,6 +13,7 @@
 mod handlers;
 mod includes;
 mod meta;
+mod outlook;
 mod plan;
 mod reading;
 mod results;
@@ -25,12 +26,13 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use dsl::diagnostic::Diagnostic;
 use dsl::inventory::{HostId, Inventory};
-use dsl::model::{NodeId, Play};
+use dsl::model::{NodeId, Play, Position};
 use engine_core::events::Event;
 use engine_core::{Course, Dispatch, Outcome};
 use indexmap::IndexMap;
 
 use handlers::HandlerIndex;
+pub use outlook::Outlook;
 pub use plan::{Gathering, Pace, Plan, Roster, Rules, Start};
 use reading::Suspended;
 pub use reading::{Heading, Opening, Read, Reading};
@@ -97,8 +99,10 @@ pub struct Strategy<'a> {
     plan: &'a Plan,
     rules: &'a Rules,
     walkers: IndexMap<HostId, Walker>,
-    /// Hosts that are in no round, under the paces that do not keep step.
+    /// Hosts that are in no round, and whose next task is yet to be looked for.
     idle: VecDeque<HostId>,
+    /// Under `linear`, the hosts that wait for their next task, by how far on that is.
+    lineup: BTreeMap<Position, Vec<HostId>>,
     rounds: BTreeMap<u64, Round>,
     /// How many workers are on each task, for `throttle`.
     at_work: HashMap<NodeId, usize>,
@@ -123,7 +127,7 @@ impl<'a> Strategy<'a> {
         let walkers: IndexMap<_, _> =
             batch.iter().map(|host| (*host, Walker::new(&play, plan, run.is_out(*host)))).collect();
         let idle = walkers.keys().copied().collect();
-        let (rounds, at_work, handlers, commands) = Default::default();
+        let (lineup, rounds, at_work, handlers, commands) = Default::default();
         let (in_flight, waiting, suspended, ending) = (0, false, None, None);
         Self {
             run,
@@ -132,6 +136,7 @@ impl<'a> Strategy<'a> {
             rules,
             walkers,
             idle,
+            lineup,
             rounds,
             at_work,
             in_flight,

@@ -114,7 +114,7 @@ impl Strategy<'_> {
 
     pub(super) fn fail(&mut self, host: HostId) -> Fate {
         let cursor = self.walkers[&host].cursor_mut();
-        let is_rescued = cursor.would_rescue(&self.play.graph) && self.ending.is_none();
+        let is_rescued = cursor.rescuer(&self.play.graph).is_some() && self.ending.is_none();
         cursor.fail(&self.play.graph);
         if is_rescued {
             return Fate::Rescued;

@@ -1,6 +1,5 @@
 //! Opens rounds, hands their hosts to workers within `forks` and `throttle`, and closes them.
 
-use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -22,6 +21,8 @@ pub(super) struct Round {
     pub running: usize,
     throttle: usize,
     is_fatal: bool,
+    /// The block that catches a failure of the task.
+    rescuer: Option<NodeId>,
     pub failed: Vec<HostId>,
     /// These wait for the round's end, so that their order is that of the hosts.
     pub includes: Vec<Asked>,
@@ -83,23 +84,23 @@ impl Strategy<'_> {
     }
 
     fn earliest_hosts(&mut self) -> Option<(NodeId, Vec<HostId>)> {
-        let hosts: Vec<HostId> = self.walkers.keys().copied().collect();
-        hosts.into_iter().for_each(|host| self.look_ahead(host));
+        while let Some(host) = self.idle.pop_front() {
+            self.look_ahead(host);
+            if let Some((_, cursor)) = self.walkers[&host].ahead() {
+                self.lineup.entry(cursor.position()).or_default().push(host);
+            }
+        }
         if self.has_lost_too_many() {
             return None;
         }
-        let (mut earliest, mut members) = (None, Vec::new());
-        for (host, walker) in &self.walkers {
-            let Some((node, cursor)) = walker.ahead() else { continue };
-            match earliest.map_or(Ordering::Less, |(_, first)| cursor.compare(first)) {
-                Ordering::Less => (earliest, members) = (Some((*node, cursor)), vec![*host]),
-                Ordering::Equal if earliest.is_some_and(|(first, _)| first == *node) => {
-                    members.push(*host)
-                }
-                _ => {}
-            }
-        }
-        earliest.map(|(node, _)| (node, members))
+        let (position, mut hosts) = self.lineup.pop_first()?;
+        hosts.sort_by_cached_key(|host| self.walkers.get_index_of(host));
+        let next_task = |host: &HostId| self.walkers[host].ahead().map(|(node, _)| *node);
+        let node = next_task(hosts.first()?)?;
+        let (members, others): (_, Vec<_>) =
+            hosts.iter().partition(|it| next_task(it) == Some(node));
+        self.lineup.extend(Some((position, others)).filter(|(_, others)| !others.is_empty()));
+        Some((node, members))
     }
 
     fn next_idle_host(&mut self) -> Option<(NodeId, Vec<HostId>)> {
@@ -115,6 +116,9 @@ impl Strategy<'_> {
     /// Applies `max_fail_percentage`. A host counts once it has been through its `always`.
     fn has_lost_too_many(&mut self) -> bool {
         let Some(allowed) = self.plan.max_fail_percentage else { return false };
+        if self.run.failed.is_empty() && allowed >= 0.0 {
+            return false;
+        }
         let lost = self.walkers.iter().filter(|(host, walker)| {
             walker.cursor().has_failed() && self.run.failed.contains(*host)
         });
@@ -148,6 +152,7 @@ impl Strategy<'_> {
             self.emit(Event::TaskStarted(label.clone()));
         }
         let waiting = members.iter().copied().take(label.hosts).collect();
+        let rescuer = self.walkers[&members[0]].cursor().rescuer(&self.play.graph);
         let (running, failed, includes, inventory_changes) = Default::default();
         let round = Round {
             task,
@@ -157,6 +162,7 @@ impl Strategy<'_> {
             running,
             throttle,
             is_fatal,
+            rescuer,
             failed,
             includes,
             inventory_changes,
@@ -212,10 +218,22 @@ impl Strategy<'_> {
             let others: Vec<HostId> = others
                 .filter(|host| !self.run.is_out(*host) && !self.run.ended.contains(host))
                 .collect();
-            others.into_iter().for_each(|host| _ = self.fail(host));
+            for host in others {
+                // A task that runs for all takes no host into the `rescue` of another block.
+                if !round.label.is_for_all
+                    || self.walkers[&host].cursor_mut().defer_to(round.rescuer)
+                {
+                    self.fail(host);
+                }
+            }
         }
         if !round.failed.is_empty() || round.label.kind == TaskKind::Meta {
             self.run.publish_progress(self.plan, self.walkers.keys().copied());
+            if self.plan.pace == Pace::Linear {
+                // It may have turned any host aside, or brought one back.
+                self.lineup.clear();
+                return self.release(&Vec::from_iter(self.walkers.keys().copied()));
+            }
         }
         self.release(&round.members);
     }
@@ -224,8 +242,7 @@ impl Strategy<'_> {
         for host in hosts {
             self.walkers[host].round = None;
             match self.plan.pace {
-                Pace::Linear => {}
-                Pace::Free => self.idle.push_back(*host),
+                Pace::Linear | Pace::Free => self.idle.push_back(*host),
                 Pace::HostPinned => self.idle.push_front(*host),
             }
         }

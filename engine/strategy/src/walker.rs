@@ -10,6 +10,7 @@ use engine_core::Course;
 use super::plan::Start;
 use super::{Plan, Rules};
 
+#[derive(Clone)]
 pub(super) struct Walker {
     /// At the task that the host is running, or ran last.
     cursor: Cursor,

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use machine::BUFFER;
 use pycompat::codec;
+use wire::catalog;
 use wire::invocation::{Attachment, Behaviours, Invocation};
 use wire::module::{Result, Stop};
 use wire::output::Stream;
@@ -43,9 +44,13 @@ pub struct Context<'a> {
     pub invocation: &'a Invocation,
     pub caller: &'a dyn Caller,
     pub rolls: Rolls,
+    /// What an early run has kept from the host's log.
+    pub log_line: Cell<Option<String>>,
     cancelled: &'a AtomicBool,
     saw_cancellation: Cell<bool>,
     warnings: RefCell<Vec<String>>,
+    /// Whether the module has come to a point where a real run does more than look.
+    would_act: Cell<bool>,
 }
 
 impl<'a> Context<'a> {
@@ -54,8 +59,17 @@ impl<'a> Context<'a> {
         caller: &'a dyn Caller,
         cancelled: &'a AtomicBool,
     ) -> Self {
-        let (rolls, saw_cancellation, warnings) = Default::default();
-        Self { invocation, caller, rolls, cancelled, saw_cancellation, warnings }
+        let (rolls, saw_cancellation, warnings, would_act, log_line) = Default::default();
+        Self {
+            invocation,
+            caller,
+            rolls,
+            cancelled,
+            saw_cancellation,
+            warnings,
+            would_act,
+            log_line,
+        }
     }
 
     /// Has the module's commands listed while they run.
@@ -76,8 +90,21 @@ impl<'a> Context<'a> {
         !self.behaviours().masks_secrets || self.invocation.in_job
     }
 
+    /// Ask this last, where a real run would write: a module that has asked cannot answer early.
     pub fn check_mode(&self) -> bool {
-        self.invocation.check_mode
+        self.would_act.set(self.would_act.get() || !self.invocation.check_mode);
+        self.invocation.check_mode || self.invocation.is_early
+    }
+
+    /// Comes before what even check mode does but may not be done early, such as a download.
+    pub fn require_turn(&self) -> Result<()> {
+        self.would_act.set(true);
+        if self.invocation.is_early { Err(Stop::declined("its turn has not come")) } else { Ok(()) }
+    }
+
+    /// Whether the module has only looked, and a real run would have done no more.
+    pub fn is_quiet(&self) -> bool {
+        catalog::can_be_early(self.invocation) && !self.would_act.get()
     }
 
     pub fn behaviours(&self) -> Behaviours {

@@ -17,7 +17,7 @@ pub mod process;
 pub mod roll;
 pub mod stage;
 mod support;
-mod syslog;
+pub mod syslog;
 mod system;
 
 #[cfg(test)]
@@ -28,7 +28,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use machine::paths::expand_path;
 use serde_json::json;
 use wire::arguments::{Checked, Secrets, hide_url_passwords};
-use wire::module::{NEW_SECRETS, Object, Outcome, Reply, Result, Stop, cause};
+use wire::module::{NEW_SECRETS, Object, Outcome, Property, Reply, Result, Stop, cause};
 
 use crate::context::Context;
 use crate::module::Module;
@@ -107,12 +107,15 @@ fn execute(
     values: &Object,
     secrets: &Secrets,
 ) -> Result<Outcome> {
-    if context.check_mode() && !module.supports_check_mode() {
+    if !module.properties.contains(&Property::Converges) {
+        context.require_turn()?;
+    }
+    if !module.supports_check_mode() && context.check_mode() {
         let message = format!("remote module ({}) does not support check mode", module.name);
         return Ok(Outcome::skipped(message));
     }
     let run = || {
-        syslog::record(module, context.invocation, values, secrets);
+        syslog::record(module, context, values, secrets);
         (module.run)(context, values.clone())
     };
     catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {

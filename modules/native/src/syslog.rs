@@ -7,9 +7,10 @@ use std::time::Duration;
 use http::is_confidential;
 use pycompat::{codec, repr};
 use wire::arguments::{Json, Kind, Parameter, Secrets};
-use wire::invocation::{Invocation, LIBRARY_MODULE, Syslog};
+use wire::invocation::{LIBRARY_MODULE, Syslog};
 use wire::module::{Object, Property};
 
+use crate::context::Context;
 use crate::module::Module;
 
 /// The journal listens here too.
@@ -20,7 +21,8 @@ const PATIENCE: Duration = Duration::from_secs(1);
 const HIDDEN: &str = "********";
 
 /// `values` are the arguments once they have been checked.
-pub(super) fn record(module: &Module, invocation: &Invocation, values: &Object, secrets: &Secrets) {
+pub(super) fn record(module: &Module, context: &Context, values: &Object, secrets: &Secrets) {
+    let invocation = context.invocation;
     let Some(Syslog { name, facility, prefix }) = &invocation.syslog else { return };
     let mut values = values.clone();
     let name = match module.name {
@@ -41,7 +43,11 @@ pub(super) fn record(module: &Module, invocation: &Invocation, values: &Object, 
         let prefix = prefix.as_ref().map(|prefix| format!("{prefix} ")).unwrap_or_default();
         format!("<{priority}>{time} ansible-{name}: {prefix}Invoked with {options}")
     };
-    // As with syslog(3), a host that keeps no log is no reason to fail.
+    if invocation.is_early { context.log_line.set(Some(line())) } else { write(line) }
+}
+
+/// As with syslog(3), a host that keeps no log is no reason to fail.
+pub fn write(line: impl FnOnce() -> String) {
     let _ = send(line);
 }
 

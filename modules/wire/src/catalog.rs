@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::invocation::Invocation;
 use crate::module::Property;
 
 static MODULES: LazyLock<Vec<Module>> = LazyLock::new(|| {
@@ -46,6 +47,11 @@ pub fn all() -> impl Iterator<Item = &'static Module> {
 /// The module that a short or fully qualified name reaches.
 pub fn find(name: &str) -> Option<&'static Module> {
     all().find(|module| module.answers_to(name))
+}
+
+/// Whether it may be asked before its turn.
+pub fn can_be_early(invocation: &Invocation) -> bool {
+    invocation.python.is_none() && has(&invocation.module, Property::Converges)
 }
 
 /// Whether the name reaches a native module that has this property.

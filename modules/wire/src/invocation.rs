@@ -41,6 +41,8 @@ pub struct Invocation {
     pub max_diff_size: Option<u64>,
     /// Whether it runs as a background job.
     pub in_job: bool,
+    /// Whether its turn has not come, so that it may only look.
+    pub is_early: bool,
     /// The controller's files that this run may read, and no others.
     pub attachments: Vec<Attachment>,
     /// Set for the bridge's work, which takes the place of a native module.

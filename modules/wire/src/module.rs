@@ -21,6 +21,9 @@ pub enum Property {
     CheckMode,
     /// It is harmless to run twice, so it may be sent ahead of the login and needs no journal.
     OnlyReads,
+    /// Until it asks whether it is in check mode, it only looks at its host. So it may run ahead of
+    /// its turn, and if it has not asked by the end, its result is that of a real run.
+    Converges,
     /// A loop's later items may read what it returns.
     ReturnsFacts,
     /// It describes the host, as a play has it do first.

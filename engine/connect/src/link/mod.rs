@@ -33,6 +33,8 @@ pub struct Link {
     pub token: Token,
     silence_limit: Duration,
     greeted: OnceLock<Instant>,
+    /// The shortest time in which its agent has answered anything.
+    quickest: Mutex<Option<Duration>>,
     outbox: mpsc::UnboundedSender<Outgoing>,
     room: Arc<Semaphore>,
     requests: Mutex<Requests>,
@@ -61,6 +63,7 @@ struct Requests {
 struct Open {
     events: mpsc::Sender<Event>,
     recovery: Recovery,
+    sent: Instant,
     /// What may still come after a cancellation, in bytes.
     allowance: usize,
 }
@@ -73,6 +76,7 @@ impl Link {
             token: start.token,
             silence_limit: start.silence_limit,
             greeted: OnceLock::new(),
+            quickest: Mutex::default(),
             outbox,
             room: Arc::new(Semaphore::new(ROOM)),
             requests: Mutex::default(),
@@ -103,6 +107,20 @@ impl Link {
         self.greeted.get().is_some_and(|greeted| greeted.elapsed() > self.silence_limit * 4)
     }
 
+    /// No less than the network takes, once anything has been answered.
+    pub fn round_trip(&self) -> Option<Duration> {
+        *lock(&self.quickest)
+    }
+
+    fn note_answer_to(&self, sent: Instant) {
+        let (quickest, time) = (&mut *lock(&self.quickest), sent.elapsed());
+        *quickest = Some(quickest.map_or(time, |so_far| so_far.min(time)));
+    }
+
+    pub fn log(&self, line: String) {
+        self.send(ToAgent::Log(line));
+    }
+
     pub fn request(self: &Arc<Self>, request: Request) -> Ticket {
         self.open(request.id, request.recovery, ToAgent::Request(request))
     }
@@ -127,9 +145,15 @@ impl Link {
         let mut requests = lock(&self.requests);
         let was_sent = self.is_up() && requests.age != Age::Dismissed;
         if was_sent {
-            requests
-                .open
-                .insert(id, Open { events: sender, recovery, allowance: pump::AFTER_CANCEL });
+            requests.open.insert(
+                id,
+                Open {
+                    events: sender,
+                    recovery,
+                    sent: Instant::now(),
+                    allowance: pump::AFTER_CANCEL,
+                },
+            );
             self.send(message);
         }
         Ticket { link: self.clone(), id, recovery, events, was_sent }

@@ -102,7 +102,11 @@ impl Pump {
             {
                 return Err(flood());
             }
-            ToController::Pong => return Ok(()),
+            ToController::Pong => {
+                // The first ping leaves with the greeting.
+                self.link.greeted.get().inspect(|sent| self.link.note_answer_to(**sent));
+                return Ok(());
+            }
             ToController::Outdated => {
                 self.link.note_outdated();
                 return Ok(());
@@ -114,6 +118,7 @@ impl Pump {
                 return Err(flood());
             }
             Event::Output(_, bytes) | Event::Push(bytes) => bytes.len(),
+            Event::Quiet { log_line } => log_line.as_ref().map_or(0, String::len),
             Event::Pull { .. } | Event::Done(_) => 0,
         };
         let is_last = matches!(event, Event::Done(_));
@@ -125,6 +130,7 @@ impl Pump {
             }
             let events = open.events.clone();
             if is_last {
+                self.link.note_answer_to(open.sent);
                 requests.open.remove(&id);
             }
             events

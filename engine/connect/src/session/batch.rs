@@ -28,6 +28,12 @@ impl Batch {
 
     /// The reply to each call, in order.
     pub async fn next(&mut self) -> Option<Result<Reply>> {
+        if let Ok(first) = self.left.front_mut()?
+            && let Some(reply) = first.early_reply(&self.session).await
+        {
+            self.session.note(&reply);
+            return self.left.pop_front().map(|_| Ok(reply));
+        }
         if self.left.front()?.as_ref().is_ok_and(|first| !first.is_sent() && !first.has_past())
             && let Err(error) = self.send_ahead().await
         {
@@ -52,6 +58,13 @@ impl Batch {
         let mut after = None;
         for exchange in self.left.iter_mut().flatten().take_while(|it| !it.has_past()).take(AHEAD) {
             after = Some(exchange.send_ahead(&self.session, &link, after));
+        }
+        self.session.traffic.note_round_trip();
+        if let Some(last) = after
+            && self.left.iter().all(|it| it.as_ref().is_ok_and(|it| it.is_sent() && it.can_lead()))
+        {
+            let wake = self.session.lead(&link, last);
+            self.left.iter_mut().flatten().for_each(|it| it.wake.clone_from(&wake));
         }
         Ok(())
     }

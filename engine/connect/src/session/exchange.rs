@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
+use wire::module::Reply;
 use wire::protocol::encoding::{decode, encode};
 use wire::protocol::{Attempt, Event, Outcome, Recovery, Request, Work};
 
 use super::{Footprint, Session};
 use crate::call::Streams;
+use crate::calm::Stir;
+use crate::early::Wake;
 use crate::link::{Link, Ticket};
 use crate::{LinkError, Prospect, Result};
 
@@ -26,6 +29,13 @@ pub struct Exchange {
     lost: Option<(Arc<Link>, Attempt)>,
     drops: u32,
     footprint: Option<Footprint>,
+    /// What an early answer to it is known by, if there may be one.
+    key: Option<u128>,
+    is_native: bool,
+    /// Set from the sending of a module's request until the agent says that it has only looked.
+    stir: Option<Stir>,
+    /// The early requests behind it.
+    pub wake: Option<Arc<Wake>>,
 }
 
 impl Exchange {
@@ -38,9 +48,44 @@ impl Exchange {
         // A fetch's answer would be of no use without the file that came with it.
         let footprint =
             (!streams.is_fetching()).then(|| Footprint::of(&session.addressee, work)).flatten();
+        let (key, is_native) = match work {
+            Work::Module(it) => (session.agent.early.key(it), it.python.is_none()),
+            _ => (None, false),
+        };
         let work =
             encode(work).map_err(|why| failed(format!("The task cannot be encoded: {why}.")))?;
-        Ok(Self { work, recovery, streams, sent: None, lost: None, drops: 0, footprint })
+        let (sent, lost, drops, stir, wake) = Default::default();
+        Ok(Self {
+            work,
+            recovery,
+            streams,
+            sent,
+            lost,
+            drops,
+            footprint,
+            key,
+            is_native,
+            stir,
+            wake,
+        })
+    }
+
+    /// The reply, if it has been had early. The journal gets it as it would any other.
+    pub async fn early_reply(&mut self, session: &Session) -> Option<Reply> {
+        let key = self.key.take().filter(|_| !self.is_sent() && !self.has_past())?;
+        let answer = session.agent.early.take(key).await?;
+        let reply = decode(&answer).ok()?;
+        if let Some(footprint) = &self.footprint {
+            footprint.note_sent(None);
+            footprint.note_answer(&answer);
+        }
+        session.traffic.note_early_answer();
+        Some(reply)
+    }
+
+    /// Whether its answer ends its work, so that what follows it on the host sees all of that.
+    pub fn can_lead(&self) -> bool {
+        self.is_native && self.lost.is_none() && !self.streams.is_fetching()
     }
 
     pub fn is_sent(&self) -> bool {
@@ -54,7 +99,8 @@ impl Exchange {
 
     /// Sends it now, to be run when the request `after` has been done. Gives its id.
     pub fn send_ahead(&mut self, session: &Session, link: &Arc<Link>, after: Option<u64>) -> u64 {
-        self.sent.insert(self.send(session, link, after)).attempt().id
+        let ticket = self.send(session, link, after);
+        self.sent.insert(ticket).attempt().id
     }
 
     pub async fn answer<T: DeserializeOwned>(self, session: &Session) -> Result<T> {
@@ -81,13 +127,25 @@ impl Exchange {
             let may_be_held_back = self.is_sent() || self.lost.is_some();
             let mut ticket = match self.sent.take() {
                 Some(ticket) => ticket,
-                None => session.link().await.map(|link| self.send(session, &link, None))?,
+                None => {
+                    let link = session.link().await?;
+                    let ticket = self.send(session, &link, None);
+                    session.traffic.note_round_trip();
+                    self.wake =
+                        self.can_lead().then(|| session.lead(&link, ticket.attempt().id)).flatten();
+                    ticket
+                }
             };
             match (self.follow(&mut ticket).await?, &self.lost) {
                 (Some(Outcome::Answered { answer, pushed }), _)
                     if pushed == self.streams.pushed =>
                 {
                     let value = read(&answer)?;
+                    if let Some((wake, stir)) =
+                        self.wake.take().and_then(|it| Some((it, self.stir.take()?)))
+                    {
+                        wake.outlast(stir);
+                    }
                     // Before the ticket is dropped, which lets the agent forget it.
                     if let Some(footprint) = self.footprint.as_ref().filter(|_| is_final(&value)) {
                         footprint.note_answer(&answer);
@@ -125,7 +183,8 @@ impl Exchange {
         }
     }
 
-    fn send(&self, session: &Session, link: &Arc<Link>, after: Option<u64>) -> Ticket {
+    fn send(&mut self, session: &Session, link: &Arc<Link>, after: Option<u64>) -> Ticket {
+        self.stir.get_or_insert_with(|| session.traffic.stir());
         if let Some((_, attempt)) = self.lost {
             return link.collect(attempt);
         }
@@ -145,6 +204,9 @@ impl Exchange {
         while let Some(event) = ticket.next().await {
             match event {
                 Event::Done(outcome) => return Ok(Some(outcome)),
+                Event::Quiet { .. } if self.stir.is_some() => {
+                    _ = self.stir.take().map(Stir::dismiss)
+                }
                 other => self.streams.serve(other, ticket.link()).await.map_err(failed)?,
             }
         }

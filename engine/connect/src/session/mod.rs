@@ -14,8 +14,9 @@ use wire::{catalog, jobs, queue};
 
 use super::agent::Agent;
 use super::call::{Call, Streams};
+use super::early::{Lead, Wake};
 use super::link::Link;
-use super::{Hosting, LinkError, Result, Target, leave_if_agentless};
+use super::{LinkError, Result, Target, Traffic, leave_if_agentless};
 use exchange::Exchange;
 
 pub use batch::Batch;
@@ -30,15 +31,21 @@ pub struct Session {
     agent: Arc<Agent>,
     place: SharedPlace,
     pub(super) addressee: Arc<str>,
-    hosting: Option<Arc<Hosting>>,
+    target: Arc<Target>,
+    traffic: Arc<Traffic>,
 }
 
 impl Session {
-    pub(super) fn new(login: Arc<Agent>, target: &Target, place: SharedPlace) -> Self {
+    pub(super) fn new(
+        login: Arc<Agent>,
+        target: &Target,
+        place: SharedPlace,
+        traffic: Arc<Traffic>,
+    ) -> Self {
         let escalated = target.escalation.as_ref().map(|escalation| login.escalated(escalation));
-        let (addressee, hosting) = (target.addressee().into(), target.hosting().cloned());
+        let (addressee, target) = (target.addressee().into(), target.clone().into());
         let agent = escalated.unwrap_or_else(|| login.clone());
-        Self { agent, login, place, addressee, hosting: hosting.map(Arc::new) }
+        Self { agent, login, place, addressee, target, traffic }
     }
 
     pub(crate) async fn run(&self, call: Call) -> Result<Reply> {
@@ -47,11 +54,25 @@ impl Session {
         }
         let only_reads = only_reads(&call.invocation);
         let mut exchange = self.exchange_for(call)?;
+        if let Some(reply) = exchange.early_reply(self).await {
+            self.note(&reply);
+            return Ok(reply);
+        }
         if only_reads && let Some(link) = self.agent.coming_link() {
             exchange.send_ahead(self, link, None);
+            self.traffic.note_round_trip();
             self.link().await?;
         }
         exchange.answer(self).await.inspect(|reply| self.note(reply))
+    }
+
+    /// Lets early requests follow the request `id`, if that is worth their cost.
+    fn lead(&self, link: &Arc<Link>, id: u64) -> Option<Arc<Wake>> {
+        let scouts = self.traffic.scouts_for(link)?;
+        let agent = (self.agent.early.clone(), self.agent.ids.clone());
+        let (lead, wake) =
+            Lead::new(self.target.clone(), agent, (link.clone(), id), &self.traffic.calm);
+        scouts.send(lead).ok().map(|()| wake)
     }
 
     /// Ends the agents that could stand in a command's way, as no process of Ansible's would.
@@ -106,7 +127,7 @@ impl Session {
     }
 
     pub(super) async fn link(&self) -> Result<Arc<Link>> {
-        let link = match &self.hosting {
+        let link = match self.target.hosting() {
             Some(why) => Err(LinkError::NoAgent(why.to_string())),
             None => self.agent.link(&self.login).await,
         };

@@ -248,6 +248,13 @@ impl Target {
         )
     }
 
+    /// Whether both reach the same agent.
+    pub fn has_agent_of(&self, other: &Self) -> bool {
+        self.hosting.is_none()
+            && (&self.name, &self.route, &self.escalation)
+                == (&other.name, &other.route, &other.escalation)
+    }
+
     pub fn without_become(&self) -> Self {
         Self { escalation: None, ..self.clone() }
     }

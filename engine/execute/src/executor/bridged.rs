@@ -42,6 +42,7 @@ impl Executor<'_> {
         arguments: &'a Map,
     ) -> Running<'a> {
         Box::pin(async move {
+            let _stir = self.means.stir()?;
             announce(&self.step, what, NOT_NATIVE)?;
             self.run_python(module(name, what, arguments)?).await
         })
@@ -72,6 +73,7 @@ impl Executor<'_> {
     }
 
     async fn run_whole(&self, what: &Bridged, reason: &str) -> Result<Map> {
+        let _stir = self.means.stir()?;
         announce(&self.step, what, reason)?;
         match &what.action {
             Some(plugin) => self.run_action(plugin).await,

@@ -12,7 +12,7 @@ mod syslog;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use connect::{Call, Connections, Host, Hosts, Target};
+use connect::{Call, Connections, Host, Hosts, Stir, Target};
 use dsl::secrets;
 use dsl::settings::ansible;
 use dsl::spelling::short_name;
@@ -51,6 +51,14 @@ impl Means {
         connections.use_plugins(UsersPlugins::new(catalog.bridge.clone()));
         let (jobs, seats, pythons) = Default::default();
         Self { hosts: connections.hosts(), connections, catalog, jobs, seats, pythons }
+    }
+
+    /// To be held over a wait, or over work that no agent accounts for. A scout may do neither.
+    pub(crate) fn stir(&self) -> Result<Stir> {
+        match dsl::guess::is_on() {
+            true => Err(Fault::broken("its turn has not come")),
+            false => Ok(self.connections.traffic().stir()),
+        }
     }
 }
 

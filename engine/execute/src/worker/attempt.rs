@@ -21,7 +21,7 @@ use super::host_result;
 use super::prepare::Pass;
 use super::verdict::{Flag, Verdict, censor};
 use crate::actions::{self, Action, Run};
-use crate::executor::Executor;
+use crate::executor::{Executor, Means};
 use crate::jobs::wait_for_retry;
 use crate::step::Step;
 
@@ -66,6 +66,7 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
             if delay < 0.0 { Duration::from_secs(1) } else { seconds(delay).unwrap_or_default() };
         let desk =
             || action.filter(|it| it.has(Property::WatchesJob)).and_then(|_| host.desk().ok());
+        let _stir = pass.services.means.stir()?;
         Box::pin(wait_for_retry(desk, &verdict.result, delay)).await;
     }
 }
@@ -92,6 +93,8 @@ async fn within_timeout(
 ) -> Result<std::result::Result<Verdict, Duration>> {
     let period =
         pass.number(Keyword::Timeout)?.unwrap_or(pass.services.defaults.timeout_seconds).trunc();
+    let _stir =
+        (!only_calls(&host.step, action)).then(|| pass.services.means.stir()).transpose()?;
     let execution = pin!(async {
         match (execute(pass, host, action).await, deadline::missed()) {
             (Ok(verdict), _) if !verdict.is(Flag::Failed) => Ok(Ok(verdict)),
@@ -104,6 +107,14 @@ async fn within_timeout(
     match seconds(period).filter(|_| host.step.job.is_none()) {
         None => execution.await,
         Some(limit) => tokio::time::timeout(limit, execution).await.unwrap_or(Ok(Err(limit))),
+    }
+}
+
+/// Whether the step can change nothing but through calls, of which an agent's session keeps track.
+fn only_calls(step: &Step, action: Option<&Action>) -> bool {
+    match action {
+        Some(action) if !action.reaches_host() => !action.has(Property::Prompts),
+        _ => step.job.is_none() && action.is_none_or(|it| it.has(Property::OnlyCalls)),
     }
 }
 
@@ -146,6 +157,7 @@ async fn on_host(
             Err(why) => host.hand_over(why)?,
         },
     };
+    let _stir = pass.services.means.stir()?;
     if let Some(queue) = &pass.services.queue {
         Box::pin(queue.admit(&pass.services.means.connections, &host.step, &target)).await?;
     }
@@ -221,8 +233,9 @@ pub(super) fn include(step: &Step) -> Verdict {
     verdict
 }
 
-pub(super) async fn meta(host: &Executor<'_>, meta: Meta) -> Result<Verdict> {
+pub(super) async fn meta(means: &Means, host: &Executor<'_>, meta: Meta) -> Result<Verdict> {
     if meta == Meta::ResetConnection {
+        let _stir = means.stir()?;
         host.reach()?.reset().await;
         if let Some(target) = host.hosted_target() {
             Box::pin(host.reset_hosted(&target)).await?;

@@ -86,6 +86,7 @@ async fn each_item(
             deadline::check_interruption()?;
         }
         if let Some(pause) = pause.flatten().and_then(seconds).filter(|_| index > 0) {
+            let _stir = outer.services.means.stir()?;
             tokio::time::sleep(pause).await;
         }
         last = index;

@@ -11,6 +11,7 @@ mod pipeline;
 mod pool;
 mod prepare;
 mod progress;
+mod scout;
 mod services;
 mod verdict;
 
@@ -23,6 +24,7 @@ use engine_core::{Dispatch, Outcome};
 
 pub use pool::Pool;
 use prepare::Pass;
+pub use scout::{Prospect, Scout};
 pub use services::{Services, TaskDefaults};
 use verdict::Verdict;
 

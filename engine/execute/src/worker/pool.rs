@@ -76,7 +76,12 @@ struct Slot {
 
 impl Slot {
     async fn fill(mut self) {
+        let reached = Recorder::times_reached();
         let worked = AssertUnwindSafe(work(&self.services, &self.dispatch)).catch_unwind().await;
+        // A lookup's command has counted when it began, and counts again now that it has ended.
+        if Recorder::times_reached() != reached {
+            drop(self.services.means.stir());
+        }
         self.outcome = Some(match worked {
             Ok(outcome) => self.unless_unknown(outcome),
             Err(panic) => {

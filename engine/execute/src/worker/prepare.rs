@@ -258,7 +258,7 @@ impl<'a> Pass<'a> {
                 attempt::until_done(self, &host).await.unwrap_or_else(Verdict::of_fault)
             }
             model::Action::Include(_) => attempt::include(step),
-            model::Action::Meta(meta) => attempt::meta(&host, *meta).await?,
+            model::Action::Meta(meta) => attempt::meta(&self.services.means, &host, *meta).await?,
         };
         verdict.delegate = step.delegate_label();
         if let Some(delegate) = &step.delegate

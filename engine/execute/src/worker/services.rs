@@ -13,7 +13,7 @@ pub struct Services {
 }
 
 /// What holds for a task that does not say otherwise.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TaskDefaults {
     pub check_mode: bool,
     pub diff: bool,

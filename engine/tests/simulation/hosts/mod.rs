@@ -161,6 +161,7 @@ impl Hosts {
             }
             ToAgent::Enlist(turn) => return agent.turn = Some(turn.run),
             ToAgent::Received(ids) => return ids.into_iter().for_each(|id| self.forget(me, id)),
+            ToAgent::Log(_) => return,
             ToAgent::Ping => return agent.send(&ToController::Pong),
             ToAgent::Goodbye => {
                 agent.is_leaving = true;

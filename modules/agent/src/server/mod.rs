@@ -135,6 +135,7 @@ impl Server {
                 ToAgent::Input { id, port, bytes } => self.with_running(id, |running| {
                     let _ = running.input.as_ref().map(|input| input.send((port, bytes)));
                 }),
+                ToAgent::Log(line) => native::syslog::write(|| line),
                 ToAgent::Ping => {
                     self.reserve_places();
                     // A failed write may come just before a goodbye that is still worth reading.
@@ -250,12 +251,11 @@ impl Server {
     }
 
     fn finish(&self, id: u64, recovery: Recovery, outcome: Outcome) {
+        if !matches!(outcome, Outcome::Answered { .. }) {
+            lock(&self.requests).undone.insert(id);
+        }
         if recovery == Recovery::Collect {
-            let mut requests = lock(&self.requests);
-            if !matches!(outcome, Outcome::Answered { .. }) {
-                requests.undone.insert(id);
-            }
-            requests.undelivered.insert(id, outcome.clone());
+            lock(&self.requests).undelivered.insert(id, outcome.clone());
         }
         let _ = self.line.event(id, Event::Done(outcome));
         lock(&self.requests).running.remove(&id);

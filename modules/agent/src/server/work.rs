@@ -9,7 +9,7 @@ use native::roll::Rolls;
 use wire::invocation::Invocation;
 use wire::module::Reply;
 use wire::protocol::encoding::{decode, encode};
-use wire::protocol::{Origin, Outcome, Request, ToController, Work};
+use wire::protocol::{Event, Origin, Outcome, Request, ToController, Work};
 
 use super::Server;
 use crate::caller::Controller;
@@ -73,7 +73,12 @@ impl Server {
         let agent = Some(attempts::roll(self.store.as_ref(), self.start.token, caller.id));
         let rolls = Rolls { agent, queue: hold.map(Hold::roll) };
         let context = Context::new(task, caller, caller.cancelled).listing_on(rolls);
-        let reply = task::run(&context);
+        let mut reply = task::run(&context);
+        if context.is_quiet() && matches!(&reply, Reply::Result(it) if !it.contains_key("failed")) {
+            let _ = self.line.event(caller.id, Event::Quiet { log_line: context.log_line.take() });
+        } else if task.is_early {
+            reply = Reply::Declined("it would do more than look".into());
+        }
         if let Reply::Declined(_) = reply {
             lock(&self.requests).undone.insert(caller.id);
         }

@@ -14,7 +14,7 @@ arguments! {
 
 impl Run for Arguments {
     const PROPERTIES: &[Property] =
-        &[Property::CheckMode, Property::OnlyReads, Property::NeverDeclines];
+        &[Property::CheckMode, Property::Converges, Property::OnlyReads, Property::NeverDeclines];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         match self.data.as_str() {

@@ -25,8 +25,13 @@ arguments! {
 }
 
 impl Run for Setup {
-    const PROPERTIES: &[Property] =
-        &[Property::CheckMode, Property::OnlyReads, Property::ReturnsFacts, Property::GathersFacts];
+    const PROPERTIES: &[Property] = &[
+        Property::CheckMode,
+        Property::Converges,
+        Property::OnlyReads,
+        Property::ReturnsFacts,
+        Property::GathersFacts,
+    ];
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         if self.gather_subset.is_empty() {

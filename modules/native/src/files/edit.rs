@@ -100,7 +100,7 @@ impl<'a> Document<'a> {
     /// The diff of the text, and after it that of the attributes.
     pub(super) fn diffs(&self, context: &Context, new_text: &str, changes: &Changes) -> Json {
         let content = content_diff(context, self.path, self.text(), new_text);
-        if context.check_mode() && !self.exists() {
+        if !self.exists() && context.check_mode() {
             return content;
         }
         let header = format!("{} (file attributes)", paths::text(self.path));

@@ -41,7 +41,7 @@ arguments! {
 type Edit = Option<(String, String)>;
 
 impl Run for LineInFile {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?

@@ -28,7 +28,7 @@ arguments! {
 }
 
 impl Run for Replace {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let document = Document::open_as(Encoding::named(context, &self.encoding)?, &self.path)?

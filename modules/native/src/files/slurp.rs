@@ -23,9 +23,13 @@ arguments! {
 }
 
 impl Run for Slurp {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
+        // What is read from a pipe, a device or the kernel's log is gone.
+        if !self.src.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) {
+            context.require_turn()?;
+        }
         let content = read(&self.src)
             .map_err(|error| Stop::failed(unreadable(context, &self.src, &error)))?;
         let (content, encoding) = match self.armor {

@@ -45,7 +45,8 @@ arguments! {
 }
 
 impl Run for Stat {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::OnlyReads];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::OnlyReads];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let metadata =

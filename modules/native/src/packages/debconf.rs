@@ -39,7 +39,7 @@ arguments! {
 }
 
 impl Run for Debconf {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let answers = self.answers(context)?;

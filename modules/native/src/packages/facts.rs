@@ -49,7 +49,8 @@ const MANAGERS: &[Manager] = &[
 ];
 
 impl Run for PackageFacts {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::ReturnsFacts];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let mut packages: BTreeMap<String, Vec<Json>> = BTreeMap::new();

@@ -83,7 +83,7 @@ impl Attributes {
 
     /// Converges one path, and never the target of a symlink. In check mode it only compares.
     pub fn apply(&self, context: &Context, path: &Path) -> Result<Changes> {
-        if context.check_mode() && path.symlink_metadata().is_err() {
+        if path.symlink_metadata().is_err() && context.check_mode() {
             return Ok(Changes::default());
         }
         self.resolve().map_err(|stop| stop.with("path", paths::text(path)))?.apply(context, path)

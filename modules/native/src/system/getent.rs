@@ -21,7 +21,8 @@ arguments! {
 }
 
 impl Run for Getent {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::ReturnsFacts];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         if self.split.as_deref() == Some("") {

@@ -27,7 +27,8 @@ arguments! {
 }
 
 impl Run for Group {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::MindsProcesses];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::MindsProcesses];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let current = accounts::group_by_name(&self.name);

@@ -47,7 +47,8 @@ enum Keeper {
 }
 
 impl Run for Hostname {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::ReturnsFacts];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let (keeper, name) = (self.keeper()?, operand("name", &self.name)?);

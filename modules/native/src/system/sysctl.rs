@@ -29,7 +29,7 @@ arguments! {
 }
 
 impl Run for Sysctl {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let (name, value) = (operand("name", self.name.trim())?, self.wanted()?);

@@ -61,6 +61,8 @@ pub enum ToAgent {
         port: Port,
         bytes: ByteBuf,
     },
+    /// An early answer has been used, so the host's log gets the line that was held back.
+    Log(String),
     Ping,
     /// Cancels all that runs, and ends the agent. Only after an `Interrupt` is anything stored.
     Goodbye,
@@ -180,6 +182,11 @@ pub enum Event {
         transfer: u64,
         attachment: usize,
         offset: u64,
+    },
+    /// The module has only looked at its host. One that ran early has logged nothing, and gives
+    /// the line instead.
+    Quiet {
+        log_line: Option<String>,
     },
     /// The last event of a request.
     Done(Outcome),

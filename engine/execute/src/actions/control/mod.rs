@@ -28,13 +28,13 @@ macro_rules! on_controller {
 pub(super) const ACTIONS: &[Action] = &[
     on_controller!("debug", messages::debug, [PrintsMessage]),
     on_controller!("set_fact", variables::set_fact, [SetsVariables]),
-    Action { conditions: &["that"], ..on_controller!("assert", messages::assert, []) },
-    on_controller!("fail", messages::fail, []),
+    Action { conditions: &["that"], ..on_controller!("assert", messages::assert, [Guards]) },
+    on_controller!("fail", messages::fail, [Guards]),
     on_controller!("include_vars", include_vars::run, [ChangesHosts]),
     on_controller!("set_stats", variables::set_stats, []),
     on_controller!("group_by", group_by, [ChangesHosts]),
     on_controller!("add_host", add_host, [ChangesHosts, ForThePlay]),
-    on_controller!("validate_argument_spec", argument_spec::run, []),
+    on_controller!("validate_argument_spec", argument_spec::run, [Guards]),
     Action {
         name: "pause",
         run: Run::OnController(|step| Box::pin(pause::run(step))),

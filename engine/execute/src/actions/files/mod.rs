@@ -20,9 +20,9 @@ use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[
     on_host!("assemble", assemble::run, []),
-    on_host!("copy", copy::run, [OneCall]),
+    on_host!("copy", copy::run, [OneCall, OnlyCalls]),
     on_host!("fetch", fetch::run, []),
-    on_host!("template", template::run, [OneCall, RendersFile]),
+    on_host!("template", template::run, [OneCall, OnlyCalls, RendersFile]),
     on_host!("unarchive", unarchive::run, []),
     on_host!("uri", uri::run, [TakesAsync]),
 ];

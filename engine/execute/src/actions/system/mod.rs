@@ -15,10 +15,10 @@ use crate::executor::Executor;
 use crate::step::Step;
 
 pub(super) const ACTIONS: &[Action] = &[
-    on_host!("gather_facts", facts::gather, [GathersFacts]),
-    on_host!("package", managers::package, [TakesAsync]),
+    on_host!("gather_facts", facts::gather, [GathersFacts, OnlyCalls]),
+    on_host!("package", managers::package, [OnlyCalls, TakesAsync]),
     on_host!("reboot", reboot::run, []),
-    on_host!("service", managers::service, [TakesAsync]),
+    on_host!("service", managers::service, [OnlyCalls, TakesAsync]),
     on_host!("wait_for_connection", wait::for_connection, [AwaitsHost]),
 ];
 

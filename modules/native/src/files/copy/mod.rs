@@ -38,7 +38,7 @@ arguments! {
 }
 
 impl Run for Copy {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         if self._upload.is_some() {

@@ -49,7 +49,7 @@ arguments! {
 }
 
 impl Run for File {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         self.descend_into_folder();
@@ -71,7 +71,7 @@ impl Run for File {
             let outcome = Outcome::new(false).with("path", paths::text(&self.path));
             return Ok(outcome.with("appears_binary", appears_binary(&self.path)));
         }
-        if context.check_mode() && state != State::Absent {
+        if state != State::Absent {
             self.warn_of_unknown_names(context);
         }
         let task = Task { times: self.timestamps.parse(state)?, file: &self, context, found };
@@ -121,7 +121,7 @@ impl File {
             Err(_) => accounts::group_by_name(name).is_none().then(|| name.clone()),
         });
         for (kind, unknown) in [("user", user), ("group", group)] {
-            if let Some(name) = unknown {
+            if let Some(name) = unknown.filter(|_| context.check_mode()) {
                 context.warn(format!(
                     "failed to look up {kind} {name}. Create {kind} up to this point in real play"
                 ));

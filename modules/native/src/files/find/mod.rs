@@ -47,7 +47,7 @@ struct Folder {
 }
 
 impl Run for Find {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         if let Some(limit) = self.limit.filter(|&limit| limit <= 0) {

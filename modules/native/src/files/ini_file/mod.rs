@@ -62,7 +62,7 @@ impl Condition {
 }
 
 impl Run for IniFile {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         if self.state == Presence::Present && !self.allow_no_value && self.wanted().is_empty() {
@@ -83,7 +83,7 @@ impl Run for IniFile {
         let text = lines.concat();
         let edited = message.is_some() || !old.is_empty() && old != ended;
         // In a real run, an earlier task may create the owner.
-        let is_premature = context.check_mode() && self.attributes.resolve().is_err();
+        let is_premature = self.attributes.resolve().is_err() && context.check_mode();
         let attributes = if is_premature { Attributes::default() } else { self.attributes.clone() };
         let writing = Writing { backup: self.backup, validate: None, attributes };
         let saved = if edited && target.is_symlink() {

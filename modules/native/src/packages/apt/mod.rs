@@ -68,7 +68,7 @@ pub fn tool<'a>(context: &'a Context, name: &str) -> Result<Command<'a>> {
 }
 
 impl Run for Apt {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let apt = AptGet { context, flags: &self.flags };
@@ -88,7 +88,7 @@ impl Run for Apt {
         if refreshes && !has_work {
             return Ok(about_lists);
         }
-        if !refreshes && self.update_cache.is_none() && !context.check_mode() {
+        if !refreshes && self.update_cache.is_none() {
             self.fetch_missing_lists(context, &names)?;
         }
         if self.upgrade != Upgrade::No {
@@ -98,6 +98,7 @@ impl Run for Apt {
             if self.state != State::Present {
                 return Err(Stop::failed("deb only supports state=present"));
             }
+            context.require_turn()?;
             return archive::install(&apt, &paths::text(deb));
         }
         // A lone star is no pattern. It asks for an upgrade of all that is installed, or for nothing.
@@ -140,7 +141,7 @@ impl Apt {
         };
         let upgrades = self.state == State::Latest || self.upgrade != Upgrade::No;
         let needs_lists = upgrades || self.deb.is_some() || names.iter().any(is_missing);
-        if needs_lists && is_missing(&"python3-apt") {
+        if needs_lists && is_missing(&"python3-apt") && !context.check_mode() {
             // If this fails, so does the installation, which then says what it lacks.
             let _ = lists::fetch(context, self.flags.lock_timeout);
         }

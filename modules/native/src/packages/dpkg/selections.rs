@@ -25,7 +25,7 @@ arguments! {
 }
 
 impl Run for Selections {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let Self { name, selection } = self;

@@ -57,7 +57,7 @@ arguments! {
 }
 
 impl Run for Deb822 {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let slug = self.file_stem(context)?;
@@ -77,6 +77,7 @@ impl Run for Deb822 {
                 Some(url)
                     if (url.contains("://") || url.starts_with("file:")) && !url.contains('\n') =>
                 {
+                    context.require_turn()?;
                     let key = download_bytes(context, url, true)?;
                     let is_armoured = String::from_utf8_lossy(&key).contains("-----BEGIN PGP");
                     let path = key_file.insert(key_path(if is_armoured { "asc" } else { "gpg" }));

@@ -46,7 +46,7 @@ struct Edit {
 }
 
 impl Run for Repository {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let codename = || self.codename.clone().unwrap_or_else(|| Distribution::of_host().release);

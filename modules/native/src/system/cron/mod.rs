@@ -57,7 +57,7 @@ arguments! {
 }
 
 impl Run for Cron {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         self.check(context)?;

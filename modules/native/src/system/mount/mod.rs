@@ -51,7 +51,8 @@ arguments! {
 }
 
 impl Run for Mount {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::MindsProcesses];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::MindsProcesses];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let mut outcome = self.describe();

@@ -28,7 +28,8 @@ struct Service<'a> {
 }
 
 impl Run for ServiceFacts {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::ReturnsFacts];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::ReturnsFacts];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         if process::which(context, "rc-status").is_some() {

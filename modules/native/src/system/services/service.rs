@@ -27,7 +27,7 @@ arguments! {
 }
 
 impl Run for Service {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let Self { state, enabled, .. } = self;

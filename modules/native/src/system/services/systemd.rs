@@ -39,7 +39,7 @@ arguments! {
 }
 
 impl Run for Systemd {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let name = self.name.as_deref().unwrap_or_default();

@@ -26,7 +26,7 @@ arguments! {
 }
 
 impl Run for Sysvinit {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let script = Script::find(context, &self.name).ok_or_else(|| not_found(&self.name))?;

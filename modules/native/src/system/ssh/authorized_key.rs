@@ -36,7 +36,7 @@ arguments! {
 }
 
 impl Run for AuthorizedKey {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         let wanted = self.wanted(context)?;
@@ -70,6 +70,7 @@ impl AuthorizedKey {
             let doing = || format!("Error getting key from: {}", self.key);
             codec::from_vec(fs::read(codec::to_path(path)).or_fail(doing)?)
         } else if self.key.starts_with("http") {
+            context.require_turn()?;
             codec::from_vec(download_bytes(context, &self.key, self.validate_certs)?)
         } else {
             self.key.clone()

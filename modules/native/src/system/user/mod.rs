@@ -58,7 +58,8 @@ arguments! {
 }
 
 impl Run for User {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::MindsProcesses];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::MindsProcesses];
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         require_shadow_tools(context)?;
