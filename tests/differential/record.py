@@ -6,7 +6,7 @@ Run it as root with the Python of an environment that has Ansible:
     $VENV/bin/python tests/differential/record.py [--all] [NAME...]
 
 NAME is a file in cases/, without its extension. Only new and edited cases are run, unless --all
-is given. A case with `recorded_with` is left to that release.
+is given. A case with `recorded_with` is left to that release, and one with `declined` is never run.
 """
 
 import argparse
@@ -61,7 +61,8 @@ def expectation(case: dict[str, Any], outcome: dict[str, Any]) -> dict[str, Any]
     runs = {}
     for run, note in outcome.items():
         result = {key: value for key, value in note["result"].items() if key not in DROPPED}
-        runs[run] = {"result": scrub(result, varies), "state": note["state"]}
+        ours = case.get("ours", {}).get(run, {})
+        runs[run] = {"result": scrub(result, varies) | ours.get("result", {}), "state": ours.get("state", note["state"])}
     return runs
 
 
@@ -97,6 +98,7 @@ def layout(expected: dict[str, Any]) -> str:
 
 def record(cases_path: Path, everything: bool) -> None:
     cases = yaml.safe_load(cases_path.read_text())["cases"]
+    cases = {name: case for name, case in cases.items() if "declined" not in case}
     expected_path = HERE / "expected" / f"{cases_path.stem}.json"
     known = json.loads(expected_path.read_text()) if expected_path.exists() else {}
     prints = {name: fingerprint(case) for name, case in cases.items()}

@@ -142,3 +142,13 @@ fn a_crontab_keeps_bytes_that_are_not_utf8() {
     let written = fs::read(folder.path().join("new")).unwrap();
     assert_eq!(written, b"# caf\xe9\n#Ansible: a\n* * * * * b\n");
 }
+
+#[test]
+fn a_module_of_another_collection_is_not_taken_for_ours() {
+    let reaches = |name| crate::find(name).is_some();
+    let ours = ["timezone", "community.general.timezone", "ansible.builtin.yum"];
+    assert_eq!(ours.map(reaches), [true; 3]);
+    let others =
+        ["other.collection.timezone", "community.crypto.timezone", "community.general.dnf"];
+    assert_eq!(others.map(reaches), [false; 3]);
+}

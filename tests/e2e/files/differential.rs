@@ -84,8 +84,16 @@ fn differences_in(file: &str) -> Vec<String> {
     assert!(!outcomes.is_empty(), "{file} has no cases");
     let recorded = fs::read(folder().join(format!("expected/{file}.json"))).unwrap();
     let recorded: Value = serde_json::from_slice(&recorded).unwrap();
+    let cases = fs::read(folder().join(format!("cases/{file}.yml"))).unwrap();
+    let cases = &serde_yaml::from_slice::<Value>(&cases).unwrap()["cases"];
     let mut differences = Vec::new();
     for (case, mut runs) in outcomes {
+        if let Some(reason) = cases[&case]["declined"].as_str() {
+            if !was_declined(&runs, reason) {
+                differences.push(format!("{file}.{case} should decline for '{reason}': {runs}"));
+            }
+            continue;
+        }
         for run in ["check", "first", "second"] {
             let result = runs[run]["result"].as_object_mut().unwrap();
             result.retain(|key, _| !DROPPED.contains(&key.as_str()));
@@ -98,6 +106,16 @@ fn differences_in(file: &str) -> Vec<String> {
         }
     }
     differences
+}
+
+/// Whether each run asked for the bridge, which is off, and left all as check mode did.
+fn was_declined(runs: &Value, reason: &str) -> bool {
+    runs.as_object().unwrap().values().all(|run| {
+        let message = run["result"]["msg"].as_str().unwrap_or_default();
+        message.contains(reason)
+            && message.contains("UNDERSTUDY_PYTHON")
+            && run["state"] == runs["check"]["state"]
+    })
 }
 
 fn compare(place: &str, theirs: Option<&Value>, ours: Option<&Value>, found: &mut Vec<String>) {

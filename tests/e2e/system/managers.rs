@@ -36,8 +36,8 @@ fn another_package_manager_needs_the_bridge() {
     let playbook = r#"
 - hosts: localhost
   gather_facts: false
-  vars: {ansible_package_use: dnf}
+  vars: {ansible_package_use: zypper}
   tasks: [package: {name: a}]
 "#;
-    Folder::new().env("UNDERSTUDY_PYTHON", "none").play(playbook, []).exits_with(2).says("dnf");
+    Folder::new().env("UNDERSTUDY_PYTHON", "none").play(playbook, []).exits_with(2).says("zypper");
 }

@@ -24,7 +24,12 @@ impl Executor<'_> {
     /// Runs a task whose native module has declined it.
     pub(super) fn take_over<'a>(&'a self, reason: &'a str) -> Running<'a> {
         Box::pin(async move {
-            let what = self.bridge().collections.bridged(&self.route.name(), &[]);
+            // An alias stays as written, since an older release may have a module of that name.
+            let name = match &self.route {
+                Route::Native(name) if is_in_core(name) => name.clone(),
+                route => route.name(),
+            };
+            let what = self.bridge().collections.bridged(&name, &[]);
             let what = what.map_err(|why| Fault::broken(format!("{reason}, and {why}")))?;
             if let Err(lacks) = self.bridge().collections.ansible_for("the task") {
                 return Err(Fault::broken(format!("{reason}, so {lacks}")));
@@ -96,4 +101,8 @@ fn announce(step: &Step, what: &Bridged, reason: &str) -> Result<()> {
     let reason = if step.no_log && reason != NOT_NATIVE { "(hidden by no_log)" } else { reason };
     step.events.note(1, format!("bridge: {} on {}: {reason}", what.name, step.executor()));
     Ok(())
+}
+
+fn is_in_core(name: &str) -> bool {
+    wire::catalog::find(name).is_some_and(|module| module.collection.is_none())
 }

@@ -5,6 +5,7 @@ mod debconf;
 mod dpkg;
 mod facts;
 mod pip;
+mod rpm;
 mod sources;
 
 use crate::module::Module;
@@ -15,7 +16,11 @@ pub(super) const MODULES: &[Module] = &[
     Module::new::<sources::repository::Repository>("apt_repository"),
     Module::new::<sources::deb822::Deb822>("deb822_repository"),
     Module::new::<debconf::Debconf>("debconf"),
+    Module::new::<rpm::dnf::Dnf>("dnf").with_aliases(&["yum"]),
+    Module::new::<dpkg::divert::Divert>("dpkg_divert").in_collection("community.general"),
     Module::new::<dpkg::selections::Selections>("dpkg_selections"),
     Module::new::<facts::PackageFacts>("package_facts"),
     Module::new::<pip::Pip>("pip"),
+    Module::new::<rpm::key::RpmKey>("rpm_key"),
+    Module::new::<rpm::repository::YumRepository>("yum_repository"),
 ];

@@ -1,5 +1,6 @@
 //! dpkg's record of the host's packages, read without starting dpkg.
 
+pub mod divert;
 pub mod selections;
 pub mod version;
 
