@@ -32,7 +32,14 @@ impl Loader {
         })
     }
 
+    /// For the variables of hosts and the parameters of roles, which older releases let pass.
     pub fn warn_of_reserved_names(&self, variables: &Map) {
+        if self.settings.release().checks_all_variable_names {
+            self.always_warn_of_reserved_names(variables);
+        }
+    }
+
+    pub fn always_warn_of_reserved_names(&self, variables: &Map) {
         let warnings = variables.keys().filter_map(|name| self.reserved_name_warning(name));
         warnings.for_each(|warning| self.warn(warning));
     }

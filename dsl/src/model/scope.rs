@@ -152,6 +152,11 @@ impl Scope {
         self.roles().map(|role| role.path.as_path()).chain(self.folders().take(1))
     }
 
+    /// The files that led here, outermost first.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter()
+    }
+
     /// The folders of the files that led here, innermost first.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().rev().filter_map(|file| file.parent())

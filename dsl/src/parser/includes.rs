@@ -209,6 +209,7 @@ impl Builder<'_> {
             true => self.renderer(&scope)?.render(&arguments).map_err(|error| {
                 Diagnostic::new(format!("Error when evaluating variable in import path: {error}"))
                     .at(&task.span)
+                    .with_trace(error.trace)
                     .with_help("an import is read before any host is chosen, so it cannot use facts or inventory variables")
             })?,
         };

@@ -72,6 +72,9 @@ behaviours! {
     filters_keep_none: before 19;
     /// JSON's keys are sorted before numbers become strings.
     json_sorts_keys_by_value: before 19;
+    /// Reserved names are also warned of in the inventory, in the parameters of roles and in what
+    /// tasks set. Without it, only in plays, tasks, `-e` and the files of roles.
+    checks_all_variable_names: since 17;
     /// `allow_unsafe_lookups` and the other settings that are marked as obsolete have an effect.
     reads_obsolete_settings: before 19;
     /// `sum` makes up for rounding, as the Python that the release needs does.

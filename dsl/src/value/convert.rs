@@ -54,7 +54,7 @@ impl<T: Into<Value>> FromIterator<T> for Value {
 
 impl Value {
     /// Python's `ast.literal_eval`. Tuples and sets become lists, and bytes text.
-    pub(crate) fn read_literal(text: &str, spelling: Spelling) -> Option<Self> {
+    pub fn read_literal(text: &str, spelling: Spelling) -> Option<Self> {
         Self::from_literal(literal::parse(text, spelling)?)
     }
 

@@ -58,7 +58,7 @@ impl SeenFiles {
             return Ok(file.clone());
         }
         let file = loader.is_file(&path).then(|| loader.play_variables(&path)).transpose()?;
-        file.iter().for_each(|file| loader.warn_of_reserved_names(file));
+        file.iter().for_each(|file| loader.always_warn_of_reserved_names(file));
         seen.insert(path, file.clone());
         Ok(file)
     }

@@ -12,7 +12,7 @@ pub(super) fn parse(arguments: &[String], loader: &Loader) -> Result<Map> {
     let mut variables = Map::default();
     for argument in arguments.iter().filter(|argument| !argument.is_empty()) {
         let more = parse_one(argument, loader)?;
-        loader.warn_of_reserved_names(&more);
+        loader.always_warn_of_reserved_names(&more);
         update(&mut variables, &more, loader.settings().map_merge());
     }
     Ok(variables)

@@ -92,11 +92,9 @@ impl Builder<'_> {
             path,
         };
         let of_entry = (request.manner == Manner::Listed).then_some(&request.variables);
-        let given = [&*definition.defaults, &definition.variables, &request.parameters];
-        given
-            .into_iter()
-            .chain(of_entry)
-            .for_each(|it| self.parser.loader.warn_of_reserved_names(it));
+        let (loader, own) = (&self.parser.loader, [&*definition.defaults, &definition.variables]);
+        own.into_iter().chain(of_entry).for_each(|it| loader.always_warn_of_reserved_names(it));
+        loader.warn_of_reserved_names(&request.parameters);
         self.read_meta(&mut definition, scope, dependents)?;
         definition.exports = definition.exports(self.settings().map_merge());
         Ok(Arc::new(definition))

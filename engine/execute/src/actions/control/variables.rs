@@ -33,6 +33,9 @@ pub fn set_fact(step: &Step) -> Result<Map> {
 }
 
 pub fn warn_of_reserved_names(step: &Step, variables: &Map) {
+    if !step.settings().release().checks_all_variable_names {
+        return;
+    }
     let warnings = variables.keys().filter_map(|name| step.loader().reserved_name_warning(name));
     warnings.for_each(|warning| step.events.emit(Event::Warning(warning.at(&step.task.span))));
 }
