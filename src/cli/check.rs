@@ -1,6 +1,6 @@
 //! `understudy check` and `understudy graph`, which read playbooks and contact no host.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
@@ -29,19 +29,38 @@ struct Playbooks {
 #[derive(Args, Debug)]
 #[command(after_help = "Example:\n  understudy check -i hosts.ini site.yml")]
 pub struct Check {
+    /// The form of the report
+    #[arg(long, value_enum, default_value = "text")]
+    format: Report,
+
+    /// A file of known findings, which do not count
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Write all that is found to the baseline first
+    #[arg(long, requires = "baseline")]
+    update_baseline: bool,
+
     #[command(flatten)]
     playbooks: Playbooks,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Report {
+    Text,
+    Json,
+    Sarif,
 }
 
 #[derive(Args, Debug)]
 #[command(after_help = "Example:\n  understudy graph --format dot site.yml | dot -Tsvg > site.svg")]
 pub struct Graph {
-    #[command(flatten)]
-    playbooks: Playbooks,
-
     /// The language of the drawing
     #[arg(long, value_enum, default_value = "mermaid")]
     format: Format,
+
+    #[command(flatten)]
+    playbooks: Playbooks,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -60,9 +79,19 @@ impl Playbooks {
     }
 }
 
-pub fn check(Check { playbooks }: Check) -> Result<ExitCode> {
-    let findings = playbooks.open()?.check(&playbooks.names);
-    print_lines(findings.lines());
+pub fn check(Check { playbooks, format, baseline, update_baseline }: Check) -> Result<ExitCode> {
+    let mut findings = playbooks.open()?.check(&playbooks.names);
+    if let Some(baseline) = &baseline {
+        if update_baseline {
+            findings.write_baseline(baseline)?;
+        }
+        findings.accept(baseline)?;
+    }
+    print_lines(match format {
+        Report::Text => findings.lines(),
+        Report::Json => vec![format!("{:#}", findings.json())],
+        Report::Sarif => vec![format!("{:#}", findings.sarif())],
+    });
     Ok(if findings.has_errors() { Exit::PlaybookMistake } else { Exit::Success }.code().into())
 }
 

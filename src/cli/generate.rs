@@ -1,4 +1,4 @@
-//! `understudy generate`: man pages and shell completions, from the same source as `--help`.
+//! `understudy generate`: man pages, completions and the reference, from the same source as `--help`.
 
 use std::fs;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use clap::{Args, CommandFactory, Subcommand};
 use clap_complete::Shell;
 use dsl::diagnostic::{Diagnostic, Result};
 
-use super::{CommandLine, print_lines};
+use super::{CommandLine, print_lines, reference};
 
 #[derive(Args, Debug)]
 #[command(after_help = "Example:\n  understudy generate completions bash")]
@@ -25,6 +25,9 @@ enum Product {
         /// The shell that is to read it
         shell: Shell,
     },
+    /// Print a reference of all commands as Markdown
+    #[command(after_help = "Example:\n  understudy generate reference")]
+    Reference,
     /// Write a man page for each command
     #[command(after_help = "Example:\n  understudy generate man ~/.local/share/man/man1")]
     Man {
@@ -41,6 +44,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut command, "understudy", &mut script);
             print_lines(String::from_utf8_lossy(&script).lines().map(String::from));
         }
+        Product::Reference => print_lines([reference::page(command)]),
         Product::Man { folder } => {
             fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(command, &folder))

@@ -11,10 +11,12 @@ mod link;
 mod project;
 mod pull;
 mod queue;
+mod reference;
 mod reports;
 mod run;
 mod runs;
 mod vault;
+mod why;
 
 use std::any::TypeId;
 use std::ffi::OsString;
@@ -62,6 +64,8 @@ enum Command {
     Adhoc(adhoc::Arguments),
     /// Report every problem of playbooks, and what needs Python, without contacting a host
     Check(check::Check),
+    /// Give a variable's value on a host, and every place that sets it
+    Why(why::Arguments),
     /// Draw the tasks of playbooks as Mermaid or DOT
     Graph(check::Graph),
     /// List, follow, wait for and stop background jobs
@@ -78,7 +82,7 @@ enum Command {
     Vault(vault::Arguments),
     /// Make links named ansible-playbook, ansible, ansible-inventory, ansible-pull and ansible-vault
     Link(link::Arguments),
-    /// Write man pages or shell completions
+    /// Write man pages, shell completions or a reference of the commands
     Generate(generate::Arguments),
 }
 
@@ -134,6 +138,7 @@ impl Command {
             Self::Runs(listing) => runs::list(listing),
             Self::Adhoc(arguments) => adhoc::main(arguments),
             Self::Check(arguments) => check::check(arguments),
+            Self::Why(arguments) => why::main(arguments),
             Self::Graph(arguments) => check::graph(arguments),
             Self::Jobs(arguments) => jobs::main(arguments),
             Self::Inventory(arguments) => inventory::main(arguments),

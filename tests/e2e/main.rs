@@ -19,3 +19,4 @@ mod resume;
 mod runner;
 mod support;
 mod system;
+mod why;

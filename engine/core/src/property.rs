@@ -2,6 +2,8 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Property {
+    /// Its other arguments become the variables of the host that it adds.
+    AddsHost,
     /// It waits for its host to come up, so it cannot ask that host's queue first.
     AwaitsHost,
     /// It may add hosts or groups, or set any variable.
@@ -12,6 +14,8 @@ pub enum Property {
     GathersFacts,
     /// It is there to fail, and so to keep later tasks from running.
     Guards,
+    /// It sets the variables that some files hold.
+    LoadsVariables,
     /// It makes no sense without a line of arguments.
     NeedsLine,
     /// It makes one call, which writes only to its `dest`. A loop may send its items ahead.

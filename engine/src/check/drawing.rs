@@ -48,7 +48,9 @@ impl Walk<'_> {
             (Node::Task(_), Some(to)) => {
                 self.edges.extend(loose.into_iter().map(|(from, label)| Edge { from, to, label }));
                 match survey.included.get(&id) {
-                    Some(tasks) => self.node(*tasks, vec![(to, None)]),
+                    Some(choices) => {
+                        choices.iter().flat_map(|it| self.node(*it, vec![(to, None)])).collect()
+                    }
                     None => vec![(to, None)],
                 }
             }

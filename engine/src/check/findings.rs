@@ -1,14 +1,12 @@
-//! What a check found, and how it is told.
+//! What a check found.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use dsl::diagnostic::{Diagnostic, Span};
-use report::counted;
+use dsl::diagnostic::{Diagnostic, Secrecy, Span};
 
-use super::Survey;
-
-/// More places than this for one use of the bridge are only counted.
-const PLACES_SHOWN: usize = 3;
+use super::coverage::Coverage;
+use super::migration::Migration;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Severity {
@@ -17,15 +15,96 @@ pub(super) enum Severity {
     Error,
 }
 
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// The kinds of finding. Baselines and other tools know them by name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rule {
+    Reading,
+    Option,
+    Template,
+    Plugin,
+    Variable,
+    Handler,
+    Job,
+    CannotRun,
+}
+
+impl Rule {
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    pub fn description(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Reading => ("reading", "A file, role, module or keyword is missing or doubtful."),
+            Self::Option => ("option", "A module lacks an option that a task gives it."),
+            Self::Template => ("template", "A template is missing, or has bad syntax."),
+            Self::Plugin => ("plugin", "A filter, test or lookup does not exist."),
+            Self::Variable => {
+                ("variable", "Nothing sets a variable whose name is nearly a result's.")
+            }
+            Self::Handler => ("handler", "A notification reaches no handler."),
+            Self::Job => ("job", "A background job cannot start, or is not waited for."),
+            Self::CannotRun => {
+                ("cannot-run", "A task needs an Ansible or a plugin that is not here.")
+            }
+        }
+    }
+}
+
+pub(super) struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub problem: Diagnostic,
+    /// Whether a baseline has it.
+    pub is_accepted: bool,
+}
+
+impl Finding {
+    /// With its file, this tells it from others wherever its line moves. The message counts only
+    /// where there is no line, since it may hold paths and line numbers, and may be reworded.
+    pub fn fingerprint(&self) -> String {
+        let words = match &self.problem.span {
+            Some(span) if span.source.secrecy == Secrecy::Secret => Vec::new(),
+            Some(span) => {
+                let text = &span.source.text;
+                let (before, from) = text.split_at(text.floor_char_boundary(span.range.start));
+                let own = &from[..from.floor_char_boundary(span.range.len())];
+                let parts = [before.rsplit('\n').next(), from.lines().next(), own.lines().next()];
+                parts.map(|part| part.unwrap_or_default().trim()).into()
+            }
+            None => vec![self.problem.message.as_str()],
+        };
+        format!("{:032x}", engine_core::trail::digest(&words))
+    }
+}
+
 /// A role that several plays use is reported once.
 #[derive(Default)]
 pub struct Findings {
-    problems: Vec<(Severity, Diagnostic)>,
+    /// The errors come last, where a terminal still shows them.
+    pub(super) all: Vec<Finding>,
     known: HashSet<String>,
-    /// The places of the tasks, by what they need the bridge for.
-    bridged: BTreeMap<String, BTreeSet<String>>,
-    tasks: HashSet<String>,
-    unfollowed: BTreeSet<String>,
+    pub(super) coverage: Coverage,
+    pub(super) migration: Migration,
+    /// How many findings of the baseline are gone, if there is one.
+    pub(super) mended: Option<usize>,
+    /// The current folder.
+    pub(super) root: PathBuf,
+    /// The first that was checked.
+    pub(super) playbook: PathBuf,
 }
 
 impl Findings {
@@ -33,81 +112,48 @@ impl Findings {
         self.number_of(Severity::Error) > 0
     }
 
-    pub(super) fn add(&mut self, severity: Severity, problem: Diagnostic) {
+    pub(super) fn add(&mut self, rule: Rule, severity: Severity, problem: Diagnostic) {
         if self.known.insert(problem.to_string()) {
-            self.problems.push((severity, problem));
+            self.all.push(Finding { rule, severity, problem, is_accepted: false });
         }
     }
 
-    pub(super) fn error(&mut self, problem: Diagnostic) {
-        self.add(Severity::Error, problem);
+    pub(super) fn error(&mut self, rule: Rule, problem: Diagnostic) {
+        self.add(rule, Severity::Error, problem);
     }
 
-    pub(super) fn warning(&mut self, problem: Diagnostic) {
-        self.add(Severity::Warning, problem);
+    pub(super) fn warning(&mut self, rule: Rule, problem: Diagnostic) {
+        self.add(rule, Severity::Warning, problem);
     }
 
-    pub(super) fn needs_bridge(&mut self, purpose: String, task: &Span) {
-        self.bridged.entry(purpose).or_default().insert(task.to_string());
+    pub(super) fn sort(&mut self) {
+        self.all.sort_by_key(|it| (it.severity, it.problem.span.as_ref().map(Spot::of)));
     }
 
-    pub(super) fn count(&mut self, survey: &Survey) {
-        self.tasks.extend(survey.tasks().map(|task| task.span.to_string()));
-        let includes = survey.unfollowed.iter().filter_map(|id| survey.play.graph.task(*id));
-        self.unfollowed.extend(includes.map(|task| task.span.to_string()));
+    /// Without those that the baseline accepts.
+    pub(super) fn number_of(&self, wanted: Severity) -> usize {
+        self.all.iter().filter(|it| it.severity == wanted && !it.is_accepted).count()
     }
+}
 
-    fn number_of(&self, wanted: Severity) -> usize {
-        self.problems.iter().filter(|(severity, _)| *severity == wanted).count()
-    }
+/// Where something begins in a file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Spot {
+    pub file: PathBuf,
+    pub line: usize,
+    pub column: usize,
+}
 
-    /// The errors come last, where a terminal still shows them.
-    pub fn lines(&self) -> Vec<String> {
-        let mut problems: Vec<_> = self.problems.iter().collect();
-        problems.sort_by_key(|(severity, problem)| {
-            (*severity, problem.span.as_ref().map(|span| (&span.source.path, span.range.start)))
-        });
-        let tell = |(severity, problem): &(Severity, Diagnostic)| {
-            let label = if *severity == Severity::Error { "ERROR" } else { "WARNING" };
-            format!("[{label}]: {}\n", problem.render())
-        };
-        let mut lines = Vec::new();
-        if !self.unfollowed.is_empty() {
-            lines.push("Includes that were not followed, since a template names them:".into());
-            lines.extend(self.unfollowed.iter().map(|place| format!("  {place}")));
-            lines.push(String::new());
-        }
-        lines.extend(self.bridge_lines());
-        lines.extend(problems.into_iter().map(tell));
-        lines.push(self.summary());
-        lines
+impl Spot {
+    pub fn of(span: &Span) -> Self {
+        let (line, column) = span.line_and_column();
+        Self { file: span.source.path.clone(), line, column }
     }
+}
 
-    fn bridge_lines(&self) -> Vec<String> {
-        if self.bridged.is_empty() {
-            return Vec::new();
-        }
-        let mut lines = vec!["These need the bridge to Python:".to_owned()];
-        for (purpose, places) in &self.bridged {
-            lines.push(format!("  {purpose}"));
-            lines.extend(places.iter().take(PLACES_SHOWN).map(|place| format!("    {place}")));
-            let more = places.len().saturating_sub(PLACES_SHOWN);
-            lines.extend((more > 0).then(|| format!("    and {more} more")));
-        }
-        lines.push(String::new());
-        lines
-    }
-
-    fn summary(&self) -> String {
-        let bridged: HashSet<_> = self.bridged.values().flatten().collect();
-        format!(
-            "{}, {}. The bridge is needed by {} of {}.",
-            counted(self.number_of(Severity::Error), "error"),
-            counted(self.number_of(Severity::Warning), "warning"),
-            bridged.iter().filter(|place| self.tasks.contains(**place)).count(),
-            counted(self.tasks.len(), "task"),
-        )
-    }
+/// A path from `root`, if it is below that.
+pub(super) fn shortened(path: &Path, root: &Path) -> String {
+    pycompat::codec::from_os(path.strip_prefix(root).unwrap_or(path))
 }
 
 /// The first place in `span` where `words` stand by themselves, or else all of it.

@@ -5,7 +5,7 @@ use dsl::model::{Keyword, Task};
 use engine_core::Property;
 use execute::actions;
 
-use super::findings::narrowed;
+use super::findings::{Rule, narrowed};
 use super::templates::variables_of;
 use super::{Findings, Survey};
 
@@ -56,10 +56,12 @@ pub fn check(surveys: &[Survey], findings: &mut Findings) {
             let problem = Diagnostic::new("Nothing joins this job, so nobody learns if it fails.")
                 .at(&narrowed(&launch.span, "poll"))
                 .with_help("register the task, and wait for its job with async_status and until");
-            findings.warning(problem);
+            findings.warning(Rule::Job, problem);
         }
         for reader in readers {
-            short_wait(launch, tasks[reader]).into_iter().for_each(|it| findings.warning(it));
+            short_wait(launch, tasks[reader])
+                .into_iter()
+                .for_each(|it| findings.warning(Rule::Job, it));
         }
     }
 }

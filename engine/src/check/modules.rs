@@ -8,7 +8,7 @@ use plugins::Route;
 use wire::catalog::Module;
 
 use super::Findings;
-use super::findings::{Severity, narrowed};
+use super::findings::{Rule, Severity, narrowed};
 use super::jobs::number;
 use crate::run::Run;
 
@@ -19,7 +19,7 @@ pub fn check(run: &Run, task: &Task, findings: &mut Findings) {
     let name = match run.project().catalog.route(&task.action_name, &task.scope.collections()) {
         Ok(Route::Native(name)) => name,
         Ok(Route::Bridge(bridged)) => {
-            return findings.needs_bridge(format!("module {}", bridged.name), &task.span);
+            return findings.migration.needs_bridge(format!("module {}", bridged.name), &task.span);
         }
         // The parser has said so.
         Err(_) => return,
@@ -29,7 +29,7 @@ pub fn check(run: &Run, task: &Task, findings: &mut Findings) {
         && number(task, Keyword::Async).is_some_and(|limit| limit > 0.0)
     {
         let problem = Diagnostic::new(format!("'{}' cannot run with async.", task.action_name));
-        findings.error(problem.at(&narrowed(&task.span, "async")));
+        findings.error(Rule::Job, problem.at(&narrowed(&task.span, "async")));
     }
 
     let module =
@@ -53,7 +53,7 @@ fn check_options(task: &Task, module: &Module, takers: Takers, findings: &mut Fi
     for (key, value) in task.arguments.named.iter().filter(|(key, _)| !key.needs_rendering()) {
         let Some(option) = key.as_str().filter(|option| !option.starts_with('_')) else { continue };
         if module.declined.iter().any(|declined| declined == option) {
-            findings.needs_bridge(format!("option {option} of {action}"), &task.span);
+            findings.migration.needs_bridge(format!("option {option} of {action}"), &task.span);
         }
         let is_suspect = takers == Takers::Module || closest(option, &known).is_some();
         if module.open || known.contains(&option) || !is_suspect {
@@ -65,7 +65,10 @@ fn check_options(task: &Task, module: &Module, takers: Takers, findings: &mut Fi
             false => Severity::Warning,
         };
         let problem = Diagnostic::new(format!("'{action}' has no option '{option}'."));
-        findings
-            .add(severity, problem.at(&narrowed(&task.span, option)).suggesting(option, &known));
+        findings.add(
+            Rule::Option,
+            severity,
+            problem.at(&narrowed(&task.span, option)).suggesting(option, &known),
+        );
     }
 }

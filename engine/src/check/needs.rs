@@ -68,7 +68,10 @@ impl<'a> Needs<'a> {
         }
         let module = bridged.module.as_ref().filter(|_| bridged.action.is_none());
         let source = || module.and_then(|path| self.run.parser.loader.bytes(path).ok());
-        if self.is_ansible_proven || source().is_some_and(|source| is_self_contained(&source)) {
+        // Ansible's own modules are only as usable as the release that they are part of.
+        let stands_alone = !bridged.name.starts_with("ansible.builtin.")
+            && source().is_some_and(|source| is_self_contained(&source));
+        if self.is_ansible_proven || stands_alone {
             return Ok(());
         }
         self.is_ansible_proven = true;
@@ -142,6 +145,14 @@ impl<'a> Needs<'a> {
         Err(refusal(&lack, &narrowed(span, name)))
     }
 
+    pub fn reaches_host(&self, task: &Task) -> bool {
+        match self.route(task) {
+            Some(Route::Native(name)) => actions::find(&name).is_none_or(|it| it.reaches_host()),
+            Some(Route::Bridge(bridged)) => bridged.action.is_none(),
+            None => false,
+        }
+    }
+
     pub fn of_connection(
         &mut self,
         task: &Task,
@@ -149,21 +160,9 @@ impl<'a> Needs<'a> {
         world: &World,
         hosts: &[HostId],
     ) -> Result<()> {
-        let reaches_host = match self.route(task) {
-            Some(Route::Native(name)) => actions::find(&name).is_none_or(|it| it.reaches_host()),
-            Some(Route::Bridge(bridged)) => bridged.action.is_none(),
-            None => false,
-        };
         let keywords = task.keywords();
-        let written = [Keyword::Connection, Keyword::Become, Keyword::BecomeMethod]
-            .map(|keyword| keywords.all(keyword).next_back().map(|it| it.value.to_string()));
-        let own = task
-            .scope
-            .variables
-            .iter()
-            .filter(|(name, _)| name.to_string().starts_with("ansible_"));
-        let way = format!("{:?}", (&play.header.span, written, Vec::from_iter(own)));
-        if !reaches_host
+        let way = format!("{} {}", play.header.span, addressing(task));
+        if !self.reaches_host(task)
             || keywords.has(Keyword::DelegateTo)
             || keywords.has(Keyword::RunOnce)
             || !self.ways.insert(way)
@@ -189,7 +188,7 @@ impl<'a> Needs<'a> {
     }
 
     /// What keeps a task from going to its host through this plugin of Ansible's.
-    fn of_way(&self, kind: PluginKind, name: String, host: &str) -> Option<String> {
+    pub fn of_way(&self, kind: PluginKind, name: String, host: &str) -> Option<String> {
         if let Err(lack) = self.bridge().collections.ansible_for(&format!("the plugin '{name}'")) {
             return Some(lack);
         }
@@ -210,6 +209,15 @@ impl<'a> Needs<'a> {
                 .map(|_| needs_agent(host, &Hosting::Plugin(kind, name))),
         }
     }
+}
+
+/// The same for the tasks of a play that reach each host in the same way.
+pub fn addressing(task: &Task) -> String {
+    let written = [Keyword::Connection, Keyword::Become, Keyword::BecomeMethod]
+        .map(|keyword| task.keywords().all(keyword).next_back().map(|it| &it.value));
+    let own =
+        task.scope.variables.iter().filter(|(name, _)| name.to_text().starts_with("ansible_"));
+    format!("{:?}", (written, Vec::from_iter(own)))
 }
 
 fn refusal(lack: &str, span: &Span) -> Diagnostic {

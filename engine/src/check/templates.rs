@@ -1,6 +1,8 @@
 //! The templates of a play: their syntax, and the filters, tests, lookups and variables they name.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Source, Span, closest};
@@ -11,9 +13,10 @@ use dsl::value::{Text, Value};
 use dsl::variables::Subject;
 use engine_core::Property;
 use execute::actions;
+use plugins::bridge::Bridge;
 use plugins::lookups::{Builtin, find_file};
 
-use super::findings::{Severity, narrowed};
+use super::findings::{Rule, Severity, narrowed};
 use super::{Findings, Survey};
 use crate::run::Run;
 
@@ -22,32 +25,39 @@ const SHORTEST_MISTYPED: usize = 5;
 
 /// One template, and the part of a file that holds it.
 struct Use {
-    names: template::Result<Names>,
+    reading: Reading,
     text: Text,
     span: Span,
     /// What a fault in it amounts to. A variable that nobody reads is harmless.
     severity: Severity,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Reading {
     Template,
     Conditional,
     Variable,
 }
 
+impl Use {
+    fn names(&self) -> template::Result<Names> {
+        match self.reading {
+            Reading::Conditional => Names::in_conditional(&self.text),
+            Reading::Template | Reading::Variable => Names::in_template(&self.text),
+        }
+    }
+}
+
 fn collect(value: &Value, reading: Reading, span: &Span, uses: &mut Vec<Use>) {
-    let (text, names) = match value {
+    let text = match value {
         Value::List(items) => return items.iter().for_each(|it| collect(it, reading, span, uses)),
         Value::Map(map) => return map.values().for_each(|it| collect(it, reading, span, uses)),
-        Value::Str(text) if reading == Reading::Conditional && !text.trim().is_empty() => {
-            (text, Names::in_conditional(text))
-        }
-        Value::Str(text) if text.is_template() => (text, Names::in_template(text)),
+        Value::Str(text) if reading == Reading::Conditional && !text.trim().is_empty() => text,
+        Value::Str(text) if text.is_template() => text,
         _ => return,
     };
     let severity = if reading == Reading::Variable { Severity::Warning } else { Severity::Error };
-    uses.push(Use { names, text: text.clone(), span: span.clone(), severity });
+    uses.push(Use { reading, text: text.clone(), span: span.clone(), severity });
 }
 
 fn uses_of(task: &Task) -> Vec<Use> {
@@ -90,13 +100,13 @@ fn provides(plugins: &dyn Plugins, kind: FunctionKind, name: &str) -> bool {
 
 /// The variables that a task reads itself.
 pub fn variables_of(task: &Task) -> BTreeSet<String> {
-    let names = uses_of(task).into_iter().filter_map(|it| it.names.ok());
+    let names = uses_of(task).into_iter().filter_map(|it| it.names().ok());
     names.flat_map(|names| names.variables).collect()
 }
 
 /// The variables that tasks give a value.
 #[derive(Default)]
-pub struct Assigned {
+struct Assigned {
     registered: BTreeSet<String>,
     others: HashSet<String>,
     /// A large project asks about the same names many times over.
@@ -104,7 +114,7 @@ pub struct Assigned {
 }
 
 impl Assigned {
-    pub fn by(surveys: &[Survey]) -> Self {
+    fn by(surveys: &[Survey]) -> Self {
         let mut assigned = Self::default();
         for task in surveys.iter().flat_map(Survey::tasks) {
             assigned.registered.extend(task.register.names().iter().map(ToString::to_string));
@@ -127,31 +137,60 @@ impl Assigned {
     }
 }
 
-struct Checker<'a> {
+type Found = Rc<template::Result<Names>>;
+
+/// A role that many plays use has the same templates in each, so all that is slow is remembered.
+pub struct Checker<'a> {
     run: &'a Run,
-    assigned: &'a mut Assigned,
+    assigned: Assigned,
+    in_texts: HashMap<(Text, Reading), Found>,
+    in_files: HashMap<(PathBuf, Syntax), Found>,
+    /// Whether Python has a filter, a test or a lookup.
+    plugins: HashMap<String, bool>,
+}
+
+/// A task whose templates are being checked.
+struct Case<'a> {
+    task: &'a Task,
+    renderer: Option<Renderer>,
     findings: &'a mut Findings,
 }
 
-pub fn check(run: &Run, survey: &Survey, assigned: &mut Assigned, findings: &mut Findings) {
-    let mut checker = Checker { run, assigned, findings };
-    for task in survey.tasks() {
-        let renderer = run.world.renderer(Subject::Nobody, &survey.play.variables, &task.scope);
-        let renderer = renderer.map_err(|mistake| checker.findings.error(mistake)).ok();
-        let file = renderer.as_ref().and_then(|renderer| checker.template_file(task, renderer));
-        for template in uses_of(task).iter().chain(&file) {
-            checker.check(template, task, renderer.as_ref());
-        }
-        if let Some(lookup) = task.looping.as_ref().and_then(|looping| looping.lookup.as_ref()) {
-            let span = narrowed(&task.span, &format!("with_{lookup}"));
-            checker.lookup(lookup, &span, Severity::Error, task);
+impl<'a> Checker<'a> {
+    pub fn new(run: &'a Run, surveys: &[Survey]) -> Self {
+        let (in_texts, in_files, plugins) = Default::default();
+        Self { run, assigned: Assigned::by(surveys), in_texts, in_files, plugins }
+    }
+
+    pub fn play(&mut self, survey: &Survey, findings: &mut Findings) {
+        for task in survey.tasks() {
+            let renderer =
+                survey.world.renderer(Subject::Nobody, &survey.play.variables, &task.scope);
+            let renderer = renderer.map_err(|mistake| findings.error(Rule::Reading, mistake)).ok();
+            let case = &mut Case { task, renderer, findings };
+            for template in uses_of(task) {
+                let known = self.in_texts.entry((template.text.clone(), template.reading));
+                let names = known.or_insert_with(|| template.names().into()).clone();
+                self.check(&template, &names, case);
+            }
+            if let Some((template, names)) = self.template_file(case) {
+                self.check(&template, &names, case);
+            }
+            if let Some(lookup) = task.looping.as_ref().and_then(|looping| looping.lookup.as_ref())
+            {
+                self.lookup(
+                    lookup,
+                    &narrowed(&task.span, &format!("with_{lookup}")),
+                    Severity::Error,
+                    case,
+                );
+            }
         }
     }
-}
 
-impl Checker<'_> {
     /// The file of a `template` task, if its name is written out.
-    fn template_file(&mut self, task: &Task, renderer: &Renderer) -> Option<Use> {
+    fn template_file(&mut self, case: &mut Case) -> Option<(Use, Found)> {
+        let (task, renderer) = (case.task, case.renderer.as_ref()?);
         let arguments = &task.arguments.named;
         let name = arguments
             .get("src")
@@ -159,67 +198,91 @@ impl Checker<'_> {
         let name = name.as_text().filter(|name| !name.is_template())?;
         let Ok(path) = find_file(renderer, "templates", name) else {
             let problem = Diagnostic::new(format!("The template '{name}' does not exist yet."));
-            self.findings.warning(problem.at(&narrowed(&task.span, name)));
+            case.findings.warning(Rule::Template, problem.at(&narrowed(&task.span, name)));
             return None;
         };
         let source: Arc<Source> = renderer.loader().text(&path).ok()?;
-        let names = Names::in_file(&path, &source.text, &Syntax::from_options(arguments).ok()?);
-        let span = match names {
+        let known = self.in_files.entry((path, Syntax::from_options(arguments).ok()?));
+        let names = known
+            .or_insert_with_key(|(path, syntax)| Names::in_file(path, &source.text, syntax).into());
+        let span = match **names {
             Ok(_) => Span { range: 0..source.text.len(), source },
             Err(_) => task.span.clone(),
         };
-        Some(Use { names, text: name.clone(), span, severity: Severity::Error })
+        let template =
+            Use { reading: Reading::Template, text: name.clone(), span, severity: Severity::Error };
+        Some((template, names.clone()))
     }
 
-    fn check(&mut self, template: &Use, task: &Task, renderer: Option<&Renderer>) {
-        let Use { names, text, span, severity } = template;
+    fn check(&mut self, template: &Use, names: &template::Result<Names>, case: &mut Case) {
+        let Use { text, span, severity, .. } = template;
         let names = match names {
             Ok(names) => names,
             Err(error) => {
                 let span = narrowed(span, text.lines().next().unwrap_or_default());
-                return self.findings.add(*severity, Diagnostic::new(&error.message).at(&span));
+                return case.findings.add(
+                    Rule::Template,
+                    *severity,
+                    Diagnostic::new(&error.message).at(&span),
+                );
             }
         };
         for (kind, used) in
             [(FunctionKind::Filter, &names.filters), (FunctionKind::Test, &names.tests)]
         {
-            used.iter().for_each(|name| self.function(kind, name, template, task));
+            used.iter().for_each(|name| self.function(kind, name, template, case));
         }
-        for name in &names.lookups {
-            self.lookup(name, &narrowed(span, name), *severity, task);
+        for name in names.lookups.iter().filter(|name| !Builtin::has_lookup(name)) {
+            self.lookup(name, &narrowed(span, name), *severity, case);
         }
         for name in &names.variables {
-            if renderer.is_some_and(|renderer| renderer.written(name).is_none()) {
-                self.variable(name, span);
+            if case.renderer.as_ref().is_some_and(|renderer| renderer.written(name).is_none()) {
+                self.variable(name, span, case);
             }
         }
     }
 
-    fn function(&mut self, kind: FunctionKind, name: &str, template: &Use, task: &Task) {
-        if is_native(kind, name) {
+    fn function(&mut self, kind: FunctionKind, name: &str, template: &Use, case: &mut Case) {
+        if is_native(kind, name)
+            || self.is_bridged(format!("{kind} {name}"), case, |it| provides(it, kind, name))
+        {
             return;
-        }
-        if provides(&*self.run.project().catalog.bridge, kind, name) {
-            return self.findings.needs_bridge(format!("{kind} {name}"), &task.span);
         }
         let problem = Diagnostic::new(format!("No {kind} is named '{name}'."));
         let problem = problem.at(&narrowed(&template.span, name)).suggesting(name, kind.built_in());
-        self.findings.add(template.severity, problem);
+        case.findings.add(Rule::Plugin, template.severity, problem);
     }
 
-    fn lookup(&mut self, name: &str, span: &Span, severity: Severity, task: &Task) {
-        if Builtin::has_lookup(name) {
+    fn lookup(&mut self, name: &str, span: &Span, severity: Severity, case: &mut Case) {
+        if Builtin::has_lookup(name)
+            || self.is_bridged(format!("lookup {name}"), case, |it| it.may_have_lookup(name))
+        {
             return;
         }
-        if self.run.project().catalog.bridge.may_have_lookup(name) {
-            return self.findings.needs_bridge(format!("lookup {name}"), &task.span);
+        let problem = Diagnostic::new(format!("No lookup is named '{name}'."));
+        case.findings.add(Rule::Plugin, severity, problem.at(span));
+    }
+
+    fn is_bridged(
+        &mut self,
+        plugin: String,
+        case: &mut Case,
+        ask: impl FnOnce(&Bridge) -> bool,
+    ) -> bool {
+        let bridge = &self.run.project().catalog.bridge;
+        let exists = *self.plugins.entry(plugin.clone()).or_insert_with(|| ask(bridge));
+        match bridge.collections.ansible_for(&format!("The {plugin}")) {
+            _ if !exists => {}
+            Ok(_) => case.findings.migration.needs_bridge(plugin, &case.task.span),
+            Err(lack) => {
+                case.findings.cannot_run(plugin, Diagnostic::new(lack).at(&case.task.span))
+            }
         }
-        self.findings
-            .add(severity, Diagnostic::new(format!("No lookup is named '{name}'.")).at(span));
+        exists
     }
 
     /// A name that nothing in sight defines may still be a fact, unless it is nearly a result's.
-    fn variable(&mut self, name: &str, span: &Span) {
+    fn variable(&mut self, name: &str, span: &Span, case: &mut Case) {
         let Some(meant) = self.assigned.meant_by(name) else { return };
         let inventory = &self.run.world.inventory;
         let has_it = |host| inventory.variable_names(host).iter().any(|it| it.as_str() == name);
@@ -227,7 +290,7 @@ impl Checker<'_> {
             let problem = Diagnostic::new(format!("Nothing sets '{name}'."))
                 .at(&narrowed(span, name))
                 .with_help(format!("did you mean the registered '{meant}'?"));
-            self.findings.warning(problem);
+            case.findings.warning(Rule::Variable, problem);
         }
     }
 }

@@ -6,7 +6,15 @@ use std::sync::Arc;
 use dsl::inventory::HostId;
 use dsl::variables::World;
 
+use super::Run;
 use crate::project::FactCache;
+
+impl Run {
+    /// For a command that runs no play.
+    pub(crate) fn load_cached_facts(&mut self) {
+        CachedFacts::new(self.project.fact_cache.clone()).load(&mut self.world);
+    }
+}
 
 pub(super) struct CachedFacts {
     cache: Option<Arc<FactCache>>,

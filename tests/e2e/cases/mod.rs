@@ -36,6 +36,11 @@ fn every_host_that_ansible_reaches_is_served() {
     all_pass("anywhere");
 }
 
+#[test]
+fn playbooks_are_explained() {
+    all_pass("explain");
+}
+
 fn all_pass(subject: &str) {
     let folder = Path::new(ROOT).join("tests/cases").join(subject);
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

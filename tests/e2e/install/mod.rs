@@ -69,6 +69,17 @@ fn the_ansible_that_was_installed_with_the_binary_is_found_through_a_symlink() {
     assert!(version().starts_with("ansible [core 2.19.2]"), "{}", version());
 }
 
+#[test]
+fn the_manual_lists_the_commands_as_they_are() {
+    const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/commands.md");
+    let current = Folder::new().run(["generate", "reference"]).succeeds().stdout;
+    if std::env::var_os("UPDATE_MANUAL").is_some() {
+        return std::fs::write(MANUAL, current).unwrap();
+    }
+    let is_current = std::fs::read_to_string(MANUAL).unwrap() == current;
+    assert!(is_current, "docs/commands.md is stale: run this with UPDATE_MANUAL=1");
+}
+
 /// The indented lines below a heading of the help.
 fn section<'a>(help: &'a str, heading: &'a str) -> impl Iterator<Item = &'a str> {
     let lines = help.lines().skip_while(move |line| !line.starts_with(heading)).skip(1);

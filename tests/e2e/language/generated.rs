@@ -5,11 +5,19 @@ use std::process::Command;
 
 use crate::support::Running;
 
-#[test]
-fn generated_projects_take_the_course_that_they_took_under_ansible() {
+fn main_py(words: &[&str]) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/generated/language");
     let mut command = Command::new("python3");
-    command.args(["-B", "main.py", "replay", env!("CARGO_BIN_EXE_understudy"), "sample.jsonl"]);
-    command.current_dir(&folder);
+    command.args(["-B", "main.py"]).args(words).current_dir(&folder);
     Running::start(command, &folder).finish().succeeds();
+}
+
+#[test]
+fn generated_projects_take_the_course_that_they_took_under_ansible() {
+    main_py(&["replay", env!("CARGO_BIN_EXE_understudy"), "sample.jsonl"]);
+}
+
+#[test]
+fn why_agrees_with_what_their_tasks_see() {
+    main_py(&["why", env!("CARGO_BIN_EXE_understudy"), "0", "20", "--names", "v0", "v1", "v2"]);
 }

@@ -13,7 +13,8 @@ from projects import NAMES, Mode, Project
 
 Course = list[str]
 
-COMMON_FLAGS = ["-i", "inventory", "-c", "local", "-e", "@extra.yml", "--skip-tags", "skipped"]
+INPUTS = ["-i", "inventory", "-e", "@extra.yml"]
+COMMON_FLAGS = [*INPUTS, "-c", "local", "--skip-tags", "skipped"]
 FLAGS = {Mode.TAGS: ["--tags", "chosen,untagged"], Mode.FORCED: ["--force-handlers"]}
 SETTINGS = {Mode.PRIVATE: "private_role_vars = true", Mode.MERGE: "hash_behaviour = merge"}
 COMMON_SETTINGS = """[defaults]
@@ -54,25 +55,29 @@ def extra_variables(mode: Mode) -> dict[str, object]:
     return {"seen": seen, NAMES[-1]: {"last": "extra"} if merges else "extra"}
 
 
+def write(folder: Path, projects: list[Project]) -> None:
+    """Projects of one mode, and `all.yml`, which imports them."""
+    mode = projects[0].mode
+    for project in projects:
+        project.write(folder)
+    imports = [{"import_playbook": f"{project.name}/site.yml"} for project in projects]
+    (folder / "all.yml").write_text(json.dumps([WARM_UP, *imports]))
+    (folder / "ansible.cfg").write_text(COMMON_SETTINGS + SETTINGS.get(mode, ""))
+    (folder / "extra.yml").write_text(json.dumps(extra_variables(mode)))
+
+
+def start(words: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8", "UNDERSTUDY_PYTHON": "none"}
+    return subprocess.run(words, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+
+
 def run(program: list[str], projects: list[Project]) -> dict[str, Course]:
     """Runs projects of one mode in one process. Those that it did not reach are left out."""
     mode = projects[0].mode
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
-        for project in projects:
-            project.write(folder)
-        imports = [{"import_playbook": f"{project.name}/site.yml"} for project in projects]
-        (folder / "all.yml").write_text(json.dumps([WARM_UP, *imports]))
-        (folder / "ansible.cfg").write_text(COMMON_SETTINGS + SETTINGS.get(mode, ""))
-        (folder / "extra.yml").write_text(json.dumps(extra_variables(mode)))
-        ended = subprocess.run(
-            [*program, *COMMON_FLAGS, *FLAGS.get(mode, []), "all.yml"],
-            cwd=folder,
-            env={"PATH": os.environ["PATH"], "HOME": temporary, "LANG": "C.UTF-8", "UNDERSTUDY_PYTHON": "none"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
+        write(folder, projects)
+        ended = start([*program, *COMMON_FLAGS, *FLAGS.get(mode, []), "all.yml"], folder)
     if "PLAY RECAP" not in ended.stdout:
         # One project broke the run, and took the recap of the others with it.
         if len(projects) > 1:

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import courses
+import explanations
 from projects import Mode, generate
 
 # The seeds below 1,000 that differ on purpose. docs/compatibility.md has each reason.
@@ -64,6 +65,13 @@ def replay(program: Path, recordings: list[Path], seeds: list[int] | None) -> bo
     return bool(entries) and not differing
 
 
+def explain(program: Path, seeds: range, names: list[str]) -> bool:
+    outcomes = [explanations.disagreements(program, generate(seed), names) for seed in seeds]
+    compared, differing = sum(count for count, _ in outcomes), [line for _, lines in outcomes for line in lines]
+    print(*differing, f"{len(differing)} of {compared} values differ", sep="\n")
+    return compared > 0 and not differing
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -76,6 +84,11 @@ def main() -> None:
     replayer.add_argument("understudy", type=Path)
     replayer.add_argument("recordings", type=Path, nargs="+")
     replayer.add_argument("--seeds", type=int, nargs="+")
+    explainer = commands.add_parser("why", help="show where `why` differs from a run, from seed FIRST up to END")
+    explainer.add_argument("understudy", type=Path)
+    explainer.add_argument("first", type=int)
+    explainer.add_argument("end", type=int)
+    explainer.add_argument("--names", nargs="+", default=[], help="only these variables")
     writer = commands.add_parser("write", help="write one project into a folder, to look at it")
     writer.add_argument("seed", type=int)
     writer.add_argument("folder", type=Path)
@@ -84,6 +97,8 @@ def main() -> None:
         record(given.ansible_playbook.absolute(), range(given.first, given.end), given.recording)
     elif given.command == "write":
         generate(given.seed).write(given.folder)
+    elif given.command == "why":
+        sys.exit(not explain(given.understudy.absolute(), range(given.first, given.end), given.names))
     elif not replay(given.understudy.absolute(), given.recordings, given.seeds):
         sys.exit(1)
 
