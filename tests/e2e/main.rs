@@ -5,6 +5,7 @@ mod bridge;
 mod cases;
 mod check;
 mod connection;
+mod debugger;
 mod files;
 mod inputs;
 mod install;

@@ -186,6 +186,7 @@ pub(super) enum Reason {
     TypedPassword,
     Unknown,
     Gap,
+    Redone,
 }
 
 impl Reason {
@@ -203,6 +204,7 @@ impl Reason {
             Self::TypedPassword => "it uses a typed password, so nothing of it was kept",
             Self::Unknown => "its outcome is unknown",
             Self::Gap => "the journal may have lost its first run",
+            Self::Redone => "the debugger was running it again",
         }
     }
 }

@@ -122,6 +122,19 @@ impl Journal {
         Source::Worker(Some((trail, recorder)))
     }
 
+    /// The step under way goes again, perhaps with other arguments or variables. Only this go counts,
+    /// and it stands in a later sitting only if the playbook then says the same.
+    pub fn redo(&mut self, dispatch: &Dispatch) -> Option<(Arc<dyn Trail>, Recorder)> {
+        let running = self.progress.running.get_mut(&dispatch.host)?;
+        self.judge.forget_task();
+        (running.dispatch, running.mark) = (dispatch.clone(), self.judge.mark(dispatch));
+        self.judge.forget_task();
+        let trail = running.trail.clone();
+        self.void(trail.step, Reason::Redone);
+        let recorder = trail.recorder.clone();
+        Some((trail, recorder))
+    }
+
     /// `lost` are the hosts that this outcome has taken out of the run.
     pub fn record(&mut self, host: HostId, outcome: &Outcome, lost: Vec<String>) {
         let Some(Running { dispatch, mark, trail }) = self.progress.running.remove(&host) else {

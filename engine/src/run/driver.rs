@@ -17,6 +17,7 @@ use strategy::{Command, Ending, Input, Pace, Plan, RunState, Strategy};
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
+use super::debugger::{Debugger, Order};
 use super::facts::CachedFacts;
 use super::memory::Memory;
 use super::plan::plan;
@@ -31,6 +32,7 @@ pub(super) struct Driver {
     facts: CachedFacts,
     pool: Pool,
     scouts: Scouts,
+    debugger: Debugger,
     memory: Option<Memory>,
     interrupted: CancellationToken,
     plays_started: usize,
@@ -49,6 +51,7 @@ impl Driver {
             facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
             scouts: Scouts::new(services.clone(), run.parser.clone()),
+            debugger: Debugger::new(&run.project.settings, services.clone(), interrupted.clone()),
             plays_started: 0,
             interrupted,
             memory,
@@ -150,6 +153,7 @@ impl Driver {
         }
         let plan =
             plan(&play, &self.state.world, &self.run.rules, &mut self.run.options.start_at_task)?;
+        self.debugger.enter_play(&play, &self.state.world, &self.run.rules)?;
         if plan.hosts.is_empty() {
             self.announce(&play, &plan, &[])?;
             self.emit(Event::NoHostsMatched);
@@ -184,7 +188,9 @@ impl Driver {
     }
 
     async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
-        let Self { run, services, state, facts, pool, scouts, memory, interrupted, .. } = self;
+        let Self {
+            run, services, state, facts, pool, scouts, debugger, memory, interrupted, ..
+        } = self;
         if let Some(memory) = memory {
             memory
                 .journal
@@ -197,6 +203,7 @@ impl Driver {
         loop {
             let input = match commands.pop_front() {
                 Some(Command::Dispatch(dispatch)) => {
+                    debugger.watch(&dispatch);
                     match memory.as_mut().map_or(Source::Worker(None), |it| {
                         it.source(&dispatch, &strategy.course(dispatch.host), &services.events)
                     }) {
@@ -207,6 +214,7 @@ impl Driver {
                         }
                     }
                 }
+                Some(Command::Emit(event)) if debugger.has_shown(&event) => continue,
                 Some(Command::Emit(event)) => {
                     let shown =
                         if let Some(memory) = memory { memory.sift(event) } else { Some(event) };
@@ -242,7 +250,18 @@ impl Driver {
                             scouts.send_out(lead, &strategy).await;
                             continue;
                         }
-                        Some((host, outcome)) = pool.next() => Input::Finished(host, outcome),
+                        Some((host, outcome)) = pool.next() => {
+                            match debugger.review(host, &outcome).await {
+                                Order::Continue => {}
+                                Order::Redo(dispatch) => {
+                                    let trail = memory.as_mut().and_then(|it| it.journal.redo(&dispatch));
+                                    pool.start(*dispatch, trail);
+                                    continue;
+                                }
+                                Order::Quit => commands.extend(reader.handle(&mut strategy, Input::Interrupted)),
+                            }
+                            Input::Finished(host, outcome)
+                        }
                     }
                 }
             };

@@ -2,6 +2,7 @@
 
 mod ad_hoc;
 mod amendments;
+mod debugger;
 mod driver;
 mod facts;
 mod listing;

@@ -103,7 +103,7 @@ fn refuse_mitogen_via(host: HostId, play: &Play, world: &World) -> Result<()> {
         ))
 }
 
-fn strategy(play: &Play, rules: &Rules, renderer: &Renderer) -> Result<String> {
+pub(super) fn strategy(play: &Play, rules: &Rules, renderer: &Renderer) -> Result<String> {
     let written = play.header.strategy.as_ref().map(|it| it.text("strategy", renderer));
     let written = written.transpose()?.flatten();
     let name = short_name(written.as_deref().unwrap_or(&rules.strategy));
@@ -113,12 +113,12 @@ fn strategy(play: &Play, rules: &Rules, renderer: &Renderer) -> Result<String> {
 pub(crate) fn pace(play: &Play, rules: &Rules, renderer: &Renderer) -> Result<Pace> {
     let (name, written) = (strategy(play, rules, renderer)?, play.header.strategy.as_ref());
     match name.trim_start_matches("mitogen_") {
-        "linear" | "mitogen" => Ok(Pace::Linear),
+        "linear" | "debug" | "mitogen" => Ok(Pace::Linear),
         "free" => Ok(Pace::Free),
         "host_pinned" => Ok(Pace::HostPinned),
         _ => {
             let mistake = Diagnostic::new(format!("Invalid play strategy specified: {name}"))
-                .with_help("the strategies are linear, free and host_pinned");
+                .with_help("the strategies are linear, free, host_pinned and debug");
             Err(written.into_iter().fold(mistake, |mistake, written| mistake.at(&written.span)))
         }
     }
