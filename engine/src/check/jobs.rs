@@ -6,7 +6,7 @@ use engine_core::Property;
 use execute::actions;
 
 use super::findings::{Rule, narrowed};
-use super::templates::variables_of;
+use super::templates::reads;
 use super::{Findings, Survey};
 
 /// What `until` does when the task does not say.
@@ -31,10 +31,7 @@ pub fn launches_and_readers(tasks: &[&Task]) -> Vec<(usize, Vec<usize>)> {
     let readers = |launch: usize| {
         let (mut readers, name) = (Vec::new(), &tasks[launch].register);
         for (index, task) in tasks.iter().enumerate().skip(launch + 1) {
-            let read = variables_of(task);
-            readers.extend(
-                name.names().iter().any(|name| read.contains(name.as_str())).then_some(index),
-            );
+            readers.extend(name.names().iter().any(|name| reads(task, name)).then_some(index));
             if task.register == *name && !is_join(task) {
                 break;
             }

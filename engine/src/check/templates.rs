@@ -98,10 +98,10 @@ fn provides(plugins: &dyn Plugins, kind: FunctionKind, name: &str) -> bool {
     }
 }
 
-/// The variables that a task reads itself.
-pub fn variables_of(task: &Task) -> BTreeSet<String> {
-    let names = uses_of(task).into_iter().filter_map(|it| it.names().ok());
-    names.flat_map(|names| names.variables).collect()
+/// Whether a task itself reads this variable.
+pub fn reads(task: &Task, name: &str) -> bool {
+    let mut mentions = uses_of(task).into_iter().filter(|it| it.text.contains(name));
+    mentions.any(|it| it.names().is_ok_and(|names| names.variables.contains(name)))
 }
 
 /// The variables that tasks give a value.
