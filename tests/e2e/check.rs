@@ -118,6 +118,7 @@ fn each_file_that_an_include_can_mean_is_read() {
         ("include_tasks: '{{ open }}.yml'", "a b os-one os-two"),
         ("set_fact: {fixed: b}\n- include_tasks: '{{ fixed }}.yml'", "a b os-one os-two"),
         ("include_tasks: '{{ role_path }}/tasks/os-{{ os | lower }}.yml'", "os-one os-two"),
+        ("include_tasks: \"os-{{ ansible_facts.os | default('none') }}.yml\"", "os-one os-two"),
         ("include_tasks: 'os-{% if os %}one{% else %}two{% endif %}.yml'", "os-one os-two"),
         ("include_tasks: \"{{ 'a.yml' if os else 'b.yml' }}\"", "a b"),
         ("include_tasks: \"{{ lookup('first_found', files) }}\"", "b os-one os-two"),

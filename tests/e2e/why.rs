@@ -11,8 +11,8 @@ const SITE: &str = r#"
     - {role: app, listen_port: 81}
   tasks:
     - {name: Probe, command: "true", register: listen_port}
-    - {name: Choose, set_fact: {listen_port: 82}, when: late}
-    - {name: Load, include_vars: "{{ ansible_os_family }}.yml"}
+    - {name: Choose, set_fact: {listen_port: 82, offset: 1}, when: late}
+    - {name: Load, include_vars: "{{ item }}", with_first_found: ["{{ ansible_os_family }}.yml"]}
     - {name: Lend, include_role: {name: lender, public: true}}
 - name: Others
   hosts: db

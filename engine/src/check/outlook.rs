@@ -13,6 +13,7 @@ use execute::actions;
 
 /// A longer loop is treated as one that cannot be worked out.
 const MAX_PASSES: usize = 100;
+const OF_THE_LAYOUT: [&str; 4] = ["role_path", "role_name", "ansible_role_name", "playbook_dir"];
 
 /// The variables that the tasks so far may have set.
 #[derive(Default)]
@@ -24,6 +25,10 @@ pub struct Unsettled {
 impl Unsettled {
     pub fn note_prompts(&mut self, play: &Play) {
         self.names.extend(play.header.prompts.iter().map(|prompt| prompt.name.clone()));
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.names.contains(name)
     }
 
     pub fn note(&mut self, task: &Task) {
@@ -44,7 +49,7 @@ pub fn loop_variables(task: &Task) -> Vec<Text> {
 /// From the firmest down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Footing {
-    /// It reads only what the engine defines, such as `role_path`.
+    /// It reads only where the task is, as `role_path` says.
     Layout,
     /// It also reads variables that neither a host nor an earlier task can change.
     Settled,
@@ -138,11 +143,13 @@ impl<'a> Outlook<'a> {
         let Some(winner) = definitions.ok().and_then(|all| Some(all.first()?.precedence)) else {
             return Footing::Open;
         };
-        let is_open = winner > Precedence::Extra && self.unsettled.names.contains(name)
+        let is_open = winner > Precedence::Extra && self.unsettled.has(name)
             || winner > Precedence::IncludeVars && self.unsettled.has_loaded_files
             || winner >= Precedence::Facts && self.host.is_none();
         match winner {
-            Precedence::Magic => Footing::Layout,
+            Precedence::Magic if OF_THE_LAYOUT.contains(&name.as_str()) => Footing::Layout,
+            // Facts, groups and the flags of the run are still to come.
+            Precedence::Magic if !name.starts_with("inventory_hostname") => Footing::Open,
             _ if is_open => Footing::Open,
             _ => Footing::Settled,
         }

@@ -71,7 +71,7 @@ pub struct Surveyor<'a> {
     run: &'a Run,
     /// Without one, it follows what any host may include.
     host: Option<HostId>,
-    unsettled: Unsettled,
+    pub unsettled: Unsettled,
     /// The includes of this play that are not to be followed again, since a file may include itself.
     followed: HashSet<String>,
     /// For one host: the play's variables as each task of this play has them.

@@ -15,6 +15,7 @@ use dsl::template::Recorder;
 use dsl::value::{Text, Value};
 use dsl::variables::World;
 
+use super::outlook::Unsettled;
 use super::{Survey, Surveyor};
 use crate::run::Run;
 pub use appraisal::Secrets;
@@ -27,6 +28,8 @@ pub struct Explanation {
     /// One for each value or set of definitions that the variable has in the playbook.
     views: Vec<View>,
     setters: Vec<Setter>,
+    /// The other variables that tasks set.
+    unsettled: Unsettled,
     /// Whether a playbook was named that has no play for the host.
     is_in_no_play: bool,
     /// How many tasks, roles and includes could not be read or followed.
@@ -81,15 +84,16 @@ impl Run {
             name: name.into(),
             views: Vec::new(),
             setters: Vec::new(),
+            unsettled: Unsettled::default(),
             is_in_no_play: false,
             left_out: 0,
             meant: None,
             root: self.project().settings.environment().current_dir.clone(),
         };
-        let surveys = playbook.map(|it| self.plays_of(it)).transpose()?.unwrap_or_default();
         let (mut surveyor, mut veil) = (Surveyor::new(&self, Some(host)), Veil::new(secrets));
         Recorder::ahead_of_turn().during(|| {
-            for mut survey in surveys {
+            for mut survey in playbook.map(|it| self.plays_of(it)).transpose()?.unwrap_or_default()
+            {
                 let hosts = survey.hosts(&self);
                 show_roster(&mut survey, &hosts);
                 surveyor.walk(&mut survey)?;
@@ -101,6 +105,8 @@ impl Run {
                 explanation.is_in_no_play = playbook.is_some();
                 explanation.add_inventory(&self, &veil, host)?;
             }
+            explanation.views.sort_by_key(|view| view.appraisal.definitions.is_empty());
+            explanation.unsettled = std::mem::take(&mut surveyor.unsettled);
             explanation.left_out += mistakes.take().len();
             Ok(explanation)
         })

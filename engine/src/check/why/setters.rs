@@ -118,7 +118,9 @@ fn by_loading(task: &Task, site: &Site, name: &str) -> Vec<Setter> {
 /// The files that an `include_vars` may read.
 fn files_of(outlook: &Outlook) -> Vec<PathBuf> {
     let (named, renderer) = (&outlook.task.arguments.named, &outlook.renderer);
-    let Some(written) = ["file", FREE_FORM, "dir"].iter().find_map(|it| named.get(*it)) else {
+    let whole = outlook.task.arguments.templated.first().map(|it| &it.value);
+    let Some(written) = ["file", FREE_FORM, "dir"].iter().find_map(|it| named.get(*it)).or(whole)
+    else {
         return Vec::new();
     };
     let search_path = renderer.written("ansible_search_path").unwrap_or_default();

@@ -84,8 +84,12 @@ impl Explanation {
             Worth::Undefined => "is undefined".into(),
             Worth::Unknown(_) => "has no value yet".into(),
         };
+        let later = if self.unsettled.has(name) { " (until a task sets it)" } else { "" };
         let origin = winner.iter().flat_map(|it| [self.origin(it), it.level()]);
-        [format!("{}{name} {worth}", "  ".repeat(*depth))].into_iter().chain(origin).collect()
+        [format!("{}{name} {worth}{later}", "  ".repeat(*depth))]
+            .into_iter()
+            .chain(origin)
+            .collect()
     }
 
     fn setter_row(&self, setter: &Setter) -> Vec<String> {
