@@ -62,7 +62,10 @@ def expectation(case: dict[str, Any], outcome: dict[str, Any]) -> dict[str, Any]
     for run, note in outcome.items():
         result = {key: value for key, value in note["result"].items() if key not in DROPPED}
         ours = case.get("ours", {}).get(run, {})
-        runs[run] = {"result": scrub(result, varies) | ours.get("result", {}), "state": ours.get("state", note["state"])}
+        runs[run] = {
+            "result": scrub(result, varies) | ours.get("result", {}),
+            "state": ours.get("state", note["state"]),
+        }
     return runs
 
 

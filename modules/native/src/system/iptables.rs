@@ -14,8 +14,9 @@ use crate::process::{Command, Output, require};
 use crate::support::presence::Presence;
 use crate::support::probe;
 
-/// The exit code for a lock or a permission that is lacking, which says nothing about a rule.
-const COULD_NOT_LOOK: i32 = 4;
+/// The exit codes for a rule that is there, one that is not, and one whose target is not. The
+/// others, as for a lock or a permission that is lacking, say nothing about the rule.
+const ANSWERS: [i32; 3] = [0, 1, 2];
 
 choices! {
     pub enum Table {
@@ -286,7 +287,7 @@ impl Firewall<'_> {
     }
 
     fn ask(&self, verb: &str, words: &[String]) -> Result<Output> {
-        self.run(verb, words, |output| output.rc != COULD_NOT_LOOK)
+        self.run(verb, words, |output| ANSWERS.contains(&output.rc))
     }
 
     fn run(&self, verb: &str, words: &[String], is_good: fn(&Output) -> bool) -> Result<Output> {
