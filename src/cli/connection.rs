@@ -10,7 +10,7 @@ use engine::{Defaults, Keywords};
 #[group(id = "reach")]
 #[command(next_help_heading = "Connection")]
 pub struct Arguments {
-    /// How to reach hosts: ssh, builtin, local, docker or podman
+    /// How to reach hosts: ssh, builtin, local, docker, podman or a connection plugin
     #[arg(short, long, value_name = "TYPE", overrides_with = "connection")]
     connection: Option<String>,
 
@@ -59,7 +59,7 @@ pub struct Arguments {
     )]
     become_enabled: bool,
 
-    /// sudo (the default), su or doas
+    /// sudo (the default), su, doas or a become plugin
     #[arg(long, value_name = "METHOD", help_heading = "Become")]
     become_method: Option<String>,
 

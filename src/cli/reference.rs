@@ -73,17 +73,28 @@ fn about(command: &Command) -> String {
 fn tables(command: &Command) -> Vec<(Option<&str>, String)> {
     let is_listed =
         |it: &&Arg| !it.is_hide_set() && !["help", "version"].contains(&it.get_id().as_str());
-    let mut tables: Vec<(_, String)> = Vec::new();
+    let mut groups: Vec<(_, Vec<&Arg>)> = Vec::new();
     for argument in command.get_arguments().filter(is_listed) {
         let heading = argument.get_help_heading();
-        match tables.iter_mut().find(|(known, _)| *known == heading) {
-            Some((_, table)) => *table += &row(argument),
-            None => tables
-                .push((heading, format!("| Argument | Meaning |\n|---|---|{}", row(argument)))),
+        match groups.iter_mut().find(|(known, _)| *known == heading) {
+            Some((_, group)) => group.push(argument),
+            None => groups.push((heading, vec![argument])),
         }
     }
-    tables.sort_by_key(|(heading, _)| heading.is_some());
-    tables
+    groups.sort_by_key(|(heading, _)| heading.is_some());
+    groups.into_iter().map(|(heading, group)| (heading, table(&group))).collect()
+}
+
+/// Flags that only their heading explains are a mere list.
+fn table(arguments: &[&Arg]) -> String {
+    if arguments.iter().all(|it| it.get_help().is_none()) {
+        let names = arguments.iter().filter_map(|it| it.get_long());
+        return Vec::from_iter(names.map(|name| format!("`--{name}`"))).join(", ");
+    }
+    format!(
+        "| Argument | Meaning |\n|---|---|{}",
+        String::from_iter(arguments.iter().map(|it| row(it)))
+    )
 }
 
 fn row(argument: &Arg) -> String {

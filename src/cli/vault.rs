@@ -34,6 +34,7 @@ enum Action {
     /// Write a new vault file in $EDITOR
     #[command(after_help = "Example:\n  understudy vault create secrets.yml")]
     Create {
+        /// The file to make
         file: PathBuf,
         /// Start the editor even with no terminal
         #[arg(long)]
@@ -44,6 +45,7 @@ enum Action {
     /// Change vault files in $EDITOR
     #[command(after_help = "Example:\n  understudy vault edit secrets.yml")]
     Edit {
+        /// The vault files to edit
         #[arg(required = true)]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -52,6 +54,7 @@ enum Action {
     /// Print what vault files hold
     #[command(after_help = "Example:\n  understudy vault view secrets.yml")]
     View {
+        /// The vault files to show
         #[arg(required = true)]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -84,6 +87,7 @@ struct Keys {
 
 #[derive(Args, Debug)]
 struct Conversion {
+    /// The files to convert in place; with none, standard input
     #[arg(default_value = STANDARD_STREAM, hide_default_value = true)]
     files: Vec<PathBuf>,
 
@@ -126,6 +130,7 @@ struct Strings {
 
 #[derive(Args, Debug)]
 struct Rekey {
+    /// The vault files that get the new password
     #[arg(required = true)]
     files: Vec<PathBuf>,
 
