@@ -19,5 +19,5 @@ fn generated_projects_take_the_course_that_they_took_under_ansible() {
 
 #[test]
 fn why_agrees_with_what_their_tasks_see() {
-    main_py(&["why", env!("CARGO_BIN_EXE_understudy"), "0", "20", "--names", "v0", "v1", "v2"]);
+    main_py(&["why", env!("CARGO_BIN_EXE_understudy"), "60", "80", "--names", "v0", "v1", "v2"]);
 }

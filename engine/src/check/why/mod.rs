@@ -4,6 +4,7 @@ mod appraisal;
 mod setters;
 mod telling;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use dsl::map;
 use dsl::model::{Keyword, PlayVariables, Scope, Task};
 use dsl::template::Recorder;
 use dsl::value::{Text, Value};
-use dsl::variables::World;
+use dsl::variables::{Precedence, World};
 
 use super::outlook::Unsettled;
 use super::{Survey, Surveyor};
@@ -45,6 +46,8 @@ struct View {
     /// Those whose own variables give it, and so all of their tasks that no other view has.
     plays: Vec<Named>,
     tasks: Vec<Named>,
+    /// The precedence of its winner, if it has one. That of a role's file is higher inside the role.
+    ranks: BTreeSet<Option<Precedence>>,
 }
 
 /// A play or a task.
@@ -176,9 +179,15 @@ impl Explanation {
                 self.meant = dsl::diagnostic::closest(&self.name, renderer.variable_names());
             }
             let appraisal = site.appraise(&self.name)?;
-            self.views.push(View { appraisal, plays: Vec::new(), tasks: Vec::new() });
+            self.views.push(View {
+                appraisal,
+                plays: Vec::new(),
+                tasks: Vec::new(),
+                ranks: BTreeSet::new(),
+            });
         }
         let index = known.unwrap_or(self.views.len() - 1);
+        self.views[index].ranks.insert(definitions.first().map(|winner| winner.precedence));
         Ok(&mut self.views[index])
     }
 }

@@ -93,11 +93,11 @@ impl Explanation {
     }
 
     fn setter_row(&self, setter: &Setter) -> Vec<String> {
-        let beaten = self.views.iter().filter(|view| beats(setter, view)).count();
-        let verdict = match beaten {
-            0 => "loses",
-            _ if beaten == self.views.len() => "wins",
-            _ => "wins in some tasks",
+        let contests = self.views.iter().flat_map(|view| contests(setter, view)).collect_vec();
+        let verdict = match (contests.contains(&true), contests.contains(&false)) {
+            (true, true) => "wins in some tasks",
+            (true, false) => "wins",
+            (false, _) => "loses",
         };
         let value = setter.value.iter().map(brief);
         let source = setter.source.iter().map(|span| format!("from {}", self.place(span)));
@@ -140,7 +140,7 @@ impl Explanation {
                 "tasks": view.tasks.iter().map(named).collect_vec(),
                 "definitions": view.appraisal.definitions.iter().map(definition).collect_vec(),
                 "reads": view.appraisal.reads.iter().map(read).collect_vec(),
-                "beaten_by": self.setters.iter().positions(|it| beats(it, view)).collect_vec(),
+                "beaten_by": self.setters.iter().positions(|it| contests(it, view).any(|wins| wins)).collect_vec(),
             });
             with_worth(fields, &view.appraisal.worth)
         });
@@ -163,9 +163,9 @@ impl Explanation {
     }
 }
 
-/// At the same level, the later one wins.
-fn beats(setter: &Setter, view: &View) -> bool {
-    view.appraisal.definitions.first().is_none_or(|it| setter.precedence <= it.precedence)
+/// Whether it wins, for each rank that the view has. At the same level, the later one wins.
+fn contests(setter: &Setter, view: &View) -> impl Iterator<Item = bool> {
+    view.ranks.iter().map(|rank| rank.is_none_or(|rank| setter.precedence <= rank))
 }
 
 fn with_worth(mut fields: Json, worth: &Worth) -> Json {
