@@ -51,8 +51,7 @@ impl Keyword {
     /// Whether an inner one adds to the outer ones, where others replace them.
     pub fn adds_up(self) -> bool {
         use Keyword::*;
-        [ChangedWhen, Collections, Environment, FailedWhen, ModuleDefaults, Tags, Until, When]
-            .contains(&self)
+        [ChangedWhen, Environment, FailedWhen, ModuleDefaults, Tags, Until, When].contains(&self)
     }
 
     pub(crate) fn allowed_at(level: Level) -> impl Iterator<Item = Self> {
@@ -177,11 +176,7 @@ pub struct Keywords(Arc<Vec<(Keyword, Written)>>);
 
 impl Keywords {
     pub(crate) fn add(&mut self, keyword: Keyword, node: &Node) {
-        let mut written = if keyword.adds_up() { Written::each(node) } else { vec![node.into()] };
-        // The innermost collection is searched first, and within one list the first.
-        if keyword == Keyword::Collections {
-            written.reverse();
-        }
+        let written = if keyword.adds_up() { Written::each(node) } else { vec![node.into()] };
         written.into_iter().for_each(|written| self.set(keyword, written));
     }
 

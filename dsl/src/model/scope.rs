@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::Role;
 use super::keywords::{Keyword, Keywords};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::{Map, MapMerge, Text, update};
+use crate::value::{Map, MapMerge, Text, Value, update};
 use crate::yaml::Node;
 
 /// Recursion through includes is an idiom for loops, so this is far above any plain nesting.
@@ -25,6 +25,8 @@ pub struct Scope {
     /// The `vars` and loop variables of the enclosing dynamic includes.
     pub(crate) include_parameters: Arc<Map>,
     pub role: Option<Arc<Role>>,
+    /// The collection that holds the playbook.
+    pub(crate) default_collection: Option<Text>,
     /// The roles whose imports and includes of roles led here, innermost first.
     pub(crate) includers: imbl::Vector<Arc<Role>>,
     /// Absent outside a role, and below a dynamic include.
@@ -136,10 +138,14 @@ impl Scope {
         extend(&mut self.include_parameters, parameters);
     }
 
-    /// The collections in which a short name is looked for, in order.
+    /// The collections in which a short name is looked for, in order: the playbook's own, except
+    /// in a collection's role, and then those of the innermost keyword.
     pub fn collections(&self) -> Vec<Text> {
-        let written = self.keywords.all(Keyword::Collections).rev();
-        written.filter_map(|written| written.value.as_text().cloned()).collect()
+        let is_in_collection = self.role.as_ref().is_some_and(|role| role.collection.is_some());
+        let default = self.default_collection.iter().filter(|_| !is_in_collection);
+        let innermost = self.keywords.all(Keyword::Collections).next_back();
+        let listed = innermost.into_iter().flat_map(|written| written.value.spread());
+        default.chain(listed.filter_map(Value::as_text)).cloned().collect()
     }
 
     /// The role that a task is in, then the roles that brought that one in.

@@ -31,6 +31,12 @@ pub use includes::{IncludeRequest, Included, Refusal};
 pub trait Catalog: Send + Sync {
     /// Fails, saying why, if no module or action has this name.
     fn check(&self, module: &str, collections: &[Text]) -> std::result::Result<(), String>;
+
+    /// Whether it is a plugin that concerns no one host, so that the first runs it for all.
+    fn is_for_the_play(&self, _module: &str, _collections: &[Text]) -> bool {
+        false
+    }
+
     /// Names to suggest in place of a mistyped one.
     fn names(&self) -> Vec<String>;
     /// A playbook's or a role's folder, whose `library/` and plugins now count.
@@ -114,18 +120,15 @@ impl Parser {
 
     /// The plays of a playbook that is in no file, as for an ad hoc command.
     pub fn plays(&self, playbook: &Node, folder: &Path, world: &World) -> Result<Vec<Play>> {
-        self.entries(playbook, folder, &Scope::default(), world)
+        let mut scope = Scope::default();
+        scope.default_collection = self.collection_of(folder);
+        self.entries(playbook, folder, &scope, world)
     }
 
     fn playbook_file(&self, path: &Path, mut imported: Scope, world: &World) -> Result<Vec<Play>> {
         imported.enter_file(path)?;
         let playbook = self.loader.yaml(path)?;
-        if let Some(collection) = self.collection_of(path) {
-            imported.keywords.set(
-                Keyword::Collections,
-                Written { value: collection.into(), span: playbook.span.clone() },
-            );
-        }
+        imported.default_collection = self.collection_of(path).or(imported.default_collection);
         self.entries(&playbook, path.parent().unwrap_or(path), &imported, world)
     }
 
@@ -209,12 +212,12 @@ impl Parser {
         Some((collection.into(), self.catalog.collection(collection)?.join(section).join(name)))
     }
 
-    fn collection_of(&self, path: &Path) -> Option<String> {
+    fn collection_of(&self, path: &Path) -> Option<Text> {
         let mut parts = path.iter().skip_while(|part| *part != "ansible_collections").skip(1);
         let name = format!("{}.{}", parts.next()?.to_str()?, parts.next()?.to_str()?);
         self.catalog
             .collection(&name)
             .is_some_and(|folder| path.starts_with(folder))
-            .then_some(name)
+            .then(|| name.into())
     }
 }

@@ -65,6 +65,11 @@ impl dsl::parser::Catalog for Catalog {
         self.route(module, collections).map(drop)
     }
 
+    fn is_for_the_play(&self, module: &str, collections: &[Text]) -> bool {
+        let Ok(Route::Bridge(bridged)) = self.route(module, collections) else { return false };
+        bridged.action.as_ref().is_some_and(|plugin| self.bridge.bypasses_hosts(plugin))
+    }
+
     fn names(&self) -> Vec<String> {
         let modules = wire::catalog::all().map(|module| module.name.as_str());
         let own = self.actions.iter().copied().chain(modules);

@@ -106,7 +106,8 @@ impl Subjects<'_> {
         let role = label.written.scope.role.as_ref().map(|role| {
 map! { "name" => &role.name, "path" => role.path.as_path(), "collection" => role.collection.clone() }
 });
-        let route = self.0.route(&label.action, &label.collections).map(|route| route.name());
+        let route =
+            self.0.route(&label.action, &label.collections).map(|route| route.resolved_action());
         map! {
             "id" => label.id,
             "node" => format!("{:?}", label.node),

@@ -1,7 +1,7 @@
 //! Reads and renders what the strategy asks for.
 
 use dsl::diagnostic::{Diagnostic, Result};
-use dsl::model::{Action, IncludeKind, Keyword, Keywords, NodeId, Play};
+use dsl::model::{Action, IncludeKind, Keyword, Keywords, NodeId, Play, Task};
 use dsl::parser::Parser;
 use dsl::template::{Renderer, deadline};
 use dsl::value::Text;
@@ -74,7 +74,7 @@ impl Reader<'_> {
         let is_for_all = is_linear
             && match task.action {
                 Action::Meta(meta) => !meta.is_per_host(),
-                _ => run_once || actions::has(&task.action_name, Property::ForThePlay),
+                _ => run_once || self.is_for_the_play(task),
             };
         let asked = [(Keyword::RunOnce, run_once), (Keyword::AnyErrorsFatal, is_fatal)];
         let warnings = asked.iter().filter(|(_, set)| *set && !is_linear).map(|(keyword, _)| {
@@ -87,6 +87,11 @@ impl Reader<'_> {
             is_fatal: is_linear && is_fatal || is_for_all,
             warnings: warnings.collect(),
         })
+    }
+
+    fn is_for_the_play(&self, task: &Task) -> bool {
+        actions::has(&task.action_name, Property::ForThePlay)
+            || self.parser.catalog.is_for_the_play(&task.action_name, &task.scope.collections())
     }
 
     fn label(&self, opening: &Opening, renderer: &Renderer, is_for_all: bool) -> TaskLabel {

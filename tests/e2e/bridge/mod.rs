@@ -66,6 +66,35 @@ class ActionModule(ActionBase):
 }
 
 #[test]
+fn an_action_plugin_that_bypasses_the_host_loop_runs_once_for_all() {
+    let plugin = "from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    BYPASS_HOST_LOOP = True
+    def run(self, tmp=None, task_vars=None):
+        return {'host': task_vars['inventory_hostname']}";
+    let folder = project().file("action_plugins/once.py", plugin).file("hosts", "a\nb");
+    folder.play(&play("{once: , register: it}, assert: {that: it.host == 'a'}"), []).succeeds();
+}
+
+#[test]
+fn short_names_go_to_the_playbooks_collection_and_the_innermost_keyword() {
+    let module = |owner| format!("#!/bin/sh\n# WANT_JSON\necho '{{\"owner\": \"{owner}\"}}'");
+    let owns = |owner| format!("{{whose: , register: it, failed_when: it.owner != '{owner}'}}");
+    let kit = "found/ansible_collections/my/kit";
+    let folder = project()
+        .env("ANSIBLE_COLLECTIONS_PATH", "found")
+        .file("library/whose.sh", module("library"))
+        .file(&format!("{kit}/plugins/modules/whose.sh"), module("kit"))
+        .file(&format!("{kit}/playbooks/roles/plain/tasks/main.yml"), format!("[{}]", owns("kit")))
+        .file(&format!("{kit}/playbooks/site.yml"), play("import_role: {name: plain}"));
+    folder.run(["run", "-i", "localhost,", "-c", "local", "my.kit.site"]).succeeds();
+    folder.run(["adhoc", "localhost", "--playbook-dir", kit, "-m", "whose"]).says("\"kit\"");
+    let inner = format!("{{collections: [my.other], block: [{}]}}", owns("library"));
+    let outer = format!("{{collections: [my.kit], block: [{}, {inner}]}}", owns("kit"));
+    folder.play(&play(&outer), []).succeeds();
+}
+
+#[test]
 fn controller_plugins_run_and_trust_nothing_from_a_host() {
     let folder = project();
     folder.play(&folder.read("plugins.yml"), []).succeeds();

@@ -14,7 +14,7 @@ use crate::model::{
 use crate::parser::builder::Builder;
 use crate::parser::fields;
 use crate::parser::fields::Fields;
-use crate::value::{Map, MapMerge, Text, merged};
+use crate::value::{Map, MapMerge, Text, Value, merged};
 use crate::yaml::Node;
 
 /// Dependencies are read by recursion.
@@ -103,6 +103,7 @@ impl Builder<'_> {
     fn read_meta(&self, role: &mut Definition, scope: &Scope, dependents: &[&Path]) -> Result<()> {
         let meta = self.role_file(&role.path, "meta", None)?.filter(|meta| !meta.is_null());
         let mut dependencies = None;
+        let mut collections = Vec::from_iter(role.collection.as_ref().map(Value::from));
         if let Some(meta) = &meta {
             let mut fields = Fields::of(meta, "a role's meta/main.yml")?;
             let allowed =
@@ -110,11 +111,8 @@ impl Builder<'_> {
             role.allow_duplicates = allowed.unwrap_or(false);
             role.argument_specs = fields.given("argument_specs").cloned();
             dependencies = fields.given("dependencies");
-            for written in
-                fields.given("collections").map(Written::each).unwrap_or_default().into_iter().rev()
-            {
-                role.collections.set(Keyword::Collections, written);
-            }
+            let listed = fields.given("collections").map(Written::each).unwrap_or_default();
+            collections.extend(listed.into_iter().map(|written| written.value));
             fields.take("galaxy_info");
             // Ansible accepts a play's keywords here, and does nothing with them.
             fields.take_keywords(Level::Play, &mut Keywords::default())?;
@@ -122,8 +120,9 @@ impl Builder<'_> {
             fields.take("vars");
             fields.finish()?;
         }
-        if let Some(own) = &role.collection {
-            let written = Written { value: own.into(), span: self.play.header.span.clone() };
+        if !collections.is_empty() {
+            let written =
+                Written { value: collections.into(), span: self.play.header.span.clone() };
             role.collections.set(Keyword::Collections, written);
         }
         if let Some(file) = self.find_role_file(&role.path.join("meta"), Some("argument_specs")) {

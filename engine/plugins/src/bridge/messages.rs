@@ -29,6 +29,7 @@ outgoing! {
     /// Work for a worker, which ends in a [`Verdict`].
     pub enum Request<'a> {
         Action { name: &'a str, task: Map, context: Map, options: Map, verbosity: u32 },
+        Bypasses { name: &'a str },
         Apply { kind: &'a str, name: &'a str, value: Value, positional: Value, named: Value },
         Find { kind: &'a str, name: &'a str },
         Lookup { name: &'a str, terms: Value, options: Value },

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use dsl::settings::Settings;
+use engine_core::lock;
 
 use crate::collections::{Collections, Kind};
 pub use cache::{CachePlugin, FactStore};
@@ -36,6 +37,8 @@ pub struct Bridge {
     server: Mutex<Option<Server>>,
     /// The filters, tests and lookups that Python is known to have, and their files.
     functions: Mutex<HashMap<(Kind, String), PathBuf>>,
+    /// Whether each action plugin runs once for all hosts.
+    bypassing: Mutex<HashMap<String, bool>>,
     /// Hosts that want the same plugin wait for one import.
     finding: Mutex<()>,
 }
@@ -48,7 +51,18 @@ impl Bridge {
             pool: Pool::default(),
             server: Mutex::default(),
             functions: Mutex::default(),
+            bypassing: Mutex::default(),
             finding: Mutex::default(),
         })
+    }
+
+    /// Whether an action plugin sets `BYPASS_HOST_LOOP`. If it cannot be loaded, its task says why.
+    pub(crate) fn bypasses_hosts(&self, name: &str) -> bool {
+        if let Some(known) = lock(&self.bypassing).get(name) {
+            return *known;
+        }
+        let answer =
+            self.ask(&Kind::Action.plugin(name), Request::Bypasses { name }, Access::none());
+        *lock(&self.bypassing).entry(name.into()).or_insert(answer.is_ok_and(|it| it.is_truthy()))
     }
 }

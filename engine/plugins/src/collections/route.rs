@@ -31,6 +31,12 @@ pub struct Bridged {
 }
 
 impl Route {
+    /// A task's `resolved_action`. That of one of the user's own plugins has no collection.
+    pub fn resolved_action(&self) -> String {
+        let name = self.name();
+        split(&name).filter(|(owner, _)| *owner == LEGACY).map_or(&*name, |(_, own)| own).into()
+    }
+
     /// One spelling for all the names that reach the same module.
     pub fn name(&self) -> String {
         match self {

@@ -103,7 +103,8 @@ impl Context {
 
     fn describe(&self, task: &TaskLabel) -> Map {
         let route = self.catalog.route(&task.action, &task.collections);
-        let resolved = route.map_or_else(|_| Value::from(&task.action), |it| it.name().into());
+        let resolved =
+            route.map_or_else(|_| Value::from(&task.action), |it| it.resolved_action().into());
         let mut fields = map! {
             "task" => task.name.as_str(),
             "task_action" => &task.action,

@@ -149,6 +149,8 @@ def new_task(attributes: dict[str, Any], variables: Variables) -> Any:
     task = Task(block=Block(play=Play()))
     for name, value in attributes.items():
         setattr(task, name, value)
+    if task.collections and not {"ansible.builtin", "ansible.legacy"} & set(task.collections):
+        task.collections = [*task.collections, "ansible.legacy"]
     if "role_path" in variables:
         task._role = Role(variables["role_name"], variables["role_path"])
     if task.delegate_to:
@@ -177,6 +179,13 @@ def run_action(action: Any, variables: Variables) -> object:
     finally:
         action.cleanup()
         action._loader.cleanup_all_tmp_files()
+
+
+class Bypasses(Request):
+    name: str
+
+    def answer(self) -> bool:
+        return bool(getattr(plugins.action_loader.get(self.name, class_only=True), "BYPASS_HOST_LOOP", False))
 
 
 class Action(Request):
