@@ -6,6 +6,7 @@ use dsl::model::Meta;
 use engine_core::events::Event;
 
 use super::plan::Roster;
+use super::walker::Walker;
 use super::{Command, Ending, Pace, Strategy};
 
 impl Strategy<'_> {
@@ -59,10 +60,17 @@ impl Strategy<'_> {
         }
     }
 
-    /// A host that was unreachable, or is still in an `always`, goes on. The others come back in
-    /// the next play.
+    /// A host that was unreachable, or is still in an `always`, goes on: from the start, if an
+    /// earlier play had lost it. The others come back in the next play.
     fn clear_host_errors(&mut self) {
         for (host, walker) in &mut self.walkers {
+            if walker.was_out
+                && self.run.unreachable.contains(host)
+                && !self.run.failed.contains(host)
+            {
+                *walker = Walker::new(&self.play, self.plan, false);
+                walker.is_away = true;
+            }
             walker.cursor_mut().forgive();
             if std::mem::take(&mut walker.is_away)
                 && self.plan.pace != Pace::Linear
