@@ -246,7 +246,7 @@ settings! {
             DEVEL_WARNING: Flag = true, [ANSIBLE_DEVEL_WARNING] [defaults.devel_warning];
             SYSTEM_WARNINGS: Flag = true, [ANSIBLE_SYSTEM_WARNINGS] [defaults.system_warnings];
         }
-        Honoured "On [hosted hosts](connections.md#hosted-hosts). An agent needs no file to run a module." {
+        Honoured "On [hosted hosts](hosted.md). An agent needs no file to run a module." {
             ANSIBLE_PIPELINING: Flag = false, [ANSIBLE_PIPELINING] [defaults.pipelining connection.pipelining];
             DEFAULT_KEEP_REMOTE_FILES: Flag = false, [ANSIBLE_KEEP_REMOTE_FILES] [defaults.keep_remote_files];
             DEFAULT_MODULE_COMPRESSION: Text = "ZIP_DEFLATED", [] [defaults.module_compression] [ansible_module_compression];
@@ -261,7 +261,7 @@ settings! {
         Idle "Only the built-in strategies run." {
             DEFAULT_STRATEGY_PLUGIN_PATH: SearchPath = ["$ANSIBLE_HOME/plugins/strategy", "/usr/share/ansible/plugins/strategy"], [ANSIBLE_STRATEGY_PLUGINS] [defaults.strategy_plugins];
         }
-        pub Honoured "For [hosted hosts](connections.md#hosted-hosts)." {
+        pub Honoured "For [hosted hosts](hosted.md)." {
             ANSIBLE_CONNECTION_PATH: Path = null, [ANSIBLE_CONNECTION_PATH] [persistent_connection.ansible_connection_path];
             BECOME_PLUGIN_PATH: SearchPath = ["$ANSIBLE_HOME/plugins/become", "/usr/share/ansible/plugins/become"], [ANSIBLE_BECOME_PLUGINS] [defaults.become_plugins];
             CONNECTION_FACTS_MODULES: Text = {"arista.eos.eos": "arista.eos.eos_facts", "asa": "ansible.legacy.asa_facts", "cisco.asa.asa": "cisco.asa.asa_facts", "cisco.ios.ios": "cisco.ios.ios_facts", "cisco.iosxr.iosxr": "cisco.iosxr.iosxr_facts", "cisco.nxos.nxos": "cisco.nxos.nxos_facts", "community.network.ironware": "community.network.ironware_facts", "eos": "ansible.legacy.eos_facts", "exos": "ansible.legacy.exos_facts", "extreme.exos.exos": "extreme.exos.exos_facts", "extreme.slxos.slxos": "extreme.slxos.slxos_facts", "extreme.voss.voss": "extreme.voss.voss_facts", "frr": "ansible.legacy.frr_facts", "frr.frr.frr": "frr.frr.frr_facts", "ios": "ansible.legacy.ios_facts", "iosxr": "ansible.legacy.iosxr_facts", "ironware": "ansible.legacy.ironware_facts", "junipernetworks.junos.junos": "junipernetworks.junos.junos_facts", "junos": "ansible.legacy.junos_facts", "nxos": "ansible.legacy.nxos_facts", "slxos": "ansible.legacy.slxos_facts", "voss": "ansible.legacy.voss_facts", "vyos": "ansible.legacy.vyos_facts", "vyos.vyos.vyos": "vyos.vyos.vyos_facts"}, [] [];
@@ -338,10 +338,10 @@ settings! {
             USE_TTY: Flag = true, [ANSIBLE_SSH_USETTY] [ssh_connection.usetty] [ansible_ssh_use_tty];
             VERBOSITY: Int = 0, [ANSIBLE_SSH_VERBOSITY] [ssh_connection.verbosity] [ansible_ssh_verbosity];
         }
-        Honoured "On [hosted hosts](connections.md#hosted-hosts). An agent's login always gets the password through askpass." {
+        Honoured "On [hosted hosts](hosted.md). An agent's login always gets the password through askpass." {
             PASSWORD_MECHANISM: Text = "ssh_askpass", [ANSIBLE_SSH_PASSWORD_MECHANISM] [ssh_connection.password_mechanism] [ansible_ssh_password_mechanism];
         }
-        Honoured "On [hosted hosts](connections.md#hosted-hosts). An agent's files travel over its own stream." {
+        Honoured "On [hosted hosts](hosted.md). An agent's files travel over its own stream." {
             PIPELINING: Flag = false, [ANSIBLE_PIPELINING ANSIBLE_SSH_PIPELINING] [defaults.pipelining connection.pipelining ssh_connection.pipelining] [ansible_pipelining ansible_ssh_pipelining];
             SCP_EXECUTABLE: Text = "scp", [ANSIBLE_SCP_EXECUTABLE] [ssh_connection.scp_executable] [ansible_scp_executable];
             SCP_EXTRA_ARGS: Text = "", [ANSIBLE_SCP_EXTRA_ARGS] [ssh_connection.scp_extra_args] [ansible_scp_extra_args];
@@ -367,11 +367,11 @@ settings! {
     }
 
     local "connection.local" Whole {
-        pub Honoured "With become, setting one makes the host a [hosted one](connections.md#hosted-hosts)." {
+        Idle "A local become is awaited by its first output, within the silence limit." {
             BECOME_STRIP_PREAMBLE: Flag = true, [] [] [ansible_local_become_strip_preamble];
             BECOME_SUCCESS_TIMEOUT: Int = 10, [] [] [ansible_local_become_success_timeout];
         }
-        Honoured "On [hosted hosts](connections.md#hosted-hosts). An agent needs no file to run a module." {
+        Honoured "On [hosted hosts](hosted.md). An agent needs no file to run a module." {
             PIPELINING: Flag = false, [ANSIBLE_PIPELINING] [defaults.pipelining connection.pipelining] [ansible_pipelining];
         }
     }
@@ -431,7 +431,7 @@ settings! {
             ASYNC_DIR: Text = "~/.ansible_async", [ANSIBLE_ASYNC_DIR] [defaults.async_dir] [ansible_async_dir];
             REMOTE_TMP: Text = "~/.ansible/tmp", [ANSIBLE_REMOTE_TEMP ANSIBLE_REMOTE_TMP] [defaults.remote_tmp] [ansible_remote_tmp];
         }
-        Honoured "On [hosted hosts](connections.md#hosted-hosts). An agent needs no file to run a module." {
+        Honoured "On [hosted hosts](hosted.md). An agent needs no file to run a module." {
             ADMIN_USERS: List = ["root", "toor"], [ANSIBLE_ADMIN_USERS] [defaults.admin_users] [ansible_admin_users];
             COMMON_REMOTE_GROUP: Text = null, [ANSIBLE_COMMON_REMOTE_GROUP] [defaults.common_remote_group] [ansible_common_remote_group];
             SYSTEM_TMPDIRS: List = ["/var/tmp", "/tmp"], [ANSIBLE_SYSTEM_TMPDIRS] [defaults.system_tmpdirs] [ansible_system_tmpdirs];

@@ -12,6 +12,7 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use dsl::model::{PlayVariables, Scope};
 use dsl::variables::Subject;
+use execute::Means;
 use execute::jobs::Desk;
 use futures_util::future::join_all;
 pub use wire::jobs::KEPT_FOR;
@@ -110,9 +111,12 @@ impl Errand<'_> {
         let play = PlayVariables::new(&project.playbook_dir, Default::default(), Vec::new());
         let variables = world.renderer(Subject::Host(host), &Arc::new(play), &Scope::default());
         let variables = variables.map_err(|mistake| LinkError::Failed(mistake.message))?;
+        // With these, a become plugin reaches the same agent as it did in a run.
+        let Means { connections, hosts, .. } =
+            Means::new(connections.clone(), project.catalog.clone());
         let target =
             connections.target(&variables, world.inventory.name(host), &Keywords::default())?;
-        let desk = Desk::new(&connections.hosts(), target, &variables);
+        let desk = Desk::new(&hosts, target, &variables);
         let mut desk = desk.map_err(|mistake| LinkError::Failed(mistake.message))?;
         if let Some(folder) = self.folder {
             desk.folder = folder.into();

@@ -83,9 +83,7 @@ impl Escalation {
         let user = options.text(users, given.text(|it| &it.become_user))?;
         let user = user.unwrap_or_else(|| "root".into());
         check_name("user name", &user)?;
-        if login_user == Some(&user)
-            && options.flag(&ansible::BECOME_ALLOW_SAME_USER, None)? != Some(true)
-        {
+        if is_needless(&user, login_user, options)? {
             return Ok(None);
         }
         let executable = options.text(executables, given.text(|it| &it.become_exe))?;
@@ -109,7 +107,8 @@ impl Escalation {
         command: Option<BecomeCommand>,
         options: Options,
         given: Given,
-    ) -> Result<Self> {
+        login_user: Option<&str>,
+    ) -> Result<Option<Self>> {
         let BecomeCommand { user, password, wrapping } = match command {
             Some(command) => command,
             None => BecomeCommand {
@@ -118,9 +117,12 @@ impl Escalation {
                 wrapping: Wrapping::default(),
             },
         };
+        if user.as_ref().map_or(Ok(false), |user| is_needless(user, login_user, options))? {
+            return Ok(None);
+        }
         let user = user.unwrap_or_else(|| "root".into());
         check_name("user name", &user)?;
-        Ok(Self { program: Program::Plugin { name, wrapping }, user, password })
+        Ok(Some(Self { program: Program::Plugin { name, wrapping }, user, password }))
     }
 
     pub fn method(&self) -> &str {
@@ -169,6 +171,12 @@ impl Escalation {
             (Method::Su, _) => format!("{executable} {flags} {user} -c {}", shlex::quote(&command)),
         }
     }
+}
+
+/// Whether the login is that user already, and nothing asks to become it all the same.
+fn is_needless(user: &str, login_user: Option<&str>, options: Options) -> Result<bool> {
+    Ok(login_user == Some(user)
+        && options.flag(&ansible::BECOME_ALLOW_SAME_USER, None)? != Some(true))
 }
 
 fn sudo_flags(written: Option<String>, has_password: bool) -> Result<String> {

@@ -131,7 +131,13 @@ impl Target {
                             hosting
                                 .get_or_insert(Hosting::Plugin(PluginKind::Become, method.clone()));
                         }
-                        Some(Escalation::of_plugin(method, command, options, given)?)
+                        Escalation::of_plugin(
+                            method,
+                            command,
+                            options,
+                            given,
+                            route.transport.user(),
+                        )?
                     }
                 }
             }

@@ -130,6 +130,8 @@ pub struct Foreign {
 impl Foreign {
     pub fn transport(name: &str, options: Options, given: Given) -> Resolved {
         let port = given.keywords.port.or(given.flags.keywords.port);
+        // The plugin reads the password itself. Here it only becomes a secret to be masked.
+        _ = options.secret(&settings::ssh::PASSWORD, None);
         Ok(Arc::new(Self {
             address: options.text(&settings::host::ADDRESS, None)?.unwrap_or_else(|| name.into()),
             port: options.number(&settings::ssh::PORT, port)?,

@@ -78,7 +78,7 @@ impl FactStore for JsonFiles {
         let mut facts = Json::from(Value::map_to_json(facts));
         remove_type_keys(&mut facts);
         let content = match self.is_versioned {
-            false => json::to_string(&facts),
+            false => json::dumps(&facts),
             true => json::to_string(&json!({ PAYLOAD: json::to_string(&facts) })),
         };
         let path = self.path(host);

@@ -68,7 +68,10 @@ fn a_become_plugin_keeps_the_agent_if_it_only_builds_a_command() {
                     become_method: '{{ item }}', loop: [badge, sealed], vars: {badge_text: worn}},
                    assert: {that: ["seen.results[0].stdout is match('worn understudy')",
                                    "seen.results[1].stdout is match('sealed python')"]}"#;
-    project().play(&play_on("near", tasks), []).succeeds();
+    let folder = project().env("ANSIBLE_BECOME_ALLOW_SAME_USER", "true");
+    folder.play(&play_on("near", tasks), []).succeeds();
+    let same_user = "{shell: 'test -z \"$BADGE\"', become: true, become_method: badge}";
+    project().play(&play_on("near", same_user), []).succeeds();
 }
 
 #[test]
@@ -78,6 +81,14 @@ fn a_dead_process_a_dead_connection_and_a_timeout_each_end_in_one_result() {
                  {raw: 'sleep 600', timeout: 1, ignore_errors: true}, raw: 'true'";
     let outcome = project().play(&play_on("far", tasks), []).succeeds().says("ignored=3");
     outcome.says("Python process died").says("the relay is down").says("timedout");
+}
+
+#[test]
+fn clear_host_errors_brings_back_a_host_that_an_earlier_play_has_lost() {
+    let lose = play_on("far,near", "{raw: 'true', vars: {relay_fault: down}}");
+    let clear =
+        play_on("far,near", "meta: clear_host_errors, debug: 'msg=is-{{ inventory_hostname }}'");
+    project().play(&format!("{lose}\n{clear}"), []).succeeds().says("is-far").says("is-near");
 }
 
 #[test]

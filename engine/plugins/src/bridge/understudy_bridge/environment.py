@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import base64
+import gc
 import re
+from importlib import import_module
 from typing import Any
 
 from ansible import constants
@@ -33,6 +35,10 @@ def prepare() -> None:
     release.admit_to_templates(Variables, View)
     release.use_vault_secrets(SECRETS)
     VaultLib.decrypt_and_get_vault_id = decrypt
+    # This reads Ansible's long table of redirects, which would else take each worker a tenth of a second.
+    import_module("ansible_collections.ansible.builtin")
+    # A worker's collector would touch, and so copy, every page that it shares with this process.
+    gc.freeze()
 
 
 def forward_display() -> None:

@@ -46,6 +46,8 @@ class Seat:
 
 
 class Executor(TaskExecutor):  # type: ignore[misc]
+    _connection: Any
+
     def _get_action_handler_with_module_context(self, *args: Any, **kwargs: Any) -> Any:
         action, module = super()._get_action_handler_with_module_context(*args, **kwargs)
 

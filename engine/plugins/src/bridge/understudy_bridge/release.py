@@ -144,15 +144,13 @@ def made_of(kind: Any, parts: dict[str, Any]) -> Any:
     return kind(**{name: parts.get(name) for name in inspect.signature(kind).parameters})
 
 
-def task_scope(task: Any, variables: Any, host: str) -> contextlib.AbstractContextManager[Any]:
+def task_scope(task: Any, variables: Any, host: str) -> Any:
     """Since 2.19 the executor and its plugins expect to find their task around them."""
     internals = optional("ansible._internal._task")
     if internals is None:
         return contextlib.nullcontext()
     create = getattr(internals.TaskContext, "create", internals.TaskContext)
-    scope: contextlib.AbstractContextManager[Any]
-    scope = made_of(create, {"task": task, "task_vars": variables, "host_name": host})
-    return scope
+    return made_of(create, {"task": task, "task_vars": variables, "host_name": host})
 
 
 def as_registered(result: object) -> object:
