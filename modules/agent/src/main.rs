@@ -10,6 +10,7 @@ mod predecessor;
 mod python;
 mod queue;
 mod server;
+mod stage;
 mod startup;
 mod surroundings;
 mod task;
@@ -41,6 +42,10 @@ use workplace::Workplace;
 fn main() -> ExitCode {
     accounts::pin_name_service();
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    if let Some(code) = stage::play_part(&arguments) {
+        let code = code.inspect_err(|error| drop(writeln!(io::stderr(), "{error}")));
+        return code.map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8));
+    }
     let done = match arguments.as_slice() {
         [mode] if mode == "serve" => serve(None, || None),
         [mode, folder] if mode == "serve" => serve(Some(Path::new(folder)), || None),

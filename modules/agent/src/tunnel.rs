@@ -27,9 +27,26 @@ pub type Input = (Port, ByteBuf);
 
 /// Relays until the command ends, or soon after `input` does. Gives the exit status.
 pub fn run(words: &[String], input: Receiver<Input>, line: &Line, id: u64) -> io::Result<i32> {
+    let (program, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut command = Command::new(program);
+    command.args(arguments);
+    let start = |mut command: Command| {
+        command.spawn().map_err(|error| io::Error::other(format!("cannot run {program}: {error}")))
+    };
+    run_with(&start, command, input, line, id)
+}
+
+/// As [`run`], for a command that has to be started in a way of its own.
+pub fn run_with(
+    start: &dyn Fn(Command) -> io::Result<Child>,
+    command: Command,
+    input: Receiver<Input>,
+    line: &Line,
+    id: u64,
+) -> io::Result<i32> {
     // Without a terminal all still works, except doas with a password and sudo's `requiretty`.
     let terminal = Terminal::open().ok();
-    let mut child = spawn(words, terminal.as_ref())?;
+    let mut child = start(wired(command, terminal.as_ref())?)?;
     let stdin = child.stdin.take().map(|pipe| File::from(OwnedFd::from(pipe)));
     let keyboard = terminal.as_ref().map(|terminal| terminal.master.try_clone()).transpose()?;
     let (input_ended, input_open) = io::pipe()?;
@@ -119,11 +136,9 @@ impl Terminal {
     }
 }
 
-fn spawn(words: &[String], terminal: Option<&Terminal>) -> io::Result<Child> {
-    let (program, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+fn wired(mut command: Command, terminal: Option<&Terminal>) -> io::Result<Command> {
     let slave = terminal.map(|terminal| terminal.slave.try_clone()).transpose()?;
-    let mut command = Command::new(program);
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // SAFETY: the closure makes two system calls, and neither allocates nor locks.
     unsafe {
         command.pre_exec(move || {
@@ -132,7 +147,7 @@ fn spawn(words: &[String], terminal: Option<&Terminal>) -> io::Result<Child> {
             Ok(())
         })
     };
-    command.spawn().map_err(|error| io::Error::other(format!("cannot run {program}: {error}")))
+    Ok(command)
 }
 
 fn feed(
@@ -144,6 +159,10 @@ fn feed(
 ) {
     for (port, bytes) in input {
         match port {
+            Port::Standard if bytes.is_empty() => {
+                stdin = None;
+                lock(frames).end();
+            }
             Port::Link => lock(frames).pass(&bytes),
             Port::Agent => match install::own_executable(&bytes) {
                 Some(executable) => write_or_close(&mut stdin, &executable),

@@ -183,4 +183,9 @@ impl http::Task for Context<'_> {
     fn is_cancelled(&self) -> bool {
         self.is_cancelled()
     }
+
+    fn dial(&self, host: &str, port: u16, timeout: Duration) -> io::Result<std::net::TcpStream> {
+        let dial = if crate::stage::is_set() { crate::stage::dial } else { http::dial };
+        dial(host, port, timeout)
+    }
 }

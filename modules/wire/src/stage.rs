@@ -138,7 +138,7 @@ impl Changes {
     /// Caches, logs and the like do not count.
     pub fn is_empty(&self) -> bool {
         [&self.packages, &self.users, &self.groups].iter().all(|entries| entries.is_empty())
-            && self.files.is_empty()
+            && self.files.iter().all(|file| file.origin != Origin::Task)
             && self.services.is_empty()
             && self.others.is_empty()
     }
@@ -171,7 +171,7 @@ pub enum Origin {
 pub struct FileChange {
     pub path: String,
     pub fate: Fate,
-    /// Of the files that packages bring, only those in `/etc` are listed.
+    /// Of the files that are not a task's, only those in `/etc` are listed.
     pub origin: Origin,
     /// Its kind, owner and mode, or how they change.
     pub detail: String,

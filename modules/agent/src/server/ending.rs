@@ -8,7 +8,7 @@ use wire::protocol::{Origin, Recovery, Urgency};
 
 use super::{Running, Server};
 use crate::attempts::Ledger;
-use crate::{lock, python, queue};
+use crate::{lock, python, queue, stage};
 
 /// How long cancelled work gets to end, apart from the time in which its commands are stopped.
 const GRACE: Duration = Duration::from_secs(5);
@@ -19,6 +19,7 @@ const CLOSING: Duration = Duration::from_secs(1);
 impl Server {
     /// Stops all work, and leaves nothing behind but what an interrupted run has missed.
     pub(super) fn leave(&self) {
+        stage::let_go();
         self.stop_all();
         python::stop_idle();
         queue::reserve(Duration::ZERO);
@@ -40,6 +41,7 @@ impl Server {
     /// `silence` is for how long the controller had not been heard when the link dropped.
     pub(super) fn outlive_link(&self, silence: Duration) {
         self.line.hang_up();
+        stage::let_go();
         // Nobody is waiting now, so nothing is to be killed in a hurry.
         halt::set_urgency(Urgency::Gentle);
         if self.store.is_none() && self.start.origin == Origin::Direct {

@@ -17,7 +17,7 @@ use crate::queue::Hold;
 use crate::surroundings::Surroundings;
 use crate::task;
 use crate::{attempts, lock, tunnel};
-use crate::{jobs, queue};
+use crate::{jobs, queue, stage};
 
 impl Server {
     pub(super) fn perform(
@@ -52,6 +52,9 @@ impl Server {
                 self.reserve_places();
                 encode(&answer)
             }
+            Work::Stage(request) => Ok(stage::handle(request, |start, command| {
+                tunnel::run_with(start, command, input, line, id)
+            })?),
             Work::Tunnel(words) => {
                 encode(&tunnel::run(&words, input, line, id).map_err(|error| error.to_string())?)
             }
@@ -110,7 +113,7 @@ impl Freshness {
         let is_task = match work {
             Work::Module(_) => true,
             Work::Job(request) => matches!(request.operation, wire::jobs::Operation::Launch(_)),
-            Work::Queue(_) | Work::Tunnel(_) => false,
+            Work::Queue(_) | Work::Stage(_) | Work::Tunnel(_) => false,
         };
         self.has_served.swap(true, Ordering::Relaxed)
             && is_task

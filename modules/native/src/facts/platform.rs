@@ -16,7 +16,7 @@ pub fn collect(context: &Context) -> Json {
     let [system, node, kernel, kernel_version, machine] =
         [uname.sysname(), uname.nodename(), uname.release(), uname.version(), uname.machine()]
             .map(|text| codec::from_bytes(text.to_bytes()));
-    let fqdn = accounts::qualified_name(&node);
+    let fqdn = crate::stage::qualified_name(&node);
     let is_i386 = matches!(&*machine, "i386" | "i486" | "i586" | "i686");
     let architecture = if is_i386 { "i386" } else { &machine };
     let mut facts = json!({

@@ -55,7 +55,7 @@ impl Setup {
     fn gather(&self, context: &Context, collectors: &[&Collector]) -> Vec<Json> {
         let timeout = Duration::from_secs(self.gather_timeout.max(1).unsigned_abs());
         let collect = |collector: &Collector, context: &Context| {
-            (collector.collect)(&Request { context, timeout, fact_path: &self.fact_path })
+            collector.collect(&Request { context, timeout, fact_path: &self.fact_path })
         };
         let (invocation, caller) = (context.invocation, context.caller);
         let cancelled = AtomicBool::new(false);

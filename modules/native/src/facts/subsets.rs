@@ -35,7 +35,7 @@ pub struct Collector {
     pub pace: Pace,
     /// Whether it describes the machine, which a stage does not show as it is.
     is_of_machine: bool,
-    pub collect: fn(&Request) -> Json,
+    collect: fn(&Request) -> Json,
 }
 
 impl Collector {

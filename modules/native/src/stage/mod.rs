@@ -13,6 +13,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use machine::accounts;
 use serde_json::Value as Json;
 use wire::invocation::Invocation;
 use wire::module::{Outcome, Reply, Result, Stop};
@@ -82,6 +83,13 @@ pub fn is_mounted(wanted: &str) -> Option<bool> {
         Prediction::Mount { path, is_mounted } if path == wanted => Some(is_mounted),
         _ => None,
     })
+}
+
+/// As [`accounts::qualified_name`]. A stage has its own `/etc/hosts`, but no DNS.
+pub fn qualified_name(host: &str) -> String {
+    let name = accounts::qualified_name(host);
+    let from_dns = || window::ask(&Question::FullName(host.into())).ok();
+    (is_set() && !name.contains('.')).then(from_dns).flatten().unwrap_or(name)
 }
 
 /// Gives the stage the name that the host would get.

@@ -35,6 +35,8 @@ pub enum Question {
     Units,
     /// Gives whether the service of an init script is running.
     Script { name: String, pattern: Option<String> },
+    /// Gives the full name that DNS has for a host name.
+    FullName(String),
     /// Sets the host name of the stage.
     Rename(String),
     /// Gives a TCP connection.

@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::facts::distribution::Distribution;
 use crate::facts::managers;
 use crate::module::Run;
+use crate::stage;
 use crate::support::tools::{operand, tool};
 use crate::support::{configuration, probe};
 
@@ -94,6 +95,9 @@ impl Hostname {
 fn set(context: &Context, keeper: Keeper, name: &str) -> Result<()> {
     if name.len() > 64 {
         return Err(Stop::failed("name cannot be longer than 64 characters, try a shorter name"));
+    }
+    if stage::is_set() {
+        return configuration::write(context, FILE, &format!("{name}\n")).and(stage::rename(name));
     }
     let setting = match keeper {
         Keeper::Systemd => tool(context, "hostnamectl")?.arg("set-hostname"),

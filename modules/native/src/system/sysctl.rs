@@ -8,9 +8,11 @@ use pycompat::parse_flag;
 use wire::arguments;
 use wire::arguments::Rule;
 use wire::module::{Outcome, Property, Result, Stop};
+use wire::stage::Prediction;
 
 use crate::context::Context;
 use crate::module::Run;
+use crate::stage;
 use crate::support::presence::Presence;
 use crate::support::tools::{chosen, operand, tool};
 use crate::support::{configuration, probe};
@@ -35,12 +37,20 @@ impl Run for Sysctl {
         let (name, value) = (operand("name", self.name.trim())?, self.wanted()?);
         let text = configuration::read(&self.sysctl_file)?;
         let filed = text.lines().filter_map(setting).rfind(|(key, _)| *key == name).map(|it| it.1);
-        let in_kernel = || probe::read_or_empty(kernel_path(name));
+        let in_kernel = || match stage::is_set() {
+            true => stage::kernel_setting(name, kernel_path(name)),
+            false => probe::read_or_empty(kernel_path(name)),
+        };
         let kernel_differs =
             value.is_some_and(|it| !it.split_whitespace().eq(in_kernel().split_whitespace()));
         let changed = filed != value || kernel_differs && (self.reload || self.sysctl_set);
         if !changed || context.check_mode() {
             return Ok(Outcome::new(changed));
+        }
+        if let Some(value) = value.filter(|_| kernel_differs && stage::is_set())
+            && (self.reload || self.sysctl_set)
+        {
+            stage::predict(Prediction::Setting { name: name.into(), value: value.into() });
         }
         // The kernel goes first, so that a value that it refuses never reaches the file.
         if let Some(value) = value.filter(|_| kernel_differs && self.sysctl_set) {
@@ -79,6 +89,9 @@ impl Sysctl {
 
     fn sysctl(&self, context: &Context, words: [&str; 2], otherwise: &str) -> Result<()> {
         let sysctl = tool(context, "sysctl")?.env("LC_ALL", "C");
+        if stage::is_set() {
+            return Ok(());
+        }
         let output = sysctl.args(chosen([(self.ignoreerrors, "-e")])).args(words).run()?;
         // Some versions exit with 0 after these.
         let refusals = ["\": Invalid argument", "\": Read-only file system"];

@@ -55,7 +55,7 @@ pub enum ToAgent {
         transfer: u64,
         content: Result<ByteBuf, String>,
     },
-    /// Bytes for a tunnel's process.
+    /// Bytes for a tunnel's process. None at all end its standard input.
     Input {
         id: u64,
         port: Port,
@@ -134,6 +134,7 @@ pub enum Work {
     /// Runs this command on a terminal of its own and relays its bytes. That is how the agent of
     /// a become user is reached. The answer is the exit status.
     Tunnel(Vec<String>),
+    Stage(crate::stage::Request),
 }
 
 /// Where a process's bytes come from, or go to.

@@ -10,10 +10,12 @@ use machine::paths;
 use pycompat::codec;
 use wire::arguments::{Declined, Rule};
 use wire::module::{OrFail, Outcome, Property, Result, Stop};
+use wire::stage::Prediction;
 use wire::{arguments, choices};
 
 use crate::context::Context;
 use crate::module::Run;
+use crate::stage;
 use crate::support::tools::{Options, tool};
 use crate::support::{configuration, replace};
 
@@ -65,7 +67,9 @@ impl Run for Mount {
             }
             _ => None,
         };
-        let is_mounted = table::mounted_at(&self.path).is_some();
+        let predicted = stage::is_set().then(|| stage::is_mounted(&paths::text(&self.path)));
+        let is_mounted =
+            predicted.flatten().unwrap_or_else(|| table::mounted_at(&self.path).is_some());
         outcome.changed = match self.state {
             State::Mounted => edited.is_some() || !is_mounted,
             State::Unmounted => is_mounted,
@@ -190,6 +194,10 @@ impl Mount {
 
     /// A file system that cannot take new options in place is mounted anew.
     fn remount(&self, context: &Context) -> Result<()> {
+        if stage::is_set() {
+            stage::predict(Prediction::Other(format!("remount {}", self.path.display())));
+            return Ok(());
+        }
         let given =
             self.opts.as_ref().filter(|it| self.state != State::Mounted && *it != "defaults");
         let mut options = Options::default();
@@ -208,6 +216,11 @@ impl Mount {
     }
 
     fn call(&self, context: &Context, program: &str, options: Options, doing: &str) -> Result<()> {
+        if stage::is_set() {
+            let (path, is_mounted) = (paths::text(&self.path), program == "mount");
+            stage::predict(Prediction::Mount { path, is_mounted });
+            return Ok(());
+        }
         let output = tool(context, program)?.args(options.0).arg("--").arg(&self.path).run()?;
         if output.success() {
             return Ok(());
