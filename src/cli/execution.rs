@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Args};
-use dsl::diagnostic::Result;
+use dsl::diagnostic::{Diagnostic, Result};
 use engine::project::Project;
 use engine::run::{Options, Run};
 use engine::{Occasion, Selection};
@@ -17,6 +17,10 @@ pub struct Arguments {
     /// Change nothing, and say what would change
     #[arg(short = 'C', long)]
     check: bool,
+
+    /// Exit with 3 if anything would change; for --check and rehearse
+    #[arg(long)]
+    exit_code: bool,
 
     /// Show how files change
     #[arg(short = 'D', long)]
@@ -56,10 +60,20 @@ impl Arguments {
         self.project.open(playbook_dir, &self.module_path)
     }
 
+    pub fn rehearse(&mut self) {
+        self.project.is_rehearsal = true;
+    }
+
     /// For a run that only lists, so that no password is asked for.
     pub fn offline_options(&self, project: &Project) -> Result<Options> {
+        if self.exit_code && !self.check && !self.project.is_rehearsal {
+            let mistake = Diagnostic::new("--exit-code is for a run that changes nothing");
+            return Err(mistake.with_help("add --check, or use 'understudy rehearse'"));
+        }
         Ok(Options {
             forks: self.forks,
+            is_rehearsal: self.project.is_rehearsal,
+            tells_of_changes: self.exit_code,
             check_mode: self.check,
             diff: self.diff,
             verbosity: self.verbose,

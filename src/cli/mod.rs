@@ -60,6 +60,9 @@ struct CommandLine {
 enum Command {
     /// Run playbooks, as ansible-playbook does
     Run(run::Arguments),
+    /// Play playbooks on a throwaway view of each host, and show all that they would change
+    #[command(after_help = "Example:\n  understudy rehearse -i hosts.ini site.yml")]
+    Rehearse(run::Arguments),
     /// Run one module on some hosts, as ansible does
     Adhoc(adhoc::Arguments),
     /// Report every problem of playbooks, and what needs Python, without contacting a host
@@ -134,6 +137,7 @@ impl Command {
     fn run(self, words: Vec<OsString>) -> Result<ExitCode> {
         match self {
             Self::Run(arguments) => run::main(arguments, engine::Choice::New(words)),
+            Self::Rehearse(arguments) => run::rehearse(arguments),
             Self::Resume(resumption) => runs::resume(resumption),
             Self::Runs(listing) => runs::list(listing),
             Self::Adhoc(arguments) => adhoc::main(arguments),

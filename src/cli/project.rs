@@ -32,6 +32,9 @@ pub struct Arguments {
     #[arg(long)]
     flush_cache: bool,
 
+    #[arg(skip)]
+    pub is_rehearsal: bool,
+
     /// The release of ansible-core to follow where releases differ, from 2.14 to 2.22
     /// [default: the installed one]
     #[arg(long, value_name = "RELEASE")]
@@ -71,6 +74,7 @@ impl Arguments {
             limit: self.limit.clone(),
             passwords: self.vault.sources(),
             flush_cache: self.flush_cache,
+            is_rehearsal: self.is_rehearsal,
             module_path: module_path.into(),
             playbook_dir: playbook_dir
                 .map(PathBuf::from)

@@ -56,6 +56,12 @@ pub struct Arguments {
     syntax_check: bool,
 }
 
+/// It keeps no journal, since its stages end with it.
+pub fn rehearse(mut arguments: Arguments) -> Result<ExitCode> {
+    arguments.execution.rehearse();
+    main(arguments, Choice::None)
+}
+
 pub fn main(arguments: Arguments, journal: Choice) -> Result<ExitCode> {
     let first = arguments.playbooks.first().map(|name| to_path(name)).filter(|path| path.exists());
     let project = arguments.execution.open(first.as_deref().and_then(Path::parent))?;

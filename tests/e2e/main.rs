@@ -15,6 +15,7 @@ mod ledger;
 mod lookups;
 mod network;
 mod pull;
+mod rehearsal;
 mod reports;
 mod resume;
 mod runner;

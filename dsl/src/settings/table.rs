@@ -56,6 +56,7 @@ settings! {
             REPORT: Path = null, [UNDERSTUDY_REPORT] [understudy.report];
             SEND_AHEAD: Text = "auto", [UNDERSTUDY_SEND_AHEAD] [understudy.send_ahead];
             SILENCE_LIMIT: Float = 20, [UNDERSTUDY_SILENCE_LIMIT] [understudy.silence_limit];
+            STAGE_MB: Int = null, [UNDERSTUDY_STAGE_MB] [understudy.stage_mb];
             TEMPLATE_STEPS: Int = 50000000, [UNDERSTUDY_TEMPLATE_STEPS] [understudy.template_steps];
         }
     }

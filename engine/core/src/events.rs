@@ -12,6 +12,7 @@ use dsl::value::{Map, Text, Trust, Value};
 use wire::output::Stream;
 
 use crate::Property;
+use crate::rehearsal::{Forecast, Trial};
 
 /// Results are written out by recursion, and may nest as deep as any value.
 const STACK_BYTES: usize = 64 << 20;
@@ -78,6 +79,8 @@ pub enum Event {
     Warning(Diagnostic),
     Error(Diagnostic),
     Recap(Recap),
+    /// One for each host, at the end of a rehearsal.
+    Forecast(Arc<Forecast>),
 }
 
 /// A file and a line, as Ansible gives the place of a play or a task.
@@ -222,6 +225,8 @@ pub struct Report {
     pub part: Part,
     /// Why it failed, and where in the playbook.
     pub cause: Option<Diagnostic>,
+    /// In a rehearsal, how far the whole task was really tried.
+    pub trial: Option<Trial>,
 }
 
 impl Report {

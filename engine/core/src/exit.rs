@@ -8,6 +8,8 @@ pub enum Exit {
     Success,
     Error,
     HostsFailed,
+    /// Under `--exit-code`, a dry run has found something to change. Ansible does not use its number.
+    WouldChange,
     HostsUnreachable,
     PlaybookMistake,
     Interrupted,
@@ -28,6 +30,7 @@ impl Exit {
             Self::Success => 0,
             Self::Error => 1,
             Self::HostsFailed => 2,
+            Self::WouldChange => 3,
             Self::HostsUnreachable | Self::PlaybookMistake => 4,
             Self::Interrupted => 99,
         }

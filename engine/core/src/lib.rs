@@ -10,6 +10,7 @@ mod exit;
 mod fault;
 pub mod folders;
 mod property;
+pub mod rehearsal;
 pub mod task;
 pub mod terminal;
 pub mod trail;

@@ -2,6 +2,8 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Property {
+    /// It changes the controller, or the host in a way that no stage holds. A rehearsal checks it.
+    ActsOutside,
     /// Its other arguments become the variables of the host that it adds.
     AddsHost,
     /// It waits for its host to come up, so it cannot ask that host's queue first.

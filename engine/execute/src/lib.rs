@@ -10,9 +10,11 @@ mod inventory;
 pub mod jobs;
 mod module_defaults;
 pub mod queue;
+mod rehearsal;
 mod step;
 mod worker;
 
 pub use executor::{Means, is_self_contained, note_secrets};
+pub use rehearsal::Rehearsal;
 pub use step::connection_keywords;
 pub use worker::{Pool, Prospect, Scout, Services, TaskDefaults};

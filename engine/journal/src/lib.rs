@@ -8,6 +8,7 @@
 // Not an interface for other programs: what is public serves the `understudy` binary alone.
 #![doc(hidden)]
 
+mod comparison;
 mod digests;
 mod file;
 mod format;
@@ -22,7 +23,6 @@ mod opening;
 mod outcome;
 mod passwords;
 mod reading;
-mod rehearsal;
 mod requests;
 mod scribe;
 mod steps;
@@ -43,12 +43,12 @@ use dsl::value::Text;
 use engine_core::events::{Events, Recap};
 use engine_core::{Exit, lock};
 
+pub use comparison::Comparison;
 pub use format::Extent;
 use format::{Reason, Sitting, StepId};
 use history::History;
 use judge::Judge;
 use opening::{Ending, Opened};
-pub use rehearsal::Rehearsal;
 use steps::Progress;
 pub use steps::Source;
 pub use store::{Store, Summary};
@@ -88,7 +88,7 @@ pub struct Journal {
     progress: Progress,
     /// Its record, until the sitting has begun.
     sitting: Option<Sitting>,
-    /// The steps that the rehearsal has found to be due again.
+    /// The steps that the comparison has found to be due again.
     undone: Vec<StepId>,
 }
 
@@ -193,8 +193,8 @@ impl Journal {
         self.role != Role::First
     }
 
-    pub fn rehearsal(&mut self) -> Rehearsal<'_> {
-        Rehearsal::new(self)
+    pub fn comparison(&mut self) -> Comparison<'_> {
+        Comparison::new(self)
     }
 
     /// Begins a resumption, once its playbook has been found fit.

@@ -109,7 +109,16 @@ pub(super) fn silent(
     let (site, delegate, detail, part, cause) =
         (site.clone(), None, Detail::Never, Part::Whole, None);
     Outcome {
-        report: Report { site, delegate, status, result: Arc::default(), detail, part, cause },
+        report: Report {
+            site,
+            delegate,
+            status,
+            result: Arc::default(),
+            detail,
+            part,
+            cause,
+            trial: None,
+        },
         result,
         effects,
     }

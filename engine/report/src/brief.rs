@@ -29,6 +29,9 @@ impl Reporter for Brief {
             Event::HostFinished(report) if report.site.task.kind != TaskKind::Meta => {
                 self.result(report)
             }
+            Event::Forecast(it) => {
+                super::forecast::show(&mut self.terminal, it, self.dump.context_lines)
+            }
             other => self.terminal.remark(other),
         }
     }

@@ -113,7 +113,10 @@ impl Callbacks {
 
 impl Reporter for Callbacks {
     fn report(&mut self, event: &Event, moment: Instant) {
-        let is_ours = matches!(event, Event::Note { .. } | Event::Warning(_) | Event::Error(_));
+        let is_ours = matches!(
+            event,
+            Event::Note { .. } | Event::Warning(_) | Event::Error(_) | Event::Forecast(_)
+        );
         if is_ours || !self.replaces_terminal || self.plugins.is_none() {
             self.terminal.report(event, moment);
         }

@@ -49,17 +49,26 @@ fn unified(diff: &Value, context_lines: usize) -> String {
             diff.get(&format!("{side}_header"))
                 .map_or(side.into(), |name| format!("{side}: {name}"))
         };
-        let (before, after) = (content(before), content(after));
-        let compared = TextDiff::configure().timeout(PATIENCE).diff_lines(&before, &after);
-        let hunks = compared
-            .unified_diff()
-            .context_radius(context_lines)
-            .header(&header("before"), &header("after"))
-            .to_string();
+        let headers = Some(["before", "after"].map(header));
+        let hunks = hunks(&content(before), &content(after), context_lines, headers);
         text += &if hunks.is_empty() { hunks } else { hunks + "\n" };
     }
     let prepared = diff.get("prepared").filter(|prepared| prepared.is_truthy());
     text + &prepared.map(Value::to_string).unwrap_or_default()
+}
+
+pub(super) fn hunks(
+    before: &str,
+    after: &str,
+    context_lines: usize,
+    headers: Option<[String; 2]>,
+) -> String {
+    let compared = TextDiff::configure().timeout(PATIENCE).diff_lines(before, after);
+    let mut unified = compared.unified_diff();
+    if let Some([before, after]) = &headers {
+        unified.header(before, after);
+    }
+    unified.context_radius(context_lines).to_string()
 }
 
 fn content(side: &Value) -> String {

@@ -10,6 +10,7 @@ mod callback_plugins;
 mod diff;
 mod dump;
 mod follow;
+mod forecast;
 mod labels;
 mod live;
 mod masking;

@@ -127,6 +127,7 @@ pub(super) fn masked(event: &Event) -> Cow<'_, Event> {
         Event::Recap(recap) => {
             recap.custom.values_mut().for_each(|stats| *stats = mask_value(stats))
         }
+        Event::Forecast(forecast) => super::forecast::mask(Arc::make_mut(forecast)),
         Event::PlaybookStarted { .. }
         | Event::NoHostsMatched
         | Event::NoHostsRemaining
@@ -152,6 +153,7 @@ fn mask_report(report: &mut Report) {
     report.result = mask_result(&report.result).into();
     report.delegate = report.delegate.as_ref().map(|name| secrets::mask(name).as_ref().into());
     report.cause = report.cause.as_ref().map(|cause| cause.masked());
+    report.trial.iter_mut().for_each(|trial| mask_text(&mut trial.reason));
     if let Part::Item(label) = &mut report.part {
         *label = mask_value(label);
     }

@@ -42,6 +42,8 @@ pub struct Options {
     pub passwords: passwords::Sources,
     /// Whether the cached facts of every host are dropped first, and inventory plugins ask anew.
     pub flush_cache: bool,
+    /// A rehearsal writes no fact cache, so to flush it is only to do without it.
+    pub is_rehearsal: bool,
     /// The folder of the first playbook, or what stands in for it. By default the current one.
     pub playbook_dir: Option<PathBuf>,
     /// Each holds folders of modules, between colons.
@@ -84,6 +86,7 @@ impl Project {
         let extra_vars = Arc::new(extra_vars::parse(&options.extra_vars, &loader)?);
 
         let fact_cache = FactCache::open(&settings, &bridge)?.map(Arc::new);
+        let fact_cache = fact_cache.filter(|_| !(options.flush_cache && options.is_rehearsal));
         let facts = fact_cache.clone().filter(|_| !options.flush_cache);
         let plugins = InventoryPlugins {
             settings: settings.clone(),

@@ -23,7 +23,7 @@ use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
 use super::scouts::Scouts;
-use super::{Playbook, Run, amendments, prompts, retry_file};
+use super::{Playbook, Run, amendments, forecast, prompts, retry_file};
 
 pub(super) struct Driver {
     run: Run,
@@ -74,19 +74,45 @@ impl Driver {
             exit = Exit::Interrupted;
         }
         let (sources, flags) = (self.run.project.inventory_sources(), &self.run.options.connection);
-        let Means { jobs, connections, .. } = &self.services.means;
+        let Means { jobs, connections, rehearsal, .. } = &self.services.means;
         if exit == Exit::Interrupted
+            && rehearsal.is_none()
             && let Some(text) = jobs.left_running(sources, flags.private_key_file.as_deref()).await
         {
             self.emit(Event::Note { verbosity: 0, text });
         }
         self.emit(Event::Note { verbosity: 3, text: connections.traffic().summary() });
         self.services.wind_down().await;
+        if exit != Exit::Interrupted {
+            exit = self.sum_up(exit).await;
+        }
         if let Some(Memory { journal, .. }) = &self.memory {
             journal.close(exit, &self.state.recap());
         }
         connections.close().await;
+        OptionFuture::from(rehearsal.as_ref().map(|it| it.stages.close())).await;
         exit
+    }
+
+    /// Says what a rehearsal has found, and gives the exit code that goes with that.
+    async fn sum_up(&self, exit: Exit) -> Exit {
+        let Services { means, events, .. } = &*self.services;
+        let announce = |it| forecast::announce(it, &self.run.project.settings, events);
+        let forecasts = tokio::select! {
+            all = OptionFuture::from(means.rehearsal.as_ref().map(announce)) => all.unwrap_or_default(),
+            () = self.interrupted.cancelled(), if means.rehearsal.is_some() => return Exit::Interrupted,
+        };
+        let would_change = || {
+            self.state.recap().hosts.iter().any(|(_, tally)| tally.changed > 0)
+                || forecasts.iter().any(|it| it.has_changes())
+        };
+        match exit {
+            Exit::Success if forecasts.iter().any(|it| it.is_lost()) => Exit::HostsFailed,
+            Exit::Success if self.run.options.tells_of_changes && would_change() => {
+                Exit::WouldChange
+            }
+            exit => exit,
+        }
     }
 
     async fn wait_for_turn(&self) -> Exit {
@@ -222,6 +248,7 @@ impl Driver {
                     continue;
                 }
                 Some(Command::NoteLoss(_) | Command::Read(_)) => continue,
+                Some(Command::StoreFacts(_)) if run.options.is_rehearsal => continue,
                 Some(Command::StoreFacts(host)) => {
                     facts.store(&strategy.state().world, host);
                     continue;

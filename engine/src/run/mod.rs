@@ -2,16 +2,17 @@
 
 mod ad_hoc;
 mod amendments;
+mod comparison;
 mod debugger;
 mod driver;
 mod facts;
+mod forecast;
 mod listing;
 mod memory;
 mod options;
 mod plan;
 mod prompts;
 mod reader;
-mod rehearsal;
 mod retry_file;
 mod scouts;
 mod signals;
@@ -136,7 +137,7 @@ impl Run {
         let events = Events::new(reports.reporters(&setup, &loss)?)
             .map_err(|error| Diagnostic::new(format!("The run cannot begin: {error}")))?;
         Ok(match self.execute(agent, &events).inspect_err(|_| events.finish())? {
-            Exit::Success if loss.has_happened() => Exit::Error,
+            Exit::Success | Exit::WouldChange if loss.has_happened() => Exit::Error,
             exit => exit,
         })
     }
@@ -168,21 +169,26 @@ impl Run {
         let settings = self.project.settings.clone();
         let mut journal = self.open_journal(events)?;
         if let Some(journal) = journal.as_mut().filter(|journal| journal.is_resumed()) {
-            rehearsal::compare(journal, &mut self, events)?;
+            comparison::compare(journal, &mut self, events)?;
             journal.resume()?;
         }
         let identity = journal.as_ref().and_then(Journal::identity);
         let memory = journal.map(Memory::new);
         let activity = self.playbooks.iter().map(|playbook| &playbook.name).join(" ");
-        let queue = self.options.queue.clone();
+        // A place in a host's queue is a real file there, and a rehearsal is in nobody's way.
+        let queue = self.options.queue.clone().filter(|_| !self.options.is_rehearsal);
         let connections =
             Connections::new(agent, settings.clone(), self.options.connection.clone())?;
         connections.show_logins(events);
         if matches!(self.options.journal, Choice::Resume { .. }) {
             connections.avoid_old_ids();
         }
+        let mut means = Means::new(connections, self.project.catalog.clone());
+        if self.options.is_rehearsal {
+            means = means.fenced(Options::stage_cap_mb(&settings)?);
+        }
         let services = Arc::new(Services {
-            means: Means::new(connections, self.project.catalog.clone()),
+            means,
             defaults: self.options.task_defaults(&settings)?,
             events: events.clone(),
             queue: queue.map(|options| Queue::new(options, identity, &activity, events.clone())),

@@ -4,7 +4,7 @@ use dsl::diagnostic::{Diagnostic, Result};
 use dsl::map;
 use dsl::model::TagSelection;
 use dsl::parser::ParserOptions;
-use dsl::settings::{Release, Settings, ansible};
+use dsl::settings::{Release, Settings, ansible, understudy};
 use dsl::value::{Map, Value};
 use dsl::variables::Constants;
 use execute::{TaskDefaults, queue};
@@ -16,6 +16,10 @@ use crate::project::Project;
 pub struct Options {
     pub forks: Option<i64>,
     pub check_mode: bool,
+    /// Whether every host is behind the fence of a rehearsal.
+    pub is_rehearsal: bool,
+    /// Whether to end with an exit code of its own if anything would change.
+    pub tells_of_changes: bool,
     pub diff: bool,
     pub verbosity: u8,
     pub tags: Vec<String>,
@@ -39,12 +43,21 @@ impl Options {
     pub(super) fn task_defaults(&self, settings: &Settings) -> Result<TaskDefaults> {
         Ok(TaskDefaults {
             check_mode: self.check_mode,
-            diff: self.diff || settings.is_on(&ansible::DIFF_ALWAYS),
+            diff: self.diff || self.is_rehearsal || settings.is_on(&ansible::DIFF_ALWAYS),
             no_log: settings.is_on(&ansible::DEFAULT_NO_LOG),
             verbosity: self.verbosity(settings)?,
             poll_seconds: settings.float(&ansible::DEFAULT_POLL_INTERVAL)?,
             timeout_seconds: settings.float(&ansible::TASK_TIMEOUT)?,
         })
+    }
+
+    /// `None` leaves it to each host.
+    pub(super) fn stage_cap_mb(settings: &Settings) -> Result<Option<u64>> {
+        let given =
+            settings.value(&understudy::STAGE_MB)?.map(|_| settings.int(&understudy::STAGE_MB));
+        let positive = |mb: i64| u64::try_from(mb).ok().filter(|mb| *mb > 0);
+        let refusal = || Diagnostic::new("UNDERSTUDY_STAGE_MB must be at least 1");
+        given.map(|mb| positive(mb?).ok_or_else(refusal)).transpose()
     }
 
     pub(super) fn rules(&self, project: &Project) -> Result<Rules> {

@@ -27,7 +27,11 @@ pub(super) struct Scouts {
 
 impl Scouts {
     pub fn new(services: Arc<Services>, parser: Parser) -> Self {
-        let leads = services.means.connections.traffic().leads();
+        let leads = match services.means.rehearsal {
+            // A scout has means of its own, which are not behind the fence.
+            Some(_) => tokio::sync::mpsc::unbounded_channel().1,
+            None => services.means.connections.traffic().leads(),
+        };
         Self { services, parser: parser.into(), leads, out: HashMap::new() }
     }
 

@@ -37,6 +37,11 @@ fn every_host_that_ansible_reaches_is_served() {
 }
 
 #[test]
+fn a_rehearsal_changes_nothing_real() {
+    all_pass("rehearse");
+}
+
+#[test]
 fn playbooks_are_explained() {
     all_pass("explain");
 }

@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::PollSemaphore;
 use wire::protocol::encoding::{decode, encode};
 use wire::protocol::{CHUNK, Event, Outcome, Port, Recovery, Request, ToAgent, Work};
+use wire::stage;
 
 use super::{Link, Ticket};
 use crate::transport::{ASIDES, Aside, Channel, Writer};
@@ -25,7 +26,23 @@ pub struct Relay {
 }
 
 pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<(Channel, Relay)> {
-    let work = encode(&Work::Tunnel(words)).map_err(LinkError::Failed)?;
+    start(link, id, &Work::Tunnel(words))
+}
+
+/// A command on the stage that this link's agent holds. It reads frames, if any, from its input.
+pub fn onto_stage(
+    link: Arc<Link>,
+    id: u64,
+    user: Option<String>,
+    words: Vec<String>,
+) -> Result<Channel> {
+    let (channel, _) =
+        start(link.clone(), id, &Work::Stage(stage::Request::Enter { user, words }))?;
+    Ok(Channel { stdin: Box::new(Input::new(link, id, Port::Standard, Ending::Closes)), ..channel })
+}
+
+fn start(link: Arc<Link>, id: u64, work: &Work) -> Result<(Channel, Relay)> {
+    let work = encode(work).map_err(LinkError::Failed)?;
     let ticket = link.request(Request {
         id,
         after: None,
@@ -33,9 +50,8 @@ pub fn open(link: Arc<Link>, id: u64, words: Vec<String>) -> Result<(Channel, Re
         wants_output: true,
         work,
     });
-    let writer = |port| -> Writer {
-        Box::new(Input { link: link.clone(), id, port, room: PollSemaphore::new(link.room()) })
-    };
+    let writer =
+        |port| -> Writer { Box::new(Input::new(link.clone(), id, port, Ending::StaysOpen)) };
     let (stdout, relayed) = tokio::io::duplex(2 * CHUNK);
     let (sender, asides) = mpsc::channel(ASIDES);
     tokio::spawn(async move {
@@ -76,6 +92,28 @@ struct Input {
     id: u64,
     port: Port,
     room: PollSemaphore,
+    ending: Ending,
+}
+
+/// What becomes of the command's input when its writer is dropped.
+#[derive(PartialEq, Eq)]
+enum Ending {
+    StaysOpen,
+    Closes,
+}
+
+impl Input {
+    fn new(link: Arc<Link>, id: u64, port: Port, ending: Ending) -> Self {
+        Self { room: PollSemaphore::new(link.room()), link, id, port, ending }
+    }
+}
+
+impl Drop for Input {
+    fn drop(&mut self) {
+        if self.ending == Ending::Closes {
+            self.link.send(ToAgent::Input { id: self.id, port: self.port, bytes: ByteBuf::new() });
+        }
+    }
 }
 
 impl AsyncWrite for Input {

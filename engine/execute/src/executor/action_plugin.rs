@@ -27,8 +27,9 @@ impl Executor<'_> {
     pub(super) async fn run_action(&self, plugin: &str) -> Result<Map> {
         let (step, access) = (&self.step, self.access()?);
         let user = format!("the action '{}'", step.module);
-        let request = request(plugin, step, &self.target()?);
         blocking(|| self.bridge().preload_action(&user, plugin))?;
+        let check_mode = self.only_checks("an action plugin runs on the controller");
+        let request = request(plugin, step, &self.target()?, check_mode);
         let (conversation, mut leash) =
             blocking(|| self.bridge().converse(&user, request, access))?;
         leash.is_at_work = true;
@@ -77,6 +78,7 @@ impl Executor<'_> {
 
     async fn serve(&self, errand: Errand) -> Result<Map> {
         let refused = |path: &str, error| Fault::failed(format!("cannot transfer {path}: {error}"));
+        self.permit(&errand)?;
         match errand {
             Errand::Module { name, arguments, may_be_job } => {
                 let timing = if may_be_job { Timing::AsTheTaskSays } else { Timing::Now };
@@ -195,10 +197,11 @@ pub(super) fn task_attributes(step: &Step) -> Map {
 }
 
 /// With a play context and a connection that lead back to the engine.
-fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
+fn request<'a>(name: &'a str, step: &Step, target: &Target, check_mode: bool) -> Request<'a> {
     let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
     let mut task = task_attributes(step);
     task.extend(map! {
+        "check_mode" => check_mode,
         "become" => target.become_user().is_some(),
         "become_user" => target.become_user(),
         "async_val" => step.job.map_or(0, |job| seconds(job.limit).unwrap_or(u32::MAX.into())),
@@ -216,7 +219,7 @@ fn request<'a>(name: &'a str, step: &Step, target: &Target) -> Request<'a> {
         "become" => target.become_user().is_some(),
         "become_user" => target.become_user(),
         "become_method" => target.become_method(),
-        "check_mode" => step.check_mode,
+        "check_mode" => check_mode,
         "diff" => step.diff,
         "no_log" => step.no_log,
     };

@@ -4,6 +4,7 @@
 
 mod action_plugin;
 mod bridged;
+mod fence;
 mod hosted;
 mod lane;
 mod library;
@@ -27,6 +28,7 @@ use wire::module::{NEW_SECRETS, Property, Reply};
 
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
+use crate::rehearsal::Rehearsal;
 use crate::step::{JobLimits, Step, connection_keywords};
 use hosted::{Seats, UsersPlugins};
 use python::Pythons;
@@ -42,6 +44,7 @@ pub struct Means {
     pub hosts: Box<Hosts>,
     pub catalog: Arc<Catalog>,
     pub jobs: Register,
+    pub rehearsal: Option<Rehearsal>,
     pub(crate) seats: Seats,
     pythons: Pythons,
 }
@@ -49,8 +52,15 @@ pub struct Means {
 impl Means {
     pub fn new(connections: Arc<Connections>, catalog: Arc<Catalog>) -> Self {
         connections.use_plugins(UsersPlugins::new(catalog.bridge.clone()));
-        let (jobs, seats, pythons) = Default::default();
-        Self { hosts: connections.hosts(), connections, catalog, jobs, seats, pythons }
+        let (jobs, rehearsal, seats, pythons) = Default::default();
+        Self { hosts: connections.hosts(), connections, catalog, jobs, rehearsal, seats, pythons }
+    }
+
+    /// From now on every host is behind the fence of a rehearsal.
+    pub fn fenced(self, cap_mb: Option<u64>) -> Self {
+        let stages = Arc::new(connect::Stages::new(self.connections.clone(), self.hosts, cap_mb));
+        let rehearsal = Some(Rehearsal::new(stages.clone()));
+        Self { hosts: Box::new(move |target| stages.host(target)), rehearsal, ..self }
     }
 
     /// To be held over a wait, or over work that no agent accounts for. A scout may do neither.

@@ -98,7 +98,7 @@ fn order(
     stand_in: Option<Invocation>,
     limits: JobLimits,
 ) -> Result<Launch> {
-    // A rehearsal neither waits for the real job nor stands in for it.
+    // A dry run neither waits for the real job nor stands in for it.
     let name = text_variable(&step.renderer, NAME)?.filter(|it| !it.is_empty() && !step.check_mode);
     let is_template = |written: Value| written.as_text().is_some_and(|text| text.is_template());
     let has_secret_name =

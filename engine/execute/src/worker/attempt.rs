@@ -47,6 +47,11 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
             verdict.result.insert("attempts".into(), attempt.into());
         }
         judge(pass, &mut verdict)?;
+        if let Some(rehearsal) = &pass.services.means.rehearsal
+            && !Box::pin(super::trial::review(rehearsal, pass, host, &mut verdict)).await?
+        {
+            return Ok(verdict);
+        }
         if retries == 0 || is_done(pass, &verdict)? {
             return Ok(verdict);
         }
@@ -129,6 +134,7 @@ async fn execute(pass: &Pass<'_>, host: &Executor<'_>, action: Option<&Action>) 
         None => on_host(pass, host, Box::pin(host.run_routed())).await,
     };
     let result = match ended {
+        Err(_) if host.was_refused() => map! { "skipped" => true },
         Err(fault @ Fault::Failed { .. }) => fault.into_result(),
         other => other?,
     };
@@ -157,6 +163,7 @@ async fn on_host(
             Err(why) => host.hand_over(why)?,
         },
     };
+    host.permit_hosted()?;
     let _stir = pass.services.means.stir()?;
     if let Some(queue) = &pass.services.queue {
         Box::pin(queue.admit(&pass.services.means.connections, &host.step, &target)).await?;

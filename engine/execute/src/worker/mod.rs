@@ -13,6 +13,7 @@ mod prepare;
 mod progress;
 mod scout;
 mod services;
+mod trial;
 mod verdict;
 
 use std::pin::pin;

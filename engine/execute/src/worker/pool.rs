@@ -83,7 +83,12 @@ impl Slot {
             drop(self.services.means.stir());
         }
         self.outcome = Some(match worked {
-            Ok(outcome) => self.unless_unknown(outcome),
+            Ok(mut outcome) => {
+                if let Some(rehearsal) = &self.services.means.rehearsal {
+                    outcome.report.trial = Box::pin(rehearsal.conclude(&outcome.report)).await;
+                }
+                self.unless_unknown(outcome)
+            }
             Err(panic) => {
                 self.surrogate(&format!("the worker panicked: {}", wire::module::cause(&*panic)))
             }

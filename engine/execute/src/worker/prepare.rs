@@ -76,6 +76,9 @@ impl<'a> Pass<'a> {
         if !loop_variables.is_empty() {
             renderer = renderer.with(loop_variables.clone());
         }
+        if services.means.rehearsal.as_ref().is_some_and(|it| it.is_without_stage(&site.host)) {
+            renderer = renderer.with(map! { "ansible_check_mode" => true });
+        }
         renderer = progress.over(renderer, task);
         if let Some(Delegate { name, subject }) = &delegate {
             let theirs = world.task_renderer(subject.clone(), None, play, &task.scope)?;
@@ -251,7 +254,13 @@ impl<'a> Pass<'a> {
         Ok(Executor::new(&self.services.means, step, route, action.is_some()))
     }
 
-    pub async fn carry_out(&self, host: Executor<'_>) -> Result<Verdict> {
+    pub async fn carry_out(&self, mut host: Executor<'_>) -> Result<Verdict> {
+        if let Some(rehearsal) = &self.services.means.rehearsal
+            && matches!(host.step.task.action, model::Action::Module)
+            && let Some(spared) = Box::pin(super::trial::admit(rehearsal, self, &mut host)).await?
+        {
+            return Ok(spared);
+        }
         let step = &host.step;
         let mut verdict = match &step.task.action {
             model::Action::Module => {

@@ -199,6 +199,7 @@ impl Verdict {
                 Part::Item(_) if concealed => Part::Item("(censored due to no_log)".into()),
                 other => other,
             },
+            trial: None,
             cause: has_cause
                 .then(|| self.cause().at(self.span.as_ref().unwrap_or(&site.task.span))),
         }

@@ -20,7 +20,7 @@ use super::{Loss, open, settle};
 use crate::dump::Dump;
 use crate::labels::conceal;
 use crate::units::Clock;
-use crate::{diff, strict};
+use crate::{diff, forecast, strict};
 
 /// It goes up when a field changes its meaning or goes away, and not when one is added.
 const VERSION: u32 = 1;
@@ -141,6 +141,7 @@ fn describe(event: &Event, dump: &Dump) -> Option<(&'static str, Json)> {
         Event::Warning(warning) => ("warning", diagnostic(warning)),
         Event::Error(error) => ("error", diagnostic(error)),
         Event::Recap(totals) => ("recap", recap(totals)),
+        Event::Forecast(it) => ("forecast", forecast::to_json(it, dump.context_lines)),
         _ => return None,
     })
 }
@@ -178,6 +179,12 @@ fn outcome(report: &Report, dump: &Dump) -> Json {
     });
     if let Part::Item(label) = &report.part {
         fields["item"] = label.to_json();
+    }
+    if let Some(trial) = &report.trial {
+        let verdict = trial.standing.word().replace(' ', "_");
+        let reason = Some(&trial.reason).filter(|reason| !reason.is_empty());
+        fields["rehearsal"] =
+            json!({ "verdict": verdict, "reason": reason, "uncertain": trial.is_uncertain });
     }
     at(&report.site, fields)
 }

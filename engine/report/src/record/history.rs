@@ -9,9 +9,9 @@ use engine_core::Property;
 use engine_core::events::{Event, JobNews, Part, Report, Site, Status, Tally, TaskKind, TaskLabel};
 use itertools::Itertools;
 
-use crate::diff;
 use crate::dump::{Dump, Layout};
 use crate::units::{Clock, clip};
+use crate::{diff, forecast};
 
 /// How many characters of results, and of diffs, are kept for one task on one host.
 const MAX_TEXT: usize = 64 << 10;
@@ -27,6 +27,7 @@ pub(crate) struct History {
     pub jobs: Vec<Job>,
     pub errors: Vec<String>,
     pub recap: Vec<(Text, Tally)>,
+    pub forecasts: Vec<(Text, Vec<forecast::Part>)>,
     open: HashMap<(u64, Text), Step>,
     running_jobs: HashMap<(Text, String), usize>,
 }
@@ -44,6 +45,8 @@ pub struct Step {
     /// Its result if it failed, or those of the items that did.
     pub failures: String,
     pub diff: String,
+    /// In a rehearsal, its verdict, unless it was simply rehearsed.
+    pub verdict: String,
 }
 
 impl Step {
@@ -88,6 +91,10 @@ impl History {
             Event::HostFinished(report) => self.close(report, dump),
             Event::Error(error) => self.errors.push(error.to_string()),
             Event::Recap(recap) => self.recap.clone_from(&recap.hosts),
+            Event::Forecast(it) => {
+                let parts = forecast::parts(it, forecast::Extent::Usual, dump.context_lines);
+                self.forecasts.push((it.host.clone(), parts));
+            }
             _ => {}
         }
     }
@@ -103,6 +110,7 @@ impl History {
             message: String::new(),
             failures: String::new(),
             diff: String::new(),
+            verdict: String::new(),
         })
     }
 
@@ -136,6 +144,8 @@ impl History {
         let Site { task, host } = &report.site;
         let Some(mut step) = self.open.remove(&(task.id, host.clone())) else { return };
         (step.end, step.status) = (self.length, report.status);
+        let trial = report.trial.as_ref().filter(|trial| !trial.reason.is_empty());
+        step.verdict = trial.map(forecast::verdict).unwrap_or_default();
         if !matches!(report.status, Status::Ok | Status::Changed) {
             let keys = ["msg", "skip_reason", "censored"];
             let reason = keys.into_iter().find_map(|key| report.result.get(key));

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::escape;
 use super::history::{History, Job, Step};
+use crate::forecast::Part;
 use crate::units::{counted, duration};
 
 /// Bounds that keep the page of a large fleet quick to open. What is left out is counted.
@@ -19,8 +20,15 @@ const SLOWEST_TASKS: usize = 15;
 pub(super) fn render(history: &History) -> String {
     let name = escape(&history.playbooks.join(", "));
     let name = if name.is_empty() { "Ad hoc command" } else { &name };
-    let sections =
-        [failures(history), timeline(history), changes(history), slowest(history), recap(history)];
+    let sections = [
+        failures(history),
+        forecasts(history),
+        verdicts(history),
+        timeline(history),
+        changes(history),
+        slowest(history),
+        recap(history),
+    ];
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
@@ -120,15 +128,35 @@ fn failures(history: &History) -> String {
 }
 
 fn changes(history: &History) -> String {
-    let body = |step: &Step| {
-        let line = |line: &str| match line.as_bytes().first() {
-            Some(b'+') => format!("<ins>{}</ins>", escape(line)),
-            Some(b'-') => format!("<del>{}</del>", escape(line)),
-            _ => escape(line),
-        };
-        format!("<pre>{}</pre>", step.diff.trim_end().lines().map(line).join("\n"))
+    section("Diffs", &cards(history.steps.iter(), |step| &step.diff, |step| diff(&step.diff)))
+}
+
+fn diff(text: &str) -> String {
+    let line = |line: &str| match line.as_bytes().first() {
+        Some(b'+') => format!("<ins>{}</ins>", escape(line)),
+        Some(b'-') => format!("<del>{}</del>", escape(line)),
+        _ => escape(line),
     };
-    section("Diffs", &cards(history.steps.iter(), |step| &step.diff, body))
+    format!("<pre>{}</pre>", text.trim_end().lines().map(line).join("\n"))
+}
+
+fn forecasts(history: &History) -> String {
+    let part = |part: &Part| match part {
+        Part::Heading(title) => format!("<p><b>{title}</b></p>\n"),
+        Part::Line(_, text) => format!("<p>{}</p>\n", escape(text)),
+        Part::Diff(text) => diff(text),
+    };
+    let cards = history.forecasts.iter().take(MAX_CARDS).map(|(host, parts)| {
+        let parts: String = parts.iter().map(part).collect();
+        format!("<article class=\"changed\"><h3>{}</h3>\n{parts}</article>\n", escape(host))
+    });
+    let others = left_out(history.forecasts.len(), MAX_CARDS, "other host");
+    section("Forecast", &(cards.collect::<String>() + &others))
+}
+
+fn verdicts(history: &History) -> String {
+    let body = |step: &Step| format!("<p>{}</p>", escape(&step.verdict));
+    section("Not simply rehearsed", &cards(history.steps.iter(), |step| &step.verdict, body))
 }
 
 /// A lane for each host. If not all fit, those that failed and the slowest are kept.

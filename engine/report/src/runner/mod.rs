@@ -168,6 +168,7 @@ impl JobEvents {
             Event::Note { verbosity, .. } if *verbosity <= self.verbosity => {
                 context.event("verbose", Map::default())
             }
+            Event::Forecast(_) => context.event("verbose", Map::default()),
             Event::Warning(warning) => return self.remark("warning", warning),
             Event::Error(error) => return self.remark("error", error),
             _ => return None,

@@ -71,6 +71,9 @@ impl Reporter for Text {
                     .line(Colour::Plain, &format!("NOTIFIED HANDLER {handler} for {host}"));
             }
             Event::Recap(recap) => self.recap(recap),
+            Event::Forecast(it) => {
+                super::forecast::show(&mut self.terminal, it, self.dump.context_lines)
+            }
             other => self.terminal.remark(other),
         }
     }

@@ -22,6 +22,12 @@ impl Text {
                 self.failure(report, consequence)
             }
         }
+        if let Some(trial) = report.trial.as_ref().filter(|trial| !trial.reason.is_empty()) {
+            let (word, reason) = (trial.standing.word(), &trial.reason);
+            let colour = if trial.is_uncertain { Colour::Warn } else { Colour::Skip };
+            self.banner(&report.site.task);
+            self.terminal.line(colour, &format!("{word}: [{}] {reason}", report.site.host));
+        }
     }
 
     fn success(&mut self, report: &Report) {
@@ -43,6 +49,9 @@ impl Text {
     }
 
     fn line(&mut self, report: &Report, mut line: String) {
+        if report.trial.as_ref().is_some_and(|trial| trial.is_uncertain) {
+            line += " (uncertain)";
+        }
         if self.dump.is_wanted(report) {
             line += " => ";
             line += &self.dump.report(report);

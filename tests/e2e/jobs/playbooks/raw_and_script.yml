@@ -3,13 +3,13 @@
   tasks:
     - {raw: echo a | tr a b; exit 2, register: piped, ignore_errors: true}
     - {raw: echo $0 executable=/bin/bash, register: chosen}
-    - {raw: exit 1, check_mode: true, register: rehearsed}
+    - {raw: exit 1, check_mode: true, register: checked}
     - assert:
         that:
           - piped is failed and piped is changed and piped.rc == 2
           - piped.stdout_lines == ['b']
           - chosen.stdout_lines == ['/bin/bash']
-          - rehearsed is skipped
+          - checked is skipped
 
     - script: "'show args.sh' a 'b c' | tr a A"
       args: {chdir: /usr}

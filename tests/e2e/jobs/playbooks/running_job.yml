@@ -16,7 +16,7 @@
       retries: 600
       delay: 0.1
     - {async_status: "{{ status | combine({'mode': 'cleanup'}) }}", check_mode: true}
-    - {async_status: "{{ status | combine({'mode': 'kill'}) }}", check_mode: true, register: rehearsed}
+    - {async_status: "{{ status | combine({'mode': 'kill'}) }}", check_mode: true, register: checked}
     - {async_status: "{{ status | combine({'mode': 'kill'}) }}", register: killing}
     - {async_status: "{{ status | combine({'mode': 'kill'}) }}", register: again}
     - {async_status: "{{ status }}", register: killed, ignore_errors: true}
@@ -29,7 +29,7 @@
           - twin.ansible_job_id == job.ansible_job_id and twin.attached and twin is not changed
           - running is not finished and running.stdout == '' and running.job_state == 'running'
           - running.stdout_so_far | trim == 'begun' and running.stderr_so_far | trim == 'careful'
-          - rehearsed is changed and rehearsed is not finished
+          - checked is changed and checked is not finished
           - killing is changed and killing is finished and again is not changed
           - killed is failed and killed.job_state == 'killed' and not killed.timed_out
           - killed.stdout_lines == ['begun', 'stopped']

@@ -11,12 +11,12 @@
       retries: 1
       delay: 3600
     - {shell: umask, async: -1, poll: 3600, register: unlimited}
-    - {command: "false", async: 60, poll: 3600, check_mode: true, register: rehearsed}
+    - {command: "false", async: 60, poll: 3600, check_mode: true, register: checked}
     - {command: no-such-program, async: 60, poll: 0, register: doomed}
     - assert:
         that:
           - polled.job_state == 'finished' and not record.stat.exists
           - joined.rc == 0 and not joined.timed_out
           - unlimited.stdout == '0022'
-          - rehearsed is skipped and rehearsed is finished
+          - checked is skipped and checked is finished
           - doomed is started and doomed is changed

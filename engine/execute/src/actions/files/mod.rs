@@ -21,7 +21,7 @@ use crate::step::Step;
 pub(super) const ACTIONS: &[Action] = &[
     on_host!("assemble", assemble::run, []),
     on_host!("copy", copy::run, [OneCall, OnlyCalls]),
-    on_host!("fetch", fetch::run, []),
+    on_host!("fetch", fetch::run, [ActsOutside]),
     on_host!("template", template::run, [OneCall, OnlyCalls, RendersFile]),
     on_host!("unarchive", unarchive::run, []),
     on_host!("uri", uri::run, [TakesAsync]),

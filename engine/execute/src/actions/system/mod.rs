@@ -17,7 +17,7 @@ use crate::step::Step;
 pub(super) const ACTIONS: &[Action] = &[
     on_host!("gather_facts", facts::gather, [GathersFacts, OnlyCalls]),
     on_host!("package", managers::package, [OnlyCalls, TakesAsync]),
-    on_host!("reboot", reboot::run, []),
+    on_host!("reboot", reboot::run, [ActsOutside]),
     on_host!("service", managers::service, [OnlyCalls, TakesAsync]),
     on_host!("wait_for_connection", wait::for_connection, [AwaitsHost]),
 ];

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::inventory::HostId;
 use engine_core::events::Events;
-use journal::{Journal, Rehearsal};
+use journal::{Comparison, Journal};
 use strategy::{Command, Ending, Input, RunState, Strategy};
 
 use super::plan::plan;
@@ -15,13 +15,13 @@ use crate::project::Project;
 
 /// The answers to `vars_prompt` stay in the plays, and are not asked for again.
 pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> Result<()> {
-    let (mut rehearsal, mut passwords) = (journal.rehearsal(), Vec::new());
+    let (mut comparison, mut passwords) = (journal.comparison(), Vec::new());
     let Run { playbooks, project, rules, parser, world, options, .. } = run;
     let mut state = RunState::new(world.clone());
     let mut start_at = options.start_at_task.clone();
     let is_whole = 'walk: {
         for play in playbooks.iter_mut().flat_map(|playbook| &mut playbook.plays) {
-            if !rehearsal.has_work() {
+            if !comparison.has_work() {
                 break;
             }
             passwords.extend(prompts::enter_play(play, &mut state, events)?);
@@ -30,11 +30,11 @@ pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> 
                 break 'walk false;
             };
             for batch in plan.batches() {
-                rehearsal
+                comparison
                     .enter_batch(batch.iter().map(|host| state.name(*host).to_string()).collect());
                 let reader = Reader { parser, rules, pace: plan.pace };
                 let strategy = Strategy::new(&mut state, play.clone(), &plan, rules, batch);
-                match replay(strategy, &reader, &mut rehearsal, project)? {
+                match replay(strategy, &reader, &mut comparison, project)? {
                     Ending::NextBatch => {}
                     Ending::NextPlay => break,
                     _ => break 'walk false,
@@ -44,9 +44,9 @@ pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> 
         true
     };
     if is_whole {
-        refuse_removed(&rehearsal, &state)?;
+        refuse_removed(&comparison, &state)?;
     }
-    rehearsal.conclude();
+    comparison.conclude();
     journal.note_passwords(passwords);
     Ok(())
 }
@@ -54,14 +54,14 @@ pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> 
 fn replay(
     mut strategy: Strategy<'_>,
     reader: &Reader,
-    rehearsal: &mut Rehearsal,
+    comparison: &mut Comparison,
     project: &Project,
 ) -> Result<Ending> {
     let mut commands = VecDeque::from(reader.start(&mut strategy));
     while let Some(command) = commands.pop_front() {
         let input = match command {
             Command::Dispatch(dispatch) => {
-                let outcome = rehearsal.answer(&dispatch, &strategy.course(dispatch.host)).map_err(|was| {
+                let outcome = comparison.answer(&dispatch, &strategy.course(dispatch.host)).map_err(|was| {
                     let (host, now) = (&dispatch.site.host, &dispatch.site.task.name);
                     refusal(format!("{host} had finished {was}, and in its place there is now a different '{now}'."))
                         .at(&dispatch.task.span)
@@ -78,10 +78,10 @@ fn replay(
     Ok(strategy.into_ending())
 }
 
-fn refuse_removed(rehearsal: &Rehearsal, state: &RunState) -> Result<()> {
+fn refuse_removed(comparison: &Comparison, state: &RunState) -> Result<()> {
     let hosts = state.world.inventory.all_hosts().into_iter().chain([HostId::LOCAL]);
     for host in hosts.filter(|host| !state.is_out(*host)).map(|host| state.name(host)) {
-        if let Some(task) = rehearsal.missed(host) {
+        if let Some(task) = comparison.missed(host) {
             let what = format!("{host} had finished {task}, which it would no longer reach.");
             return Err(refusal(what));
         }

@@ -15,7 +15,7 @@ use super::identity::{Identity, Kind};
 use super::outcome::silent;
 use super::walk::Walk;
 
-pub struct Rehearsal<'a> {
+pub struct Comparison<'a> {
     journal: &'a mut Journal,
     walk: Walk,
     /// For each host that has begun, the steps that it must yet come to. They may not be edited.
@@ -25,7 +25,7 @@ pub struct Rehearsal<'a> {
     undone: Vec<StepId>,
 }
 
-impl<'a> Rehearsal<'a> {
+impl<'a> Comparison<'a> {
     pub(super) fn new(journal: &'a mut Journal) -> Self {
         let (settled, taken, undone) = Default::default();
         Self { walk: journal.walk.clone(), journal, settled, taken, undone }
@@ -41,7 +41,7 @@ impl<'a> Rehearsal<'a> {
         self.walk.next_steps().any(|id| self.journal.history.steps[id].done().is_some())
     }
 
-    /// A host leaves the rehearsal at the first task that it has not finished. The error describes
+    /// A host leaves the comparison at the first task that it has not finished. The error describes
     /// the task that it had finished in this one's place.
     pub fn answer(&mut self, dispatch: &Dispatch, course: &Course) -> Result<Outcome, String> {
         let (site, now) = (&dispatch.site, self.journal.judge.mark(dispatch).identity);
