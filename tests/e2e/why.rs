@@ -155,7 +155,7 @@ fn reserved_names_warn_wherever_the_release_warns() {
         .file("roles/app/defaults/main.yml", "range: 1\n")
         .file("more.yml", "tags: 1\n");
     let play = "- {hosts: all, gather_facts: false, vars: {name: 1}, vars_files: [more.yml],
-        roles: [{role: app, serial: 1}], tasks: [set_fact: {retries: 1}]}";
+        roles: [{role: app, serial: 1}], tasks: [{set_fact: {retries: 1}, register: delay}]}";
     let warned = |release| {
         let ran = folder.play(play, ["-e", "now=1", "--compat", release]).succeeds();
         let lines = ran.stderr.lines().filter_map(|line| line.split_once("reserved name"));
@@ -164,6 +164,6 @@ fn reserved_names_warn_wherever_the_release_warns() {
         names.sort_unstable();
         names.join(" ")
     };
-    assert_eq!(warned("2.22"), "name now port query range retries serial tags");
+    assert_eq!(warned("2.22"), "delay name now port query range retries serial tags");
     assert_eq!(warned("2.16"), "name now range tags");
 }

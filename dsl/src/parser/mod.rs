@@ -86,7 +86,9 @@ impl Parser {
     /// Among the variables and the tags of a play, a block or a task.
     fn warn_of_reserved_names(&self, entry: &Node) {
         let variables = entry.get("vars").and_then(Node::as_map).unwrap_or_default();
-        for name in variables.iter().map(|(key, _)| key).chain(entry.get("register")) {
+        let checks_all = self.loader.settings().release().checks_all_variable_names;
+        let registered = entry.get("register").filter(|_| checks_all);
+        for name in variables.iter().map(|(key, _)| key).chain(registered) {
             let warning = name.as_scalar().and_then(|it| self.loader.reserved_name_warning(it));
             warning.into_iter().for_each(|warning| self.loader.warn(warning.at(&name.span)));
         }
