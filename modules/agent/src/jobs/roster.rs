@@ -37,13 +37,27 @@ impl Roster {
     }
 }
 
+/// The processes of the job that this one supervises.
+pub(super) fn members(files: &Files) -> Vec<ProcessId> {
+    if matches!(rustix::process::child_subreaper(), Ok(Some(_))) {
+        return processes::own_descendants();
+    }
+    let (own, mark) = (processes::own_pid(), mark(files));
+    let found = processes::with_descendants(|it| it.parent == own || it.inherited(&mark));
+    found.into_iter().filter(|it| it.pid != own).collect()
+}
+
+fn mark(files: &Files) -> String {
+    format!("{MARK}={}", files.id)
+}
+
 /// Ends the supervisor before it can record anything, and then stops all the rest.
 pub(super) fn stop_job(files: &Files) {
     let listed = Roster::read(files).map_or_else(Vec::new, |roster| {
         roster.supervisor.signal(Signal::KILL);
         roster.others
     });
-    let mark = format!("{MARK}={}", files.id);
+    let mark = mark(files);
     processes::stop(|| {
         processes::with_descendants(|it| listed.contains(&it.id) || it.inherited(&mark))
     });

@@ -19,7 +19,7 @@ use wire::protocol::encoding::{decode, encode};
 
 use super::launch::{Order, Receipt};
 use super::record::Record;
-use super::roster::Roster;
+use super::roster::{Roster, members};
 use super::signals::{self, Signals, Wakeup};
 use super::store::{Files, Folder};
 use super::worker::Worker;
@@ -61,7 +61,8 @@ fn detach() -> io::Result<ProcessId> {
         std::process::exit(0);
     }
     process::setsid()?;
-    process::set_child_subreaper(Some(process::getpid()))?;
+    // Linux before 3.4 and older emulators lack this. The job's mark then finds its orphans.
+    let _ = process::set_child_subreaper(Some(process::getpid()));
     let _ = rustix::thread::set_name(c"understudy-job");
     let own = Process::read(processes::own_pid()).map(|process| process.id);
     own.ok_or_else(|| io::Error::other("/proc does not list the supervisor"))
@@ -133,7 +134,7 @@ impl Job {
                 break Record::killed;
             }
         };
-        stop(worker, signals);
+        stop(worker, &self.files, signals);
         cut_short(self.status.clone())
     }
 
@@ -147,7 +148,7 @@ impl Job {
             Err(why) => {
                 // The worker's hold has gone with it.
                 let _hold = Hold::take();
-                processes::stop(processes::own_descendants);
+                processes::stop(|| members(&self.files));
                 self.lost(why)
             }
         }
@@ -196,11 +197,9 @@ impl Job {
 }
 
 /// The worker goes last, so that it can log what the others print as they end.
-fn stop(mut worker: Worker, signals: &Signals) {
+fn stop(mut worker: Worker, files: &Files, signals: &Signals) {
     let own = worker.pid().as_raw_pid();
-    processes::stop(|| {
-        processes::own_descendants().into_iter().filter(|it| it.pid != own).collect()
-    });
+    processes::stop(|| members(files).into_iter().filter(|it| it.pid != own).collect());
     worker.cancel();
     let started = Instant::now();
     while worker.reply().is_none() {
@@ -210,5 +209,5 @@ fn stop(mut worker: Worker, signals: &Signals) {
         };
         signals.wait(left);
     }
-    processes::stop(processes::own_descendants);
+    processes::stop(|| members(files));
 }
