@@ -15,7 +15,6 @@ use wire::{catalog, module};
 
 use super::Executor;
 use super::action_plugin::heed;
-use crate::actions;
 pub(super) use plugin_options::UsersPlugins;
 pub use seat::Seats;
 
@@ -99,10 +98,11 @@ impl Executor<'_> {
 
     fn is_harmless(&self) -> bool {
         let Route::Native(name) = &self.route else { return false };
-        let watching = [Property::AwaitsHost, Property::GathersFacts];
+        let task = &self.step.site.task;
         catalog::has(name, module::Property::OnlyReads)
-            || watching.into_iter().any(|property| actions::has(name, property))
-            || actions::has(name, Property::WatchesJob)
+            || task.has(Property::AwaitsHost)
+            || task.has(Property::GathersFacts)
+            || task.has(Property::WatchesJob)
                 && self.step.text("mode").is_none_or(|it| it == "status")
     }
 }
