@@ -66,6 +66,7 @@ impl Hosts {
                 encode(&self.queue(me, &request.operation, waited)?)
             }
             Stage::Due(Work::Tunnel(_), _) => panic!("no generated task has `become`"),
+            Stage::Due(Work::Stage(_), _) => panic!("no generated play is rehearsed"),
             Stage::Running(pid) if task.is_cancelled && self.shell.is_running(*pid) => {
                 self.shell.stop(*pid);
                 return Some(Outcome::Unknown("the task was stopped".into()));
