@@ -77,3 +77,33 @@ impl Owner {
         })
     }
 }
+
+/// Makes a module of constants for each owner of the table.
+macro_rules! settings {
+    ($($module:ident $owner:literal $coverage:ident {$(
+        $visibility:vis $status:ident $note:literal {$(
+            $name:ident: $kind:ident = $default:tt,
+                [$($env:ident)*] [$($section:ident.$key:ident)*] $([$($variable:ident)*])?;
+        )*}
+    )*})*) => {
+        $(pub mod $module {
+            use super::{Group, Kind, Setting, Status};
+
+            $($($visibility const $name: Setting = Setting {
+                name: stringify!($name),
+                kind: Kind::$kind,
+                default: stringify!($default),
+                env: &[$(stringify!($env)),*],
+                ini: &[$((stringify!($section), stringify!($key))),*],
+                variables: &[$($(stringify!($variable)),*)?],
+            };)*)*
+
+            pub(super) const GROUPS: &[Group] =
+                &[$(Group { status: Status::$status, note: $note, settings: &[$($name),*] }),*];
+        })*
+
+        pub(super) const OWNERS: &[Owner] =
+            &[$(Owner { name: $owner, coverage: Coverage::$coverage, groups: $module::GROUPS }),*];
+    };
+}
+pub(super) use settings;

@@ -6,35 +6,7 @@
 //! Under an owner that is `Whole`, the names, kinds and defaults are those that ansible-core 2.22
 //! documents, and the `config` lookup answers from them.
 
-use super::setting::{Coverage, Group, Kind, Owner, Setting, Status};
-
-macro_rules! settings {
-    ($($module:ident $owner:literal $coverage:ident {$(
-        $visibility:vis $status:ident $note:literal {$(
-            $name:ident: $kind:ident = $default:tt,
-                [$($env:ident)*] [$($section:ident.$key:ident)*] $([$($variable:ident)*])?;
-        )*}
-    )*})*) => {
-        $(pub mod $module {
-            use super::{Group, Kind, Setting, Status};
-
-            $($($visibility const $name: Setting = Setting {
-                name: stringify!($name),
-                kind: Kind::$kind,
-                default: stringify!($default),
-                env: &[$(stringify!($env)),*],
-                ini: &[$((stringify!($section), stringify!($key))),*],
-                variables: &[$($(stringify!($variable)),*)?],
-            };)*)*
-
-            pub(super) const GROUPS: &[Group] =
-                &[$(Group { status: Status::$status, note: $note, settings: &[$($name),*] }),*];
-        })*
-
-        pub(super) const OWNERS: &[Owner] =
-            &[$(Owner { name: $owner, coverage: Coverage::$coverage, groups: $module::GROUPS }),*];
-    };
-}
+use super::setting::{Coverage, Group, Kind, Owner, Setting, Status, settings};
 
 settings! {
     understudy "understudy" Part {

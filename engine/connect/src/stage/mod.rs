@@ -23,12 +23,14 @@ pub use holder::Stage;
 /// A stage, or why there is none.
 pub type Placement = std::result::Result<Arc<Stage>, String>;
 
+type Slot = Arc<OnceCell<Placement>>;
+
 /// The stages of one rehearsal. A machine gets one try, and so never a second stage.
 pub struct Stages {
     connections: Arc<Connections>,
     unfenced: Box<Hosts>,
     cap_mb: Option<u64>,
-    machines: Mutex<HashMap<Machine, (Text, Arc<OnceCell<Placement>>)>>,
+    machines: Mutex<HashMap<Machine, (Text, Slot)>>,
 }
 
 impl Stages {

@@ -94,8 +94,9 @@ fn by_loading(task: &Task, site: &Site, name: &str) -> Vec<Setter> {
     }
     let unsettled = Unsettled::default();
     let outlook = Outlook::new(site.world, Some(site.host), site.play.clone(), task, &unsettled);
-    let passes = outlook.map(|it| it.passes().into_iter().flatten().chain([it.clone()]).collect());
-    let files = passes.unwrap_or(Vec::new()).iter().flat_map(files_of).collect::<Vec<_>>();
+    let passes =
+        outlook.iter().flat_map(|it| it.passes().into_iter().flatten().chain([it.clone()]));
+    let files: Vec<_> = passes.flat_map(|pass| files_of(&pass)).collect();
     if files.is_empty() {
         return vec![Setter {
             means: format!("{}, of a file that only a run can name", task.short_action()),
