@@ -157,19 +157,26 @@ fn the_summary_says_what_was_not_seen() {
 fn the_path_of_each_host_and_task_is_reported() {
     let play = "- {hosts: linux, tasks: [ping: , expect: {command: a, responses: {}}]}
 - {hosts: others, tasks: [ping: , debug: ]}";
-    let hosts = "[linux]\nweb\n[others]\njail ansible_connection=community.general.chroot\n";
+    let hosts = "[linux]\nweb\n[others]\njail ansible_connection=relay\n";
+    let plugin = include_str!("bridge/hosted/project/connection_plugins/relay.py");
     let folder = Folder::new().file("site.yml", play).file("hosts", hosts);
+    folder.write("connection_plugins/relay.py", plugin);
     let without = report(&folder, "-i hosts --format json");
     assert_eq!(without["ansible"], Value::Null);
     assert_eq!(without["tasks"], json!({ "fast": 2, "bridge": 0, "hosted": 0, "cannot_run": 2 }));
     assert_eq!(without["errors"], 2);
 
     let python = crate::bridge::python();
-    let with = report(&folder.env("UNDERSTUDY_PYTHON", &python), "-i hosts --format json");
+    let folder = folder.env("UNDERSTUDY_PYTHON", &python);
+    let with = report(&folder, "-i hosts --format json");
     assert_eq!(with["ansible"]["python"], *python);
     assert_eq!(with["tasks"], json!({ "fast": 2, "bridge": 1, "hosted": 1, "cannot_run": 0 }));
-    let jail = json!({ "name": "jail", "path": "hosted", "reason": "connection community.general.chroot" });
+    let jail = json!({ "name": "jail", "path": "hosted", "reason": "connection relay" });
     assert_eq!(with["hosts"], json!([jail, { "name": "web", "path": "fast", "reason": null }]));
+
+    folder.write("hosts", hosts.replace("relay", "not.installed.relay"));
+    let lacking = report(&folder, "-i hosts --format json");
+    assert_eq!(lacking["tasks"], json!({ "fast": 2, "bridge": 1, "hosted": 0, "cannot_run": 1 }));
 }
 
 const KNOWN: &str = "- hosts: all\n  tasks:\n    - file: {path: /a, stat: directory}\n    - include_tasks: gone.yml\n";
