@@ -12,11 +12,12 @@ use std::time::Duration;
 use engine_core::lock;
 use engine_core::trail::digest;
 use serde_bytes::ByteBuf;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use wire::invocation::Invocation;
-use wire::protocol::encoding::encode;
+use wire::module::Reply;
+use wire::protocol::encoding::{decode, encode};
 use wire::protocol::{Event, Outcome, Recovery, Request, Work};
 
 use crate::Target;
@@ -43,11 +44,18 @@ struct Asked {
 struct Expected {
     wake: Arc<Wake>,
     sent: Instant,
-    /// Yields once the requests before it have been answered.
-    begun: oneshot::Receiver<oneshot::Receiver<Answer>>,
+    progress: watch::Receiver<Progress>,
     cancels: DropGuard,
 }
 
+enum Progress {
+    /// A request before it has not been answered.
+    Queued,
+    Begun,
+    Answered(Answer),
+}
+
+#[derive(Clone)]
 struct Answer {
     reply: ByteBuf,
     log_line: Option<String>,
@@ -72,7 +80,7 @@ pub struct Lead {
     awaited: mpsc::UnboundedSender<Awaited>,
 }
 
-type Awaited = (Ticket, CancellationToken, oneshot::Sender<oneshot::Receiver<Answer>>);
+type Awaited = (Ticket, CancellationToken, watch::Sender<Progress>);
 
 impl EarlyAnswers {
     /// What [`Self::take`] knows a request by, if there is anything to take.
@@ -87,11 +95,12 @@ impl EarlyAnswers {
 
     /// The encoded reply to a request, if that was asked early and the reply still holds.
     pub async fn take(&self, key: u128) -> Option<ByteBuf> {
-        let Expected { wake, begun, cancels: _cancels, .. } =
+        let Expected { wake, mut progress, cancels: _cancels, .. } =
             lock(&self.0).expected.remove(&key)?;
         wake.holds().then_some(())?;
         // Once it has begun it is as good as a new one, but a wrong guess before it may hang.
-        let answer = timeout(FRESH, begun).await.ok()?.ok()?.await.ok()?;
+        timeout(FRESH, progress.wait_for(|it| !matches!(it, Progress::Queued))).await.ok()?.ok()?;
+        let answer = awaited(progress).await?;
         (wake.holds() && answer.arrived.elapsed() < FRESH).then_some(())?;
         answer.log_line.into_iter().for_each(|line| wake.link.log(line));
         self.earn(2);
@@ -141,6 +150,15 @@ impl Lead {
         self.wake.holds() && !self.awaited.is_closed() && lock(&self.answers.0).debt < CREDIT
     }
 
+    /// The answer to a request that has trailed an earlier lead, and so is here or close behind.
+    pub fn hear(&self, request: &Invocation) -> impl Future<Output = Option<Reply>> + use<> {
+        let asked = lock(&self.answers.0);
+        let is_earlier = |it: &&Expected| it.wake.holds() && !Arc::ptr_eq(&it.wake, &self.wake);
+        let progress = asked.expected.get(&digest(request)).filter(is_earlier);
+        let progress = progress.map(|it| it.progress.clone());
+        async { decode(&timeout(FRESH, awaited(progress?)).await.ok()??.reply).ok() }
+    }
+
     /// Asks now what a later task is thought to ask.
     pub fn ask(&mut self, mut invocation: Invocation) {
         let (key, is_open) = (digest(&invocation), self.is_open());
@@ -156,21 +174,31 @@ impl Lead {
         let (id, wake) = (self.ids.fetch_add(1, Relaxed), self.wake.clone());
         let (after, recovery) = (Some(std::mem::replace(&mut self.last, id)), Recovery::Abandon);
         let ticket = wake.link.request(Request { id, after, recovery, wants_output: false, work });
-        let ((begins, begun), unwanted) = (oneshot::channel(), CancellationToken::new());
+        let ((news, progress), unwanted) =
+            (watch::channel(Progress::Queued), CancellationToken::new());
         let cancels = unwanted.clone().drop_guard();
-        asked.expected.insert(key, Expected { wake, sent: Instant::now(), begun, cancels });
+        asked.expected.insert(key, Expected { wake, sent: Instant::now(), progress, cancels });
         asked.debt += 1;
-        let _ = self.awaited.send((ticket, unwanted, begins));
+        let _ = self.awaited.send((ticket, unwanted, news));
     }
 }
 
 /// Passes the answers on, and cancels all that is left at the first that does not come.
 async fn collect(mut tickets: mpsc::UnboundedReceiver<Awaited>) -> Option<()> {
     loop {
-        let (mut ticket, unwanted, begins) = tickets.recv().await?;
-        let (answers, answer) = oneshot::channel();
-        let _ = begins.send(answer);
-        let _ = answers.send(unwanted.run_until_cancelled(answer_of(&mut ticket)).await??);
+        let (mut ticket, unwanted, news) = tickets.recv().await?;
+        news.send_replace(Progress::Begun);
+        let answer = unwanted.run_until_cancelled(answer_of(&mut ticket)).await??;
+        news.send_replace(Progress::Answered(answer));
+    }
+}
+
+async fn awaited(mut progress: watch::Receiver<Progress>) -> Option<Answer> {
+    loop {
+        if let Progress::Answered(answer) = &*progress.borrow_and_update() {
+            return Some(answer.clone());
+        }
+        progress.changed().await.ok()?;
     }
 }
 

@@ -100,6 +100,18 @@ fn converged_tasks_cost_one_round_trip_across_includes_and_roles() {
 }
 
 #[test]
+fn a_task_that_reads_an_early_answer_is_sent_with_the_next_round_trip() {
+    let folder =
+        project("\n    - {include_tasks: pair.yml, loop: [hosts, gone, play.yml, pair.yml]}").file(
+            "pair.yml",
+            "- {stat: {path: '{{ item }}'}, register: found}
+- {file: {path: '{{ item }}'}, when: found.stat.exists}",
+        );
+    let outcome = run(&folder, "always", &["-vvv"]);
+    outcome.succeeds().says("Round trips to agents: 3. Requests answered ahead of their turn: 5.");
+}
+
+#[test]
 fn a_task_that_never_runs_leaves_no_trace() {
     let folder = project(
         "

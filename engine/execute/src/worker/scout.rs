@@ -25,7 +25,6 @@ use crate::executor::Means;
 
 /// Runs one host's later tasks, in order, and has their requests follow a lead.
 pub struct Scout {
-    lead: Lead,
     services: Services,
     notebook: Arc<Notebook>,
 }
@@ -40,16 +39,16 @@ pub enum Prospect {
     Barrier,
 }
 
-#[derive(Default)]
 struct Notebook(Mutex<Notes>);
 
-#[derive(Default)]
 struct Notes {
+    lead: Lead,
     /// The variables that tasks before this one are yet to set.
     awaited: HashSet<Text>,
     recorder: Recorder,
     requests: Vec<Invocation>,
-    has_called: bool,
+    /// Whether the task has asked what the host has not answered yet.
+    is_unanswered: bool,
     is_barrier: bool,
 }
 
@@ -57,19 +56,22 @@ impl Scout {
     /// `current` is the task that has sent the lead.
     pub fn new(services: &Services, lead: Lead, current: &Task) -> Self {
         let Means { connections, catalog, .. } = &services.means;
-        let (notebook, own) = (Arc::<Notebook>::default(), lead.target().clone());
-        lock(&notebook.0).awaited.extend(current.register.names());
+        let (own, awaited) =
+            (lead.target().clone(), current.register.names().into_iter().collect());
+        let (recorder, requests, is_unanswered, is_barrier) = Default::default();
+        let notes = Notes { lead, awaited, recorder, requests, is_unanswered, is_barrier };
+        let notebook = Arc::new(Notebook(notes.into()));
         let (mut means, listener) =
             (Means::new(connections.clone(), catalog.clone()), notebook.clone());
         means.hosts = Box::new(move |target| {
             Arc::new(Listener { notebook: listener.clone(), is_own: target.has_agent_of(&own) })
         });
         let (events, defaults) = (Events::unheard(), services.defaults.clone());
-        Self { lead, services: Services { means, events, queue: None, defaults }, notebook }
+        Self { services: Services { means, events, queue: None, defaults }, notebook }
     }
 
     pub fn is_of_use(&self) -> bool {
-        self.lead.is_open()
+        lock(&self.notebook.0).lead.is_open()
     }
 
     pub async fn foresee(&mut self, dispatch: &Dispatch) -> Prospect {
@@ -80,15 +82,19 @@ impl Scout {
         lock(&self.notebook.0).recorder = recorder.clone();
         let outcome = guess::over(recorder.over(Box::pin(work(&self.services, dispatch)))).await;
         let mut notes = lock(&self.notebook.0);
-        notes.requests.drain(..).for_each(|request| self.lead.ask(request));
-        let (has_called, is_open) = (std::mem::take(&mut notes.has_called), notes.is_open());
+        for request in std::mem::take(&mut notes.requests) {
+            notes.lead.ask(request);
+        }
+        let (is_unanswered, is_open) = (std::mem::take(&mut notes.is_unanswered), notes.is_open());
+        let is_known = !is_open && !is_unanswered;
         let has_failed = outcome.report.status == Status::Failed(Consequence::Fatal);
-        if notes.is_barrier || is_open && may_guard(task) || has_failed && !is_open && !has_called {
+        if notes.is_barrier || is_open && may_guard(task) || has_failed && is_known {
             return Prospect::Barrier;
         }
-        if !is_open && !has_called {
+        if is_known {
             let mut effects = outcome.effects;
             if let Register::Result(name) = &task.register {
+                notes.awaited.remove(name);
                 effects
                     .push(Effect::Variables(Provenance::SetFact, map! { name => outcome.result }));
             }
@@ -120,7 +126,8 @@ impl Notes {
     }
 }
 
-/// Notes each request that may go ahead, and says that it has changed nothing.
+/// Notes each request that may go ahead, and gives its early answer, or else says that it has
+/// changed nothing.
 struct Listener {
     notebook: Arc<Notebook>,
     /// Whether the task reaches the agent that the lead has gone to.
@@ -140,13 +147,19 @@ impl Host for Listener {
         if !self.is_own || !catalog::can_be_early(&invocation) {
             return self.refuse();
         }
-        let mut notes = lock(&self.notebook.0);
-        notes.has_called = true;
-        // A secret goes to no host before the tasks that lead up to it have passed there.
-        if !notes.is_open() && !holds_secret(&invocation) {
-            notes.requests.push(invocation);
-        }
-        Box::pin(async { Ok(Reply::Result(Object::new())) })
+        let heard = lock(&self.notebook.0).lead.hear(&invocation);
+        Box::pin(async move {
+            if let Some(reply @ Reply::Result(_)) = heard.await {
+                return Ok(reply);
+            }
+            let mut notes = lock(&self.notebook.0);
+            notes.is_unanswered = true;
+            // A secret goes to no host before the tasks that lead up to it have passed there.
+            if !notes.is_open() && !holds_secret(&invocation) {
+                notes.requests.push(invocation);
+            }
+            Ok(Reply::Result(Object::new()))
+        })
     }
 
     fn raw<'a>(&'a self, _: &'a str, _: Option<&'a str>) -> Asking<'a, RawOutput> {
