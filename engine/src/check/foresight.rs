@@ -160,6 +160,7 @@ impl Walk<'_> {
             Action::Module => {
                 if is_sure {
                     self.needs.of_module(task)?;
+                    self.needs.prepare_for(task);
                     if !self.catalog.may_have_more() {
                         self.needs.of_templates(task)?;
                         if self.knows_hosts {

@@ -62,6 +62,13 @@ impl<'a> Needs<'a> {
             .map_err(|lack| refusal(&lack.message, &task.span))
     }
 
+    /// An action plugin runs in Ansible, which may as well load while the hosts are logged in to.
+    pub fn prepare_for(&self, task: &Task) {
+        if matches!(self.route(task), Some(Route::Bridge(it)) if it.action.is_some()) {
+            self.bridge().start_early();
+        }
+    }
+
     fn prove_ansible(&mut self, bridged: &Bridged, name: &str) -> template::Result<()> {
         if let Some(lacks) = &bridged.lacks {
             return Err(lacks.as_str().into());

@@ -39,6 +39,23 @@ fn python_modules_run_over_ssh() {
 }
 
 #[test]
+fn what_a_module_leaves_for_its_exit_is_done() {
+    let module = "#!/usr/bin/python
+import atexit, pathlib, threading
+from ansible.module_utils.basic import AnsibleModule
+module = AnsibleModule({'folder': {}})
+folder = pathlib.Path(module.params['folder'])
+unclosed = open(folder / 'unclosed', 'w')
+unclosed.write('done')
+atexit.register((folder / 'handler').write_text, 'done')
+threading.Timer(0.1, (folder / 'thread').write_text, ['done']).start()
+module.exit_json()";
+    let folder = project().file("library/leaves.py", module);
+    folder.play(&play("leaves: {folder: '{{ playbook_dir }}'}"), []).succeeds();
+    assert_eq!(["unclosed", "handler", "thread"].map(|name| folder.read(name)), ["done"; 3]);
+}
+
+#[test]
 #[ignore = "needs an ansible-core that supports the Python in UNDERSTUDY_TEST_HOST_PYTHON"]
 fn a_module_runs_under_an_old_python() {
     let old = std::env::var("UNDERSTUDY_TEST_HOST_PYTHON").unwrap();

@@ -82,7 +82,9 @@ impl Bridge {
         for folder in collections.iter().filter_map(|name| self.collections.collection(name)) {
             roots.extend([folder.join("meta/runtime.yml"), folder.join("plugins/module_utils")]);
         }
-        let mut hash = Sha256::new();
+        // A hit also stands for an Ansible that loads, which any package that goes may change.
+        let packages = core.parent().and_then(|folder| folder.metadata().ok()?.modified().ok());
+        let mut hash = Sha256::new_with_prefix(format!("{packages:?}"));
         for root in roots {
             let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
             for entry in walk.filter_entry(|entry| entry.file_name() != "__pycache__").flatten() {

@@ -77,6 +77,11 @@ impl Bridge {
         self.new_worker(user).map(|worker| self.pool.give_back(worker))
     }
 
+    /// Has Ansible load while the run begins. If that fails, whatever needs it says why.
+    pub fn start_early(&self) {
+        let _ = self.with_server("a plugin", |_, _| Ok(()));
+    }
+
     /// Has the server import an action plugin, once, so that each task's process starts with it.
     /// If that fails, so will the task's own import, which says why. Blocks.
     pub fn preload_action(&self, user: &str, name: &str) -> Result<()> {

@@ -9,6 +9,7 @@ import sys
 # The working directory is first on the path of `python -c`, and anything may lie there.
 sys.path[:] = [entry for entry in sys.path if entry not in ("", ".")]
 
+import atexit
 import contextlib
 import gc
 import importlib
@@ -38,6 +39,8 @@ def serve() -> None:
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     installed, warm_folder = installation(), None
+    warm_modules: Dict[str, object] = {}
+    atexit.register(spare, warm_modules)
     while pending:
         task = json.loads(pending)
         if warm_folder and installation() != installed:
@@ -52,6 +55,7 @@ def serve() -> None:
             except BaseException:  # `basic` exits under a Python that its release does not support.
                 send(answers, "unfit")
                 return
+            warm_modules.update(sys.modules, itself=warm_modules)
         # Between tasks it keeps no file system busy.
         os.chdir("/")
         out, err = os.pipe(), os.pipe()
@@ -111,6 +115,15 @@ def warm_up(task: Task) -> None:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
     sys.stdout.flush()
+
+
+def spare(warm_modules: Dict[str, object]) -> None:
+    """Hides from Python's exit what no task has imported. Taking that apart costs more than most tasks.
+
+    The dictionary holds itself and is frozen, so it keeps the modules for good.
+    """
+    for name in warm_modules.keys() - {"sys", "builtins"}:
+        sys.modules.pop(name, None)
 
 
 def move_imports(old: str, new: str) -> None:
