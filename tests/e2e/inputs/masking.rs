@@ -66,3 +66,17 @@ fn the_login_password_is_a_variable() {
     outcome.succeeds().never_says("open-sesame");
     assert_eq!(folder.read("got"), "open-sesame\n");
 }
+
+#[test]
+fn what_is_sealed_or_unsealed_in_a_template_is_masked() {
+    let folder = Folder::new().file("password", "sesame").file("sealed", "in-a-sealed-file\n");
+    folder.run("vault encrypt sealed --vault-id password".split(' ')).succeeds();
+    let play = r#"
+- hosts: all
+  gather_facts: false
+  vars: {plain: "{{ 'to-be' ~ '-sealed' }}"}
+  tasks:
+    - debug: {msg: "{{ lookup('unvault', 'sealed') | trim }}, {{ (plain | vault('key-word')) and plain }}"}
+"#;
+    folder.play(play, ["--vault-id", "password"]).succeeds().says("$REDACTED$, $REDACTED$");
+}

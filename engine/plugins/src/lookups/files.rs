@@ -29,7 +29,11 @@ pub fn file(request: &Request) -> Result<Vec<Value>> {
 }
 
 pub fn unvault(request: &Request) -> Result<Vec<Value>> {
-    request.each(|name| Ok(codec::from_bytes(&read(request, name)?).into()))
+    request.each(|name| {
+        let content = codec::from_bytes(&read(request, name)?);
+        dsl::secrets::register(&content);
+        Ok(content.into())
+    })
 }
 
 fn read(request: &Request, name: &str) -> Result<Vec<u8>> {

@@ -72,6 +72,7 @@ fn vault(call: &Call) -> Result<Value> {
     if salt.as_deref() == Some("") {
         return Err("the salt is empty".into());
     }
+    secrets::register(call.subject().str()?);
     let plaintext = codec::to_bytes(call.subject().str()?);
     let sealed = secret.encrypt(&plaintext, salt.as_deref().map(str::as_bytes));
     let sealed = sealed.map_err(|cause| format!("Unable to encrypt: {cause}"))?;
