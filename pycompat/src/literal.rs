@@ -132,6 +132,9 @@ impl Reader<'_> {
         if self.eat("{") {
             return self.map_or_set(depth);
         }
+        if self.eat("set()") {
+            return Some(Literal::Set(Vec::new()));
+        }
         if self.eat("(") {
             return match self.items(")", depth)? {
                 (mut items, false) if items.len() == 1 => items.pop(),
@@ -243,8 +246,12 @@ mod tests {
 
     #[test]
     fn a_printed_dictionary_becomes_json() {
-        let read = to_json(r#"{'a': (1, -0x10, 2.5), 3: [None, true], "b": 'it\'s True'}"#);
-        assert_eq!(read, Some(json!({"a": [1, -16, 2.5], "3": [null, true], "b": "it's True"})));
+        let read =
+            to_json(r#"{'a': (1, -0x10, 2.5), 3: [None, true], "b": 'it\'s True', 4: set()}"#);
+        assert_eq!(
+            read,
+            Some(json!({"a": [1, -16, 2.5], "3": [null, true], "b": "it's True", "4": []}))
+        );
         assert_eq!(["{1: 2, 3}", "{[]: 1}", "007", "0x", "a"].map(to_json), [const { None }; 5]);
     }
 }

@@ -58,6 +58,8 @@ pub enum Origin {
     Handlers,
     /// The "Gathering Facts" that opens a play.
     FactGathering,
+    /// The check of the play's own arguments, which holds wherever the run starts.
+    PlayValidation,
     /// The flush of handlers that ends each section of a play.
     SectionEnd,
     /// The mark behind a role's tasks. A host that reaches it has completed the role.

@@ -64,7 +64,7 @@ impl Builder<'_> {
             "type" => "play", "name" => &name, "argument_spec_name" => &name, "path" => playbook.as_path(),
         };
         let mut task = validation(&name, spec, &scope, context);
-        task.tags = self.opening_tags();
+        (task.origin, task.tags) = (Origin::PlayValidation, self.opening_tags());
         Ok(Some(self.play.graph.add_task(task)))
     }
 

@@ -173,6 +173,8 @@ settings! {
         pub Honoured "For Python modules." {
             DEFAULT_SELINUX_SPECIAL_FS: List = ["fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"], [ANSIBLE_SELINUX_SPECIAL_FS] [selinux.special_context_filesystems];
             DISPLAY_TRACEBACK: List = ["never"], [ANSIBLE_DISPLAY_TRACEBACK] [defaults.display_traceback];
+        }
+        pub Honoured "For Python modules, and the programs that any module starts." {
             PYTHON_MODULE_RLIMIT_NOFILE: Text = 0, [ANSIBLE_PYTHON_MODULE_RLIMIT_NOFILE] [defaults.python_module_rlimit_nofile] [ansible_python_module_rlimit_nofile];
         }
         pub Honoured "For [the debugger](debugger.md)." {

@@ -27,8 +27,12 @@ pub(super) fn register(settings: &Settings) -> Result<()> {
         let documents = dsl::yaml::parse_data(&pycompat::codec::from_vec(content));
         let document =
             documents.map_err(|_| refuse("is neither YAML nor JSON"))?.pop().unwrap_or_default();
-        if document.get("version").and_then(Value::as_int) != Some(1) {
-            return Err(refuse("needs 'version: 1'"));
+        match document.get("version").and_then(Value::as_int) {
+            Some(1) => {}
+            Some(other) => {
+                return Err(refuse(&format!("has an unsupported version {other}; it must be 1")));
+            }
+            None => return Err(refuse("needs 'version: 1'")),
         }
         let secrets = document.get("secrets").filter(|secrets| secrets.as_list().is_some());
         dsl::secrets::register_all(secrets.ok_or_else(|| refuse("needs a list under 'secrets'"))?);

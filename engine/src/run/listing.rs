@@ -58,7 +58,8 @@ impl Run {
         }
         let tasks = play.graph.body_tasks(play.root).into_iter().map(|(_, task)| task);
         let tasks: Vec<_> = tasks
-            .filter(|task| task.origin == Origin::Tasks && selection.selects(&task.tags))
+            .filter(|task| matches!(task.origin, Origin::Tasks | Origin::PlayValidation))
+            .filter(|task| selection.selects(&task.tags))
             .collect();
         let mut lines = Vec::new();
         if listing.tasks {

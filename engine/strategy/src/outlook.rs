@@ -51,7 +51,10 @@ impl Outlook {
             match task.origin {
                 Origin::SectionEnd => return None,
                 Origin::RoleEnd => self.walker.roles_completed.extend(role),
-                Origin::Tasks | Origin::Handlers | Origin::FactGathering => {
+                Origin::Tasks
+                | Origin::Handlers
+                | Origin::FactGathering
+                | Origin::PlayValidation => {
                     self.walker.roles_run.extend(role);
                     let (site, world) = (self.site.clone(), self.world.clone());
                     let (host, play) = (self.host, self.play.variables.clone());

@@ -57,7 +57,7 @@ impl Strategy<'_> {
                 members.iter().for_each(|host| self.walkers[host].roles_completed.extend(role));
                 self.release(&members);
             }
-            Origin::Tasks | Origin::Handlers | Origin::FactGathering => {
+            Origin::Tasks | Origin::Handlers | Origin::FactGathering | Origin::PlayValidation => {
                 self.ask_for_heading(node, task, members)
             }
         }

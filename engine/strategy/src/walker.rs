@@ -74,6 +74,7 @@ impl Walker {
                         !self.notifications.is_empty() || !self.due_handlers.is_empty()
                     }
                     Origin::FactGathering => rules.tags.selects(&task.tags) && gathers_facts(),
+                    Origin::PlayValidation => rules.tags.selects(&task.tags),
                     Origin::RoleEnd => role.is_some_and(|it| self.roles_run.contains(&it.identity)),
                     Origin::Tasks if role.is_some_and(is_repeat) => false,
                     Origin::Tasks => seeking.get().is_none() && rules.tags.selects(&task.tags),

@@ -70,7 +70,7 @@ fn parse(printed: &str) -> Result<(Object, &str), String> {
 pub fn flatten_messages(result: &mut Object) {
     result.values_mut().for_each(unwrap_tags);
     let text_of = |summary: &Json| summary.pointer("/event/msg").cloned();
-    if let Some(Json::String(message)) = result.get("exception").and_then(text_of) {
+    if let Some(message) = result.get("exception").and_then(|it| with_causes(it.get("event")?)) {
         let traceback = result["exception"].pointer("/event/formatted_traceback").cloned();
         result["exception"] = traceback.unwrap_or("(traceback unavailable)".into());
         result.entry("msg").or_insert(format!("Task failed: Module failed: {message}").into());
@@ -85,6 +85,18 @@ pub fn flatten_messages(result: &mut Object) {
             *notice = json!({ "msg": message, when: notice[when], "collection_name": collection });
         }
     }
+}
+
+/// The message of an error, and those of its causes that it does not end with already.
+fn with_causes(event: &Json) -> Option<String> {
+    let message = event["msg"].as_str()?;
+    let chain = Some(&event["chain"]).filter(|chain| chain["follow"] == true);
+    Some(match chain.and_then(|chain| with_causes(&chain["event"])) {
+        Some(cause) if !message.ends_with(&cause) => {
+            format!("{}: {cause}", message.trim_end_matches(['.', ' ']))
+        }
+        _ => message.into(),
+    })
 }
 
 /// A value that a module has marked, as deprecated for example, comes in a wrapper. So does a date.
@@ -120,14 +132,15 @@ mod tests {
 
     #[test]
     fn structured_messages_become_text() {
-        let printed = r#"{"exception": {"event": {"msg": "boom"}},
+        let printed = r#"{"exception": {"event": {"msg": "boom.", "chain": {"follow": true, "event":
+                {"msg": "full", "chain": {"follow": false, "event": {"msg": "handled"}}}}}},
             "warnings": [{"event": {"msg": "new"}}, "plain"],
             "deprecations": [{"event": {"msg": "old"}, "version": "9", "deprecator": {"resolved_name": "a.b"}}]}"#;
         let (mut result, _) = parse(printed).unwrap();
         flatten_messages(&mut result);
         let expected = json!({
             "exception": "(traceback unavailable)",
-            "msg": "Task failed: Module failed: boom",
+            "msg": "Task failed: Module failed: boom: full",
             "warnings": ["new", "plain"],
             "deprecations": [{ "msg": "old", "version": "9", "collection_name": "a.b" }],
         });

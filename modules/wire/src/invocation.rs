@@ -1,6 +1,7 @@
 //! What a module is asked to do.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,8 @@ pub struct Invocation {
     pub secrets: Vec<String>,
     /// The setting `max_diff_size`. Zero is no limit.
     pub max_diff_size: Option<u64>,
+    /// The limit of open files for a Python module, and for the programs that any module starts.
+    pub open_files: Option<NonZeroU64>,
     /// Whether it runs as a background job.
     pub in_job: bool,
     /// Whether its turn has not come, so that it may only look.

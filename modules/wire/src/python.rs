@@ -26,8 +26,6 @@ pub enum Request {
         /// A path, or a shell command.
         interpreter: String,
         payload: Payload,
-        /// The least that its limit of open files should be.
-        open_files: u64,
     },
     /// Gives the `path` of the first of these programs that the host has, or none.
     Discover { candidates: Vec<String> },

@@ -58,3 +58,18 @@
           - "'distribution_cpe_name' in ansible_facts"
           - listed | from_json(profile='inventory_legacy') == {'a':'b'}
       vars: {listed: '{"a": {"__ansible_unsafe": "b"}}'}
+
+    - {command: "false", failed_when: true, ignore_errors: true, register: it}
+    - assert: {that: [it.exception is defined, it.failed_when_suppressed_exception is defined]}
+
+    - {ping: , timeout: -1, ignore_errors: true, register: it}
+    - assert: {that: [it is failed, it is not timedout, "'Timeout -1 is invalid' in it.msg"]}
+
+    - {shell: ulimit -n, vars: {ansible_python_module_rlimit_nofile: 77}, register: it}
+    - assert: {that: it.stdout == '77'}
+
+    - name: A bad column is a mistake even where no row has the key
+      debug: {msg: "{{ lookup('csvfile', 'absent file=found.yml col=one') }}"}
+      ignore_errors: true
+      register: it
+    - assert: {that: [it is failed, "'is no integer' in it.msg"]}

@@ -69,3 +69,20 @@ fn playbook_vars_root_chooses_the_folders_of_group_vars() {
         outcome.succeeds().says(&format!("got {expected}"));
     }
 }
+
+#[test]
+fn a_play_validates_its_arguments_wherever_the_run_starts() {
+    let play =
+        "- {hosts: all, gather_facts: false, validate_argspec: it, tasks: [{name: late, ping: }]}";
+    let folder = (Folder::new().file("site.yml", play))
+        .file("site.meta.yml", "argument_specs: {it: {options: {port: {required: true}}}}");
+    let outcome = folder.run("run site.yml -i web, -c local --start-at-task late".split(' '));
+    outcome.exits_with(2).says("missing required arguments: port");
+}
+
+#[test]
+fn a_skipped_meta_task_says_what_goes_on() {
+    let tasks = play("{meta: end_play, when: false}, {meta: flush_handlers, when: false}");
+    let outcome = Folder::new().play(&tasks, ["-v"]).succeeds();
+    outcome.says("to False, continuing play").says("to False, not running handlers for");
+}

@@ -236,6 +236,8 @@ impl<'a> Executor<'a> {
         // `invocation` cannot fail, and a module must not fall back on another Python in silence.
         self.interpreter()?;
         call.invocation.syslog = self.syslog(&call.invocation.module)?;
+        let open_files = self.step.setting(&ansible::PYTHON_MODULE_RLIMIT_NOFILE)?;
+        call.invocation.open_files = open_files.to_string().parse().ok();
         let lane = engine_core::lock(&self.lane).take();
         match (self.step.job, lane) {
             (Some(limits), _) => Box::pin(self.run_as_job(call, limits)).await,

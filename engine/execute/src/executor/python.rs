@@ -101,13 +101,7 @@ impl Executor<'_> {
                 !name.starts_with("_ansible_") || built.conventions.iter().any(|it| it == name)
             })
         });
-        let open_files = self
-            .step
-            .setting(&ansible::PYTHON_MODULE_RLIMIT_NOFILE)?
-            .to_string()
-            .parse()
-            .unwrap_or(0);
-        let request = Request::Module { interpreter, payload: built.payload.clone(), open_files };
+        let request = Request::Module { interpreter, payload: built.payload.clone() };
         let mut call = Call::new(Invocation {
             python: Some(request),
             ..self.invocation(module.name, &arguments)

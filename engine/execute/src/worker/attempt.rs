@@ -90,6 +90,9 @@ fn retries(pass: &Pass<'_>, step: &Step) -> Result<u64> {
     Ok(retries)
 }
 
+/// In seconds, as in Ansible.
+const LONGEST_TIMEOUT: f64 = 1e8;
+
 /// One run of the action, or the `timeout` that stopped it.
 async fn within_timeout(
     pass: &Pass<'_>,
@@ -98,6 +101,11 @@ async fn within_timeout(
 ) -> Result<std::result::Result<Verdict, Duration>> {
     let period =
         pass.number(Keyword::Timeout)?.unwrap_or(pass.services.defaults.timeout_seconds).trunc();
+    if !(0.0..=LONGEST_TIMEOUT).contains(&period) {
+        return Err(Fault::broken(format!(
+            "Timeout {period} is invalid, it must be between 0 and {LONGEST_TIMEOUT}."
+        )));
+    }
     let _stir =
         (!only_calls(&host.step, action)).then(|| pass.services.means.stir()).transpose()?;
     let execution = pin!(async {

@@ -152,9 +152,16 @@ impl<'a> Pass<'a> {
         }
         let reason = match task.action {
             model::Action::Meta(meta) => {
-                let (meta, host) = (meta.name(), &self.dispatch.site.host);
-                format!("{meta} conditional evaluated to False, continuing execution for {host}")
-                    .into()
+                let host = &self.dispatch.site.host;
+                let consequence = match meta {
+                    Meta::ClearFacts => format!("not clearing facts and fact cache for {host}"),
+                    Meta::ClearHostErrors => format!("not clearing host error state for {host}"),
+                    Meta::EndBatch => "continuing current batch".into(),
+                    Meta::EndPlay => "continuing play".into(),
+                    Meta::FlushHandlers => format!("not running handlers for {host}"),
+                    _ => format!("continuing execution for {host}"),
+                };
+                format!("{} conditional evaluated to False, {consequence}", meta.name()).into()
             }
             _ => Cow::from("Conditional result was False"),
         };

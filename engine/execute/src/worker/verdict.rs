@@ -138,7 +138,7 @@ impl Verdict {
         let had_failed = self.is(Flag::Failed);
         let is_overruled = had_failed
             && match &answer {
-                Ok(holds) => !holds && keyword == "failed_when",
+                Ok(holds) => keyword == "failed_when" && (!holds || release.reworded_verdicts),
                 Err(_) => release.uniform_results,
             };
         if is_overruled && release.failures_have_exception {

@@ -140,8 +140,8 @@ def run_module(task: Task) -> None:
     with contextlib.suppress(OSError):
         os.chdir(task["directory"])
     name, folder, arguments = task["name"], task["folder"], task["arguments"].encode()
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft < task["open_files"]:
+    if task["open_files"]:
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(task["open_files"], hard), hard))
     # The loader makes a result of an uncaught exception. Without one, that is a traceback on stderr.
     if task["profile"] and task["uses_loader"]:

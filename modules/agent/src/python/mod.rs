@@ -16,9 +16,7 @@ use wire::python::{Payload, Request};
 
 pub(crate) fn run(context: &Context, request: &Request) -> Object {
     let outcome = match request {
-        Request::Module { interpreter, payload, open_files } => {
-            run_module(context, interpreter, payload, *open_files)
-        }
+        Request::Module { interpreter, payload } => run_module(context, interpreter, payload),
         Request::Discover { candidates } => Ok(primitives::discover(context, candidates)),
         Request::Shell { command } => primitives::shell(context, command),
         Request::Put { path } => primitives::put(context, path),
@@ -32,12 +30,7 @@ pub(crate) fn run(context: &Context, request: &Request) -> Object {
     result
 }
 
-fn run_module(
-    context: &Context,
-    interpreter: &str,
-    payload: &Payload,
-    open_files: u64,
-) -> Result<Object> {
+fn run_module(context: &Context, interpreter: &str, payload: &Payload) -> Result<Object> {
     let arguments =
         pycompat::json::dumps(&json!({ "ANSIBLE_MODULE_ARGS": context.invocation.arguments }));
     let mut output = None;
@@ -52,7 +45,7 @@ fn run_module(
             "uses_loader": context.behaviours().serialization_profiles,
             "arguments": arguments,
             "secrets": context.invocation.secrets,
-            "open_files": open_files,
+            "open_files": context.invocation.open_files,
         });
         output = interpreter::run(context, interpreter, &payload.foundation, &task)?;
     }

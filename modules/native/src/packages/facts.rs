@@ -59,7 +59,12 @@ impl Run for PackageFacts {
                 continue;
             }
             let unknown = || Stop::declined(format!("{} is not implemented", manager.program));
-            for package in manager.list.ok_or_else(unknown)?(context)? {
+            let listed = manager.list.ok_or_else(unknown)?(context).map_err(|stop| match stop {
+                // Ansible's own module asks libraries, which may yet work.
+                Stop::Failed { message, .. } => Stop::declined(message),
+                declined => declined,
+            });
+            for package in listed? {
                 let name = package["name"].as_str().unwrap_or_default();
                 packages.entry(name.into()).or_default().push(package);
             }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use machine::processes;
 use pycompat::codec;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use wire::module::{Result, Stop};
 use wire::output::{OUTPUT_TOO_LONG, WRITER_CUT_OFF};
 use wire::stage::Note;
@@ -219,6 +220,12 @@ impl<'a> Command<'a> {
             };
             // SAFETY: the closure makes one system call, which is safe between fork and exec.
             unsafe { command.pre_exec(set_umask) };
+        }
+        if let Some(wanted) = self.context.invocation.open_files.map(u64::from) {
+            let maximum = getrlimit(Resource::Nofile).maximum;
+            let limit = Rlimit { current: Some(wanted.min(maximum.unwrap_or(wanted))), maximum };
+            // SAFETY: as above.
+            unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, limit)?)) };
         }
         // Only then, since it takes a fork where std can otherwise posix_spawn.
         if let Some(roll) = self.context.rolls.queue.clone() {
