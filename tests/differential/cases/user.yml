@@ -38,6 +38,10 @@ cases:
     <<: *with_ann
     given: reset-accounts ann; usermod -L -e 2030-01-01 ann
     task: {user: {name: ann, password_lock: false, expires: -1}}
+  gets_a_shadow_line_to_never_expire:
+    <<: *with_ann
+    given: reset-accounts ann; sed -i /^ann:/d /etc/shadow; sed -i s/^ann:x:/ann::/ /etc/passwd
+    task: {user: {name: ann, expires: -1}}
   password_ageing:
     <<: *with_ann
     task: {user: {name: ann, password_expire_max: 30, password_expire_min: 0, password_expire_warn: 3}}

@@ -59,9 +59,8 @@ impl User {
         let differing =
             |path: Option<&Path>, old: &str| path.map(paths::text).filter(|it| it != old);
         let home = differing(self.home.as_deref(), &current.home);
-        let shadow = || Shadow::of(&self.name);
         let expiry =
-            self.expiry_day().filter(|day| *day != shadow().expiry_day.unwrap_or(-1).max(-1));
+            self.expiry_day().filter(|day| Shadow::of(&self.name).expiry_day != Some(*day));
         let mut options = Options::default();
         (options.value("-u", uid).switch("-o", self.non_unique && uid.is_some()))
             .value("-g", gid.filter(|gid| *gid != current.gid))

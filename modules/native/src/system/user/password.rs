@@ -39,6 +39,7 @@ pub struct Shadow {
     hash: String,
     /// The least and the most days between changes, and the days of warning and of grace.
     ageing: [Option<i64>; 4],
+    /// As for `usermod`, -1 is never. There is none if the line is missing.
     pub expiry_day: Option<i64>,
 }
 
@@ -49,7 +50,8 @@ impl Shadow {
         let fields: Vec<_> = line.unwrap_or_default().split(':').collect();
         let number = |place: usize| fields.get(place)?.parse().ok();
         let hash = fields.first().copied().unwrap_or_default().into();
-        Self { hash, ageing: [2, 3, 4, 5].map(number), expiry_day: number(6) }
+        let expiry_day = line.map(|_| number(6).unwrap_or(-1).max(-1));
+        Self { hash, ageing: [2, 3, 4, 5].map(number), expiry_day }
     }
 }
 
