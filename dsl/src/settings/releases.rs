@@ -83,8 +83,8 @@ behaviours! {
     derives_salts: since 21;
     /// `regex_escape` takes `posix_extended`.
     escapes_posix_extended: since 22;
-    /// `strftime` calls its zone UTC, and not GMT.
-    names_utc: since 21;
+    /// `strftime` knows `%f` and `%:z`, and calls its zone UTC, not GMT.
+    formats_as_datetime: since 21;
     /// `_task` holds the results of the task so far.
     has_task_variable: since 21;
 

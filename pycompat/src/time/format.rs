@@ -10,9 +10,12 @@ const WIDEST_FIELD: usize = 1024;
 
 /// `time.strftime`, which knows no `%f`.
 pub fn strftime(format: &str, time: &ZonedDateTime) -> String {
-    let zone = time.time_zone().to_offset_info(time.timestamp()).abbreviation().to_string();
-    Moment { civil: time.datetime(), offset: Some(time.offset()), zone, microseconds: None }
-        .format(format)
+    Moment { microseconds: None, ..Moment::of(time) }.format(format)
+}
+
+/// `datetime.strftime`, for a time in a named zone.
+pub fn strftime_zoned(format: &str, time: &ZonedDateTime) -> String {
+    Moment::of(time).format(format)
 }
 
 /// `datetime.strftime`. A naive time has no offset.
@@ -37,14 +40,26 @@ struct Moment {
     civil: DateTime,
     offset: Option<Offset>,
     zone: String,
+    /// Only a `datetime` has them, and only it knows `%:z`.
     microseconds: Option<i32>,
 }
 
 impl Moment {
+    fn of(time: &ZonedDateTime) -> Self {
+        let zone = time.time_zone().to_offset_info(time.timestamp()).abbreviation().to_string();
+        let (civil, offset) = (time.datetime(), Some(time.offset()));
+        Self { civil, offset, zone, microseconds: Some(civil.subsec_nanosecond() / 1000) }
+    }
+
     fn format(&self, format: &str) -> String {
         let (mut out, mut rest) = (String::new(), format);
         while let Some((before, after)) = rest.split_once('%') {
             out += before;
+            if let Some(tail) = after.strip_prefix(":z").filter(|_| self.microseconds.is_some()) {
+                out.extend(self.offset.map(|offset| offset_text(offset, ":")));
+                rest = tail;
+                continue;
+            }
             let after_flags = after.trim_start_matches(['-', '_', '0', '^', '#']);
             let after_width = after_flags.trim_start_matches(|next: char| next.is_ascii_digit());
             let flags = &after[..after.len() - after_flags.len()];

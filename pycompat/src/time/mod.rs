@@ -3,7 +3,7 @@
 mod format;
 mod parse;
 
-pub use format::{offset_text, strftime, strftime_datetime};
+pub use format::{offset_text, strftime, strftime_datetime, strftime_zoned};
 pub use parse::strptime;
 
 const WEEKDAYS: [&str; 7] =

@@ -73,3 +73,6 @@
       ignore_errors: true
       register: it
     - assert: {that: [it is failed, "'is no integer' in it.msg"]}
+
+    - {pause: {seconds: 1}, register: it}
+    - assert: {that: "it.stop | to_datetime('%Y-%m-%d %H:%M:%S.%f') > it.start | to_datetime('%Y-%m-%d %H:%M:%S.%f')"}

@@ -198,6 +198,7 @@ expressions: |
   '%F %T %D %R %z %Z' | strftime('1700000000', true)
   '%-d %-m %c %x %X %G-%V-%u' | strftime(1700000000.9, true)
   '%Y' | strftime(-1, true)
+  '%T.%f%:z' | strftime(1700000000.25, true)
   '%Y' | strftime('nope')
   '%Y' | strftime | length
   '2020-01-02 03:04:05' | to_datetime

@@ -40,8 +40,7 @@ fn zone() -> TimeZone {
 fn describe(now: Timestamp, zone: &TimeZone) -> Object {
     let format = |formats: &'static [(&str, &str)], time: ZonedDateTime| {
         formats.iter().map(move |(name, format)| {
-            let format = format.replace("%f", &format!("{:06}", time.subsec_nanosecond() / 1000));
-            ((*name).to_owned(), pycompat::time::strftime(&format, &time).into())
+            ((*name).to_owned(), pycompat::time::strftime_zoned(format, &time).into())
         })
     };
     let local = format(LOCAL, now.to_zoned_datetime(zone.clone()));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use connect::note_typed_password;
 use dsl::map;
-use dsl::value::Map;
+use dsl::value::{Map, Value};
 use engine_core::terminal::prompt::{self, Echo};
 use engine_core::{Fault, Result};
 use wire::arguments;
@@ -25,7 +25,7 @@ arguments! {
 
 pub async fn run(step: &Step) -> Result<Map> {
     let pause: Pause = step.parse_args()?;
-    let now = || pycompat::time::strftime("%F %T.%f", &jiff::ZonedDateTime::now());
+    let now = || pycompat::time::strftime_zoned("%F %T.%f", &jiff::ZonedDateTime::now());
     let (start, started) = (now(), Instant::now());
     let mut answer = String::new();
     match pause.seconds.or(pause.minutes.map(|minutes| minutes.trunc() * 60.0)) {
@@ -39,9 +39,10 @@ pub async fn run(step: &Step) -> Result<Map> {
     let elapsed = started.elapsed().as_secs_f64();
     let (length, unit) =
         if pause.seconds.is_some() { (elapsed, "seconds") } else { (elapsed / 60.0, "minutes") };
+    let said = Value::from(format!("Paused for {:?} {unit}", (length * 100.0).round() / 100.0));
     Ok(map! {
-        "changed" => false, "rc" => 0, "stderr" => "",
-        "stdout" => format!("Paused for {:?} {unit}", (length * 100.0).round() / 100.0),
+        "changed" => false, "rc" => 0, "stderr" => "", "stderr_lines" => Vec::<Value>::new(),
+        "stdout" => said.clone(), "stdout_lines" => vec![said],
         "start" => start, "stop" => now(), "delta" => elapsed as u64,
         "echo" => pause.echo, "user_input" => answer,
     })
