@@ -112,7 +112,7 @@ fn a_wrong_name_is_explained() {
     why(&folder, "front db_hots").exits_with(1).says("Did you mean 'db_host'?");
     why(&folder, "front db_host db.yml")
         .succeeds()
-        .says("No play of the playbook has the host front");
+        .says("is known to have the host front");
 }
 
 const CHAIN: &str = r#"db_host: db1
@@ -166,4 +166,13 @@ fn reserved_names_warn_wherever_the_release_warns() {
     };
     assert_eq!(warned("2.22"), "delay name now port query range retries serial tags");
     assert_eq!(warned("2.16"), "name now range tags");
+}
+
+#[test]
+fn a_vars_file_that_cannot_be_read_is_the_answer() {
+    let folder = (Folder::new().file("more.yml", "port: [1\n"))
+        .file("site.yml", "- {hosts: all, vars_files: [more.yml]}");
+    let outcome = folder.run("why -i web, web port site.yml".split(' ')).exits_with(4);
+    outcome.says("more.yml:").never_says("undefined");
+    folder.run("check -i web, site.yml".split(' ')).exits_with(4).says("1 error");
 }

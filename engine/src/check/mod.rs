@@ -80,7 +80,10 @@ impl Run {
     fn check_hosts(&self, surveys: &[Survey], findings: &mut Findings) {
         let (loader, mut assessor) = (&self.parser.loader, Assessor::new(self, findings));
         for survey in surveys {
-            let hosts = survey.hosts(self);
+            let hosts = survey.hosts(self).unwrap_or_else(|mistake| {
+                findings.error(Rule::Reading, mistake);
+                Vec::new()
+            });
             loader.take_warnings();
             let unread =
                 hosts.iter().filter_map(|it| survey.world.inventory.load_variables(*it).err());

@@ -40,14 +40,14 @@ impl Survey {
         Self { play, world: state.world, order, handlers, included, unfollowed, published }
     }
 
-    /// None, if the pattern cannot be worked out yet.
-    pub fn hosts(&self, run: &Run) -> Vec<HostId> {
+    /// None, if the pattern cannot be worked out yet. Fails if the play's variables cannot be read.
+    pub fn hosts(&self, run: &Run) -> Result<Vec<HostId>> {
         let Self { play, world, .. } = self;
-        let selected = Recorder::ahead_of_turn().during(|| {
+        Recorder::ahead_of_turn().during(|| {
             let renderer = world.renderer(Subject::Nobody, &play.variables, &play.scope)?;
-            world.inventory.select_within(&patterns(play, &renderer)?, run.rules.limit.as_ref())
-        });
-        selected.unwrap_or_default()
+            let select = |it: Vec<_>| world.inventory.select_within(&it, run.rules.limit.as_ref());
+            Ok(patterns(play, &renderer).and_then(select).unwrap_or_default())
+        })
     }
 
     /// Whether all that is wrong is that the item of an include's loop is not known yet.

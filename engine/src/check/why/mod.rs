@@ -97,7 +97,7 @@ impl Run {
         Recorder::ahead_of_turn().during(|| {
             for mut survey in playbook.map(|it| self.plays_of(it)).transpose()?.unwrap_or_default()
             {
-                let hosts = survey.hosts(&self);
+                let hosts = survey.hosts(&self)?;
                 show_roster(&mut survey, &hosts);
                 surveyor.walk(&mut survey)?;
                 let concealed = survey.tasks().filter(|task| task.keywords().has(Keyword::NoLog));

@@ -35,8 +35,9 @@ impl Explanation {
             self.meant.as_ref().filter(|_| !is_defined).map(|it| format!("Did you mean '{it}'?")),
             (!is_defined && self.name.starts_with("ansible_"))
                 .then(|| "It may be a fact, which only a run gathers.".into()),
-            self.is_in_no_play
-                .then(|| format!("No play of the playbook has the host {}.", self.host)),
+            self.is_in_no_play.then(|| {
+                format!("No play of the playbook is known to have the host {}.", self.host)
+            }),
             (self.left_out > 0).then(|| {
                 let parts = counted(self.left_out, "part");
                 format!("This leaves out {parts} of the playbook, which `understudy check` lists.")
