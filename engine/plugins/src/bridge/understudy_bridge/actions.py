@@ -21,7 +21,7 @@ from ansible.utils.display import Display
 
 from . import release
 from .environment import new_loader, new_templar
-from .messages import AddHost, Defaults, Fetch, GroupBy, Module, Put, Request, Reset, SetVariables, Shell
+from .messages import AddHost, Fetch, GroupBy, Module, Put, Request, Reset, SetVariables, Shell
 from .wire import Variables, line
 
 ansibles_execute_module = ActionBase._execute_module
@@ -159,11 +159,10 @@ def new_task(attributes: dict[str, Any], variables: Variables) -> Any:
 
 
 def serve_actions() -> None:
-    """Has the engine answer for the run's variables, inventory and `module_defaults`."""
+    """Has the engine answer for the run's variables and inventory."""
     for method in (register_host_variables, add_host, add_group):
         if hasattr(ActionBase, method.__name__):
             setattr(ActionBase, method.__name__, method)
-    release.use_module_defaults(lambda module: line.ask(Defaults(module)))
 
 
 def run_action(action: Any, variables: Variables) -> object:

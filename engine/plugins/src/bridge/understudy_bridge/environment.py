@@ -18,7 +18,7 @@ from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.display import Display
 
 from . import release
-from .messages import Decrypt, Deprecate, Say, Warn
+from .messages import Decrypt, Defaults, Deprecate, Say, Warn
 from .wire import Variables, View, line
 
 # Passwords stay in the engine. Ansible refuses to decrypt unless it believes that it has one.
@@ -34,6 +34,8 @@ def prepare() -> None:
     release.load_plugins()
     release.admit_to_templates(Variables, View)
     release.use_vault_secrets(SECRETS)
+    # Before any plugin is imported, which would keep Ansible's own function.
+    release.use_module_defaults(lambda module: line.ask(Defaults(module)))
     VaultLib.decrypt_and_get_vault_id = decrypt
     # This reads Ansible's long table of redirects, which would else take each worker a tenth of a second.
     import_module("ansible_collections.ansible.builtin")
