@@ -110,9 +110,7 @@ fn a_wrong_name_is_explained() {
     let folder = web().file("group_vars/all.yml", "db_host: db1\n").file("db.yml", "- hosts: db\n");
     why(&folder, "frnot db_host").exits_with(1).says("did you mean 'front'?");
     why(&folder, "front db_hots").exits_with(1).says("Did you mean 'db_host'?");
-    why(&folder, "front db_host db.yml")
-        .succeeds()
-        .says("is known to have the host front");
+    why(&folder, "front db_host db.yml").succeeds().says("is known to have the host front");
 }
 
 const CHAIN: &str = r#"db_host: db1

@@ -134,7 +134,7 @@ impl Builder<'_> {
             _ if call.name.is_template() || self.is_action(&call.name, &task.scope) => {
                 Action::Module
             }
-            _ => return Err(self.unknown_action(&call, &fields, &task.scope)),
+            _ => return Err(self.unknown_action(&call, &fields, &task)),
         };
         task.tags = task.keywords().tags(|| self.renderer(&task.scope))?;
         Ok(self.play.graph.add_task(task))
@@ -145,9 +145,10 @@ impl Builder<'_> {
             || self.parser.catalog.check(name, &scope.collections()).is_ok()
     }
 
-    fn unknown_action(&self, call: &Call<'_>, fields: &Fields<'_>, scope: &Scope) -> Diagnostic {
-        let cause = self.parser.catalog.check(&call.name, &scope.collections()).err();
-        let mistake = Diagnostic::new(cause.unwrap_or_default()).at(call.span);
+    fn unknown_action(&self, call: &Call<'_>, fields: &Fields<'_>, task: &Task) -> Diagnostic {
+        let cause = self.parser.catalog.check(&call.name, &task.scope.collections()).err();
+        // At the task, as in Ansible, so that ansible-lint reports the same line.
+        let mistake = Diagnostic::new(cause.unwrap_or_default()).at(&task.span);
         let modules = self.parser.catalog.names();
         let known = modules
             .iter()

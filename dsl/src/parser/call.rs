@@ -32,7 +32,6 @@ pub const STRUCTURAL: &[&str] =
 
 pub(super) struct Call<'a> {
     pub name: Text,
-    pub span: &'a Span,
     pub arguments: Arguments,
     /// The node that holds the arguments, for those that are playbook syntax themselves.
     pub node: &'a Node,
@@ -61,7 +60,7 @@ impl<'a> Spellings<'a> {
         is_action: impl Fn(&str) -> bool,
     ) -> Result<Call<'a>> {
         let mut nested = None;
-        let (name, span, value, node) = match (self.action, self.local_action, fields.left()) {
+        let (name, value, node) = match (self.action, self.local_action, fields.left()) {
             (Some(_), Some(local), _) => {
                 return Err(Diagnostic::new("action and local_action are mutually exclusive")
                     .at(&local.span));
@@ -69,14 +68,12 @@ impl<'a> Spellings<'a> {
             (Some(node), None, []) | (None, Some(node), []) => {
                 let (name, value) = split_action(node)?;
                 nested = node.get("args").filter(|args| gives_all_arguments(&args.to_value()));
-                (name, &node.span, value, node)
+                (name, value, node)
             }
             (None, None, []) => {
                 return Err(Diagnostic::new("no module/action detected in task.").at(fields.span));
             }
-            (None, None, [only]) => {
-                (only.name.as_str().into(), &only.key.span, only.value.to_value(), only.value)
-            }
+            (None, None, [only]) => (only.name.as_str().into(), only.value.to_value(), only.value),
             (_, _, left) => {
                 let names: Vec<&str> = left.iter().map(|field| field.name.as_str()).collect();
                 let conflict = || {
@@ -113,7 +110,7 @@ impl<'a> Spellings<'a> {
             );
             return Err(Diagnostic::new(message).at(&node.span));
         }
-        Ok(Call { name, span, arguments, node })
+        Ok(Call { name, arguments, node })
     }
 }
 
