@@ -309,3 +309,15 @@ fn the_interpreter_is_discovered_once() {
           - second.ansible_facts is undefined";
     folder.file("hosts", "here ansible_connection=local").play(playbook, []).succeeds();
 }
+
+#[test]
+fn gathering_facts_discovers_a_python_unless_one_is_named() {
+    let playbook = "
+- hosts: all
+  tasks:
+    - assert: {that: discovered_interpreter_python == ansible_python.executable}
+    - {setup: , vars: {ansible_python_interpreter: python3}, register: named}
+    - assert: {that: named.ansible_facts.discovered_interpreter_python is undefined}";
+    let folder = project().env("ANSIBLE_PYTHON_INTERPRETER", "auto");
+    folder.file("hosts", "here ansible_connection=local").play(playbook, []).succeeds();
+}

@@ -42,6 +42,9 @@ impl Run for Setup {
         let mut facts: Object = named.map(|(name, value)| (full_name(&name), value)).collect();
         facts.insert("gather_subset".into(), self.gather_subset.clone().into());
         facts.insert("module_setup".into(), true.into());
+        let python = facts.get("ansible_python").map(|python| python["executable"].clone());
+        let discovered = python.filter(|_| context.invocation.interpreter.is_none());
+        facts.extend(discovered.map(|path| ("discovered_interpreter_python".into(), path)));
         facts.retain(|name, _| is_wanted(name, &self.filter));
         facts.sort_keys();
 
