@@ -6,6 +6,7 @@ mod generated;
 mod inventory_plugins;
 mod mistakes;
 mod older_idioms;
+mod pausing;
 mod pipelining;
 mod releases;
 mod scenarios;

@@ -12,8 +12,8 @@ use crate::lock;
 
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 
-/// The terminal that has its echo off, and how it was before.
-static SILENCED: Mutex<Option<(File, Termios)>> = Mutex::new(None);
+/// The terminal whose modes have been changed, and how they were before.
+static CHANGED: Mutex<Option<(File, Termios)>> = Mutex::new(None);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Echo {
@@ -21,28 +21,94 @@ pub enum Echo {
     Off,
 }
 
+/// While this lasts, the terminal on standard input gives each key as it is pressed, Ctrl-C too.
+pub struct Keys {
+    input: File,
+    interrupt: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Interrupt,
+    /// In lower case, if it is a letter.
+    Other(u8),
+}
+
 /// One line, without its end. With no terminal, it comes from standard input.
 pub fn ask(question: &str, echo: Echo) -> Result<String> {
     let _room = super::screen::make_room();
     let answer = match echo {
-        Echo::On => ask_openly(question),
+        Echo::On => ask_openly(question, None),
         Echo::Off => ask_secretly(question),
     };
+    if answer.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {
+        interrupt_run();
+    }
+    answer.map_err(|error| unanswered(question, &error))
+}
+
+/// As [`ask`], but Ctrl-C gives no answer, and leaves the run alone.
+pub fn ask_until_interrupted(question: &str, echo: Echo) -> Result<Option<String>> {
+    let _room = super::screen::make_room();
+    let openly = || ask_openly(question, catch_interrupt(&standard_input()?, echo)?);
+    let answer = if echo == Echo::On { openly() } else { ask_secretly(question) };
+    restore_terminal();
+    match answer {
+        Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(None),
+        answer => answer.map(Some).map_err(|error| unanswered(question, &error)),
+    }
+}
+
+/// Does what Ctrl-C usually does.
+pub fn interrupt_run() {
+    let _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::INT);
+}
+
+impl Keys {
+    /// Not while something else has the terminal.
+    pub fn watch() -> Option<Self> {
+        let input = standard_input().ok().filter(|_| lock(&CHANGED).is_none())?;
+        let interrupt = change_modes(&input, |modes| {
+            modes.local_modes -= LocalModes::ECHO | LocalModes::ISIG | LocalModes::ICANON;
+            modes.special_codes[SpecialCodeIndex::VMIN] = 0;
+            modes.special_codes[SpecialCodeIndex::VTIME] = 0;
+        });
+        Some(Self { input, interrupt: interrupt.ok()?? })
+    }
+
+    /// It does not wait.
+    pub fn pressed(&self) -> Option<Key> {
+        let mut byte = [0];
+        match ((&self.input).read(&mut byte).ok()?, byte) {
+            (0, _) => None,
+            (_, [key]) if key == self.interrupt => Some(Key::Interrupt),
+            (_, [key]) => Some(Key::Other(key.to_ascii_lowercase())),
+        }
+    }
+}
+
+impl Drop for Keys {
+    fn drop(&mut self) {
+        restore_terminal();
+    }
+}
+
+fn unanswered(question: &str, error: &io::Error) -> Diagnostic {
     let question = question.trim_end().trim_end_matches(':');
-    answer.map_err(|error| Diagnostic::new(format!("No answer to '{question}': {error}")))
+    Diagnostic::new(format!("No answer to '{question}': {error}"))
 }
 
 /// For a process that ends while a question is open.
 pub fn restore_terminal() {
-    if let Some((terminal, modes)) = lock(&SILENCED).take() {
+    if let Some((terminal, modes)) = lock(&CHANGED).take() {
         _ = termios::tcsetattr(terminal, OptionalActions::Now, &modes);
     }
 }
 
-fn ask_openly(question: &str) -> io::Result<String> {
+fn ask_openly(question: &str, interrupt: Option<u8>) -> io::Result<String> {
     write!(io::stdout(), "{question}")?;
     io::stdout().flush()?;
-    read_line(&standard_input()?, None)
+    read_line(&standard_input()?, interrupt)
 }
 
 fn ask_secretly(question: &str) -> io::Result<String> {
@@ -51,25 +117,29 @@ fn ask_secretly(question: &str) -> io::Result<String> {
             Ok(terminal) => (terminal.try_clone()?, Box::new(terminal)),
             Err(_) => (standard_input()?, Box::new(io::stderr())),
         };
-    let interrupt = silence(&input)?;
+    let interrupt = catch_interrupt(&input, Echo::Off)?;
     let answer = write!(output, "{question}").and_then(|()| read_line(&input, interrupt));
     restore_terminal();
     writeln!(output)?;
-    if answer.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {
-        rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::INT)?;
-    }
     answer
 }
 
-/// Turns the echo off. Ctrl-C then ends the line in place of the process, so that the echo can be
-/// turned on again first. Gives that key.
-fn silence(input: &File) -> io::Result<Option<u8>> {
+/// Has Ctrl-C end the line in place of the process, so that the terminal can be restored first.
+fn catch_interrupt(input: &File, echo: Echo) -> io::Result<Option<u8>> {
+    change_modes(input, |modes| {
+        modes.local_modes -= LocalModes::ISIG;
+        modes.local_modes.set(LocalModes::ECHO, echo == Echo::On);
+        modes.special_codes[SpecialCodeIndex::VEOL] = modes.special_codes[SpecialCodeIndex::VINTR];
+    })
+}
+
+/// Gives the key that interrupts, if this is a terminal.
+fn change_modes(input: &File, change: impl FnOnce(&mut Termios)) -> io::Result<Option<u8>> {
     let Ok(before) = termios::tcgetattr(input) else { return Ok(None) };
     let interrupt = before.special_codes[SpecialCodeIndex::VINTR];
     let mut modes = before.clone();
-    modes.local_modes -= LocalModes::ECHO | LocalModes::ISIG;
-    modes.special_codes[SpecialCodeIndex::VEOL] = interrupt;
-    *lock(&SILENCED) = Some((input.try_clone()?, before));
+    change(&mut modes);
+    lock(&CHANGED).get_or_insert((input.try_clone()?, before));
     termios::tcsetattr(input, OptionalActions::Now, &modes)?;
     Ok(Some(interrupt))
 }

@@ -6,12 +6,15 @@ use std::time::{Duration, Instant};
 use connect::note_typed_password;
 use dsl::map;
 use dsl::value::{Map, Value};
-use engine_core::terminal::prompt::{self, Echo};
+use engine_core::terminal::prompt::{self, Echo, Key, Keys};
 use engine_core::{Fault, Result};
+use tokio::time::{sleep, timeout};
 use wire::arguments;
 use wire::arguments::Rule;
 
 use crate::step::Step;
+
+const GLANCE_AT_KEYS: Duration = Duration::from_millis(50);
 
 arguments! {
     struct Pause {
@@ -50,11 +53,44 @@ pub async fn run(step: &Step) -> Result<Map> {
 
 async fn wait(step: &Step, pause: &Pause, seconds: u64) {
     let events = &step.events;
+    let keys = can_ask().then(Keys::watch).flatten();
     events.note(0, format!("Pausing for {seconds} seconds{}", echo_note(pause)));
+    if keys.is_some() {
+        events.note(0, "(ctrl+C then 'C' = continue early, ctrl+C then 'A' = abort)");
+    }
     if pause.prompt.is_some() {
         events.note(0, question(step, pause));
     }
-    tokio::time::sleep(Duration::from_secs(seconds)).await;
+    let limit = Duration::from_secs(seconds);
+    let Some(keys) = keys else { return sleep(limit).await };
+    if timeout(limit, one_of(&keys, &[Key::Interrupt])).await.is_ok() {
+        continue_or_abort(step, keys).await;
+    }
+}
+
+/// Returns only if the play is to go on.
+async fn continue_or_abort(step: &Step, keys: Keys) {
+    const CONTINUE: Key = Key::Other(b'c');
+    step.events.note(0, "Press 'C' to continue the play or 'A' to abort");
+    if one_of(&keys, &[CONTINUE, Key::Other(b'a'), Key::Interrupt]).await != CONTINUE {
+        drop(keys);
+        abort().await;
+    }
+}
+
+async fn abort() {
+    prompt::interrupt_run();
+    std::future::pending().await
+}
+
+async fn one_of(keys: &Keys, wanted: &[Key]) -> Key {
+    loop {
+        match keys.pressed() {
+            Some(key) if wanted.contains(&key) => return key,
+            Some(_) => {}
+            None => sleep(GLANCE_AT_KEYS).await,
+        }
+    }
 }
 
 /// A process in the background would be stopped if it read from its terminal.
@@ -72,9 +108,16 @@ async fn ask(step: &Step, pause: &Pause) -> Result<String> {
     }
     let asked = tokio::task::spawn_blocking(move || {
         events.flush();
-        prompt::ask(&question, echo)
+        prompt::ask_until_interrupted(&question, echo)
     });
-    Ok(asked.await.map_err(|error| Fault::broken(error.to_string()))??)
+    let answer = asked.await.map_err(|error| Fault::broken(error.to_string()))??;
+    if answer.is_none() {
+        match Keys::watch() {
+            Some(keys) => continue_or_abort(step, keys).await,
+            None => abort().await,
+        }
+    }
+    Ok(answer.unwrap_or_default())
 }
 
 fn question(step: &Step, pause: &Pause) -> String {
