@@ -53,7 +53,10 @@ impl Export<'_> {
         let mut walk = Walk { wanted, hosts_seen: HashSet::new(), groups_seen: HashSet::new() };
         let listing = match format {
             Format::Json => self.script_listing(hosts, &walk)?,
-            Format::Yaml => map! { "all" => self.nested_listing(GroupId::ALL, &mut walk)? },
+            Format::Yaml => match self.nested_listing(GroupId::ALL, &mut walk)? {
+                all if !all.is_truthy() => Map::default(),
+                all => map! { "all" => all },
+            },
             Format::Toml => self.flat_listing(&mut walk)?,
         };
         write(&listing.into(), format)

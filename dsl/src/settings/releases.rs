@@ -85,6 +85,8 @@ behaviours! {
     escapes_posix_extended: since 22;
     /// `strftime` knows `%f` and `%:z`, and calls its zone UTC, not GMT.
     formats_as_datetime: since 21;
+    /// A `loop_control.label` that cannot be rendered costs a warning, and not its item.
+    broken_labels_warn: since 21;
     /// `_task` holds the results of the task so far.
     has_task_variable: since 21;
 

@@ -76,3 +76,11 @@
 
     - {pause: {seconds: 1}, register: it}
     - assert: {that: "it.stop | to_datetime('%Y-%m-%d %H:%M:%S.%f') > it.start | to_datetime('%Y-%m-%d %H:%M:%S.%f')"}
+
+    - name: A label that a skipped item cannot fill costs a warning
+      ping:
+      loop: [{name: a}, {}]
+      loop_control: {label: "{{ item.name }}"}
+      when: item.name is defined
+      register: it
+    - assert: {that: ["it.results[1] is skipped", "'no attribute' in it.results[1].warnings[0]"]}

@@ -18,7 +18,7 @@ use super::attempt::seeing;
 use super::pipeline::{self, Pipeline};
 use super::prepare::Pass;
 use super::progress::{Progress, Stage};
-use super::verdict::{Flag, Verdict};
+use super::verdict::{FAILED, Flag, Verdict};
 
 pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
     let site = &outer.dispatch.site;
@@ -144,11 +144,7 @@ fn finish_item(
         label.render("loop_control.label", &seeing(pass, verdict)?).map_err(Fault::from)
     });
     let label = label.transpose().map(Option::flatten).unwrap_or_else(|fault| {
-        let Verdict { result, span, .. } = Verdict::of_fault(fault);
-        verdict
-            .result
-            .extend(result.into_iter().filter(|(key, _)| key.as_str() != Some("changed")));
-        verdict.span = span;
+        note_broken_label(pass, verdict, fault);
         // Not the item, which the label may be there to hide.
         Some("(no label)".into())
     });
@@ -165,6 +161,21 @@ fn finish_item(
     }
     pass.services.events.emit(Event::ItemFinished(report));
     stops
+}
+
+fn note_broken_label(pass: &Pass<'_>, verdict: &mut Verdict, fault: Fault) {
+    let Verdict { mut result, span, .. } = Verdict::of_fault(fault);
+    if !pass.renderer.release().broken_labels_warn {
+        result.shift_remove("changed");
+        verdict.result.extend(result);
+        verdict.span = span;
+    } else if !pass.is_concealed() {
+        let cause = result.get("msg").map(Value::to_string).unwrap_or_default();
+        let warning = cause.trim_start_matches(FAILED);
+        pass.services.events.warn(warning);
+        verdict.notes.warnings.push(warning.into());
+        verdict.list_warnings();
+    }
 }
 
 /// A condition that cannot be evaluated fails the item, and ends the loop.

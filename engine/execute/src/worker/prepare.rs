@@ -104,7 +104,7 @@ impl<'a> Pass<'a> {
     }
 
     /// A `no_log` that cannot be worked out may have been meant to be true.
-    fn is_concealed(&self) -> bool {
+    pub fn is_concealed(&self) -> bool {
         let no_log = deadline::during(self.time_limit, || self.flag(Keyword::NoLog));
         no_log.unwrap_or(Some(true)).unwrap_or(self.services.defaults.no_log)
     }

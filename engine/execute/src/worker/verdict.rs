@@ -19,7 +19,7 @@ use crate::step::Notes;
 const CENSORED: &str =
     "the output has been hidden due to the fact that 'no_log: true' was specified for this result";
 
-const FAILED: &str = "Task failed: ";
+pub(super) const FAILED: &str = "Task failed: ";
 const NO_TRACEBACK: &str = "(traceback unavailable)";
 
 /// What a result says of itself. The flags stay among its keys, where conditions read them and
