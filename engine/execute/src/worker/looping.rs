@@ -165,7 +165,7 @@ fn finish_item(
 
 fn note_broken_label(pass: &Pass<'_>, verdict: &mut Verdict, fault: Fault) {
     let Verdict { mut result, span, .. } = Verdict::of_fault(fault);
-    if !pass.renderer.release().broken_labels_warn {
+    if !pass.renderer.release().broken_labels_warn || deadline::missed().is_some() {
         result.shift_remove("changed");
         verdict.result.extend(result);
         verdict.span = span;
