@@ -3,6 +3,7 @@
 //! A case is `NAME.yml`, `NAME/main.yml` or `NAME.sh`, and is right if it exits with 0.
 //! `CASE=PART tests/run --test e2e cases::` runs those whose name holds PART.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -38,6 +39,12 @@ fn every_host_that_ansible_reaches_is_served() {
 
 #[test]
 fn a_rehearsal_changes_nothing_real() {
+    const OVERLAY: rustix::fs::FsWord = 0x794c_7630;
+    if rustix::fs::statfs("/").unwrap().f_type == OVERLAY {
+        // Straight to the stream, which the harness does not capture.
+        let why = "skipped: a rehearsal in a throwaway machine needs a root that is no overlay";
+        return writeln!(std::io::stderr(), "{why}").unwrap();
+    }
     all_pass("rehearse");
 }
 

@@ -5,8 +5,10 @@ set -eu
 mount -t tmpfs -o mode=755 run /run
 cp -R "$1" /run/machine
 chmod 755 /run/machine
-mkdir /run/sshd /run/upper /run/work
-mount -t overlay -o lowerdir=/etc,upperdir=/run/upper,workdir=/run/work etc /etc
+mkdir /run/sshd
+# A copy, since Linux stacks only two overlays, and a stage needs one.
+cp -a /etc /run/etc
+mount --bind /run/etc /etc
 for folder in /home /root /var/cache /var/log /var/lib/sudo; do
   [ ! -d $folder ] || mount -t tmpfs -o mode=755 private $folder
 done
