@@ -41,6 +41,10 @@ def boot(image: Path, round_trip: float) -> Path:
     # A mirror or a proxy may need this machine's own authorities.
     shutil.copy("/etc/ssl/certs/ca-certificates.crt", root / "etc/ssl/certs")
     shutil.copytree("/usr/local/share/ca-certificates", root / "usr/local/share/ca-certificates", dirs_exist_ok=True)
+    # The image's keys have attributes of its file system, which a module fails to copy into memory.
+    for old_key in root.glob("etc/ssh/ssh_host_*"):
+        old_key.unlink()
+    subprocess.run(["ssh-keygen", "-A", "-f", root], check=True, capture_output=True)
     append(STATE / "known_hosts", f"* {(root / 'etc/ssh/ssh_host_ed25519_key.pub').read_text()}")
 
     options = ["--register=no", "--keep-unit", "--resolv-conf=copy-host", "--console=passive"]
