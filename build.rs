@@ -40,9 +40,21 @@ fn main() -> Result<()> {
 
     let mut images = String::new();
     for (machine, agent) in agents {
-        let (bytes, packed) = (fs::read(&agent)?, out.join(format!("{machine}.gz")));
-        let level = if is_release { CompressionLvl::best() } else { CompressionLvl::default() };
-        fs::write(&packed, gzip(&bytes, level)?)?;
+        let bytes = fs::read(&agent)?;
+        let packed = if is_release {
+            vec![("xz", xz(&bytes)?), ("gzip", gzip(&bytes, CompressionLvl::best())?)]
+        } else {
+            // A debug agent is three times the size, and is packed again after every edit.
+            vec![("gzip", gzip(&bytes, CompressionLvl::default())?)]
+        };
+        let mut archives = String::new();
+        for (program, packed) in packed {
+            let path = out.join(format!("{machine}.{program}"));
+            fs::write(&path, packed)?;
+            archives += &format!(
+                "engine::Archive {{ program: {program:?}, bytes: include_bytes!({path:?}) }},"
+            );
+        }
         let sha256 = hex::encode(Sha256::digest(&bytes));
         let is_own = own_machine.as_deref() == Some(machine);
         if is_own {
@@ -52,7 +64,7 @@ fn main() -> Result<()> {
         let machine = if is_own { "None".into() } else { format!("Some({machine:?})") };
         images += &format!(
             "engine::Image {{ machine: {machine}, sha256: {sha256:?}, \
-             bytes: include_bytes!({agent:?}), gzip: Some(include_bytes!({packed:?})) }},"
+             bytes: include_bytes!({agent:?}), archives: &[{archives}] }},"
         );
     }
     let agents = format!("engine::Agents {{ stamp: {stamp:?}, images: &[{images}] }}");
@@ -93,4 +105,9 @@ fn gzip(bytes: &[u8], level: CompressionLvl) -> Result<Vec<u8>> {
     let length = compressor.gzip_compress(bytes, &mut packed)?;
     packed.truncate(length);
     Ok(packed)
+}
+
+/// At xz's default level, so a host whose xz can pack has the memory to unpack this.
+fn xz(bytes: &[u8]) -> Result<Vec<u8>> {
+    Ok(liblzma::encode_all(bytes, 6)?)
 }

@@ -4,6 +4,10 @@ mod cli;
 
 use std::process::ExitCode;
 
+/// Rendering makes many small values on many threads, which the C library's allocator does slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 static AGENTS: engine::Agents = include!(concat!(env!("OUT_DIR"), "/agents.rs"));
 
 /// Blocks and imports are read by recursion, as deep as their limits allow.

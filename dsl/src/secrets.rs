@@ -4,6 +4,7 @@
 //! terminal, the register belongs to the process.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
@@ -26,6 +27,7 @@ static REGISTER: LazyLock<RwLock<Register>> = LazyLock::new(RwLock::default);
 #[derive(Default)]
 struct Register {
     secrets: IndexSet<String>,
+    passwords: HashSet<String>,
     /// Finds the oldest of `secrets`.
     index: Option<AhoCorasick>,
 }
@@ -68,6 +70,14 @@ pub fn register(secret: &str) {
     }
 }
 
+/// For what was typed, or opens a vault or a host. It is never written down.
+pub fn register_password(password: &str) {
+    if !read().passwords.contains(password) {
+        REGISTER.write().unwrap_or_else(PoisonError::into_inner).passwords.insert(password.into());
+    }
+    register(password);
+}
+
 /// Registers every string and number in a value, but not the keys of its maps.
 pub fn register_all(value: &Value) {
     each_scalar(value, &mut register);
@@ -93,6 +103,17 @@ pub fn is_telling(name: &str) -> bool {
 
 pub fn exist() -> bool {
     !read().secrets.is_empty()
+}
+
+pub fn count() -> usize {
+    read().secrets.len()
+}
+
+/// `ages` counts from the oldest secret.
+pub fn all_but_passwords(ages: Range<usize>) -> Vec<String> {
+    let Register { secrets, passwords, .. } = &*read();
+    let is_password = |it: &str| passwords.iter().any(|password| password.contains(it));
+    secrets[ages].iter().filter(|secret| !is_password(secret)).cloned().collect()
 }
 
 /// All but the oldest `count`, for another process that has had those.

@@ -9,7 +9,7 @@ pub mod project;
 pub mod pull;
 pub mod run;
 
-pub use connect::{Agents, Defaults, Image, Keywords, act_as_askpass};
+pub use connect::{Agents, Archive, Defaults, Image, Keywords, act_as_askpass};
 pub use engine_core::{Exit, terminal};
 pub use execute::queue;
 pub use journal::{Choice, Extent, Store};

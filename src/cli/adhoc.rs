@@ -66,7 +66,7 @@ impl Arguments {
     fn carry_out(self, project: Project) -> Result<ExitCode> {
         let hosts = project.ad_hoc_targets(&self.pattern)?;
         if self.execution.list_hosts {
-            print_lines(super::host_lines(&project.inventory, &hosts));
+            print_lines(super::host_lines(&project.inventory, &hosts))?;
             return Ok(ExitCode::SUCCESS);
         }
         let occasion = if self.one_line { Occasion::AdHocOnOneLine } else { Occasion::AdHoc };

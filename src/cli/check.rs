@@ -91,7 +91,7 @@ pub fn check(Check { playbooks, format, baseline, update_baseline }: Check) -> R
         Report::Text => findings.lines(),
         Report::Json => vec![format!("{:#}", findings.json())],
         Report::Sarif => vec![format!("{:#}", findings.sarif())],
-    });
+    })?;
     Ok(if findings.has_errors() { Exit::PlaybookMistake } else { Exit::Success }.code().into())
 }
 
@@ -103,6 +103,6 @@ pub fn graph(Graph { playbooks, format }: Graph) -> Result<ExitCode> {
     let run = playbooks.open()?;
     let lines = run.draw(&playbooks.names, notation);
     project::print_warnings(&run.project().settings);
-    print_lines(lines?);
+    print_lines(lines?)?;
     Ok(ExitCode::SUCCESS)
 }

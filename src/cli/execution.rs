@@ -64,6 +64,20 @@ impl Arguments {
         self.project.is_rehearsal = true;
     }
 
+    /// `earlier` are the flags that the run began with, and `added` those of its resumption.
+    pub fn resume(&mut self, earlier: Self, added: Self) {
+        self.project.earlier_limit = earlier.project.limit;
+        self.project.limit = added.project.limit;
+        // A preview leaves the run's own reports alone.
+        if self.check {
+            self.reports = added.reports;
+        }
+    }
+
+    pub fn has_limit(&self) -> bool {
+        self.project.limit.is_some()
+    }
+
     /// For a run that only lists, so that no password is asked for.
     pub fn offline_options(&self, project: &Project) -> Result<Options> {
         if self.exit_code && !self.check && !self.project.is_rehearsal {

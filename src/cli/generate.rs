@@ -42,9 +42,9 @@ pub fn main(arguments: Arguments) -> Result<ExitCode> {
         Product::Completions { shell } => {
             let mut script: Vec<u8> = Vec::new();
             clap_complete::generate(shell, &mut command, "understudy", &mut script);
-            print_lines(String::from_utf8_lossy(&script).lines().map(String::from));
+            print_lines(String::from_utf8_lossy(&script).lines().map(String::from))?;
         }
-        Product::Reference => print_lines([reference::page(command)]),
+        Product::Reference => print_lines([reference::page(command)])?,
         Product::Man { folder } => {
             fs::create_dir_all(&folder)
                 .and_then(|()| clap_mangen::generate_to(command, &folder))

@@ -37,13 +37,13 @@ pub fn main(Arguments { folder, remove }: Arguments) -> Result<ExitCode> {
         fs::remove_file(path).map_err(|error| cannot("remove", path, &error))?;
     }
     if remove {
-        print_lines(ours.iter().map(|path| format!("removed {}", path.display())));
+        print_lines(ours.iter().map(|path| format!("removed {}", path.display())))?;
         return Ok(ExitCode::SUCCESS);
     }
     fs::create_dir_all(&folder).map_err(|error| cannot("create", &folder, &error))?;
     for path in ours.iter().chain(&others) {
         symlink(&binary, path).map_err(|error| cannot("create", path, &error))?;
-        print_lines([format!("{} -> {}", path.display(), binary.display())]);
+        print_lines([format!("{} -> {}", path.display(), binary.display())])?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -155,7 +155,7 @@ impl Command {
 }
 
 fn print_ansible_version(link: &str) -> Result<ExitCode> {
-    print_lines(engine::project::version_lines(link, &engine::project::read_settings(None)?));
+    print_lines(engine::project::version_lines(link, &engine::project::read_settings(None)?))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -175,7 +175,13 @@ pub fn remark(line: &str) {
 }
 
 /// A reader that has gone, such as `head`, is no error.
-fn print_lines(lines: impl IntoIterator<Item = String>) {
+fn print_lines(lines: impl IntoIterator<Item = String>) -> Result<()> {
     let mut output = io::BufWriter::new(io::stdout().lock());
-    let _ = lines.into_iter().try_for_each(|line| writeln!(output, "{}", codec::shown(&line)));
+    let written = lines.into_iter().try_for_each(|it| writeln!(output, "{}", codec::shown(&it)));
+    match written.and_then(|()| output.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("Cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
 }

@@ -22,7 +22,11 @@ pub struct Arguments {
 
     /// Only the hosts that also match this pattern, or are listed in @FILE
     #[arg(short, long, value_name = "PATTERN", overrides_with = "limit")]
-    limit: Option<String>,
+    pub limit: Option<String>,
+
+    /// That of the run which is being resumed.
+    #[arg(skip)]
+    pub earlier_limit: Option<String>,
 
     /// Variables as name=value words, as JSON or YAML, or from @FILE
     #[arg(short, long, value_name = "VARIABLES")]
@@ -71,7 +75,7 @@ impl Arguments {
         let options = Options {
             inventory: self.inventory.clone(),
             extra_vars: self.extra_vars.clone(),
-            limit: self.limit.clone(),
+            limits: self.earlier_limit.iter().chain(&self.limit).cloned().collect(),
             passwords: self.vault.sources(),
             flush_cache: self.flush_cache,
             is_rehearsal: self.is_rehearsal,

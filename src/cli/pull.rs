@@ -123,6 +123,20 @@ passed_on! {
 pub fn main(mut arguments: Arguments) -> Result<ExitCode> {
     let settings = engine::project::read_settings(None)?;
     let limit = std::mem::take(&mut arguments.passed_on.limit).pop();
+    // The run begins in the checkout, and these were named from here.
+    let flags = &mut arguments.passed_on;
+    let files = [
+        &mut flags.vault_password_file,
+        &mut flags.become_password_file,
+        &mut flags.connection_password_file,
+        &mut flags.events,
+        &mut flags.junit,
+        &mut flags.report,
+    ];
+    for file in files.into_iter().flatten().filter(|file| *file != "-") {
+        *file =
+            pycompat::codec::from_os(settings.environment().absolute(&settings.expand_path(file)));
+    }
     let pull = Pull {
         system: match arguments.module_name {
             Module::Git => System::Git,
@@ -149,5 +163,5 @@ pub fn main(mut arguments: Arguments) -> Result<ExitCode> {
         accepts_host_key: arguments.accept_host_key,
         verifies_commit: arguments.verify_commit,
     };
-    Ok(pull.carry_out(&settings, |line| super::print_lines([line]))?.into())
+    Ok(pull.carry_out(&settings, |line| _ = super::print_lines([line]))?.into())
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use dsl::diagnostic::Result;
 use engine::project::Project;
 use engine::run::{Listing, Options, Run};
-use engine::{Choice, Exit, Occasion};
+use engine::{Choice, Exit, Extent, Occasion};
 use pycompat::codec::to_path;
 
 use super::project::print_warnings;
@@ -62,6 +62,17 @@ pub fn rehearse(mut arguments: Arguments) -> Result<ExitCode> {
     main(arguments, Choice::None)
 }
 
+/// Carries on a run that began with `earlier`. `all` has the `added` flags too.
+pub fn resume(
+    mut all: Arguments,
+    earlier: Arguments,
+    added: Arguments,
+    journal: Choice,
+) -> Result<ExitCode> {
+    all.execution.resume(earlier.execution, added.execution);
+    main(all, journal)
+}
+
 pub fn main(arguments: Arguments, journal: Choice) -> Result<ExitCode> {
     let first = arguments.playbooks.first().map(|name| to_path(name)).filter(|path| path.exists());
     let project = arguments.execution.open(first.as_deref().and_then(Path::parent))?;
@@ -72,6 +83,17 @@ pub fn main(arguments: Arguments, journal: Choice) -> Result<ExitCode> {
 }
 
 impl Arguments {
+    /// How much of a run these flags leave to its resumption.
+    pub fn extent(&self) -> Extent {
+        if !self.tags.is_empty() || !self.skip_tags.is_empty() || self.start_at_task.is_some() {
+            Extent::Part
+        } else if self.execution.has_limit() {
+            Extent::SomeHosts
+        } else {
+            Extent::Whole
+        }
+    }
+
     fn carry_out(self, project: Project, journal: Choice) -> Result<ExitCode> {
         let listing = Listing {
             hosts: self.execution.list_hosts,
@@ -111,8 +133,8 @@ impl Arguments {
             other => other.and_then(|()| run.list(listing)),
         };
         print_warnings(&run.project().settings);
-        Ok(match listed.map(print_lines) {
-            Ok(()) => ExitCode::SUCCESS,
+        Ok(match listed {
+            Ok(lines) => print_lines(lines).map(|()| ExitCode::SUCCESS)?,
             Err(mistake) => {
                 print_error(&mistake, run.project().settings.release());
                 Exit::after(&mistake, Exit::PlaybookMistake).code().into()

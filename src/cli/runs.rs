@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Args;
+use clap::{ArgMatches, Args, FromArgMatches};
 use dsl::diagnostic::{Diagnostic, Result};
 use engine::project::read_settings;
-use engine::{Choice, Extent, Store};
+use engine::{Choice, Store};
 
-use super::{Command, CommandLine, print_lines, run};
+use super::{CommandLine, print_lines, run};
 
 #[derive(Args, Debug)]
 #[command(after_help = "Example:\n  understudy runs")]
@@ -37,7 +37,7 @@ pub fn list(listing: Listing) -> Result<ExitCode> {
     print_lines(match &listing.run {
         Some(id) => store.find(Some(id))?.lines(),
         None => store.table(),
-    });
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -46,7 +46,7 @@ pub fn resume(resumption: Resumption) -> Result<ExitCode> {
     if earlier.has_succeeded {
         let verdict =
             format!("The run {} has succeeded, so there is nothing to resume.", earlier.id);
-        print_lines([earlier.lines(), vec![verdict]].concat());
+        print_lines([earlier.lines(), vec![verdict]].concat())?;
         return Ok(ExitCode::SUCCESS);
     }
     std::env::set_current_dir(&earlier.folder).map_err(|error| {
@@ -55,26 +55,25 @@ pub fn resume(resumption: Resumption) -> Result<ExitCode> {
             earlier.folder.display()
         ))
     })?;
-    let extra_variables = values_of("extra_vars", &resumption.flags);
-    let is_given = |flag| !values_of(flag, &resumption.flags).is_empty();
-    let is_narrowed = ["tags", "skip_tags", "start_at_task"].into_iter().any(is_given);
-    let extent = if is_narrowed { Extent::Part } else { Extent::Whole };
-    let words = ["understudy".into(), "run".into()]
-        .into_iter()
-        .chain(earlier.arguments)
-        .chain(resumption.flags);
-    let (id, rerun_unknown) = (earlier.id, resumption.rerun_unknown);
-    let choice = Choice::Resume { id, rerun_unknown, extra_variables, extent };
-    match CommandLine::read(words).command {
-        Command::Run(arguments) => run::main(arguments, choice),
-        _ => Ok(ExitCode::FAILURE),
-    }
+    let Resumption { flags, rerun_unknown, .. } = resumption;
+    let words = earlier.arguments;
+    let (options, operands) = words.split_at(words.iter().take_while(|word| *word != "--").count());
+    let added = matches_of_run(&[&["PLAYBOOK".into()], &flags]);
+    let extra_variables =
+        added.get_raw("extra_vars").into_iter().flatten().map(OsString::from).collect();
+    let added = read(&added);
+    let choice =
+        Choice::Resume { id: earlier.id, rerun_unknown, extra_variables, extent: added.extent() };
+    let all = read(&matches_of_run(&[options, &flags, operands]));
+    run::resume(all, read(&matches_of_run(&[&words])), added, choice)
 }
 
-/// The values of one option among flags of `run`.
-fn values_of(option: &str, flags: &[OsString]) -> Vec<OsString> {
-    let words = ["understudy", "run", "PLAYBOOK"].map(OsString::from);
-    let matches = CommandLine::matches(words.iter().chain(flags).cloned());
-    let given = matches.subcommand_matches("run").and_then(|run| run.get_raw(option));
-    given.into_iter().flatten().map(OsString::from).collect()
+/// Exits if the words are wrong.
+fn matches_of_run(parts: &[&[OsString]]) -> ArgMatches {
+    let words = ["understudy".into(), "run".into()].into_iter().chain(parts.concat());
+    CommandLine::matches(words).remove_subcommand().map(|(_, run)| run).unwrap_or_default()
+}
+
+fn read(matches: &ArgMatches) -> run::Arguments {
+    run::Arguments::from_arg_matches(matches).unwrap_or_else(|mistake| mistake.exit())
 }

@@ -288,8 +288,12 @@ impl Strings {
 impl Rekey {
     fn run(&self, tool: &VaultFiles) -> Result<(), Refusal> {
         let from_file = self.new_vault_password_file.as_ref().map(|file| format!("@{file}"));
+        // With no list of identities, the setting's label can only be that of the old password.
+        let names_known_password = self.keys.encrypt_vault_id.is_some()
+            || self.keys.label(tool.settings).is_some()
+                && !tool.settings.list(&ansible::DEFAULT_VAULT_IDENTITY_LIST).is_empty();
         let secret = match self.new_vault_id.clone().or(from_file) {
-            None if self.keys.label(tool.settings).is_some() => {
+            None if names_known_password => {
                 self.keys.for_encrypting(tool.settings, tool.vault)?.clone()
             }
             id => passwords::new_password(tool.settings, id.as_deref())?,

@@ -62,6 +62,6 @@ pub fn main(arguments: Arguments) -> Result<ExitCode> {
     print_lines(match format {
         Format::Text => explanation.lines(),
         Format::Json => vec![format!("{:#}", explanation.json())],
-    });
+    })?;
     Ok(if explanation.is_defined() { Exit::Success } else { Exit::Error }.code().into())
 }

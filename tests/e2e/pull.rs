@@ -36,3 +36,14 @@ fn a_repository_that_cannot_be_fetched_runs_nothing() {
     let outcome = Folder::new().run(["pull", "-U", "file:///nowhere", "-d", "copy"]);
     outcome.exits_with(2).never_says("PLAY");
 }
+
+#[test]
+fn the_files_of_flags_are_named_from_where_it_starts() {
+    let folder = Folder::new().file("password", "sesame");
+    commit(&folder, "first");
+    let origin = format!("file://{}", folder.path("origin").display());
+    let flags =
+        "-d copy -i localhost, -e extra=1 --purge --vault-password-file password --events events";
+    folder.run(["pull", "-U", &origin].into_iter().chain(flags.split(' '))).succeeds();
+    assert!(folder.read("events").contains("host_finished"));
+}

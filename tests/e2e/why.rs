@@ -81,11 +81,12 @@ all:
   plain: "{{ db.host }}"
   dump: "{{ db | to_json }}"
 theirs: "{{ hostvars.back.api_token | reverse }}"
+looked_up: "{{ lookup('file', 'host_vars/front/sealed.yml') | reverse }}"
 "#,
         );
-    for words in ["all site.yml", "all --format json", "pin", "theirs", "db"] {
+    for words in ["all site.yml", "all --format json", "pin", "theirs", "db", "looked_up"] {
         let told = why(&folder, &format!("--vault-password-file key front {words}")).succeeds();
-        let secrets = ["otter", "b3R0ZXI", "heron", "stoat", "taots", "vole"];
+        let secrets = ["otter", "b3R0ZXI", "heron", "stoat", "taots", "vole", "retto"];
         secrets.into_iter().fold(told.says("$REDACTED$"), Outcome::never_says);
     }
     why(&folder, "--vault-password-file key front all")

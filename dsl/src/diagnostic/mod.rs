@@ -37,6 +37,8 @@ pub enum Category {
     /// It is missing, or no password opens it.
     Unreadable,
     Malformed,
+    /// It names a module of a collection that is not installed.
+    MissingCollection,
     /// It works, but is to be removed.
     Deprecated,
 }

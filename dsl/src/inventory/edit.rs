@@ -231,7 +231,9 @@ impl Inventory {
         let group = self.group_mut(group);
         let own = Arc::make_mut(&mut group.variables);
         update(own, variables, maps);
-        if let Some(priority) = own.shift_remove(PRIORITY) {
+        if let Some(priority) =
+            own.shift_remove(PRIORITY).filter(|it| !it.is_null() && it.as_str() != Some(""))
+        {
             let number = priority.as_float().map(|number| number as i128);
             group.priority = (number.or_else(|| priority.as_str()?.trim().parse().ok()))
                 .ok_or_else(|| Diagnostic::new(format!("{PRIORITY} must be an integer.")))?;

@@ -22,7 +22,7 @@ use itertools::Itertools;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::loader::Loader;
 use crate::map;
-use crate::value::{Map, Text, Value};
+use crate::value::{ByName, Map, Text, Value};
 use edit::Addition;
 use folders::Folder;
 use layers::LayerCache;
@@ -107,7 +107,7 @@ struct Derived {
 pub struct Inventory {
     shared: Arc<Shared>,
     hosts: imbl::Vector<Arc<Host>>,
-    host_ids: imbl::HashMap<Text, HostId>,
+    host_ids: ByName<HostId>,
     /// In the order in which they were first listed.
     listed: imbl::Vector<HostId>,
     groups: imbl::Vector<Arc<Group>>,
@@ -160,7 +160,7 @@ impl Inventory {
         let mut inventory = Self {
             shared,
             hosts: imbl::Vector::unit(Arc::new(localhost)),
-            host_ids: imbl::HashMap::new(),
+            host_ids: ByName::default(),
             listed: imbl::Vector::new(),
             groups: imbl::Vector::new(),
             group_ids: imbl::HashMap::new(),

@@ -17,7 +17,8 @@ use crate::loader::Loader;
 pub struct Limit {
     /// As it was typed.
     pub text: String,
-    terms: Vec<String>,
+    /// A host must match each of these.
+    patterns: Vec<Vec<String>>,
 }
 
 impl Limit {
@@ -39,7 +40,12 @@ impl Limit {
             }
             terms.extend(loader.document(&path)?.text.lines().map(|line| line.trim().to_owned()));
         }
-        Ok(Self { text: text.into(), terms })
+        Ok(Self { text: text.into(), patterns: vec![terms] })
+    }
+
+    /// The hosts that both allow.
+    pub fn and(self, other: Self) -> Self {
+        Self { patterns: [self.patterns, other.patterns].concat(), ..self }
     }
 }
 
@@ -49,16 +55,19 @@ impl Inventory {
         self.select_within(&[pattern], None)
     }
 
-    /// The same for a list of patterns, less the hosts outside `limit`.
+    /// The same for a list of patterns, less the hosts outside `limit`. An empty list has none.
     pub fn select_within(
         &self,
         patterns: &[impl AsRef<str>],
         limit: Option<&Limit>,
     ) -> Result<Vec<HostId>> {
+        if patterns.is_empty() {
+            return Ok(Vec::new());
+        }
         let terms = patterns.iter().flat_map(|pattern| split(pattern.as_ref())).collect_vec();
         let mut hosts = self.evaluate(&terms)?;
-        if let Some(limit) = limit.filter(|limit| !limit.terms.is_empty()) {
-            let terms = limit.terms.iter().map(String::as_str).filter(|term| !term.is_empty());
+        for terms in limit.iter().flat_map(|it| &it.patterns).filter(|terms| !terms.is_empty()) {
+            let terms = terms.iter().map(String::as_str).filter(|term| !term.is_empty());
             let allowed: HashSet<HostId> =
                 self.evaluate(&terms.collect_vec())?.into_iter().collect();
             hosts.retain(|host| allowed.contains(host));
@@ -78,6 +87,12 @@ impl Inventory {
             }
         }
         for filter in filters {
+            // Whatever was to stand there may have been the one host to be spared.
+            if filter.len() == 1 {
+                return Err(Diagnostic::new(format!(
+                    "A host pattern has nothing after '{filter}'"
+                )));
+            }
             let matched: HashSet<HostId> = self.matches(&filter[1..])?.into_iter().collect();
             hosts.retain(|host| matched.contains(host) == filter.starts_with('&'));
         }

@@ -67,6 +67,15 @@ impl Graph {
         }
     }
 
+    /// How many nodes it has. An include adds more behind those.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn tasks_from(&self, size: usize) -> impl Iterator<Item = &Arc<Task>> {
+        (size..self.size()).filter_map(|index| self.task(NodeId(index)))
+    }
+
     /// The tasks under `root` that run when nothing fails, leaving out `rescue` and `always`.
     pub fn body_tasks(&self, root: NodeId) -> Vec<(NodeId, &Arc<Task>)> {
         match &self[root] {

@@ -95,6 +95,29 @@ pub struct Written {
     pub span: Span,
 }
 
+/// What a keyword's value is made into.
+struct Type<T> {
+    /// Python's name for it.
+    class: &'static str,
+    wanted: &'static str,
+    convert: fn(&Value) -> Option<T>,
+}
+
+const FLAG: Type<bool> = Type { class: "bool", wanted: "a valid boolean", convert: Value::to_flag };
+const NUMBER: Type<f64> = Type {
+    class: "float",
+    wanted: "a number",
+    convert: |value| {
+        let number = value.as_float().or_else(|| value.as_str()?.trim().parse().ok());
+        number.filter(|number| number.is_finite())
+    },
+};
+const TEXT: Type<Text> = Type {
+    class: "str",
+    wanted: "a string",
+    convert: |value| (!matches!(value, Value::List(_) | Value::Map(_))).then(|| value.to_text()),
+};
+
 impl From<&Node> for Written {
     fn from(node: &Node) -> Self {
         Self { value: node.to_value(), span: node.span.clone() }
@@ -116,29 +139,26 @@ impl Written {
     }
 
     pub fn flag(&self, name: &str, renderer: &Renderer) -> Result<Option<bool>> {
-        self.convert(name, renderer, ("bool", "a valid boolean"), Value::to_flag)
+        self.convert(name, self.render(name, renderer)?.unwrap_or_default(), renderer, &FLAG)
     }
 
     pub fn number(&self, name: &str, renderer: &Renderer) -> Result<Option<f64>> {
-        self.convert(name, renderer, ("float", "a number"), |value| {
-            let number = value.as_float().or_else(|| value.as_str()?.trim().parse().ok());
-            number.filter(|number| number.is_finite())
-        })
+        self.convert(name, self.render(name, renderer)?.unwrap_or_default(), renderer, &NUMBER)
     }
 
     pub fn text(&self, name: &str, renderer: &Renderer) -> Result<Option<Text>> {
-        self.convert(name, renderer, ("str", "a string"), |value| match value {
-            Value::List(_) | Value::Map(_) => None,
-            other => Some(other.to_text()),
-        })
+        self.convert(name, self.render(name, renderer)?.unwrap_or_default(), renderer, &TEXT)
     }
 
     pub fn holds(&self, renderer: &Renderer) -> Result<bool> {
         renderer.condition(&self.value).map_err(|error| Diagnostic {
-            help: self
-                .value
-                .as_map()
-                .map(|_| "YAML reads `: ` as a map. Put quotes around all of it".into()),
+            help: match self.value {
+                Value::Map(_) => {
+                    Some("YAML reads `: ` as a map. Put quotes around all of it".into())
+                }
+                Value::List(_) => Some("this is a list inside the list. Move its items up".into()),
+                _ => None,
+            },
             ..Diagnostic::from(error).at(&self.span)
         })
     }
@@ -146,11 +166,11 @@ impl Written {
     fn convert<T>(
         &self,
         name: &str,
+        value: Value,
         renderer: &Renderer,
-        (class, wanted): (&str, &str),
-        convert: impl Fn(&Value) -> Option<T>,
+        Type { class, wanted, convert }: &Type<T>,
     ) -> Result<Option<T>> {
-        let value = self.render(name, renderer)?.filter(|value| !value.is_null());
+        let value = Some(value).filter(|value| !value.is_null());
         let refuse = |value: &Value| {
             self.mistake(
                 name,
@@ -211,19 +231,30 @@ impl Keywords {
     }
 
     pub fn value(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<Value>> {
-        self.innermost(keyword, |written| written.render(keyword.name(), renderer))
+        Ok(self.innermost(keyword, renderer)?.map(|(_, value)| value))
     }
 
+    /// Null counts as false, and so beats a flag or a setting.
     pub fn flag(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<bool>> {
-        self.innermost(keyword, |written| written.flag(keyword.name(), renderer))
+        let Some((written, value)) = self.innermost(keyword, renderer)? else { return Ok(None) };
+        Ok(written.convert(keyword.name(), value, renderer, &FLAG)?.or(Some(false)))
     }
 
     pub fn number(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<f64>> {
-        self.innermost(keyword, |written| written.number(keyword.name(), renderer))
+        let Some((written, value)) = self.innermost(keyword, renderer)? else { return Ok(None) };
+        written.convert(keyword.name(), value, renderer, &NUMBER)
     }
 
     pub fn text(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<Text>> {
-        self.innermost(keyword, |written| written.text(keyword.name(), renderer))
+        let Some((written, value)) = self.innermost(keyword, renderer)? else { return Ok(None) };
+        written.convert(keyword.name(), value, renderer, &TEXT)
+    }
+
+    /// Text that says where or how a task runs. If a template gives null, it is empty and not unset.
+    pub fn name(&self, keyword: Keyword, renderer: &Renderer) -> Result<Option<Text>> {
+        let Some((written, value)) = self.innermost(keyword, renderer)? else { return Ok(None) };
+        let name = written.convert(keyword.name(), value, renderer, &TEXT)?;
+        Ok(name.or_else(|| (!written.value.is_null()).then(Text::default)))
     }
 
     /// The first of a keyword's conditions that does not hold. Later ones are not evaluated.
@@ -236,16 +267,18 @@ impl Keywords {
         Ok(None)
     }
 
-    /// `omit` gives way to the next keyword out. A written null does not.
-    fn innermost<T>(
+    /// `omit` gives way to the next keyword out, but for `delegate_to`. Null does so only where it
+    /// would else lift a guard.
+    fn innermost(
         &self,
         keyword: Keyword,
-        read: impl Fn(&Written) -> Result<Option<T>>,
-    ) -> Result<Option<T>> {
+        renderer: &Renderer,
+    ) -> Result<Option<(&Written, Value)>> {
         for written in self.all(keyword).rev() {
-            let value = read(written)?;
-            if value.is_some() || written.value.is_null() {
-                return Ok(value);
+            match (written.render(keyword.name(), renderer)?, keyword) {
+                (None, Keyword::DelegateTo) => break,
+                (None, _) | (Some(Value::Null), Keyword::CheckMode | Keyword::NoLog) => {}
+                (Some(value), _) => return Ok(Some((written, value))),
             }
         }
         Ok(None)

@@ -4,7 +4,7 @@ use super::Parser;
 use super::call::{Call, STRUCTURAL, Spellings};
 use super::fields::{self, Fields};
 use super::key_value::FREE_FORM;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Category, Diagnostic, Result};
 use crate::model::{
     Action, Block, Handlers, IncludeKind, Keyword, Level, Loop, LoopControl, Meta, NodeId, Origin,
     Play, Register, Scope, Task, Written,
@@ -148,7 +148,13 @@ impl Builder<'_> {
     fn unknown_action(&self, call: &Call<'_>, fields: &Fields<'_>, task: &Task) -> Diagnostic {
         let cause = self.parser.catalog.check(&call.name, &task.scope.collections()).err();
         // At the task, as in Ansible, so that ansible-lint reports the same line.
-        let mistake = Diagnostic::new(cause.unwrap_or_default()).at(&task.span);
+        let mut mistake = Diagnostic::new(cause.unwrap_or_default()).at(&task.span);
+        if let Some((collection, _)) = call.name.rsplit_once('.')
+            && !collection.starts_with("ansible.")
+            && self.parser.catalog.collection(collection).is_none()
+        {
+            mistake = mistake.of(Category::MissingCollection);
+        }
         let modules = self.parser.catalog.names();
         let known = modules
             .iter()

@@ -16,6 +16,12 @@ use crate::value::{Map, MapMerge, Value, update};
 use crate::variables::World;
 use crate::yaml::Node;
 
+/// These hold for one task, and not for those that it imports.
+const NOT_HANDED_DOWN: [Keyword; 7] = {
+    use Keyword::{Async, ChangedWhen, Delay, FailedWhen, Poll, Retries, Until};
+    [Async, ChangedWhen, Delay, FailedWhen, Poll, Retries, Until]
+};
+
 /// An include is not what does the work, so only these keywords mean anything on it.
 const INCLUDE_KEYWORDS: &[Keyword] = {
     use Keyword::{Collections, Debugger, IgnoreErrors, NoLog, RunOnce, Tags, Timeout, When};
@@ -195,9 +201,7 @@ impl Builder<'_> {
         }
         let mut scope = task.scope.clone();
         scope.enter_import().map_err(|mistake| mistake.at(&task.span))?;
-        for keyword in
-            [Keyword::Async, Keyword::Poll].into_iter().filter(|it| task.keywords().has(*it))
-        {
+        for keyword in NOT_HANDED_DOWN.into_iter().filter(|it| task.keywords().has(*it)) {
             scope.keywords.remove(keyword);
             let warning =
                 Diagnostic::new(format!("'{}' has no effect on {action}", keyword.name()));

@@ -140,6 +140,14 @@ behaviours! {
     user_returns_memberships: since 21;
     /// `deb822_repository` names a new file as the repository is named.
     repository_files_keep_names: since 21;
+    /// `group_by` turns the spaces of its `key` into dashes, as it does those of `parents`.
+    group_keys_lose_spaces: before 21;
+    /// A loop's later items see as their own what an earlier one has set for its delegate.
+    items_see_delegated_facts: before 21;
+    /// Keys that begin with `_ansible_` are also taken out of the maps inside a module's result.
+    removes_inner_internal_keys: before 21;
+    /// The `csvfile` lookup checks its `col` even if no row has the key.
+    checks_column_first: since 19;
     /// A file that `include_role` cannot find fails the task, and not the playbook.
     missing_role_file_fails_task: since 21;
     /// `delegate_to: ""` is an error, and no way to turn delegation off.

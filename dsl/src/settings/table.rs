@@ -221,7 +221,7 @@ settings! {
             DEVEL_WARNING: Flag = true, [ANSIBLE_DEVEL_WARNING] [defaults.devel_warning];
             SYSTEM_WARNINGS: Flag = true, [ANSIBLE_SYSTEM_WARNINGS] [defaults.system_warnings];
         }
-        Honoured "On [hosted hosts](hosted.md). An agent needs no file to run a module." {
+        pub Honoured "On [hosted hosts](hosted.md). An agent needs no file to run a module." {
             ANSIBLE_PIPELINING: Flag = false, [ANSIBLE_PIPELINING] [defaults.pipelining connection.pipelining];
             DEFAULT_KEEP_REMOTE_FILES: Flag = false, [ANSIBLE_KEEP_REMOTE_FILES] [defaults.keep_remote_files];
             DEFAULT_MODULE_COMPRESSION: Text = "ZIP_DEFLATED", [] [defaults.module_compression] [ansible_module_compression];

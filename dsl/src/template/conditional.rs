@@ -19,7 +19,7 @@ impl Renderer {
             Value::Null => self.empty(true),
             Value::Str(text) if text.trim().is_empty() => self.empty(true),
             Value::Str(text) => self.written_condition(&text),
-            Value::Map(_) if self.dialect().conditions != Conditions::All => {
+            Value::Map(_) | Value::List(_) if self.dialect().conditions != Conditions::All => {
                 Err(Error::new("Conditional expressions must be strings."))
             }
             other => self.truth(&self.render(&other)?),
@@ -87,6 +87,11 @@ impl Renderer {
                 "The condition gives text that spells false, and any text would count as true. \
                  Add `| bool`",
             )),
+            // 2.18 read it back, and so took it for false.
+            (Value::Str(text), Conditions::Plausible) if spells_nothing(text) => Err(broken(
+                "The condition gives text that spells an empty list or map, and any text would \
+                 count as true. Add `| from_yaml | length > 0`",
+            )),
             _ => python::truth(value),
         }
     }
@@ -130,6 +135,10 @@ impl Renderer {
 
 fn spells_false(text: &str) -> bool {
     FALSE_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
+fn spells_nothing(text: &str) -> bool {
+    matches!(text.split_whitespace().collect::<String>().as_str(), "[]" | "{}")
 }
 
 fn broken(cause: &str) -> Error {

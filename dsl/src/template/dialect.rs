@@ -30,7 +30,7 @@ pub enum Results {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conditions {
     OnlyBooleans,
-    /// All but text that spells false, and a constant text or map, which are sure to be mistakes.
+    /// All but the sure mistakes: text that spells false or `[]`, and a constant text, list or map.
     Plausible,
     All,
 }

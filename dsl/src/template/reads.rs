@@ -11,13 +11,15 @@ use std::pin::pin;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use indexmap::IndexSet;
+
 use super::{Result, session};
 use crate::value::Text;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reads {
-    /// Also those that are undefined, and those that other variables read.
-    pub variables: BTreeSet<(Whose, Text)>,
+    /// In the order of reading. Also those that are undefined, and those that other variables read.
+    pub variables: IndexSet<(Whose, Text), foldhash::fast::RandomState>,
     /// The variables that were listed or taken whole, so that a new one would show.
     pub listings: BTreeSet<Whose>,
     /// The controller's files and folders that were read or looked for.
@@ -107,6 +109,11 @@ impl Recorder {
         self.record().clone()
     }
 
+    /// The same, for the record's last reader.
+    pub fn take(&self) -> Reads {
+        std::mem::take(&mut self.record())
+    }
+
     pub fn note_file(path: impl AsRef<Path>) {
         note(|reads| _ = reads.files.insert(path.as_ref().into()));
     }
@@ -122,13 +129,18 @@ impl Recorder {
     /// Notes what cannot be taken back, such as a command, and says whether it may happen.
     pub fn reach(what: Outside) -> Result<()> {
         Self::note_outside(what);
-        match outwards(watch().as_deref()).any(|recorder| recorder.is_ahead_of_turn) {
+        match Self::is_before_turn() {
             true => Err(session::give_up("its turn has not come".into())),
             false => {
                 TIMES_REACHED.fetch_add(1, Ordering::SeqCst);
                 Ok(())
             }
         }
+    }
+
+    /// Whether what this thread does now may yet be thrown away.
+    pub fn is_before_turn() -> bool {
+        outwards(watch().as_deref()).any(|recorder| recorder.is_ahead_of_turn)
     }
 
     /// How often any render of this process has [reached](Self::reach) out.

@@ -78,6 +78,17 @@ impl TimeDelta {
     }
 }
 
+impl Value {
+    pub fn time_delta(micros: i128) -> Self {
+        Self::object(TimeDelta { micros })
+    }
+
+    /// In microseconds.
+    pub fn as_time_delta(&self) -> Option<i128> {
+        self.as_object::<TimeDelta>().map(|delta| delta.micros)
+    }
+}
+
 impl Object for TimeDelta {
     fn type_name(&self) -> &'static str {
         "timedelta"

@@ -31,6 +31,9 @@ pub use trace::{Link, Reason, Trace};
 
 /// An ordered map. Look a string key up with a plain `&str`.
 pub type Map = IndexMap<Value, Value, foldhash::fast::RandomState>;
+/// A table whose clones share what neither has changed.
+pub(crate) type ByName<T> =
+    imbl::GenericHashMap<Text, T, foldhash::fast::RandomState, imbl::shared_ptr::DefaultSharedPtr>;
 
 /// Cheap to clone: every container is shared.
 #[derive(Clone, Debug, Default)]

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::value::{Map, MapMerge, Text, Value, overlay, update};
+use crate::value::{ByName, Map, MapMerge, Text, Value, overlay, update};
 
 /// Persistent, so that setting one variable copies none of the others.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Assignments(imbl::HashMap<Text, (usize, Value)>);
+pub(super) struct Assignments(ByName<(usize, Value)>);
 
 impl Assignments {
     pub fn get(&self, name: &str) -> Option<&Value> {

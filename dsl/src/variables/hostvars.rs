@@ -5,29 +5,32 @@ use std::sync::Arc;
 
 use super::precedence::Layers;
 use super::{Subject, World};
-use crate::template::{Recorder, Whose};
+use crate::template::{Recorder, Renderer, Whose};
 use crate::value::{Text, Value, View};
 
-pub(super) struct HostVars(Arc<World>);
+pub struct HostVars(Arc<World>);
 
 impl HostVars {
-    pub fn of(world: &Arc<World>) -> Self {
+    pub(super) fn of(world: &Arc<World>) -> Self {
         Self(match &world.hosts_before_loop {
             Some(hosts) => Arc::new(World { hosts: hosts.clone(), ..World::clone(world) }),
             None => world.clone(),
         })
     }
+
+    /// A host's variables as they are outside any play.
+    pub fn of_host(&self, name: &str) -> Option<Renderer> {
+        let subject = Subject::Host(self.0.inventory.find(name)?);
+        Some(Layers { world: self.0.clone(), subject, place: None }.into_renderer())
+    }
 }
 
 impl View for HostVars {
-    /// A host's variables as they are outside any play.
     fn get(&self, name: &str) -> Option<Value> {
         // Whether there is such a host has been read in any case.
         let whose = Whose::Host(name.into());
         Recorder::note_variable(&whose, "inventory_hostname");
-        let subject = Subject::Host(self.0.inventory.find(name)?);
-        let layers = Layers { world: self.0.clone(), subject, place: None };
-        Some(layers.into_renderer().of(whose).into_view())
+        Some(self.of_host(name)?.of(whose).into_view())
     }
 
     fn explain_lack(&self, key: &Value) -> Option<String> {

@@ -1,19 +1,22 @@
 //! Variables: shared layers, searched by name in order of precedence.
 
-mod connection;
 mod definitions;
 mod facts;
 mod files;
 mod hostvars;
 mod magic;
 mod precedence;
+mod task;
 
 use std::sync::Arc;
 
 use crate::model::{PlayVariables, Scope};
 pub use definitions::{Definition, Precedence};
 pub use facts::{HostState, Provenance};
+pub use hostvars::HostVars;
 use precedence::Layers;
+pub use task::Connection;
+use task::OfTask;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::inventory::{HostId, Inventory};
@@ -95,14 +98,16 @@ impl World {
     pub fn task_renderer(
         &self,
         subject: Subject,
-        delegate: Option<Subject>,
+        connection: Connection<Subject>,
         play: &Arc<PlayVariables>,
         scope: &Scope,
     ) -> Result<Renderer> {
-        let variables = connection::WithConnection {
-            own: self.layers(subject, play, scope)?,
-            delegate: delegate.map(|subject| self.layers(subject, play, scope)).transpose()?,
+        let connection = match connection {
+            Connection::Unknown => Connection::Unknown,
+            Connection::Own => Connection::Own,
+            Connection::Delegate(host) => Connection::Delegate(self.layers(host, play, scope)?),
         };
+        let variables = OfTask { own: self.layers(subject, play, scope)?, connection };
         Ok(Renderer::new(self.constants.templates.clone(), Arc::new(variables)))
     }
 
@@ -117,14 +122,22 @@ impl World {
         Ok(self.layers(subject, play, scope)?.definitions(name))
     }
 
+    pub fn hostvars(&self, scope: &Scope) -> HostVars {
+        HostVars::of(&self.seen_from(scope))
+    }
+
     fn layers(&self, subject: Subject, play: &Arc<PlayVariables>, scope: &Scope) -> Result<Layers> {
+        let mut layers = Layers::in_play(self.seen_from(scope), subject, play.clone(), scope);
+        layers.load_files()?;
+        Ok(layers)
+    }
+
+    fn seen_from(&self, scope: &Scope) -> Arc<Self> {
         let mut world = self.clone();
         if let Some(inventory) = self.inventory.for_search_path(scope.search_path()) {
             world.inventory = inventory;
         }
-        let mut layers = Layers::in_play(Arc::new(world), subject, play.clone(), scope);
-        layers.load_files()?;
-        Ok(layers)
+        Arc::new(world)
     }
 
     pub fn host(&self, host: HostId) -> Option<&HostState> {

@@ -65,7 +65,7 @@ pub struct Secret {
 impl Secret {
     pub fn new(label: impl Into<String>, password: impl Into<Vec<u8>>) -> Self {
         let password = password.into();
-        secrets::register(&pycompat::codec::from_bytes(&password));
+        secrets::register_password(&pycompat::codec::from_bytes(&password));
         Self { label: label.into(), password }
     }
 

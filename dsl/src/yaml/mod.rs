@@ -76,7 +76,7 @@ impl Node {
         }
     }
 
-    pub(crate) fn is_null(&self) -> bool {
+    pub fn is_null(&self) -> bool {
         self.as_scalar().is_some_and(Value::is_null)
     }
 

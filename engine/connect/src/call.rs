@@ -37,6 +37,7 @@ pub struct Source {
 #[derive(Clone)]
 enum Content {
     Bytes(Arc<[u8]>),
+    SmallFile(PathBuf, Arc<[u8]>),
     File(PathBuf),
 }
 
@@ -54,10 +55,25 @@ impl Source {
         if file.metadata()?.len() <= INLINE {
             let mut bytes = Vec::new();
             file.take(wire::protocol::encoding::MAX_BYTES as u64).read_to_end(&mut bytes)?;
-            return Ok(Self::bytes(bytes));
+            let bytes = Arc::<[u8]>::from(bytes);
+            let content = Content::SmallFile(path.into(), bytes.clone());
+            return Ok(Self { content, ..Self::bytes(bytes) });
         }
         let (size, sha1) = tokio::task::spawn_blocking(move || measure_once(file)).await??;
         Ok(Self { content: Content::File(path.into()), size, sha1 })
+    }
+
+    /// For one of many files in a request, whose contents so far take `held` bytes. Once no more
+    /// can travel inline, they are left on the disk.
+    pub fn among_many(self, held: &mut u64) -> Self {
+        match self.content {
+            Content::SmallFile(path, _) if *held >= INLINE_TOTAL => {
+                return Self { content: Content::File(path), ..self };
+            }
+            Content::SmallFile(..) => *held += self.size,
+            Content::Bytes(_) | Content::File(_) => {}
+        }
+        self
     }
 
     /// The chunk at `offset`. Past the end it is empty.
@@ -65,7 +81,9 @@ impl Source {
         let length = self.size.saturating_sub(offset).min(CHUNK as u64) as usize;
         match &self.content {
             _ if length == 0 => Ok(Vec::new()),
-            Content::Bytes(bytes) => Ok(bytes[offset as usize..][..length].to_vec()),
+            Content::Bytes(bytes) | Content::SmallFile(_, bytes) => {
+                Ok(bytes[offset as usize..][..length].to_vec())
+            }
             Content::File(path) => {
                 let mut chunk = vec![0; length];
                 File::open(path)?.read_exact_at(&mut chunk, offset)?;
@@ -118,7 +136,9 @@ impl Call {
     pub fn attach(&mut self, name: impl Into<String>, source: &Source) -> usize {
         let Streams { sources, inlined, .. } = &mut self.streams;
         let inline = match &source.content {
-            Content::Bytes(bytes) if source.size <= INLINE && *inlined < INLINE_TOTAL => {
+            Content::Bytes(bytes) | Content::SmallFile(_, bytes)
+                if source.size <= INLINE && *inlined < INLINE_TOTAL =>
+            {
                 *inlined += source.size;
                 Some(ByteBuf::from(&bytes[..]))
             }
@@ -135,7 +155,7 @@ impl Call {
     pub fn into_self_contained(mut self) -> io::Result<Invocation> {
         for (index, source) in &self.streams.sources {
             let content = match &source.content {
-                Content::Bytes(bytes) => bytes.to_vec(),
+                Content::Bytes(bytes) | Content::SmallFile(_, bytes) => bytes.to_vec(),
                 Content::File(path) => std::fs::read(path)?,
             };
             self.invocation.attachments[*index].inline = Some(content.into());

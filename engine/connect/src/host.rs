@@ -30,7 +30,7 @@ pub trait Host: Send + Sync {
     }
 }
 
-/// A host that runs our agent.
+/// A host that runs our agent, unless its target is hosted. Tasks then go round it.
 pub struct AgentHost {
     connections: Arc<Connections>,
     target: Target,
@@ -72,6 +72,6 @@ impl Host for AgentHost {
     }
 
     fn as_agent(&self) -> Option<&AgentHost> {
-        Some(self)
+        self.target.hosting().is_none().then_some(self)
     }
 }

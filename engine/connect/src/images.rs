@@ -24,7 +24,14 @@ pub struct Image {
     pub machine: Option<&'static str>,
     pub sha256: &'static str,
     pub bytes: &'static [u8],
-    pub gzip: Option<&'static [u8]>,
+    /// Smallest first.
+    pub archives: &'static [Archive],
+}
+
+/// An image, packed for the hosts that have `program`.
+pub struct Archive {
+    pub program: &'static str,
+    pub bytes: &'static [u8],
 }
 
 impl Image {
@@ -95,7 +102,7 @@ fn read_folder(folder: &Path, stamp: &str) -> io::Result<Vec<Image>> {
                 machine: Some(machine.to_owned().leak()),
                 sha256,
                 bytes,
-                gzip: None,
+                archives: &[],
             });
         }
     }

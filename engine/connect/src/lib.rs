@@ -54,7 +54,7 @@ pub use early::Lead;
 pub use error::{Asking, LinkError, Prospect, Result};
 pub use handover::{leave_if_agentless, unless_agentless};
 pub use host::{Host, Hosts};
-pub use images::{Agents, Image};
+pub use images::{Agents, Archive, Image};
 pub use options::{Defaults, Given, Keywords};
 pub use raw::RawOutput;
 pub use secret::Secret;

@@ -102,6 +102,22 @@ impl Options<'_> {
         Ok(self.written(setting, given)?.filter(|text| !text.is_empty()))
     }
 
+    /// Text that says where or how a task runs, for which no default may stand in when it is empty.
+    pub fn name(&self, setting: &Setting, given: Option<&str>) -> Result<Option<String>> {
+        match self.variable(setting)?.or(given.map(String::from)) {
+            Some(name) if name.is_empty() => Err(format!("{} is empty.", spelled(setting))),
+            name => Ok(name.or_else(|| self.settings().text(setting).filter(|it| !it.is_empty()))),
+        }
+    }
+
+    /// As [`Self::flag`], but a variable that is no boolean is refused.
+    pub fn strict_flag(&self, setting: &Setting, given: Option<bool>) -> Result<Option<bool>> {
+        match self.variable(setting)?.filter(|text| pycompat::parse_flag(text).is_none()) {
+            Some(text) => Err(format!("{} must be true or false, not '{text}'.", spelled(setting))),
+            None => self.flag(setting, given),
+        }
+    }
+
     pub fn secret(&self, setting: &Setting, given: Option<&Secret>) -> Result<Option<Secret>> {
         Ok(self.text(setting, given.map(Secret::expose))?.map(Secret::new))
     }
@@ -122,8 +138,8 @@ impl Options<'_> {
         let given = given.map(|number| number.to_string());
         let Some(text) = self.text(setting, given.as_deref())? else { return Ok(None) };
         let number = text.trim().trim_end_matches(".0").parse::<i64>().ok();
-        let name = setting.variables.first().unwrap_or(&"the option");
-        let wrong = || format!("{name} must be a whole number in its range, not '{text}'.");
+        let wrong =
+            || format!("{} must be a whole number in its range, not '{text}'.", spelled(setting));
         number.and_then(|number| T::try_from(number).ok()).map(Some).ok_or_else(wrong)
     }
 
@@ -133,8 +149,12 @@ impl Options<'_> {
     }
 }
 
+fn spelled(setting: &Setting) -> &str {
+    setting.variables.first().unwrap_or(&"the option")
+}
+
 pub fn split(setting: &Setting, text: &str) -> Result<Vec<String>> {
-    let name = setting.variables.first().unwrap_or(&"the option");
+    let name = spelled(setting);
     pycompat::shlex::split(text).map_err(|error| format!("{name} cannot be read: {error}"))
 }
 

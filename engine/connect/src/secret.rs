@@ -10,7 +10,7 @@ pub struct Secret(Arc<str>);
 impl Secret {
     pub fn new(text: impl Into<Arc<str>>) -> Self {
         let text = text.into();
-        dsl::secrets::register(&text);
+        dsl::secrets::register_password(&text);
         Self(text)
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dsl::inventory::HostId;
-use dsl::model::{Guard, PlayVariables, Task};
+use dsl::model::{Graph, Guard, PlayVariables, Task};
 use dsl::value::Map;
 use dsl::variables::World;
 
@@ -21,7 +21,8 @@ pub struct Dispatch {
 }
 
 /// What a host's task is a part of.
-pub struct Course {
+pub struct Course<'a> {
+    pub play: &'a Graph,
     pub guard: Option<Guard>,
     pub handler: Option<Arc<Task>>,
 }

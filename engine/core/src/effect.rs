@@ -50,6 +50,10 @@ impl Effect {
         }
     }
 
+    pub fn notified(&self) -> Option<&Text> {
+        if let Self::Notify(name) = self { Some(name) } else { None }
+    }
+
     pub fn sets_variables(&self) -> bool {
         matches!(self, Self::Facts(_) | Self::Variables(..))
     }

@@ -221,6 +221,8 @@ pub struct Report {
     pub delegate: Option<Text>,
     pub status: Status,
     pub result: Arc<Map>,
+    /// Whether `no_log` has taken all that could hold a secret out of the result.
+    pub is_concealed: bool,
     pub detail: Detail,
     pub part: Part,
     /// Why it failed, and where in the playbook.

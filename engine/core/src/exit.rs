@@ -21,7 +21,7 @@ impl Exit {
         match mistake.category {
             Some(Category::Unreadable) => Self::Error,
             Some(Category::Malformed) => Self::PlaybookMistake,
-            Some(Category::Deprecated) | None => usual,
+            Some(Category::MissingCollection | Category::Deprecated) | None => usual,
         }
     }
 

@@ -32,6 +32,8 @@ pub enum Property {
     RendersFile,
     /// Its result is what a command printed.
     RunsCommand,
+    /// It adds to the recap's custom statistics.
+    SetsStats,
     /// Each of its arguments becomes a variable.
     SetsVariables,
     TakesAsync,

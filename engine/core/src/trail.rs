@@ -1,6 +1,7 @@
 //! A task's requests, written down so that a later run can take them up where this one left off.
 //! The journal keeps a trail for each task, and the connections write on it.
 
+use dsl::value::Text;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use wire::invocation::Invocation;
@@ -21,6 +22,9 @@ pub trait Trail: Send + Sync {
     fn permit(&self) -> std::result::Result<(), String>;
     /// For a task that has ended well. It fails if the task had begun what it has not asked for now.
     fn account_for_past(&self) -> Result<(), String>;
+    /// For a task that has found nothing to do. If an earlier run of it has changed the host, it
+    /// takes that change for its own, and gets the names that were notified then.
+    fn inherit_change(&self) -> Option<Vec<Text>>;
     /// Returns once it is written, so call it before the request leaves.
     fn note(&self, mark: Mark, news: News);
     fn note_typed_password(&self);

@@ -15,9 +15,11 @@ pub fn add_host(step: &Step, args: &Map) -> Result<Map> {
     let given = |names: [&str; 3]| {
         names.into_iter().find_map(|name| args.get(name).filter(|it| it.is_truthy()))
     };
-    let address = given(NAME)
-        .ok_or_else(|| Fault::failed("name, host or hostname needs to be provided"))?
-        .to_string();
+    let address = match given(NAME) {
+        None => return Err(Fault::failed("name, host or hostname needs to be provided")),
+        Some(name @ (Value::Str(_) | Value::Int(_))) => name.to_string(),
+        Some(other) => return Err(Fault::failed(format!("{} is no host's name.", other.repr()))),
+    };
     let groups: Vec<Text> = match given(GROUPS) {
         None => Vec::new(),
         Some(Value::List(groups)) => {
@@ -28,6 +30,9 @@ pub fn add_host(step: &Step, args: &Map) -> Result<Map> {
         }
         Some(_) => return Err(Fault::failed("Groups must be specified as a list.")),
     };
+    if groups.iter().any(|group| group.is_empty()) {
+        return Err(Fault::failed("A group's name must not be empty."));
+    }
     let mut variables = args.clone();
     variables.retain(|name, _| {
         !matches!(name.as_str(), Some("name" | "hostname" | "groupname" | "groups"))
@@ -51,7 +56,9 @@ pub fn add_host(step: &Step, args: &Map) -> Result<Map> {
 
 pub fn group_by(step: &Step, args: &Map) -> Result<Map> {
     let group_name = |name: &Value| Text::from(name.to_string().replace(' ', "-"));
-    let group = args.get("key").map(group_name);
+    let loses_spaces = step.settings().release().group_keys_lose_spaces;
+    let key = |key: &Value| if loses_spaces { group_name(key) } else { key.to_string().into() };
+    let group = args.get("key").map(key);
     let group =
         group.ok_or_else(|| Fault::failed("the 'key' param is required when using group_by"))?;
     let parents: Vec<Text> = match args.get("parents") {

@@ -11,6 +11,7 @@ pub mod jobs;
 mod module_defaults;
 pub mod queue;
 mod rehearsal;
+mod spool;
 mod step;
 mod worker;
 

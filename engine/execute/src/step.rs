@@ -95,8 +95,7 @@ impl Step {
     /// One argument, checked as a module's is, for an action that passes the rest on.
     pub fn flag_or(&self, name: &str, default: bool) -> Result<bool> {
         let Some(value) = self.given(name) else { return Ok(default) };
-        let flag = coerce(name, Kind::Bool, &value.to_json(), &machine::paths::expand);
-        Ok(flag.map_err(|mismatch| Fault::failed(mismatch.to_string()))? == true)
+        Ok(checked(name, Kind::Bool, value)? == true)
     }
 
     /// The arguments, checked and converted as a module's are.
@@ -210,12 +209,18 @@ impl Step {
     }
 }
 
+/// A value, checked and converted as a module's argument is.
+pub fn checked(name: &str, kind: Kind, value: &Value) -> Result<serde_json::Value> {
+    coerce(name, kind, &value.to_json(), &machine::paths::expand)
+        .map_err(|mismatch| Fault::failed(mismatch.to_string()))
+}
+
 pub fn connection_keywords(written: &Keywords, renderer: &Renderer) -> Result<connect::Keywords> {
     let text =
         |keyword| written.text(keyword, renderer).map(|text| text.map(|text| text.to_string()));
     let become_enabled = written.flag(Keyword::Become, renderer)?;
     Ok(connect::Keywords {
-        connection: text(Keyword::Connection)?,
+        connection: written.name(Keyword::Connection, renderer)?.map(|name| name.to_string()),
         port: written.number(Keyword::Port, renderer)?.map(|port| port as i64),
         remote_user: text(Keyword::RemoteUser)?,
         become_enabled,

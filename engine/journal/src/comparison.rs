@@ -9,7 +9,7 @@ use engine_core::events::{Consequence, Status};
 use engine_core::{Course, Dispatch, Outcome};
 
 use super::Journal;
-use super::format::{Reason, StepId};
+use super::format::{Extent, Reason, StepId};
 use super::history::History;
 use super::identity::{Identity, Kind};
 use super::outcome::silent;
@@ -32,7 +32,7 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn enter_batch(&mut self, hosts: Vec<String>) {
-        self.walk.batch = hosts;
+        self.walk.enter_batch(hosts);
         self.taken.clear();
     }
 
@@ -45,7 +45,7 @@ impl<'a> Comparison<'a> {
     /// the task that it had finished in this one's place.
     pub fn answer(&mut self, dispatch: &Dispatch, course: &Course) -> Result<Outcome, String> {
         let (site, now) = (&dispatch.site, self.journal.judge.mark(dispatch).identity);
-        let id = self.walk.take(&self.journal.history, &now, &site.host);
+        let id = self.walk.take(&self.journal.history, &now, &site.host, course.play);
         self.check_settled(&site.host, &now, id)?;
         if let Some(id) = id {
             self.foresee_undoing(id, dispatch, course);
@@ -67,6 +67,11 @@ impl<'a> Comparison<'a> {
         let (history, walk) = (&self.journal.history, &self.walk);
         let settled =
             self.settled.entry(host.clone()).or_insert_with(|| settled(history, walk, host));
+        if self.journal.extent == Extent::Part {
+            // Its flags may leave out any task that is still in the playbook.
+            settled
+                .retain(|step| Some(*step) == id || walk.census.lacks(&history.steps[*step].task));
+        }
         let Some(next) = settled.front().copied() else { return Ok(()) };
         let expected = &history.steps[next].task;
         match now.kind {

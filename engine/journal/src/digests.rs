@@ -1,4 +1,4 @@
-//! Digests of values. That of a large list or map is worked out once, however many tasks read it.
+//! Digests of values. That of a list or map is worked out once, however many tasks read it.
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -9,20 +9,25 @@ use engine_core::trail::digest;
 
 use super::values::Stored;
 
+/// How many parts a list or map inside another must have for its digest to be kept.
 const WORTH_KEEPING: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Digests {
     /// By address. The weak reference keeps anything else from taking that address.
-    known: HashMap<usize, (Weak<dyn Any + Send + Sync>, u128)>,
+    known: HashMap<usize, (Weak<dyn Any + Send + Sync>, u128), foldhash::fast::RandomState>,
     sweep_at: usize,
 }
 
 impl Digests {
     pub fn of(&mut self, value: &Value) -> u128 {
+        self.keeping_from(0, value)
+    }
+
+    fn keeping_from(&mut self, size: usize, value: &Value) -> u128 {
         match value {
-            Value::List(items) => self.of_parts(items, "list", items.iter()),
-            Value::Map(map) => self.of_parts(map, "map", map.iter().flat_map(<[_; 2]>::from)),
+            Value::List(items) => self.of_parts(size, items, "list", items.iter()),
+            Value::Map(map) => self.of_parts(size, map, "map", map.iter().flat_map(<[_; 2]>::from)),
             // What is read through it is a source of its own.
             Value::View(_) => 0,
             other => digest(&Stored::of(other)),
@@ -31,6 +36,7 @@ impl Digests {
 
     fn of_parts<'a>(
         &mut self,
+        kept_from: usize,
         whole: &Arc<impl Any + Send + Sync>,
         kind: &str,
         parts: impl Iterator<Item = &'a Value>,
@@ -39,9 +45,9 @@ impl Digests {
         if let Some((_, known)) = self.known.get(&address) {
             return *known;
         }
-        let parts: Vec<u128> = parts.map(|part| self.of(part)).collect();
+        let parts: Vec<u128> = parts.map(|part| self.keeping_from(WORTH_KEEPING, part)).collect();
         let digest = digest(&(kind, &parts));
-        if parts.len() >= WORTH_KEEPING {
+        if parts.len() >= kept_from {
             self.sweep();
             let whole = Arc::downgrade(whole);
             self.known.insert(address, (whole, digest));

@@ -1,5 +1,6 @@
-//! The records of format 2. Fields are stored by position and variants by name, so a change to
-//! any of these types is a new format. A journal that began in format 1 keeps its old records.
+//! The records of format 2. Fields are stored by position and variants by name, so a new variant,
+//! or a last field with a default, is the only change that needs no new format.
+//! A journal that began in format 1 keeps its old records.
 
 use dsl::value::Map;
 use engine_core::events::{Recap, Tally};
@@ -9,10 +10,14 @@ use serde_bytes::ByteBuf;
 use super::identity::Identity;
 use super::inputs::Sources;
 use super::outcome::{Kept, Verdict};
+use super::values::Pairs;
 use super::version1;
 
 /// One task on one host. It keeps its number when a resumed run does it again.
 pub(super) type StepId = usize;
+
+/// A setting that chooses hosts or tasks, with its value. Under another it would be another run.
+pub type Chooser = (String, Vec<String>);
 
 /// What the user's key alone opens.
 #[derive(Serialize, Deserialize)]
@@ -60,6 +65,8 @@ pub(super) struct Sitting {
 pub enum Extent {
     #[default]
     Whole,
+    /// All tasks, under a `--limit` of its own.
+    SomeHosts,
     Part,
 }
 
@@ -123,6 +130,9 @@ pub(super) enum Entry {
     Voided(StepId, Reason),
     /// What a host has erased, by name: the result of a `no_log` job.
     Keepsake(String, ByteBuf),
+    Choosers(Vec<Chooser>),
+    /// What the fact cache had for a host before the run first wrote there.
+    CachedFacts(String, Pairs),
     /// These two are of format 1.
     Finished(version1::Finished),
     Request {
@@ -163,6 +173,9 @@ pub(super) struct StepEnd {
     pub lost: Vec<String>,
     /// `None` if a typed password went into it.
     pub detail: Option<Detail>,
+    /// Whether its verdict and notifications are for a change that an earlier go has made.
+    #[serde(default)]
+    pub is_inherited: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -187,6 +200,7 @@ pub(super) enum Reason {
     Unknown,
     Gap,
     Redone,
+    JobFailed,
 }
 
 impl Reason {
@@ -204,6 +218,7 @@ impl Reason {
             Self::TypedPassword => "it uses a typed password, so nothing of it was kept",
             Self::Unknown => "its outcome is unknown",
             Self::Gap => "the journal may have lost its first run",
+            Self::JobFailed => "its job failed",
             Self::Redone => "the debugger was running it again",
         }
     }

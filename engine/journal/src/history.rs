@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use dsl::value::Map;
+use dsl::value::{Map, Text};
 use engine_core::events::Site;
 use engine_core::{Effect, Outcome, lock};
 use itertools::Itertools;
 
-use super::format::{Guard, Reason, StepId};
+use super::format::{Chooser, Guard, Reason, StepId};
 use super::identity::{Identity, Kind};
 use super::inputs::Sources;
 use super::outcome::{Verdict, silent};
@@ -21,6 +21,8 @@ pub(super) struct History {
     pub requests: Arc<Mutex<Requests>>,
     pub paths: HashMap<String, Path>,
     pub keepsakes: HashMap<String, Vec<u8>>,
+    pub choosers: Vec<Chooser>,
+    pub cached_facts: HashMap<String, Map>,
     /// The present one. They count from 1, and from 0 in format 1.
     pub sitting: usize,
     /// The last sitting in which tasks may have run of which the journal knows nothing.
@@ -46,6 +48,15 @@ pub(super) struct Step {
     pub reason: Option<Reason>,
     /// The last sitting in which it sent something that may have changed a host.
     pub acted: Option<usize>,
+    pub change: Option<HostChange>,
+}
+
+/// The latest change that a step has made to its host. A later go finds that work done, and must
+/// still report it, or its handlers would never run.
+#[derive(Clone)]
+pub(super) struct HostChange {
+    pub sitting: usize,
+    pub notified: Vec<Text>,
 }
 
 pub(super) enum State {
@@ -105,6 +116,7 @@ impl History {
     pub fn void(&mut self, step: StepId, reason: Reason) {
         if let Some(it) = self.steps.get_mut(step) {
             (it.state, it.reason) = (State::Void, Some(reason));
+            it.change.take_if(|_| reason == Reason::OtherHosts);
             lock(&self.requests).void(step);
         }
     }

@@ -32,17 +32,11 @@ pub(super) enum Kind {
 
 impl Identity {
     pub fn of(task: &Task, label: &TaskLabel) -> Arc<Self> {
-        let is_own = |span: &Span| {
-            task.origin != Origin::FactGathering
-                && span.source.path == task.span.source.path
-                && task.span.range.contains(&span.range.start)
-        };
-        let digest = Sha256::digest(words(task, is_own).collect::<Value>().to_string());
         Arc::new(Self {
-            fingerprint: digest.iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte)),
+            fingerprint: fingerprint(task),
             name: task.name.as_ref().map(|name| task.title(name)),
             action: task.short_action().into(),
-            place: task.span.source.path.display().to_string(),
+            place: place(task),
             kind: match task.origin {
                 Origin::FactGathering => Kind::Gathering,
                 _ if label.is_for_all => Kind::Shared,
@@ -58,6 +52,20 @@ impl Identity {
     pub fn describe(&self) -> String {
         format!("'{}' ({})", self.name.as_ref().unwrap_or(&self.action), self.place)
     }
+}
+
+pub(super) fn fingerprint(task: &Task) -> u64 {
+    let is_own = |span: &Span| {
+        task.origin != Origin::FactGathering
+            && span.source.path == task.span.source.path
+            && task.span.range.contains(&span.range.start)
+    };
+    let digest = Sha256::digest(words(task, is_own).collect::<Value>().to_string());
+    digest.iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
+}
+
+pub(super) fn place(task: &Task) -> String {
+    task.span.source.path.display().to_string()
 }
 
 /// All that the playbook says of a task, in the blocks and the play around it too.

@@ -1,16 +1,13 @@
 //! What went into a step. Its outcome stands for as long as all of that is the same.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::sync::Arc;
 
 use dsl::inventory::HostId;
-use dsl::model::Scope;
-use dsl::template::{Outside, Reads, Renderer, Whose};
-use dsl::value::Value;
-use dsl::variables::Subject;
+use dsl::template::{Outside, Reads, Whose};
+use dsl::variables::{Connection, Subject};
 use engine_core::Dispatch;
 use engine_core::trail::digest;
 use jiff::Timestamp;
@@ -18,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::digests::Digests;
+use super::places::Places;
 
 /// What a task's templates and actions have read. The clock and chance are left out: their first
 /// answer stands.
@@ -29,11 +27,13 @@ pub(super) struct Sources {
     files: Vec<ByteBuf>,
     /// Whether a command, a server or a Python plugin was asked, which only asking again can check.
     pub has_reached_out: bool,
-    /// Digests of the files on its host that its requests have named.
+    /// These two are its [`Places`].
     pub destinations: Vec<u128>,
+    #[serde(default)]
+    pub surroundings: Vec<u128>,
 }
 
-#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
 enum Owner {
     Own,
     Host(String),
@@ -44,17 +44,19 @@ impl From<Whose> for Owner {
     fn from(whose: Whose) -> Self {
         match whose {
             Whose::Own => Self::Own,
-            Whose::Host(name) => Self::Host(name.to_string()),
-            Whose::Delegate(name) => Self::Delegate(name.to_string()),
+            Whose::Host(name) => Self::Host(name.as_str().into()),
+            Whose::Delegate(name) => Self::Delegate(name.as_str().into()),
         }
     }
 }
 
 impl Sources {
-    pub fn new(reads: Reads, destinations: Vec<u128>) -> Self {
+    pub fn new(reads: Reads, Places { destinations, surroundings }: Places) -> Self {
         let variables = reads.variables.into_iter();
         Self {
-            variables: variables.map(|(whose, name)| (whose.into(), name.to_string())).collect(),
+            variables: variables
+                .map(|(whose, name)| (whose.into(), name.as_str().into()))
+                .collect(),
             listings: reads.listings.into_iter().map(Owner::from).collect(),
             environment: reads.environment.into_iter().collect(),
             files: reads
@@ -66,23 +68,36 @@ impl Sources {
                 .iter()
                 .any(|it| reads.outside.contains(it)),
             destinations,
+            surroundings,
         }
     }
 
     /// Of what the variables and the environment hold, as `host` sees them from this task.
     pub fn digest(&self, dispatch: &Dispatch, host: HostId, digests: &mut Digests) -> u128 {
-        let mut renderers = HashMap::new();
-        let mut look = |owner, read: &dyn Fn(&Renderer) -> Option<Value>| {
-            let variables =
-                renderers.entry(owner).or_insert_with(|| variables(owner, dispatch, host));
-            variables.as_ref().and_then(read).map(|value| digests.of(&value))
+        let Dispatch { world, play, task, .. } = dispatch;
+        let own = LazyCell::new(|| {
+            world.task_renderer(Subject::Host(host), Connection::Own, play, &task.scope)
+        });
+        let hostvars = LazyCell::new(|| world.hostvars(&task.scope));
+        // `None` for a host that is not there, or whose `vars_files` cannot be read.
+        let variables_of = |owner: &Owner| match owner {
+            Owner::Own => own.clone().ok(),
+            Owner::Host(name) => hostvars.of_host(name),
+            Owner::Delegate(name) => {
+                let stranger = || Subject::Stranger(name.as_str().into());
+                let subject = world.inventory.find(name).map_or_else(stranger, Subject::Host);
+                world.renderer(subject, play, &task.scope).ok()
+            }
         };
-        let mut held = Vec::new();
-        for (owner, name) in &self.variables {
-            held.push(look(owner, &|it| it.written(name)));
+        let mut held = Vec::with_capacity(self.variables.len());
+        for of_one_owner in self.variables.chunk_by(|one, next| one.0 == next.0) {
+            let variables = variables_of(&of_one_owner[0].0);
+            let written = of_one_owner.iter().map(|(_, name)| variables.as_ref()?.written(name));
+            held.extend(written.map(|value| Some(digests.of(&value?))));
         }
         for owner in &self.listings {
-            held.push(look(owner, &|it| Some(it.variable_names().iter().collect())));
+            let names = variables_of(owner).map(|it| it.variable_names().iter().collect());
+            held.push(names.map(|names| digests.of(&names)));
         }
         let environment = self.environment.iter().map(std::env::var_os);
         digest(&(held, environment.collect::<Vec<_>>()))
@@ -98,19 +113,4 @@ impl Sources {
         };
         digest(&self.files.iter().map(state).collect::<Vec<_>>())
     }
-}
-
-/// `None` for a host that is not there, or whose `vars_files` cannot be read.
-fn variables(owner: &Owner, dispatch: &Dispatch, host: HostId) -> Option<Renderer> {
-    let Dispatch { world, play, task, .. } = dispatch;
-    let named = |name: &str| world.inventory.find(name).map(Subject::Host);
-    match owner {
-        Owner::Own => world.task_renderer(Subject::Host(host), None, play, &task.scope),
-        Owner::Host(name) => world.renderer(named(name)?, &Arc::default(), &Scope::default()),
-        Owner::Delegate(name) => {
-            let subject = named(name).unwrap_or_else(|| Subject::Stranger(name.as_str().into()));
-            world.renderer(subject, play, &task.scope)
-        }
-    }
-    .ok()
 }

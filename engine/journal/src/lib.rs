@@ -8,6 +8,7 @@
 // Not an interface for other programs: what is public serves the `understudy` binary alone.
 #![doc(hidden)]
 
+mod census;
 mod comparison;
 mod digests;
 mod file;
@@ -22,6 +23,7 @@ mod notices;
 mod opening;
 mod outcome;
 mod passwords;
+mod places;
 mod reading;
 mod requests;
 mod scribe;
@@ -33,19 +35,23 @@ mod version1;
 mod voucher;
 mod walk;
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::Loader;
-use dsl::value::Text;
+use dsl::model::Graph;
+use dsl::value::{Map, Text};
 use engine_core::events::{Events, Recap};
 use engine_core::{Exit, lock};
+use itertools::Itertools;
 
+use census::Census;
 pub use comparison::Comparison;
-pub use format::Extent;
-use format::{Reason, Sitting, StepId};
+pub use format::{Chooser, Extent};
+use format::{Entry, Reason, Sitting, StepId};
 use history::History;
 use judge::Judge;
 use opening::{Ending, Opened};
@@ -70,10 +76,12 @@ pub enum Choice {
 pub struct Subject<'a> {
     pub choice: &'a Choice,
     pub playbooks: Vec<String>,
+    pub plays: Vec<&'a Graph>,
     pub loader: &'a Loader,
     pub check_mode: bool,
     /// What flags and settings say of whom tasks reach. A finished task counts only under the same.
     pub addressing: String,
+    pub choosers: Vec<Chooser>,
 }
 
 pub struct Journal {
@@ -103,7 +111,8 @@ enum Role {
 impl Journal {
     /// A run goes on without a new journal that cannot be made, but not without an old one.
     pub fn open(run: Subject, events: &Events) -> Result<Option<Self>> {
-        let Subject { choice, playbooks, loader, check_mode: is_dry, addressing } = run;
+        let Subject { choice, playbooks, plays, loader, check_mode: is_dry, addressing, choosers } =
+            run;
         let (settings, vault) = (loader.settings(), loader.vault());
         let store = Store::new(settings)?;
         let mut sitting = Sitting::default();
@@ -116,7 +125,10 @@ impl Journal {
             }
             Choice::New(arguments) => {
                 let begun = opening::create(&store, arguments, playbooks, settings, vault, events)
-                    .and_then(|mut opened| Ok(opened.scribe.begin(sitting).map(|()| opened)?));
+                    .and_then(|mut opened| {
+                        opened.scribe.push(&Entry::Choosers(choosers));
+                        Ok(opened.scribe.begin(sitting).map(|()| opened)?)
+                    });
                 let begun = begun.inspect_err(|cause| {
                     store.note_run_without_journal();
                     events.warn(format!(
@@ -130,6 +142,7 @@ impl Journal {
             Choice::Resume { id, rerun_unknown, extra_variables, extent } => {
                 let opened = opening::reopen(&store, id, vault, events)
                     .map_err(|cause| refusal(id, cause))?;
+                refuse_other_choosers(id, &opened.history.choosers, &choosers)?;
                 sitting.follows_gap = opened.ending == Ending::MayBeCut;
                 if sitting.follows_gap && !rerun_unknown && !is_dry {
                     let cause = "what it did last is unknown. Its journal may lack records, since the \
@@ -142,7 +155,9 @@ impl Journal {
                     extra_variables.iter().map(|it| it.clone().into_vec().into()).collect();
                 sitting.extent = *extent;
                 let role = if is_dry { Role::Preview } else { Role::Resumption };
-                let journal = Self::new(addressing, store, opened, role, *rerun_unknown, events);
+                let mut journal =
+                    Self::new(addressing, store, opened, role, *rerun_unknown, events);
+                journal.walk.census = Census::of(&plays);
                 let sitting = Some(sitting).filter(|_| !is_dry);
                 Ok(Some(Self { sitting, extent: *extent, ..journal }))
             }
@@ -191,6 +206,22 @@ impl Journal {
 
     pub fn is_resumed(&self) -> bool {
         self.role != Role::First
+    }
+
+    pub fn is_preview(&self) -> bool {
+        self.role == Role::Preview
+    }
+
+    /// What the fact cache had before the run wrote there, for the hosts where it has.
+    pub fn take_cached_facts(&mut self) -> HashMap<String, Map> {
+        std::mem::take(&mut self.history.cached_facts)
+    }
+
+    pub fn keep_cached_facts(&self, host: &str, facts: &Map) {
+        let mut scribe = lock(&self.desk.scribe);
+        let facts = scribe.growth(host).store(facts);
+        scribe.push(&Entry::CachedFacts(host.into(), facts));
+        scribe.flush();
     }
 
     pub fn comparison(&mut self) -> Comparison<'_> {
@@ -246,6 +277,16 @@ impl Journal {
             }
         }
     }
+}
+
+fn refuse_other_choosers(id: &str, then: &[Chooser], now: &[Chooser]) -> Result<()> {
+    for ((name, was), (_, is)) in then.iter().cartesian_product(now).filter(|(a, b)| a.0 == b.0) {
+        if was != is {
+            let cause = format!("it began with {name} set to {was:?}, which is now {is:?}");
+            return Err(refusal(id, cause).with_help("set it as it was, or start a new run"));
+        }
+    }
+    Ok(())
 }
 
 fn refusal(id: &str, cause: impl std::fmt::Display) -> Diagnostic {

@@ -22,10 +22,8 @@ struct OfHost {
 
 impl Notices {
     pub fn add(&mut self, host: HostId, effects: &[Effect], sitting: usize) {
-        for effect in effects {
-            if let Effect::Notify(name) = effect {
-                self.0.entry(host).or_default().pending.push((name.clone(), sitting));
-            }
+        for name in effects.iter().filter_map(Effect::notified) {
+            self.0.entry(host).or_default().pending.push((name.clone(), sitting));
         }
     }
 

@@ -67,14 +67,19 @@ pub(super) enum Change {
 pub(super) struct Kept {
     pub result: Pairs,
     pub effects: Vec<Change>,
-    /// The secrets among those values, which a resumed run must mask too.
+    /// The secrets among those values and those that the step was first to meet, which a resumed run must mask too.
     #[serde(default)]
     pub secrets: Vec<String>,
 }
 
 impl Kept {
     /// `is_registered` says whether a later task can read the result.
-    pub fn of(outcome: &Outcome, is_registered: bool, growth: &mut Growth) -> Self {
+    pub fn of(
+        outcome: &Outcome,
+        is_registered: bool,
+        mut secrets: Vec<String>,
+        growth: &mut Growth,
+    ) -> Self {
         let is_whole = is_registered || Verdict::of(outcome.report.status) == Verdict::Failed;
         let result = if is_whole {
             growth.store(&outcome.result)
@@ -83,8 +88,7 @@ impl Kept {
             changed.iter().map(|(key, value)| (Stored::of(key), Stored::of(value))).collect()
         };
         let set = outcome.effects.iter().filter_map(Effect::variables);
-        let secrets =
-            set.chain(is_whole.then_some(&*outcome.result)).flat_map(secrets::within).collect();
+        secrets.extend(set.chain(is_whole.then_some(&*outcome.result)).flat_map(secrets::within));
         Self {
             result,
             secrets,
@@ -114,6 +118,7 @@ pub(super) fn silent(
             delegate,
             status,
             result: Arc::default(),
+            is_concealed: false,
             detail,
             part,
             cause,

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use dsl::model::Meta;
+use dsl::value::{Map, Value};
 use dsl::vault::Vault;
 use engine_core::trail::Mark;
 use engine_core::{Effect, lock};
@@ -11,7 +12,7 @@ use itertools::Itertools;
 
 use super::format::{Entry, Extent, Guard, News, Reason, StepEnd, StepId};
 use super::growth::{Growth, Loader};
-use super::history::{Done, History, Inputs, Path, State, Step};
+use super::history::{Done, History, HostChange, Inputs, Path, State, Step};
 use super::identity::{Identity, Kind};
 use super::inputs::Sources;
 use super::outcome::{Kept, Verdict};
@@ -68,7 +69,7 @@ impl Reading {
                 self.walk(step);
             }
             Entry::News { step, request, news } => self.news((step, request), news)?,
-            Entry::Ended(StepEnd { step, verdict, lost, detail }) => {
+            Entry::Ended(StepEnd { step, verdict, lost, detail, is_inherited }) => {
                 let (outcome, inputs) = match detail {
                     Some(it) => {
                         let sources = self.now.sources.get(it.sources)?.clone();
@@ -77,10 +78,19 @@ impl Reading {
                     None => (None, None),
                 };
                 self.end(step, verdict, lost, outcome, inputs)?;
+                if !is_inherited {
+                    note_change(&mut self.history.steps[step], verdict);
+                }
             }
             Entry::Voided(step, reason) => self.history.void(step, reason),
             Entry::Keepsake(name, bytes) => {
                 _ = self.history.keepsakes.insert(name, bytes.into_vec())
+            }
+            Entry::Choosers(choosers) => self.history.choosers = choosers,
+            Entry::CachedFacts(host, facts) => {
+                let growth = self.now.growth.entry(host.clone()).or_default();
+                let facts = Loader { growth, vault: &self.vault }.map(facts);
+                self.history.cached_facts.insert(host, facts);
             }
             old @ (Entry::Finished(_) | Entry::Request { .. }) => {
                 let mut unended = std::mem::take(&mut self.now.unended);
@@ -108,7 +118,8 @@ impl Reading {
         }
         let steps = &mut self.history.steps;
         let acted = steps.get(id).and_then(|old| old.acted);
-        let step = Step { host, task, batch, guard, state: State::UnderWay, reason, acted };
+        let change = steps.get(id).and_then(|old| old.change.clone());
+        let step = Step { host, task, batch, guard, state: State::UnderWay, reason, acted, change };
         if id == steps.len() {
             steps.push(step);
         } else {
@@ -193,7 +204,7 @@ impl Reading {
         for (host, walked) in ended.walked {
             let path = history.paths.entry(host).or_default();
             match ended.extent {
-                Extent::Whole => passed.extend(follow(path, walked)),
+                Extent::Whole | Extent::SomeHosts => passed.extend(follow(path, walked)),
                 // It has passed steps by that are still due.
                 Extent::Part => path.steps = path.steps.drain(..).chain(walked).unique().collect(),
             }
@@ -226,6 +237,25 @@ impl Reading {
     }
 }
 
+fn note_change(step: &mut Step, verdict: Verdict) {
+    let is_set = |item: &Value, flag| item.get(flag).is_some_and(Value::is_truthy);
+    let has_changed_item = |done: &Done| {
+        items(&done.result).iter().any(|item| is_set(item, "changed") && !is_set(item, "failed"))
+    };
+    let has_changed = verdict == Verdict::Changed
+        || verdict.is_fatal() && step.done().is_some_and(has_changed_item);
+    if let Some(sitting) = step.acted.filter(|_| has_changed) {
+        let effects = step.done().into_iter().flat_map(|done| &done.effects);
+        let notified = effects.filter_map(Effect::notified).cloned().collect();
+        step.change = Some(HostChange { sitting, notified });
+    }
+}
+
+/// The results of a loop's items.
+fn items(result: &Map) -> &[Value] {
+    result.get("results").and_then(Value::as_list).unwrap_or_default()
+}
+
 /// Keeps the steps that lie beyond where the host got to. Those that it has passed by go last, so
 /// that a later sitting which comes to one knows that it has run before. Gives those.
 fn follow(path: &mut Path, mut walked: Vec<StepId>) -> Vec<StepId> {
@@ -247,12 +277,35 @@ fn take_back(history: &mut History, loss: Loss) -> HashSet<StepId> {
         if verdict == Verdict::Unreachable || lock(&history.requests).has_open(cause) {
             history.steps[cause].state = State::UnderWay;
         } else {
+            failed_jobs(&history.steps[cause])
+                .iter()
+                .for_each(|job| take_back_launch(history, job));
             history.void(cause, Reason::Failed);
             spoiled.push(cause);
         }
     }
     let guards = spoiled.into_iter().filter_map(|step| history.steps[step].guard);
     guards.filter(|guard| guard.is_cleanup).map(|guard| guard.block).collect()
+}
+
+/// The jobs whose own failure this step has reported.
+fn failed_jobs(step: &Step) -> Vec<String> {
+    let failed_job = |result: &Map| {
+        let is_set = |flag| result.get(flag).is_some_and(Value::is_truthy);
+        let has_failed = is_set("finished") && is_set("failed") && !is_set("failed_when_result");
+        Some(result.get("ansible_job_id")?.as_str()?.to_owned()).filter(|_| has_failed)
+    };
+    let Some(Done { result, .. }) = step.done() else { return Vec::new() };
+    let results = items(result).iter().filter_map(Value::as_map).chain([&**result]);
+    results.filter_map(failed_job).collect()
+}
+
+/// A job with `poll: 0` fails in the task that waits for it, but only its launch can mend that.
+fn take_back_launch(history: &mut History, job: &str) {
+    for launch in lock(&history.requests).forget_answers_about(job) {
+        let step = &mut history.steps[launch];
+        (step.state, step.reason) = (State::Void, Some(Reason::JobFailed));
+    }
 }
 
 /// A task that uses a typed password runs again, which it must not do after its block's `always`.

@@ -6,6 +6,8 @@ use std::ops::RangeInclusive;
 use engine_core::trail::Mark;
 use serde_bytes::ByteBuf;
 use wire::invocation::Invocation;
+use wire::jobs;
+use wire::protocol::encoding::decode;
 use wire::protocol::{Attempt, Token};
 
 use super::format::{News, StepId};
@@ -90,6 +92,15 @@ impl Requests {
         for (_, request) in self.all.range_mut(marks(step)) {
             (request.proof, request.was_cut_off) = (Proof::None, false);
         }
+    }
+
+    /// Gives the steps that had those answers. Their other requests keep theirs.
+    pub fn forget_answers_about(&mut self, job: &str) -> Vec<StepId> {
+        let is_about = |_: &Mark, request: &mut Request| {
+            let answer = request.answer.as_ref().and_then(|answer| decode(answer).ok());
+            matches!(answer, Some(jobs::Answer::Job(it)) if it.id.as_str() == job)
+        };
+        self.all.extract_if(.., is_about).map(|((step, _), _)| step).collect()
     }
 
     /// An answer that a later sitting's other request may have overridden is not given out.

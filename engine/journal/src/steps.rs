@@ -6,6 +6,7 @@ use std::sync::Arc;
 use dsl::inventory::HostId;
 use dsl::model::Register;
 use dsl::model::{Keyword, NodeId};
+use dsl::secrets;
 use dsl::template::Recorder;
 use engine_core::trail::Trail;
 use engine_core::{Course, Dispatch, Outcome, lock};
@@ -38,6 +39,8 @@ pub(super) struct Progress {
     written: HashMap<(HostId, u128), usize>,
     /// The hosts of earlier sittings that this one has not come to.
     unmet: HashSet<String>,
+    /// How many secrets need no more thought. A resumed run meets those before its first step again.
+    secrets_met: usize,
 }
 
 struct Running {
@@ -49,7 +52,12 @@ struct Running {
 impl Progress {
     pub fn new(history: &History) -> Self {
         let unmet = history.paths.keys().cloned().collect();
-        Self { next_step: history.steps.len(), unmet, ..Self::default() }
+        Self {
+            next_step: history.steps.len(),
+            unmet,
+            secrets_met: secrets::count(),
+            ..Self::default()
+        }
     }
 
     fn note_written(&mut self, host: HostId, destinations: &[u128], sitting: usize) {
@@ -57,6 +65,18 @@ impl Progress {
             let latest = self.written.entry((host, *destination)).or_default();
             *latest = sitting.max(*latest);
         }
+    }
+
+    /// A resumed run must mask them too, although a step that it recalls decrypts nothing.
+    fn take_new_secrets(&mut self, ended: &TaskTrail) -> Vec<String> {
+        let met = std::mem::replace(&mut self.secrets_met, secrets::count());
+        let mut new = secrets::all_but_passwords(met..self.secrets_met);
+        let mut trails = self.running.values().map(|it| &*it.trail).chain([ended]);
+        // Any of them may be made of a typed password.
+        if !new.is_empty() && trails.any(TaskTrail::uses_password) {
+            new.clear();
+        }
+        new
     }
 
     pub fn has_met_all_hosts(&self) -> bool {
@@ -68,14 +88,15 @@ impl Journal {
     pub fn enter_batch(&mut self, hosts: Vec<String>) {
         let Progress { blocks, is_batch_written, notices, unmet, .. } = &mut self.progress;
         hosts.iter().for_each(|host| _ = unmet.remove(host));
-        (*is_batch_written, self.walk.batch) = (false, hosts);
+        *is_batch_written = false;
+        self.walk.enter_batch(hosts);
         blocks.clear();
         notices.clear();
     }
 
     pub fn source(&mut self, dispatch: &Dispatch, course: &Course) -> Source {
         let (site, mark) = (&dispatch.site, self.judge.mark(dispatch));
-        let old = self.walk.take(&self.history, &mark.identity, &site.host);
+        let old = self.walk.take(&self.history, &mark.identity, &site.host, course.play);
         let id = old.unwrap_or(self.progress.next_step);
         let guard = self.guard(id, &mark.identity, course);
         self.void_if_notified_anew(id, dispatch.host, course);
@@ -90,7 +111,8 @@ impl Journal {
             step.and_then(|it| Some((it, it.done()?))).filter(|_| objection.is_none())
         {
             let acted = step.acted.unwrap_or(0);
-            self.progress.notices.add(dispatch.host, &done.effects, acted);
+            let changed = step.change.as_ref().map_or(acted, |change| change.sitting);
+            self.progress.notices.add(dispatch.host, &done.effects, changed);
             if let Some(sources) = step.sources() {
                 self.progress.note_written(dispatch.host, &sources.destinations, acted);
             }
@@ -113,7 +135,8 @@ impl Journal {
         let reason = reason.or(self.history.gap.map(|_| Reason::Gap));
         self.begin(id, dispatch, &mark, guard, reason);
         let terms = self.terms(&site.host, guard, reason);
-        let trail = Arc::new(TaskTrail::new(self.desk.clone(), id, site.clone(), terms));
+        let change = self.history.steps.get(id).and_then(|step| step.change.clone());
+        let trail = Arc::new(TaskTrail::new(self.desk.clone(), id, site.clone(), terms, change));
         let recorder = trail.recorder.clone();
         self.progress.running.insert(
             dispatch.host,
@@ -141,11 +164,13 @@ impl Journal {
             return;
         };
         let (step, verdict) = (trail.step, Verdict::of(outcome.report.status));
+        let (places, new_secrets) = (trail.places(outcome), self.progress.take_new_secrets(&trail));
         if self.is_resumed() {
             let earlier = self.history.steps.get(step).and_then(|step| step.acted);
             let acted = earlier.filter(|_| !trail.has_acted()).unwrap_or(self.desk.sitting);
-            self.progress.notices.add(host, &outcome.effects, acted);
-            self.progress.note_written(host, &trail.destinations(), acted);
+            let changed = trail.inherited().map_or(acted, |change| change.sitting);
+            self.progress.notices.add(host, &outcome.effects, changed);
+            self.progress.note_written(host, &places.destinations, acted);
         }
         let inputs = if trail.uses_password() {
             self.desk.passwords.spread(
@@ -155,7 +180,7 @@ impl Journal {
             );
             None
         } else {
-            let sources = Sources::new(trail.recorder.reads(), trail.destinations());
+            let sources = Sources::new(trail.recorder.take(), places);
             Some((self.judge.digest(&mark, &sources, &dispatch, host), sources))
         };
         let mut scribe = lock(&self.desk.scribe);
@@ -163,12 +188,14 @@ impl Journal {
             outcome: Kept::of(
                 outcome,
                 matches!(dispatch.task.register, Register::Result(_)),
+                new_secrets,
                 scribe.growth(&dispatch.site.host),
             ),
             sources: scribe.sources(sources),
             digest,
         });
-        scribe.push(&Entry::Ended(StepEnd { step, verdict, lost, detail }));
+        let is_inherited = trail.inherited().is_some();
+        scribe.push(&Entry::Ended(StepEnd { step, verdict, lost, detail, is_inherited }));
     }
 
     pub(super) fn void(&mut self, step: StepId, reason: Reason) {
@@ -187,8 +214,9 @@ impl Journal {
     /// A line that a step has added to a file is gone once an earlier step has copied the file again.
     fn void_if_overwritten(&mut self, id: StepId, host: HostId) {
         let Some(step) = self.history.steps.get(id) else { return };
-        let destinations = step.sources().into_iter().flat_map(|it| &it.destinations);
-        let written = destinations.filter_map(|it| self.progress.written.get(&(host, *it))).max();
+        let sources = step.sources().into_iter();
+        let places = sources.flat_map(|it| it.destinations.iter().chain(&it.surroundings));
+        let written = places.filter_map(|it| self.progress.written.get(&(host, *it))).max();
         if step.acted.zip(written).is_some_and(|(acted, written)| acted < *written) {
             self.void(id, Reason::Overwritten);
         }

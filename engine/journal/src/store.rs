@@ -123,7 +123,11 @@ impl Store {
                 }
                 Record::Cover(Cover::Sitting(sitting)) => {
                     let given = sitting.extra_variables.into_iter();
-                    words.extend(given.map(|it| [b"--extra-vars=", &it[..]].concat().into()));
+                    let end = words.iter().position(|word| word == b"--").unwrap_or(words.len());
+                    words.splice(
+                        end..end,
+                        given.map(|it| [b"--extra-vars=", &it[..]].concat().into()),
+                    );
                     is_format_1 = false;
                     Standing::CutOff
                 }

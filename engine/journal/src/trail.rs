@@ -1,20 +1,23 @@
 //! Writes down a task's requests, and gives them what earlier sittings knew of the same ones.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use dsl::template::Recorder;
-use engine_core::events::{Events, Site};
-use engine_core::lock;
+use dsl::value::Text;
+use engine_core::events::{Events, Site, Status};
 use engine_core::trail::{Mark, News, Trail};
+use engine_core::{Outcome, lock};
 use serde_bytes::ByteBuf;
 use tokio::runtime::{Handle, RuntimeFlavor};
 use wire::invocation::Invocation;
 use wire::protocol::Attempt;
 
 use super::format::{self, Entry, Reason, StepId};
+use super::history::HostChange;
 use super::passwords::Passwords;
+use super::places::{Named, Places};
 use super::requests::Requests;
 use super::scribe::Scribe;
 
@@ -43,8 +46,9 @@ pub(super) struct TaskTrail {
     is_permitted: AtomicBool,
     has_acted: AtomicBool,
     has_password: AtomicBool,
-    /// The files that its requests have named, each with whether a new request has.
-    destinations: Mutex<BTreeMap<u128, bool>>,
+    named: Mutex<Named>,
+    earlier_change: Option<HostChange>,
+    has_inherited: AtomicBool,
 }
 
 /// On what terms a task may change its host.
@@ -57,7 +61,13 @@ pub(super) enum Terms {
 }
 
 impl TaskTrail {
-    pub fn new(desk: Arc<Desk>, step: StepId, site: Site, terms: Terms) -> Self {
+    pub fn new(
+        desk: Arc<Desk>,
+        step: StepId,
+        site: Site,
+        terms: Terms,
+        earlier_change: Option<HostChange>,
+    ) -> Self {
         let requests = lock(&desk.requests);
         let next_number = requests.next_number(step);
         let is_fresh = next_number == 0 && requests.open(step, &site.host).is_empty();
@@ -68,7 +78,9 @@ impl TaskTrail {
             recorder: Recorder::new(),
             has_acted: false.into(),
             has_password: false.into(),
-            destinations: Mutex::default(),
+            named: Mutex::default(),
+            has_inherited: false.into(),
+            earlier_change,
             desk,
             step,
             site,
@@ -80,8 +92,14 @@ impl TaskTrail {
         self.has_acted.load(Relaxed)
     }
 
-    pub fn destinations(&self) -> Vec<u128> {
-        lock(&self.destinations).keys().copied().collect()
+    /// The earlier change that this go has reported as its own.
+    pub fn inherited(&self) -> Option<&HostChange> {
+        self.earlier_change.as_ref().filter(|_| self.has_inherited.load(Relaxed))
+    }
+
+    pub fn places(&self, outcome: &Outcome) -> Places {
+        let has_changed = outcome.report.status == Status::Changed && self.inherited().is_none();
+        lock(&self.named).places(&outcome.result, has_changed)
     }
 
     pub fn uses_password(&self) -> bool {
@@ -124,9 +142,9 @@ impl Trail for TaskTrail {
         let mut requests = lock(&self.desk.requests);
         let mut old = requests.find(self.step, self.desk.sitting, digest, invocation);
         // What a new request writes takes the place of what a later item had once written there.
-        if let Some(destination) = invocation.and_then(destination) {
-            let mut destinations = lock(&self.destinations);
-            let is_rewritten = destinations.entry(destination).or_default();
+        if let Some(invocation) = invocation
+            && let Some(is_rewritten) = lock(&self.named).add(invocation)
+        {
             old = old.filter(|_| !*is_rewritten);
             *is_rewritten = old.is_none();
         }
@@ -185,6 +203,11 @@ impl Trail for TaskTrail {
         if cut_off.is_empty() { Ok(()) } else { self.clear_own_past().map(drop) }
     }
 
+    fn inherit_change(&self) -> Option<Vec<Text>> {
+        self.has_inherited.store(true, Relaxed);
+        Some(self.inherited()?.notified.clone())
+    }
+
     fn note(&self, mark @ (step, request): Mark, news: News) {
         let kept = |answer: &[u8], is_kept| ByteBuf::from(if is_kept { answer } else { &[] });
         let proof = |digest| (!self.uses_password()).then_some(digest);
@@ -224,10 +247,4 @@ impl Trail for TaskTrail {
     fn kept(&self, name: &str) -> Option<Vec<u8>> {
         self.desk.keepsakes.get(name).cloned()
     }
-}
-
-/// A digest of the file on its host that a request names, by the options that modules have for that.
-fn destination(invocation: &Invocation) -> Option<u128> {
-    let mut named = ["dest", "path"].into_iter().filter_map(|it| invocation.arguments.get(it));
-    named.next().map(engine_core::trail::digest)
 }

@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use dsl::model::Graph;
 use engine_core::lock;
 
+use super::census::Census;
 use super::format::{Reason, StepId};
 use super::history::{History, State, Step};
 use super::identity::{Identity, Kind};
@@ -16,6 +18,7 @@ pub(super) struct Walk {
     /// The fingerprints of the tasks at which hosts stopped. From there on the playbook may change.
     stops: HashSet<u64>,
     pub batch: Vec<String>,
+    pub census: Census,
 }
 
 impl Walk {
@@ -32,7 +35,13 @@ impl Walk {
             shared: (0..history.steps.len()).filter(|id| history.steps[*id].is_shared()).collect(),
             stops: history.steps.iter().filter(is_stop).map(|step| step.task.fingerprint).collect(),
             batch: Vec::new(),
+            census: Census::default(),
         }
+    }
+
+    pub fn enter_batch(&mut self, hosts: Vec<String>) {
+        self.batch = hosts;
+        self.census.enter_batch();
     }
 
     pub fn is_stop(&self, task: &Identity) -> bool {
@@ -45,29 +54,47 @@ impl Walk {
     }
 
     /// The step of this task, or of the one that it was before an edit.
-    pub fn take(&mut self, history: &History, now: &Identity, host: &str) -> Option<StepId> {
-        let Self { own, shared, stops, batch } = self;
+    pub fn take(
+        &mut self,
+        history: &History,
+        now: &Identity,
+        host: &str,
+        play: &Graph,
+    ) -> Option<StepId> {
+        if history.steps.is_empty() {
+            return None;
+        }
+        self.census.catch_up(play);
+        let Self { own, shared, stops, batch, census } = self;
         let is_for_batch = |step: &Step| match &step.batch {
             Some(then) => batch.iter().any(|host| then.contains(host)),
             None => !step.is_shared() || batch.contains(&step.host),
         };
-        let is_same = |then: &Identity| then.is_same(now);
-        let was_edited = |then: &Identity| match now.name {
-            Some(_) => then.name == now.name && then.kind == now.kind,
-            None => {
-                then.name.is_none()
-                    && then.action == now.action
-                    && stops.contains(&then.fingerprint)
-            }
+        // A step whose task is still there waits for that, whatever now stands in front of it.
+        let is_orphan = |then: &Identity| {
+            let is_twin = |step: &&Step| step.task.is_same(then) && is_for_batch(step);
+            let twins = history.steps.iter().filter(|it| it.is_shared() || it.host == host);
+            census.in_play(then) == 0 || census.in_play(then) < twins.filter(is_twin).count()
         };
-        let take = |queue: &mut VecDeque<StepId>, fits: &dyn Fn(&Identity) -> bool| {
-            let mut steps = queue.iter().map(|id| &history.steps[*id]);
-            let index = steps.position(|step| fits(&step.task) && is_for_batch(step))?;
-            queue.remove(index)
+        let was_edited = |then: &Identity| match now.name {
+            Some(_) => then.name == now.name && then.kind == now.kind && is_orphan(then),
+            None if then.name.is_some() || then.action != now.action => false,
+            None if stops.contains(&then.fingerprint) => is_orphan(then),
+            None => then.place == now.place && census.lacks(then),
         };
         let queue = if now.kind == Kind::Shared { Some(shared) } else { own.get_mut(host) };
-        let found =
-            queue.and_then(|queue| take(queue, &is_same).or_else(|| take(queue, &was_edited)));
+        let found = queue.and_then(|queue| {
+            let steps = queue.iter().map(|id| &history.steps[*id]).enumerate();
+            let steps = steps.filter(|(_, step)| is_for_batch(step));
+            let mut tasks = steps.map(|(index, step)| (index, &step.task));
+            // With no name to go by, a task must have kept its place among the others.
+            let mut within_reach = tasks
+                .clone()
+                .take_while(|(_, then)| now.name.is_some() || !census.precedes(now, then));
+            let same = tasks.find(|(_, then)| then.is_same(now));
+            let (index, _) = same.or_else(|| within_reach.find(|(_, then)| was_edited(then)))?;
+            queue.remove(index)
+        });
         // Format 1 does not say what the task that was under way was.
         let is_unnamed = |id: &mut StepId| history.steps[*id].task.action.is_empty();
         found.or_else(|| own.get_mut(host)?.pop_front_if(is_unnamed))

@@ -49,9 +49,6 @@ impl JobEnds {
 
 /// A result without the keys that its event's kind already tells.
 pub fn plain(result: &Map) -> Map {
-    if let Some(notice) = result.get("censored") {
-        return map! { "censored" => notice.clone() };
-    }
     let mut result = result.clone();
     result.retain(|key, _| !matches!(key.as_str(), Some("failed" | "skipped")));
     result

@@ -161,6 +161,7 @@ fn why_not_shown(content: &Content) -> Option<&'static str> {
         Content::Binary => Some("binary"),
         Content::TooLong => Some("too long to show"),
         Content::Secret => Some("content hidden"),
+        Content::Private => Some("private; --diff shows it"),
     }
 }
 

@@ -4,17 +4,17 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
-use dsl::diagnostic::{Diagnostic, Result};
+use dsl::diagnostic::{Category, Result};
 use dsl::inventory::HostId;
 use dsl::model::{Action, Keyword, Meta, Node, NodeId, Origin, Play, Task};
 use dsl::parser::{self, IncludeRequest, Parser, Refusal};
 use dsl::template::Recorder;
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Subject, World};
-use engine_core::{Property, lock};
+use engine_core::Property;
 use execute::actions;
 use plugins::{Catalog, Route};
 use strategy::{Gathering, RunState};
@@ -212,7 +212,10 @@ impl Walk<'_> {
         match self.parser.include(&mut stage.play, stage.world, task, &request) {
             // With its own plugins, its names may mean something else than they do now.
             Ok(included) => Ok(Some(included.node).filter(|_| !self.catalog.may_have_more())),
-            Err(Refusal::Mistake(mistake)) if self.catalog.is_missing_collection(&mistake) => {
+            Err(Refusal::Mistake(mistake))
+                if mistake.category == Some(Category::MissingCollection)
+                    && !self.catalog.may_have_more() =>
+            {
                 Err(mistake)
             }
             Err(_) => Ok(None),
@@ -231,13 +234,11 @@ enum Reach {
 struct Preview {
     whole: Arc<Catalog>,
     may_have_more: AtomicBool,
-    /// Why the last module of a collection that is not installed was refused.
-    missing: Mutex<Option<String>>,
 }
 
 impl Preview {
     fn of(whole: Arc<Catalog>) -> Self {
-        Self { whole, may_have_more: AtomicBool::new(false), missing: Mutex::default() }
+        Self { whole, may_have_more: AtomicBool::new(false) }
     }
 
     /// Whether plugins may exist by the time of a task that do not exist now.
@@ -248,22 +249,11 @@ impl Preview {
     fn expect_more(&self) {
         self.may_have_more.store(true, Relaxed);
     }
-
-    fn is_missing_collection(&self, mistake: &Diagnostic) -> bool {
-        !self.may_have_more() && lock(&self.missing).as_ref() == Some(&mistake.message)
-    }
 }
 
 impl parser::Catalog for Preview {
     fn check(&self, module: &str, collections: &[Text]) -> std::result::Result<(), String> {
-        let collection = module.rsplit_once('.').map(|(collection, _)| collection);
-        let is_missing = || {
-            collection
-                .is_some_and(|it| !it.starts_with("ansible.") && self.collection(it).is_none())
-        };
-        self.whole
-            .check(module, collections)
-            .inspect_err(|why| *lock(&self.missing) = is_missing().then(|| why.clone()))
+        self.whole.check(module, collections)
     }
 
     fn names(&self) -> Vec<String> {

@@ -43,6 +43,11 @@ impl Host {
     ) -> Result<Vec<Row>> {
         let started = Instant::now();
         let attend = async |job: Job| {
+            let awaits_end =
+                matches!(errand.order, Order::Wait { .. } | Order::Logs(Extent::ToTheEnd));
+            if awaits_end && job.status.is_running() {
+                self.desk.ask(Operation::Watch { id: job.id.to_string() }).await?;
+            }
             let job = match errand.order {
                 Order::List | Order::Prune { .. } => job,
                 Order::Wait { timeout } => self.wait(job, started, timeout).await?,

@@ -15,6 +15,7 @@ use dsl::variables::Subject;
 use execute::Means;
 use execute::jobs::Desk;
 use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 pub use wire::jobs::KEPT_FOR;
 pub use wire::output::Stream;
 
@@ -82,14 +83,17 @@ impl Errand<'_> {
             let jobs = host.find(self.order, selection).await?;
             connect::Result::Ok((host, jobs))
         };
-        let found = join_all(selection.hosts.iter().map(find)).await;
+        let finding = stream::iter(&selection.hosts).map(find).buffered(run.rules.forks);
+        let found: Vec<_> = finding.collect().await;
         let jobs = || found.iter().flatten().flat_map(|(_, jobs)| jobs);
-        let mut survey = Survey::new(self.order, selection.unmatched(jobs()));
+        let unmatched = selection.unmatched(jobs());
+        let holds_back = self.order == Order::Kill && selection.may_be_too_wide(&unmatched);
+        let mut survey = Survey::new(self.order, unmatched);
         let is_one_job = jobs().count() == 1;
 
         let act = async |found: connect::Result<(Host, _)>| {
             let (host, jobs) = found?;
-            host.carry_out(self, jobs, is_one_job).await
+            if holds_back { Ok(Vec::new()) } else { host.carry_out(self, jobs, is_one_job).await }
         };
         for (id, outcome) in selection.hosts.iter().zip(join_all(found.into_iter().map(act)).await)
         {

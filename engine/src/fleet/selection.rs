@@ -11,15 +11,20 @@ pub(super) struct Selection {
     pub hosts: Vec<HostId>,
     /// Ids and names.
     jobs: Vec<String>,
+    /// The names among them that may have been meant for hosts.
+    doubtful: Vec<String>,
 }
 
 impl Selection {
     /// A word that matches hosts is a pattern, unless it starts with `name=`.
     pub fn new(words: &[String], project: &Project) -> Result<Self> {
+        if words.iter().any(|word| word.trim_matches([' ', ',', ':']).is_empty()) {
+            return Err(Diagnostic::new("An empty word names neither a host nor a job."));
+        }
+        let is_job = |word: &str| JobId::parse(word).is_some() || word.starts_with("name=");
         let is_pattern = |word: &&String| {
             let matches = || project.inventory.select(word).is_ok_and(|hosts| !hosts.is_empty());
-            *word == "all"
-                || JobId::parse(word).is_none() && !word.starts_with("name=") && matches()
+            *word == "all" || !is_job(word) && matches()
         };
         let (patterns, jobs): (Vec<_>, Vec<_>) = words.iter().partition(is_pattern);
         // A word that matches no host is no cause for a warning here.
@@ -32,8 +37,9 @@ impl Selection {
             ([], None) => "all".into(),
             (patterns, _) => itertools::join(patterns, ","),
         };
+        let doubtful = jobs.iter().copied().filter(|word| !is_job(word)).cloned().collect();
         let jobs = jobs.iter().map(|word| word.strip_prefix("name=").unwrap_or(word).into());
-        Ok(Self { hosts: project.targets(&pattern)?, jobs: jobs.collect() })
+        Ok(Self { hosts: project.targets(&pattern)?, jobs: jobs.collect(), doubtful })
     }
 
     pub fn refuse_jobs(&self, why: &str) -> Result<()> {
@@ -59,6 +65,11 @@ impl Selection {
             }
         }
         jobs
+    }
+
+    /// Whether a word that names nothing may have been there to spare the other hosts.
+    pub fn may_be_too_wide(&self, unmatched: &[String]) -> bool {
+        unmatched.iter().any(|word| self.doubtful.contains(word))
     }
 
     pub fn unmatched<'a>(&self, found: impl Iterator<Item = &'a Job> + Clone) -> Vec<String> {

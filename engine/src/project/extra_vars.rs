@@ -21,7 +21,13 @@ pub(super) fn parse(arguments: &[String], loader: &Loader) -> Result<Map> {
 fn parse_one(argument: &str, loader: &Loader) -> Result<Arc<Map>> {
     let settings = loader.settings();
     if let Some(name) = argument.strip_prefix('@') {
-        return loader.variables(&settings.environment().absolute(&settings.expand_path(name)));
+        let path = settings.environment().absolute(&settings.expand_path(name));
+        // Whatever was to write it may have failed.
+        if loader.yaml(&path)?.is_null() {
+            let mistake = format!("The extra vars file {} is empty.", path.display());
+            return Err(Diagnostic::new(mistake).with_help("write {} for no variables"));
+        }
+        return loader.variables(&path);
     }
     if argument.starts_with(['/', '.']) {
         let message = format!("Please prepend extra_vars filename '{argument}' with '@'");

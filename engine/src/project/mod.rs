@@ -38,7 +38,8 @@ pub use version::version_lines;
 pub struct Options {
     pub inventory: Vec<String>,
     pub extra_vars: Vec<String>,
-    pub limit: Option<String>,
+    /// A host must match each.
+    pub limits: Vec<String>,
     pub passwords: passwords::Sources,
     /// Whether the cached facts of every host are dropped first, and inventory plugins ask anew.
     pub flush_cache: bool,
@@ -104,7 +105,8 @@ impl Project {
             let names = inventory.all_hosts().into_iter().map(|host| inventory.name(host).as_str());
             names.chain(["localhost"]).for_each(|name| cache.clear(name));
         }
-        let limit = options.limit.as_ref().map(|text| Limit::parse(text, &loader)).transpose()?;
+        let limits = options.limits.iter().map(|text| Limit::parse(text, &loader));
+        let limit = limits.collect::<Result<Vec<_>>>()?.into_iter().reduce(Limit::and);
         let actions = actions::all().map(|action| action.name).collect();
         Ok(Self {
             catalog: Arc::new(Catalog::new(bridge, &loader, actions)?),

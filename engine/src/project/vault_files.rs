@@ -2,14 +2,16 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::loader::{Files, unreadable, vault_text};
 use dsl::settings::{Settings, ansible};
 use dsl::vault::{self, Secret, Vault};
+use tempfile::NamedTempFile;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::Disk;
 use super::disk::read_bounded;
@@ -30,7 +32,14 @@ impl VaultFiles<'_> {
         if vault_text(&plaintext).is_some() {
             return Err(Diagnostic::new(format!("{} is already encrypted", input.display())));
         }
-        write(output, self.seal(&plaintext, secret)?.as_bytes())
+        let text = self.seal(&plaintext, secret)?;
+        // Its other names would keep the plaintext.
+        let is_linked = input == output && input.metadata().is_ok_and(|it| it.nlink() > 1);
+        let linked = is_linked.then(|| File::options().write(true).open(input)).transpose();
+        let linked = linked.map_err(|error| unwritable(input, &error))?;
+        write(output, text.as_bytes())?;
+        let sealed = linked.map_or(Ok(()), |mut old| old.write_all(text.as_bytes()));
+        sealed.map_err(|error| unwritable(input, &error))
     }
 
     pub fn decrypt(&self, input: &Path, output: &Path) -> Result<()> {
@@ -62,7 +71,7 @@ impl VaultFiles<'_> {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder).map_err(|error| unwritable(path, &error))?;
         }
-        write(path, self.seal(&self.run_editor(path, b"")?, secret)?.as_bytes())
+        save_edit(path, &self.seal(&self.run_editor(path, b"")?, secret)?)
     }
 
     /// Without `new_secret`, the file keeps its password and its vault id.
@@ -72,14 +81,21 @@ impl VaultFiles<'_> {
         if after == before && new_secret.is_none() {
             return Ok(());
         }
-        self.rewrite(path, &after, new_secret.unwrap_or(&secret))
+        save_edit(path, &self.seal(&after, new_secret.unwrap_or(&secret))?)
     }
 
-    /// Nothing changes unless every file can be opened.
+    /// Nothing changes unless every file can be opened and written.
     pub fn rekey(&self, paths: &[impl AsRef<Path>], secret: &Secret) -> Result<()> {
-        let opened = paths.iter().map(|path| Ok((path.as_ref(), self.plaintext(path.as_ref())?)));
-        let opened = opened.collect::<Result<Vec<_>>>()?;
-        opened.iter().try_for_each(|(path, plaintext)| self.rewrite(path, plaintext, secret))
+        let draft = |path: &Path| {
+            let text = self.seal(&self.plaintext(path)?, secret)?;
+            let draft = Draft::new(path, text.as_bytes(), path.metadata().ok());
+            draft.map_err(|error| unwritable(path, &error))
+        };
+        let drafts = paths.iter().map(|path| draft(path.as_ref())).collect::<Result<Vec<_>>>()?;
+        let mut drafts = drafts.into_iter().zip(paths);
+        drafts.try_for_each(|(draft, path)| {
+            draft.put_in_place().map_err(|it| unwritable(path.as_ref(), &it))
+        })
     }
 
     /// The plaintext, and what seals it again as it was.
@@ -98,11 +114,6 @@ impl VaultFiles<'_> {
         sealed.map_err(|cause| Diagnostic::new(cause.to_string()))
     }
 
-    fn rewrite(&self, path: &Path, plaintext: &[u8], secret: &Secret) -> Result<()> {
-        let text = self.seal(plaintext, secret)?;
-        replace(path, text.as_bytes(), path.metadata().ok()).map_err(|it| unwritable(path, &it))
-    }
-
     /// The draft has the file's name, for the editor's sake, in a folder that only we can enter.
     fn run_editor(&self, path: &Path, content: &[u8]) -> Result<Vec<u8>> {
         let editor =
@@ -113,6 +124,7 @@ impl VaultFiles<'_> {
             let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
             let folder = tempfile::Builder::new().permissions(private).tempdir()?;
             let draft = folder.path().join(path.file_name().unwrap_or("vault".as_ref()));
+            outlive_editor()?;
             replace(&draft, content, None)?;
             let status = Command::new(program).args(arguments).arg(&draft).status();
             let edited = Disk.read(&draft);
@@ -142,22 +154,60 @@ pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     written.map_err(|error| unwritable(path, &error))
 }
 
-/// Replaces the file, or what it links to, in one step. It gets the mode and the owner of `like`.
+/// What was typed is not lost if the file cannot take it.
+fn save_edit(path: &Path, text: &str) -> Result<()> {
+    let Err(error) = replace(path, text.as_bytes(), path.metadata().ok()) else { return Ok(()) };
+    let rescue = || -> io::Result<PathBuf> {
+        let mut copy = NamedTempFile::with_prefix("vault-edit-")?;
+        copy.write_all(text.as_bytes())?;
+        Ok(copy.keep()?.1)
+    };
+    Err(unwritable(path, &error).with_help(match rescue() {
+        Ok(copy) => format!("your edit is in {}, encrypted", copy.display()),
+        Err(_) => format!("this is your edit, encrypted:\n{text}"),
+    }))
+}
+
 fn replace(path: &Path, content: &[u8], like: Option<Metadata>) -> io::Result<()> {
     if path.exists() && !path.is_file() {
         return fs::write(path, content);
     }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(content)?;
-    if let Some(like) = like {
-        // Only root may give a file away.
-        _ = std::os::unix::fs::fchown(draft.as_file(), Some(like.uid()), Some(like.gid()));
-        draft.as_file().set_permissions(like.permissions())?;
+    Draft::new(path, content, like)?.put_in_place()
+}
+
+/// The new content of a file, or of what it links to, ready to take its place in one step.
+struct Draft {
+    file: NamedTempFile,
+    place: PathBuf,
+}
+
+impl Draft {
+    /// It gets the mode and the owner of `like`.
+    fn new(path: &Path, content: &[u8], like: Option<Metadata>) -> io::Result<Self> {
+        let place = machine::paths::real(path);
+        let mut file = NamedTempFile::new_in(machine::paths::parent(&place))?;
+        file.write_all(content)?;
+        if let Some(like) = like {
+            // Only root may give a file away, but a member of its group may keep it in that.
+            _ = fchown(&file, None, Some(like.gid()));
+            _ = fchown(&file, Some(like.uid()), None);
+            file.as_file().set_permissions(like.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        Ok(Self { file, place })
     }
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+
+    fn put_in_place(self) -> io::Result<()> {
+        Ok(self.file.persist(self.place).map(drop)?)
+    }
+}
+
+/// The terminal's signals end only the editor from now on, so that its draft is always wiped.
+fn outlive_editor() -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+    let _inside = runtime.enter();
+    let kinds = [SignalKind::interrupt(), SignalKind::hangup(), SignalKind::quit()];
+    kinds.into_iter().try_for_each(|kind| signal(kind).map(drop))
 }
 
 fn wipe(path: &Path) -> io::Result<()> {

@@ -63,7 +63,7 @@ impl Run {
             .parser
             .plays(&playbook, &self.project.playbook_dir, &self.world)
             .map_err(unplaced)?;
-        self.playbooks.push(Playbook { name: name.into(), plays });
+        self.playbooks.push(Playbook { name: name.into(), file: None, plays });
         Ok(())
     }
 }

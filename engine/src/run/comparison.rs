@@ -8,6 +8,7 @@ use engine_core::events::Events;
 use journal::{Comparison, Journal};
 use strategy::{Command, Ending, Input, RunState, Strategy};
 
+use super::facts::CachedFacts;
 use super::plan::plan;
 use super::reader::Reader;
 use super::{Run, prompts};
@@ -16,7 +17,7 @@ use crate::project::Project;
 /// The answers to `vars_prompt` stay in the plays, and are not asked for again.
 pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> Result<()> {
     let (mut comparison, mut passwords) = (journal.comparison(), Vec::new());
-    let Run { playbooks, project, rules, parser, world, options, .. } = run;
+    let Run { playbooks, project, rules, parser, world, options, facts, .. } = run;
     let mut state = RunState::new(world.clone());
     let mut start_at = options.start_at_task.clone();
     let is_whole = 'walk: {
@@ -34,7 +35,7 @@ pub(super) fn compare(journal: &mut Journal, run: &mut Run, events: &Events) -> 
                     .enter_batch(batch.iter().map(|host| state.name(*host).to_string()).collect());
                 let reader = Reader { parser, rules, pace: plan.pace };
                 let strategy = Strategy::new(&mut state, play.clone(), &plan, rules, batch);
-                match replay(strategy, &reader, &mut comparison, project)? {
+                match replay(strategy, &reader, &mut comparison, project, facts)? {
                     Ending::NextBatch => {}
                     Ending::NextPlay => break,
                     _ => break 'walk false,
@@ -56,6 +57,7 @@ fn replay(
     reader: &Reader,
     comparison: &mut Comparison,
     project: &Project,
+    facts: &CachedFacts,
 ) -> Result<Ending> {
     let mut commands = VecDeque::from(reader.start(&mut strategy));
     while let Some(command) = commands.pop_front() {
@@ -73,6 +75,7 @@ fn replay(
             }
             _ => continue,
         };
+        facts.prepare_for(&input, &mut strategy);
         commands.extend(reader.handle(&mut strategy, input));
     }
     Ok(strategy.into_ending())

@@ -18,7 +18,6 @@ use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::debugger::{Debugger, Order};
-use super::facts::CachedFacts;
 use super::memory::Memory;
 use super::plan::plan;
 use super::reader::Reader;
@@ -29,7 +28,6 @@ pub(super) struct Driver {
     run: Run,
     services: Arc<Services>,
     state: RunState,
-    facts: CachedFacts,
     pool: Pool,
     scouts: Scouts,
     debugger: Debugger,
@@ -48,7 +46,6 @@ impl Driver {
         let mut state = RunState::new(run.world.clone());
         state.stepping = run.options.step;
         Self {
-            facts: CachedFacts::new(run.project.fact_cache.clone()),
             pool: Pool::new(services.clone()),
             scouts: Scouts::new(services.clone(), run.parser.clone()),
             debugger: Debugger::new(&run.project.settings, services.clone(), interrupted.clone()),
@@ -69,15 +66,21 @@ impl Driver {
             }
             exit = self.playbook(playbook).await;
         }
+        if let (Exit::Success, Some(name)) = (exit, &self.run.options.start_at_task) {
+            let mistake = Diagnostic::new(format!("No matching task \"{name}\" found."));
+            let help = "--start-at-task can follow imports and roles, but no includes";
+            self.emit(Event::Error(mistake.with_help(help)));
+        }
         // A render that the signal has ended looks like a mistake in the playbook.
         if exit != Exit::Success && self.interrupted.is_cancelled() {
             exit = Exit::Interrupted;
         }
         let (sources, flags) = (self.run.project.inventory_sources(), &self.run.options.connection);
-        let Means { jobs, connections, rehearsal, .. } = &self.services.means;
+        let Means { jobs, hosts, connections, rehearsal, .. } = &self.services.means;
         if exit == Exit::Interrupted
             && rehearsal.is_none()
-            && let Some(text) = jobs.left_running(sources, flags.private_key_file.as_deref()).await
+            && let Some(text) =
+                jobs.left_running(hosts, sources, flags.private_key_file.as_deref()).await
         {
             self.emit(Event::Note { verbosity: 0, text });
         }
@@ -97,7 +100,7 @@ impl Driver {
     /// Says what a rehearsal has found, and gives the exit code that goes with that.
     async fn sum_up(&self, exit: Exit) -> Exit {
         let Services { means, events, .. } = &*self.services;
-        let announce = |it| forecast::announce(it, &self.run.project.settings, events);
+        let announce = |it| forecast::announce(it, &self.run, events);
         let forecasts = tokio::select! {
             all = OptionFuture::from(means.rehearsal.as_ref().map(announce)) => all.unwrap_or_default(),
             () = self.interrupted.cancelled(), if means.rehearsal.is_some() => return Exit::Interrupted,
@@ -156,11 +159,9 @@ impl Driver {
             stopped = Some(exit);
             break;
         }
-        retry_file::write(
-            &pycompat::codec::to_path(&playbook.name),
-            &self.state,
-            &self.services.events,
-        );
+        if let Some(file) = &playbook.file {
+            retry_file::write(file, &self.state, &self.services.events);
+        }
         self.emit(Event::Recap(self.state.recap()));
         stopped.unwrap_or(match () {
             () if !self.state.unreachable.is_empty() => Exit::HostsUnreachable,
@@ -171,7 +172,7 @@ impl Driver {
 
     async fn play(&mut self, mut play: Play) -> Result<Ending> {
         self.plays_started += 1;
-        self.facts.load(&mut self.state.world);
+        self.run.facts.load(&mut self.state.world);
         self.services.means.connections.set_local_folder(&play.variables.folder);
         let passwords = prompts::enter_play(&mut play, &mut self.state, &self.services.events)?;
         if let Some(memory) = &self.memory {
@@ -214,9 +215,7 @@ impl Driver {
     }
 
     async fn batch(&mut self, play: Play, plan: &Plan, batch: &[HostId]) -> Ending {
-        let Self {
-            run, services, state, facts, pool, scouts, debugger, memory, interrupted, ..
-        } = self;
+        let Self { run, services, state, pool, scouts, debugger, memory, interrupted, .. } = self;
         if let Some(memory) = memory {
             memory
                 .journal
@@ -250,7 +249,8 @@ impl Driver {
                 Some(Command::NoteLoss(_) | Command::Read(_)) => continue,
                 Some(Command::StoreFacts(_)) if run.options.is_rehearsal => continue,
                 Some(Command::StoreFacts(host)) => {
-                    facts.store(&strategy.state().world, host);
+                    let journal = memory.as_ref().map(|it| &it.journal);
+                    run.facts.store(&strategy.state().world, host, journal);
                     continue;
                 }
                 Some(Command::Confirm(task)) => {
@@ -299,6 +299,7 @@ impl Driver {
                 }
                 _ => None,
             };
+            run.facts.prepare_for(&input, &mut strategy);
             let answer = reader.handle(&mut strategy, input);
             if let (Some(memory), Some((host, outcome))) = (memory.as_mut(), ended) {
                 memory.record(host, &outcome, &answer, strategy.state());

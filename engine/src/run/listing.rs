@@ -18,7 +18,8 @@ pub struct Listing {
 }
 
 impl Run {
-    pub fn list(&self, listing: Listing) -> Result<Vec<String>> {
+    pub fn list(&mut self, listing: Listing) -> Result<Vec<String>> {
+        self.load_cached_facts();
         let mut state = RunState::new(self.world.clone());
         let mut lines = Vec::new();
         for playbook in &self.playbooks {

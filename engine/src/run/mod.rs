@@ -27,6 +27,7 @@ use connect::{Agents, Connections};
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Play;
 use dsl::parser::Parser;
+use dsl::settings::ansible;
 use dsl::template::Renderer;
 use dsl::variables::World;
 use engine_core::Exit;
@@ -35,13 +36,14 @@ use execute::queue::Queue;
 use execute::{Means, Services};
 use futures_util::future::BoxFuture;
 use itertools::Itertools;
-use journal::{Choice, Journal, Subject};
+use journal::{Choice, Chooser, Journal, Subject};
 use report::{Amendments, Loss, Occasion, Selection, Setup};
 use strategy::Rules;
 use tokio_util::sync::CancellationToken;
 
 pub use ad_hoc::AdHoc;
 use driver::Driver;
+use facts::CachedFacts;
 pub use listing::Listing;
 use memory::Memory;
 pub use options::Options;
@@ -56,6 +58,7 @@ pub struct Run {
 
     pub(crate) parser: Parser,
     pub(crate) world: World,
+    facts: CachedFacts,
     playbooks: Vec<Playbook>,
     amendments: Amendments,
 }
@@ -63,6 +66,8 @@ pub struct Run {
 struct Playbook {
     /// As the user named it.
     name: String,
+    /// An ad hoc command has none.
+    file: Option<PathBuf>,
     plays: Vec<Play>,
 }
 
@@ -77,6 +82,7 @@ impl Run {
         };
         let world = World::new(options.constants(&project, &rules)?, project.inventory.clone());
         Ok(Self {
+            facts: CachedFacts::new(project.fact_cache.clone()),
             project,
             options,
             rules,
@@ -99,7 +105,11 @@ impl Run {
     /// Every playbook is read before the first one runs, so that a mistake stops nothing halfway.
     pub fn add_playbook(&mut self, name: &str, path: &Path) -> Result<()> {
         let plays = self.parser.playbook(path, &self.world)?;
-        self.playbooks.push(Playbook { name: name.into(), plays });
+        self.playbooks.push(Playbook {
+            name: name.into(),
+            file: Some(pycompat::codec::to_path(name)),
+            plays,
+        });
         Ok(())
     }
 
@@ -111,11 +121,27 @@ impl Run {
         let subject = Subject {
             choice: &self.options.journal,
             playbooks: self.playbooks.iter().map(|playbook| playbook.name.clone()).collect(),
+            plays: self.plays().map(|play| &play.graph).collect(),
+            choosers: self.choosers(),
             loader: &self.project.loader,
             check_mode: self.rules.check_mode,
             addressing: self.options.connection.addressing(&self.project.settings),
         };
         Journal::open(subject, events)
+    }
+
+    /// Flags are given again on resuming, but the environment is that of another shell.
+    fn choosers(&self) -> Vec<Chooser> {
+        let (settings, sources) = (&self.project.settings, self.project.inventory_sources());
+        let usual = settings.paths(&ansible::DEFAULT_HOST_LIST);
+        let is_usual = usual.iter().map(pycompat::codec::from_os).eq(sources.iter().cloned());
+        let tags = [
+            ("ANSIBLE_RUN_TAGS".into(), settings.list(&ansible::TAGS_RUN)),
+            ("ANSIBLE_SKIP_TAGS".into(), settings.list(&ansible::TAGS_SKIP)),
+        ];
+        tags.into_iter()
+            .chain(is_usual.then(|| ("ANSIBLE_INVENTORY".into(), sources.into())))
+            .collect()
     }
 
     /// Carries the run out before these reporters.
@@ -168,6 +194,9 @@ impl Run {
     ) -> Result<BoxFuture<'static, Exit>> {
         let settings = self.project.settings.clone();
         let mut journal = self.open_journal(events)?;
+        self.facts.as_first_read =
+            journal.as_mut().map(Journal::take_cached_facts).unwrap_or_default();
+        self.load_cached_facts();
         if let Some(journal) = journal.as_mut().filter(|journal| journal.is_resumed()) {
             comparison::compare(journal, &mut self, events)?;
             journal.resume()?;

@@ -136,7 +136,7 @@ impl Options {
             loader: project.loader.clone(),
             extra_variables: project.extra_vars.clone(),
             run_variables,
-            connection_defaults: self.connection_variables(settings),
+            connection_defaults: self.connection_variables(settings)?,
             map_merge: settings.map_merge(),
             inject_facts: settings.is_on(&ansible::INJECT_FACTS_AS_VARS),
         })
@@ -177,18 +177,23 @@ impl Options {
         })
     }
 
-    fn connection_variables(&self, settings: &Settings) -> Map {
+    fn connection_variables(&self, settings: &Settings) -> Result<Map> {
         let flags = &self.connection;
         let transport = flags.keywords.connection.clone();
+        let key = flags.private_key_file.as_deref().map(Value::from);
         let mut variables = map! {
             "ansible_connection" => transport.unwrap_or_else(|| settings.word(&ansible::DEFAULT_TRANSPORT)),
             "ansible_user" => flags.keywords.remote_user.clone().or_else(|| settings.text(&ansible::DEFAULT_REMOTE_USER)),
-            "ansible_private_key_file" => flags.private_key_file.clone(),
-        "ansible_password" => flags.password.as_ref().map(|password| password.expose()),
-            "ansible_timeout" => flags.timeout.unwrap_or(10),
+            "ansible_port" => settings.value(&ansible::DEFAULT_REMOTE_PORT)?,
+            "ansible_private_key_file" => key.or(settings.value(&ansible::DEFAULT_PRIVATE_KEY_FILE)?),
+            "ansible_password" => flags.password.as_ref().map(|password| password.expose()),
+            "ansible_timeout" => flags.timeout.unwrap_or(settings.int(&ansible::DEFAULT_TIMEOUT)?),
+            "ansible_pipelining" => settings.is_on(&ansible::ANSIBLE_PIPELINING),
+            "ansible_shell_executable" => settings.word(&ansible::DEFAULT_EXECUTABLE),
+            "ansible_module_compression" => settings.word(&ansible::DEFAULT_MODULE_COMPRESSION),
         };
         variables.retain(|_, value| !value.is_null());
-        variables
+        Ok(variables)
     }
 }
 

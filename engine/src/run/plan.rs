@@ -56,14 +56,23 @@ pub(super) fn plan(
 }
 
 pub(crate) fn patterns(play: &Play, renderer: &Renderer) -> Result<Vec<String>> {
-    Ok(flatten(&play.header.hosts.render("hosts", renderer)?.unwrap_or_else(|| "".into())))
+    let written = &play.header.hosts;
+    let patterns = flatten(&written.render("hosts", renderer)?.unwrap_or_default());
+    // A pattern with no term would stand for all hosts.
+    let is_blank = |it: &String| it.chars().all(|it| it.is_whitespace() || ",:".contains(it));
+    if patterns.iter().any(is_blank) {
+        let mistake = Diagnostic::new("Keyword 'hosts' is required, and cannot have empty values.");
+        return Err(mistake.at(&written.span));
+    }
+    Ok(patterns)
 }
 
 fn flatten(patterns: &Value) -> Vec<String> {
-    patterns.as_list().map_or_else(
-        || vec![patterns.to_string()],
-        |parts| parts.iter().flat_map(flatten).collect(),
-    )
+    match patterns.as_list() {
+        Some(parts) => parts.iter().flat_map(flatten).collect(),
+        None if patterns.is_null() => Vec::new(),
+        None => vec![patterns.to_string()],
+    }
 }
 
 fn arrange(
@@ -131,7 +140,9 @@ fn percentage(written: &Written, renderer: &Renderer) -> Result<Option<f64>> {
 }
 
 fn serial(written: &Written, hosts: usize, renderer: &Renderer) -> Result<Vec<usize>> {
-    let sizes = written.render("serial", renderer)?.unwrap_or_default();
+    let sizes = written.render("serial", renderer)?.filter(|_| !written.value.is_null());
+    // A blank variable must not turn a rolling run into one on all hosts at once.
+    let sizes = sizes.map(|it| it.as_list().map_or_else(|| vec![it.clone()], <[Value]>::to_vec));
     let size = |size: &Value| {
         let text = size.to_string();
         let number: f64 = text.trim_end_matches('%').trim().parse().map_err(|_| {
@@ -144,7 +155,7 @@ fn serial(written: &Written, hosts: usize, renderer: &Renderer) -> Result<Vec<us
             false => number as usize,
         })
     };
-    sizes.spread().iter().filter(|size| !size.is_null()).map(size).collect()
+    sizes.iter().flatten().map(size).collect()
 }
 
 fn start(play: &Play, start_at: &mut Option<String>) -> Start {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Play;
+use dsl::settings::Release;
 use dsl::template::ansible::{HashOptions, HashScheme};
 use dsl::value::{Text, Trust, Value};
 use dsl::variables::Subject;
@@ -32,7 +33,7 @@ pub(super) fn enter_play(
         let renderer = world.renderer(Subject::Nobody, &play.variables, &play.scope)?;
         let options = entry.options.render("vars_prompt", &renderer)?.unwrap_or_default();
         events.emit(Event::Prompting { name: entry.name.clone(), options: options.clone() });
-        let answer = answer(&entry.name, &options, events)
+        let answer = answer(&entry.name, &options, renderer.release(), events)
             .map_err(|mistake| mistake.at(&entry.options.span))?;
         Arc::make_mut(&mut play.variables).own.insert((&entry.name).into(), answer);
         if std::io::stdin().is_terminal()
@@ -44,7 +45,7 @@ pub(super) fn enter_play(
     Ok(passwords)
 }
 
-fn answer(name: &str, options: &Value, events: &Events) -> Result<Value> {
+fn answer(name: &str, options: &Value, release: &Release, events: &Events) -> Result<Value> {
     let given = |option| options.get(option).filter(|value| !value.is_null());
     let flag = |option, default| given(option).and_then(Value::to_flag).unwrap_or(default);
     let default = given("default");
@@ -73,10 +74,11 @@ fn answer(name: &str, options: &Value, events: &Events) -> Result<Value> {
         (typed, None) => typed.unwrap_or_else(|| "None".into()),
     };
     if flag("private", true) && is_given {
-        dsl::secrets::register(&answer);
+        dsl::secrets::register_password(&answer);
     }
-    if let Some(scheme) = given("encrypt") {
-        return hash(&answer, &scheme.to_string(), given("salt"), given("salt_size"));
+    let set = |option| given(option).filter(|value| value.is_truthy());
+    if let Some(scheme) = set("encrypt") {
+        return hash(&answer, &scheme.to_string(), set("salt"), set("salt_size"), release);
     }
     Ok(Text::from(answer)
         .with_trust(if flag("unsafe", false) { Trust::Data } else { Trust::User })
@@ -88,11 +90,15 @@ fn hash(
     scheme: &str,
     salt: Option<&Value>,
     salt_size: Option<&Value>,
+    release: &Release,
 ) -> Result<Value> {
     let scheme = HashScheme::named(scheme)
         .ok_or_else(|| Diagnostic::new(format!("'{scheme}' is no hash that 'encrypt' supports")))?;
     let size = salt_size.and_then(|size| size.to_string().parse().ok());
-    let salt = salt.map_or_else(|| scheme.random_salt(size), |salt| Ok(salt.to_string()))?;
+    let salt = salt.map_or_else(
+        || scheme.random_salt(size),
+        |salt| scheme.salt_for(&salt.to_string(), release),
+    )?;
     Ok(scheme.hash(password, &HashOptions { salt: &salt, rounds: None, ident: None })?.into())
 }
 

@@ -93,8 +93,17 @@ fn random_outcome(rng: &mut Rng, dispatch: &Dispatch) -> Outcome {
     };
     let (site, result) = (dispatch.site.clone(), Arc::new(map! { "changed" => false }));
     let (delegate, detail, part, cause) = (None, Detail::default(), Part::Whole, None);
-    let report =
-        Report { site, delegate, status, result: result.clone(), detail, part, cause, trial: None };
+    let report = Report {
+        site,
+        delegate,
+        status,
+        result: result.clone(),
+        is_concealed: false,
+        detail,
+        part,
+        cause,
+        trial: None,
+    };
     Outcome { report, result, effects: Vec::from_iter((status == Status::Ok).then_some(effect)) }
 }
 

@@ -131,7 +131,7 @@ fn refused(mut outcome: Outcome, mistake: Diagnostic) -> Outcome {
     );
     let report = &mut outcome.report;
     (report.status, report.part) = (Status::Failed(Consequence::Fatal), Part::Whole);
-    if !report.result.contains_key("censored") {
+    if !report.is_concealed {
         (report.result, report.cause) = (outcome.result.clone(), Some(mistake));
     }
     outcome

@@ -27,6 +27,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use dsl::diagnostic::Diagnostic;
 use dsl::inventory::{HostId, Inventory};
 use dsl::model::{NodeId, Play, Position};
+use dsl::value::{Map, Text};
 use engine_core::events::Event;
 use engine_core::{Course, Dispatch, Outcome};
 use indexmap::IndexMap;
@@ -97,6 +98,7 @@ pub struct Strategy<'a> {
     run: &'a mut RunState,
     play: Play,
     plan: &'a Plan,
+    start: Start,
     rules: &'a Rules,
     walkers: IndexMap<HostId, Walker>,
     /// Hosts that are in no round, and whose next task is yet to be looked for.
@@ -124,8 +126,11 @@ impl<'a> Strategy<'a> {
         rules: &'a Rules,
         batch: &[HostId],
     ) -> Self {
-        let walkers: IndexMap<_, _> =
-            batch.iter().map(|host| (*host, Walker::new(&play, plan, run.is_out(*host)))).collect();
+        let start = plan.start_of(batch);
+        let walkers: IndexMap<_, _> = batch
+            .iter()
+            .map(|host| (*host, Walker::new(&play, start, run.is_out(*host))))
+            .collect();
         let idle = walkers.keys().copied().collect();
         let (lineup, rounds, at_work, handlers, commands) = Default::default();
         let (in_flight, waiting, suspended, ending) = (0, false, None, None);
@@ -133,6 +138,7 @@ impl<'a> Strategy<'a> {
             run,
             play,
             plan,
+            start,
             rules,
             walkers,
             idle,
@@ -169,12 +175,17 @@ impl<'a> Strategy<'a> {
         self.rounds.is_empty() && !self.waiting && self.suspended.is_none()
     }
 
+    /// A host of this name gets these facts when it joins the inventory.
+    pub fn expect_facts(&mut self, name: Text, facts: Map) {
+        self.run.expected_facts.insert(name, facts);
+    }
+
     pub fn state(&self) -> &RunState {
         self.run
     }
 
     /// That of a host whose task has been dispatched.
-    pub fn course(&self, host: HostId) -> Course {
+    pub fn course(&self, host: HostId) -> Course<'_> {
         self.walkers[&host].course(&self.play.graph)
     }
 

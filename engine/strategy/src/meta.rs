@@ -68,7 +68,7 @@ impl Strategy<'_> {
                 && self.run.unreachable.contains(host)
                 && !self.run.failed.contains(host)
             {
-                *walker = Walker::new(&self.play, self.plan, false);
+                *walker = Walker::new(&self.play, self.start, false);
                 walker.is_away = true;
             }
             walker.cursor_mut().forgive();
@@ -78,6 +78,7 @@ impl Strategy<'_> {
             {
                 self.idle.push_back(*host);
             }
+            self.run.ended.extend(walker.cursor().has_failed().then_some(*host));
             self.run.failed.remove(host);
             self.run.unreachable.remove(host);
         }
@@ -92,7 +93,9 @@ impl Strategy<'_> {
         match selected {
             Ok((hosts, inventory)) => {
                 self.run.roster = Some(Roster::new(hosts, &inventory));
+                let all = inventory.all_hosts();
                 self.run.world.inventory = inventory.into();
+                all.into_iter().for_each(|host| self.run.welcome(host));
             }
             Err(mistake) => return self.stop(Ending::Broken(mistake)),
         }

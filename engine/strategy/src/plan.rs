@@ -84,4 +84,12 @@ impl Plan {
             Some(batch).filter(|batch| !batch.is_empty())
         })
     }
+
+    /// A rolling run is taken up in its first batch. The later ones have had none of the play.
+    pub(super) fn start_of(&self, batch: &[HostId]) -> Start {
+        match self.start {
+            Start::At(_) if batch.first() != self.hosts.first() => Start::Beginning,
+            start => start,
+        }
+    }
 }

@@ -137,11 +137,10 @@ impl Strategy<'_> {
                 hosts.into_iter().for_each(|host| self.set_variables(host, &effect));
             }
             Effect::Facts(_) | Effect::Variables(..) => self.set_variables(host, &effect),
-            Effect::OnDelegate(name, effect) => {
-                if let Some(delegate) = self.run.world.inventory.find(&name) {
-                    self.set_variables(delegate, &effect);
-                }
-            }
+            Effect::OnDelegate(name, effect) => match self.run.world.inventory.find(&name) {
+                Some(delegate) => self.set_variables(delegate, &effect),
+                None => self.run.set_for_strangers.entry(name).or_default().push(*effect),
+            },
             Effect::AddHost(_) | Effect::JoinGroup { .. } => {
                 round.inventory_changes.push((host, effect))
             }

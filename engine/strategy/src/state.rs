@@ -19,12 +19,16 @@ pub struct RunState {
     pub world: World,
     pub failed: HashSet<HostId>,
     pub unreachable: HashSet<HostId>,
-    /// Hosts that `end_host` has taken out of this play.
+    /// Hosts that are out of this play alone, as after `end_host`.
     pub(super) ended: HashSet<HostId>,
     /// In place of the plan's, once a task of this play has changed the inventory.
     pub(super) roster: Option<Roster>,
     /// Whether `--step` still asks.
     pub stepping: bool,
+    /// What the fact cache has of hosts that are about to join the inventory.
+    pub(super) expected_facts: HashMap<Text, Map>,
+    /// What tasks have set for delegates that the inventory does not know yet.
+    pub(super) set_for_strangers: HashMap<Text, Vec<Effect>>,
     tallies: HashMap<HostId, Tally>,
     custom_stats: Map,
     tasks_started: u64,
@@ -32,7 +36,8 @@ pub struct RunState {
 
 impl RunState {
     pub fn new(world: World) -> Self {
-        let (failed, unreachable, ended, tallies, custom_stats) = Default::default();
+        let (failed, unreachable, ended, expected_facts, tallies, custom_stats) =
+            Default::default();
         Self {
             world,
             failed,
@@ -40,6 +45,8 @@ impl RunState {
             ended,
             roster: None,
             stepping: false,
+            expected_facts,
+            set_for_strangers: HashMap::new(),
             tallies,
             custom_stats,
             tasks_started: 0,
@@ -82,6 +89,7 @@ impl RunState {
             Effect::AddHost(new) => {
                 let (added, changed) =
                     inventory.add_host(&new.name, &new.groups, &new.variables)?;
+                self.welcome(added);
                 Ok(changed.then_some(added))
             }
             Effect::JoinGroup { group, parents } => {
@@ -89,6 +97,18 @@ impl RunState {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Gives a host its cached facts, unless the run knows better, and what has been set for it.
+    pub(super) fn welcome(&mut self, host: HostId) {
+        let facts = self.expected_facts.remove(self.world.inventory.name(host));
+        let is_blank = self.world.host(host).is_none_or(|it| it.facts().is_empty());
+        if let Some(facts) = facts.filter(|_| is_blank) {
+            let maps = self.world.constants.map_merge;
+            self.world.host_mut(host).add_facts(&facts, maps);
+        }
+        let effects = self.set_for_strangers.remove(self.world.inventory.name(host));
+        effects.into_iter().flatten().for_each(|it| it.set_variables(&mut self.world, host));
     }
 
     /// As in Ansible, the play's variables list these hosts, although it does not run on them.

@@ -7,8 +7,8 @@ use dsl::model::{Cursor, Graph, Node, NodeId, Origin, Place, Play, Role, RoleIde
 use dsl::value::Text;
 use engine_core::Course;
 
+use super::Rules;
 use super::plan::Start;
-use super::{Plan, Rules};
 
 #[derive(Clone)]
 pub(super) struct Walker {
@@ -32,12 +32,12 @@ pub(super) struct Walker {
 }
 
 impl Walker {
-    pub fn new(play: &Play, plan: &Plan, was_out: bool) -> Self {
+    pub fn new(play: &Play, start: Start, was_out: bool) -> Self {
         let mut cursor = Cursor::new(play.root);
-        if was_out || plan.start == Start::Never {
+        if was_out || start == Start::Never {
             cursor.finish();
         }
-        let seeking = if let Start::At(task) = plan.start { Some(task) } else { None };
+        let seeking = if let Start::At(task) = start { Some(task) } else { None };
         let (ahead, round, notifications, due_handlers, roles_run) = Default::default();
         Self {
             cursor,
@@ -101,9 +101,9 @@ impl Walker {
         }
     }
 
-    pub fn course(&self, graph: &Graph) -> Course {
+    pub fn course<'a>(&self, graph: &'a Graph) -> Course<'a> {
         let handler = self.cursor.handler().and_then(|id| graph.task(id).cloned());
-        Course { guard: self.cursor.guard(graph), handler }
+        Course { play: graph, guard: self.cursor.guard(graph), handler }
     }
 
     pub fn cursor(&self) -> &Cursor {

@@ -25,7 +25,7 @@ pub fn install(sha256: &str) -> io::Result<()> {
 
 /// This program, if it has that SHA-256.
 pub fn own_executable(sha256: &[u8]) -> Option<Vec<u8>> {
-    let content = fs::read("/proc/self/exe").ok()?;
+    let content = fs::read(native::own_program::path()).ok()?;
     (hex::encode(Sha256::digest(&content)).as_bytes() == sha256).then_some(content)
 }
 

@@ -6,7 +6,6 @@ mod door;
 mod install;
 mod jobs;
 mod line;
-mod own_program;
 mod predecessor;
 mod python;
 mod queue;
@@ -42,7 +41,7 @@ use workplace::Workplace;
 /// - `stamp` names the sources that it was built from. A controller looks for that text in it.
 fn main() -> ExitCode {
     accounts::pin_name_service();
-    own_program::remember();
+    native::own_program::remember();
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     if let Some(code) = stage::play_part(&arguments) {
         let code = code.inspect_err(|error| drop(writeln!(io::stderr(), "{error}")));

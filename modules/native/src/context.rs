@@ -32,10 +32,8 @@ pub trait Caller: Sync {
     fn output(&self, stream: Stream, chunk: &[u8]);
 }
 
-#[cfg(test)]
 struct Nobody;
 
-#[cfg(test)]
 impl Caller for Nobody {
     fn output(&self, _: Stream, _: &[u8]) {}
 }
@@ -78,7 +76,6 @@ impl<'a> Context<'a> {
     }
 
     /// For a run that moves no files and cannot be cancelled.
-    #[cfg(test)]
     pub fn detached(invocation: &'a Invocation) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Self::new(invocation, &Nobody, &NEVER)

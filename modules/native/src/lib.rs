@@ -11,6 +11,7 @@ mod files;
 mod listings;
 mod module;
 mod network;
+pub mod own_program;
 mod packages;
 pub mod printed;
 pub mod process;
@@ -35,6 +36,7 @@ use crate::module::Module;
 use crate::support::description::describe_named_file;
 
 pub use facts::of_machine as facts_of_machine;
+pub use support::mode::umask;
 pub use support::probe::unescape;
 
 const FAMILIES: [&[Module]; 6] = [

@@ -30,6 +30,8 @@ pub enum Property {
     GathersFacts,
     /// It may change an account or a mount, which another user's agent would be in the way of.
     MindsProcesses,
+    /// It may write any file below its `dest`.
+    FillsFolder,
     /// Its result is a command's exit code and output.
     RunsCommand,
     /// Once its arguments have passed, it never hands the task to the bridge.

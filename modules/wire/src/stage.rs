@@ -27,10 +27,16 @@ pub enum Request {
     /// The files that are written from now until `Reveal` may hold secrets.
     Conceal,
     Reveal,
-    /// Gives the [`Changes`]. Longer files come without their text.
-    Survey {
-        max_text: u64,
-    },
+    /// Gives the [`Changes`].
+    Survey(Sight),
+}
+
+/// Which files come with their text.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Sight {
+    pub longest: u64,
+    /// Whether those do that only their owner may read.
+    pub takes_private: bool,
 }
 
 /// What a login gives to the commands that it starts.
@@ -189,4 +195,5 @@ pub enum Content {
     Binary,
     TooLong,
     Secret,
+    Private,
 }

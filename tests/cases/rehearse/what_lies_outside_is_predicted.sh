@@ -25,6 +25,7 @@ cat >play.yml <<'PLAY'
     - {systemd: {name: old, state: started}, register: task, failed_when: task is changed}
     - {systemd: {name: new, state: started}, register: task, failed_when: "'Could not find' not in task.msg"}
     - copy: {content: "[Service]\n", dest: /etc/systemd/system/new.service}
+    - {command: systemctl reload new, register: task, failed_when: "'is not active' not in task.stderr"}
     - {systemd: {name: new, state: started, daemon_reload: true}, register: task, failed_when: task is not changed}
     - {systemd: {name: new, state: started}, register: task, failed_when: task is changed}
     - wait_for: {port: 9, timeout: 5000}
@@ -48,7 +49,7 @@ cat output
 state | diff before -
 test "$(sort -u /srv/asked)" = show
 for line in 'start   new' 'restart old' 'set net.ipv4.ip_default_ttl to 33' 'mount /srv/disk' \
-  'set the host name to renamed' '5 rehearsed, 11 predicted, 2 not tried; 5 of them uncertain.'; do
+  'set the host name to renamed' '5 rehearsed, 12 predicted, 2 not tried; 5 of them uncertain.'; do
   grep -qx "  $line" output
 done
 grep -qx '+disk /srv/disk tmpfs defaults 0 0' output

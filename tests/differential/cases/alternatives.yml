@@ -36,6 +36,9 @@ cases:
   another_link:
     <<: *two
     task: {alternatives: {name: x, path: /opt/x/a, link: /case/y, state: present}}
+  an_empty_link_is_the_group_s:
+    <<: *two
+    task: {alternatives: {name: x, path: /opt/x/c, link: "", state: present}}
   back_to_auto:
     <<: *two
     given: offer a 10 b 20; update-alternatives --set x /opt/x/a
@@ -46,6 +49,9 @@ cases:
   with_followers:
     <<: *none
     task: {alternatives: {name: x, path: /opt/x/a, link: /case/x, subcommands: [{name: x.1, link: /case/x.1, path: /opt/x/a.1}]}, diff: true}
+  no_followers:
+    <<: *two
+    task: {alternatives: {name: x, path: /opt/x/a, state: present, subcommands: []}}
   other_followers:
     <<: *two
     task: {alternatives: {name: x, path: /opt/x/a, state: present, slaves: [{name: x.1, link: /case/x.1, path: /opt/x/b.1}]}}

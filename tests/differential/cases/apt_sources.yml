@@ -50,6 +50,9 @@ cases:
   deb822_with_a_key_to_fetch:
     given: *folders
     task: {deb822_repository: {name: a, uris: "file:/a", suites: ./, signed_by: "file:///key.asc", mode: "0600"}}
+  deb822_with_blank_values_and_line_ends:
+    given: *folders
+    task: {deb822_repository: {name: a, uris: "file:/a", suites: "stable\n", components: [], signed_by: "", mode: null}}
   deb822_removed:
     given: mkdir sources.list.d keyrings; touch sources.list.d/a.sources keyrings/a.asc
     task: {deb822_repository: {name: a, state: absent}}

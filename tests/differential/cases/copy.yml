@@ -60,6 +60,10 @@ cases:
     task: {copy: {src: /source/none, dest: /case/a, remote_src: true}}
   remote_tree:
     task: {copy: {src: /source/tree, dest: /case/a, remote_src: true, owner: daemon, mode: "0751"}}
+  tree_with_a_final_dot:
+    task: {copy: {src: /source/tree/sub/., dest: /case/a}}
+  remote_tree_with_a_final_dot:
+    task: {copy: {src: /source/tree/sub/., dest: /case/a, remote_src: true}}
   remote_tree_contents:
     given: mkdir -p a/sub; echo old >a/sub/b; touch a/extra
     task: {copy: {src: /source/tree/, dest: /case/a, remote_src: true, local_follow: false}}

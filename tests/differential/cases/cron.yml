@@ -17,6 +17,10 @@ cases:
   removes:
     given: *table
     task: {cron: {name: a, state: absent, user: daemon}}
+  a_file_needs_a_user_that_is_not_empty:
+    task: {cron: {name: a, job: ls, cron_file: file, user: ""}}
+  empty_options_are_not_given:
+    task: {cron: {name: A, value: b, env: true, user: "", insertafter: ""}}
   adopts_an_unnamed_job:
     given: printf '* * * * * ls' >root
     task: {cron: {name: a, job: ls}}

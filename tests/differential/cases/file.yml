@@ -30,6 +30,10 @@ cases:
   remove_a_link:
     given: mkdir real; ln -s real a
     task: {file: {path: /case/a, state: absent}}
+  remove_a_file_named_as_a_folder:
+    given: touch a
+    task: {file: {path: /case/a/, state: absent}}
+    varies: [msg]
   touch:
     task: {file: {path: /case/a, state: touch, mode: "0600"}}
   touch_preserving_times:

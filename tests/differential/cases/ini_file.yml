@@ -4,6 +4,8 @@ cases:
   changes_an_option:
     given: &ini printf 'top = 0\n[s]\n; a = old\nb=2\nb = 3\nflag\n\n# note\n[t]\na = 1' >f
     task: {community.general.ini_file: {path: /case/f, section: s, option: b, value: 9, backup: true}, diff: true}
+  an_empty_option_is_none:
+    task: {ini_file: {path: /case/f, section: s, option: "", value: v}}
   revives_a_comment:
     given: *ini
     task: {ini_file: {path: /case/f, section: s, option: a, value: new, no_extra_spaces: true}}

@@ -41,6 +41,11 @@ cases:
   find_by_age_size_and_mode:
     given: echo x | tee old new >other; touch -d 2001-01-01 old other empty; chmod 600 other
     task: {find: {paths: /case, age: 2w, size: 1b, mode: "u=rw,go=r"}}
+  find_to_a_negative_depth:
+    given: *tree
+    task: {find: {paths: /case, recurse: true, depth: -1}}
+  find_with_a_signed_age:
+    task: {find: {paths: /case, age: "+0"}}
   find_with_a_bad_age:
     task: {find: {paths: /case, age: soon}}
   find_in_text_that_is_not_utf_8:

@@ -46,6 +46,10 @@ cases:
   policy:
     <<: *usual
     task: {iptables: {chain: FORWARD, policy: DROP, numeric: true, jump: ACCEPT}}
+  a_negated_item:
+    <<: *usual
+    task: {iptables: {chain: FORWARD, protocol: tcp, destination_ports: ["!80", "81"], jump: ACCEPT}}
+    declined: a list with
   policy_of_no_chain:
     <<: *usual
     task: {iptables: {chain: OWN, policy: DROP}}

@@ -25,12 +25,22 @@ cases:
   mount_changes_an_entry:
     given: *fstab
     task: {mount: {path: /case/old, src: none, fstype: tmpfs, opts: ro, passno: 2, state: present, fstab: /case/fstab, backup: true}}
+  mount_needs_a_source:
+    given: *fstab
+    task: {mount: {path: /case/old, src: null, fstype: tmpfs, state: present, fstab: /case/fstab}}
+    varies: [msg, exception]
   mount_adds_swap:
     given: echo '/one none swap sw 0 0' >fstab
     task: {mount: {path: none, src: /two, fstype: swap, opts: sw, state: present, fstab: /case/fstab}}
   mounts:
     task: {mount: {path: /points/a/b, src: none, fstype: tmpfs, opts: size=1m, state: mounted, fstab: /case/fstab}}
     observe: cat fstab; findmnt -rno TARGET,FSTYPE,SIZE | grep ^/points; find /points -mindepth 1 | sort
+  binds_another_folder:
+    given: mkdir -p /binds/point /binds/old/o /binds/new/n; mount --bind /binds/old /binds/point; echo '/binds/old /binds/point none bind 0 0' >fstab
+    task: {mount: {path: /binds/point, src: /binds/new, fstype: none, opts: bind, state: mounted, fstab: /case/fstab}}
+    observe: cat fstab; ls /binds/point
+    # Ansible does not know this mount again, and makes another on top of it.
+    ours: {second: {result: {changed: false}}}
   failed_mount_is_undone:
     given: *fstab
     task: {mount: {path: /case/new, src: none, fstype: unknown, state: mounted, fstab: /case/fstab}}

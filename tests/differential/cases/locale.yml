@@ -69,6 +69,11 @@ cases:
     given: locales '# C.UTF-8 UTF-8\n'
     task: {locale_gen: {name: C.UTF-8}}
     observe: *locales
+  locale_built_in_stays:
+    given: locales '# C.UTF-8 UTF-8\n'
+    task: {locale_gen: {name: C.UTF-8, state: absent}}
+    observe: *locales
+    ours: {check: {result: {changed: true}}}
   locale_unknown:
     given: locales
     task: {locale_gen: {name: [xx_XX, en_US.utf8, C.utf8, POSIX]}}

@@ -96,6 +96,14 @@ cases:
   adds_a_value_to_a_bare_argument:
     <<: *rules
     task: {pamd: {path: /case, name: f, <<: *unix, state: args_present, module_arguments: [nullok=1, retry]}}
+  has_the_argument_after_another_value:
+    <<: *rules
+    given: echo 'auth required a.so k=1 k=2' >f
+    task: {pamd: {path: /case, name: f, type: auth, control: required, module_path: a.so, state: args_present, module_arguments: [k=2]}}
+  has_the_argument_before_another_value:
+    <<: *rules
+    given: echo 'auth required a.so k=2 k=1' >f
+    task: {pamd: {path: /case, name: f, type: auth, control: required, module_path: a.so, state: args_present, module_arguments: [k=2]}}
   has_the_arguments:
     <<: *rules
     task: {pamd: {path: /case, name: f, <<: *unix, state: args_present, module_arguments: [retry=3]}}

@@ -27,6 +27,23 @@ cases:
   replaces_a_host_key:
     given: &hosts printf 'web,other ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAJYCuUjg/6/tEEIrE2Vm0q0BmiGBqjuEBVvR/gwPO74\nlast ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAJYCuUjg/6/tEEIrE2Vm0q0BmiGBqjuEBVvR/gwPO74\n' >hosts
     task: {known_hosts: {name: web, path: /case/hosts, key: *web}, diff: true}
+  adds_the_keys_that_a_scan_has_found:
+    task: &scan
+      known_hosts:
+        name: web
+        path: /case/hosts
+        key: |
+          web ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOlMSXzOKOjKUqPPM+0rEyE02N+idnnuBLkV4KnOf2cP
+          web ecdsa-sha2-nistp256 AAAAE2VjZHNhLXNoYTItbmlzdHAyNTYAAAAIbmlzdHAyNTYAAABBBFsgEnWfpptRQ7o/cRdNSBcGapmo66rzfCq3kgrXJsp43VIwjaI2Syo0FdgmZoFqFxcL2tf3XzlMP1bj0FeRw+w=
+  adds_the_second_key_of_a_scan:
+    given: echo 'web ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOlMSXzOKOjKUqPPM+0rEyE02N+idnnuBLkV4KnOf2cP' >hosts
+    task: *scan
+    observe: cut -d' ' -f2 hosts | xargs
+    varies: [diff, size]
+    ours:
+      check: {result: {changed: true}}
+      first: {result: {changed: true}, state: [ssh-ed25519 ecdsa-sha2-nistp256]}
+      second: {state: [ssh-ed25519 ecdsa-sha2-nistp256]}
   finds_a_hashed_host:
     given: echo 'web ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOlMSXzOKOjKUqPPM+0rEyE02N+idnnuBLkV4KnOf2cP' >hosts; ssh-keygen -Hf hosts 2>&1
     task: {known_hosts: {name: web, path: /case/hosts, key: *web}}

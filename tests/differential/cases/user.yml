@@ -31,6 +31,10 @@ cases:
   appends_nothing:
     <<: *with_ann
     task: {user: {name: ann, append: true}}
+  a_blank_is_no_group:
+    <<: *with_ann
+    task: {user: {name: ann, groups: " "}}
+    varies: [msg]
   leaves_all_groups_and_locks:
     <<: *with_ann
     task: {user: {name: ann, groups: "", password_lock: true}}

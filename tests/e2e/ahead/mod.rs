@@ -150,3 +150,16 @@ fn a_secret_and_what_follows_a_guard_wait_for_their_turn() {
     // The last is asked behind the second, once the guard is known to hold.
     run(&folder, "always", &["-vvv"]).says("Round trips to agents: 3.");
 }
+
+#[test]
+fn a_fact_script_runs_only_at_its_turn() {
+    let folder = project(
+        "
+    - {stat: {path: hosts}, register: found, failed_when: found.stat.exists}
+    - setup: {gather_subset: '!all,!min,local', fact_path: facts}",
+    );
+    let script = format!("#!/bin/sh\ntouch {}; echo 1", folder.path("ran").display());
+    let folder = folder.script("facts/own.fact", &script);
+    run(&folder, "always", &[]).exits_with(2);
+    assert!(!folder.path("ran").exists());
+}

@@ -35,7 +35,37 @@ fn python_modules_run_over_ssh() {
     let sshd = Sshd::start();
     let folder = with_ansible(sshd.folder(&["web"]));
     let outcome = folder.run(["run", "-v", "-i", "hosts", "modules.yml"]).succeeds();
-    outcome.says("bridge: demo.kit.double on web").says("be careful").never_says("hunter2");
+    outcome
+        .says("bridge: demo.kit.double on web")
+        .says("be careful")
+        .says("demo.kit.former has been deprecated. Use double.")
+        .never_says("hunter2");
+}
+
+#[test]
+fn a_plugin_s_failed_fetch_leaves_the_old_file() {
+    let plugin = "from ansible.plugins.action import ActionBase
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        self._connection.fetch_file('/nowhere', task_vars['playbook_dir'] + '/kept')";
+    let folder = project().file("action_plugins/grab.py", plugin).file("kept", "old");
+    folder.play(&play("grab: "), []).exits_with(2).says("cannot read /nowhere");
+    assert_eq!(folder.read("kept"), "old");
+}
+
+#[test]
+fn python_is_discovered_again_once_the_facts_are_cleared() {
+    let folder = project().env("ANSIBLE_PYTHON_INTERPRETER", "auto");
+    let wrapper = format!("#!/bin/sh\nexec {} \"$@\"", python());
+    let folder = folder.script("old", &wrapper).script("new", &wrapper).file(
+        "host_vars/localhost.yml",
+        "ansible_python_interpreter: auto
+ansible_interpreter_python_fallback: ['{{ playbook_dir }}/old', '{{ playbook_dir }}/new']",
+    );
+    let tasks = "demo.kit.double: {number: 1}, command: rm old, meta: clear_facts, \
+        demo.kit.double: {number: 1}, \
+        assert: {that: ansible_facts.discovered_interpreter_python is search('new$')}";
+    folder.play(&play(tasks), []).succeeds();
 }
 
 #[test]

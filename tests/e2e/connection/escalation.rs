@@ -158,6 +158,8 @@ fn a_become_user_can_be_changed_and_removed_afterwards() {
     - {command: id -Gn, become_user: guest, register: before}
     - user: {name: guest, groups: users}
     - {command: id -Gn, become_user: guest, register: after}
+    - {command: 'true', become_user: guest, async: 60, poll: 0, vars: {ansible_async_dir: /tmp/guest}}
+    - shell: while pgrep -u guest -f ' supervise'; do sleep 0.1; done
     - user: {name: guest, state: absent}
     - assert: {that: [before.stdout == 'guest', after.stdout == 'guest users']}";
     sshd.folder(&["web"]).play(play, []).succeeds();

@@ -142,6 +142,33 @@ fn fetch_stays_inside_its_destination() {
 }
 
 #[test]
+fn a_zip_that_lacks_what_is_to_be_included_is_no_success() {
+    let folder = Folder::new().file("member", "text");
+    shell(&folder, "python3 -m zipfile -c a.zip member");
+    let task = "unarchive: {src: a.zip, dest: '{{ playbook_dir }}', include: [other]}";
+    play(&folder, task).exits_with(2).says("matches nothing");
+}
+
+#[test]
+fn fetch_replaces_no_special_file() {
+    let folder = Folder::new().file("file", "text");
+    shell(&folder, "mkfifo pipe; mknod void c 1 3");
+    for dest in ["pipe", "void"] {
+        let task = format!("fetch: {{src: file, dest: {dest}, flat: true}}");
+        play(&folder, &task).exits_with(2).says("not a regular file");
+    }
+    shell(&folder, "test -p pipe; test -c void");
+}
+
+#[test]
+fn a_tree_of_more_small_files_than_travel_inline_arrives_whole() {
+    let folder = Folder::new();
+    (0..40).for_each(|number| folder.write(&format!("tree/{number}"), [number; 60_000]));
+    play(&folder, "copy: {src: tree/, dest: copied/}").succeeds();
+    shell(&folder, "diff -r tree copied");
+}
+
+#[test]
 fn a_full_disk_leaves_the_old_file_and_nothing_else() {
     let folder = Folder::new().file("large", [b'x'; 200_000]).file(
         "play.yml",

@@ -42,10 +42,27 @@ fn facts_last_until_they_expire_or_are_flushed() {
 }
 
 #[test]
-fn a_host_that_a_task_adds_has_its_facts_in_the_next_play() {
-    let add = "- {hosts: localhost, gather_facts: false, tasks: [add_host: name=new]}\n";
-    let folder = cached().file("s1_new", r#"{"__payload__": "{\"kept\": 1}"}"#);
-    folder.play(&format!("{add}{}", asserting("hostvars.new.kept == 1")), []).succeeds();
+fn a_host_that_joins_the_inventory_has_its_facts_at_once_and_keeps_them() {
+    for joining in ["add_host: name=new", "shell: echo new >>hosts, meta: refresh_inventory"] {
+        let folder = cached().file("s1_new", r#"{"__payload__": "{\"kept\": 1}"}"#);
+        let folder = folder.file("hosts", "old ansible_connection=local\n");
+        let play = format!(
+            "- {{hosts: old, gather_facts: false, tasks: [{joining}, assert: {{that: hostvars.new.kept == 1}},
+               {{set_fact: {{more: 2, cacheable: true}}, delegate_to: new, delegate_facts: true}}]}}"
+        );
+        folder.play(&play, []).succeeds();
+        assert_eq!(folder.read("s1_new"), r#"{"__payload__":"{\"kept\":1,\"more\":2}"}"#);
+    }
+}
+
+#[test]
+fn an_edit_to_a_finished_task_is_refused_where_a_cached_fact_names_the_hosts() {
+    let folder = cached().file("s1_localhost", r#"{"__payload__": "{\"who\": \"all\"}"}"#);
+    let play = "- {hosts: '{{ hostvars.localhost.who }}', gather_facts: false,
+                   tasks: [command: echo one, command: 'false']}";
+    folder.play(play, []).exits_with(2);
+    folder.write("play.yml", play.replace("one", "two"));
+    folder.run(["resume"]).exits_with(1).says("The finished part of the playbook has changed");
 }
 
 #[test]

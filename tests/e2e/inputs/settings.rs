@@ -49,3 +49,26 @@ fn a_mistake_in_the_settings_names_its_line() {
         graph(&Folder::new().file("ansible.cfg", text)).says("ansible.cfg:2:1").says(cause);
     }
 }
+
+#[test]
+fn a_task_reads_the_connection_settings_as_variables() {
+    let play = r#"
+- hosts: all
+  gather_facts: false
+  tasks:
+    - debug:
+        msg: >-
+          <{{ ansible_port | default(22) }} {{ ansible_ssh_private_key_file | default('-') }}
+          {{ ansible_timeout }} {{ ansible_pipelining }} {{ ansible_shell_executable }}
+          {{ ansible_module_compression }}>
+"#;
+    Folder::new().play(play, []).says("<22 - 10 False /bin/sh ZIP_DEFLATED>");
+
+    let settings = "[defaults]\nremote_port = 2222\nprivate_key_file = /key\ntimeout = 33\n\
+        pipelining = true\nexecutable = /bin/bash\nmodule_compression = ZIP_STORED\n";
+    let folder = Folder::new().file("ansible.cfg", settings);
+    folder.play(play, []).says("<2222 /key 33 True /bin/bash ZIP_STORED>");
+    folder
+        .play(play, ["-T", "5", "--private-key", "/other", "-e", "ansible_ssh_port=7"])
+        .says("<7 /other 5 True /bin/bash ZIP_STORED>");
+}

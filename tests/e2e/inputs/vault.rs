@@ -145,3 +145,38 @@ fn uses_of_a_role_that_differ_only_in_a_vault_value_both_run() {
     let unmasked = folder.play(&play, ["--vault-id", "password", "--compat", "2.21"]);
     unmasked.succeeds().says("got one").says("got two");
 }
+
+#[test]
+fn a_default_identity_does_not_stand_in_for_the_new_password() {
+    let folder = project().env("ANSIBLE_VAULT_ENCRYPT_IDENTITY", "default");
+    vault(&folder, "encrypt --vault-password-file first vars.yml").succeeds();
+    typing(&folder, "rekey --vault-password-file first vars.yml", "two\ntwo\n").succeeds();
+    vault(&folder, "view --vault-password-file second vars.yml").succeeds().says("MARKER");
+}
+
+#[test]
+fn no_other_name_of_a_file_keeps_its_plaintext() {
+    let folder = project();
+    fs::hard_link(folder.path("vars.yml"), folder.path("other")).unwrap();
+    vault(&folder, "encrypt --vault-id first vars.yml").succeeds();
+    assert_eq!(folder.read("other"), folder.read("vars.yml"));
+}
+
+#[test]
+fn an_edit_is_neither_lost_nor_left_in_the_clear() {
+    let edit = |script: &str| {
+        let folder =
+            project().file("editor", script).file("drafts/.keep", "").env("EDITOR", "sh editor");
+        let drafts = folder.path("drafts");
+        let folder = folder.env("TMPDIR", drafts.to_str().unwrap()).file("gone/.keep", "");
+        vault(&folder, "encrypt --vault-id first vars.yml --output gone/vars.yml").succeeds();
+        vault(&folder, "edit --vault-id first gone/vars.yml").exits_with(1);
+        let left = fs::read_dir(drafts).unwrap().map(|it| it.unwrap().path());
+        let view = |path: std::path::PathBuf| {
+            vault(&folder, &format!("view --vault-id first {}", path.display())).stdout
+        };
+        left.filter(|it| !it.ends_with(".keep")).map(view).collect::<Vec<_>>()
+    };
+    assert_eq!(edit("echo typed >$1; rm -r gone"), ["typed\n"]);
+    assert_eq!(edit("kill -INT $PPID $$; exit 1"), [""; 0]);
+}

@@ -96,3 +96,32 @@ fn a_host_that_is_down_does_not_hide_the_others() {
         folder.run(["jobs", "list", "--json", "-i", "hosts"]).exits_with(4).says("down: ");
     assert_eq!(column(outcome, "host"), json!(["here"]));
 }
+
+#[test]
+fn a_word_that_names_nothing_kills_nothing() {
+    let sshd = Sshd::start();
+    let folder = sshd.folder(&["web"]);
+    folder.play(LAUNCH, []).succeeds();
+    folder.run(["jobs", "kill", "-i", "hosts", "service", "wbe"]).exits_with(2).says("'wbe'");
+    folder.run(["jobs", "kill", "-i", "hosts", ""]).exits_with(1).says("An empty word");
+    let listed = folder.run(["jobs", "list", "-i", "hosts", "--json", "service"]);
+    assert_eq!(column(listed, "state"), json!(["running"]));
+    folder.run(["jobs", "kill", "-i", "hosts", "service", "web"]).succeeds();
+}
+
+#[test]
+fn a_job_that_a_run_polls_can_be_followed_to_its_end() {
+    let sshd = Sshd::start();
+    let task = "shell: 'echo one; until [ -e ~/go ]; do sleep 0.1; done; echo two', async: 600";
+    let (polling, watching) = (sshd.folder(&["web"]), sshd.folder(&["web"]));
+    let mut run = polling.start_play(
+        &format!("- {{hosts: all, gather_facts: no, tasks: [{{{task}, poll: 1}}]}}"),
+        [],
+    );
+    run.wait_for("ASYNC POLL");
+    let mut following = watching.start(["jobs", "logs", "--follow", "-i", "hosts"]);
+    following.wait_for("one");
+    sshd.files.write("home/go", "");
+    run.finish().succeeds();
+    assert_eq!(following.finish().succeeds().stdout, "one\ntwo\n");
+}

@@ -137,3 +137,76 @@ fn a_module_that_the_administrator_rejects_stops_the_playbook_before_it_starts()
     folder.write("filters.yml", "{filter_version: '1.0', module_rejectlist: tempfile}");
     folder.play(play, []).says("module_rejectlist must be a list").never_says("TASK");
 }
+
+#[test]
+fn a_start_that_no_task_matches_is_named() {
+    let play = "- {hosts: all, gather_facts: false, tasks: [{name: First, ping: }]}";
+    let folder = Folder::new();
+    folder.play(play, ["--start-at-task", "Firts"]).says(r#"No matching task "Firts""#);
+    folder.play(play, ["--start-at-task", "First"]).succeeds().never_says("No matching task");
+}
+
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    let folder = Folder::new().file("play.yml", "- {hosts: all, tasks: [ping: ]}");
+    for words in ["run --list-tasks", "check --format sarif", "graph"] {
+        let mut command = folder.command(words.split(' ').chain(["-i", "a,", "play.yml"]));
+        let output = command.stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{words}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("Cannot write the output"));
+    }
+}
+
+#[test]
+fn a_failed_ad_hoc_command_leaves_no_retry_file() {
+    let folder = Folder::new().env("ANSIBLE_RETRY_FILES_ENABLED", "true");
+    folder.run("adhoc all -i a, -c local -a false".split(' ')).exits_with(2).never_says("retry");
+    assert!(!folder.path("<adhoc>.retry").exists());
+}
+
+#[test]
+fn hosts_that_render_blank_are_refused_and_never_stand_for_all() {
+    for hosts in ["{{ nope | default('') }}", " ", "{{ ['all', ''] }}", "{{ '' }}:{{ '' }}"] {
+        let play = format!(r#"- {{hosts: "{hosts}", gather_facts: false, tasks: [ping: ]}}"#);
+        Folder::new().play(&play, []).exits_with(4).says("empty values").never_says("TASK");
+    }
+    let play = "- {hosts: 'all:!{{ none | default(\"\", true) }}', tasks: [ping: ]}";
+    Folder::new().play(play, []).exits_with(4).says("nothing after '!'").never_says("TASK");
+    Folder::new().run(["adhoc", "", "-i", "a,", "-c", "local", "-m", "ping"]).never_says("pong");
+}
+
+#[test]
+fn what_is_blank_never_stands_for_another_host_or_user() {
+    let folder = Folder::new();
+    for (keywords, cause) in [
+        (
+            "vars: {ansible_connection: ssh, ansible_host: '', ansible_ssh_executable: 'false'}",
+            "ansible_host is empty",
+        ),
+        ("connection: '{{ none }}'", "ansible_connection is empty"),
+        ("become: true, become_method: ''", "ansible_become_method is empty"),
+        ("vars: {ansible_become: ture}", "must be true or false, not 'ture'"),
+    ] {
+        let play = format!(
+            "- {{hosts: all, gather_facts: false, tasks: [{{command: touch ran, {keywords}}}]}}"
+        );
+        folder.play(&play, []).exits_with(2).says(cause);
+    }
+    let play =
+        "- {hosts: all, gather_facts: false, serial: '{{ none }}', tasks: [command: touch ran]}";
+    folder.play(play, []).exits_with(4).says("'serial' takes numbers");
+    folder.write("none.yml", "# Nothing yet\n");
+    folder.play(&play.replace("none", "1"), ["-e@none.yml"]).says("none.yml is empty");
+    assert!(!folder.path("ran").exists());
+}
+
+#[test]
+fn null_turns_become_and_diff_off_but_lifts_no_guard() {
+    let play = "- {hosts: all, gather_facts: false, no_log: true, tasks: [
+        {copy: {content: hush, dest: file}, no_log: false, diff: null, check_mode: null, become: '{{ none }}'},
+        {debug: {msg: hush}, no_log: '{{ none }}'}]}";
+    let folder = Folder::new().env("ANSIBLE_BECOME_EXE", "false");
+    let flags = ["--diff", "--check", "-b", "--become-user", "nobody"];
+    folder.play(play, flags).succeeds().never_says("hush");
+    assert!(!folder.path("file").exists());
+}

@@ -67,6 +67,10 @@
 
     - {shell: ulimit -n, vars: {ansible_python_module_rlimit_nofile: 77}, register: it}
     - assert: {that: it.stdout == '77'}
+    - {shell: ulimit -n; ulimit -Hn, vars: {ansible_python_module_rlimit_nofile: -1}, register: it}
+    - assert: {that: it.stdout_lines | unique | length == 1}
+    - {ping: , vars: {ansible_python_module_rlimit_nofile: many}, ignore_errors: true, register: it}
+    - assert: {that: [it is failed, "'python_module_rlimit_nofile' in it.msg"]}
 
     - name: A bad column is a mistake even where no row has the key
       debug: {msg: "{{ lookup('csvfile', 'absent file=found.yml col=one') }}"}

@@ -86,3 +86,12 @@ fn a_skipped_meta_task_says_what_goes_on() {
     let outcome = Folder::new().play(&tasks, ["-v"]).succeeds();
     outcome.says("to False, continuing play").says("to False, not running handlers for");
 }
+
+#[test]
+fn before_2_19_a_bad_column_counts_only_where_a_row_has_the_key() {
+    let play = "- {hosts: all, gather_facts: false, tasks: [
+        debug: {msg: \"{{ lookup('csvfile', 'absent file=table col=2, default=none') }}\"}]}";
+    let folder = Folder::new().file("table", "a\tb");
+    folder.play(play, ["--compat", "2.18"]).succeeds();
+    folder.play(play, ["--compat", "2.19"]).exits_with(2).says("is no integer");
+}

@@ -1,7 +1,8 @@
 //! Playbooks whose course is compared with ansible-core's: banners, results, recap and status.
 //!
-//! The snapshots are ansible-core's. To make them again, name its `ansible-playbook`:
-//! `INSTA_UPDATE=always RECORD_WITH=$(which ansible-playbook) cargo test --test e2e scenarios`
+//! The snapshots are ansible-core 2.22's, but for `on_purpose`. To make them again, name its
+//! `ansible-playbook`:
+//! `INSTA_UPDATE=always RECORD_WITH=$(which ansible-playbook) cargo test --test e2e scenarios -- --skip on_purpose`
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -75,6 +76,8 @@ fn course(outcome: &Outcome) -> String {
     let brief = |line: &str| {
         let line =
             line.rsplit_once(" => {").map_or(line, |(head, _)| head).trim_end_matches([' ', '*']);
+        // We show a delegate's address, which 2.20 has dropped, and no delegate that has no name.
+        let line = line.replace("(lent)]", "]").replace(" -> {{ blank }}", "");
         line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n"
     };
     let mut lines: Vec<String> = kept.map(brief).collect();
@@ -102,4 +105,9 @@ fn structure() {
 #[test]
 fn variables() {
     run_all("variables", include_str!("scenarios/variables.yml"));
+}
+
+#[test]
+fn on_purpose() {
+    run_all("on_purpose", include_str!("scenarios/on_purpose.yml"));
 }

@@ -67,7 +67,7 @@ fn every_change_is_shown_on_the_screen_in_the_events_and_on_the_page() {
 
 #[test]
 fn what_a_task_hides_stays_hidden_and_nothing_is_kept() {
-    let sshd = Sshd::machine("");
+    let sshd = Sshd::machine("mkdir /etc/a /etc/b; echo hush-a >/etc/a/in; echo hush-b >/etc/b/in");
     let folder = sshd.folder(&["web"]).file("password", "x").file("vault.yml", "token: hush-vault");
     let folder = folder
         .env("ANSIBLE_CACHE_PLUGIN", "jsonfile")
@@ -83,6 +83,13 @@ fn what_a_task_hides_stays_hidden_and_nothing_is_kept() {
 - shell: echo token={{ token }} >/etc/six
   changed_when: false
 - user: {name: tester, password: $6$hush-7}
+- shell: cp /etc/shadow /etc/shadow.old; cp /etc/shadow /etc/accounts
+- {shell: rm -r /etc/a /etc/b; mkdir /etc/b, no_log: true}
+- {copy: {content: \"# heading\\nhush-8\\nend\\n\", dest: /run/eight}, no_log: true}
+- shell: grep hush /run/eight >/etc/extract; umask 077; printf 'hush%s9' - >/etc/private
+- shell: mv /run/eight /etc/eight; sed -i s/end/later/ /etc/eight
+- file: {path: /etc/understudy-1.0, state: directory}
+- copy: {content: \"# heading\\nplain-beside\\n\", dest: /etc/understudy-1.0/file}
 - setup: {gather_subset: '!all,!min'}
 ";
     let flags =
@@ -91,7 +98,7 @@ fn what_a_task_hides_stays_hidden_and_nothing_is_kept() {
     for text in [outcome.to_string(), folder.read("events"), folder.read("page.html")] {
         assert!(!text.contains("hush-"), "{text}");
         assert!(
-            ["+plain-before", "+plain-after", "+token=", "/etc/moved"]
+            ["+plain-before", "+plain-after", "+plain-beside", "+token=", "/etc/moved"]
                 .iter()
                 .all(|it| text.contains(it)),
             "{text}"
@@ -99,6 +106,8 @@ fn what_a_task_hides_stays_hidden_and_nothing_is_kept() {
     }
     assert!(!folder.path("facts/web").exists() && !folder.path("facts/s1_web").exists());
     folder.run(["runs"]).never_says("play.yml");
+    let private = "- shell: umask 077; echo asked-for >/etc/private";
+    start(&folder, private, &["--diff"]).finish().succeeds().says("+asked-for");
 }
 
 #[test]

@@ -87,6 +87,24 @@ fn no_change_to_what_a_task_has_read_is_missed() {
 }
 
 #[test]
+fn a_change_to_another_host_is_seen_wherever_its_variables_lie() {
+    let tasks = "
+        - {shell: 'LOG word {{ hostvars.b.word }}', when: inventory_hostname == 'a'}
+        - {shell: 'LOG there {{ hostvars.c is defined }}', when: inventory_hostname == 'a'}
+        - command: test -e go";
+    for root in ["top", "all"] {
+        let folder = two_hosts().env("ANSIBLE_PLAYBOOK_VARS_ROOT", root);
+        let folder = folder.file("site/host_vars/b.yml", "word: one");
+        let folder = folder.file("site/play.yml", play_of("", tasks).replace(">>log", ">>../log"));
+        folder.run(["run", "-i", "hosts", "site/play.yml"]).exits_with(2);
+        let folder = folder.file("site/go", "").file("site/host_vars/b.yml", "word: two");
+        folder.write("hosts", folder.read("hosts").replace("b\n", "b\nc\n"));
+        resume(&folder, &[]).succeeds();
+        assert_eq!(log(&folder), "word one, there False, word two, there True");
+    }
+}
+
+#[test]
 fn a_file_that_is_written_anew_gets_its_later_edits_again() {
     let tasks = "
         - copy: {dest: edited, content: '{{ word }}'}
@@ -96,6 +114,47 @@ fn a_file_that_is_written_anew_gets_its_later_edits_again() {
     let folder = stopped(Folder::new(), &play_of("", tasks), &["-e", "word=one"]);
     resume(&folder, &["--", "-e", "word=two"]).succeeds().says("has written its file anew");
     assert_eq!([folder.read("edited"), folder.read("last")], ["two\nsecure\n", "end"]);
+}
+
+#[test]
+fn an_edit_is_made_again_however_its_file_was_named() {
+    for (copy, edit) in [
+        ("copy: src=tree/ dest=out/", "path=out/file"),
+        ("copy: src=tree/file dest=out/", "name=./out//file"),
+        ("assemble: src=tree dest=out/file remote_src=false", "dest=out/file"),
+    ] {
+        let tasks = format!("- {copy}\n- lineinfile: {edit} line=secure\n- command: test -e go");
+        let folder = Folder::new().file("tree/file", "one\n").file("out/other", "");
+        let folder = stopped(folder, &play_of("", &tasks), &[]).file("tree/file", "two\n");
+        resume(&folder, &[]).succeeds();
+        assert_eq!(folder.read("out/file"), "two\nsecure\n", "{copy}");
+    }
+}
+
+#[test]
+fn a_task_with_no_name_is_known_again_after_an_edit_beside_it_or_in_it() {
+    let tasks = "
+        - shell: LOG migrate {{ inventory_hostname }}; test -e go -o {{ inventory_hostname }} = a
+        - {shell: 'LOG last {{ inventory_hostname }}', args: {}}";
+    let folder = stopped(two_hosts(), &play_of("throttle: 1", tasks), &[]).file("log", "");
+    let edited = format!("- shell: 'true'\n{}", tasks.trim().replace("args: {}", "register: last"));
+    folder.write("play.yml", play_of("throttle: 1", &edited));
+    resume(&folder, &[]).succeeds();
+    assert_eq!(log(&folder), "migrate b, last b");
+}
+
+#[test]
+fn what_the_run_has_cached_is_no_change() {
+    let tasks = "
+        - set_fact: {count: '{{ count | default(0) + 1 }}', cacheable: true}
+        - shell: LOG {{ count }}
+        - command: test -e go";
+    let folder = Folder::new()
+        .file("ansible.cfg", "[defaults]\nfact_caching=jsonfile\nfact_caching_connection=facts");
+    let folder = stopped(folder, &play_of("", tasks), &[]);
+    resume(&folder, &[]).succeeds();
+    folder.play(&play_of("", tasks), []).succeeds();
+    assert_eq!(log(&folder), "1, 2");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod blocks;
 mod changes;
+mod debts;
 mod killed;
+mod scope;
 mod storage;
 
 use rustix::process::Signal;
@@ -33,7 +35,7 @@ fn two_hosts() -> Folder {
 /// A play on all hosts. Its tasks are the lines of `tasks`, in which `LOG` appends to the file `log`.
 fn play_of(keywords: &str, tasks: &str) -> String {
     let tasks = tasks.trim().lines().map(|task| format!("    {}\n", task.trim()));
-    let tasks = tasks.collect::<String>().replace("LOG", ">>log echo");
+    let tasks = tasks.collect::<String>().replace("LOG", "command >>log echo");
     format!("- hosts: all\n  gather_facts: no\n  {keywords}\n  tasks:\n{tasks}")
 }
 

@@ -140,6 +140,18 @@ fn records_that_a_power_cut_has_lost_are_not_repeated_in_silence() {
 }
 
 #[test]
+fn a_secret_that_only_a_recalled_task_has_read_is_masked() {
+    let folder = Folder::new().file("password", "one").file("secret", "made-up-secret");
+    folder.run(["vault", "encrypt", "--vault-id", "password", "secret"]).succeeds();
+    let tasks = "
+        - copy: {dest: settings, content: \"{{ lookup('unvault', 'secret') }}\"}
+        - command: test -e go
+        - command: cat settings";
+    let folder = stopped(folder, &play_of("", tasks), &["--vault-id", "password"]);
+    resume(&folder, &["--", "-v"]).succeeds().says("$REDACTED$").never_says("made-up-secret");
+}
+
+#[test]
 fn nothing_that_is_made_of_a_typed_password_is_kept() {
     let tasks = "
         - shell: 'LOG plain'

@@ -10,6 +10,7 @@ use super::respell::LONGEST_SHORT_NUMBER;
 use super::respell::real_name;
 use super::tree::{Argument, Expression, Passing};
 use super::{Form, compile};
+use crate::spelling::short_name;
 use crate::template::dialect::Dialect;
 use crate::template::dispatch::{Callee, Kind};
 use crate::template::limits::{self, MAX_EXPRESSION_DEPTH};
@@ -31,10 +32,8 @@ impl Lowering<'_> {
             let cause = format!("the expression is more than {MAX_EXPRESSION_DEPTH} levels deep");
             return Err(mistake(cause, expression.span()));
         }
-        let is_literal =
-            matches!(expression, Expr::Const(_) | Expr::List(_) | Expr::Tuple(_) | Expr::Map(_));
         let embeds = self.embeds;
-        self.embeds &= is_literal
+        self.embeds &= keeps_literals_whole(expression)
             || self.job.dialect.release.templates_in_computed_terms
             || *self.job.form == Form::Conditional;
         self.depth += 1;
@@ -108,6 +107,11 @@ impl Lowering<'_> {
         Ok(Expression::Constant(match value.kind() {
             ValueKind::String => return self.string(it),
             ValueKind::Bool => value.is_true().into(),
+            // Read as decimal, a file mode would be another one.
+            ValueKind::Number if looks_octal(written) => {
+                let cause = format!("a number cannot begin with 0: write '{written}' in quotes");
+                return Err(mistake(cause, it.span()));
+            }
             ValueKind::Number if written.len() > LONGEST_SHORT_NUMBER => {
                 let float =
                     || parse_float(written).filter(|_| !value.is_integer()).map(Value::from);
@@ -235,6 +239,23 @@ impl Lowering<'_> {
         };
         arguments.iter().map(lower).collect()
     }
+}
+
+/// Whether the strings in it reach its value as they are written, if at all.
+fn keeps_literals_whole(expression: &Expr) -> bool {
+    match expression {
+        Expr::Const(_) | Expr::List(_) | Expr::Tuple(_) | Expr::Map(_) | Expr::IfExpr(_) => true,
+        Expr::BinOp(it) => matches!(it.op, BinOpKind::ScAnd | BinOpKind::ScOr),
+        Expr::Filter(it) => matches!(short_name(it.name), "default" | "d" | "ternary"),
+        _ => false,
+    }
+}
+
+fn looks_octal(number: &str) -> bool {
+    let digits = number.trim_start_matches(['0', '_']);
+    number.starts_with('0')
+        && !digits.is_empty()
+        && digits.chars().all(|it| it.is_ascii_digit() || it == '_')
 }
 
 /// The positional argument at `index`, if it is a string literal.

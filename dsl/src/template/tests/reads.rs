@@ -3,6 +3,8 @@
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
+use itertools::Itertools;
+
 use super::Bench;
 use crate::map;
 use crate::template::{Outside, Reads, Recorder, Whose};
@@ -15,7 +17,7 @@ fn reads_of(bench: &Bench, template: &str) -> Reads {
 
 fn names(reads: &Reads, wanted: &Whose) -> Vec<String> {
     let theirs = reads.variables.iter().filter(|(whose, _)| whose == wanted);
-    theirs.map(|(_, name)| name.to_string()).collect()
+    theirs.map(|(_, name)| name.to_string()).sorted().collect()
 }
 
 #[test]

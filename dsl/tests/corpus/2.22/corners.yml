@@ -79,6 +79,13 @@ expressions: |
   lookup('list', [omit, 1])
   lookup('list', (1, 2))
   lookup('list', none)
+  lookup('list', 'a {{ s }}' if n else 'x')
+  lookup('list', nope | d('a {{ s }}'))
+  lookup('list', none or 'a {{ s }}')
+  lookup('list', true | ternary('a {{ s }}', 'x'))
+  lookup('list', ['{{ s }}'] + l)
+  nope | default(0644)
+  [00, 0.5, 0o644, 0x10, 100]
   lookup('list', 'a', none)
   lookup('list', 'a', wantlist='no')
   lookup('file', '/nope', errors='ignore')

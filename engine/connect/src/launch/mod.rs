@@ -18,15 +18,7 @@ const MAX_UPLOADS: usize = 8;
 
 /// The script that starts an agent, in one line.
 pub fn script(images: &[Image], route: &Route, escalation: Option<&Escalation>) -> String {
-    let choices = images.iter().map(|image @ Image { sha256, bytes, gzip, .. }| {
-        let [size, packed] = [Some(*bytes), gzip.filter(|_| escalation.is_none())]
-            .map(|it| it.map(|it| (dialogue::AHEAD + it.len()).to_string()).unwrap_or_default());
-        format!(
-            "\"Linux {}\") u_sha={sha256}; u_size={size}; u_packed={packed};; ",
-            image.machine()
-        )
-    });
-    let choices: String = choices.collect();
+    let choices: String = images.iter().map(|image| choice(image, escalation)).collect();
     let remote_tmp = route.remote_tmp.as_deref();
     let remote_tmp =
         remote_tmp.filter(|folder| escalation.is_none() || below_home(folder).is_none());
@@ -46,6 +38,21 @@ pub fn script(images: &[Image], route: &Route, escalation: Option<&Escalation>) 
     } else {
         script
     }
+}
+
+/// The arm of the script's `case` for the hosts that can run this image.
+fn choice(image: &Image, escalation: Option<&Escalation>) -> String {
+    let size = |bytes: &[u8]| dialogue::AHEAD + bytes.len();
+    // A become user gets it from the login's agent, which has it only as it is.
+    let archives = image.archives.iter().filter(|_| escalation.is_none());
+    let offers = archives.map(|it| format!("u_offer {} {} || ", it.program, size(it.bytes)));
+    format!(
+        "\"Linux {}\") u_sha={}; u_pick_form() {{ {}u_size={}; }};; ",
+        image.machine(),
+        image.sha256,
+        offers.collect::<String>(),
+        size(image.bytes)
+    )
 }
 
 /// `sudo -i` passes a dollar on to the user's shell unescaped, and fish refuses one before a brace.
@@ -91,10 +98,10 @@ pub async fn await_agent(dialogue: &mut Dialogue<'_>, images: &[Image]) -> Resul
                 return Err(Refusal::Failed(format!("The agent is of another release. {advice}")));
             }
             ("upload", wish) => {
-                let (sha256, filter) = wish.split_once(' ').unwrap_or_default();
+                let (sha256, program) = wish.split_once(' ').unwrap_or((wish, ""));
                 let Some(image) = images.iter().find(|it| it.sha256 == sha256) else { break };
-                let packed = image.gzip.filter(|_| filter != "cat");
-                dialogue.upload(image.sha256, packed.unwrap_or(image.bytes)).await?;
+                let archive = image.archives.iter().find(|it| it.program == program);
+                dialogue.upload(image.sha256, archive.map_or(image.bytes, |it| it.bytes)).await?;
             }
             ("unsupported", system) => return Err(Refusal::NoAgent(images::missing_for(system))),
             ("homeless", _) => {
@@ -112,16 +119,40 @@ pub async fn await_agent(dialogue: &mut Dialogue<'_>, images: &[Image]) -> Resul
 
 #[cfg(test)]
 mod tests {
-    use super::script;
-    use crate::images::Image;
+    use std::process::Command;
+    use std::sync::Arc;
+
+    use crate::images::{Archive, Image};
     use crate::transport::{Local, Route};
+
+    fn script() -> String {
+        let archives =
+            &[Archive { program: "xz", bytes: b"x" }, Archive { program: "gzip", bytes: b"gz" }];
+        let image = Image { machine: None, sha256: "ab", bytes: b"elf", archives };
+        let route = Route { transport: Arc::new(Local), sh: "/bin/sh".into(), remote_tmp: None };
+        super::script(&[image], &route, None)
+    }
+
+    #[test]
+    fn a_host_asks_for_the_smallest_archive_that_it_can_unpack() {
+        for (setup, wish) in [
+            ("", "ab xz"),
+            ("xz() { false; };", "ab gzip"),
+            ("xz() { false; }; gzip() { echo usage; };", "ab "),
+        ] {
+            let home = tempfile::tempdir().unwrap();
+            // The first wish is enough, and no other folder is to be made.
+            let stop = "rm() { exit; };";
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &format!("{setup} {stop} {}", script())]).env("HOME", home.path());
+            let said = String::from_utf8(shell.output().unwrap().stdout).unwrap();
+            assert_eq!(said, format!("understudy-link:upload {wish}\n"), "{setup}");
+        }
+    }
 
     #[test]
     fn the_script_holds_nothing_that_a_login_shell_or_sudo_would_change() {
-        let image = Image { machine: None, sha256: "ab", bytes: b"elf", gzip: Some(b"gz") };
-        let route =
-            Route { transport: std::sync::Arc::new(Local), sh: "/bin/sh".into(), remote_tmp: None };
-        let script = script(&[image], &route, None);
+        let script = script();
         assert!(!script.contains(['\'', '\\', '!', '\n', '#']), "{script}");
         assert!(
             script.split('$').skip(1).all(|rest| rest.starts_with(['{', '(', '}'])),

@@ -25,17 +25,17 @@ u_run() {
     exec "./agent-${u_sha}" "${u_mode}" "${u_start}";
 };
 
-# Any gzip that can undo its own work will do, and a host needs none.
-u_pick_filter() {
-  u_filter=cat;
-  if [ -n "${u_packed}" ] && [ "$({ echo ok | gzip -c | gzip -dc; } 2>/dev/null)" = ok ]; then
-    u_filter=u_gunzip;
-    u_size=${u_packed};
-  fi;
+# `u_pick_form` offers each archive by its program and size. Any such program that can undo its
+# own work will do, and a host needs none.
+u_packer=;
+u_offer() {
+  [ "$({ echo ok | "${1}" -c | "${1}" -dc; } 2>/dev/null)" = ok ] || return 1;
+  u_packer=${1};
+  u_size=${2};
 };
 
-u_gunzip() {
-  gzip -dc;
+u_unpack() {
+  if [ -n "${u_packer}" ]; then "${u_packer}" -dc; else cat; fi;
 };
 
 # An empty file shows a read-only or noexec folder before anything is sent. tail skips the
@@ -45,9 +45,9 @@ u_install() {
   (umask 077; mkdir -p "${1}") 2>/dev/null;
   u_enter "${1}" || { echo "${1}: not a private folder of this user" >&2; return; };
   if true >"${u_file}" && chmod 700 "${u_file}" && [ -x "${u_file}" ]; then
-    echo "${u_mark}:upload ${u_sha} ${u_filter}";
+    echo "${u_mark}:upload ${u_sha} ${u_packer}";
     head -c "${u_size}" | tail -c "+${u_skip}" |
-      { "${u_filter}" >"${u_file}" || { cat >/dev/null; false; }; } &&
+      { u_unpack >"${u_file}" || { cat >/dev/null; false; }; } &&
       "${u_file}" install "${u_sha}" </dev/null && u_run .;
   fi;
   rm -f "${u_file}";
@@ -73,7 +73,7 @@ u_each() {
 };
 
 u_each u_run;
-u_pick_filter;
+u_pick_form;
 u_each u_install;
 [ "${u_mode}" = serve ] || { u_home u_run; u_home u_install; };
 echo "${u_mark}:homeless";

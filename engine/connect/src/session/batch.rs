@@ -8,9 +8,6 @@ use super::Session;
 use super::exchange::Exchange;
 use crate::{Call, LinkError, Result};
 
-/// How many calls are sent at a time. Each waits in a thread of the agent.
-const AHEAD: usize = 128;
-
 /// A call that fails does not hold the next back. One that is declined does, until the next is
 /// asked for, so the caller can run it another way first. Dropping this cancels all that is left.
 pub struct Batch {
@@ -56,7 +53,7 @@ impl Batch {
         }
         let link = self.session.link().await?;
         let mut after = None;
-        for exchange in self.left.iter_mut().flatten().take_while(|it| !it.has_past()).take(AHEAD) {
+        for exchange in self.left.iter_mut().flatten().take_while(|it| !it.has_past()) {
             after = Some(exchange.send_ahead(&self.session, &link, after));
         }
         self.session.traffic.note_round_trip();

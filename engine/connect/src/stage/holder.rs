@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use wire::protocol::encoding::{decode, encode};
 use wire::protocol::{Event, Outcome, Recovery, Request, Work};
-use wire::stage::{self, Changes, Login};
+use wire::stage::{self, Changes, Login, Sight};
 
 use crate::agent::Agent;
 use crate::link::{Link, tunnel};
@@ -86,8 +86,8 @@ impl Stage {
         self.ask(stage::Request::Reveal).await
     }
 
-    pub async fn survey(&self, max_text: u64) -> Result<Changes> {
-        self.ask(stage::Request::Survey { max_text }).await
+    pub async fn survey(&self, sight: Sight) -> Result<Changes> {
+        self.ask(stage::Request::Survey(sight)).await
     }
 
     pub(super) async fn close(&self) {

@@ -58,8 +58,7 @@ impl Stages {
         if target.is_local() {
             return Ok(Err("it is the controller".into()));
         }
-        let has_agent =
-            |it: &Target| it.hosting().is_none() && (self.unfenced)(it).as_agent().is_some();
+        let has_agent = |it: &Target| (self.unfenced)(it).as_agent().is_some();
         let lacks_agent = "it is reached through Ansible's own plugins";
         if !has_agent(target) {
             return Ok(Err(lacks_agent.into()));

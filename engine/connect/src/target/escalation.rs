@@ -18,10 +18,10 @@ impl Method {
     /// Its name, if the task becomes anyone.
     pub(super) fn asked_for(options: Options, given: Given) -> Result<Option<String>> {
         let enabled = given.keywords.become_enabled.or(given.flags.keywords.become_enabled);
-        if options.flag(&host::BECOME, enabled)? != Some(true) {
+        if options.strict_flag(&host::BECOME, enabled)? != Some(true) {
             return Ok(None);
         }
-        let method = options.text(&host::BECOME_METHOD, given.text(|it| &it.become_method))?;
+        let method = options.name(&host::BECOME_METHOD, given.text(|it| &it.become_method))?;
         Ok(Some(method.unwrap_or_else(|| "sudo".into())))
     }
 

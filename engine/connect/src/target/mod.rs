@@ -15,7 +15,7 @@ use escalation::Method;
 pub use hosting::{BecomeCommand, Hosting, PluginKind, Plugins, Wrapping};
 
 /// The settings that decide the [`Target::addressee`], and the shell that it gets.
-pub(super) const ADDRESSING: [&Setting; 16] = [
+pub(super) const ADDRESSING: &[&Setting] = &[
     &host::CONNECTION,
     &host::ADDRESS,
     &host::SHELL_EXECUTABLE,
@@ -56,7 +56,7 @@ struct Way {
 
 impl Way {
     fn read(options: Options, given: Given) -> Result<Self> {
-        let connection = options.text(&host::CONNECTION, given.text(|it| &it.connection))?;
+        let connection = options.name(&host::CONNECTION, given.text(|it| &it.connection))?;
         Ok(Self {
             connection: connection.unwrap_or_else(|| "ssh".into()),
             shell_type: options.text(&host::SHELL_TYPE, None)?,

@@ -60,7 +60,7 @@ impl Ssh {
         let arguments = options.written(&ssh::SSH_ARGS, None)?;
         let mut ssh = Self {
             name: name.into(),
-            host: options.text(&host::ADDRESS, None)?.unwrap_or_else(|| name.into()),
+            host: options.name(&host::ADDRESS, None)?.unwrap_or_else(|| name.into()),
             port: options.number(&ssh::PORT, port)?,
             user: options.text(&ssh::REMOTE_USER, given.text(|it| &it.remote_user))?,
             password: options.secret(&ssh::PASSWORD, flags.password.as_ref())?,

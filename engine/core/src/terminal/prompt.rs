@@ -36,22 +36,19 @@ pub enum Key {
 
 /// One line, without its end. With no terminal, it comes from standard input.
 pub fn ask(question: &str, echo: Echo) -> Result<String> {
-    let _room = super::screen::make_room();
-    let answer = match echo {
-        Echo::On => ask_openly(question, None),
-        Echo::Off => ask_secretly(question),
-    };
-    if answer.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {
+    ask_until_interrupted(question, echo)?.ok_or_else(|| {
         interrupt_run();
-    }
-    answer.map_err(|error| unanswered(question, &error))
+        unanswered(question, &io::ErrorKind::Interrupted.into())
+    })
 }
 
 /// As [`ask`], but Ctrl-C gives no answer, and leaves the run alone.
 pub fn ask_until_interrupted(question: &str, echo: Echo) -> Result<Option<String>> {
     let _room = super::screen::make_room();
-    let openly = || ask_openly(question, catch_interrupt(&standard_input()?, echo)?);
-    let answer = if echo == Echo::On { openly() } else { ask_secretly(question) };
+    let answer = match echo {
+        Echo::On => ask_openly(question),
+        Echo::Off => ask_secretly(question),
+    };
     restore_terminal();
     match answer {
         Err(error) if error.kind() == io::ErrorKind::Interrupted => Ok(None),
@@ -105,10 +102,12 @@ pub fn restore_terminal() {
     }
 }
 
-fn ask_openly(question: &str, interrupt: Option<u8>) -> io::Result<String> {
+fn ask_openly(question: &str) -> io::Result<String> {
+    let input = standard_input()?;
+    let interrupt = catch_interrupt(&input, Echo::On)?;
     write!(io::stdout(), "{question}")?;
     io::stdout().flush()?;
-    read_line(&standard_input()?, interrupt)
+    read_line(&input, interrupt)
 }
 
 fn ask_secretly(question: &str) -> io::Result<String> {

@@ -1,25 +1,24 @@
 //! Runs an action plugin in a Python process of its own, and does for it what it asks of its host.
 
-use std::fs::File;
-use std::sync::Arc;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use connect::{Source, Target, room_for};
 use dsl::map;
+use dsl::model::Keyword;
 use dsl::spelling::short_name;
 use dsl::template::{Recorder, deadline};
 use dsl::value::{Map, Trust, Value};
 use dsl::variables::Provenance;
 use engine_core::events::Detail;
 use engine_core::{Effect, Fault, Result};
-use plugins::blocking;
 use plugins::bridge::{Access, Conversation, Errand, Message, Remark, Request, Verdict};
+use plugins::{Kind, blocking};
 use pycompat::codec::to_path;
 use wire::python::Request as Primitive;
 
 use super::Executor;
 use super::python::{Module, Timing, primitive, result_of};
 use crate::inventory;
+use crate::spool::Spool;
 use crate::step::Step;
 
 impl Executor<'_> {
@@ -27,7 +26,7 @@ impl Executor<'_> {
     pub(super) async fn run_action(&self, plugin: &str) -> Result<Map> {
         let (step, access) = (&self.step, self.access()?);
         let user = format!("the action '{}'", step.module);
-        blocking(|| self.bridge().preload_action(&user, plugin))?;
+        blocking(|| self.bridge().preload(&user, Kind::Action, plugin))?;
         let check_mode = self.only_checks("an action plugin runs on the controller");
         let request = request(plugin, step, &self.target()?, check_mode);
         let (conversation, mut leash) =
@@ -101,12 +100,14 @@ impl Executor<'_> {
                 checked(self.call_now(call).await?)
             }
             Errand::Fetch { remote, local } => {
-                let file =
-                    File::create(to_path(&local)).map_err(|error| refused(&remote, error))?;
+                let unwritable = |error| refused(&local, error);
+                let spool = Spool::beside(&to_path(&local)).map_err(unwritable)?;
+                let file = spool.sink().map_err(unwritable)?;
                 let call = primitive(Primitive::Fetch { path: remote });
                 // No size is announced, and a host must not be able to fill the disk.
                 let limit = room_for(&file).map_or(u64::MAX, |room| room / 2);
-                checked(self.call_now(call.fetching_into(Arc::new(file), limit)).await?)
+                let result = checked(self.call_now(call.fetching_into(file, limit)).await?)?;
+                spool.install().map(|()| result).map_err(unwritable)
             }
             Errand::SetVariables { layer, variables } => {
                 self.step.effect(match layer.as_str() {
@@ -199,8 +200,14 @@ pub(super) fn task_attributes(step: &Step) -> Map {
 /// With a play context and a connection that lead back to the engine.
 fn request<'a>(name: &'a str, step: &Step, target: &Target, check_mode: bool) -> Request<'a> {
     let seconds = |duration: Option<std::time::Duration>| duration.map(|it| it.as_secs());
+    let flag = |keyword| step.task.keywords().flag(keyword, &step.renderer).ok().flatten();
     let mut task = task_attributes(step);
     task.extend(map! {
+        "run_once" => flag(Keyword::RunOnce),
+        "ignore_errors" => flag(Keyword::IgnoreErrors),
+        "delegate_facts" => flag(Keyword::DelegateFacts),
+        "register" => step.task.register.written(),
+        "tags" => step.task.tags.iter().collect::<Value>(),
         "check_mode" => check_mode,
         "become" => target.become_user().is_some(),
         "become_user" => target.become_user(),

@@ -97,6 +97,7 @@ fn announce(step: &Step, what: &Bridged, reason: &str) -> Result<()> {
     if let Some(lacks) = &what.lacks {
         return Err(Fault::broken(lacks));
     }
+    what.deprecations.iter().for_each(|notice| step.deprecate(notice));
     // A module's reason may quote its arguments.
     let reason = if step.no_log && reason != NOT_NATIVE { "(hidden by no_log)" } else { reason };
     step.events.note(1, format!("bridge: {} on {}: {reason}", what.name, step.executor()));

@@ -11,17 +11,20 @@ mod library;
 mod python;
 mod syslog;
 
+use std::num::NonZeroU64;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use connect::{Call, Connections, Host, Hosts, Stir, Target};
 use dsl::secrets;
 use dsl::settings::ansible;
 use dsl::spelling::short_name;
+use dsl::template::Recorder;
 use dsl::value::{Map, Value};
 use engine_core::events::Event;
 use engine_core::{Fault, Result};
 use plugins::bridge::Bridge;
 use plugins::{Catalog, Route};
+use wire::arguments::Kind;
 use wire::catalog;
 use wire::invocation::{Behaviours, Invocation};
 use wire::module::{NEW_SECRETS, Property, Reply};
@@ -29,7 +32,7 @@ use wire::module::{NEW_SECRETS, Property, Reply};
 use crate::jobs::{Desk, Jobs, Register, unprepared};
 use crate::module_defaults::module_defaults;
 use crate::rehearsal::Rehearsal;
-use crate::step::{JobLimits, Step, connection_keywords};
+use crate::step::{JobLimits, Step, checked, connection_keywords};
 use hosted::{Seats, UsersPlugins};
 use python::Pythons;
 
@@ -63,9 +66,9 @@ impl Means {
         Self { hosts: Box::new(move |target| stages.host(target)), rehearsal, ..self }
     }
 
-    /// To be held over a wait, or over work that no agent accounts for. A scout may do neither.
+    /// To be held over a wait, or over work that no agent accounts for. Neither may come early.
     pub(crate) fn stir(&self) -> Result<Stir> {
-        match dsl::guess::is_on() {
+        match dsl::guess::is_on() || Recorder::is_before_turn() {
             true => Err(Fault::broken("its turn has not come")),
             false => Ok(self.connections.traffic().stir()),
         }
@@ -184,6 +187,13 @@ impl<'a> Executor<'a> {
         Ok(named.filter(|command| !DISCOVERY.contains(&command.as_str())))
     }
 
+    /// The limit on open files that the user has set for modules. -1 is the highest.
+    fn open_files(&self) -> Result<Option<NonZeroU64>> {
+        let limit = self.step.setting(&ansible::PYTHON_MODULE_RLIMIT_NOFILE)?;
+        let limit = checked("python_module_rlimit_nofile", Kind::Int, &limit)?.as_i64();
+        Ok(limit.and_then(|limit| NonZeroU64::new(limit.cast_unsigned())))
+    }
+
     /// What `module_defaults` gives to a module that this action calls in the user's place.
     pub fn module_defaults(&self, module: &str) -> Result<Map> {
         let written = module_defaults(
@@ -236,8 +246,7 @@ impl<'a> Executor<'a> {
         // `invocation` cannot fail, and a module must not fall back on another Python in silence.
         self.interpreter()?;
         call.invocation.syslog = self.syslog(&call.invocation.module)?;
-        let open_files = self.step.setting(&ansible::PYTHON_MODULE_RLIMIT_NOFILE)?;
-        call.invocation.open_files = open_files.to_string().parse().ok();
+        call.invocation.open_files = self.open_files()?;
         let lane = engine_core::lock(&self.lane).take();
         match (self.step.job, lane) {
             (Some(limits), _) => Box::pin(self.run_as_job(call, limits)).await,

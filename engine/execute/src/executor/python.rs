@@ -34,11 +34,6 @@ pub(super) struct Module<'a> {
     pub timing: Timing,
 }
 
-enum Interpreter {
-    Known(String),
-    JustDiscovered(String),
-}
-
 /// What a run has found out about Python modules and the hosts that run them.
 #[derive(Default)]
 pub(super) struct Pythons {
@@ -89,10 +84,7 @@ impl Executor<'_> {
     pub(super) async fn module_call(&self, module: &Module<'_>) -> Result<(Call, Option<String>)> {
         let built = blocking(|| self.payload(module.name, module.path))?;
         let variables = self.step.executor_variables()?;
-        let (interpreter, discovered) = match self.python(&variables, &built.interpreters).await? {
-            Interpreter::Known(command) => (command, None),
-            Interpreter::JustDiscovered(path) => (path.clone(), Some(path)),
-        };
+        let (interpreter, discovered) = self.python(&variables, &built.interpreters).await?;
         let mut arguments = self.conventions(module.name)?;
         arguments.extend(module.arguments.clone());
         // A module refuses those that are newer than its release.
@@ -156,15 +148,24 @@ impl Executor<'_> {
         })
     }
 
-    /// What was discovered is remembered here, not read back from facts, which a host can set.
-    async fn python(&self, variables: &Renderer, usual: &[String]) -> Result<Interpreter> {
+    pub fn forget_python(&self) {
+        lock(&self.means.pythons.interpreters).retain(|(name, ..), _| *name != self.step.site.host);
+    }
+
+    /// The command, and its path if that has only now been discovered. A path is
+    /// remembered here, not read back from facts, which a host can set.
+    async fn python(
+        &self,
+        variables: &Renderer,
+        usual: &[String],
+    ) -> Result<(String, Option<String>)> {
         if let Some(command) = self.interpreter()? {
-            return Ok(Interpreter::Known(command));
+            return Ok((command, None));
         }
         let target = self.target()?.without_become();
         let host = (target.name().clone(), target.address().to_owned(), target.port());
         if let Some(path) = lock(&self.means.pythons.interpreters).get(&host) {
-            return Ok(Interpreter::Known(pycompat::shlex::quote(path)));
+            return Ok((pycompat::shlex::quote(path), None));
         }
         let listed = variables.variable("ansible_interpreter_python_fallback")?;
         let candidates = match listed.as_ref().and_then(Value::as_list) {
@@ -184,7 +185,7 @@ impl Executor<'_> {
             .with("rc", 127));
         };
         lock(&self.means.pythons.interpreters).insert(host, path.into());
-        Ok(Interpreter::JustDiscovered(pycompat::shlex::quote(path)))
+        Ok((pycompat::shlex::quote(path), Some(path.into())))
     }
 }
 

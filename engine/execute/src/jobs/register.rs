@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use connect::{Hosts, Target};
 use dsl::variables::Subject;
 use engine_core::events::TaskLabel;
 use engine_core::lock;
@@ -28,8 +29,9 @@ pub struct Register {
 
 #[derive(Clone)]
 pub(super) struct Entry {
-    desk: Desk,
-
+    /// No desk, which would keep its user's agent alive.
+    target: Target,
+    folder: String,
     task: Arc<TaskLabel>,
     /// Whether the host is a delegate that the inventory does not know.
     is_stranger: bool,
@@ -39,11 +41,16 @@ impl Entry {
     pub fn new(step: &Step, desk: &Desk) -> Self {
         let is_stranger =
             step.delegate.as_ref().is_some_and(|it| matches!(it.subject, Subject::Stranger(_)));
-        Self { desk: desk.clone(), task: step.site.task.clone(), is_stranger }
+        Self {
+            target: desk.target.clone(),
+            folder: desk.folder.clone(),
+            task: step.site.task.clone(),
+            is_stranger,
+        }
     }
 
     fn describe(&self, id: &str, sources: &[String], key_file: Option<&str>) -> String {
-        let target = &self.desk.target;
+        let target = &self.target;
         let alone = [format!("{},", target.name())];
         let sources = if self.is_stranger { &alone } else { sources };
         let flags = [
@@ -51,7 +58,7 @@ impl Entry {
             ("-u", target.user().filter(|_| !target.is_local())),
             ("--private-key", key_file),
             ("--become-user", target.become_user()),
-            ("--async-dir", Some(self.desk.folder.as_str()).filter(|it| *it != DEFAULT_FOLDER)),
+            ("--async-dir", Some(self.folder.as_str()).filter(|it| *it != DEFAULT_FOLDER)),
         ];
         let mut words = vec!["understudy", "jobs", "wait", id, "-l", target.name()];
         words.extend(sources.iter().flat_map(|source| ["-i", source]));
@@ -72,10 +79,16 @@ impl Register {
 
     /// Lists the jobs that still run, or that cannot be asked, each with a command that reaches it.
     /// `sources` and `key_file` are the run's `-i` and `--private-key`.
-    pub async fn left_running(&self, sources: &[String], key_file: Option<&str>) -> Option<String> {
+    pub async fn left_running(
+        &self,
+        hosts: &Hosts,
+        sources: &[String],
+        key_file: Option<&str>,
+    ) -> Option<String> {
         let entries = std::mem::take(&mut *lock(&self.running));
         let lines = join_all(entries.iter().map(async |(id, entry)| {
-            match tokio::time::timeout(LAST_LOOK, entry.desk.wait(id, Duration::ZERO)).await {
+            let desk = Desk::at(hosts, entry.target.clone(), entry.folder.clone());
+            match tokio::time::timeout(LAST_LOOK, desk.wait(id, Duration::ZERO)).await {
                 Ok(Ok(Answer::Job(job))) if !job.status.is_running() => String::new(),
                 Ok(Ok(Answer::NotFound { .. })) => String::new(),
                 _ => entry.describe(id, sources, key_file),

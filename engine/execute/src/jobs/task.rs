@@ -74,7 +74,7 @@ impl Jobs<'_> {
         };
         // Other runs may be waiting for a named job. One that was cut short is worth a later look.
         if job.status.state == State::Finished && job.status.name.is_none() {
-            let _ = desk.ask(Operation::Remove { id: id.to_string() }).await;
+            let _ = desk.ask(Operation::Dismiss { id: id.to_string() }).await;
             register.secrets.forget(id.as_str());
         }
         if job.status.declined {

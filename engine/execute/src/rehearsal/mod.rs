@@ -100,9 +100,9 @@ impl Rehearsal {
     }
 
     /// Asks each stage what has changed on it. Longer files come without their text.
-    pub async fn forecasts(&self, max_text: u64) -> Vec<Forecast> {
+    pub async fn forecasts(&self, sight: wire::stage::Sight) -> Vec<Forecast> {
         let look = |(host, stage): (Text, Arc<Stage>)| async move {
-            let outlook = match stage.survey(max_text).await {
+            let outlook = match stage.survey(sight).await {
                 Ok(changes) => Outlook::Staged { cap_mb: stage.cap_mb, changes },
                 Err(why) => Outlook::Lost(why.to_string()),
             };

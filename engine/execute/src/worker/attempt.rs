@@ -59,7 +59,8 @@ pub(super) async fn until_done(pass: &Pass<'_>, host: &Executor<'_>) -> Result<V
             verdict.is_excused =
                 step.task.keywords().has(Keyword::FailedWhen) && !verdict.is(Flag::Failed);
             verdict.result.insert("attempts".into(), retries.into());
-            verdict.set(Flag::Failed, true);
+            let is_cleared = verdict.is_excused && step.settings().release().uniform_results;
+            verdict.set(Flag::Failed, !is_cleared);
             return Ok(verdict);
         }
         let is_hidden = step.no_log || verdict.notes.concealed;
@@ -255,6 +256,8 @@ pub(super) async fn meta(means: &Means, host: &Executor<'_>, meta: Meta) -> Resu
         if let Some(target) = host.hosted_target() {
             Box::pin(host.reset_hosted(&target)).await?;
         }
+    } else if meta == Meta::ClearFacts {
+        host.forget_python();
     }
     let mut verdict = Verdict::new(map! { "changed" => false });
     verdict.notes.effects.push(Effect::Meta(meta));

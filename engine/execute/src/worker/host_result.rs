@@ -16,7 +16,10 @@ pub(super) fn read(step: &Step, verdict: &mut Verdict) {
         effects.push(Effect::Facts(Map::clone(facts)));
     }
     note_secrets(result);
-    remove_internal_keys(result);
+    match step.settings().release().removes_inner_internal_keys {
+        true => remove_internal_keys(result),
+        false => result.retain(|key, _| !is_internal(key)),
+    }
     if step.settings().release().invocation_on_request {
         let is_wanted =
             step.setting(&ansible::INJECT_INVOCATION).is_ok_and(|it| it.to_flag() == Some(true));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::map;
-use dsl::model::{Keyword, Loop, LoopControl, Register, Written};
+use dsl::model::{Keyword, Loop, LoopControl, Register, Task, Written};
 use dsl::template::{self, ErrorKind, Renderer, deadline};
 use dsl::value::{Map, Text, Value};
 use dsl::variables::{Provenance, World, check_name};
@@ -22,7 +22,11 @@ use super::verdict::{FAILED, Flag, Verdict};
 
 pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
     let site = &outer.dispatch.site;
-    let verdict = match items(&outer, looping) {
+    let listed = match outer.renderer_before_connection() {
+        Ok(renderer) => items(&renderer, &outer.dispatch.task, looping),
+        Err(fault) => return outer.conclude(Err(fault)).into_outcome(site, Part::Whole),
+    };
+    let verdict = match listed {
         Ok(items) if items.is_empty() => {
             let progress = outer.progress.clone().at(Stage::Looped);
             let verdict = outer.conclude(Ok(Verdict::new(progress.summary())));
@@ -49,8 +53,8 @@ pub(super) async fn run(outer: Pass<'_>, looping: &Loop) -> Outcome {
     outer.project(outer.conclude(verdict)).into_outcome(site, Part::Whole)
 }
 
-fn items(pass: &Pass<'_>, looping: &Loop) -> template::Result<Arc<Vec<Value>>> {
-    let (renderer, written) = (&pass.renderer, &looping.items.value);
+fn items(renderer: &Renderer, task: &Task, looping: &Loop) -> template::Result<Arc<Vec<Value>>> {
+    let written = &looping.items.value;
     let Some(lookup) = &looping.lookup else {
         return match template::spelled_collection(renderer.render(written)?) {
             Value::List(items) => Ok(items),
@@ -61,7 +65,7 @@ fn items(pass: &Pass<'_>, looping: &Loop) -> template::Result<Arc<Vec<Value>>> {
             .into()),
         };
     };
-    lookups::loop_items(renderer, lookup, written, pass.dispatch.task.short_action()).map(Arc::new)
+    lookups::loop_items(renderer, lookup, written, task.short_action()).map(Arc::new)
 }
 
 async fn each_item(
@@ -191,12 +195,15 @@ fn breaks(pass: &Pass<'_>, control: &LoopControl, verdict: &mut Verdict) -> bool
     stops
 }
 
-/// Later items see what this one has set and registered, even if it was set for a delegate.
+/// Later items see what this one has set and registered.
 fn carry_forward(outer: &Pass<'_>, verdict: &Verdict, world: &mut World) {
     let (host, maps) = (outer.dispatch.host, world.constants.map_merge);
+    let sees_delegated = outer.renderer.release().items_see_delegated_facts;
     for effect in &verdict.notes.effects {
         match effect {
-            Effect::OnDelegate(_, effect) if matches!(**effect, Effect::Variables(..)) => {
+            Effect::OnDelegate(_, effect)
+                if sees_delegated && matches!(**effect, Effect::Variables(..)) =>
+            {
                 effect.set_variables(world, host)
             }
             _ => effect.set_variables(world, host),

@@ -27,7 +27,7 @@ use crate::actions;
 use crate::executor::{Executor, Lane};
 use crate::step::connection_keywords;
 
-/// Bounds the memory that rendered items hold.
+/// Each holds memory here, and waits in a thread of the agent.
 const MAX_ITEMS: usize = 128;
 
 /// The files here change of themselves.
@@ -94,7 +94,7 @@ impl<'a> Pipeline<'a> {
         let item = filling.start(first).await;
         let mut items =
             VecDeque::from([item.unwrap_or_else(|fault| Item::Ended(Box::new(Err(fault))))]);
-        for variables in later.take(MAX_ITEMS) {
+        for variables in later.take(MAX_ITEMS - 1) {
             let (recorder, calls) = (Recorder::ahead_of_turn(), filling.calls.len());
             let item = recorder.over(async {
                 filling.start(Pass::new(services, dispatch, world.clone(), variables)?).await
@@ -179,9 +179,12 @@ impl Filling {
             return Ok(Item::Ended(Box::new(Ok(skipped))));
         }
         let host = pass.executor()?;
-        let session = host.reach()?.as_agent().map(|agent| agent.session().clone());
-        let session =
-            session.ok_or_else(|| Fault::broken("the item runs on another kind of host"))?;
+        let Some(session) = host.reach()?.as_agent().map(|agent| agent.session().clone()) else {
+            return match Recorder::is_before_turn() {
+                true => Err(Fault::broken("the item runs on another kind of host")),
+                false => Ok(Item::Ended(Box::new(Box::pin(pass.carry_out(host)).await))),
+            };
+        };
         if !self.session.get_or_insert_with(|| session.clone()).is_same(&session) {
             return Err(Fault::broken("the item runs as another user"));
         }

@@ -9,7 +9,7 @@ use dsl::map;
 use dsl::model::{self, Keyword, Meta, Register, Written};
 use dsl::template::{Renderer, Whose, deadline};
 use dsl::value::{Map, Text, Trust, Value};
-use dsl::variables::{Subject, World};
+use dsl::variables::{Connection, Subject, World};
 use engine_core::events::{Consequence, Status};
 use engine_core::task::{seconds, time_limit};
 use engine_core::{Dispatch, Effect, Fault, Result};
@@ -70,18 +70,17 @@ impl<'a> Pass<'a> {
         loop_variables: Map,
         progress: Progress,
     ) -> Result<Self> {
-        let Dispatch { host, play, task, site, .. } = dispatch;
-        let subject = delegate.as_ref().map(|delegate| delegate.subject.clone());
-        let mut renderer = world.task_renderer(Subject::Host(*host), subject, play, &task.scope)?;
-        if !loop_variables.is_empty() {
-            renderer = renderer.with(loop_variables.clone());
-        }
-        if services.means.rehearsal.as_ref().is_some_and(|it| it.is_without_stage(&site.host)) {
-            renderer = renderer.with(map! { "ansible_check_mode" => true });
-        }
-        renderer = progress.over(renderer, task);
+        let Dispatch { play, task, site, .. } = dispatch;
+        let connection = match &delegate {
+            _ if matches!(task.action, model::Action::Meta(_)) => Connection::Unknown,
+            Some(delegate) => Connection::Delegate(delegate.subject.clone()),
+            None => Connection::Own,
+        };
+        let mut renderer = progress
+            .over(variables(services, dispatch, &world, &loop_variables, connection)?, task);
         if let Some(Delegate { name, subject }) = &delegate {
-            let theirs = world.task_renderer(subject.clone(), None, play, &task.scope)?;
+            let theirs =
+                world.task_renderer(subject.clone(), Connection::Own, play, &task.scope)?;
             let theirs = theirs.of(Whose::Delegate(name.clone()));
             let theirs = theirs.with(map! { "inventory_hostname" => &site.host }).into_view();
             renderer = renderer.with(map! { "ansible_delegated_vars" => map! { name => theirs } });
@@ -101,6 +100,13 @@ impl<'a> Pass<'a> {
             pass.renderer = pass.renderer.with(map! { "ansible_no_log" => true });
         }
         Ok(pass)
+    }
+
+    /// For the loop's items and the delegate's name, which the connection depends on.
+    pub fn renderer_before_connection(&self) -> Result<Renderer> {
+        let Self { services, dispatch, world, loop_variables, progress, .. } = self;
+        let renderer = variables(services, dispatch, world, loop_variables, Connection::Unknown)?;
+        Ok(progress.over(renderer, &dispatch.task))
     }
 
     /// A `no_log` that cannot be worked out may have been meant to be true.
@@ -367,13 +373,13 @@ impl<'a> Pass<'a> {
     /// An empty name turns delegation off only if it is written so.
     fn delegate_name(&self) -> Result<Option<Text>> {
         let keywords = self.dispatch.task.keywords();
-        let innermost = keywords.all(Keyword::DelegateTo).next_back();
-        if innermost.is_some_and(|written| written.value.as_str() == Some(""))
-            && !self.renderer.release().refuses_empty_delegate
-        {
+        let Some(innermost) = keywords.all(Keyword::DelegateTo).next_back() else {
+            return Ok(None);
+        };
+        if innermost.value.as_str() == Some("") && !self.renderer.release().refuses_empty_delegate {
             return Ok(None);
         }
-        Ok(keywords.text(Keyword::DelegateTo, &self.renderer)?)
+        Ok(keywords.name(Keyword::DelegateTo, &self.renderer_before_connection()?)?)
     }
 
     fn delegated_to(&self, name: Text) -> Result<Self> {
@@ -403,4 +409,21 @@ impl<'a> Pass<'a> {
         let names = names.spread().iter();
         Ok(names.filter(|name| !name.is_null()).map(|name| Value::to_string(name).into()).collect())
     }
+}
+
+fn variables(
+    services: &Services,
+    Dispatch { host, play, task, site, .. }: &Dispatch,
+    world: &World,
+    loop_variables: &Map,
+    connection: Connection<Subject>,
+) -> Result<Renderer> {
+    let mut renderer = world.task_renderer(Subject::Host(*host), connection, play, &task.scope)?;
+    if !loop_variables.is_empty() {
+        renderer = renderer.with(loop_variables.clone());
+    }
+    if services.means.rehearsal.as_ref().is_some_and(|it| it.is_without_stage(&site.host)) {
+        renderer = renderer.with(map! { "ansible_check_mode" => true });
+    }
+    Ok(renderer)
 }

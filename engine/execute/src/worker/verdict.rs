@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use connect::TRAIL;
 use dsl::diagnostic::{Diagnostic, Span, closest};
 use dsl::map;
 use dsl::model::Keyword;
@@ -194,6 +195,7 @@ impl Verdict {
             delegate: self.delegate.clone().filter(|_| !concealed),
             status,
             result: Arc::new(if concealed { censor(&self.result) } else { self.result.clone() }),
+            is_concealed: concealed,
             detail: if concealed { Default::default() } else { self.notes.detail },
             part: match part {
                 Part::Item(_) if concealed => Part::Item("(censored due to no_log)".into()),
@@ -207,9 +209,14 @@ impl Verdict {
 
     pub fn into_outcome(mut self, site: &Site, part: Part) -> Outcome {
         let mut effects = std::mem::take(&mut self.notes.effects);
+        let inherit_change = || TRAIL.try_with(|trail| trail.inherit_change()).ok().flatten();
         match self.status() {
             Status::Changed => {}
-            Status::Ok => effects.retain(|effect| !matches!(effect, Effect::Notify(_))),
+            Status::Ok if inherit_change().is_some() => self.set(Flag::Changed, true),
+            Status::Ok => effects.retain(|effect| effect.notified().is_none()),
+            Status::Skipped => {
+                effects = inherit_change().into_iter().flatten().map(Effect::Notify).collect()
+            }
             _ => effects.clear(),
         }
         let projected = Some(std::mem::take(&mut self.projected)).filter(|it| !it.is_empty());

@@ -5,11 +5,14 @@ import sys
 # The working directory is first on the path of `python -c`, and anything may lie there.
 sys.path[:] = [entry for entry in sys.path if entry not in ("", ".")]
 
+import gc
 import json
 import os
 import socket
 import types
 
+# What is imported now stays for good, so looking for garbage in it is wasted.
+gc.disable()
 control = socket.socket(fileno=os.dup(0))
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 package = sys.modules["understudy_bridge"] = types.ModuleType("understudy_bridge")

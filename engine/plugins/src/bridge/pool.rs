@@ -1,5 +1,6 @@
 //! Starts Python when it is first needed, and keeps workers between calls.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
@@ -8,16 +9,17 @@ use dsl::settings::understudy;
 use dsl::template::{Result, deadline};
 use dsl::value::Value;
 use engine_core::lock;
+use tokio::task;
 
 use super::Bridge;
 use super::conversation::{Access, Conversation};
-use super::messages::Request;
+use super::messages::{Request, Verdict};
 use super::server::{Leash, Server, Worker};
 use crate::Kind;
 
 const MAX_IDLE: usize = 16;
-/// A new worker must import each plugin again, so one that is about to be free is worth this wait.
-const WAIT_FOR_WARM: Duration = Duration::from_millis(100);
+/// A new worker must import each plugin again, so a busy one is worth this wait.
+const WAIT_FOR_WARM: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Pool {
@@ -25,23 +27,22 @@ pub(super) struct Pool {
     idle: Mutex<Vec<(Worker, Leash)>>,
     returned: Condvar,
     at_work: AtomicUsize,
+    /// The idle workers that have served one task, and may serve no other. The newest is last.
+    reserved: Mutex<VecDeque<(task::Id, (Worker, Leash))>>,
 }
 
 impl Pool {
-    /// Blocks for as long as workers keep coming back.
+    /// Blocks for a while, if a worker may come back.
     fn take(&self) -> Option<(Worker, Leash)> {
-        let mut idle = lock(&self.idle);
-        loop {
-            let found = std::iter::from_fn(|| idle.pop()).find(|(it, _)| it.is_alive());
-            if found.is_some() || self.at_work.load(Relaxed) == 0 {
-                return found;
-            }
-            let waited;
-            (idle, waited) = self.returned.wait_timeout(idle, WAIT_FOR_WARM).ok()?;
-            if waited.timed_out() {
-                return None;
-            }
-        }
+        let is_worth_waiting = |idle: &mut Vec<(Worker, Leash)>| {
+            idle.retain(|(worker, _)| worker.is_alive());
+            idle.is_empty() && self.at_work.load(Relaxed) > 0
+        };
+        self.returned
+            .wait_timeout_while(lock(&self.idle), WAIT_FOR_WARM, is_worth_waiting)
+            .ok()?
+            .0
+            .pop()
     }
 
     fn give_back(&self, worker: (Worker, Leash)) {
@@ -51,6 +52,21 @@ impl Pool {
         }
         self.returned.notify_all();
     }
+
+    fn take_reserved(&self, task: task::Id) -> Option<(Worker, Leash)> {
+        let mut reserved = lock(&self.reserved);
+        let place =
+            reserved.iter().position(|(it, (worker, _))| *it == task && worker.is_alive())?;
+        reserved.remove(place).map(|(_, worker)| worker)
+    }
+
+    fn reserve(&self, task: task::Id, worker: (Worker, Leash)) {
+        let mut reserved = lock(&self.reserved);
+        reserved.push_back((task, worker));
+        if reserved.len() > MAX_IDLE {
+            reserved.pop_front();
+        }
+    }
 }
 
 impl Bridge {
@@ -58,18 +74,48 @@ impl Bridge {
     /// `user` is who needs the answer, for the message that says what to install.
     pub(super) fn ask(&self, user: &str, request: Request, access: Access) -> Result<Value> {
         crate::blocking(|| {
-            let (worker, mut leash) = self.pool.take().map_or_else(|| self.new_worker(user), Ok)?;
-            let mut conversation = self.open(worker, request, access)?;
-            leash.is_at_work = true;
+            let worker = self.pool.take().map_or_else(|| self.new_worker(user), Ok)?;
             self.pool.at_work.fetch_add(1, Relaxed);
-            let verdict =
-                conversation.verdict(|remark| self.settings.warnings().push(remark.into_warning()));
+            let answered = self.have_answer(worker, request, access);
             self.pool.at_work.fetch_sub(1, Relaxed);
-            let verdict = verdict?;
-            leash.is_at_work = false;
-            self.pool.give_back((conversation.worker, leash));
+            let (verdict, worker) = answered?;
+            self.pool.give_back(worker);
             verdict.into_result()
         })
+    }
+
+    /// The same, with a worker that no other task has used. As in Ansible, what a plugin keeps in
+    /// its process, such as a cache or a login, lasts for one task on one host.
+    pub(super) fn ask_for_task(
+        &self,
+        user: &str,
+        request: Request,
+        access: Access,
+    ) -> Result<Value> {
+        let task = task::try_id();
+        crate::blocking(|| {
+            let worker = task.and_then(|task| self.pool.take_reserved(task));
+            let worker = worker.map_or_else(|| self.new_worker(user), Ok)?;
+            let (verdict, worker) = self.have_answer(worker, request, access)?;
+            if let Some(task) = task {
+                self.pool.reserve(task, worker);
+            }
+            verdict.into_result()
+        })
+    }
+
+    fn have_answer(
+        &self,
+        (worker, mut leash): (Worker, Leash),
+        request: Request,
+        access: Access,
+    ) -> Result<(Verdict, (Worker, Leash))> {
+        let mut conversation = self.open(worker, request, access)?;
+        leash.is_at_work = true;
+        let verdict =
+            conversation.verdict(|remark| self.settings.warnings().push(remark.into_warning()))?;
+        leash.is_at_work = false;
+        Ok((verdict, (conversation.worker, leash)))
     }
 
     /// Fails if Ansible does not load. Blocks.
@@ -82,12 +128,12 @@ impl Bridge {
         let _ = self.with_server("a plugin", |_, _| Ok(()));
     }
 
-    /// Has the server import an action plugin, once, so that each task's process starts with it.
+    /// Has the server import a plugin, once, so that each task's process starts with it.
     /// If that fails, so will the task's own import, which says why. Blocks.
-    pub fn preload_action(&self, user: &str, name: &str) -> Result<()> {
+    pub fn preload(&self, user: &str, kind: Kind, name: &str) -> Result<()> {
         self.with_server(user, |server, patience| {
-            if server.preloaded.insert(name.into()) {
-                let request = Request::Find { kind: Kind::Action.section(), name };
+            if server.preloaded.insert((kind, name.into())) {
+                let request = Request::Find { kind: kind.section(), name };
                 let mut conversation =
                     self.open(server.lend(patience)?, request, Access::none())?;
                 conversation.verdict(drop).inspect_err(|_| server.kill())?;

@@ -17,6 +17,8 @@ use rustix::net::{RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlag
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value as Json, json};
 
+use crate::Kind;
+
 macro_rules! package {
     ($($name:ident)*) => {
         [$((
@@ -48,7 +50,7 @@ pub(super) struct Server {
     /// What it and its plugins print. A pipe would fill up, and a terminal is the reporters'.
     printed: File,
     /// The plugins that it has been asked to import.
-    pub preloaded: HashSet<String>,
+    pub preloaded: HashSet<(Kind, String)>,
 }
 
 pub(super) struct Worker {

@@ -1,6 +1,7 @@
 //! Filters, tests and lookups that are written in Python.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use dsl::diagnostic::Diagnostic;
 use dsl::template::{Call, Error, Outside, Plugin, Plugins, Recorder, Renderer, Result};
@@ -23,8 +24,9 @@ impl Plugins for Bridge {
         }
         Recorder::reach(Outside::Process)?;
         let (terms, options) = (self.lazily(terms.to_vec()), self.lazily(options.clone()));
-        let request = Request::Lookup { name, terms, options };
-        Ok(self.ask(&Kind::Lookup.plugin(name), request, Access::to(renderer))?.spread().to_vec())
+        let (user, request) = (Kind::Lookup.plugin(name), Request::Lookup { name, terms, options });
+        crate::blocking(|| self.preload(&user, Kind::Lookup, name))?;
+        Ok(self.ask_for_task(&user, request, Access::to(renderer))?.spread().to_vec())
     }
 
     fn takes_missing_parts(&self, _lookup: &str) -> bool {
@@ -122,8 +124,9 @@ fn with_failing_templates(value: &Value) -> Value {
     let quoted = |cause: &str| cause.replace(|it: char| "\"\\{}".contains(it), "'");
     let template = |expression| Text::trusted(format!("{{{{ {expression} }}}}")).into();
     match value {
-        Value::List(items) | Value::Tuple(items) => {
-            items.iter().map(with_failing_templates).collect()
+        Value::List(items) => items.iter().map(with_failing_templates).collect(),
+        Value::Tuple(items) => {
+            Value::Tuple(Arc::new(items.iter().map(with_failing_templates).collect()))
         }
         Value::Map(map) => {
             let entries = map.iter().map(|(key, item)| (key.clone(), with_failing_templates(item)));

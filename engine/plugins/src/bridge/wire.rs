@@ -35,7 +35,8 @@ impl Handles {
             Value::Float(number) => json!({ "float": number.to_string() }),
             Value::Str(text) => encode_text(text),
             Value::Encrypted(secret) => encode_text(&secret.decrypt()?.with_trust(Trust::Data)),
-            Value::List(items) | Value::Tuple(items) => self.encode_all(items.iter())?,
+            Value::List(items) => self.encode_all(items.iter())?,
+            Value::Tuple(items) => json!({ "tuple": self.encode_all(items.iter())? }),
             Value::Map(map) => {
                 json!({ "map": self.encode_all(map.iter().flat_map(<[_; 2]>::from))? })
             }
@@ -45,7 +46,10 @@ impl Handles {
                 self.0.push(Lazy::View(view.clone()));
                 json!({ "view": self.0.len() - 1 })
             }
-            Value::Object(object) => encode_text(&object.text().into()),
+            Value::Object(object) => match value.as_time_delta() {
+                Some(micros) => json!({ "timedelta": micros.to_string() }),
+                None => encode_text(&object.text().into()),
+            },
             Value::Missing(_) => json!({ "omit": null }),
         })
     }
@@ -77,6 +81,9 @@ fn decode(json: Json, marked: Trust) -> Result<Value> {
         scalar => return Ok(scalar.into()),
     };
     Ok(match tagged {
+        Some((tag, Json::Array(items))) if tag == "tuple" => {
+            Value::Tuple(Arc::new(each(items).try_collect()?))
+        }
         Some((_, Json::Array(parts))) => {
             each(parts).process_results(|parts| parts.tuples().collect::<Map>())?.into()
         }
@@ -94,6 +101,7 @@ fn parse(tag: &str, text: &str) -> Option<Value> {
     match tag {
         "int" => Value::parse_integer(text, 16),
         "float" => text.parse().ok().map(Value::Float),
+        "timedelta" => text.parse::<i64>().ok().map(|micros| Value::time_delta(micros.into())),
         "date" => text.parse().ok().map(Value::Date),
         _ => {
             let pieces = jiff::fmt::temporal::Pieces::parse(text).ok()?;

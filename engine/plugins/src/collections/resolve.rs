@@ -30,6 +30,8 @@ pub(super) struct Plugin {
     pub path: PathBuf,
     /// The action that a module's collection names for it.
     pub action: Option<String>,
+    /// Of the names on the way to it.
+    pub deprecations: Vec<String>,
 }
 
 /// `namespace.collection` and the rest of a full name.
@@ -62,12 +64,12 @@ pub(super) fn can_hold(kind: Kind, file: &Path, ignored: &[String]) -> bool {
 impl Collections {
     /// `first` is a full name. It fails if that has been removed, or a collection is broken.
     pub(super) fn follow(&self, kind: Kind, first: &str, is_native: IsNative) -> Result<Outcome> {
-        let mut name = first.to_owned();
+        let (mut name, mut deprecations) = (first.to_owned(), Vec::new());
         for _ in 0..MAX_REDIRECTS {
             let Some((collection, short)) = split(&name) else { return Ok(Outcome::Absent(name)) };
             if collection == LEGACY {
                 if let Some(path) = named(&self.own_files(kind), short) {
-                    return Ok(Outcome::File(Plugin { name, path, action: None }));
+                    return Ok(Outcome::File(Plugin { name, path, action: None, deprecations }));
                 }
                 name = format!("{BUILTIN}.{short}");
                 continue;
@@ -78,7 +80,7 @@ impl Collections {
             let file = self.file_in(collection, kind, short);
             // ansible-core's own routing is long, and only names that have left it are in there.
             if let (BUILTIN, Some(path)) = (collection, file.clone()) {
-                return Ok(Outcome::File(Plugin { name, path, action: None }));
+                return Ok(Outcome::File(Plugin { name, path, action: None, deprecations }));
             }
             let Some(runtime) = self.runtime(collection)? else {
                 return Ok(Outcome::NotInstalled(collection.into()));
@@ -87,11 +89,19 @@ impl Collections {
             if let Some(why) = routing.tombstone {
                 return Err(format!("'{name}' has been removed. {why}").trim_end().into());
             }
+            deprecations.extend(
+                routing.deprecation.map(|it| format!("{name} has been deprecated. {}", it.trim())),
+            );
             match (routing.redirect, file) {
                 (Some(target), _) if split(&target).is_some() => name = target,
                 (Some(target), _) => name = format!("{collection}.{target}"),
                 (None, Some(path)) => {
-                    return Ok(Outcome::File(Plugin { name, path, action: routing.action_plugin }));
+                    return Ok(Outcome::File(Plugin {
+                        name,
+                        path,
+                        action: routing.action_plugin,
+                        deprecations,
+                    }));
                 }
                 (None, None) => return Ok(Outcome::Absent(collection.into())),
             }

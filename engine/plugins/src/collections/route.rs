@@ -28,6 +28,7 @@ pub struct Bridged {
     pub action: Option<String>,
     /// What must be installed before it can be told whether the name exists.
     pub lacks: Option<String>,
+    pub deprecations: Vec<String>,
 }
 
 impl Route {
@@ -122,6 +123,7 @@ impl Collections {
                 (_, Outcome::File(action)) => Bridged {
                     name: action.name.clone(),
                     action: Some(action.name),
+                    deprecations: action.deprecations,
                     ..Bridged::default()
                 },
                 (Outcome::Native(name), _) | (_, Outcome::Native(name)) => {
@@ -164,7 +166,13 @@ impl Collections {
             Outcome::File(action) => Some(action.name),
             _ => of_same_name(&module.name).or_else(|| self.own_default_action()),
         });
-        Bridged { name, module: Some(module.path), action, lacks: None }
+        Bridged {
+            name,
+            module: Some(module.path),
+            action,
+            lacks: None,
+            deprecations: module.deprecations,
+        }
     }
 
     /// Without Ansible nothing tells a mistyped name from one that it would have brought, so the

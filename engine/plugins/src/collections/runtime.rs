@@ -14,6 +14,8 @@ pub(super) struct Routing {
     pub redirect: Option<String>,
     /// Why the name is gone.
     pub tombstone: Option<String>,
+    /// What is said of a name that is to go, after "has been deprecated".
+    pub deprecation: Option<String>,
     /// The action that runs this module.
     pub action_plugin: Option<String>,
 }
@@ -46,6 +48,7 @@ impl Runtime {
             redirect: text(field("redirect")),
             tombstone: field("tombstone")
                 .map(|stone| text(stone.get("warning_text")).unwrap_or_default()),
+            deprecation: field("deprecation").map(notice),
             action_plugin: text(field("action_plugin")),
         }
     }
@@ -66,6 +69,16 @@ impl Runtime {
         }
         Some(group)
     }
+}
+
+fn notice(deprecation: &Value) -> String {
+    let advice = deprecation.get("warning_text").map(Value::to_string).unwrap_or_default();
+    let end = match (deprecation.get("removal_version"), deprecation.get("removal_date")) {
+        (Some(version), _) => format!(" It will be removed in version {version}."),
+        (None, Some(date)) => format!(" It will be removed after {date}."),
+        (None, None) => String::new(),
+    };
+    format!("{advice}{end}")
 }
 
 fn flaw(entry: &Map) -> Option<String> {

@@ -39,14 +39,17 @@ pub fn csvfile(request: &Request) -> Result<Vec<Value>> {
 fn cell(request: &Request, key: &str) -> Result<Option<String>> {
     let file = request.text_or("file", "ansible.csv")?;
     let key_column = request.int("keycol")?.unwrap_or(0);
-    let wanted_column = request.int("col")?.unwrap_or(1);
+    let wanted_column = || request.int("col").map(|column| column.unwrap_or(1));
+    if request.renderer.release().checks_column_first {
+        wanted_column()?;
+    }
     let text = require_utf8(document(request, &file)?)?.text.clone();
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(delimiter(request)?);
     for row in reader.from_reader(text.as_bytes()).records() {
         let row = row.map_err(|cause| format!("Cannot read '{file}': {cause}"))?;
         if column(&row, key_column, &file)? == key {
-            return Ok(Some(column(&row, wanted_column, &file)?.into()));
+            return Ok(Some(column(&row, wanted_column()?, &file)?.into()));
         }
     }
     Ok(None)

@@ -24,6 +24,9 @@ pub fn loop_items(
         (Value::Map(_), name @ ("indexed_items" | "list")) if iterates_maps => {
             return Err(format!("with_{name} expects a list").into());
         }
+        (terms, name) if terms.is_omitted() && !renderer.release().omit_is_text => {
+            return Err(format!("with_{name} cannot be omitted").into());
+        }
         (terms, "dict") => spelled_collection(terms),
         (terms, _) => terms,
     };

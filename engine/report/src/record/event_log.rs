@@ -8,8 +8,8 @@ use std::time::Instant;
 
 use dsl::diagnostic::{Diagnostic, Result};
 use dsl::model::Origin;
-use dsl::spelling::short_name;
 use dsl::value::{Map, Text, Value};
+use engine_core::Property;
 use engine_core::events::{
     Consequence, Event, JobNews, Part, Recap, Report, Reporter, Site, Status, Tally, TaskLabel,
 };
@@ -70,10 +70,10 @@ impl EventLog {
 
 impl Reporter for EventLog {
     fn report(&mut self, event: &Event, moment: Instant) {
-        if let Event::HostFinished(Report { site, result, .. }) = event {
+        if let Event::HostFinished(Report { site, is_concealed, .. }) = event {
             self.split.remove(&site.host);
-            self.has_secret_stats |= short_name(&site.task.action) == "set_stats"
-                && (site.task.is_labelled || result.contains_key("censored"));
+            self.has_secret_stats |=
+                site.task.has(Property::SetsStats) && (site.task.is_labelled || *is_concealed);
         }
         let changed = match event {
             Event::Output { site, stream, bytes } => {

@@ -44,7 +44,8 @@ fn timing(started: Option<Timestamp>, now: Timestamp) -> Map {
 
 fn annotated(report: &Report) -> Map {
     let mut result = plain(&report.result);
-    if result.contains_key("censored") {
+    if report.is_concealed {
+        result.retain(|key, _| key.as_str() == Some("censored"));
         return result;
     }
     if report.site.task.has(Property::GathersFacts) {

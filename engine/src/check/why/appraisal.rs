@@ -1,6 +1,7 @@
 //! A variable at one place in a playbook: its value, its definitions, and the variables that it reads.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use dsl::diagnostic::{Result, Span};
@@ -9,7 +10,8 @@ use dsl::model::{Keyword, PlayVariables, Scope, Task};
 use dsl::secrets::{self, PLACEHOLDER};
 use dsl::template::{Names, Reads, Recorder, Renderer, Whose};
 use dsl::value::{Map, Text, Value};
-use dsl::variables::{Definition, Subject, World};
+use dsl::variables::{Connection, Definition, Subject, World};
+use plugins::lookups::is_in_vault;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
@@ -101,7 +103,7 @@ pub struct Site<'a> {
 
 impl Site<'_> {
     pub fn renderer(&self) -> Result<Renderer> {
-        self.world.task_renderer(Subject::Host(self.host), None, self.play, self.scope)
+        self.world.task_renderer(Subject::Host(self.host), Connection::Own, self.play, self.scope)
     }
 
     pub fn definitions(&self, name: &str) -> Result<Vec<Definition>> {
@@ -175,7 +177,9 @@ impl Site<'_> {
         for name in own(&read) {
             decoys.extend(self.decoy(renderer, name)?.map(|it| (name.into(), it)));
         }
-        let mut reads_foreign_secret = false;
+        let is_vault = |file: &PathBuf| file.is_file() && is_in_vault(file).unwrap_or(false);
+        let mut reads_foreign_secret =
+            self.veil.secrets == Secrets::Hidden && read.files.iter().any(is_vault);
         for (host, name) in of_others(&read) {
             let decoy = self.of_host(host, |site| site.decoy(&site.renderer()?, name))?;
             reads_foreign_secret |= decoy.flatten().is_some();

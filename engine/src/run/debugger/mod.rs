@@ -100,7 +100,7 @@ impl Debugger {
     /// Shows the outcome and asks what to do, if its task stops on it.
     pub async fn review(&mut self, host: HostId, outcome: &Outcome) -> Order {
         let report = &outcome.report;
-        if self.is_attended && is_concealed(outcome) {
+        if self.is_attended && outcome.report.is_concealed {
             let set = outcome.effects.iter().filter_map(Effect::variables).flat_map(Map::keys);
             self.hidden
                 .extend(set.map(Value::to_text).chain(report.site.task.written.register.names()));
@@ -187,8 +187,4 @@ fn breakpoint(Dispatch { task, world, play, host, .. }: &Dispatch) -> Result<Opt
     let renderer = world.renderer(Subject::Host(*host), play, &task.scope)?;
     let name = task.keywords().text(Keyword::Debugger, &renderer)?;
     name.filter(|name| !name.is_empty()).map(|name| Breakpoint::named(&name)).transpose()
-}
-
-fn is_concealed(outcome: &Outcome) -> bool {
-    outcome.report.result.contains_key("censored")
 }

@@ -9,11 +9,11 @@ use dsl::model::Task;
 use dsl::secrets::{PLACEHOLDER, mask_value, mask_variable};
 use dsl::template::{Error, Renderer, Result};
 use dsl::value::{Map, Text, Trust, Value};
-use dsl::variables::Subject;
+use dsl::variables::{Connection, Subject};
 use engine_core::{Dispatch, Outcome};
 use pycompat::literal::Spelling;
 
-use super::{Order, is_concealed};
+use super::Order;
 
 const HELP: &str = "\
 p, print EXPRESSION     Show task, task.args, task_vars, host or result, or a part of one
@@ -86,7 +86,7 @@ impl<'a> Sitting<'a> {
 
     fn variables(&self) -> Result<Renderer> {
         let Dispatch { world, host, play, task, .. } = &self.dispatch;
-        Ok(world.task_renderer(Subject::Host(*host), None, play, &task.scope)?)
+        Ok(world.task_renderer(Subject::Host(*host), Connection::Own, play, &task.scope)?)
     }
 
     /// What the expression gives when it sees nothing but these.
@@ -99,7 +99,7 @@ impl<'a> Sitting<'a> {
     ) -> Result<Value> {
         let mut task = self.dispatch.site.task.attributes();
         task.retain(|key, _| {
-            !is_concealed(self.outcome) || matches!(key.as_str(), Some("name" | "action"))
+            !self.outcome.report.is_concealed || matches!(key.as_str(), Some("name" | "action"))
         });
         task.insert("args".into(), arguments);
         let names = map! {
@@ -130,7 +130,7 @@ impl<'a> Sitting<'a> {
             };
             Some((Value::from(name), value))
         };
-        let (arguments, variables) = match is_concealed(self.outcome) {
+        let (arguments, variables) = match self.outcome.report.is_concealed {
             true => (Error::new(HIDDEN).into(), Error::new(HIDDEN).into()),
             false => (
                 mask_variable("", &self.dispatch.task.arguments.named.clone().into())
@@ -158,7 +158,9 @@ impl<'a> Sitting<'a> {
             variables.into_view(),
             self.outcome.result.clone().into(),
         );
-        value.map_err(|error| if is_concealed(self.outcome) { Error::new(HIDDEN) } else { error })
+        value.map_err(
+            |error| if self.outcome.report.is_concealed { Error::new(HIDDEN) } else { error },
+        )
     }
 
     /// With no value, the entry goes.

@@ -162,14 +162,16 @@ impl Hosts {
                 self.jobs.push(Record { host, command, is_supervised: true, id, limit });
                 self.look(self.jobs.len() - 1)
             }
-            jobs::Operation::Status { id, .. } | jobs::Operation::Remove { id }
+            jobs::Operation::Status { id, .. }
+            | jobs::Operation::Remove { id }
+            | jobs::Operation::Dismiss { id }
                 if find(id).is_none() =>
             {
                 return Some(jobs::Answer::NotFound { path: id.clone() });
             }
             jobs::Operation::Status { id, patience } => Some(self.look(find(id)?))
                 .filter(|it| !it.status.is_running() || waited >= *patience)?,
-            jobs::Operation::Remove { id } => {
+            jobs::Operation::Remove { id } | jobs::Operation::Dismiss { id } => {
                 self.jobs.remove(find(id)?);
                 return Some(jobs::Answer::Removed { path: id.clone() });
             }

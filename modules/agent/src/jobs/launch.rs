@@ -79,7 +79,7 @@ fn running_namesake(folder: &Folder, name: &str) -> io::Result<Option<Job>> {
 
 fn start_supervisor(files: &Files, order: &Order) -> io::Result<Status> {
     let order = encode(order).map_err(io::Error::other)?;
-    let mut starter = Command::new(crate::own_program::path())
+    let mut starter = Command::new(native::own_program::path())
         .arg0("understudy-job")
         .arg("supervise")
         .env(MARK, files.id.as_str())

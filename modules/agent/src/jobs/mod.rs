@@ -45,10 +45,15 @@ pub(crate) fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
         Operation::Kill { id } => {
             with_job(&folder, &id, |files| Ok(report(files, observe::kill(files)?)))
         }
-        Operation::Remove { id } => with_job(&folder, &id, |files| {
-            // This stops what a lost job has left, while the record still points to it.
-            observe::look(files)?;
-            files.remove().map(|()| Answer::Removed { path: paths::text(&files.record()) })
+        Operation::Remove { id } => with_job(&folder, &id, remove),
+        Operation::Watch { id } => with_job(&folder, &id, |files| {
+            // On a full disk, the watcher takes its chance.
+            let _ = files.note_watcher();
+            Ok(report(files, observe::look(files)?))
+        }),
+        Operation::Dismiss { id } => with_job(&folder, &id, |files| match files.is_watched() {
+            true => Ok(Answer::Job(observe::summary(files, observe::look(files)?.status).into())),
+            false => remove(files),
         }),
         Operation::Erase { id, launches } => {
             with_job(&folder, &id, |files| Ok(Answer::Job(erase(files, launches)?.into())))
@@ -60,6 +65,12 @@ pub(crate) fn handle(request: Request, cancelled: &AtomicBool) -> Answer {
         Operation::Prune { age } => prune(&folder, age, EarlierBoots::Prune)
             .map_or_else(|error| failed("prune jobs", error), Answer::Jobs),
     }
+}
+
+fn remove(files: &Files) -> io::Result<Answer> {
+    // This stops what a lost job has left, while the record still points to it.
+    observe::look(files)?;
+    files.remove().map(|()| Answer::Removed { path: paths::text(&files.record()) })
 }
 
 fn with_job(folder: &Folder, id: &str, act: impl FnOnce(&Files) -> io::Result<Answer>) -> Answer {

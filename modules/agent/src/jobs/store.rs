@@ -6,6 +6,7 @@
 //! | `ID.lock` | The job's processes. It is locked while the supervisor lives |
 //! | `ID.stdout`, `ID.stderr` | What the job has printed, if anything |
 //! | `ID.waiters` | Its length counts the launches that have attached to a `no_log` job |
+//! | `ID.watched` | Empty. It keeps the run that polls the job from removing the record |
 
 use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
@@ -52,7 +53,7 @@ impl Folder {
             let Some((id, suffix)) = name.rsplit_once('.') else { continue };
             let Some(files) = JobId::parse(id).map(|id| self.files(id)) else { continue };
             let is_stray = match suffix {
-                "lock" | "stdout" | "stderr" | "waiters" => !files.record().exists(),
+                "lock" | "stdout" | "stderr" | "waiters" | "watched" => !files.record().exists(),
                 other => other.starts_with("draft"),
             };
             let path = self.0.join(&name);
@@ -147,6 +148,7 @@ impl Files {
             self.remove_logs();
             self.remove_lock();
             self.remove_waiters();
+            let _ = fs::remove_file(self.path(".watched"));
         }
         Ok(())
     }
@@ -160,6 +162,14 @@ impl Files {
 
     pub fn remove_waiters(&self) {
         let _ = fs::remove_file(self.path(".waiters"));
+    }
+
+    pub fn note_watcher(&self) -> io::Result<()> {
+        open_own(&self.path(".watched"), private().write(true).create(true)).map(drop)
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.path(".watched").exists()
     }
 
     /// Fails if the id is taken.

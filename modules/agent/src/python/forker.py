@@ -9,9 +9,13 @@ import sys
 # The working directory is first on the path of `python -c`, and anything may lie there.
 sys.path[:] = [entry for entry in sys.path if entry not in ("", ".")]
 
+import gc
+
+# What is imported here stays for good, so looking for garbage in it is wasted.
+gc.disable()
+
 import atexit
 import contextlib
-import gc
 import importlib
 import inspect
 import json
@@ -61,6 +65,7 @@ def serve() -> None:
         out, err = os.pipe(), os.pipe()
         if hasattr(gc, "freeze"):
             gc.freeze()
+        gc.enable()
         child = os.fork()
         if child == 0:
             requests.close()

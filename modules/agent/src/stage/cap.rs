@@ -5,22 +5,26 @@ use std::{fs, io};
 /// The part of the available memory that a stage may take, unless the user names a size.
 const SHARE: u64 = 4;
 
-/// The files that give a container's limit and its use, in each version of cgroups.
-const LIMITS: [[&str; 2]; 2] = [
-    ["memory.max", "memory.current"],
-    ["memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes"],
+/// The files that give a container's limit, its use and the kinds of that, in each version of cgroups.
+const LIMITS: [[&str; 3]; 2] = [
+    ["memory.max", "memory.current", "memory.stat"],
+    ["memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat"],
 ];
 
 pub fn usual_mb() -> io::Result<u64> {
-    let table = fs::read_to_string("/proc/meminfo")?;
-    let line = table.lines().find_map(|line| line.strip_prefix("MemAvailable:"));
-    let available = line.and_then(|line| line.trim_end_matches("kB").trim().parse::<u64>().ok());
+    let available = number_in("/proc/meminfo", "MemAvailable:");
     let available = available.ok_or_else(|| io::Error::other("its free memory is unknown"))? << 10;
-    let number = |file| {
-        fs::read_to_string(format!("/sys/fs/cgroup/{file}")).ok()?.trim().parse::<u64>().ok()
-    };
-    let left = LIMITS
-        .iter()
-        .filter_map(|[limit, used]| Some(number(limit)?.saturating_sub(number(used)?)));
+    let number = |file, label| number_in(&format!("/sys/fs/cgroup/{file}"), label);
+    let left = LIMITS.iter().filter_map(|[limit, used, kinds]| {
+        // The kernel gives up cached files for whatever else needs room.
+        let cached = number(kinds, "inactive_file ").unwrap_or(0);
+        Some(number(limit, "")?.saturating_sub(number(used, "")?.saturating_sub(cached)))
+    });
     Ok(((left.fold(available, u64::min) / SHARE) >> 20).max(1))
+}
+
+/// The number on the first line that begins with `label`.
+fn number_in(file: &str, label: &str) -> Option<u64> {
+    let text = fs::read_to_string(file).ok()?;
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
 }

@@ -1,7 +1,7 @@
 //! The one way in which a process comes onto the stage: into its namespaces, and without the
 //! capabilities that reach past them.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::process::CommandExt;
@@ -121,12 +121,10 @@ pub fn keep_only(kept: CapabilitySet) -> io::Result<()> {
 
 /// What this process would pass on to a command.
 pub fn describe() -> io::Result<Login> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let umask = status.lines().find_map(|line| line.strip_prefix("Umask:"));
     let texts = |(name, value)| (codec::from_os(name), codec::from_os(value));
     Ok(Login {
         uid: rustix::process::geteuid().as_raw(),
-        umask: umask.and_then(|it| u32::from_str_radix(it.trim(), 8).ok()).unwrap_or(0o022),
+        umask: native::umask(),
         folder: codec::from_os(std::env::current_dir()?),
         environment: std::env::vars_os().map(texts).collect(),
     })
@@ -152,7 +150,7 @@ impl Entrance {
     pub fn command(who: Who, login: &Login, words: Vec<String>) -> io::Result<Command> {
         let mut login = login.clone();
         let environment = std::mem::take(&mut login.environment);
-        let mut command = Command::new(super::OWN_PROGRAM);
+        let mut command = Command::new(native::own_program::path());
         command.arg(super::ENTER).arg(serde_json::to_string(&Self { who, login, words })?);
         let texts =
             environment.iter().map(|(name, value)| (codec::to_os(name), codec::to_os(value)));

@@ -37,7 +37,6 @@ use crate::lock;
 use entrance::{Entrance, Network, Spaces, Who};
 use survey::Secrets;
 
-const OWN_PROGRAM: &str = "/proc/self/exe";
 const SET: &str = "set-stage";
 const ENTER: &str = "enter-stage";
 
@@ -98,10 +97,10 @@ pub fn handle(
         }
         Request::Conceal => answer(held().map(|held| lock(&held.secrets).begin(&held.stage))),
         Request::Reveal => answer(held().map(|held| lock(&held.secrets).end(&held.stage))),
-        Request::Survey { max_text } => answer(held().and_then(|held| {
+        Request::Survey(sight) => answer(held().and_then(|held| {
             let mut secrets = lock(&held.secrets);
             secrets.take_stock(&held.stage);
-            survey::changes(&held.stage, &secrets, max_text)
+            survey::changes(&held.stage, &secrets, sight)
         })),
     }
 }
@@ -121,7 +120,7 @@ fn hold(cap_mb: Option<u64>, login: Login) -> io::Result<u64> {
         return Err(io::Error::other(why));
     }
     let cap_mb = cap_mb.map_or_else(cap::usual_mb, Ok)?;
-    let (secrets, was_let_go) = Default::default();
+    let (secrets, was_let_go) = (Secrets::of_real_host().into(), false.into());
     let held = Held { stage: Stage::set(cap_mb)?, login, secrets, was_let_go };
     HELD.set(held).map_err(|_| io::Error::other("this agent has had its stage"))?;
     let held = HELD.get().ok_or(io::ErrorKind::NotFound)?;
@@ -140,7 +139,7 @@ fn hold(cap_mb: Option<u64>, login: Login) -> io::Result<u64> {
 impl Stage {
     fn set(cap_mb: u64) -> io::Result<Self> {
         let (lifeline, theirs) = UnixStream::pair()?;
-        let mut command = Command::new(OWN_PROGRAM);
+        let mut command = Command::new(native::own_program::path());
         command.arg0("understudy-stage").args([SET, &cap_mb.saturating_mul(1 << 20).to_string()]);
         command.env_clear().current_dir("/").process_group(0);
         command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());

@@ -6,10 +6,9 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Component, Path};
 use std::process::{Command, Stdio};
-use std::sync::atomic::AtomicBool;
 use std::{fs, io};
 
-use native::context::{Caller, Context};
+use native::context::Context;
 use native::stage::window::{Answer, Question, exchange, receive, send};
 use pycompat::codec;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -19,7 +18,6 @@ use serde::Serialize;
 use serde_json::json;
 use wire::invocation::Invocation;
 use wire::module::{Property, Reply};
-use wire::output::Stream;
 use wire::stage::Login;
 
 use super::Stage;
@@ -42,7 +40,7 @@ fn answer(stage: &Stage, asker: &UnixStream) -> io::Result<()> {
         Question::Check(invocation) => reply(asker, check(*invocation)),
         Question::Rename(name) => reply(asker, stage.spaces.set_host_name(&name)),
         Question::Facts(name) => {
-            let facts = within(&Invocation::default(), |it| native::facts_of_machine(it, &name));
+            let facts = native::facts_of_machine(&Context::detached(&Invocation::default()), &name);
             reply(asker, facts.ok_or(io::ErrorKind::NotFound.into()))
         }
         Question::FullName(host) => reply(asker, Ok(machine::accounts::qualified_name(&host))),
@@ -69,14 +67,6 @@ fn reply(asker: &UnixStream, answer: io::Result<impl Serialize>) -> io::Result<(
     send(asker, &answer.map_err(|error| (error.raw_os_error(), error.to_string())), &[])
 }
 
-fn within<T>(invocation: &Invocation, work: impl FnOnce(&Context) -> T) -> T {
-    struct Nobody;
-    impl Caller for Nobody {
-        fn output(&self, _: Stream, _: &[u8]) {}
-    }
-    work(&Context::new(invocation, &Nobody, &AtomicBool::new(false)))
-}
-
 fn check(invocation: Invocation) -> io::Result<Reply> {
     if !wire::catalog::has(&invocation.module, Property::ActsOutside) {
         return Err(io::Error::other("this module works on the stage"));
@@ -85,7 +75,7 @@ fn check(invocation: Invocation) -> io::Result<Reply> {
 }
 
 fn in_check_mode(invocation: Invocation) -> Reply {
-    within(&Invocation { check_mode: true, syslog: None, ..invocation }, native::run)
+    native::run(&Context::detached(&Invocation { check_mode: true, syslog: None, ..invocation }))
 }
 
 /// A service that the real host lacks is not running there.

@@ -121,7 +121,10 @@ impl Arguments {
             false => Err(Stop::failed(old).with("rc", 256)),
         };
         match (&self._raw_params, &self.cmd, &self.argv) {
-            (Some(text), None, None) | (None, Some(text), None) if self._uses_shell => {
+            // An empty script is no command, and fails as one.
+            (Some(text), None, None) | (None, Some(text), None)
+                if self._uses_shell && !text.is_empty() =>
+            {
                 Ok(Line::Script(text.clone()))
             }
             (Some(text), None, None) | (None, Some(text), None) => shlex::split(text)
@@ -171,7 +174,9 @@ impl Arguments {
         };
         match line {
             Line::Script(script) => through_shell(script),
-            Line::Words(words) if self._uses_shell => through_shell(shlex::join(words)),
+            Line::Words(words) if self._uses_shell && !words.is_empty() => {
+                through_shell(shlex::join(words))
+            }
             Line::Words(words) if self.expand_argument_vars => {
                 let environment = &context.invocation.environment;
                 words.iter().map(|word| expand_path(word, environment)).collect()

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use wire::module::Object;
 
 use crate::context::Context;
-use crate::process::Command;
+use crate::process::{self, Command};
 use crate::support::probe;
 
 /// A file that cannot be used gives a warning, and the warning is its fact.
@@ -34,8 +34,8 @@ fn load(context: &Context, path: &Path) -> Result<Json, String> {
     let text = if metadata.permissions().mode() & 0o100 == 0 {
         probe::read_or_empty(path)
     } else {
-        let failure = format!("Could not execute fact script ({shown})");
-        let output = Command::new(context, path).run().map_err(|_| failure)?;
+        let output = context.require_turn().and_then(|()| Command::new(context, path).run());
+        let output = output.map_err(|_| format!("Could not execute fact script ({shown})"))?;
         let (rc, stderr) = (output.rc, output.stderr);
         if rc != 0 {
             return Err(format!(
@@ -65,12 +65,19 @@ fn parse_ini(text: &str, path: &Path) -> Result<Json, String> {
 
 pub fn facter(context: &Context) -> Json {
     let programs = ["facter", "/opt/puppetlabs/bin/facter"].into_iter();
-    let mut printed = programs.filter_map(|it| probe::output(context, it, &["--puppet", "--json"]));
+    let mut printed = programs.filter_map(|it| output(context, it, &["--puppet", "--json"]));
     prefixed("facter", printed.next())
 }
 
 pub fn ohai(context: &Context) -> Json {
-    prefixed("ohai", probe::output(context, "ohai", &[]))
+    prefixed("ohai", output(context, "ohai", &[]))
+}
+
+/// These programs run the owner's scripts too, which may do anything.
+fn output(context: &Context, program: &str, arguments: &[&str]) -> Option<String> {
+    process::which(context, program)?;
+    context.require_turn().ok()?;
+    probe::output(context, program, arguments)
 }
 
 fn prefixed(prefix: &str, printed: Option<String>) -> Json {

@@ -195,7 +195,7 @@ impl<'a> Command<'a> {
     fn spawn(&self) -> io::Result<process::Child> {
         let mut command;
         if self.is_on_stage_to(Errand::Download) {
-            command = process::Command::new("/proc/self/exe");
+            command = process::Command::new(crate::own_program::path());
             command.arg(stage::DOWNLOAD).arg(self.locate()?);
         } else {
             command = process::Command::new(self.locate()?);

@@ -57,9 +57,17 @@ pub fn is_script_running(name: &str, pattern: Option<&str>) -> Result<bool> {
 }
 
 pub fn tell_script(name: &str, verb: Verb) -> Result<()> {
-    let was_running = is_script_running(name, None)?;
+    is_script_running(name, None).map(|was_running| predict_service(name, verb, was_running))
+}
+
+/// Records what a service is told, unless that would change nothing.
+pub fn predict_service(name: &str, verb: Verb, was_running: bool) {
+    let verb = match (verb, was_running) {
+        (Verb::Start, true) | (Verb::Stop, false) => return,
+        (_, false) => Verb::Start,
+        (verb, true) => verb,
+    };
     predict(Prediction::Service { name: name.into(), verb, was_running });
-    Ok(())
 }
 
 /// The facts of one collector on the real host.

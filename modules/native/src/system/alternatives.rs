@@ -121,20 +121,28 @@ impl Alternatives {
     }
 
     fn installation(&self, group: &Group, path: &str) -> Result<Option<Step>> {
-        let followers = serde_json::from_value(json!(self.subcommands.as_deref().unwrap_or(&[])))
-            .map_err(|error| Stop::declined(format!("subcommands: {error}")))?;
+        let given: Vec<Follower> =
+            serde_json::from_value(json!(self.subcommands.as_deref().unwrap_or(&[])))
+                .map_err(|error| Stop::declined(format!("subcommands: {error}")))?;
+        let expanded = |it: Follower| Follower {
+            link: paths::expand(&it.link),
+            path: paths::expand(&it.path),
+            ..it
+        };
+        let followers = given.into_iter().map(expanded).collect();
         let priority = self.priority.or(group.choice.as_ref().map(|it| it.priority));
         let wanted = Choice { priority: priority.unwrap_or(USUAL_PRIORITY), followers };
         if group.choice.as_ref().is_some_and(|choice| {
             choice.priority == wanted.priority
-                && (wanted.followers.is_empty() || wanted.followers == choice.followers)
+                && (self.subcommands.is_none() || wanted.followers == choice.followers)
         }) {
             return Ok(None);
         }
         if !self.path.as_ref().is_some_and(probe::exists) {
             return Err(Stop::failed(format!("Specified path {path} does not exist")));
         }
-        let Some(link) = self.link.as_deref().map(paths::text).or(group.link.clone()) else {
+        let link = self.link.as_deref().map(paths::text).filter(|link| !link.is_empty());
+        let Some(link) = link.or(group.link.clone()) else {
             return Err(Stop::failed(
                 "Needed to install the alternative, but unable to do so as we are missing the link",
             ));

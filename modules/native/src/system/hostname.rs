@@ -55,7 +55,10 @@ impl Run for Hostname {
         let (keeper, name) = (self.keeper()?, operand("name", &self.name)?);
         let current = || rustix::system::uname().nodename().to_string_lossy().into_owned();
         let file = probe::read_or_empty(FILE);
-        let permanent = file.lines().find(|line| !line.starts_with('#')).unwrap_or_default();
+        let permanent = file
+            .lines()
+            .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
+            .unwrap_or_default();
         let before = [current(), permanent.into()].into_iter().find(|before| before != name);
         if before.is_some() && !context.check_mode() {
             set(context, keeper, name)?;

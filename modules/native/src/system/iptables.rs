@@ -118,6 +118,17 @@ impl Run for Iptables {
             return Err(Stop::failed("Logging options can only be used with the LOG jump target."));
         }
         let rule = self.rule(jump)?;
+        // With a `!`, the first item would turn the whole list round.
+        let is_negated =
+            self.destination_ports.iter().chain(&self.ctstate).any(|it| it.starts_with('!'));
+        if is_negated || rule.iter().any(String::is_empty) {
+            return Err(Stop::declined("an empty value, or a list with a '!', is not implemented"));
+        }
+        // iptables asks a name server for what is no address.
+        if !self.source.iter().chain(&self.destination).flat_map(|it| it.split(',')).all(is_address)
+        {
+            context.require_turn()?;
+        }
         let programs: &[_] = match self.place.ip_version {
             Version::Four => &["iptables"],
             Version::Six => &["ip6tables"],
@@ -239,6 +250,11 @@ impl Iptables {
         rule.add_match("comment", &[("--comment", &self.comment)]);
         Ok(rule.words)
     }
+}
+
+fn is_address(network: &str) -> bool {
+    let address = network.trim_start_matches('!').split('/').next().unwrap_or_default();
+    address.trim().parse::<std::net::IpAddr>().is_ok()
 }
 
 /// A rule as it is built.

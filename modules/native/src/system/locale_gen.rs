@@ -27,7 +27,8 @@ impl Run for LocaleGen {
             return Err(Stop::declined(format!("a host without {FILE} is not implemented")));
         }
         let supported = SUPPORTED.map(probe::read_or_empty).join("\n");
-        let compiled = tool(context, "locale")?.arg("-a").run_checked()?.stdout;
+        let list_compiled = || tool(context, "locale")?.arg("-a").run_checked().map(|it| it.stdout);
+        let compiled = list_compiled()?;
         let is_compiled = |name: &str| compiled.lines().any(|it| normal(it) == normal(name));
         let names = || self.name.iter().map(String::as_str);
         let mut outcome = Outcome::new(false)
@@ -52,6 +53,8 @@ impl Run for LocaleGen {
             let text = self.edited(&configuration::read(FILE)?, &supported);
             configuration::write(context, FILE, &text)?;
             tool(context, "locale-gen")?.run_checked()?;
+            // Some are built in, and cannot go.
+            outcome.changed = list_compiled()? != compiled;
         }
         if context.wants_diff() {
             outcome.set("diff", Object::new());

@@ -69,6 +69,7 @@ impl Modprobe {
 
     /// Returns whether that changed anything, which it does not for a loaded module's alias.
     fn modprobe(&self, context: &Context, outcome: &Outcome) -> Result<bool> {
+        context.require_turn()?;
         let (removes, is_dry) =
             (self.state == Presence::Absent, context.check_mode() || stage::is_set());
         let parameters = shlex::split(if removes { "" } else { &self.params });

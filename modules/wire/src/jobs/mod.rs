@@ -29,9 +29,9 @@ impl Request {
     pub fn is_repeatable(&self) -> bool {
         match self.operation {
             Operation::Status { .. } | Operation::Kill { .. } => true,
-            Operation::Output { .. } | Operation::List => true,
+            Operation::Output { .. } | Operation::Watch { .. } | Operation::List => true,
             Operation::Launch(_) | Operation::Erase { .. } => false,
-            Operation::Remove { .. } | Operation::Prune { .. } => false,
+            Operation::Remove { .. } | Operation::Dismiss { .. } | Operation::Prune { .. } => false,
         }
     }
 }
@@ -50,6 +50,14 @@ pub enum Operation {
     },
     /// Removes the record, and leaves the job alone.
     Remove {
+        id: String,
+    },
+    /// Says that somebody else than its run wants to see how the job ends.
+    Watch {
+        id: String,
+    },
+    /// Removes the record, unless the job is watched.
+    Dismiss {
         id: String,
     },
     /// Takes the result and the output of a job that has ended out of its files, once every launch

@@ -146,3 +146,15 @@ fn what_a_host_cannot_have_is_refused_before_the_run() {
     folder.play(&tasks, []).exits_with(4).says("'relay' needs ansible-core");
     assert!(!folder.path("log").exists());
 }
+
+#[test]
+fn each_item_of_a_loop_runs_once_and_only_at_its_turn() {
+    let tasks = "{shell: 'echo {{ item }} >>chance # {{ 60 | random }}', loop: [a, b, c]}, \
+        {shell: 'echo {{ item }} >>failing; test {{ item }} != b', loop: [a, b, c], ignore_errors: true}, \
+        {shell: 'echo {{ item }} >>skipping', loop: [a, b, c], register: last, \
+         when: last is not defined or last is not changed}";
+    let folder = project();
+    folder.play(&play_on("far", tasks), []).succeeds();
+    let written = ["chance", "failing", "skipping"].map(|file| words(&folder, file));
+    assert_eq!(written, ["a b c", "a b c", "a c"]);
+}

@@ -30,6 +30,15 @@
           - latin | same == latin and latin | hexadecimal == '636166e9'
           - latin | raw | hexadecimal == '636166e9'
           - (-7 ** 99) | same == -7 ** 99
+          - "'%s-%s' % ('a' | pair) == 'a-2'"
+          - "{'a': 1} | dictsort | map('fill', '%s=%s') | list == ['a=1']"
+          - (('2020-01-03 00:00:00' | to_datetime - '2020-01-01 00:00:00' | to_datetime) | double).days == 4
+
+    - name: What a lookup keeps in its process lasts for one task
+      assert:
+        that: lookup('counted', 'a') == 1 and lookup('counted', 'b') == 2
+    - assert:
+        that: lookup('counted', 'c') == 1
 
     - name: What a plugin does not read may be missing
       when: is_lazy
@@ -66,6 +75,10 @@
     - name: A template of ours that an action plugin hands back is still one, and no other is
       hand_back: {variable: nested}
       register: ours
+      ignore_errors: true
+      tags: [marked]
+    - assert:
+        that: ours.keywords == [true, ['marked']]
     - assert:
         that: ours.value == 2 and handed == 2 and ours.built | length == 11
       when: is_lazy

@@ -116,3 +116,39 @@ the_hosts_of_a_play_follow_the_inventory:
         - {debug: "msg={{ shown }}", run_once: true}
   files:
     more: "[spare]\nd\n"
+hosts_that_come_to_nothing:
+  play: |
+    - {name: Empty, hosts: "{{ groups.ungrouped }}", tasks: [debug: msg=wrong]}
+    - {name: Default, hosts: "{{ groups.nope | default([]) }}", tasks: [debug: msg=wrong]}
+    - {name: Omitted, hosts: "{{ nope | default(omit) }}", tasks: [debug: msg=wrong]}
+    - {name: Nothing, hosts: "{{ none }}", tasks: [debug: msg=wrong]}
+    - {hosts: a, tasks: [debug: "msg=none{{ query('inventory_hostnames') | join }}"]}
+an_import_hands_no_verdict_down:
+  play: |
+    - hosts: a
+      tasks:
+        - {import_tasks: passes.yml, changed_when: true, failed_when: true, until: false}
+        - {import_tasks: fails.yml, failed_when: false, retries: 1, delay: 0}
+  files:
+    passes.yml: "[debug: msg=passes]"
+    fails.yml: "[fail: ]"
+only_the_first_batch_starts_late:
+  flags: [--start-at-task, second]
+  play: |
+    - {hosts: all, serial: 2, tasks: [{name: first, debug: }, {name: second, debug: }]}
+a_cleared_host_is_listed_only_from_the_next_play:
+  play: |
+    - hosts: a,b
+      tasks:
+        - {fail: , when: n == 1}
+        - meta: clear_host_errors
+        - debug: "msg={{ ansible_play_hosts | join }}{{ ansible_play_batch | join }}"
+    - {hosts: "a,b", tasks: [debug: "msg={{ ansible_play_hosts | sort | join }}"]}
+a_delegate_keeps_its_facts_until_it_is_added:
+  play: |
+    - hosts: a
+      tasks:
+        - {set_fact: {kept: 1}, delegate_to: later, delegate_facts: true}
+        - add_host: name=later
+        - group_by: {key: two words}
+        - debug: {msg: "{{ hostvars.later.kept }} {{ group_names | join(',') }}"}

@@ -159,3 +159,56 @@ the_folder_of_a_host_list:
   play: |
     - hosts: a
       tasks: [debug: "msg={{ hostvars.listed.inventory_dir }}/{{ hostvars.listed.inventory_file }}"]
+keywords_that_come_to_nothing:
+  play: |
+    - hosts: a
+      vars: {blank: null}
+      tasks:
+        - delegate_to: b
+          ignore_errors: true
+          block:
+            - {debug: msg=own, delegate_to: "{{ omit }}"}
+            - {debug: msg=nowhere, delegate_to: "{{ blank }}"}
+        - {shell: "{{ '' }}", ignore_errors: true}
+        - {debug: msg=never, with_items: "{{ omit }}", ignore_errors: true}
+        - ignore_errors: true
+          block:
+            - {fail: , ignore_errors: "{{ omit }}"}
+            - {fail: , ignore_errors: "{{ blank }}"}
+blank_arguments_of_the_controller_s_actions:
+  play: |
+    - hosts: a
+      vars_prompt:
+        - {name: salted, default: word, encrypt: sha256_crypt, salt: abcdefgh, private: false}
+        - {name: plain, default: word, encrypt: "", private: false}
+      tasks:
+        - debug: msg={{ salted[:28] }}-{{ plain }}
+        - {include_vars: {dir: ""}, ignore_errors: true}
+        - include_vars: {dir: sorted}
+        - debug: msg={{ winner }}
+        - {add_host: {name: new, groups: "web,"}, ignore_errors: true}
+        - {add_host: {name: [x, y]}, ignore_errors: true}
+  flags: [-i, more.yml]
+  files:
+    more.yml: "odd: {vars: {ansible_group_priority: }}"
+    sorted/s/a.yml: "winner: first"
+    sorted/s/t/a.yml: "winner: inner"
+    sorted/s-x/a.yml: "winner: beside"
+a_loop_a_delegate_and_meta_come_before_the_connection:
+  flags: [-u, deploy]
+  play: |
+    - hosts: a
+      port: 2200
+      tasks:
+        - {debug: "msg={{ item }}-{{ ansible_user }}", loop: ["{{ ansible_user | default('none') }}"]}
+        - {debug: msg=there, delegate_to: "{{ ansible_user | default('b') }}"}
+        - {meta: end_host, when: ansible_user is defined}
+        - debug: msg=x{{ ansible_port | default(22) }}
+environment_lists_the_keywords:
+  flags: [-e, environment=prod]
+  play: |
+    - hosts: a
+      environment: {A: one}
+      tasks:
+        - {debug: "msg={{ environment | map('first') | join }}-{{ environment[1].B }}", environment: {B: "{{ n }}"}}
+        - {debug: , when: environment == 'prod'}

@@ -73,7 +73,7 @@ fn check_options(step: &Step) -> Result<()> {
 }
 
 fn load(step: &Step, options: &Options) -> Result<Map> {
-    let files = match (&options.dir, &options.file) {
+    let files = match (options.dir.as_ref().filter(|it| it.as_os_str() != ""), &options.file) {
         (Some(folder), _) => files_in(&locate_folder(step, folder)?, options)?,
         (None, Some(name)) => vec![step.find_file("vars", name.trim_end_matches('\n'))?],
         (None, None) => return Err(Fault::failed("Could not find file: name one, or give 'dir'")),
@@ -121,7 +121,7 @@ fn locate_folder(step: &Step, folder: &Path) -> Result<PathBuf> {
     }
 }
 
-/// Each folder's own files by name, before those of the folders in it.
+/// The folders in the order of their paths as text, and each one's files by name.
 fn files_in(folder: &Path, options: &Options) -> Result<Vec<PathBuf>> {
     let compile = |pattern: String| {
         Regex::new(&pattern).map_err(|error| {
@@ -137,7 +137,7 @@ fn files_in(folder: &Path, options: &Options) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(folder).follow_links(true).max_depth(depth);
 
     let mut files = Vec::new();
-    for entry in walk.sort_by_key(|entry| (entry.path().is_dir(), entry.file_name().to_owned())) {
+    for entry in walk.sort_by_file_name() {
         let entry = entry.map_err(|error| Fault::failed(error.to_string()))?;
         Recorder::note_file(entry.path());
         let name = pycompat::codec::from_os(entry.file_name());
@@ -160,5 +160,6 @@ fn files_in(folder: &Path, options: &Options) -> Result<Vec<PathBuf>> {
             return Err(Fault::failed(format!("{path} does not have a valid extension: {known}")));
         }
     }
+    files.sort_by_cached_key(|file| file.parent().map(|folder| folder.as_os_str().to_owned()));
     Ok(files)
 }

@@ -31,7 +31,7 @@ pub(super) const ACTIONS: &[Action] = &[
     Action { conditions: &["that"], ..on_controller!("assert", messages::assert, [Guards]) },
     on_controller!("fail", messages::fail, [Guards]),
     on_controller!("include_vars", include_vars::run, [ChangesHosts, LoadsVariables]),
-    on_controller!("set_stats", variables::set_stats, []),
+    on_controller!("set_stats", variables::set_stats, [SetsStats]),
     on_controller!("group_by", group_by, [ChangesHosts]),
     on_controller!("add_host", add_host, [AddsHost, ChangesHosts, ForThePlay]),
     on_controller!("validate_argument_spec", argument_spec::run, [Guards]),

@@ -37,7 +37,7 @@ pub async fn run(step: &Step) -> Result<Map> {
         None => step.warn("Not waiting for response to prompt as stdin is not interactive"),
     }
     if !pause.echo {
-        dsl::secrets::register(&answer);
+        dsl::secrets::register_password(&answer);
     }
     let elapsed = started.elapsed().as_secs_f64();
     let (length, unit) =

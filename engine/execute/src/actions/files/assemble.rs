@@ -4,6 +4,7 @@ use std::path::Path;
 
 use connect::{Call, Source};
 use dsl::loader::unreadable;
+use dsl::template::Recorder;
 use dsl::value::{Map, Value};
 use engine_core::Result;
 use machine::fragments::Fragments;
@@ -27,6 +28,7 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
         }
         let decrypts = step.flag_or("decrypt", true)?;
         let read = |path: &Path| {
+            Recorder::note_file(path);
             let content = match decrypts {
                 true => step.loader().bytes(path),
                 false => std::fs::read(path).map_err(|error| unreadable(path, &error)),

@@ -75,14 +75,17 @@ async fn send_path(step: &Step, host: &Executor<'_>, name: &str) -> Result<Map> 
         let parcel = Parcel::like(&path, source(step, &path).await?);
         return send(step, host, &[], paths::text(&path), Layout::File, vec![parcel]).await;
     }
-    // As with rsync, a final slash means what the folder holds, and not the folder.
-    let is_contents = name.ends_with('/') || name.ends_with("/.") || name == ".";
+    // As with rsync, a final slash means what the folder holds, and not the folder. So does a
+    // final dot, though in Ansible not that of an absolute path.
+    let is_dot = name == "." || name.ends_with("/.") && !name.starts_with('/');
+    let is_contents = name.ends_with('/') || is_dot;
     let top = path.file_name().filter(|_| !is_contents).unwrap_or_default();
     let Tree { files, folders, links } =
         Tree::read(&path, top.as_ref(), step.flag_or("local_follow", true)?)?;
-    let mut parcels = Vec::new();
+    let (mut parcels, mut held) = (Vec::new(), 0);
     for (name, file) in files {
-        parcels.push(Parcel { name, ..Parcel::like(&file, source(step, &file).await?) });
+        let source = source(step, &file).await?.among_many(&mut held);
+        parcels.push(Parcel { name, ..Parcel::like(&file, source) });
     }
     let origin =
         paths::text(&path).trim_end_matches('/').to_owned() + if is_contents { "/" } else { "" };

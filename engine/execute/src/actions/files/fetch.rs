@@ -1,6 +1,6 @@
 //! `fetch`: brings a file from a host. Where it is put is decided here, whatever the host says.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,15 +9,15 @@ use dsl::map;
 use dsl::value::{Map, Value};
 use engine_core::{Fault, Result};
 use machine::checksum::Sums;
-use machine::{inheritance, paths};
+use machine::paths;
 use pycompat::codec;
 use pycompat::path::normalize;
-use tempfile::NamedTempFile;
 use wire::arguments;
 use wire::module::{OrFail, Stop};
 
 use super::source_and_destination;
 use crate::executor::Executor;
+use crate::spool::Spool;
 use crate::step::Step;
 
 /// A host may send this much unasked, so that all but large files cost one round trip.
@@ -57,10 +57,9 @@ pub(super) async fn run(step: &Step, host: &Executor<'_>) -> Result<Map> {
             dest.display()
         )));
     }
-    let known = sums(&dest).await.ok();
     let doing = || format!("Could not write {}", dest.display());
-    let spool = spool_for(&dest).or_fail(doing)?;
-    let sink = Arc::new(spool.reopen().or_fail(doing)?);
+    let spool = Spool::beside(&dest).or_fail(doing)?;
+    let (known, sink) = (sums(&dest).await.ok(), spool.sink().or_fail(doing)?);
     let reply = receive(host, &options.src, known.as_ref(), sink).await?;
     let field = |key| reply.get(key).cloned().unwrap_or_default();
     match known {
@@ -135,13 +134,7 @@ impl Fetch {
         confine(&dest, &below)
     }
 
-    async fn keep(
-        &self,
-        spool: NamedTempFile,
-        dest: &Path,
-        source: &str,
-        promised: Value,
-    ) -> Result<Map> {
+    async fn keep(&self, spool: Spool, dest: &Path, source: &str, promised: Value) -> Result<Map> {
         let sums = sums(spool.path()).await?;
         let is_whole = promised.as_str() == Some(&sums.sha1);
         let keys = map! { "changed" => true, "file" => source, "remote_md5sum" => Value::Null, "remote_checksum" => promised };
@@ -151,29 +144,9 @@ impl Fetch {
             keys.insert("changed".into(), false.into());
             return Err(Fault::Failed { message: "checksum mismatch".into(), keys });
         }
-        install(spool, &paths::real(dest))
-            .or_fail(|| format!("Could not write {}", dest.display()))?;
+        spool.install().or_fail(|| format!("Could not write {}", dest.display()))?;
         Ok(result)
     }
-}
-
-/// Leaves the file as writing it in place would, but all at once.
-fn install(spool: NamedTempFile, dest: &Path) -> std::io::Result<()> {
-    fs::create_dir_all(paths::parent(dest))?;
-    let mode = match dest.metadata() {
-        Ok(old) => inheritance::succeed(dest, &old, spool.as_file())?,
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error),
-        Err(_) => inheritance::mode_in(paths::parent(dest))?,
-    };
-    inheritance::drop_capabilities(spool.as_file())?;
-    inheritance::set_mode(spool.as_file(), mode)?;
-    #[cfg(target_os = "linux")]
-    let flags = machine::flags::Flags::of(dest);
-    spool.persist(dest)?;
-    // Not every file system has flags, and not every user may set them.
-    #[cfg(target_os = "linux")]
-    let _ = flags.and_then(|flags| flags.set_on(dest));
-    Ok(())
 }
 
 /// `below` comes from a host's name and a host's path, and neither may lead out of `dest`.
@@ -187,13 +160,6 @@ fn confine(dest: &Path, below: &str) -> Result<PathBuf> {
         )));
     }
     Ok(dest.join(below))
-}
-
-/// A private file on the file system of `dest`. No folder is made until there is something to keep.
-fn spool_for(dest: &Path) -> std::io::Result<NamedTempFile> {
-    let real = paths::real(dest);
-    let folder = real.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(&real);
-    tempfile::Builder::new().prefix(".understudy-").tempfile_in(folder)
 }
 
 async fn sums(path: &Path) -> std::result::Result<Sums, Stop> {

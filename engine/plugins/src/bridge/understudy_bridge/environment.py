@@ -41,6 +41,7 @@ def prepare() -> None:
     import_module("ansible_collections.ansible.builtin")
     # A worker's collector would touch, and so copy, every page that it shares with this process.
     gc.freeze()
+    gc.enable()
 
 
 def forward_display() -> None:

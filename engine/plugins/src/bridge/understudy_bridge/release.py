@@ -7,6 +7,7 @@ import fcntl
 import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import timedelta
 from importlib import import_module
 from typing import Any, cast
 
@@ -102,13 +103,26 @@ def text_of(value: object) -> str | None:
 
 def evaluate(templar: Any, expression: str, names: dict[str, Any]) -> Any:
     """`names` are seen by the expression alone, not by the plugins that it calls."""
-    if MARKS_TRUST:
-        return templar.evaluate_expression(trusted(expression), local_variables=names)
     results: list[Any] = []
-    compiled = templar.environment.from_string("{{ _keep(" + expression + ") }}")
+
+    def spare(value: object) -> object:
+        """Since 2.19 a finished result is no tuple and no time difference, but the engine's template goes on."""
+        results.append(value)
+        return None if isinstance(value, timedelta) else value
+
+    if MARKS_TRUST:
+        finished = templar.evaluate_expression(
+            trusted(f"_spare({expression})"), local_variables=names | {"_spare": spare}
+        )
+        if results and isinstance(results[0], timedelta):
+            return results[0]
+        return tuple(finished) if results and isinstance(results[0], tuple) else finished
+    # As variables they would be rendered once more, which makes a list of a tuple.
+    settings = "".join(f"{{% set {name} = _given({name!r}) %}}" for name in names)
+    compiled = templar.environment.from_string(settings + "{{ _keep(" + expression + ") }}")
     functions = {"lookup": templar._lookup, "query": templar._query_lookup, "_keep": results.append}
     new_scope = import_module("ansible.template.vars").AnsibleJ2Vars
-    scope = new_scope(templar, compiled.globals, names | functions)
+    scope = new_scope(templar, compiled.globals, functions | {"_given": names.get})
     templar.cur_context = compiled.new_context(scope, shared=True)
     list(compiled.root_render_func(templar.cur_context))
     return results[0]

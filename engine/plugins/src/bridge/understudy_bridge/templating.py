@@ -10,7 +10,7 @@ from ansible.plugins import loader as plugins
 from . import release
 from .environment import new_templar
 from .messages import Request
-from .wire import Variables
+from .wire import KeptTuple, Variables
 
 
 class Find(Request):
@@ -42,12 +42,13 @@ class Apply(Request):
         operator = {"filter": "|", "test": "is"}[self.kind]
         names = {"_value": self.value, "_positional": self.positional, "_named": self.named}
         try:
-            return evaluate(f"_value {operator} {self.name}(*_positional, **_named)", names)
+            result = evaluate(f"_value {operator} {self.name}(*_positional, **_named)", names)
         except AnsibleError as error:
             # The engine says which plugin failed, so Ansible's words for that are taken off.
             if error.__cause__ and release.names_its_plugin(error):
                 raise error.__cause__ from None
             raise
+        return KeptTuple(result) if isinstance(result, tuple) else result
 
 
 class Lookup(Request):

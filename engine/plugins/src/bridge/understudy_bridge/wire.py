@@ -140,8 +140,13 @@ class Variables(LazyMap, MutableMapping[str, Any]):
     __copy__ = copy
 
 
+class KeptTuple(tuple[Any, ...]):
+    """It arrives as a tuple. Any other arrives as a list."""
+
+
 READERS: dict[str, Callable[[Any], Any]] = {
     "map": lambda items: dict(zip(items[::2], items[1::2])),
+    "tuple": tuple,
     "trusted": release.trusted,
     "data": release.untrusted,
     "view": View,
@@ -149,6 +154,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "float": float,
     "date": datetime.date.fromisoformat,
     "datetime": datetime.datetime.fromisoformat,
+    "timedelta": lambda micros: datetime.timedelta(microseconds=int(micros)),
     "omit": lambda _: OMIT,
 }
 
@@ -181,6 +187,10 @@ def encode(value: object) -> object:
         return {"datetime" if isinstance(value, datetime.datetime) else "date": value.isoformat()}
     if isinstance(value, datetime.time):
         return value.isoformat()
+    if isinstance(value, datetime.timedelta):
+        return {"timedelta": str(value // datetime.timedelta(microseconds=1))}
+    if isinstance(value, KeptTuple):
+        return {"tuple": [encode(item) for item in value]}
     if isinstance(value, Mapping):
         return {"map": [part for key in value for part in (encode_key(key), encode(value[key]))]}
     if (text := release.text_of(value)) is not None:

@@ -57,7 +57,7 @@ fn replace(name: &str) -> io::Result<()> {
 
 fn link(path: &Path) -> io::Result<()> {
     if !stand_in_program().exists() {
-        fs::copy(super::OWN_PROGRAM, stand_in_program())?;
+        fs::copy(native::own_program::path(), stand_in_program())?;
         fs::set_permissions(stand_in_program(), Permissions::from_mode(0o755))?;
     }
     symlink(stand_in_program(), path)

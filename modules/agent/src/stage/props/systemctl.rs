@@ -130,8 +130,9 @@ impl<'a> Line<'a> {
                 "not-found" if !unit.is_running() => (NOT_INSTALLED, "not found"),
                 "masked" if verb != Verb::Stop => (1, "is masked"),
                 _ if !rustix::process::geteuid().is_root() => (1, "needs authentication"),
+                _ if self.verb == "reload" && !unit.is_running() => (1, "is not active"),
                 _ => {
-                    unit.tell(verb);
+                    stage::predict_service(short_name(unit.get("Id")), verb, unit.is_running());
                     continue;
                 }
             };

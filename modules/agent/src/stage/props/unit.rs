@@ -4,10 +4,9 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
+use native::stage::record;
 use native::stage::window::{self, Question};
-use native::stage::{self, record};
 use pycompat::codec;
-use wire::stage::{Prediction, Verb};
 
 /// What `systemctl show` prints, in its order.
 pub struct Unit(pub Vec<(String, String)>);
@@ -78,17 +77,5 @@ impl Unit {
 
     pub fn is_running(&self) -> bool {
         matches!(self.get("ActiveState"), "active" | "activating" | "reloading")
-    }
-
-    /// Records it, unless it would change nothing.
-    pub fn tell(&self, verb: Verb) {
-        let was_running = self.is_running();
-        let verb = match (verb, was_running) {
-            (Verb::Start, true) | (Verb::Stop, false) => return,
-            (_, false) => Verb::Start,
-            (verb, true) => verb,
-        };
-        let name = short_name(self.get("Id")).into();
-        stage::predict(Prediction::Service { name, verb, was_running });
     }
 }

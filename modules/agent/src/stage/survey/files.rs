@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use machine::paths;
 use serde_bytes::ByteBuf;
-use wire::stage::{Content, Fate, FileChange, Origin};
+use wire::stage::{Content, Fate, FileChange, Origin, Sight};
 
 use super::Secrets;
 use super::entries::Names;
@@ -25,7 +25,6 @@ const EXTENDED: [(&str, &str); 3] = [
     ("system.posix_acl_default", "default ACL"),
     ("security.capability", "capabilities"),
 ];
-const PASSWORD_FILES: [&str; 3] = ["/etc/shadow", "/etc/gshadow", "/etc/security/opasswd"];
 
 pub struct Pair {
     pub path: PathBuf,
@@ -69,13 +68,15 @@ pub fn describe(
     origins: &Origins,
     secrets: &Secrets,
     names: &[Names; 2],
-    max_text: u64,
+    sight: Sight,
 ) -> (Vec<FileChange>, Vec<(Origin, u64)>) {
     let (mut files, mut folded, mut room) = (Vec::new(), BTreeMap::new(), MOST_TEXT);
     for pair in pairs {
         let origin = origins.of(pair);
         let content = match origin {
-            Origin::Task if files.len() < MOST_FILES => pair.content(secrets, max_text.min(room)),
+            Origin::Task if files.len() < MOST_FILES => {
+                pair.content(secrets, Sight { longest: sight.longest.min(room), ..sight })
+            }
             Origin::Package | Origin::Cache if pair.path.starts_with("/etc") => Content::Same,
             _ => {
                 *folded.entry(origin).or_default() += 1;
@@ -148,15 +149,17 @@ impl Pair {
         }
     }
 
-    fn content(&self, secrets: &Secrets, max_text: u64) -> Content {
+    fn content(&self, secrets: &Secrets, sight: Sight) -> Content {
         let files = self.sides().map(|side| side.filter(|(_, it)| it.is_file()));
         if self.has_same_content() || files.iter().flatten().all(|(_, it)| it.len() == 0) {
             return Content::Same;
-        } else if secrets.has(&self.path, self.after.as_ref().map(Metadata::ino))
-            || PASSWORD_FILES.iter().any(|file| self.path == Path::new(file))
-        {
+        } else if secrets.has(&self.path, self.after.as_ref().map(Metadata::ino)) {
             return Content::Secret;
-        } else if files.iter().flatten().any(|(_, it)| it.len() > max_text) {
+        } else if !sight.takes_private
+            && files.iter().flatten().any(|(_, it)| it.mode() & 0o044 == 0)
+        {
+            return Content::Private;
+        } else if files.iter().flatten().any(|(_, it)| it.len() > sight.longest) {
             return Content::TooLong;
         }
         let texts =
@@ -165,6 +168,7 @@ impl Pair {
             |part: &[u8]| texts.iter().any(|text| text.windows(part.len()).any(|it| it == part));
         match () {
             () if holds(b"PRIVATE KEY") => Content::Secret,
+            () if texts.iter().any(|text| secrets.are_copied_in(text)) => Content::Secret,
             () if holds(b"\0") => Content::Binary,
             () => {
                 let [before, after] = texts.map(ByteBuf::from);
@@ -196,15 +200,14 @@ impl Pair {
 
 /// Its kind, its owner and its mode.
 fn traits((path, file): (&Path, &Metadata), names: &Names) -> [String; 3] {
+    let owner = names.owner(file.uid(), file.gid());
     let kind = match path.read_link() {
-        Ok(target) => {
-            return [format!("link to {}", paths::text(&target)), String::new(), String::new()];
-        }
+        Ok(target) => return [format!("link to {}", paths::text(&target)), owner, String::new()],
         Err(_) if file.is_dir() => "folder",
         Err(_) if file.is_file() => "file",
         Err(_) => "special file",
     };
-    [kind.into(), names.owner(file.uid(), file.gid()), format!("{:04o}", file.mode() & 0o7777)]
+    [kind.into(), owner, format!("{:04o}", file.mode() & 0o7777)]
 }
 
 fn have_same_bytes(one: &Path, other: &Path) -> std::io::Result<bool> {

@@ -10,13 +10,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
-use wire::stage::{Changes, Note, Prediction, Verb};
+use wire::stage::{Changes, Note, Prediction, Sight, Verb};
 
 use super::{Stage, by_descriptor, scenery};
 
 pub use secrets::Secrets;
 
-pub fn changes(stage: &Stage, secrets: &Secrets, max_text: u64) -> io::Result<Changes> {
+pub fn changes(stage: &Stage, secrets: &Secrets, sight: Sight) -> io::Result<Changes> {
     let mut notes = stage.notes();
     secrets.censor(&mut notes);
     let pairs = files::differing(stage, &candidates(stage));
@@ -25,7 +25,7 @@ pub fn changes(stage: &Stage, secrets: &Secrets, max_text: u64) -> io::Result<Ch
     (changes.users, changes.groups) = entries::accounts(&names);
     (changes.services, changes.others) = predictions(&notes);
     let origins = origin::Origins::new(&notes, &changes.packages);
-    (changes.files, changes.folded) = files::describe(&pairs, &origins, secrets, &names, max_text);
+    (changes.files, changes.folded) = files::describe(&pairs, &origins, secrets, &names, sight);
     Ok(changes)
 }
 
@@ -42,18 +42,26 @@ fn moved(path: &Path, from: &Path, to: &Path) -> PathBuf {
     to.components().chain(path.strip_prefix(from).unwrap_or(path).components()).collect()
 }
 
+/// Whether a folder has taken the place of the real one, and shows nothing of it.
+fn is_opaque(entry: &DirEntry) -> bool {
+    is_marked(entry, "trusted.overlay.opaque")
+}
+
+fn is_marked(entry: &DirEntry, mark: &str) -> bool {
+    rustix::fs::lgetxattr(entry.path(), mark, &mut [0_u8; 0]).is_ok()
+}
+
 /// Every path that may differ. One entry stands for a whole folder that was removed or renamed.
 fn candidates(stage: &Stage) -> BTreeSet<PathBuf> {
     let mut paths = BTreeSet::new();
     for (path, entry) in written(stage) {
-        let is_marked = |mark| rustix::fs::lgetxattr(entry.path(), mark, &mut [0_u8; 0]).is_ok();
         let is_folder = entry.file_type().is_dir();
-        let was_renamed = is_folder && is_marked("trusted.overlay.redirect");
+        let was_renamed = is_folder && is_marked(&entry, "trusted.overlay.redirect");
         let mut add_all_in = |top: &Path| {
             let within = WalkDir::new(top).follow_root_links(false).into_iter().flatten();
             paths.extend(within.map(|entry| moved(entry.path(), top, &path)));
         };
-        if !is_folder || was_renamed || is_marked("trusted.overlay.opaque") {
+        if !is_folder || was_renamed || is_opaque(&entry) {
             add_all_in(&path);
         }
         if was_renamed {

@@ -32,8 +32,10 @@ pub fn is_the_agents(path: &Path) -> bool {
     names.windows(2).any(|pair| match (&*pair[0], &*pair[1]) {
         ("cache" | ".cache", "understudy") | (".ansible", "tmp") => true,
         (_, ".ansible_async" | ".sudo_as_admin_successful") => true,
-        (_, name) => name.trim_start_matches('.').strip_prefix("understudy-").is_some_and(|rest| {
-            rest.starts_with("python-") || rest.starts_with(|first: char| first.is_ascii_digit())
+        (_, name) => name.strip_prefix("understudy-").is_some_and(|rest| {
+            let is_number = |part: &str| part.parse::<u32>().is_ok();
+            is_number(rest)
+                || rest.strip_prefix("python-").is_some_and(|it| it.split('-').all(is_number))
         }),
     })
 }

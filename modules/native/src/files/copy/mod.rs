@@ -38,7 +38,8 @@ arguments! {
 }
 
 impl Run for Copy {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::FillsFolder];
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         if self._upload.is_some() {

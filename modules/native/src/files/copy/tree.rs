@@ -34,7 +34,8 @@ impl Copy {
         source: &Path,
         dest: &Path,
     ) -> Result<Outcome> {
-        let is_new = dest == self.dest && !dest.exists() && !paths::ends_with_slash(source);
+        let is_contents = paths::ends_with_slash(source) || paths::text(source).ends_with("/.");
+        let is_new = dest == self.dest && !dest.exists() && !is_contents;
         let top = dest.join(source.file_name().filter(|_| is_new).unwrap_or_default());
         if paths::real(&top).starts_with(paths::real(source))
             && paths::real(&top) != paths::real(source)

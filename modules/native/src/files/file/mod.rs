@@ -143,6 +143,10 @@ impl Task<'_> {
         let path = &self.file.path;
         let outcome = Outcome::new(self.found != Found::Absent).with("path", paths::text(path));
         if !outcome.changed {
+            // A slash at the end hides a file from the look, and the file would stay.
+            if Found::at(path.components().as_path())? != Found::Absent {
+                return Err(Stop::failed(format!("{} is not a directory", path.display())));
+            }
             return Ok(outcome.with("state", "absent"));
         }
         let mut diff = transition(self.found, State::Absent).diff_of(path);

@@ -100,7 +100,7 @@ fn amount(text: &str, units: &[(char, i64)]) -> Option<i64> {
     let with_unit =
         units.iter().find_map(|&(unit, factor)| Some((text.strip_suffix(unit)?, factor)));
     let (number, factor) = with_unit.unwrap_or((&text, 1));
-    number.parse::<i64>().ok()?.checked_mul(factor)
+    number.parse::<i64>().ok().filter(|_| !number.starts_with('+'))?.checked_mul(factor)
 }
 
 /// A bound is a least value, or if it is negative a greatest one.

@@ -94,7 +94,7 @@ impl Search<'_> {
             above.push(identity);
             let (files, folders) = self.list(&path);
             self.examined += files.len() + folders.len();
-            if self.options.depth.is_some_and(|deepest| deepest > 0 && depth > deepest) {
+            if self.options.depth.is_some_and(|deepest| deepest != 0 && depth > deepest) {
                 continue;
             }
             for entry in files.iter().chain(&folders) {

@@ -64,7 +64,8 @@ impl Condition {
 impl Run for IniFile {
     const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
-    fn run(self, context: &Context) -> Result<Outcome> {
+    fn run(mut self, context: &Context) -> Result<Outcome> {
+        self.option.take_if(|option| option.is_empty());
         if self.state == Presence::Present && !self.allow_no_value && self.wanted().is_empty() {
             return Err(Stop::failed(
                 "Parameter 'value(s)' must be defined if state=present and allow_no_value=False.",
@@ -119,7 +120,7 @@ impl IniFile {
         let conditions: Vec<Condition> = conditions
             .map(|it| arguments::parse("ini_file", it, &str::to_owned))
             .collect::<Result<_>>()?;
-        let option = self.option.as_deref().filter(|option| !option.is_empty());
+        let option = self.option.as_deref();
         let Some(section) = self.find_section(lines, &conditions) else {
             return Ok(
                 (self.state == Presence::Present).then(|| self.add_section(lines, &conditions))

@@ -72,7 +72,7 @@ trait Format {
 }
 
 impl Run for Unarchive {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::FillsFolder];
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         folders::expand_as_action(context, "dest", &mut self.dest);

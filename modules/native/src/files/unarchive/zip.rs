@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use machine::{BUFFER, PERMISSIONS, paths};
 use pycompat::{codec, fnmatch};
-use wire::module::Result;
+use wire::module::{Result, Stop};
 
 use super::confinement::{Destination, OldLinks};
 use super::zip_index::{self, Entry};
@@ -91,6 +91,9 @@ impl Format for Zip<'_> {
     }
 
     fn plan(&self) -> Result<Option<Plan>> {
+        if self.entries.is_empty() && !self.job.options.include.is_empty() {
+            return Err(Stop::failed("failed to unpack: 'include' matches nothing in the archive"));
+        }
         let unnamed = Attributes::default();
         let wanted = match self.job.options.attributes.resolve() {
             // In a real run, an earlier task may create the owner.

@@ -54,7 +54,7 @@ arguments! {
 }
 
 impl Run for Git {
-    const PROPERTIES: &[Property] = &[Property::CheckMode];
+    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::FillsFolder];
 
     fn run(mut self, context: &Context) -> Result<Outcome> {
         self.depth = self.depth.filter(|&depth| depth > 0);

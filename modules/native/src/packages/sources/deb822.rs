@@ -111,10 +111,9 @@ impl Deb822 {
     }
 
     fn text(&self, key_file: Option<&Path>) -> String {
-        let word = |value: &str| format!(" {value}");
-        let flag = |value: Option<bool>| value.map(|it| word(if it { "yes" } else { "no" }));
-        let list = |values: &Option<Vec<String>>| values.as_ref().map(|it| word(&it.join(" ")));
-        let key = key_file.map(|path| word(&paths::text(path)));
+        let flag = |value: Option<bool>| value.map(|it| folded(if it { "yes" } else { "no" }));
+        let list = |values: &Option<Vec<String>>| values.as_ref().map(|it| folded(&it.join(" ")));
+        let key = key_file.map(|path| folded(&paths::text(path)));
         let fields = [
             ("Allow-Downgrade-To-Insecure", flag(self.allow_downgrade_to_insecure)),
             ("Allow-Insecure", flag(self.allow_insecure)),
@@ -124,13 +123,13 @@ impl Deb822 {
             ("Check-Date", flag(self.check_date)),
             ("Check-Valid-Until", flag(self.check_valid_until)),
             ("Components", list(&self.components)),
-            ("Date-Max-Future", self.date_max_future.map(|seconds| word(&seconds.to_string()))),
+            ("Date-Max-Future", self.date_max_future.map(|seconds| folded(&seconds.to_string()))),
             ("Enabled", flag(self.enabled)),
             ("Exclude", list(&self.exclude)),
             ("Include", list(&self.include)),
-            ("Inrelease-Path", self.inrelease_path.as_deref().map(word)),
+            ("Inrelease-Path", self.inrelease_path.as_deref().map(folded)),
             ("Languages", list(&self.languages)),
-            ("X-Repolib-Name", Some(word(&self.name))),
+            ("X-Repolib-Name", Some(folded(&self.name))),
             ("Pdiffs", flag(self.pdiffs)),
             ("Signed-By", key.or_else(|| self.signed_by.as_deref().map(folded))),
             ("Suites", list(&self.suites)),
@@ -148,7 +147,7 @@ impl Deb822 {
 
 /// A value of several lines starts on a line of its own, and a dot stands for a blank one.
 fn folded(text: &str) -> String {
-    if !text.contains('\n') {
+    if !text.is_empty() && !text.contains('\n') {
         return format!(" {text}");
     }
     let lines = text.trim().lines().map(str::trim);
@@ -171,7 +170,8 @@ fn slug(name: &str) -> String {
 }
 
 fn converge(context: &Context, path: &Path, content: &[u8], mode: Json) -> Result<bool> {
-    let attributes = Attributes { mode: Some(mode), ..Attributes::default() };
+    let attributes =
+        Attributes { mode: Some(mode).filter(|mode| !mode.is_null()), ..Attributes::default() };
     if paths::read_if_present(path)?.as_deref() == Some(content) {
         return Ok(attributes.apply(context, path)?.any());
     }

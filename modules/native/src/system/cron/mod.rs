@@ -59,7 +59,10 @@ arguments! {
 impl Run for Cron {
     const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
 
-    fn run(self, context: &Context) -> Result<Outcome> {
+    fn run(mut self, context: &Context) -> Result<Outcome> {
+        for option in [&mut self.user, &mut self.insertafter, &mut self.insertbefore] {
+            option.take_if(|text| text.is_empty());
+        }
         self.check(context)?;
         let before = self.read(context)?;
         let original = Table::parse(&before);

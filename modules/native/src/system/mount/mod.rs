@@ -61,15 +61,16 @@ impl Run for Mount {
         let before = configuration::read(self.fstab())?;
         let source = self.src.as_deref().map(paths::text);
         let edited = match self.state {
-            State::Present | State::Mounted => table::with_entry(&before, &self.entry()),
+            State::Present | State::Mounted => table::with_entry(&before, &self.entry()?),
             State::Absent | State::AbsentFromFstab => {
                 table::without_entry(&before, &paths::text(&self.path), source.as_deref())
             }
             _ => None,
         };
         let predicted = stage::is_set().then(|| stage::is_mounted(&paths::text(&self.path)));
-        let is_mounted =
-            predicted.flatten().unwrap_or_else(|| table::mounted_at(&self.path).is_some());
+        let is_mounted = predicted.flatten().unwrap_or_else(|| {
+            table::mounted_at(&self.path).is_some() && !self.binds_another_folder()
+        });
         outcome.changed = match self.state {
             State::Mounted => edited.is_some() || !is_mounted,
             State::Unmounted => is_mounted,
@@ -100,22 +101,27 @@ impl Mount {
     }
 
     fn options(&self) -> String {
-        let options = self.opts.as_deref().unwrap_or("defaults");
+        let options = self.opts.as_deref().filter(|it| !it.is_empty()).unwrap_or("defaults");
         let needs_noauto = !self.boot && !options.split(',').any(|option| option == "noauto");
         format!("{options}{}", if needs_noauto { ",noauto" } else { "" })
     }
 
-    fn entry(&self) -> table::Entry {
+    /// An empty field would shift those behind it.
+    fn entry(&self) -> Result<table::Entry> {
         let source = self.src.as_deref().map(paths::text).unwrap_or_default();
         let kind = self.fstype.clone().unwrap_or_default();
-        [
+        let entry = [
             source,
             paths::text(&self.path),
             kind,
             self.options(),
             self.dump.clone(),
             self.passno.clone(),
-        ]
+        ];
+        match ["src", "path", "fstype"].iter().zip(&entry).find(|(_, field)| field.is_empty()) {
+            Some((name, _)) => Err(Stop::failed(format!("{name} must not be empty"))),
+            None => Ok(entry),
+        }
     }
 
     fn describe(&self) -> Outcome {
@@ -161,6 +167,12 @@ impl Mount {
             State::Mounted | State::Ephemeral if !is_mounted => self.mount_afresh(context),
             _ => self.remount(context),
         }
+    }
+
+    /// A remount cannot change what a bind mount shows. On a stage, each mount has its own overlay.
+    fn binds_another_folder(&self) -> bool {
+        let binds = self.options().split(',').any(|option| matches!(option, "bind" | "rbind"));
+        self.state == State::Mounted && binds && !stage::is_set() && !self.has_own_source()
     }
 
     /// A bind mount shows the very folder that is its source.

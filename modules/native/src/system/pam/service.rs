@@ -140,6 +140,10 @@ impl Pamd {
         for word in given {
             // `NAME=` finds any value, and a bare word only itself.
             let key = |word: &str| word.split_inclusive('=').next().map(String::from);
+            // The last value is the one that counts.
+            if arguments.iter().rfind(|it| key(it) == key(&word)) == Some(&word) {
+                continue;
+            }
             let mut same = arguments.iter_mut().filter(|it| key(it) == key(&word)).peekable();
             match same.peek() {
                 Some(_) => same.for_each(|argument| argument.clone_from(&word)),

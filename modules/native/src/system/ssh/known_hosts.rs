@@ -144,18 +144,33 @@ impl KnownHosts {
         let Some(key) = key else {
             return (!found.is_empty()).then(|| without(&places(&|old| old.marker.is_empty())));
         };
-        let new = key.lines().filter(|line| !line.starts_with('#')).find_map(Entry::parse)?;
-        let same = places(&|old| old == new);
-        let mut rival = places(&|old| old.kind == new.kind && [old.marker, new.marker] == ["", ""]);
-        rival.truncate(1);
-        match self.state {
-            Presence::Present if !same.is_empty() && rival.iter().all(|it| same.contains(it)) => {
-                None
-            }
-            Presence::Present => Some(without(&rival) + key),
-            Presence::Absent => {
-                [same, rival].iter().find(|it| !it.is_empty()).map(|it| without(it))
+        let given = key.lines().filter(|line| !line.starts_with('#'));
+        let given: Vec<_> = given.filter_map(|line| Some((line, Entry::parse(line)?))).collect();
+        let is_given = |old: Entry| given.iter().any(|(_, new)| old == *new);
+        let (mut dropped, mut missing) = (Vec::new(), Vec::new());
+        for &(line, new) in &given {
+            let same = places(&|old| old == new);
+            let is_rival =
+                |old: Entry| old.kind == new.kind && [old.marker, new.marker] == ["", ""];
+            let first = old.clone().find(|(_, old)| is_rival(*old));
+            let rival = first.filter(|(_, old)| !is_given(*old)).map(|(place, _)| place);
+            // `key` may have lines for other hosts too.
+            let is_there = !same.is_empty() || lines.contains(&line);
+            match self.state {
+                Presence::Present if is_there && rival.is_none() => {}
+                Presence::Present => {
+                    dropped.extend(rival);
+                    missing.push(line);
+                }
+                Presence::Absent if same.is_empty() => dropped.extend(rival),
+                Presence::Absent => dropped.extend(same),
             }
         }
+        let added = match missing.len() {
+            0 if dropped.is_empty() => return None,
+            all if all == given.len() => key.into(),
+            _ => configuration::join_lines(missing),
+        };
+        Some(without(&dropped) + &added)
     }
 }

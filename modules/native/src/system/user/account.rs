@@ -93,8 +93,11 @@ impl User {
 
     fn wanted_groups(&self) -> Result<Option<BTreeSet<String>>> {
         let named = |groups: &Vec<String>| {
-            let names = groups.iter().flat_map(|it| it.split(',')).map(str::trim);
-            names.filter(|name| !name.is_empty()).map(|name| Ok(find_group(name)?.name)).collect()
+            let names = groups.iter().flat_map(|it| it.split(','));
+            names
+                .filter(|name| !name.is_empty())
+                .map(|name| Ok(find_group(name.trim())?.name))
+                .collect()
         };
         self.groups.as_ref().map(named).transpose()
     }

@@ -29,4 +29,5 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         if "kind" in arguments:
             return {"deep": [{"down": unsendable(arguments["kind"])}]}
         value = task_vars[arguments["variable"]]
-        return {"value": value, "ansible_facts": {"handed": value}, "built": "{{ plain }}"}
+        keywords = [self._task.ignore_errors, self._task.tags]
+        return {"value": value, "ansible_facts": {"handed": value}, "built": "{{ plain }}", "keywords": keywords}

@@ -37,6 +37,9 @@ class FilterModule:
             "nest": nest,
             "lock": lambda _: threading.Lock(),
             "pick": lambda entries, key: entries[key],
+            "double": lambda value: value * 2,
+            "pair": lambda value: (value, 2),
+            "fill": lambda values, form: form % values,
             "raw": os.fsencode,
             "hexadecimal": lambda text: os.fsencode(text).hex(),
         }

@@ -1,4 +1,4 @@
-//! The connection variables that a task can read although nobody has set them.
+//! The variables that a task can read although nobody has set them.
 
 use super::precedence::Layers;
 use crate::model::Keyword;
@@ -10,22 +10,45 @@ const FAMILIES: &[(&[&str], Option<Keyword>)] = &[
     (&["ansible_host", "ansible_ssh_host"], None),
     (&["ansible_connection"], Some(Keyword::Connection)),
     (&["ansible_user", "ansible_ssh_user"], Some(Keyword::RemoteUser)),
-    (&["ansible_port", "ansible_ssh_port"], Some(Keyword::Port)),
+    (&["ansible_port", "ansible_ssh_port"], None),
     (&["ansible_password", "ansible_ssh_pass"], None),
     (&["ansible_private_key_file", "ansible_ssh_private_key_file"], None),
     (&["ansible_timeout", "ansible_ssh_timeout"], None),
+    (&["ansible_pipelining", "ansible_ssh_pipelining"], None),
+    (&["ansible_shell_executable"], None),
+    (&["ansible_module_compression"], None),
 ];
 
+/// It lists the task's keywords of that name, and hides a variable of the user's.
+const ENVIRONMENT: &str = "environment";
+
 /// A task's variables, over those that describe its connection.
-pub(super) struct WithConnection {
+pub(super) struct OfTask {
     pub own: Layers,
-    /// The connection of a delegated task is the delegate's.
-    pub delegate: Option<Layers>,
+    pub connection: Connection<Layers>,
 }
 
-impl WithConnection {
+/// Whose connection a task's variables describe.
+#[derive(Clone)]
+pub enum Connection<Host> {
+    /// Its loop and its delegate are worked out before there is one, and a `meta` task has none.
+    Unknown,
+    Own,
+    Delegate(Host),
+}
+
+impl OfTask {
+    fn environment(&self) -> Option<Value> {
+        let keywords = self.own.place.as_ref()?.scope.keywords.all(Keyword::Environment);
+        Some(keywords.flat_map(|written| written.value.spread()).cloned().collect())
+    }
+
     fn implied(&self, name: &str) -> Option<Value> {
-        let layers = self.delegate.as_ref().unwrap_or(&self.own);
+        let layers = match &self.connection {
+            Connection::Unknown => return None,
+            Connection::Own => &self.own,
+            Connection::Delegate(layers) => layers,
+        };
         let (spellings, keyword) =
             FAMILIES.iter().find(|(spellings, _)| spellings.contains(&name))?;
         // The keyword is rendered without these variables, since it may well name one of them.
@@ -44,9 +67,12 @@ impl WithConnection {
     }
 }
 
-impl Variables for WithConnection {
+impl Variables for OfTask {
     fn get(&self, name: &str) -> Option<Value> {
-        self.own.get(name).or_else(|| self.implied(name))
+        match name {
+            ENVIRONMENT => self.environment(),
+            _ => self.own.get(name).or_else(|| self.implied(name)),
+        }
     }
 
     fn names(&self) -> Vec<Text> {
