@@ -13,6 +13,8 @@ pub type Mark = (usize, usize);
 pub trait Trail: Send + Sync {
     /// The place of the same request of an earlier run, which it gives only once, or a new place.
     fn claim(&self, digest: u128, invocation: Option<&Invocation>) -> Mark;
+    /// For a request that gets no place, since a resumed run can simply ask again.
+    fn note_look(&self, invocation: &Invocation);
     /// Whether an earlier run has a bearing on this request.
     fn has_past(&self, mark: Mark) -> bool;
     fn old_answer(&self, mark: Mark) -> Option<Vec<u8>>;

@@ -48,6 +48,8 @@ pub(super) struct Step {
     pub reason: Option<Reason>,
     /// The last sitting in which it sent something that may have changed a host.
     pub acted: Option<usize>,
+    /// The sitting of its latest go.
+    pub sitting: usize,
     pub change: Option<HostChange>,
 }
 

@@ -27,10 +27,12 @@ pub(super) struct Sources {
     files: Vec<ByteBuf>,
     /// Whether a command, a server or a Python plugin was asked, which only asking again can check.
     pub has_reached_out: bool,
-    /// These two are its [`Places`].
+    /// These three are its [`Places`].
     pub destinations: Vec<u128>,
     #[serde(default)]
     pub surroundings: Vec<u128>,
+    #[serde(default)]
+    pub origins: Vec<u128>,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +53,7 @@ impl From<Whose> for Owner {
 }
 
 impl Sources {
-    pub fn new(reads: Reads, Places { destinations, surroundings }: Places) -> Self {
+    pub fn new(reads: Reads, Places { destinations, surroundings, origins }: Places) -> Self {
         let variables = reads.variables.into_iter();
         Self {
             variables: variables
@@ -69,6 +71,7 @@ impl Sources {
                 .any(|it| reads.outside.contains(it)),
             destinations,
             surroundings,
+            origins,
         }
     }
 

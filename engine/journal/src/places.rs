@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use dsl::value::{Map, Value};
 use engine_core::trail::digest;
+use wire::arguments::Json;
 use wire::catalog;
 use wire::invocation::Invocation;
 use wire::module::Property;
@@ -13,7 +14,8 @@ use wire::module::Property;
 #[derive(Default)]
 pub(super) struct Named {
     /// Each with whether a new request has named it.
-    paths: BTreeMap<PathBuf, bool>,
+    written: BTreeMap<PathBuf, bool>,
+    read: BTreeSet<PathBuf>,
     fills_folders: bool,
 }
 
@@ -24,41 +26,73 @@ pub(super) struct Places {
     pub destinations: Vec<u128>,
     /// The contents of the folders that those lie in.
     pub surroundings: Vec<u128>,
+    /// The files that it may have read, with what lies around them and what lies in them.
+    pub origins: Vec<u128>,
 }
 
 impl Named {
-    /// Notes the file of a request. Gives whether a new request has named it, for the caller to update.
+    /// Notes the files of a request. Gives whether a new request has named the one that it writes,
+    /// for the caller to update.
     pub fn add(&mut self, invocation: &Invocation) -> Option<&mut bool> {
-        let module = catalog::find(&invocation.module);
-        let takes_path = module.is_some_and(|it| it.options.iter().any(|option| option == "path"));
-        let mut options =
-            ["dest", "path", "destfile"].into_iter().chain(takes_path.then_some("name"));
-        let path = options.find_map(|option| invocation.arguments.get(option)?.as_str())?;
-        self.fills_folders |=
-            module.is_some_and(|it| it.properties.contains(&Property::FillsFolder));
-        Some(self.paths.entry(plain(path)).or_default())
+        self.add_read(invocation);
+        let writes = !catalog::has(&invocation.module, Property::ReadsItsPath);
+        let path = subject(invocation).filter(|_| writes)?;
+        self.fills_folders |= catalog::has(&invocation.module, Property::FillsFolder);
+        Some(self.written.entry(plain(path)).or_default())
+    }
+
+    /// Any whole path among the arguments counts, except a command's, which may not bear repeating.
+    pub fn add_read(&mut self, invocation: &Invocation) {
+        if catalog::has(&invocation.module, Property::RunsCommand) {
+            return;
+        }
+        let values = invocation.arguments.values();
+        let values = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), |it| it));
+        let is_whole_path = |text: &&str| text.starts_with(['/', '~']) && !text.contains('\n');
+        let whole = values.filter_map(Json::as_str).filter(is_whole_path);
+        let source = invocation.arguments.get("src").and_then(Json::as_str);
+        self.read.extend(whole.chain(source).chain(subject(invocation)).map(plain));
     }
 
     /// A result has the whole path where a request has only named the folder.
     pub fn places(&self, result: &Map, has_changed: bool) -> Places {
-        if self.paths.is_empty() {
-            return Places::default();
-        }
         let items = result.get("results").and_then(Value::as_list).unwrap_or_default();
         let reported = items.iter().map(|item| item.get("dest")).chain([result.get("dest")]);
+        let reported = reported.filter(|_| !self.written.is_empty());
         let reported: BTreeSet<_> = reported.filter_map(|it| Some(plain(it?.as_str()?))).collect();
-        let paths = || self.paths.keys().chain(&reported);
-        let mut destinations: BTreeSet<_> = paths().map(digest).collect();
+        let written = || self.written.keys().chain(&reported);
+        let mut destinations: BTreeSet<_> = written().map(digest).collect();
         if self.fills_folders && has_changed {
-            let filled = paths().filter(|path| reported.is_empty() || reported.contains(*path));
+            let filled = written().filter(|path| reported.is_empty() || reported.contains(*path));
             destinations.extend(filled.map(|folder| contents(folder)));
         }
-        let folders: BTreeSet<_> = paths().flat_map(|path| path.ancestors().skip(1)).collect();
+        let only_read = || self.read.iter().filter(|path| !self.written.contains_key(*path));
+        // Not those of what it writes: to remove a folder again would undo later steps' work.
+        let insides = only_read().map(|path| any_part_of(contents(path)));
         Places {
             destinations: destinations.into_iter().collect(),
-            surroundings: folders.into_iter().map(contents).collect(),
+            surroundings: around(written()).collect(),
+            origins: only_read().map(digest).chain(around(only_read())).chain(insides).collect(),
         }
     }
+}
+
+/// What changes with any one file among a folder's `contents`.
+pub(super) fn any_part_of(contents: u128) -> u128 {
+    !contents
+}
+
+/// The file that a request is about.
+fn subject(invocation: &Invocation) -> Option<&str> {
+    let module = catalog::find(&invocation.module);
+    let takes_path = module.is_some_and(|it| it.options.iter().any(|option| option == "path"));
+    let mut options = ["dest", "path", "destfile"].into_iter().chain(takes_path.then_some("name"));
+    options.find_map(|option| invocation.arguments.get(option)?.as_str())
+}
+
+fn around<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> impl Iterator<Item = u128> {
+    let folders: BTreeSet<_> = paths.flat_map(|path| path.ancestors().skip(1)).collect();
+    folders.into_iter().map(contents)
 }
 
 fn plain(path: &str) -> PathBuf {

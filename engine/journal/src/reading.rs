@@ -116,10 +116,11 @@ impl Reading {
             let others = losses.iter_mut().filter(|(lost, _)| batch.contains(*lost));
             others.for_each(|(_, loss)| loss.followers.push(id));
         }
-        let steps = &mut self.history.steps;
+        let (steps, sitting) = (&mut self.history.steps, self.history.sitting);
         let acted = steps.get(id).and_then(|old| old.acted);
         let change = steps.get(id).and_then(|old| old.change.clone());
-        let step = Step { host, task, batch, guard, state: State::UnderWay, reason, acted, change };
+        let state = State::UnderWay;
+        let step = Step { host, task, batch, guard, state, reason, acted, sitting, change };
         if id == steps.len() {
             steps.push(step);
         } else {

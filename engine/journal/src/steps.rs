@@ -10,6 +10,7 @@ use dsl::secrets;
 use dsl::template::Recorder;
 use engine_core::trail::Trail;
 use engine_core::{Course, Dispatch, Outcome, lock};
+use itertools::chain;
 
 use super::format::{Detail, Entry, Guard, Reason, StepEnd, StepId};
 use super::history::{History, State};
@@ -18,6 +19,7 @@ use super::inputs::Sources;
 use super::judge::Mark;
 use super::notices::Notices;
 use super::outcome::{Kept, Verdict};
+use super::places::any_part_of;
 use super::trail::{TaskTrail, Terms};
 use super::{Journal, Role};
 
@@ -65,6 +67,11 @@ impl Progress {
             let latest = self.written.entry((host, *destination)).or_default();
             *latest = sitting.max(*latest);
         }
+    }
+
+    fn note_changed_within(&mut self, host: HostId, surroundings: &[u128], sitting: usize) {
+        let folders: Vec<_> = surroundings.iter().copied().map(any_part_of).collect();
+        self.note_written(host, &folders, sitting);
     }
 
     /// A resumed run must mask them too, although a step that it recalls decrypts nothing.
@@ -115,6 +122,13 @@ impl Journal {
             self.progress.notices.add(dispatch.host, &done.effects, changed);
             if let Some(sources) = step.sources() {
                 self.progress.note_written(dispatch.host, &sources.destinations, acted);
+                if step.change.is_some() {
+                    self.progress.note_changed_within(
+                        dispatch.host,
+                        &sources.surroundings,
+                        changed,
+                    );
+                }
             }
             self.push(&Entry::Recalled { step: id, guard });
             return Source::Journal(Box::new(done.outcome(site)));
@@ -171,6 +185,9 @@ impl Journal {
             let changed = trail.inherited().map_or(acted, |change| change.sitting);
             self.progress.notices.add(host, &outcome.effects, changed);
             self.progress.note_written(host, &places.destinations, acted);
+            if verdict == Verdict::Changed {
+                self.progress.note_changed_within(host, &places.surroundings, changed);
+            }
         }
         let inputs = if trail.uses_password() {
             self.desk.passwords.spread(
@@ -211,13 +228,14 @@ impl Journal {
         }
     }
 
-    /// A line that a step has added to a file is gone once an earlier step has copied the file again.
+    /// Once an earlier step has copied a file again, a line that this one has added there is gone, and
+    /// what it has read there is out of date.
     fn void_if_overwritten(&mut self, id: StepId, host: HostId) {
         let Some(step) = self.history.steps.get(id) else { return };
         let sources = step.sources().into_iter();
-        let places = sources.flat_map(|it| it.destinations.iter().chain(&it.surroundings));
+        let places = sources.flat_map(|it| chain!(&it.destinations, &it.surroundings, &it.origins));
         let written = places.filter_map(|it| self.progress.written.get(&(host, *it))).max();
-        if step.acted.zip(written).is_some_and(|(acted, written)| acted < *written) {
+        if written.is_some_and(|written| step.acted.unwrap_or(step.sitting) < *written) {
             self.void(id, Reason::Overwritten);
         }
     }

@@ -152,6 +152,10 @@ impl Trail for TaskTrail {
             .unwrap_or_else(|| (self.step, self.next_number.fetch_add(1, Relaxed)))
     }
 
+    fn note_look(&self, invocation: &Invocation) {
+        lock(&self.named).add_read(invocation);
+    }
+
     fn has_past(&self, mark: Mark) -> bool {
         !self.is_permitted.load(Relaxed) || lock(&self.desk.requests).contains(mark)
     }

@@ -32,6 +32,8 @@ pub enum Property {
     MindsProcesses,
     /// It may write any file below its `dest`.
     FillsFolder,
+    /// Its `path` is what it looks at, and not where it writes.
+    ReadsItsPath,
     /// Its result is a command's exit code and output.
     RunsCommand,
     /// Once its arguments have passed, it never hands the task to the bridge.

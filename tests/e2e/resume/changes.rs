@@ -132,6 +132,42 @@ fn an_edit_is_made_again_however_its_file_was_named() {
 }
 
 #[test]
+fn what_was_read_from_a_file_that_is_written_anew_is_read_again() {
+    let tasks = "
+        - copy: {dest: '{{ playbook_dir }}/in/{{ word }}', content: x}
+        - copy: {dest: '{{ playbook_dir }}/in/file', content: '{{ word }}'}
+        - {slurp: 'src={{ playbook_dir }}/in/file', register: slurped}
+        - {stat: 'path={{ playbook_dir }}/in/file', register: measured}
+        - {find: 'path={{ playbook_dir }}/in', register: found}
+        - {stat: 'path={{ playbook_dir }}/go', register: other}
+        - fetch: src={{ playbook_dir }}/in/file dest=fetched flat=true
+        - copy: src={{ playbook_dir }}/in/ dest=out remote_src=true
+        - shell: LOG once chdir={{ playbook_dir }}
+        - command: test -e go -a -e again
+        - shell: LOG {{ slurped.content | b64decode }} {{ measured.stat.size }} {{ found.matched }} {{ other.stat.exists }}";
+    let folder = Folder::new().file("in/.keep", "");
+    let folder = stopped(folder, &play_of("", tasks), &["-e", "word=one"]);
+    resume(&folder, &["--", "-e", "word=three"]).exits_with(2);
+    folder.write("again", "");
+    resume(&folder, &[]).succeeds().never_says("TASK [stat]");
+    assert_eq!(log(&folder), "once, three 5 3 False");
+    assert_eq!([folder.read("fetched"), folder.read("out/file")], ["three", "three"]);
+}
+
+#[test]
+fn a_folder_is_not_removed_again_for_a_file_that_is_written_in_it() {
+    let tasks = "
+        - copy: {dest: '{{ playbook_dir }}/data/note', content: '{{ word }}'}
+        - file: path={{ playbook_dir }}/data state=absent
+        - shell: mkdir data; echo precious >data/made
+        - command: test -e go";
+    let folder = Folder::new().file("data/.keep", "");
+    let folder = stopped(folder, &play_of("", tasks), &["-e", "word=one"]);
+    resume(&folder, &["--", "-e", "word=two"]).succeeds();
+    assert_eq!(folder.read("data/made"), "precious\n");
+}
+
+#[test]
 fn a_task_with_no_name_is_known_again_after_an_edit_beside_it_or_in_it() {
     let tasks = "
         - shell: LOG migrate {{ inventory_hostname }}; test -e go -o {{ inventory_hostname }} = a

@@ -45,9 +45,7 @@ impl Exchange {
         recovery: Recovery,
         streams: Streams,
     ) -> Result<Self> {
-        // A fetch's answer would be of no use without the file that came with it.
-        let footprint =
-            (!streams.is_fetching()).then(|| Footprint::of(&session.addressee, work)).flatten();
+        let footprint = Footprint::of(&session.addressee, work, &streams);
         let (key, is_native) = match work {
             Work::Module(it) => (session.agent.early.key(it), it.python.is_none()),
             _ => (None, false),

@@ -12,6 +12,7 @@ use wire::jobs::Operation;
 use wire::protocol::{Attempt, Event, Outcome, Work};
 
 use super::Session;
+use crate::call::Streams;
 use crate::{LinkError, Prospect, Result, Target};
 
 tokio::task_local! {
@@ -41,10 +42,14 @@ pub struct Footprint {
 
 impl Footprint {
     /// `None` if a resumed run can simply ask again.
-    pub(crate) fn of(addressee: &str, work: &Work) -> Option<Self> {
+    pub(crate) fn of(addressee: &str, work: &Work, streams: &Streams) -> Option<Self> {
         let trail = TRAIL.try_with(Arc::clone).ok()?;
         let (digest, repeat, invocation) = match work {
-            Work::Module(it) if super::only_reads(it) => return None,
+            // A fetch's answer would be of no use without the file that came with it.
+            Work::Module(it) if super::only_reads(it) || streams.is_fetching() => {
+                trail.note_look(it);
+                return None;
+            }
             Work::Module(it) => (digest(&essence(it)), Repeat::MayChangeHost, Some(&**it)),
             Work::Job(request) => {
                 let operation = match &request.operation {

@@ -23,7 +23,8 @@ arguments! {
 }
 
 impl Run for Slurp {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::ReadsItsPath];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         // What is read from a pipe, a device or the kernel's log is gone.

@@ -47,7 +47,8 @@ struct Folder {
 }
 
 impl Run for Find {
-    const PROPERTIES: &[Property] = &[Property::CheckMode, Property::Converges];
+    const PROPERTIES: &[Property] =
+        &[Property::CheckMode, Property::Converges, Property::ReadsItsPath];
 
     fn run(self, context: &Context) -> Result<Outcome> {
         if let Some(limit) = self.limit.filter(|&limit| limit <= 0) {
