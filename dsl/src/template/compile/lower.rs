@@ -36,6 +36,8 @@ pub struct Lowering<'a> {
     pub backslash: Backslash,
     /// Whether a string literal that looks like a template is one.
     pub embeds: bool,
+    /// Such literals so far that stood anywhere else.
+    pub dormant: Vec<Text>,
     /// The body of the `set` or `filter` block whose filters are being lowered.
     pub captured: Vec<Statement>,
     pub depth: usize,
@@ -52,6 +54,7 @@ pub fn lower(root: &Stmt, source: &str, job: &Job) -> Lowered<(Template, Names)>
         extras: Extras::default(),
         backslash: Backslash::Escapes,
         embeds: *job.form == Form::Conditional,
+        dormant: Vec::new(),
         captured: Vec::new(),
         depth: 0,
     };

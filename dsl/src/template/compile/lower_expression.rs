@@ -40,7 +40,20 @@ impl Lowering<'_> {
         let lowered = limits::with_stack(|| self.any_expression(expression));
         self.depth -= 1;
         self.embeds = embeds;
+        if embeds && !self.dormant.is_empty() && self.is_local(expression) {
+            return Ok(Expression::Carrier(Box::new(lowered?), self.dormant.clone()));
+        }
         lowered
+    }
+
+    /// Whether it is a name that the template has set, or a part of one.
+    fn is_local(&self, expression: &Expr) -> bool {
+        match expression {
+            Expr::Var(it) => self.bound.contains(real_name(it.id)),
+            Expr::GetAttr(it) => self.is_local(&it.expr),
+            Expr::GetItem(it) => self.is_local(&it.expr),
+            _ => false,
+        }
     }
 
     fn any_expression(&mut self, expression: &Expr) -> Lowered<Expression> {
@@ -138,10 +151,10 @@ impl Lowering<'_> {
             };
         }
         let text = Text::trusted(text);
-        if !self.embeds
-            || !text.is_template()
-            || compile(&text, &Form::Inline, &Dialect::WIDEST).is_err()
-        {
+        let is_template =
+            text.is_template() && compile(&text, &Form::Inline, &Dialect::WIDEST).is_ok();
+        if !self.embeds || !is_template {
+            self.dormant.extend(is_template.then(|| text.clone()));
             return Ok(Expression::Constant(text.trusted_if_inert().into()));
         }
         let template = Expression::Embedded(text);

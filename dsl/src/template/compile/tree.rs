@@ -58,6 +58,9 @@ pub enum Expression {
     Constant(Value),
     /// A string literal that is itself a template, in a conditional or a lookup's argument.
     Embedded(Text),
+    /// A lookup's argument that comes from a local name, and so may hold one of these: the earlier
+    /// literals that are templates.
+    Carrier(Box<Self>, Vec<Text>),
     Name(Text),
     List(Vec<Self>),
     Tuple(Vec<Self>),

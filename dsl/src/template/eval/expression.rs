@@ -29,6 +29,10 @@ impl Evaluator<'_> {
         match expression {
             Expression::Constant(_) | Expression::Name(_) => self.evaluate(expression),
             Expression::Embedded(template) => Ok(self.renderer.read(&template.into())),
+            Expression::Carrier(term, templates) => {
+                let term = self.evaluate(term)?;
+                self.render_among(&term, templates, 1)
+            }
             Expression::List(items) => memory::account(self.each(items)?.into()),
             Expression::Tuple(items) => memory::account(Value::Tuple(self.each(items)?.into())),
             Expression::Map(entries) => memory::account(self.map(entries)?),
@@ -99,6 +103,27 @@ impl Evaluator<'_> {
         found.or_else(|| globals::get(name, self.renderer)).unwrap_or_else(|| {
             let undefined = Value::from(Error::undefined_name(name));
             self.held.into_iter().fold(undefined, |it, template| it.out_of(template, None))
+        })
+    }
+
+    /// Renders each text in `value` that is one of these templates.
+    fn render_among(&self, value: &Value, templates: &[Text], depth: usize) -> Result<Value> {
+        limits::check_nesting(depth)?;
+        session::spend(1)?;
+        let inner =
+            |item: &Value| limits::with_stack(|| self.render_among(item, templates, depth + 1));
+        let contents = value.as_object::<Live>().map(Live::contents);
+        Ok(match contents.as_ref().unwrap_or(value) {
+            Value::Str(text) => {
+                let template = templates.iter().find(|template| *template == text);
+                template.map_or_else(|| value.clone(), |it| self.renderer.read(&it.into()))
+            }
+            Value::List(items) => items.iter().map(inner).collect::<Result<_>>()?,
+            Value::Map(map) => {
+                let entries = map.iter().map(|(key, item)| Ok((key.clone(), inner(item)?)));
+                entries.collect::<Result<Map>>()?.into()
+            }
+            _ => value.clone(),
         })
     }
 
