@@ -80,6 +80,7 @@ impl Strategy<'_> {
             }
             self.run.ended.extend(walker.cursor().has_failed().then_some(*host));
             self.run.failed.remove(host);
+            self.run.failed_earlier.remove(host);
             self.run.unreachable.remove(host);
         }
     }

@@ -19,6 +19,8 @@ pub struct RunState {
     pub world: World,
     pub failed: HashSet<HostId>,
     pub unreachable: HashSet<HostId>,
+    /// Those of the failed that an earlier play has lost.
+    pub(super) failed_earlier: HashSet<HostId>,
     /// Hosts that are out of this play alone, as after `end_host`.
     pub(super) ended: HashSet<HostId>,
     /// In place of the plan's, once a task of this play has changed the inventory.
@@ -42,6 +44,7 @@ impl RunState {
             world,
             failed,
             unreachable,
+            failed_earlier: HashSet::new(),
             ended,
             roster: None,
             stepping: false,
@@ -72,6 +75,7 @@ impl RunState {
     /// Forgets the last play, so that the next one's header is rendered without it.
     pub fn enter_play(&mut self, folder: &std::path::Path) {
         self.ended.clear();
+        self.failed_earlier.clone_from(&self.failed);
         self.roster = None;
         self.world.forget_files();
         Arc::make_mut(&mut self.world.inventory).set_playbook_dir(folder);
@@ -128,9 +132,19 @@ impl RunState {
     }
 
     /// Brings `ansible_play_hosts` and its kin up to date.
-    pub(super) fn publish_progress(&mut self, plan: &Plan, batch: impl Iterator<Item = HostId>) {
+    pub(super) fn publish_progress(
+        &mut self,
+        plan: &Plan,
+        batch: impl Iterator<Item = HostId> + Clone,
+    ) {
         let is_left = |host: &HostId| !self.is_out(*host) && !self.ended.contains(host);
-        let batch: Value = batch.filter(is_left).map(|host| self.name(host)).collect();
+        let names = |keeps: &dyn Fn(&HostId) -> bool| -> Value {
+            batch.clone().filter(keeps).map(|host| self.name(host)).collect()
+        };
+        let standing = names(&|host| !self.is_out(*host));
+        let active = if self.ended.is_empty() { standing.clone() } else { names(&is_left) };
+        let failed =
+            names(&|host| self.failed.contains(host) && !self.failed_earlier.contains(host));
         let roster = self.roster.as_ref().unwrap_or(&plan.roster);
         let left = match self.failed.is_empty()
             && self.unreachable.is_empty()
@@ -145,8 +159,10 @@ impl RunState {
             "ansible_play_name" => plan.name.as_str(),
             "ansible_play_hosts_all" => roster.names.clone(),
             "ansible_play_hosts" => left,
-            "ansible_play_batch" => batch.clone(),
-            "play_hosts" => batch,
+            "ansible_play_batch" => active.clone(),
+            "play_hosts" => active,
+            "ansible_current_hosts" => standing,
+            "ansible_failed_hosts" => failed,
         });
     }
 

@@ -120,11 +120,16 @@ impl Run {
 fn show_roster(survey: &mut Survey, hosts: &[HostId]) {
     let World { inventory, progress, .. } = &mut survey.world;
     let names: Value = hosts.iter().map(|host| inventory.name(*host)).collect();
-    let lists =
-        ["ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch", "play_hosts"];
+    let lists = [
+        "ansible_play_hosts_all",
+        "ansible_play_hosts",
+        "ansible_play_batch",
+        "play_hosts",
+        "ansible_current_hosts",
+    ];
     let progress = Arc::make_mut(progress);
     progress.extend(lists.map(|list| (list.into(), names.clone())));
-    progress.extend(map! { "ansible_play_name" => survey.play.title() });
+    progress.extend(map! { "ansible_play_name" => survey.play.title(), "ansible_failed_hosts" => Vec::<Value>::new() });
 }
 
 impl Explanation {

@@ -14,6 +14,15 @@ rescue_and_always_keep_step:
         - debug: msg={{ ansible_play_hosts | join }}
     - hosts: all
       tasks: [debug: "msg={{ ansible_play_hosts_all | join }}"]
+a_batch_lists_its_current_and_its_failed_hosts:
+  play: |
+    - hosts: all
+      tasks:
+        - {fail: , when: n == 2}
+        - {meta: end_host, when: n == 3}
+        - debug: msg={{ ansible_current_hosts | join }}-{{ ansible_failed_hosts | join }}
+    - hosts: all
+      tasks: [debug: "msg=-{{ ansible_failed_hosts | join }}"]
 any_errors_fatal_stops_every_host:
   play: |
     - hosts: all
