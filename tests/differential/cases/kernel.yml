@@ -29,6 +29,9 @@ cases:
     given: *fstab
     task: {mount: {path: /case/old, src: null, fstype: tmpfs, state: present, fstab: /case/fstab}}
     varies: [msg, exception]
+  mount_with_a_comment_against_its_number:
+    given: echo 'none /case/old tmpfs defaults 0 0#note' >fstab
+    task: {mount: {path: /case/old, src: none, fstype: tmpfs, state: present, fstab: /case/fstab}}
   mount_adds_swap:
     given: echo '/one none swap sw 0 0' >fstab
     task: {mount: {path: none, src: /two, fstype: swap, opts: sw, state: present, fstab: /case/fstab}}
@@ -56,6 +59,11 @@ cases:
   mounts_for_now:
     task: {mount: {path: /points/e, src: none, fstype: tmpfs, opts: size=2m, state: ephemeral}}
     observe: findmnt -rno SIZE /points/e
+  hostname_behind_a_blank_line:
+    given: printf '\nold\n' >/etc/hostname; hostname old
+    task: {hostname: {name: old, use: alpine}}
+    observe: cat /etc/hostname
+    varies: [ansible_fqdn, ansible_domain]
   hostname:
     given: echo old >/etc/hostname; hostname old
     task: {hostname: {name: new.example.org, use: alpine}, diff: true}

@@ -13,6 +13,11 @@ pub type Entry = [String; 6];
 fn parse(line: &str) -> Option<Entry> {
     let fields = line.split_whitespace().take_while(|field| !field.starts_with('#'));
     let mut fields: Vec<_> = fields.map(unescape).collect();
+    // A source may hold a `#`, but after a number it starts a comment.
+    if let Some(last) = fields.iter().skip(4).position(|number| number.contains('#')) {
+        fields.truncate(4 + last + 1);
+        fields[4 + last] = fields[4 + last].split('#').next()?.into();
+    }
     (4..=6).contains(&fields.len()).then(|| fields.resize(6, "0".into()))?;
     fields.try_into().ok()
 }
