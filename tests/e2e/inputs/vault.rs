@@ -1,6 +1,7 @@
 //! `understudy vault`, and the ways to give a password.
 
 use std::fs::{self, Permissions};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 use super::asserting;
@@ -179,4 +180,19 @@ fn an_edit_is_neither_lost_nor_left_in_the_clear() {
     };
     assert_eq!(edit("echo typed >$1; rm -r gone"), ["typed\n"]);
     assert_eq!(edit("kill -INT $PPID $$; exit 1"), [""; 0]);
+}
+
+#[test]
+fn rekey_changes_no_file_if_one_cannot_be_written() {
+    let folder = project();
+    vault(&folder, "encrypt --vault-id first vars.yml").succeeds();
+    let before = folder.read("vars.yml");
+    // No draft fits beside a file that is reached through a descriptor and has no folder any more.
+    let folder = folder.file("gone/vars.yml", &before);
+    let held = fs::File::open(folder.path("gone/vars.yml")).unwrap();
+    fs::remove_dir_all(folder.path("gone")).unwrap();
+    let second = format!("/proc/{}/fd/{}", std::process::id(), held.as_raw_fd());
+    let rekey = format!("rekey --vault-id first --new-vault-id second vars.yml {second}");
+    vault(&folder, &rekey).exits_with(1).says("not writable");
+    assert_eq!(folder.read("vars.yml"), before);
 }

@@ -125,3 +125,15 @@ fn a_job_that_a_run_polls_can_be_followed_to_its_end() {
     run.finish().succeeds();
     assert_eq!(following.finish().succeeds().stdout, "one\ntwo\n");
 }
+
+#[test]
+fn no_more_than_forks_hosts_are_logged_in_to_at_once() {
+    let sshd = Sshd::start();
+    let ssh = "#!/bin/sh\nmkdir busy && sleep 0.2 && rmdir busy && echo alone >>log || echo crowded >>log\n\
+               exec ssh \"$@\"";
+    let folder = sshd.folder(&["a", "b", "c"]).script("slow-ssh", ssh);
+    let folder = folder.env("ANSIBLE_SSH_EXECUTABLE", "./slow-ssh").env("ANSIBLE_FORKS", "1");
+    folder.run(["jobs", "list", "-i", "hosts"]).succeeds();
+    let log = folder.read("log");
+    assert!(log.lines().count() >= 3 && !log.contains("crowded"), "{log}");
+}
