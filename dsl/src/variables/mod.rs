@@ -122,6 +122,16 @@ impl World {
         Ok(self.layers(subject, play, scope)?.definitions(name))
     }
 
+    /// Gives a host the facts that a cache has of it, unless the run knows better.
+    pub fn seed_facts(&mut self, host: HostId, read: impl FnOnce(&Text) -> Option<Map>) {
+        if self.host(host).is_none_or(|it| it.facts().is_empty())
+            && let Some(facts) = read(self.inventory.name(host))
+        {
+            let maps = self.constants.map_merge;
+            self.host_mut(host).add_facts(&facts, maps);
+        }
+    }
+
     pub fn hostvars(&self, scope: &Scope) -> HostVars {
         HostVars::of(&self.seen_from(scope))
     }

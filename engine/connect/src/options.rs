@@ -112,10 +112,11 @@ impl Options<'_> {
 
     /// As [`Self::flag`], but a variable that is no boolean is refused.
     pub fn strict_flag(&self, setting: &Setting, given: Option<bool>) -> Result<Option<bool>> {
-        match self.variable(setting)?.filter(|text| pycompat::parse_flag(text).is_none()) {
-            Some(text) => Err(format!("{} must be true or false, not '{text}'.", spelled(setting))),
-            None => self.flag(setting, given),
-        }
+        let Some(text) = self.variable(setting)? else {
+            return Ok(given.or_else(|| self.settings().flag(setting)));
+        };
+        let wrong = || format!("{} must be true or false, not '{text}'.", spelled(setting));
+        pycompat::parse_flag(&text).map(Some).ok_or_else(wrong)
     }
 
     pub fn secret(&self, setting: &Setting, given: Option<&Secret>) -> Result<Option<Secret>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dsl::model::Meta;
 use dsl::parser::IncludeRequest;
 use dsl::secrets;
-use dsl::value::{Map, Text};
+use dsl::value::{Map, Text, Value};
 use dsl::variables::Provenance;
 use engine_core::events::{Consequence, Detail, Part, Report, Site, Status};
 use engine_core::{Effect, NewHost, Outcome};
@@ -101,6 +101,11 @@ impl Kept {
         let result = Arc::new(loader.map(self.result));
         (result, self.effects.into_iter().map(|change| change.into_effect(loader)).collect())
     }
+}
+
+/// The results of a loop's items.
+pub(super) fn items(result: &Map) -> &[Value] {
+    result.get("results").and_then(Value::as_list).unwrap_or_default()
 }
 
 /// An outcome that no worker has made, and that is not shown.

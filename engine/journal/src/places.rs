@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
-use dsl::value::{Map, Value};
+use dsl::value::Map;
 use engine_core::trail::digest;
 use wire::arguments::Json;
 use wire::catalog;
 use wire::invocation::Invocation;
 use wire::module::Property;
+
+use super::outcome::items;
 
 /// What the requests of one go have named.
 #[derive(Default)]
@@ -56,8 +58,8 @@ impl Named {
 
     /// A result has the whole path where a request has only named the folder.
     pub fn places(&self, result: &Map, has_changed: bool) -> Places {
-        let items = result.get("results").and_then(Value::as_list).unwrap_or_default();
-        let reported = items.iter().map(|item| item.get("dest")).chain([result.get("dest")]);
+        let reported =
+            items(result).iter().map(|item| item.get("dest")).chain([result.get("dest")]);
         let reported = reported.filter(|_| !self.written.is_empty());
         let reported: BTreeSet<_> = reported.filter_map(|it| Some(plain(it?.as_str()?))).collect();
         let written = || self.written.keys().chain(&reported);

@@ -15,7 +15,7 @@ use super::growth::{Growth, Loader};
 use super::history::{Done, History, HostChange, Inputs, Path, State, Step};
 use super::identity::{Identity, Kind};
 use super::inputs::Sources;
-use super::outcome::{Kept, Verdict};
+use super::outcome::{Kept, Verdict, items};
 use super::version1;
 
 pub(super) struct Reading {
@@ -250,11 +250,6 @@ fn note_change(step: &mut Step, verdict: Verdict) {
         let notified = effects.filter_map(Effect::notified).cloned().collect();
         step.change = Some(HostChange { sitting, notified });
     }
-}
-
-/// The results of a loop's items.
-fn items(result: &Map) -> &[Value] {
-    result.get("results").and_then(Value::as_list).unwrap_or_default()
 }
 
 /// Keeps the steps that lie beyond where the host got to. Those that it has passed by go last, so

@@ -47,12 +47,8 @@ impl CachedFacts {
             return;
         }
         for host in world.inventory.all_hosts().into_iter().chain([HostId::LOCAL]) {
-            if self.current.insert(host)
-                && world.host(host).is_none_or(|it| it.facts().is_empty())
-                && let Some(facts) = self.read(world.inventory.name(host))
-            {
-                let maps = world.constants.map_merge;
-                world.host_mut(host).add_facts(&facts, maps);
+            if self.current.insert(host) {
+                world.seed_facts(host, |name| self.read(name));
             }
         }
     }

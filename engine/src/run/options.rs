@@ -146,9 +146,6 @@ impl Options {
     pub(super) fn command_line(&self, project: &Project, rules: &Rules) -> Result<Map> {
         let (settings, flags) = (&project.settings, &self.connection);
         let listed = |words: &[String]| words.iter().map(String::as_str).collect::<Value>();
-        let or_set = |given: &Option<String>, setting| {
-            given.clone().unwrap_or_else(|| settings.word(setting))
-        };
         Ok(map! {
             "check" => rules.check_mode,
             "diff" => rules.diff,
@@ -162,28 +159,37 @@ impl Options {
             "start_at_task" => self.start_at_task.clone(),
             "step" => self.step,
             "force_handlers" => self.force_handlers,
-            "connection" => or_set(&flags.keywords.connection, &ansible::DEFAULT_TRANSPORT),
-            "remote_user" => flags.keywords.remote_user.clone().or(settings.text(&ansible::DEFAULT_REMOTE_USER)),
+            "connection" => self.transport(settings),
+            "remote_user" => self.remote_user(settings),
             "private_key_file" => flags.private_key_file.clone(),
             "timeout" => flags.timeout,
             "ssh_common_args" => flags.ssh_common_args.clone(),
             "ssh_extra_args" => flags.ssh_extra_args.clone(),
             "ask_pass" => flags.password.is_some(),
             "become" => flags.keywords.become_enabled.unwrap_or(settings.is_on(&ansible::DEFAULT_BECOME)),
-            "become_method" => or_set(&flags.keywords.become_method, &ansible::DEFAULT_BECOME_METHOD),
+            "become_method" => flags.keywords.become_method.clone().unwrap_or_else(|| settings.word(&ansible::DEFAULT_BECOME_METHOD)),
             "become_user" => flags.keywords.become_user.clone(),
             "become_ask_pass" => flags.become_password.is_some(),
             "listhosts" => false, "listtasks" => false, "listtags" => false, "syntax" => false,
         })
     }
 
+    fn transport(&self, settings: &Settings) -> String {
+        let given = self.connection.keywords.connection.clone();
+        given.unwrap_or_else(|| settings.word(&ansible::DEFAULT_TRANSPORT))
+    }
+
+    fn remote_user(&self, settings: &Settings) -> Option<String> {
+        let given = self.connection.keywords.remote_user.clone();
+        given.or_else(|| settings.text(&ansible::DEFAULT_REMOTE_USER))
+    }
+
     fn connection_variables(&self, settings: &Settings) -> Result<Map> {
         let flags = &self.connection;
-        let transport = flags.keywords.connection.clone();
         let key = flags.private_key_file.as_deref().map(Value::from);
         let mut variables = map! {
-            "ansible_connection" => transport.unwrap_or_else(|| settings.word(&ansible::DEFAULT_TRANSPORT)),
-            "ansible_user" => flags.keywords.remote_user.clone().or_else(|| settings.text(&ansible::DEFAULT_REMOTE_USER)),
+            "ansible_connection" => self.transport(settings),
+            "ansible_user" => self.remote_user(settings),
             "ansible_port" => settings.value(&ansible::DEFAULT_REMOTE_PORT)?,
             "ansible_private_key_file" => key.or(settings.value(&ansible::DEFAULT_PRIVATE_KEY_FILE)?),
             "ansible_password" => flags.password.as_ref().map(|password| password.expose()),

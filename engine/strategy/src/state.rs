@@ -103,14 +103,10 @@ impl RunState {
         }
     }
 
-    /// Gives a host its cached facts, unless the run knows better, and what has been set for it.
+    /// Gives a host its cached facts, and what has been set for it.
     pub(super) fn welcome(&mut self, host: HostId) {
         let facts = self.expected_facts.remove(self.world.inventory.name(host));
-        let is_blank = self.world.host(host).is_none_or(|it| it.facts().is_empty());
-        if let Some(facts) = facts.filter(|_| is_blank) {
-            let maps = self.world.constants.map_merge;
-            self.world.host_mut(host).add_facts(&facts, maps);
-        }
+        self.world.seed_facts(host, |_| facts);
         let effects = self.set_for_strangers.remove(self.world.inventory.name(host));
         effects.into_iter().flatten().for_each(|it| it.set_variables(&mut self.world, host));
     }
