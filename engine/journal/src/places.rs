@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use dsl::value::Map;
 use engine_core::trail::digest;
+use itertools::chain;
 use wire::arguments::Json;
 use wire::catalog;
 use wire::invocation::Invocation;
@@ -18,6 +19,7 @@ pub(super) struct Named {
     /// Each with whether a new request has named it.
     written: BTreeMap<PathBuf, bool>,
     read: BTreeSet<PathBuf>,
+    in_commands: BTreeSet<PathBuf>,
     fills_folders: bool,
 }
 
@@ -43,17 +45,19 @@ impl Named {
         Some(self.written.entry(plain(path)).or_default())
     }
 
-    /// Any whole path among the arguments counts, except a command's, which may not bear repeating.
+    /// Any whole path among the arguments counts, and any among a command's words.
     pub fn add_read(&mut self, invocation: &Invocation) {
-        if catalog::has(&invocation.module, Property::RunsCommand) {
-            return;
-        }
         let values = invocation.arguments.values();
         let values = values.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), |it| it));
+        let texts = values.filter_map(Json::as_str);
         let is_whole_path = |text: &&str| text.starts_with(['/', '~']) && !text.contains('\n');
-        let whole = values.filter_map(Json::as_str).filter(is_whole_path);
+        if catalog::has(&invocation.module, Property::RunsCommand) {
+            let paths = texts.flat_map(words).filter(is_whole_path);
+            return self.in_commands.extend(paths.map(plain));
+        }
         let source = invocation.arguments.get("src").and_then(Json::as_str);
-        self.read.extend(whole.chain(source).chain(subject(invocation)).map(plain));
+        let paths = texts.filter(is_whole_path).chain(source).chain(subject(invocation));
+        self.read.extend(paths.map(plain));
     }
 
     /// A result has the whole path where a request has only named the folder.
@@ -70,18 +74,34 @@ impl Named {
         }
         let only_read = || self.read.iter().filter(|path| !self.written.contains_key(*path));
         // Not those of what it writes: to remove a folder again would undo later steps' work.
-        let insides = only_read().map(|path| any_part_of(contents(path)));
+        let insides = only_read().map(|path| change_to(contents(path)));
+        // A command may not bear repeating, so it takes a real change to the very path that it names.
+        let operands = self.in_commands.iter().flat_map(|it| [change_to(digest(it)), contents(it)]);
+        let above = around(only_read().chain(&self.in_commands));
         Places {
             destinations: destinations.into_iter().collect(),
             surroundings: around(written()).collect(),
-            origins: only_read().map(digest).chain(around(only_read())).chain(insides).collect(),
+            origins: chain!(only_read().map(digest), insides, operands, above).collect(),
         }
     }
 }
 
-/// What changes with any one file among a folder's `contents`.
-pub(super) fn any_part_of(contents: u128) -> u128 {
-    !contents
+/// What is noted only once a step has really changed a file, or any one among a folder's contents.
+fn change_to(place: u128) -> u128 {
+    !place
+}
+
+pub(super) fn changes_to<'a>(
+    destinations: &'a [u128],
+    surroundings: &'a [u128],
+) -> impl Iterator<Item = u128> {
+    chain!(destinations, surroundings).copied().map(change_to)
+}
+
+/// Whatever a shell may take for one word, or for the value of an option.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let bare = text.split(|it: char| it.is_whitespace() || "'\"`<>|&;()=".contains(it));
+    chain!([text], text.split(['\'', '"']), bare)
 }
 
 /// The file that a request is about.

@@ -19,7 +19,7 @@ use super::inputs::Sources;
 use super::judge::Mark;
 use super::notices::Notices;
 use super::outcome::{Kept, Verdict};
-use super::places::any_part_of;
+use super::places::changes_to;
 use super::trail::{TaskTrail, Terms};
 use super::{Journal, Role};
 
@@ -62,16 +62,11 @@ impl Progress {
         }
     }
 
-    fn note_written(&mut self, host: HostId, destinations: &[u128], sitting: usize) {
-        for destination in destinations {
-            let latest = self.written.entry((host, *destination)).or_default();
+    fn note_written(&mut self, host: HostId, places: impl Iterator<Item = u128>, sitting: usize) {
+        for place in places {
+            let latest = self.written.entry((host, place)).or_default();
             *latest = sitting.max(*latest);
         }
-    }
-
-    fn note_changed_within(&mut self, host: HostId, surroundings: &[u128], sitting: usize) {
-        let folders: Vec<_> = surroundings.iter().copied().map(any_part_of).collect();
-        self.note_written(host, &folders, sitting);
     }
 
     /// A resumed run must mask them too, although a step that it recalls decrypts nothing.
@@ -121,13 +116,11 @@ impl Journal {
             let changed = step.change.as_ref().map_or(acted, |change| change.sitting);
             self.progress.notices.add(dispatch.host, &done.effects, changed);
             if let Some(sources) = step.sources() {
-                self.progress.note_written(dispatch.host, &sources.destinations, acted);
+                let Sources { destinations, surroundings, .. } = sources;
+                self.progress.note_written(dispatch.host, destinations.iter().copied(), acted);
                 if step.change.is_some() {
-                    self.progress.note_changed_within(
-                        dispatch.host,
-                        &sources.surroundings,
-                        changed,
-                    );
+                    let places = changes_to(destinations, surroundings);
+                    self.progress.note_written(dispatch.host, places, changed);
                 }
             }
             self.push(&Entry::Recalled { step: id, guard });
@@ -184,9 +177,10 @@ impl Journal {
             let acted = earlier.filter(|_| !trail.has_acted()).unwrap_or(self.desk.sitting);
             let changed = trail.inherited().map_or(acted, |change| change.sitting);
             self.progress.notices.add(host, &outcome.effects, changed);
-            self.progress.note_written(host, &places.destinations, acted);
+            self.progress.note_written(host, places.destinations.iter().copied(), acted);
             if verdict == Verdict::Changed {
-                self.progress.note_changed_within(host, &places.surroundings, changed);
+                let places = changes_to(&places.destinations, &places.surroundings);
+                self.progress.note_written(host, places, changed);
             }
         }
         let inputs = if trail.uses_password() {

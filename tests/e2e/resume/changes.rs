@@ -155,6 +155,27 @@ fn what_was_read_from_a_file_that_is_written_anew_is_read_again() {
 }
 
 #[test]
+fn a_command_runs_again_only_once_a_path_that_it_names_has_really_changed() {
+    let tasks = r#"
+        - copy: {dest: '{{ playbook_dir }}/a b', content: '{{ word }}'}
+        - copy: {dest: '{{ playbook_dir }}/script', content: 'LOG {{ word }}'}
+        - copy: {dest: '{{ playbook_dir }}/same', content: x, backup: '{{ word == "one" }}'}
+        - copy: {dest: '{{ playbook_dir }}/tree', src: '{{ word }}/'}
+        - shell: echo -added >>"{{ playbook_dir }}/a b"
+        - command: sh {{ playbook_dir }}/script
+        - shell: cat version >>../log chdir={{ playbook_dir }}/tree
+        - shell: cat <{{ playbook_dir }}/tree/version >>log
+        - shell: LOG once; ls {{ playbook_dir }}/same {{ playbook_dir }}
+        - command: test -e go -a -e again"#;
+    let folder = Folder::new().file("one/version", "1\n").file("two/version", "2\n");
+    let folder = stopped(folder, &play_of("", tasks), &["-e", "word=one"]).file("log", "");
+    resume(&folder, &["--", "-e", "word=two"]).exits_with(2).says("has written its file anew");
+    folder.write("again", "");
+    resume(&folder, &[]).succeeds();
+    assert_eq!([folder.read("a b"), log(&folder)], ["two-added\n", "two, 2, 2"]);
+}
+
+#[test]
 fn a_folder_is_not_removed_again_for_a_file_that_is_written_in_it() {
     let tasks = "
         - copy: {dest: '{{ playbook_dir }}/data/note', content: '{{ word }}'}
